@@ -1,0 +1,141 @@
+import http from "node:http";
+import https from "node:https";
+import { text } from "node:stream/consumers";
+import pLimit, { type LimitFunction } from "p-limit";
+import { messageOf, SetupError } from "../errors.js";
+
+export type Connection =
+  | { url: string; ca: string; token: string }
+  | { url: string; ca: string; cert: string; key: string }
+  | { socketPath: string };
+
+export interface ClientOptions {
+  concurrency?: number;
+  timeoutMs?: number;
+  /** Cancels every request of this client. */
+  signal?: AbortSignal;
+}
+
+export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+export interface RequestOptions {
+  query?: Record<string, string | undefined>;
+  /** Sent as JSON, which an apply patch accepts too. */
+  body?: unknown;
+  contentType?: string;
+  accept?: string;
+  /** Counted from when the request is sent, not from when it is queued. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+export interface ApiResponse {
+  status: number;
+  ok: boolean;
+  /** Parsed if it is JSON, else the text. */
+  body: unknown;
+}
+
+export const APPLY_PATCH = "application/apply-patch+yaml";
+export const MERGE_PATCH = "application/merge-patch+json";
+
+const DEFAULT_CONCURRENCY = 16;
+const DEFAULT_TIMEOUT_MS = 30_000;
+
+/** A refusal is an answer here, often the very one sought, so only the lack of an answer throws. */
+export class ApiClient {
+  readonly #connection: Connection;
+  readonly #options: ClientOptions;
+  readonly #agent: http.Agent;
+  readonly #limit: LimitFunction;
+
+  constructor(connection: Connection, options: ClientOptions = {}) {
+    this.#connection = connection;
+    this.#options = options;
+    this.#agent = agentFor(connection);
+    this.#limit = pLimit(options.concurrency ?? DEFAULT_CONCURRENCY);
+  }
+
+  /** Rejects with the signal's reason when cancelled, and with a SetupError when the server does not answer. */
+  request(method: Method, path: string, options: RequestOptions = {}): Promise<ApiResponse> {
+    return this.#limit(async () => {
+      const signals = [this.#options.signal, options.signal].filter((signal) => signal !== undefined);
+      const cancelled = AbortSignal.any(signals);
+      cancelled.throwIfAborted();
+      const timeoutMs = options.timeoutMs ?? this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+      const timedOut = AbortSignal.timeout(timeoutMs);
+      try {
+        const response = await this.#send(method, path, options, AbortSignal.any([cancelled, timedOut]));
+        return toApiResponse(response, await text(response));
+      } catch (error) {
+        cancelled.throwIfAborted();
+        const reason = timedOut.aborted ? `timed out after ${timeoutMs} ms` : messageOf(error);
+        const address = "url" in this.#connection ? this.#connection.url : this.#connection.socketPath;
+        throw new SetupError(`The API server at ${address} did not answer ${method} ${path}: ${reason}`, {
+          cause: error,
+        });
+      }
+    });
+  }
+
+  /** Drops the connections that are kept alive. */
+  close(): void {
+    this.#agent.destroy();
+  }
+
+  #send(method: Method, path: string, options: RequestOptions, signal: AbortSignal): Promise<http.IncomingMessage> {
+    const connection = this.#connection;
+    const payload = options.body === undefined ? undefined : JSON.stringify(options.body);
+    const headers: http.OutgoingHttpHeaders = {
+      accept: options.accept ?? "application/json",
+      "user-agent": "ssa-lint",
+    };
+    if ("token" in connection) headers.authorization = `Bearer ${connection.token}`;
+    if (payload !== undefined) {
+      headers["content-type"] = options.contentType ?? "application/json";
+      // Node frames no body on a DELETE unless told its length, and that body may hold `dryRun`.
+      headers["content-length"] = Buffer.byteLength(payload);
+    }
+    const common = { method, headers, signal, agent: this.#agent };
+    const target = path + queryString(options.query ?? {});
+
+    return new Promise((resolve, reject) => {
+      const request =
+        "url" in connection
+          ? https.request(connection.url, { ...common, path: pathPrefix(connection.url) + target })
+          : http.request({ ...common, socketPath: connection.socketPath, path: target });
+      request.on("response", resolve).on("error", reject).end(payload);
+    });
+  }
+}
+
+/** The status code and the server's own words, for an error message. */
+export function describeResponse({ status, body }: ApiResponse): string {
+  const detail = typeof body === "object" && body !== null && "message" in body ? body.message : body;
+  return `${status} ${typeof detail === "string" ? detail.trim() : JSON.stringify(detail)}`;
+}
+
+function agentFor(connection: Connection): http.Agent {
+  if ("socketPath" in connection) return new http.Agent({ keepAlive: true });
+  const identity = "cert" in connection ? { cert: connection.cert, key: connection.key } : {};
+  return new https.Agent({ keepAlive: true, ca: connection.ca, ...identity });
+}
+
+/** A gateway can serve a cluster below a path of its own. */
+function pathPrefix(url: string): string {
+  return new URL(url).pathname.replace(/\/$/, "");
+}
+
+function queryString(query: Record<string, string | undefined>): string {
+  const parameters = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== undefined) parameters.set(name, value);
+  }
+  return parameters.size > 0 ? `?${parameters.toString()}` : "";
+}
+
+function toApiResponse(response: http.IncomingMessage, content: string): ApiResponse {
+  const status = response.statusCode ?? 0;
+  const isJson = content !== "" && response.headers["content-type"]?.startsWith("application/json");
+  return { status, ok: status >= 200 && status < 300, body: isJson ? JSON.parse(content) : content };
+}

@@ -1,0 +1,91 @@
+import { readFile } from "node:fs/promises";
+import { ApiClient, type Connection } from "./api.js";
+import type { ControlPlaneBinaries } from "./binaries.js";
+import { type Credentials, writeCredentials } from "./credentials.js";
+import { freePorts, isListening, LOOPBACK } from "./ports.js";
+import { ProcessGroup } from "./process-group.js";
+import { apiServerFlags, controllerManagerFlags, DEFAULT_CONTROLLERS, etcdFlags } from "./server-flags.js";
+
+export interface ControlPlaneOptions {
+  binaries: ControlPlaneBinaries;
+  /** These come last, so they win over the default of a flag that takes one value. */
+  apiServerArgs?: readonly string[];
+  /** Controllers to run besides the default ones, as `--controllers` names them. */
+  extraControllers?: readonly string[];
+  /** How long each process has to become ready. */
+  readyTimeoutMs?: number;
+  /** Cancels the start, and later the requests of `api`. */
+  signal?: AbortSignal;
+}
+
+export interface ControlPlane {
+  /** An administrator's client. */
+  api: ApiClient;
+  connection: Connection;
+  kubeconfig: string;
+  hasControllers: boolean;
+  /** Ends the processes and removes their files. Safe to call twice. */
+  stop(): Promise<void>;
+}
+
+const DEFAULT_READY_TIMEOUT_MS = 60_000;
+const PROBE_TIMEOUT_MS = 2_000;
+
+/** Starts a throwaway control plane on loopback. It has no node, so no Pod can run. */
+export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
+  const { binaries, signal } = options;
+  const group = new ProcessGroup(options.readyTimeoutMs ?? DEFAULT_READY_TIMEOUT_MS, signal);
+  let client: ApiClient | undefined;
+  const stop = async (): Promise<void> => {
+    client?.close();
+    await group.stop();
+  };
+
+  try {
+    const ports = await freePorts();
+    const url = `https://${LOOPBACK}:${ports.apiServer}`;
+    const credentials = writeCredentials(group.folder, url);
+
+    const etcd = group.start("etcd", binaries.etcd, etcdFlags(group.folder, ports));
+    await group.waitFor(etcd, () => isListening(ports.etcdClient));
+
+    const flags = [...apiServerFlags(credentials, ports), ...(options.apiServerArgs ?? [])];
+    const apiServer = group.start("kube-apiserver", binaries.apiServer, flags);
+    const connection = await group.waitFor(apiServer, () => connectionTo(url, credentials));
+    const api = (client = new ApiClient(connection, { signal }));
+    await group.waitFor(apiServer, () => isServing(api));
+
+    if (binaries.controllerManager !== undefined) {
+      const controllers = [...DEFAULT_CONTROLLERS, ...(options.extraControllers ?? [])];
+      const managerFlags = controllerManagerFlags(credentials, controllers);
+      const manager = group.start("kube-controller-manager", binaries.controllerManager, managerFlags);
+      await group.waitFor(manager, () => controllersHaveWritten(api));
+    }
+    const hasControllers = binaries.controllerManager !== undefined;
+    return { api, connection, kubeconfig: credentials.kubeconfig, hasControllers, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function connectionTo(url: string, { certificateFile, token }: Credentials): Promise<Connection | false> {
+  const ca = await readFile(certificateFile, "utf8");
+  // The file exists a moment before it has content.
+  return ca.trimEnd().endsWith("-----END CERTIFICATE-----") && { url, ca, token };
+}
+
+async function isServing(api: ApiClient): Promise<boolean> {
+  // Readiness does not wait for the default namespace.
+  for (const path of ["/readyz", "/api/v1/namespaces/default"]) {
+    if (!(await api.request("GET", path, { timeoutMs: PROBE_TIMEOUT_MS })).ok) return false;
+  }
+  return true;
+}
+
+/** The built-in `view` role is aggregated. Controllers share their caches, which start only when all are set up. */
+async function controllersHaveWritten(api: ApiClient): Promise<boolean> {
+  const path = "/apis/rbac.authorization.k8s.io/v1/clusterroles/view";
+  const { body } = await api.request("GET", path, { timeoutMs: PROBE_TIMEOUT_MS });
+  return Boolean((body as { rules?: unknown[] | null }).rules?.length);
+}

@@ -1,0 +1,32 @@
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer } from "node:net";
+
+export const LOOPBACK = "127.0.0.1";
+
+export interface Ports {
+  etcdClient: number;
+  etcdPeer: number;
+  apiServer: number;
+}
+
+/** All are held open until the last is chosen, so that they differ. */
+export async function freePorts(): Promise<Ports> {
+  const holders = [createServer(), createServer(), createServer()] as const;
+  try {
+    await Promise.all(holders.map((holder) => once(holder.listen(0, LOOPBACK), "listening")));
+    const portOf = (index: 0 | 1 | 2): number => (holders[index].address() as AddressInfo).port;
+    return { etcdClient: portOf(0), etcdPeer: portOf(1), apiServer: portOf(2) };
+  } finally {
+    await Promise.all(holders.map((holder) => once(holder.close(), "close")));
+  }
+}
+
+export function isListening(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect(port, LOOPBACK, () => {
+      socket.destroy();
+      resolve(true);
+    });
+    socket.on("error", () => resolve(false));
+  });
+}

@@ -1,0 +1,89 @@
+import path from "node:path";
+import type { Credentials } from "./credentials.js";
+import { LOOPBACK, type Ports } from "./ports.js";
+
+const DISABLED_ADMISSION_PLUGINS = [
+  // A manifest names the address that these would call.
+  "MutatingAdmissionWebhook",
+  "ValidatingAdmissionWebhook",
+  // A manifest's policy could refuse or alter every later request.
+  "MutatingAdmissionPolicy",
+  "ValidatingAdmissionPolicy",
+  // It refuses a Pod until the Pod's account exists, which may be made elsewhere, or by a controller that is not running.
+  "ServiceAccount",
+];
+
+/** Those that write to fields of objects which people keep in Git. None makes Pods, so no count can flood the server. */
+export const DEFAULT_CONTROLLERS: readonly string[] = [
+  "clusterrole-aggregation",
+  "deployment",
+  "horizontalpodautoscaling",
+  "persistentvolume-binder",
+  "serviceaccount",
+  "serviceaccount-token",
+  // These finish deletions.
+  "namespace",
+  "pv-protection",
+  "pvc-protection",
+];
+
+export function etcdFlags(folder: string, ports: Ports): string[] {
+  const client = `http://${LOOPBACK}:${ports.etcdClient}`;
+  const peer = `http://${LOOPBACK}:${ports.etcdPeer}`;
+  return [
+    `--data-dir=${path.join(folder, "etcd")}`,
+    `--listen-client-urls=${client}`,
+    `--advertise-client-urls=${client}`,
+    `--listen-peer-urls=${peer}`,
+    `--initial-advertise-peer-urls=${peer}`,
+    `--initial-cluster=default=${peer}`,
+    "--unsafe-no-fsync",
+    // Even a lone member waits for an election, by default for up to a second.
+    "--heartbeat-interval=10",
+    "--election-timeout=100",
+  ];
+}
+
+export function apiServerFlags(credentials: Credentials, ports: Ports): string[] {
+  return [
+    `--etcd-servers=http://${LOOPBACK}:${ports.etcdClient}`,
+    `--bind-address=${LOOPBACK}`,
+    `--advertise-address=${LOOPBACK}`,
+    `--secure-port=${ports.apiServer}`,
+    // The default reconciler refuses to advertise a loopback address.
+    "--endpoint-reconciler-type=none",
+    `--cert-dir=${credentials.certificateFolder}`,
+    `--token-auth-file=${credentials.tokenFile}`,
+    // A manifest could bind a role to anonymous users.
+    "--anonymous-auth=false",
+    "--authorization-mode=RBAC",
+    `--service-account-key-file=${credentials.serviceAccountKeyFile}`,
+    `--service-account-signing-key-file=${credentials.serviceAccountKeyFile}`,
+    "--service-account-issuer=https://kubernetes.default.svc",
+    "--service-cluster-ip-range=10.96.0.0/16",
+    `--disable-admission-plugins=${DISABLED_ADMISSION_PLUGINS.join(",")}`,
+    // Real clusters allow them, and with no kubelet nothing runs.
+    "--allow-privileged=true",
+    // A manifest's FlowSchema could throttle the controllers.
+    "--enable-priority-and-fairness=false",
+    "--profiling=false",
+  ];
+}
+
+export function controllerManagerFlags(credentials: Credentials, controllers: readonly string[]): string[] {
+  return [
+    `--kubeconfig=${credentials.kubeconfig}`,
+    "--secure-port=0",
+    "--leader-elect=false",
+    `--controllers=${controllers.join(",")}`,
+    `--service-account-private-key-file=${credentials.serviceAccountKeyFile}`,
+    `--root-ca-file=${credentials.certificateFile}`,
+    // The default is a system folder, which it would create.
+    `--flex-volume-plugin-dir=${path.join(path.dirname(credentials.kubeconfig), "volume-plugins")}`,
+    "--kube-api-qps=1000",
+    "--kube-api-burst=2000",
+    // At the default of 15 s, a second apply can come before the controller's write.
+    "--horizontal-pod-autoscaler-sync-period=1s",
+    "--pvclaimbinder-sync-period=1s",
+  ];
+}
