@@ -2,18 +2,17 @@ import { readFile } from "node:fs/promises";
 import { ApiClient, type Connection } from "./api.js";
 import type { ControlPlaneBinaries } from "./binaries.js";
 import { type Credentials, writeCredentials } from "./credentials.js";
+import { writeEgressBlock } from "./egress.js";
 import { freePorts, isListening, LOOPBACK } from "./ports.js";
-import { ProcessGroup } from "./process-group.js";
+import { ProcessGroup, type ProcessGroupOptions } from "./process-group.js";
 import { apiServerFlags, controllerManagerFlags, DEFAULT_CONTROLLERS, etcdFlags } from "./server-flags.js";
 
-export interface ControlPlaneOptions {
+export interface ControlPlaneOptions extends ProcessGroupOptions {
   binaries: ControlPlaneBinaries;
   /** These come last, so they win over the default of a flag that takes one value. */
   apiServerArgs?: readonly string[];
   /** Controllers to run besides the default ones, as `--controllers` names them. */
   extraControllers?: readonly string[];
-  /** How long each process has to become ready. */
-  readyTimeoutMs?: number;
   /** Cancels the start, and later the requests of `api`. */
   signal?: AbortSignal;
 }
@@ -28,13 +27,12 @@ export interface ControlPlane {
   stop(): Promise<void>;
 }
 
-const DEFAULT_READY_TIMEOUT_MS = 60_000;
 const PROBE_TIMEOUT_MS = 2_000;
 
 /** Starts a throwaway control plane on loopback. It has no node, so no Pod can run. */
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
   const { binaries, signal } = options;
-  const group = new ProcessGroup(options.readyTimeoutMs ?? DEFAULT_READY_TIMEOUT_MS, signal);
+  const group = new ProcessGroup(options);
   let client: ApiClient | undefined;
   const stop = async (): Promise<void> => {
     client?.close();
@@ -49,7 +47,8 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     const etcd = group.start("etcd", binaries.etcd, etcdFlags(group.folder, ports));
     await group.waitFor(etcd, () => isListening(ports.etcdClient));
 
-    const flags = [...apiServerFlags(credentials, ports), ...(options.apiServerArgs ?? [])];
+    const egressFile = writeEgressBlock(group.folder);
+    const flags = [...apiServerFlags(credentials, ports, egressFile), ...(options.apiServerArgs ?? [])];
     const apiServer = group.start("kube-apiserver", binaries.apiServer, flags);
     const connection = await group.waitFor(apiServer, () => connectionTo(url, credentials));
     const api = (client = new ApiClient(connection, { signal }));

@@ -4,16 +4,26 @@ import path from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { ServerProcess } from "./server-process.js";
 
+export interface ProcessGroupOptions {
+  /** Where the temporary folder is made; the system's place by default. */
+  parentFolder?: string;
+  /** How long each wait for a process may take. */
+  readyTimeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+const DEFAULT_READY_TIMEOUT_MS = 60_000;
 const POLL_INTERVAL_MS = 25;
 
 /** Server processes that share a private temporary folder, and that end together. */
 export class ProcessGroup {
-  readonly folder = mkdtempSync(path.join(tmpdir(), "ssa-lint-"));
+  readonly folder: string;
   readonly #processes: ServerProcess[] = [];
   readonly #readyTimeoutMs: number;
   readonly #signal: AbortSignal | undefined;
 
-  constructor(readyTimeoutMs: number, signal?: AbortSignal) {
+  constructor({ parentFolder = tmpdir(), readyTimeoutMs = DEFAULT_READY_TIMEOUT_MS, signal }: ProcessGroupOptions) {
+    this.folder = mkdtempSync(path.resolve(parentFolder, "ssa-lint-"));
     this.#readyTimeoutMs = readyTimeoutMs;
     this.#signal = signal;
     process.on("exit", this.#stopAtExit);

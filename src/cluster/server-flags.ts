@@ -44,7 +44,7 @@ export function etcdFlags(folder: string, ports: Ports): string[] {
   ];
 }
 
-export function apiServerFlags(credentials: Credentials, ports: Ports): string[] {
+export function apiServerFlags(credentials: Credentials, ports: Ports, egressFile: string): string[] {
   return [
     `--etcd-servers=http://${LOOPBACK}:${ports.etcdClient}`,
     `--bind-address=${LOOPBACK}`,
@@ -62,6 +62,7 @@ export function apiServerFlags(credentials: Credentials, ports: Ports): string[]
     "--service-account-issuer=https://kubernetes.default.svc",
     "--service-cluster-ip-range=10.96.0.0/16",
     `--disable-admission-plugins=${DISABLED_ADMISSION_PLUGINS.join(",")}`,
+    `--egress-selector-config-file=${egressFile}`,
     // Real clusters allow them, and with no kubelet nothing runs.
     "--allow-privileged=true",
     // A manifest's FlowSchema could throttle the controllers.

@@ -1,0 +1,22 @@
+import { writeFileSync } from "node:fs";
+import path from "node:path";
+
+/**
+ * Writes a configuration that sends the API server's outgoing calls, except those to etcd, to a proxy that does not
+ * exist. No flag turns off conversion webhooks or APIServices, and a manifest names their addresses.
+ */
+export function writeEgressBlock(folder: string): string {
+  const transport = { uds: { udsName: path.join(folder, "egress-is-blocked") } };
+  const configuration = {
+    apiVersion: "apiserver.k8s.io/v1beta1",
+    kind: "EgressSelectorConfiguration",
+    // A call to a Service counts as `cluster`, and a call to a URL as `controlplane`.
+    egressSelections: ["cluster", "controlplane"].map((name) => ({
+      name,
+      connection: { proxyProtocol: "HTTPConnect", transport },
+    })),
+  };
+  const file = path.join(folder, "egress.json");
+  writeFileSync(file, JSON.stringify(configuration));
+  return file;
+}
