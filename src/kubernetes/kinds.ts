@@ -1,0 +1,40 @@
+import table from "./kinds.generated.json" with { type: "json" };
+
+export interface KindTraits {
+  readonly namespaced: boolean;
+  readonly scalable: boolean;
+  /** A PUT without a resourceVersion is accepted. */
+  readonly unconditionalUpdate: boolean;
+  /** A PUT creates the object when it is missing. */
+  readonly createOnUpdate: boolean;
+}
+
+export const CRD = "CustomResourceDefinition.apiextensions.k8s.io";
+
+const KINDS = new Map<string, KindTraits>(Object.entries(table.kinds));
+
+/** "Deployment.apps", or just "Service" in the core group. Versions never tell objects apart. */
+export function groupKindOf(apiVersion: string, kind: string): string {
+  const slash = apiVersion.indexOf("/");
+  return slash <= 0 ? kind : `${kind}.${apiVersion.slice(0, slash)}`;
+}
+
+export function kindOf(groupKind: string): string {
+  return groupKind.split(".", 1).join("");
+}
+
+export function groupOf(groupKind: string): string {
+  return groupKind.slice(kindOf(groupKind).length + 1);
+}
+
+const GROUPS = new Set([...KINDS.keys()].map(groupOf));
+
+export function builtInTraits(groupKind: string): KindTraits | undefined {
+  return KINDS.get(groupKind);
+}
+
+/** A kind that the table lacks, in a group that Kubernetes serves itself, is newer or older than the table. */
+export function isCustomKind(groupKind: string): boolean {
+  const group = groupOf(groupKind);
+  return group.includes(".") && !GROUPS.has(group);
+}

@@ -1,0 +1,37 @@
+import type { SourceFile } from "../source/file.js";
+import type { Document } from "./document.js";
+import type { Path } from "./value.js";
+
+/** The text that a person wrote to set a field, by offsets into its file. */
+export interface Origin {
+  readonly file: SourceFile;
+  readonly start: number;
+  readonly keyEnd: number;
+  readonly end: number;
+  /** The line must not be quoted. */
+  readonly isSensitive: boolean;
+  /** The file has no text to point into. */
+  readonly isUnreadable?: boolean;
+  /** Present when deleting this field of this document removes the field from the object, and does nothing else. */
+  readonly field?: { readonly document: Document; readonly path: Path };
+}
+
+/** A field that is absent is placed at the nearest key that is present. */
+export function originIn(document: Document, path: Path): Origin {
+  const members = document.tree().walk(path);
+  const firstContent = Math.max(0, document.text.search(/^[ \t]*[^\s#]/m));
+  const { start, keyEnd, end } = members.at(-1) ?? { start: firstContent, keyEnd: firstContent, end: firstContent };
+  const isPresent = members.length === path.length;
+  return {
+    file: document.file,
+    start: document.start + start,
+    keyEnd: document.start + keyEnd,
+    end: document.start + (isPresent ? end : keyEnd),
+    isSensitive: document.mayHoldSecrets,
+    field: isPresent ? { document, path } : undefined,
+  };
+}
+
+export function originAt(file: SourceFile, offset: number, isSensitive = false): Origin {
+  return { file, start: offset, keyEnd: offset, end: offset, isSensitive };
+}

@@ -1,0 +1,109 @@
+// Text to values, as kubectl reads it. js-yaml 4 is several times faster than `yaml`, and like kubectl it accepts
+// the under-indented quotes and brackets that `yaml` and js-yaml 5 refuse.
+import { FAILSAFE_SCHEMA, load, type LoadOptions, Type, YAMLException } from "js-yaml";
+import { LIMITS } from "../limits.js";
+import { resolveScalar } from "./scalars.js";
+import { isMapping, type Mapping, type Value } from "./value.js";
+
+export class ParseError extends Error {
+  constructor(
+    message: string,
+    readonly offset: number,
+    /** The text may be valid, but is past one of the limits. */
+    readonly isOverLimit = false,
+  ) {
+    super(message);
+  }
+}
+
+/** Each `<<` gets a key of its own, so that merges can be made in the order written. YAML text cannot hold a NUL. */
+const MERGE_MARK = "\0<<";
+let mergeCount = 0;
+
+const typedTags = ["null", "bool", "int", "float"].map(
+  (name) =>
+    new Type(`tag:yaml.org,2002:${name}`, {
+      kind: "scalar",
+      construct: (text: string | null) => resolveScalar(text ?? ""),
+    }),
+);
+
+const schema = FAILSAFE_SCHEMA.extend({
+  implicit: [
+    new Type("!plain", {
+      kind: "scalar",
+      construct: (text: string) => (text === "<<" ? `${MERGE_MARK}${mergeCount++}` : resolveScalar(text)),
+    }),
+  ],
+  explicit: [
+    ...typedTags,
+    new Type("tag:yaml.org,2002:binary", {
+      kind: "scalar",
+      construct: (text: string | null) => Buffer.from(text ?? "", "base64").toString(),
+    }),
+    // kubectl drops a tag that it does not know.
+    ...(["scalar", "sequence", "mapping"] as const).map((kind) => new Type("", { kind, multi: true })),
+  ],
+});
+
+/** `json` lets a repeated key replace the earlier one. */
+const OPTIONS: LoadOptions & { maxDepth: number } = { schema, json: true, maxDepth: LIMITS.nesting };
+
+export function parseValue(text: string): Value {
+  let value: Value;
+  try {
+    value = (load(text, OPTIONS) ?? null) as Value;
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const offset = (error.mark as { position: number } | undefined)?.position ?? 0;
+    if (error.reason.startsWith("nesting exceeded")) throw tooDeep(offset);
+    // What a reason quotes may be a Secret's value.
+    throw new ParseError(
+      error.reason.replace(/^(unidentified alias|undeclared tag handle|tag name [a-z ]+)\W.*/s, "$1"),
+      offset,
+    );
+  }
+  return /&|<<|\{\s*\{/.test(text) ? expand(value, text) : value;
+}
+
+function tooDeep(offset: number): ParseError {
+  return new ParseError(`is nested deeper than the limit of ${LIMITS.nesting} levels`, offset, true);
+}
+
+/** Copies aliased values and makes the merges. As in kubectl, a merge overrides the keys written before it. */
+function expand(root: Value, text: string): Value {
+  let budget = text.length + LIMITS.aliasedValues;
+  const open = new Set<Value>();
+  const firstAlias = (): number => text.search(/(?<=[\s[{,])\*\S/);
+
+  function copy(value: Value): Value {
+    if (--budget < 0)
+      throw new ParseError(
+        `has aliases that expand past the limit of ${LIMITS.aliasedValues} values`,
+        firstAlias(),
+        true,
+      );
+    if (typeof value === "string") return value.startsWith(MERGE_MARK) ? "<<" : value;
+    if (typeof value !== "object" || value === null) return value;
+    if (open.has(value)) throw new ParseError("an alias refers to a value that contains it", firstAlias());
+    if (open.size > LIMITS.nesting) throw tooDeep(firstAlias());
+    open.add(value);
+    const result = Array.isArray(value) ? value.map(copy) : Object.fromEntries(entriesOf(value));
+    open.delete(value);
+    return result;
+  }
+
+  function entriesOf(mapping: Mapping): [string, Value][] {
+    return Object.entries(mapping).flatMap(([key, child]): [string, Value][] => {
+      // This is how js-yaml spells the key in `{{ name }}`.
+      if (key === "[object Object]")
+        throw new ParseError("a map is used as a key", text.search(/(?<=^|[:-] +)\{\s*\{/m));
+      if (!key.startsWith(MERGE_MARK)) return [[key, copy(child)]];
+      const sources = [copy(child)].flat();
+      if (!sources.every(isMapping)) throw new ParseError("<< can merge only maps", text.search(/<<\s*:/));
+      return sources.reverse().flatMap((source) => Object.entries(source));
+    });
+  }
+
+  return copy(root);
+}

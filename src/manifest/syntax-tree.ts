@@ -1,0 +1,109 @@
+// Where a field stands in the text. Only documents with a finding are parsed this way.
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Node,
+  type Pair,
+  parseDocument,
+  type YAMLMap,
+  type YAMLSeq,
+} from "yaml";
+import { resolveScalar } from "./scalars.js";
+import type { Path } from "./value.js";
+
+const MOST_REPARSED_CHARACTERS = 4_000_000;
+
+/** A map entry or a list item, by offsets into the document's text. */
+export interface Member {
+  readonly start: number;
+  /** The end of the key; for a list item, its start. */
+  readonly keyEnd: number;
+  readonly end: number;
+  readonly parent: YAMLMap | YAMLSeq;
+  readonly index: number;
+  readonly value: unknown;
+}
+
+export class SyntaxTree {
+  private readonly document: Document;
+
+  constructor(readonly text: string) {
+    this.document = parseLeniently(text);
+  }
+
+  /** The members along `path`, as far as it exists. An aliased or merged field is found where its key is written. */
+  walk(path: Path): Member[] {
+    const members: Member[] = [];
+    let node: unknown = this.document.contents;
+    for (const step of path) {
+      const member = this.childOf(node, step);
+      if (!member) break;
+      members.push(member);
+      node = member.value;
+    }
+    return members;
+  }
+
+  memberAt(parent: YAMLMap | YAMLSeq, index: number): Member | undefined {
+    const item = parent.items[index];
+    const { key, value } = isMap(parent) ? ((item as Pair | undefined) ?? {}) : { key: undefined, value: item };
+    const start = (rangeOf(key) ?? rangeOf(value))?.[0];
+    if (start === undefined) return undefined;
+    const keyEnd = rangeOf(key)?.[1] ?? start;
+    return { start, keyEnd, end: Math.max(keyEnd, this.contentEnd(value)), parent, index, value };
+  }
+
+  private childOf(written: unknown, step: string | number): Member | undefined {
+    const node = isAlias(written) ? written.resolve(this.document) : written;
+    if (isSeq(node)) return typeof step === "number" ? this.memberAt(node, step) : undefined;
+    if (!isMap(node)) return undefined;
+    for (const [index, { key, value }] of [...node.items.entries()].reverse()) {
+      const name = this.nameOf(key);
+      if (name === step) return this.memberAt(node, index);
+      if (name !== "<<") continue;
+      for (const source of isSeq(value) ? value.items : [value]) {
+        const merged = this.childOf(source, step);
+        if (merged) return merged;
+      }
+    }
+    return undefined;
+  }
+
+  private nameOf(written: unknown): string | undefined {
+    const key = isAlias(written) ? written.resolve(this.document) : written;
+    if (!isScalar(key)) return undefined;
+    return String(key.type === "PLAIN" ? resolveScalar(String(key.value)) : key.value);
+  }
+
+  /** A block's own range runs on over the comments and blank lines after it. */
+  private contentEnd(node: unknown): number {
+    if ((isMap(node) || isSeq(node)) && !node.flow) return this.memberAt(node, node.items.length - 1)?.end ?? 0;
+    let end = rangeOf(node)?.[1] ?? 0;
+    while (end > 0 && /\s/.test(this.text.charAt(end - 1))) end--;
+    return end;
+  }
+}
+
+function rangeOf(node: unknown): Node["range"] {
+  return isNode(node) ? node.range : undefined;
+}
+
+/**
+ * kubectl lets quotes and brackets continue on a line that is indented too little, and `yaml` loses its way there.
+ * Turning that line break into a space moves no offset.
+ */
+function parseLeniently(text: string): Document {
+  for (let budget = MOST_REPARSED_CHARACTERS; ; budget -= text.length) {
+    const document = parseDocument(text, { schema: "failsafe", uniqueKeys: false, prettyErrors: false });
+    const cut = document.errors.find(({ message }) => /sufficiently indented|Missing closing/.test(message));
+    const lineBreak = cut ? text.lastIndexOf("\n", cut.pos[1]) : -1;
+    if (lineBreak < 0 || budget < 0) return document;
+    const line = text.slice(text.lastIndexOf("\n", lineBreak - 1) + 1, lineBreak);
+    const dropped = /(?:\s#[^"']*|\r)?$/.exec(line)?.[0].length ?? 0;
+    text = text.slice(0, lineBreak - dropped) + " ".repeat(dropped + 1) + text.slice(lineBreak + 1);
+  }
+}

@@ -1,0 +1,69 @@
+export type Value = null | boolean | number | string | Value[] | Mapping;
+
+export interface Mapping {
+  [key: string]: Value;
+}
+
+/** Map keys and list positions, from an object's root. */
+export type Path = readonly (string | number)[];
+
+export function isMapping(value: unknown): value is Mapping {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** `undefined` means absent, which to the API server is not the same as `null`. */
+export function valueAt(root: Value | undefined, path: Path): Value | undefined {
+  let value = root;
+  for (const step of path) {
+    if (typeof step === "number") value = Array.isArray(value) ? value[step] : undefined;
+    else value = isMapping(value) && Object.hasOwn(value, step) ? value[step] : undefined;
+  }
+  return value;
+}
+
+export function textAt(root: Value | undefined, ...path: Path): string | undefined {
+  const value = valueAt(root, path);
+  return typeof value === "string" ? value : undefined;
+}
+
+export function listAt(root: Value | undefined, ...path: Path): Value[] {
+  const value = valueAt(root, path);
+  return Array.isArray(value) ? value : [];
+}
+
+export function mappingAt(root: Value | undefined, ...path: Path): Mapping {
+  const value = valueAt(root, path);
+  return isMapping(value) ? value : {};
+}
+
+export function childrenOf(value: Value | undefined): [string | number, Value][] {
+  if (Array.isArray(value)) return [...value.entries()];
+  return isMapping(value) ? Object.entries(value) : [];
+}
+
+/** A copy that lacks the field, sharing everything else. */
+export function without(root: Value, [step, ...rest]: Path): Value {
+  const kept = childrenOf(root).flatMap(([key, child]): [string | number, Value][] => {
+    if (key !== step) return [[key, child]];
+    return rest.length === 0 ? [] : [[key, without(child, rest)]];
+  });
+  if (Array.isArray(root)) return kept.map(([, child]) => child);
+  return isMapping(root) ? Object.fromEntries(kept) : root;
+}
+
+/** Where `after` first departs from `before`, or `undefined` if they mean the same. */
+export function firstDifference(before: Value | undefined, after: Value | undefined): Path | undefined {
+  if (Object.is(before, after)) return undefined;
+  const areAlike = (isMapping(before) && isMapping(after)) || (Array.isArray(before) && Array.isArray(after));
+  if (!areAlike) return [];
+  for (const [key, child] of childrenOf(after)) {
+    const difference = firstDifference(valueAt(before, [key]), child);
+    if (difference) return [key, ...difference];
+  }
+  const dropped = childrenOf(before).find(([key]) => valueAt(after, [key]) === undefined);
+  return dropped && [dropped[0]];
+}
+
+export function isSameValue(a: Value | undefined, b: Value | undefined): boolean {
+  return firstDifference(a, b) === undefined;
+}

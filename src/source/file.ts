@@ -1,0 +1,62 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { LIMITS } from "../limits.js";
+
+/** The file is there but cannot be read. The message completes "This file ...". */
+export class UnreadableFile extends Error {}
+
+export function refuseOversize(size: number): void {
+  if (size > LIMITS.fileBytes)
+    throw new UnreadableFile(`is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`);
+}
+
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+}
+
+/** One version of one file, read on first use. Revisions share the instance when they share the content. */
+export class SourceFile {
+  #text: string | undefined;
+  #lineStarts: number[] | undefined;
+
+  constructor(
+    readonly path: string,
+    readonly readBytes: () => Buffer,
+  ) {}
+
+  static fromText(path: string, text: string): SourceFile {
+    return new SourceFile(path, () => Buffer.from(text));
+  }
+
+  /** A lone carriage return is a line break in YAML. Making it "\n" moves no offset. */
+  get text(): string {
+    return (this.#text ??= legacyHookDecode(this.readBytes()).replace(/\r(?!\n)/g, "\n"));
+  }
+
+  get lineCount(): number {
+    return this.lineStarts.length;
+  }
+
+  positionAt(offset: number): Position {
+    const starts = this.lineStarts;
+    let [low, high] = [0, starts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle;
+    }
+    return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+  }
+
+  offsetOfLine(line: number): number {
+    return this.lineStarts[line - 1] ?? this.text.length;
+  }
+
+  lineText(line: number): string {
+    return this.text.slice(this.offsetOfLine(line), this.offsetOfLine(line + 1)).replace(/\r?\n$/, "");
+  }
+
+  private get lineStarts(): number[] {
+    return (this.#lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), (match) => match.index + 1)]);
+  }
+}

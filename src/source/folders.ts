@@ -1,0 +1,45 @@
+// Paths here are relative to the repository's root, with forward slashes. The root itself is ".".
+import { posix, relative, sep } from "node:path";
+
+export function relativePath(root: string, absolute: string): string {
+  return relative(root, absolute).replaceAll(sep, "/") || ".";
+}
+
+export function isOutside(path: string): boolean {
+  return path === ".." || path.startsWith("../") || /^(\/|[a-z]:)/i.test(path);
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return folder === "." || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** The folders that hold `path`, innermost first. */
+export function ancestorsOf(path: string): string[] {
+  const parent = posix.dirname(path);
+  return parent === path ? [] : [parent, ...ancestorsOf(parent)];
+}
+
+/** Answers "which of these items lie nearest to that file?" without comparing every pair. */
+export class FolderIndex<Item> {
+  private readonly shallowest = new Map<string, { depth: number; items: Item[] }>();
+
+  constructor(items: Iterable<Item>, pathOf: (item: Item) => string) {
+    for (const item of items) {
+      const path = pathOf(item);
+      [path, ...ancestorsOf(path)].forEach((place, depth) => {
+        const best = this.shallowest.get(place);
+        if (!best || depth < best.depth) this.shallowest.set(place, { depth, items: [item] });
+        else if (depth === best.depth) best.items.push(item);
+      });
+    }
+  }
+
+  /** The same file wins, then the deepest shared folder, then the fewest steps down from it. */
+  nearest(path: string): readonly Item[] {
+    for (const place of [path, ...ancestorsOf(path)]) {
+      const best = this.shallowest.get(place);
+      if (best) return best.items;
+    }
+    return [];
+  }
+}

@@ -1,0 +1,16 @@
+import type { SourceFile } from "./file.js";
+import { isOutside } from "./folders.js";
+import type { Git } from "./git.js";
+
+const GENERATED_MARK = /^#.*(?:\bDO NOT EDIT\b|@generated\b)/im;
+
+/** An edit to one of these would be lost the next time that its generator runs. */
+export function generatedAmong(files: readonly SourceFile[], git: Git | undefined): Set<SourceFile> {
+  const paths = files.map(({ path }) => path).filter((path) => !isOutside(path));
+  const answers =
+    git && paths.length > 0 ? git.records(["check-attr", "-z", "--stdin", "linguist-generated"], paths.join("\0")) : [];
+  const marked = new Set(
+    answers.filter((_, index) => index % 3 === 0 && ["set", "true"].includes(answers[index + 2] ?? "")),
+  );
+  return new Set(files.filter((file) => marked.has(file.path) || GENERATED_MARK.test(file.text)));
+}

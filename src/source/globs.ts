@@ -1,0 +1,23 @@
+import { posix } from "node:path";
+import { Minimatch } from "minimatch";
+import { ancestorsOf, isOutside } from "./folders.js";
+
+export type PathMatcher = (path: string) => boolean;
+
+export function isGlob(pattern: string): boolean {
+  return /[*?[{]/.test(pattern);
+}
+
+/** A pattern that matches a folder matches everything in it. */
+export function matcherOf(patterns: readonly string[]): PathMatcher {
+  const clean = patterns.map((pattern) => posix.normalize(pattern).replace(/^\/|\/$/g, "") || ".");
+  const literals = new Set(clean);
+  const options = { dot: true, nonegate: true, nocomment: true };
+  const globs = clean.filter(isGlob).map((pattern) => new Minimatch(pattern, options));
+  if (literals.size === 0) return () => false;
+  return (path) =>
+    (literals.has(".") && !isOutside(path)) ||
+    [path, ...ancestorsOf(path)].some(
+      (place) => place !== "." && (literals.has(place) || globs.some((glob) => glob.match(place))),
+    );
+}

@@ -1,0 +1,76 @@
+import { lazy } from "../collections.js";
+import { SetupError } from "../errors.js";
+import { LIMITS } from "../limits.js";
+import { refuseOversize, SourceFile } from "./file.js";
+import type { Git } from "./git.js";
+import type { Entry } from "./revision.js";
+import { LINK_MODE, SUBMODULE_MODE } from "./working-tree.js";
+
+const ABSENT_MODE = "000000";
+
+export function mergeBaseOf(git: Git, ref: string, head = "HEAD"): string {
+  const commit = git.commitOf(ref);
+  if (!commit)
+    throw new SetupError(`the base "${ref}" is not a commit in this repository. Fetch it, or check its name.`);
+  const mergeBase = git.ask(["merge-base", commit, head]);
+  if (mergeBase) return mergeBase;
+  const remedy = git.isShallow() ? " This clone is shallow: run `git fetch --unshallow` first." : "";
+  throw new SetupError(`"${ref}" and ${head} have no commit in common.${remedy}`);
+}
+
+/** Reads other commits as differences from the working tree, which it never touches. */
+export class History {
+  private readonly entries = new Map<string, Entry>();
+
+  constructor(private readonly git: Git) {}
+
+  /** What turns `from` (by default the working tree) into `commit`. */
+  changesTowards(commit: string, from?: string): Map<string, Entry | undefined> {
+    const flags = ["--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=dirty"];
+    const records = this.git.records(["diff", ...flags, commit, ...(from ? [from] : []), "--"]);
+    const blobs = new Map<string, { mode: string; id: string }>();
+    const changes = new Map<string, Entry | undefined>();
+    for (let index = 0; index < records.length; index += 2) {
+      const [mode = "", , id = ""] = (records[index] ?? "").slice(1).split(" ");
+      const path = records[index + 1] ?? "";
+      if (mode === ABSENT_MODE || mode === SUBMODULE_MODE) changes.set(path, undefined);
+      else blobs.set(path, { mode, id });
+    }
+    const contents = lazy(() => this.readBlobs([...blobs.values()].map(({ id }) => id)));
+    for (const [path, { mode, id }] of blobs) {
+      const read = (): Buffer => {
+        const content = contents().get(id);
+        refuseOversize(content?.length ?? Infinity);
+        return content as Buffer;
+      };
+      const key = `${id} ${path}`;
+      const entry =
+        this.entries.get(key) ?? (mode === LINK_MODE ? { target: read().toString() } : new SourceFile(path, read));
+      this.entries.set(key, entry);
+      changes.set(path, entry);
+    }
+    return changes;
+  }
+
+  /** Leaves out blobs past the size limit. */
+  private readBlobs(ids: readonly string[]): Map<string, Buffer> {
+    const wanted = this.git
+      .text(["cat-file", "--batch-check=%(objectname) %(objectsize)"], ids.join("\n"))
+      .split("\n")
+      .map((line) => {
+        const [id = "", size = ""] = line.split(" ");
+        if (size === "missing") throw new SetupError(`git does not have the object ${id}. Fetch the base in full.`);
+        return { id, size: Number(size) };
+      })
+      .filter(({ size }) => size <= LIMITS.fileBytes);
+    const output = this.git.bytes(["cat-file", "--batch"], wanted.map(({ id }) => id).join("\n"));
+    const contents = new Map<string, Buffer>();
+    let offset = 0;
+    for (const { id, size } of wanted) {
+      const start = output.indexOf("\n", offset) + 1;
+      contents.set(id, output.subarray(start, start + size));
+      offset = start + size + 1;
+    }
+    return contents;
+  }
+}

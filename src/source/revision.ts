@@ -1,0 +1,85 @@
+import { posix } from "node:path";
+import { SourceFile, UnreadableFile } from "./file.js";
+import { isWithin } from "./folders.js";
+
+export interface Link {
+  readonly target: string;
+}
+
+export type Entry = SourceFile | Link;
+
+/** Links to folders may hold further links; this ends loops and keeps the growth bounded. */
+const LINK_DEPTH = 4;
+const MOST_LINKED_FILES = 100_000;
+
+/**
+ * A repository's files at one moment. A symbolic link is looked up among these files and never on disk, so it cannot
+ * lead out of the repository. Its entry is the file that it points to, and findings land there.
+ */
+export class Revision {
+  readonly files: ReadonlyMap<string, SourceFile>;
+
+  constructor(private readonly entries: ReadonlyMap<string, Entry>) {
+    this.files = followLinks(entries);
+  }
+
+  /** This revision with some entries replaced; `undefined` removes one. */
+  with(changes: ReadonlyMap<string, Entry | undefined>): Revision {
+    const entries = new Map(this.entries);
+    for (const [path, entry] of changes) {
+      if (entry) entries.set(path, entry);
+      else entries.delete(path);
+    }
+    return new Revision(entries);
+  }
+}
+
+/** The paths that were added, removed or changed. */
+export function changedPaths(base: Revision, head: Revision): Set<string> {
+  const changed = new Set<string>();
+  for (const [path, file] of head.files) if (base.files.get(path) !== file) changed.add(path);
+  for (const path of base.files.keys()) if (!head.files.has(path)) changed.add(path);
+  return changed;
+}
+
+const deadEnds = new WeakMap<Link, SourceFile>();
+
+function followLinks(entries: ReadonlyMap<string, Entry>): Map<string, SourceFile> {
+  const files = new Map<string, SourceFile>();
+  const links: [string, Link][] = [];
+  for (const [path, entry] of entries) {
+    if (entry instanceof SourceFile) files.set(path, entry);
+    else links.push([path, entry]);
+  }
+  const most = files.size + MOST_LINKED_FILES;
+  const unresolved = new Map(links);
+  for (let round = 0, size = -1; round < LINK_DEPTH && size !== files.size; round++) {
+    size = files.size;
+    for (const [path, link] of links) {
+      if (files.size > most || posix.isAbsolute(link.target)) continue;
+      const target = posix.join(posix.dirname(path), link.target).replace(/\/$/, "");
+      if (isWithin(path, target)) continue;
+      for (const [name, file] of filesAt(files, target)) {
+        files.set(path + name.slice(target.length), file);
+        unresolved.delete(path);
+      }
+    }
+  }
+  for (const [path, link] of unresolved) {
+    const deadEnd = deadEnds.get(link) ?? new SourceFile(path, refuseLink);
+    deadEnds.set(link, deadEnd);
+    files.set(path, deadEnd);
+  }
+  return files;
+}
+
+function filesAt(files: ReadonlyMap<string, SourceFile>, target: string): [string, SourceFile][] {
+  const file = files.get(target);
+  if (file) return [[target, file]];
+  const prefix = `${target}/`;
+  return [...files].filter(([path]) => path.startsWith(prefix));
+}
+
+function refuseLink(): never {
+  throw new UnreadableFile("is a link that does not lead to a file in the repository");
+}

@@ -1,0 +1,18 @@
+import { matcherOf, type PathMatcher } from "./globs.js";
+
+const FOREIGN_FOLDER = /(?:^|\/)(?:vendor|testdata|node_modules)(?:\/|$)/;
+
+export interface Scope {
+  /** Whether the file counts at all, be it only as evidence about another. */
+  readonly reads: PathMatcher;
+  readonly reports: PathMatcher;
+}
+
+export function scopeOf(lists: Record<"paths" | "include" | "exclude", readonly string[]>): Scope {
+  const isRequested = matcherOf(lists.paths);
+  const isIncluded = lists.include.length === 0 ? () => true : matcherOf(lists.include);
+  const isExcluded = matcherOf(lists.exclude);
+  const isForeignButNamed = matcherOf([...lists.paths, ...lists.include].filter((path) => FOREIGN_FOLDER.test(path)));
+  const reads: PathMatcher = (path) => !isExcluded(path) && (!FOREIGN_FOLDER.test(path) || isForeignButNamed(path));
+  return { reads, reports: (path) => isRequested(path) && isIncluded(path) && reads(path) };
+}

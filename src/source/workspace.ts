@@ -1,0 +1,104 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { SetupError } from "../errors.js";
+import { isOutside, isWithin, relativePath } from "./folders.js";
+import { type Environment, Git } from "./git.js";
+import { isGlob, matcherOf } from "./globs.js";
+import { History, mergeBaseOf } from "./history.js";
+import { changedPaths, type Entry, Revision } from "./revision.js";
+import { listCheckout, walk } from "./working-tree.js";
+
+export interface WorkspaceRequest {
+  readonly cwd: string;
+  readonly env: Environment;
+  /** Files, folders and globs, relative to `cwd`. */
+  readonly paths: readonly string[];
+  /** Compare with the merge base of this ref. */
+  readonly base?: string;
+  /** Check this commit where the checkout is another one, as on a pull request's merge commit. */
+  readonly head?: string;
+}
+
+export interface Change {
+  readonly base: Revision;
+  readonly baseCommit: string;
+  readonly paths: ReadonlySet<string>;
+}
+
+export interface Workspace {
+  readonly root: string;
+  readonly git: Git | undefined;
+  readonly head: Revision;
+  readonly change: Change | undefined;
+  /** The requested paths, relative to the root. */
+  readonly patterns: readonly string[];
+}
+
+export function openWorkspace(request: WorkspaceRequest): Workspace {
+  const cwd = realpathSync(request.cwd);
+  const targets = request.paths.map((path) => targetOf(cwd, path));
+  const git = repositoryOf(cwd, targets, request.env);
+  const root = git?.root ?? cwd;
+  const patterns = targets.map(({ pattern }) => relativePath(root, pattern));
+  const starts = targets.map(({ start }) => relativePath(root, start));
+
+  const { entries, untracked } = git ? listCheckout(git) : { entries: new Map<string, Entry>(), untracked: [] };
+  const walksRoot = !git && starts.some((start) => !isOutside(start));
+  // A path that git does not list was named on purpose: ignored build output, say, or a submodule.
+  const unlisted = starts.filter((start) => start !== "." && !hasPathWithin(entries, start));
+  const extra = new Map([...(walksRoot ? ["."] : []), ...unlisted].flatMap((start) => [...walk(root, start)]));
+  const checkout = new Revision(new Map([...entries, ...extra]));
+  patterns.forEach((pattern, index) => {
+    const isUnmatched =
+      targets[index]?.start !== targets[index]?.pattern && ![...checkout.files.keys()].some(matcherOf([pattern]));
+    if (isUnmatched) throw new SetupError(`no file matches "${request.paths[index] ?? ""}".`);
+  });
+
+  if (request.base === undefined && request.head === undefined)
+    return { root, git, head: checkout, change: undefined, patterns };
+  if (!git) throw new SetupError(`a base needs a git repository, and ${cwd} is not in one.`);
+  const history = new History(git);
+  const head = request.head ? checkout.with(history.changesTowards(request.head, "HEAD")) : checkout;
+  if (request.base === undefined) return { root, git, head, change: undefined, patterns };
+  const baseCommit = mergeBaseOf(git, request.base, request.head);
+  const added = [...untracked, ...extra.keys()].map((path) => [path, undefined] as const);
+  const base = checkout.with(new Map([...added, ...history.changesTowards(baseCommit)]));
+  return { root, git, head, change: { base, baseCommit, paths: changedPaths(base, head) }, patterns };
+}
+
+interface Target {
+  readonly pattern: string;
+  /** The part before any wildcard. */
+  readonly start: string;
+}
+
+function targetOf(cwd: string, path: string): Target {
+  const absolute = resolve(cwd, path);
+  if (existsSync(absolute)) {
+    // A link that lies in the checkout is the repository's word, so only the revision may follow it.
+    const real = isOutside(relativePath(cwd, absolute)) ? realpathSync(absolute) : absolute;
+    return { pattern: real, start: real };
+  }
+  if (!isGlob(path)) throw new SetupError(`"${path}" does not exist.`);
+  let start = absolute;
+  while (!existsSync(start)) start = dirname(start);
+  return { pattern: absolute, start };
+}
+
+/** The repository of the current folder if it holds every path, else that of the paths. */
+function repositoryOf(cwd: string, targets: readonly Target[], env: Environment): Git | undefined {
+  const holdsAll = (git: Git | undefined): boolean =>
+    git !== undefined && targets.every(({ start }) => !isOutside(relativePath(git.root, start)));
+  const own = Git.around(cwd, env);
+  const first = targets[0]?.start ?? cwd;
+  if (holdsAll(own) || first === cwd) return own;
+  const other = Git.around(statSync(first).isDirectory() ? first : dirname(first), env);
+  return holdsAll(other) ? other : own;
+}
+
+function hasPathWithin(entries: ReadonlyMap<string, Entry>, start: string): boolean {
+  if (entries.has(start)) return true;
+  for (const [path, entry] of entries)
+    if (isWithin(path, start) || ("target" in entry && isWithin(start, path))) return true;
+  return false;
+}

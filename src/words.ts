@@ -1,0 +1,51 @@
+import { closest } from "fastest-levenshtein";
+import { SetupError } from "./errors.js";
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** "a, b and 3 more". */
+export function listOf(items: readonly string[], most = 3): string {
+  const shown = items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1) ?? ""}`;
+}
+
+/** Spells out control characters, which could otherwise start a line or drive a terminal. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
+    character === "\n" ? "\\n" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** Marks repository text as code inside a message. */
+export function code(text: string): string {
+  const short = text.length > 300 ? `${text.slice(0, 300)}…` : text;
+  return `\`${printable(short).replaceAll("`", "'") || '""'}\``;
+}
+
+export function codeBlock(language: string, text: string): string {
+  return `\`\`\`${language}\n${text.trimEnd()}\n\`\`\``;
+}
+
+export function shellWord(text: string): string {
+  return /^[\w./:=@+-]+$/.test(text) ? text : `'${printable(text).replaceAll("'", "'\\''")}'`;
+}
+
+export function unknownChoice(what: string, given: string, choices: readonly string[]): string {
+  return `unknown ${what} "${printable(given)}". Did you mean "${closest(given, choices)}"?`;
+}
+
+export function oneOf<Choice extends string>(what: string, given: string, choices: readonly Choice[]): Choice {
+  const choice = choices.find((candidate) => candidate === given);
+  if (choice === undefined) throw new SetupError(unknownChoice(what, given, choices));
+  return choice;
+}
+
+export function optionalOneOf<Choice extends string>(
+  what: string,
+  given: string | undefined,
+  choices: readonly Choice[],
+): Choice | undefined {
+  return given === undefined ? undefined : oneOf(what, given, choices);
+}
