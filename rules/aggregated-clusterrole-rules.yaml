@@ -1,0 +1,72 @@
+id: aggregated-clusterrole-rules
+summary: An aggregated ClusterRole sets `rules`, which Kubernetes fills in.
+description: >
+  Kubernetes writes the `rules` of a ClusterRole that has an `aggregationRule`. A manifest that has the key claims the
+  field too, even with `[]` or no value. The first apply passes, and the next one conflicts. An applier that overwrites
+  empties the role until the controller fills it again, and requests are denied in between.
+severity: error
+severityOnReset: warning
+evidence:
+  - https://github.com/kubernetes/kubernetes/blob/master/pkg/controller/clusterroleaggregation/clusterroleaggregation_controller.go
+
+claims:
+  - target: [ClusterRole.rbac.authorization.k8s.io]
+    when: object.aggregationRule != null
+    field: .rules
+    manager: clusterrole-aggregation-controller
+    kapp: keeps-live
+    says: Kubernetes fills in the rules of ${title} from the roles that its `aggregationRule` selects.
+
+advice: >
+  Delete the `rules` key${value == null || size(value) == 0 ? "; even an empty one claims the field" :
+  ". First move the permissions that you need into a ClusterRole of their own, with a label that the `aggregationRule` selects"}.
+fix:
+  # Until some role matches the selector, written rules are in force.
+  safeWhen: value == null || size(value) == 0
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRole
+        metadata: {name: monitoring}
+        aggregationRule:
+          clusterRoleSelectors:
+            - matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
+        rules: []
+    - about: A key with no value claims the field too.
+      manifests: |
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRole
+        metadata: {name: monitoring}
+        aggregationRule:
+          clusterRoleSelectors:
+            - matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
+        rules:
+    - applier: kubectl-ssa-force
+      manifests: |
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRole
+        metadata: {name: monitoring}
+        aggregationRule:
+          clusterRoleSelectors:
+            - matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
+        rules: []
+  right:
+    - manifests: |
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRole
+        metadata: {name: monitoring}
+        aggregationRule:
+          clusterRoleSelectors:
+            - matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
+    - about: kapp keeps the live rules.
+      applier: kapp
+      manifests: |
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRole
+        metadata: {name: monitoring}
+        aggregationRule:
+          clusterRoleSelectors:
+            - matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
+        rules: []

@@ -1,0 +1,24 @@
+id: not-checked
+summary: Something was not checked, and why.
+description: >
+  What could not be checked is reported, so that it does not pass for clean. A notice never fails the gate.
+severity: notice
+
+messages:
+  template: This file holds template syntax and does not parse as it stands, so it was not checked.
+
+advice: To check it, pipe the rendered output to `ssa-lint -`.
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: {{ app_name }}
+  right:
+    - manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: web}
+        data: {mode: fast}

@@ -1,0 +1,30 @@
+id: unreadable-file
+summary: A YAML or JSON file could not be read, or is past a limit.
+description: >
+  The file may hold manifests, and was not checked: it is too large, too deeply nested, not readable, or a link that
+  leads out of the repository. Everything else is still checked.
+severity: warning
+
+messages:
+  unreadable: This file ${reason}, so it was not checked.
+
+advice: If it holds no manifests, add it to `exclude` in `.ssa-lint.yaml`.
+
+examples:
+  wrong:
+    - about: Aliases that expand to millions of values.
+      manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: web}
+        a: &a [x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x]
+        b: &b [*a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a]
+        c: &c [*b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b]
+        d: &d [*c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c]
+        e: [*d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d]
+  right:
+    - manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: web}
+        data: {mode: fast}

@@ -1,0 +1,53 @@
+import { groupBy, memoize } from "../collections.js";
+import { identityOf, type Manifest, type Unit } from "../manifest/unit.js";
+import { FolderIndex } from "../source/folders.js";
+
+export type Counterparts = (manifest: Manifest) => Manifest | undefined;
+
+/**
+ * Finds what an object was at the base. A copy that stayed in its place is itself; one that appears in a new place is
+ * the nearest copy that vanished from an old one, and is otherwise new.
+ */
+export function counterpartsIn(base: readonly Unit[], head: readonly Unit[]): Counterparts {
+  const copiesIn = (units: readonly Unit[]): ((manifest: Manifest) => readonly Manifest[]) => {
+    const byIdentity = memoize((kind: string) =>
+      groupBy(
+        units.flatMap((unit) => unit.ofKind(kind)),
+        identityOf,
+      ),
+    );
+    return (manifest) => byIdentity(manifest.kind).get(identityOf(manifest)) ?? [];
+  };
+  const [baseCopies, headCopies] = [copiesIn(base), copiesIn(head)];
+  const pairsOf = memoize((copies: readonly Manifest[]) => pairUp(copies[0] ? baseCopies(copies[0]) : [], copies));
+  return (manifest) => pairsOf(headCopies(manifest)).get(manifest);
+}
+
+function pairUp(before: readonly Manifest[], after: readonly Manifest[]): Map<Manifest, Manifest> {
+  const pairs = new Map<Manifest, Manifest>();
+  const unpaired = groupBy(before, ({ home }) => home);
+  for (const manifest of after) {
+    const stayed = unpaired.get(manifest.home)?.shift();
+    if (stayed) pairs.set(manifest, stayed);
+  }
+  const arrivals = new Set(after.filter((manifest) => !pairs.has(manifest)));
+  for (const vanished of [...unpaired.values()].flat()) {
+    const nearest = new FolderIndex(arrivals, ({ home }) => home).nearest(vanished.home);
+    const moved = mostAlike(vanished, nearest.length > 0 ? nearest : [...arrivals]);
+    if (!moved) break;
+    pairs.set(moved, vanished);
+    arrivals.delete(moved);
+  }
+  return pairs;
+}
+
+/** When a folder of environments is renamed, each copy keeps the end of its path. */
+function mostAlike(original: Manifest, candidates: readonly Manifest[]): Manifest | undefined {
+  const steps = original.home.split("/").reverse();
+  const likeness = ({ home }: Manifest): number =>
+    home
+      .split("/")
+      .reverse()
+      .filter((step, index) => step === steps[index]).length;
+  return candidates.toSorted((a, b) => likeness(b) - likeness(a))[0];
+}

@@ -1,0 +1,20 @@
+// A bare PUT is refused in two ways, each decided by the kind.
+import { builtInTraits, isCustomKind, type KindTraits } from "../kubernetes/kinds.js";
+import type { Manifest } from "../manifest/unit.js";
+import { textAt } from "../manifest/value.js";
+import type { ChangeCheck, ObjectCheck } from "./context.js";
+import { problemAt } from "./problem.js";
+
+function isRefused({ deployer, groupKind }: Manifest, trait: keyof KindTraits): boolean {
+  return deployer.applier === "update" && (isCustomKind(groupKind) || builtInTraits(groupKind)?.[trait] === false);
+}
+
+export const checkUpdateVersion: ObjectCheck = (manifest, { rules }) =>
+  isRefused(manifest, "unconditionalUpdate") && !textAt(manifest.body, "metadata", "resourceVersion")
+    ? [problemAt(rules.get("update-needs-resource-version"), manifest, [], { outcome: "rejected" })]
+    : [];
+
+export const checkUpdateCreates: ChangeCheck = (manifest, before, { rules }) =>
+  !before && isRefused(manifest, "createOnUpdate")
+    ? [problemAt(rules.get("update-cannot-create"), manifest, [], { outcome: "rejected" })]
+    : [];

@@ -1,0 +1,82 @@
+import { APPLIERS } from "../kubernetes/appliers.js";
+import { spellPath } from "../manifest/field-pattern.js";
+import type { Origin } from "../manifest/origin.js";
+import type { Manifest } from "../manifest/unit.js";
+import type { Path } from "../manifest/value.js";
+import { bindingsOf } from "../rules/bindings.js";
+import { type Bindings, fill } from "../rules/expression.js";
+import type { Rule } from "../rules/schema.js";
+import type { Severity } from "../rules/severity.js";
+import { code } from "../words.js";
+
+export type Outcome = "conflict" | "reset" | "rejected" | "left-behind";
+
+export type Evidence = "static" | "snapshot" | "server";
+
+export interface Pointer {
+  /** Tracing costs a second parse, so it waits until the problem is known to be reported. */
+  readonly origin: () => Origin;
+  readonly message: string;
+}
+
+/** What a check found in one object of one unit, before it is compared with the base and placed on a line. */
+export interface Problem extends Pointer {
+  readonly rule: Rule;
+  readonly severity: Severity;
+  readonly help: string;
+  readonly evidence: Evidence;
+  readonly manifest?: Manifest;
+  readonly field?: string;
+  readonly manager?: string;
+  readonly outcome?: Outcome;
+  readonly related?: readonly Pointer[];
+  /** Present if deleting the field is the fix. */
+  readonly removal?: { readonly isSafe: boolean };
+}
+
+export function pointerTo(manifest: Manifest, path: Path, message: string): Pointer {
+  return { origin: () => manifest.trace(path), message };
+}
+
+export function adviceOf(rule: Rule, manifest: Manifest, bindings: Bindings): string {
+  const advice = rule.adviceFor[manifest.deployer.applier] ?? rule.advice;
+  return fill(
+    advice.replace(/\$\{snippets\.(\w+)\}/g, (use, name: string) => rule.snippets[name]?.trim() ?? use),
+    bindings,
+  );
+}
+
+export function wordsFor(manifest: Manifest, path: Path): Bindings {
+  const { title, deploy } = APPLIERS[manifest.deployer.applier];
+  return { ...bindingsOf(manifest), field: code(spellPath(path)), applier: title, deploy };
+}
+
+export interface Details extends Partial<Problem> {
+  /** Which of the rule's messages; "default" if not given. */
+  readonly says?: string;
+  readonly bindings?: Bindings;
+}
+
+/** A problem in the rule's own words. An empty path means the object as a whole. */
+export function problemAt(
+  rule: Rule,
+  manifest: Manifest,
+  path: Path,
+  { says, bindings, ...details }: Details = {},
+): Problem {
+  const words = { ...wordsFor(manifest, path), ...bindings };
+  return {
+    rule,
+    severity: rule.severity,
+    evidence: "static",
+    manifest,
+    field: path.length > 0 ? spellPath(path) : undefined,
+    ...pointerTo(
+      manifest,
+      path.length > 0 ? path : ["kind"],
+      fill(rule.messages[says ?? "default"] ?? rule.summary, words),
+    ),
+    help: adviceOf(rule, manifest, words),
+    ...details,
+  };
+}

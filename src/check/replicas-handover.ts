@@ -1,0 +1,29 @@
+import { isServerSide } from "../kubernetes/appliers.js";
+import { builtInTraits } from "../kubernetes/kinds.js";
+import { isSameValue, valueAt } from "../manifest/value.js";
+import { code } from "../words.js";
+import type { ChangeCheck } from "./context.js";
+import { kappRebaseAdvice } from "./ignore-snippets.js";
+import { problemAt } from "./problem.js";
+
+const REPLICAS = ["spec", "replicas"];
+
+export const checkReplicasHandover: ChangeCheck = (manifest, before, { rules, claimsOn }) => {
+  const previous = valueAt(before?.body, REPLICAS);
+  if (previous == null || valueAt(manifest.body, REPLICAS) !== undefined) return [];
+  const { applier } = manifest.deployer;
+  const isScaled = claimsOn(manifest).some(({ path }) => isSameValue([...path], REPLICAS));
+  if (applier === "create" || !(isScaled || builtInTraits(manifest.groupKind)?.scalable)) return [];
+  // From one pod there is nowhere to fall, unless the applier also wipes a count that an autoscaler has raised.
+  if (previous === 1 && (isServerSide(applier) || !isScaled)) return [];
+  // replace-resets-field tells of the lasting harm there.
+  if (isScaled && (applier === "replace" || applier === "update")) return [];
+  return [
+    problemAt(rules.get("replicas-handover"), manifest, REPLICAS, {
+      outcome: "reset",
+      says: isServerSide(applier) ? "default" : "always",
+      bindings: { previous: code(JSON.stringify(previous)) },
+      ...(applier === "kapp" && { help: kappRebaseAdvice(manifest, REPLICAS) }),
+    }),
+  ];
+};

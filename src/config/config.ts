@@ -1,0 +1,53 @@
+import { resolve } from "node:path";
+import { SetupError } from "../errors.js";
+import { SourceFile } from "../source/file.js";
+import { relativePath } from "../source/folders.js";
+import type { Workspace } from "../source/workspace.js";
+import { existsSync, readFileSync } from "node:fs";
+import type { Config } from "./schema.js";
+
+export const CONFIG_SOURCES = ["head", "base"] as const;
+
+export interface ConfigRequest {
+  readonly cwd: string;
+  readonly config?: string;
+  readonly configFrom?: (typeof CONFIG_SOURCES)[number];
+}
+
+const DEFAULT_NAMES = [".ssa-lint.yaml", ".ssa-lint.yml"];
+
+const NO_CONFIG: Config = { version: 1, include: [], exclude: [], appliers: [], rules: {}, ignore: [] };
+
+/** The paths, from the root, at which the configuration may lie. */
+export function configPaths(request: ConfigRequest, { root }: Workspace): string[] {
+  return request.config === undefined ? DEFAULT_NAMES : [relativePath(root, resolve(request.cwd, request.config))];
+}
+
+export async function loadConfig(
+  request: ConfigRequest,
+  workspace: Workspace,
+  ruleIds: readonly string[],
+): Promise<Config> {
+  const file = findConfig(request, workspace);
+  if (!file) return NO_CONFIG;
+  // Most runs have no configuration, and need not load the validator.
+  const { parseConfig } = await import("./schema.js");
+  return parseConfig(file, ruleIds);
+}
+
+function findConfig(request: ConfigRequest, workspace: Workspace): SourceFile | undefined {
+  const { head, change, root } = workspace;
+  if (request.configFrom === "base" && !change)
+    throw new SetupError("the configuration cannot come from the base, as there is no base.");
+  const revision = request.configFrom === "base" && change ? change.base : head;
+  for (const path of configPaths(request, workspace)) {
+    // One that the change adds is not the base's.
+    if (revision.files.has(path) || head.files.has(path)) return revision.files.get(path);
+    const absolute = resolve(root, path);
+    if (request.config !== undefined) {
+      if (!existsSync(absolute)) throw new SetupError(`the configuration file "${request.config}" does not exist.`);
+      return new SourceFile(request.config, () => readFileSync(absolute));
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,43 @@
+// The format of .ssa-lint.yaml. A released version stays readable for good: add keys, and never change one.
+import * as z from "zod";
+import { APPLIER_NAMES } from "../kubernetes/appliers.js";
+import { SEVERITIES } from "../rules/severity.js";
+import type { SourceFile } from "../source/file.js";
+import { choice, closedObject, mapOver, readValidated } from "./validate.js";
+
+const globs = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string().min(1)));
+const applier = choice("applier", APPLIER_NAMES);
+
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the type is derived from the schema
+export function configSchema(ruleIds: readonly string[]) {
+  return closedObject({
+    version: z.literal([1, "1"], "this release reads version 1. A later one needs a newer ssa-lint.").default(1),
+    include: globs.default([]).describe("Report only in these files."),
+    exclude: globs.default([]).describe("Do not read these files."),
+    applier: applier.optional().describe("For whatever no entry of appliers matches."),
+    fieldManager: z.string().optional(),
+    appliers: z
+      .array(closedObject({ paths: globs, applier, fieldManager: z.string().optional() }))
+      .default([])
+      .describe("The last entry that matches wins."),
+    rules: mapOver("rule", ruleIds, choice("severity", [...SEVERITIES, "off"])).default({}),
+    ignore: z
+      .array(
+        closedObject({
+          rule: choice("rule", ruleIds).optional(),
+          kind: z.string().optional(),
+          name: z.string().optional(),
+          namespace: z.string().optional(),
+          paths: globs.optional(),
+          reason: z.string().optional(),
+        }).refine((entry) => Object.keys(entry).some((key) => key !== "reason"), "this entry would ignore everything."),
+      )
+      .default([]),
+  });
+}
+
+export type Config = z.output<ReturnType<typeof configSchema>>;
+
+export function parseConfig(file: SourceFile, ruleIds: readonly string[]): Config {
+  return readValidated(file, configSchema(ruleIds));
+}

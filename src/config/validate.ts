@@ -1,0 +1,80 @@
+import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import * as z from "zod";
+import { SetupError } from "../errors.js";
+import { type SourceFile, UnreadableFile } from "../source/file.js";
+import { unknownChoice } from "../words.js";
+
+/** An object that refuses an unknown key with the nearest known one. */
+export function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys" ? unknownChoice("key", issue.keys[0] ?? "", Object.keys(shape)) : undefined,
+  });
+}
+
+export function choice<const Name extends string>(
+  what: string,
+  names: readonly Name[],
+): z.ZodEnum<{ [Key in Name]: Key }> {
+  return z.enum(names, {
+    error: ({ input }) =>
+      typeof input === "string" ? unknownChoice(what, input, names) : `expected one of ${names.join(", ")}.`,
+  });
+}
+
+/** A map whose keys come from a fixed list. */
+export function mapOver<Name extends string, Entry extends z.ZodType>(
+  what: string,
+  names: readonly Name[],
+  entry: Entry,
+): z.ZodType<Partial<Record<Name, z.output<Entry>>>> {
+  const shape = Object.fromEntries(names.map((name) => [name, entry.optional()]));
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys" ? unknownChoice(what, issue.keys[0] ?? "", names) : undefined,
+  }) as unknown as z.ZodType<Partial<Record<Name, z.output<Entry>>>>;
+}
+
+/** Reads a file that the user wrote for this tool, and refuses it with the line of its first fault. */
+export function readValidated<Schema extends z.ZodType>(file: SourceFile, schema: Schema): z.output<Schema> {
+  const lineCounter = new LineCounter();
+  const refuse = (offset: number, reason: string): never => {
+    throw new SetupError(`${file.path}:${lineCounter.linePos(offset).line}: ${reason}`);
+  };
+  const document = parseDocument(textOf(file), { lineCounter, merge: true, prettyErrors: false });
+  const [syntaxError] = document.errors;
+  if (syntaxError) refuse(syntaxError.pos[0], syntaxError.message);
+  let data: unknown;
+  try {
+    // A key with nothing after it, as is left when a list is commented out, counts as absent.
+    data = document.toJS({ reviver: (_, value) => value ?? undefined });
+  } catch (error) {
+    refuse(0, `${(error as Error).message}. A pattern that starts with * needs quotes.`);
+  }
+  const result = schema.safeParse(data ?? {}, {
+    error: (issue) => (issue.input === undefined ? "this key is required." : undefined),
+  });
+  if (result.success) return result.data;
+
+  // A misspelt key is also a missing one; the misspelling is the cause.
+  const { issues } = result.error;
+  const issue = (issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0]) as z.core.$ZodIssue;
+  const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
+  let offset = 0;
+  path.forEach((step, depth) => {
+    const parent = document.getIn(path.slice(0, depth), true);
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && key.value === step)?.key
+      : document.getIn(path.slice(0, depth + 1), true);
+    offset = (isNode(node) ? node.range?.[0] : undefined) ?? offset;
+  });
+  return refuse(offset, `${issue.path.length > 0 ? `${issue.path.join(".")}: ` : ""}${issue.message}`);
+}
+
+function textOf(file: SourceFile): string {
+  try {
+    return file.text;
+  } catch (error) {
+    throw error instanceof UnreadableFile ? new SetupError(`${file.path} ${error.message}.`) : error;
+  }
+}

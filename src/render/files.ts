@@ -1,0 +1,71 @@
+import { lazy } from "../collections.js";
+import { type Document, documentsOf } from "../manifest/document.js";
+import { originAt, originIn } from "../manifest/origin.js";
+import { holdsTemplateSyntax, looksLikeManifest, mayBeManifest, writtenKind } from "../manifest/sniff.js";
+import { type Batch, manifestOf, type Provenance } from "../manifest/unit.js";
+import { type SourceFile, UnreadableFile } from "../source/file.js";
+import type { Obstacle } from "./rendering.js";
+
+export function hasManifestExtension(path: string): boolean {
+  return /\.(?:ya?ml|json)$/i.test(path);
+}
+
+/** The documents that may hold objects. `obstaclesIn` says why a file has none. */
+export function candidatesIn(file: SourceFile): Document[] {
+  try {
+    return mayBeManifest(file) ? documentsOf(file).filter(mayBeManifest) : [];
+  } catch (error) {
+    if (error instanceof UnreadableFile) return [];
+    throw error;
+  }
+}
+
+/** The objects of a file that is deployed as it is written. */
+export function batchesIn(
+  file: SourceFile,
+  isSubject: boolean,
+  provenance: () => Omit<Provenance, "trace" | "file">,
+): Batch[] {
+  return candidatesIn(file).map((document) => ({
+    kind: writtenKind(document),
+    isSubject,
+    manifests: lazy(() =>
+      document
+        .objects()
+        .map(({ body, path }) =>
+          manifestOf(body, {
+            ...provenance(),
+            file: file.path,
+            trace: (field) => originIn(document, [...path, ...field]),
+          }),
+        ),
+    ),
+  }));
+}
+
+export function obstaclesIn(file: SourceFile): Obstacle[] {
+  try {
+    if (file.text.includes("a\0p\0i\0V\0e\0r\0s\0i\0o\0n")) {
+      throw new UnreadableFile("is UTF-16 without a byte order mark, which kubectl cannot read either");
+    }
+  } catch (error) {
+    if (!(error instanceof UnreadableFile)) throw error;
+    return [{ type: "unreadable", origin: { ...originAt(file, 0, true), isUnreadable: true }, reason: error.message }];
+  }
+  const obstacles = candidatesIn(file).flatMap((document) => obstacleOf(document) ?? []);
+  // One notice says that a file is a template; one for each of its documents would be noise.
+  const firstTemplate = obstacles.find(({ type }) => type === "template");
+  return obstacles.filter((obstacle) => obstacle.type !== "template" || obstacle === firstTemplate);
+}
+
+function obstacleOf(document: Document): Obstacle | undefined {
+  const { error, file, start, text } = document;
+  if (!error || !looksLikeManifest(document)) return undefined;
+  const conflictMarker = text.search(/^<{7} /m);
+  // A fault noticed only at the end of the text belongs on its last line, not on the next document's first.
+  const offset = conflictMarker >= 0 ? conflictMarker : Math.max(0, Math.min(error.offset, text.trimEnd().length - 1));
+  const origin = originAt(file, start + offset, document.mayHoldSecrets);
+  if (error.isOverLimit) return { type: "unreadable", origin, reason: error.message };
+  if (conflictMarker >= 0) return { type: "syntax", origin, reason: "it holds an unresolved merge conflict" };
+  return { type: holdsTemplateSyntax(document, offset) ? "template" : "syntax", origin, reason: error.message };
+}
