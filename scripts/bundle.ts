@@ -1,0 +1,34 @@
+// Builds dist/, or the folder given as the argument.
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build, type Plugin } from "esbuild";
+import { BUILT_IN_RULES } from "../src/rules/built-in.js";
+
+const outdir = process.argv[2] ?? "dist";
+
+const inlineRules: Plugin = {
+  name: "inline-rules",
+  setup(bundler) {
+    bundler.onLoad({ filter: /src[\\/]rules[\\/]built-in\.ts$/ }, () => ({
+      contents: `export const BUILT_IN_RULES = JSON.parse(${JSON.stringify(JSON.stringify(BUILT_IN_RULES))});`,
+    }));
+  },
+};
+
+rmSync(outdir, { recursive: true, force: true });
+await build({
+  entryPoints: ["src/cli.ts", "src/action.ts"],
+  outdir,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  // Some dependencies call require() at run time, and CommonJS starts faster.
+  format: "cjs",
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 500,
+  legalComments: "none",
+  plugins: [inlineRules],
+  logLevel: "warning",
+});
+writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');

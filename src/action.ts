@@ -1,0 +1,32 @@
+import { tmpdir } from "node:os";
+import * as core from "@actions/core";
+import { context } from "@actions/github";
+import { messageOf } from "./errors.js";
+import { defuse } from "./github/log.js";
+import { run } from "./github/run.js";
+
+const { env } = process;
+
+run({
+  env,
+  input: (name) => core.getInput(name) || undefined,
+  eventName: context.eventName,
+  payload: context.payload,
+  sha: context.sha,
+  repository: env.GITHUB_REPOSITORY ?? "",
+  serverUrl: context.serverUrl,
+  apiUrl: context.apiUrl,
+  workspace: env.GITHUB_WORKSPACE ?? process.cwd(),
+  tempFolder: env.RUNNER_TEMP ?? tmpdir(),
+  summaryFile: env.GITHUB_STEP_SUMMARY,
+}).then(
+  (passed) => {
+    // Not setFailed: its message would take one of the ten places for error annotations.
+    process.exitCode = passed ? 0 : 1;
+  },
+  (error: unknown) => {
+    core.error(defuse(`ssa-lint could not run: ${messageOf(error)}`));
+    core.setOutput("passed", false);
+    process.exitCode = 2;
+  },
+);

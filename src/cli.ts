@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+import { buffer } from "node:stream/consumers";
+import { run } from "./cli/run.js";
+import { messageOf, SetupError } from "./errors.js";
+import { printable } from "./words.js";
+
+const { argv, env, stdout, stderr } = process;
+
+function fail(error: unknown): void {
+  const cause = messageOf(error).split("\n").map(printable).join("\n  ");
+  const isBug = !(error instanceof SetupError);
+  stderr.write(`ssa-lint: ${isBug ? "unexpected failure: " : ""}${cause}\n`);
+  if (isBug)
+    stderr.write(
+      env.SSA_LINT_DEBUG && error instanceof Error
+        ? `${error.stack ?? ""}\n`
+        : "Set SSA_LINT_DEBUG=1 for a trace to report.\n",
+    );
+  process.exitCode = 2;
+}
+
+// `ssa-lint | head` closes the pipe early, which changes nothing about the verdict.
+stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") fail(new SetupError(`could not write the report: ${error.message}`));
+});
+
+run(argv.slice(2), {
+  cwd: process.cwd(),
+  env,
+  terminal: {
+    hasColour: !env.NO_COLOR && (env.FORCE_COLOR ? env.FORCE_COLOR !== "0" : stdout.isTTY && env.TERM !== "dumb"),
+    width: Math.min(stdout.columns || 100, 100),
+  },
+  readInput: () => buffer(process.stdin),
+  print: (text) => stdout.write(text),
+  log: (line) => stderr.write(`${line}\n`),
+}).then((passed) => {
+  process.exitCode ??= passed ? 0 : 1;
+}, fail);

@@ -1,0 +1,77 @@
+import { parseArgs } from "node:util";
+import { SetupError } from "../errors.js";
+import { APPLIER_NAMES } from "../kubernetes/appliers.js";
+import { unknownChoice } from "../words.js";
+
+const OPTIONS = {
+  base: { type: "string" },
+  applier: { type: "string" },
+  "field-manager": { type: "string" },
+  "fail-on": { type: "string" },
+  config: { type: "string" },
+  "config-from": { type: "string" },
+  exclude: { type: "string", multiple: true },
+  format: { type: "string" },
+  fix: { type: "boolean" },
+  "unsafe-fixes": { type: "boolean" },
+  explain: { type: "string" },
+  "list-rules": { type: "boolean" },
+  help: { type: "boolean", short: "h" },
+  version: { type: "boolean" },
+} as const;
+
+export const USAGE = `Usage: ssa-lint [options] [paths...]
+
+Finds the fields in Kubernetes manifests that will fight the cluster. Paths are
+files, folders or globs; the current folder by default, - for standard input.
+
+What to check
+  --base REF               Report what changed since the merge base with REF
+  --exclude GLOB           Do not read these files (repeatable)
+  --config FILE            Default: .ssa-lint.yaml at the repository's root
+  --config-from head|base  Whose configuration counts (default: head)
+
+How it is deployed
+  --applier NAME           Detected when not given, else kubectl-ssa. One of:
+                           ${APPLIER_NAMES.slice(0, 5).join(", ")},
+                           ${APPLIER_NAMES.slice(5, 10).join(", ")},
+                           ${APPLIER_NAMES.slice(10).join(", ")}
+  --field-manager NAME     Default: the applier's own
+
+What to do
+  --format text|json       Default: text
+  --fail-on LEVEL          error (default), warning or never
+  --fix                    Make the edits that are safe
+  --unsafe-fixes           Also make the edits that need a step first
+
+  --explain RULE           Say what a rule is for, with examples
+  --list-rules
+  -h, --help
+  --version
+
+Exit status: 0 passed, 1 failed, 2 could not run.
+`;
+
+export type Arguments = ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>>;
+
+export function parseArguments(args: string[]): Arguments {
+  const { tokens } = parseArgs({ args, options: OPTIONS, allowPositionals: true, strict: false, tokens: true });
+  for (const token of tokens) {
+    if (token.kind === "option" && !Object.hasOwn(OPTIONS, token.name)) {
+      throw new SetupError(
+        unknownChoice(
+          "option",
+          token.rawName,
+          Object.keys(OPTIONS).map((name) => `--${name}`),
+        ),
+      );
+    }
+  }
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    throw new SetupError(
+      `${(error as Error).message.split("\n", 1).join("").replace(/\.$/, "")}. See ssa-lint --help.`,
+    );
+  }
+}

@@ -1,0 +1,106 @@
+import packageJson from "../../package.json" with { type: "json" };
+import { CONFIG_SOURCES } from "../config/config.js";
+import { SetupError } from "../errors.js";
+import { applyFixes } from "../fix/apply-fixes.js";
+import { APPLIER_NAMES } from "../kubernetes/appliers.js";
+import { lint, type LintRequest } from "../lint.js";
+import { formatExplanation, formatRuleList } from "../report/explain.js";
+import type { Finding, Report } from "../report/finding.js";
+import { formatJson } from "../report/json.js";
+import { plainLines } from "../report/prose.js";
+import { GATES } from "../report/summary.js";
+import { formatText, type Terminal } from "../report/text.js";
+import { BUILT_IN_RULES } from "../rules/built-in.js";
+import { Rulebook } from "../rules/rulebook.js";
+import { refuseOversize, SourceFile } from "../source/file.js";
+import type { Environment } from "../source/git.js";
+import { count, oneOf, optionalOneOf, printable } from "../words.js";
+import { type Arguments, parseArguments, USAGE } from "./arguments.js";
+
+/** What the command gets from its process. */
+export interface Host {
+  readonly cwd: string;
+  readonly env: Environment;
+  readonly terminal: Terminal;
+  readonly readInput: () => Promise<Buffer>;
+  readonly print: (text: string) => void;
+  readonly log: (line: string) => void;
+}
+
+const FORMATS = { text: formatText, json: formatJson } satisfies Record<
+  string,
+  (report: Report, terminal: Terminal) => string
+>;
+
+const RESERVED = ["snapshot", "owners"];
+
+/** Resolves to whether the gate passes. */
+export async function run(args: string[], host: Host): Promise<boolean> {
+  if (RESERVED.includes(args[0] ?? "")) {
+    throw new SetupError(
+      `"${args[0] ?? ""}" is reserved for a subcommand. To check a folder of that name, write ./${args[0] ?? ""}.`,
+    );
+  }
+  const { values, positionals } = parseArguments(args);
+  const answer = answerOf(values, host);
+  if (answer !== undefined) {
+    host.print(answer);
+    return true;
+  }
+  const format = FORMATS[oneOf("format", values.format ?? "text", Object.keys(FORMATS) as (keyof typeof FORMATS)[])];
+  const request = await requestOf({ values, positionals }, host);
+  let report = await lint(request);
+  if (values.fix || values["unsafe-fixes"]) {
+    const fixed = applyFixes(report.findings, report.root, values["unsafe-fixes"] ?? false);
+    describeFixes(fixed, host);
+    if (fixed.length > 0) report = await lint(request);
+  }
+  host.print(format(report, host.terminal));
+  return report.summary.passed;
+}
+
+function answerOf(values: Arguments["values"], { terminal }: Host): string | undefined {
+  if (values.help) return USAGE;
+  if (values.version) return `${packageJson.version}\n`;
+  if (values["list-rules"]) return formatRuleList(BUILT_IN_RULES);
+  if (values.explain !== undefined)
+    return formatExplanation(new Rulebook(BUILT_IN_RULES).get(values.explain), terminal.width);
+  return undefined;
+}
+
+async function requestOf({ values, positionals }: Arguments, host: Host): Promise<LintRequest> {
+  const readsInput = positionals.includes("-");
+  if (readsInput && (values.fix || values["unsafe-fixes"]))
+    throw new SetupError("--fix edits files, and cannot edit standard input.");
+  return {
+    cwd: host.cwd,
+    env: host.env,
+    paths: positionals.length === 0 ? ["."] : positionals.filter((path) => path !== "-"),
+    exclude: values.exclude,
+    base: values.base,
+    applier: optionalOneOf("applier", values.applier, APPLIER_NAMES),
+    fieldManager: values["field-manager"],
+    failOn: optionalOneOf("--fail-on level", values["fail-on"], GATES),
+    config: values.config,
+    configFrom: optionalOneOf("--config-from value", values["config-from"], CONFIG_SOURCES),
+    stream: readsInput ? streamOf(await host.readInput()) : undefined,
+  };
+}
+
+function streamOf(bytes: Buffer): SourceFile {
+  // The usual cause is a renderer that failed earlier in the pipe, which must not pass as clean.
+  if (bytes.length === 0) throw new SetupError("standard input is empty.");
+  return new SourceFile("<stdin>", () => {
+    refuseOversize(bytes.length);
+    return bytes;
+  });
+}
+
+function describeFixes(fixed: readonly Finding[], { log, terminal }: Host): void {
+  for (const { file, line, field, fix, help } of fixed) {
+    log(printable(`${file}:${line}: removed ${field ?? "the field"}`));
+    // The finding is gone from the report, but its step is still to be taken.
+    if (!fix?.isSafe) for (const text of plainLines(help, terminal.width - 2)) log(text && `  ${text}`);
+  }
+  log(`Fixed ${count(fixed.length, "finding")}.`);
+}

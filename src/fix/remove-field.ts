@@ -1,0 +1,79 @@
+import { isMap } from "yaml";
+import { ParseError, parseValue } from "../manifest/parse.js";
+import { type Member, SyntaxTree } from "../manifest/syntax-tree.js";
+import { isSameValue, type Path, type Value, without } from "../manifest/value.js";
+
+/** The characters to delete, by offsets. */
+export interface Cut {
+  readonly start: number;
+  readonly end: number;
+}
+
+export function applyCut(text: string, { start, end }: Cut): string {
+  return text.slice(0, start) + text.slice(end);
+}
+
+/**
+ * The cut that removes one field from a document, or `undefined` where no cut does just that, as when an alias shares
+ * the field with another object. The result is parsed and compared, so a wrong cut is never offered.
+ */
+export function cutFor(tree: SyntaxTree, path: Path): Cut | undefined {
+  const members = tree.walk(path);
+  if (members.length < path.length) return undefined;
+  // A block that loses its only entry would turn into null, which claims the field above. Take that key too.
+  const last = members.findLastIndex(({ parent }) => parent.flow === true || parent.items.length > 1);
+  const member = members[last];
+  if (!member) return undefined;
+  const cut = member.parent.flow ? cutInFlow(tree, member) : cutInBlock(tree, member);
+  const expected = without(parseValue(tree.text), path.slice(0, last + 1));
+  return isSameValue(tryParse(applyCut(tree.text, cut)), expected) ? cut : undefined;
+}
+
+function tryParse(text: string): Value | undefined {
+  try {
+    return parseValue(text);
+  } catch (error) {
+    if (error instanceof ParseError) return undefined;
+    throw error;
+  }
+}
+
+function cutInBlock(tree: SyntaxTree, member: Member): Cut {
+  const { text } = tree;
+  const start = isMap(member.parent) ? member.start : text.lastIndexOf("-", member.start - 1);
+  // The first key of a list item shares its line with the dash, which the next key takes over.
+  const next = tree.memberAt(member.parent, member.index + 1);
+  return wholeLines(text, start, lineEnd(text, member.end)) ?? { start, end: next?.start ?? member.end };
+}
+
+function cutInFlow(tree: SyntaxTree, { parent, index, start, end }: Member): Cut {
+  const { text } = tree;
+  const comma = /^\s*,[ \t]*/.exec(text.slice(end))?.[0];
+  if (comma !== undefined) return wholeLines(text, start, end + comma.length) ?? { start, end: end + comma.length };
+  const previous = tree.memberAt(parent, index - 1);
+  // JSON allows no comma after the last entry. Where a comment stands between the two, this is YAML, which does.
+  if (previous && !text.slice(previous.end, start).includes("#")) return { start: previous.end, end };
+  return wholeLines(text, start, end) ?? { start, end };
+}
+
+function lineEnd(text: string, offset: number): number {
+  const lineBreak = text.indexOf("\n", offset);
+  return lineBreak < 0 ? text.length : lineBreak;
+}
+
+/** Widens a range to its lines, if nothing else but a trailing comment stands on them. */
+function wholeLines(text: string, start: number, end: number): Cut | undefined {
+  const [first, last] = [text.lastIndexOf("\n", start - 1) + 1, lineEnd(text, end)];
+  if (text.slice(first, start).trim() !== "" || !/^\s*(?:#|$)/.test(text.slice(end, last))) return undefined;
+  if (last < text.length) return { start: first, end: last + 1 };
+  // A file that ends without a line break still does.
+  return { start: first - (/\r?\n$/.exec(text.slice(0, first))?.[0].length ?? 0), end: last };
+}
+
+export function removeAll(text: string, paths: readonly Path[]): Cut[] {
+  return paths.flatMap((path) => {
+    const cut = cutFor(new SyntaxTree(text), path);
+    if (cut) text = applyCut(text, cut);
+    return cut ?? [];
+  });
+}

@@ -1,0 +1,57 @@
+import { type Mapping, textAt, valueAt } from "../manifest/value.js";
+
+/** What an event asks to have checked. Without a base, that is everything. */
+export interface Trigger {
+  readonly base?: string;
+  readonly head?: string;
+  /** If the base is out of reach the job fails, where a push falls back to `branchedFrom`, and then to no base. */
+  readonly isBaseRequired?: boolean;
+  /** The default branch, when another branch was pushed. */
+  readonly branchedFrom?: string;
+  readonly pullRequest?: PullRequest;
+  /** The workflow has secrets and a token that can write, so the change must have no say in how it is checked. */
+  readonly isPrivileged?: boolean;
+}
+
+export interface PullRequest {
+  readonly number: number;
+  readonly isFork: boolean;
+}
+
+export function triggerOf(eventName: string, payload: Mapping): Trigger {
+  const commitAt = (...path: string[]): string | undefined => {
+    const sha = textAt(payload, ...path);
+    // A push that creates or deletes a branch has zeros for one end.
+    return sha && /^[\da-f]{40,64}$/.test(sha) && !/^0+$/.test(sha) ? sha : undefined;
+  };
+  switch (eventName) {
+    case "pull_request":
+    case "pull_request_target": {
+      const [base, head] = ["base", "head"].map((end) => textAt(payload, "pull_request", end, "repo", "full_name"));
+      return {
+        base: commitAt("pull_request", "base", "sha"),
+        head: commitAt("pull_request", "head", "sha"),
+        isBaseRequired: true,
+        pullRequest: { number: Number(valueAt(payload, ["pull_request", "number"])), isFork: base !== head },
+        isPrivileged: eventName === "pull_request_target",
+      };
+    }
+    case "merge_group":
+      return {
+        base: commitAt("merge_group", "base_sha"),
+        head: commitAt("merge_group", "head_sha"),
+        isBaseRequired: true,
+      };
+    case "push": {
+      const defaultBranch = textAt(payload, "repository", "default_branch");
+      const branch = /^refs\/heads\/(.+)/.exec(textAt(payload, "ref") ?? "")?.[1];
+      return {
+        base: commitAt("before"),
+        head: commitAt("after"),
+        branchedFrom: branch && branch !== defaultBranch ? defaultBranch : undefined,
+      };
+    }
+    default:
+      return {};
+  }
+}

@@ -1,0 +1,63 @@
+// The pipeline that both entry points run: source, render, check, report.
+import { check } from "./check/check.js";
+import { type ConfigRequest, loadConfig } from "./config/config.js";
+import { type ApplierFlags, deployersOf } from "./config/policy.js";
+import { render, renderStream } from "./render/render.js";
+import type { Rendering } from "./render/rendering.js";
+import { collectFindings } from "./report/collect.js";
+import type { Report } from "./report/finding.js";
+import { type Gate, summarize } from "./report/summary.js";
+import { BUILT_IN_RULES } from "./rules/built-in.js";
+import { Rulebook } from "./rules/rulebook.js";
+import type { SourceFile } from "./source/file.js";
+import { generatedAmong } from "./source/generated.js";
+import type { Revision } from "./source/revision.js";
+import { scopeOf } from "./source/scope.js";
+import { openWorkspace, type WorkspaceRequest } from "./source/workspace.js";
+
+export interface LintRequest extends WorkspaceRequest, ConfigRequest, ApplierFlags {
+  /** Globs, relative to the repository's root. They add to those of the configuration. */
+  readonly exclude?: readonly string[];
+  /** Manifests that were rendered elsewhere. */
+  readonly stream?: SourceFile;
+  readonly failOn?: Gate;
+}
+
+export async function lint(request: LintRequest): Promise<Report> {
+  const { stream } = request;
+  const workspace = openWorkspace(request);
+  const { change } = workspace;
+  const rules = new Rulebook(BUILT_IN_RULES);
+  const config = await loadConfig(request, workspace, rules.ids);
+  const scope = scopeOf({
+    paths: workspace.patterns,
+    include: config.include,
+    exclude: [...config.exclude, ...(request.exclude ?? [])],
+  });
+  const isTouched = (path: string): boolean => change?.paths.has(path) ?? true;
+  const deployerAt = deployersOf(request, config);
+  const renderAt = (revision: Revision): Rendering =>
+    request.paths.length === 0
+      ? { units: [], obstacles: [] }
+      : render({
+          revision,
+          reads: scope.reads,
+          isSubject: (path) => isTouched(path) && scope.reports(path),
+          deployerAt,
+        });
+
+  const parts = [renderAt(workspace.head), ...(stream ? [renderStream(stream, deployerAt)] : [])];
+  const head = { units: parts.flatMap(({ units }) => units), obstacles: parts.flatMap(({ obstacles }) => obstacles) };
+  const verdicts = check(head, change && renderAt(change.base), rules);
+
+  const { findings, suppressed } = collectFindings(verdicts, {
+    config,
+    isTouched,
+    reports: (path) => path === stream?.path || scope.reports(path),
+    uneditableAmong: (files) => new Set([...generatedAmong(files, workspace.git), ...(stream ? [stream] : [])]),
+  });
+  const subjects = head.units.flatMap((unit) => unit.subjects());
+  const files = new Set(subjects.map(({ file }) => file)).size;
+  const summary = summarize(findings, request.failOn ?? "error", { suppressed, files, objects: subjects.length });
+  return { summary, findings, rules: rules.all, root: workspace.root, base: change?.baseCommit };
+}

@@ -1,0 +1,74 @@
+import type { Evidence, Outcome } from "../check/problem.js";
+import type { Cut } from "../fix/remove-field.js";
+import type { ApplierName } from "../kubernetes/appliers.js";
+import type { Document } from "../manifest/document.js";
+import type { Path } from "../manifest/value.js";
+import type { Rule } from "../rules/schema.js";
+import type { Severity } from "../rules/severity.js";
+
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  /** The source line and the width of the key on it. Absent where it could show a Secret's value. */
+  readonly excerpt?: { readonly text: string; readonly width: number };
+}
+
+export interface Related extends Location {
+  readonly message: string;
+}
+
+/** Deletes one field. */
+export interface Fix {
+  /** An unsafe fix needs the step in the finding's help first. */
+  readonly isSafe: boolean;
+  readonly document: Document;
+  readonly path: Path;
+  /** By offsets into the file's text. */
+  readonly cut: Cut;
+}
+
+/** Messages and help are plain text in which `code` and fenced blocks are marked as in Markdown. */
+export interface Finding extends Location {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly isNew: boolean;
+  readonly object?: {
+    readonly apiVersion: string;
+    readonly kind: string;
+    readonly name: string;
+    readonly namespace?: string;
+  };
+  readonly field?: string;
+  readonly manager?: string;
+  readonly applier?: ApplierName;
+  readonly outcome?: Outcome;
+  readonly evidence: Evidence;
+  readonly message: string;
+  readonly help: string;
+  readonly related: readonly Related[];
+  readonly fix?: Fix;
+}
+
+export interface Summary {
+  readonly passed: boolean;
+  readonly errors: number;
+  readonly warnings: number;
+  readonly notices: number;
+  readonly suppressed: number;
+  readonly files: number;
+  readonly objects: number;
+  readonly notChecked: number;
+}
+
+export interface Report {
+  readonly summary: Summary;
+  /** By file and line. */
+  readonly findings: readonly Finding[];
+  readonly rules: readonly Rule[];
+  /** The absolute path that file names are relative to. */
+  readonly root: string;
+  /** The commit that the head was compared with. */
+  readonly base?: string;
+}

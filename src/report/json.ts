@@ -1,0 +1,47 @@
+import type { Finding, Report } from "./finding.js";
+
+/** The fields are listed one by one because they are a promise to programs; see docs/cli.md. */
+function publicFields(finding: Finding): object {
+  const {
+    rule,
+    severity,
+    isNew,
+    file,
+    line,
+    column,
+    endLine,
+    object,
+    field,
+    manager,
+    applier,
+    outcome,
+    evidence,
+    message,
+    help,
+  } = finding;
+  const related = finding.related.map(({ file, line, message }) => ({ file, line, message }));
+  const fix = finding.fix && (finding.fix.isSafe ? "safe" : "unsafe");
+  return {
+    rule,
+    severity,
+    isNew,
+    file,
+    line,
+    column,
+    endLine,
+    object,
+    field,
+    manager,
+    applier,
+    outcome,
+    evidence,
+    message,
+    help,
+    related,
+    fix,
+  };
+}
+
+export function formatJson({ summary, findings }: Report): string {
+  return `${JSON.stringify({ version: 1, summary, findings: findings.map(publicFields) }, null, 2)}\n`;
+}

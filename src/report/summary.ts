@@ -1,0 +1,52 @@
+import { GAP_RULES } from "../check/obstacles.js";
+import { isAtLeast, type Severity } from "../rules/severity.js";
+import { count } from "../words.js";
+import type { Finding, Report, Summary } from "./finding.js";
+
+export const GATES = ["error", "warning", "never"] as const;
+
+export type Gate = (typeof GATES)[number];
+
+export function summarize(
+  findings: readonly Finding[],
+  failOn: Gate,
+  counts: Pick<Summary, "suppressed" | "files" | "objects">,
+): Summary {
+  const total = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
+  return {
+    passed: failOn === "never" || !findings.some(({ isNew, severity }) => isNew && isAtLeast(severity, failOn)),
+    errors: total("error"),
+    warnings: total("warning"),
+    notices: total("notice"),
+    ...counts,
+    notChecked: findings.filter(({ rule }) => GAP_RULES.has(rule)).length,
+  };
+}
+
+/** "2 errors, 1 warning", or nothing. */
+export function tally(
+  findings: readonly Finding[],
+  severities: readonly Severity[] = ["error", "warning", "notice"],
+): string {
+  return severities
+    .map((severity) => ({ severity, amount: findings.filter((finding) => finding.severity === severity).length }))
+    .flatMap(({ severity, amount }) => (amount > 0 ? count(amount, severity) : []))
+    .join(", ");
+}
+
+/** The result in one line. */
+export function verdictOf({ summary, findings, base }: Report): string {
+  const [fresh, old] = [true, false].map((isNew) => tally(findings.filter((finding) => finding.isNew === isNew)));
+  const found = fresh ? `${fresh}${old ? " new" : ""}` : `no ${old ? "new " : ""}findings`;
+  return `${summary.passed ? "Passed" : "Failed"}: ${found}${old ? `; ${old} already at the base` : ""}. ${coverageOf(summary, base)}`;
+}
+
+export function coverageOf({ objects, files, suppressed, notChecked }: Summary, base: string | undefined): string {
+  const checked =
+    objects > 0
+      ? `Checked ${count(objects, "object")} in ${count(files, "file")}`
+      : base
+        ? "The change touches no Kubernetes object"
+        : "Found no Kubernetes object";
+  return `${[checked, notChecked > 0 && `${notChecked} not checked`, suppressed > 0 && `${suppressed} suppressed`].filter(Boolean).join("; ")}.`;
+}

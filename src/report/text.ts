@@ -1,0 +1,75 @@
+import picocolors from "picocolors";
+import { count, printable } from "../words.js";
+import type { Finding, Location, Report } from "./finding.js";
+import { plainLines } from "./prose.js";
+import { verdictOf } from "./summary.js";
+
+export interface Terminal {
+  readonly hasColour: boolean;
+  readonly width: number;
+}
+
+type Palette = ReturnType<typeof picocolors.createColors>;
+
+const COLOURS = { error: "red", warning: "yellow", notice: "blue" } as const;
+const EXCERPT_WIDTH = 100;
+
+export function formatText(report: Report, { hasColour, width }: Terminal): string {
+  const palette = picocolors.createColors(hasColour);
+  const lastHelp = new Map<string, string>();
+  const sections = report.findings.map((finding) => {
+    // Twenty findings of one rule need their advice once.
+    const repeatsHelp = lastHelp.get(finding.rule) === finding.help;
+    lastHelp.set(finding.rule, finding.help);
+    return linesOf(finding, repeatsHelp ? "As above." : finding.help, palette, width).join("\n");
+  });
+  const verdict = palette.bold(palette[report.summary.passed ? "green" : "red"](verdictOf(report)));
+  return `${[...sections, [verdict, ...fixHints(report.findings)].join("\n")].join("\n\n")}\n`;
+}
+
+function linesOf(finding: Finding, help: string, palette: Palette, width: number): string[] {
+  const paint = palette[COLOURS[finding.severity]];
+  const indented = (prose: string): string[] =>
+    plainLines(prose, width - 2).map((line) => line && `  ${printable(line)}`);
+  const age = finding.isNew ? "" : palette.dim(" (already at the base)");
+  return [
+    `${palette.bold(placeOf(finding))}: ${palette.bold(paint(finding.severity))} ${palette.dim(`[${finding.rule}]`)}${age}`,
+    ...indented(finding.message),
+    ...frameOf(finding, paint, palette),
+    ...finding.related.flatMap((related) => [
+      `  ${palette.cyan(placeOf(related))}: ${printable(related.message)}`,
+      ...frameOf(related, palette.cyan, palette),
+    ]),
+    ...indented(`help: ${help}`).map((line, index) => (index === 0 ? line.replace("help:", palette.green) : line)),
+  ];
+}
+
+function placeOf({ file, line, column }: Location): string {
+  return `${printable(file)}:${line}:${column}`;
+}
+
+function frameOf({ excerpt, line, column }: Location, paint: Palette["red"], palette: Palette): string[] {
+  if (!excerpt) return [];
+  const from = column > EXCERPT_WIDTH - 20 ? column - 21 : 0;
+  const show = (start: number, end: number): string => printable(excerpt.text.slice(start, end).replaceAll("\t", " "));
+  const before = `${from > 0 ? "…" : ""}${show(from, column - 1)}`;
+  const rest = `${show(column - 1, from + EXCERPT_WIDTH)}${excerpt.text.length > from + EXCERPT_WIDTH ? "…" : ""}`;
+  const number = String(line).padStart(6);
+  const marks = "^".repeat(Math.max(1, Math.min(excerpt.width, rest.length)));
+  return [
+    `${palette.dim(`${number} |`)} ${before}${rest}`,
+    `${palette.dim(`${" ".repeat(number.length)} |`)} ${" ".repeat(before.length)}${paint(marks)}`,
+  ];
+}
+
+function fixHints(findings: readonly Finding[]): string[] {
+  const [safe = 0, unsafe = 0] = [true, false].map(
+    (isSafe) => findings.filter(({ fix }) => fix?.isSafe === isSafe).length,
+  );
+  return [
+    ...(safe > 0 ? [`--fix corrects ${count(safe, "finding")}.`] : []),
+    ...(unsafe > 0
+      ? [`--unsafe-fixes corrects ${count(unsafe, "finding")}, once you have taken the step in the help.`]
+      : []),
+  ];
+}
