@@ -1,0 +1,26 @@
+import type { LintRequest } from "../../src/lint.js";
+import { BUILT_IN_RULES } from "../../src/rules/built-in.js";
+import type { Example, Rule } from "../../src/rules/schema.js";
+import { createChange, createRepo, type Repo } from "./repo.js";
+
+export interface RuleExample {
+  title: string;
+  rule: Rule;
+  example: Example;
+}
+
+/** Every rule's examples of one sort, as rows for `test.each`. */
+export function ruleExamples(sort: "wrong" | "right"): RuleExample[] {
+  return BUILT_IN_RULES.flatMap((rule) =>
+    rule.examples[sort].map((example, index) => ({ title: `${rule.id}, ${sort} example ${index + 1}`, rule, example })),
+  );
+}
+
+/** The example as a repository, with `before` on `main`, and the request that lints it. */
+export function layOutExample(example: Example): { repo: Repo; path: string; request: Partial<LintRequest> } {
+  const { path = "manifests.yaml", before, manifests, applier } = example;
+  const start = { ...example.with, [path]: before ?? manifests };
+  return before === undefined
+    ? { repo: createRepo(start), path, request: { applier } }
+    : { repo: createChange(start, { [path]: manifests }), path, request: { applier, base: "main" } };
+}
