@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { SetupError } from "../errors.js";
 import { type ApiClient, describeResponse } from "./api.js";
 

@@ -11,6 +11,13 @@ const DISABLED_ADMISSION_PLUGINS = [
   "ValidatingAdmissionPolicy",
   // It refuses a Pod until the Pod's account exists, which may be made elsewhere, or by a controller that is not running.
   "ServiceAccount",
+  // These judge by state that a throwaway cluster lacks, or would let one unit disturb another.
+  "LimitRanger",
+  "PersistentVolumeClaimResize",
+  "PodSecurity",
+  "Priority",
+  "ResourceQuota",
+  "RuntimeClass",
 ];
 
 /** Those that write to fields of objects which people keep in Git. None makes Pods, so no count can flood the server. */
