@@ -7,6 +7,8 @@ export interface ControlPlaneBinaries {
   apiServer: string;
   /** Without it no controller runs. The usual KUBEBUILDER_ASSETS folder has none. */
   controllerManager?: string;
+  /** The API server's, as in 1.MINOR. Taken to be recent when absent. */
+  minorVersion?: number;
 }
 
 export interface SearchEnvironment {
@@ -14,16 +16,24 @@ export interface SearchEnvironment {
   PATH?: string;
 }
 
-/** Looks in KUBEBUILDER_ASSETS, then on PATH. */
-export function findBinaries(environment: SearchEnvironment): ControlPlaneBinaries {
-  const folders = [
-    ...(environment.KUBEBUILDER_ASSETS ? [path.resolve(environment.KUBEBUILDER_ASSETS)] : []),
-    // A relative entry would find a program in the checkout, which is never to be executed.
-    ...(environment.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder)),
-  ];
-  const find = (name: string): string | undefined =>
-    folders.map((folder) => path.join(folder, process.platform === "win32" ? `${name}.exe` : name)).find(isExecutable);
+/** Looks on PATH. */
+export function findProgram(name: string, { PATH = "" }: SearchEnvironment): string | undefined {
+  // A relative entry would find a program in the checkout, which is never to be executed.
+  const folders = PATH.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+  return folders
+    .map((folder) => path.join(folder, process.platform === "win32" ? `${name}.exe` : name))
+    .find(isExecutable);
+}
 
+/** Looks in KUBEBUILDER_ASSETS, then on PATH. */
+export function findServer(name: string, environment: SearchEnvironment): string | undefined {
+  const assets = environment.KUBEBUILDER_ASSETS;
+  return findProgram(name, { PATH: assets && path.resolve(assets) }) ?? findProgram(name, environment);
+}
+
+/** For a caller that must not download. */
+export function findBinaries(environment: SearchEnvironment): ControlPlaneBinaries {
+  const find = (name: string): string | undefined => findServer(name, environment);
   const etcd = find("etcd");
   const apiServer = find("kube-apiserver");
   if (etcd === undefined || apiServer === undefined) {

@@ -5,6 +5,7 @@ import { type Credentials, writeCredentials } from "./credentials.js";
 import { writeEgressBlock } from "./egress.js";
 import { freePorts, isListening, LOOPBACK } from "./ports.js";
 import { ProcessGroup, type ProcessGroupOptions } from "./process-group.js";
+import { controllersHaveWritten, isServing } from "./readiness.js";
 import { apiServerFlags, controllerManagerFlags, DEFAULT_CONTROLLERS, etcdFlags } from "./server-flags.js";
 
 export interface ControlPlaneOptions extends ProcessGroupOptions {
@@ -27,8 +28,6 @@ export interface ControlPlane {
   stop(): Promise<void>;
 }
 
-const PROBE_TIMEOUT_MS = 2_000;
-
 /** Starts a throwaway control plane on loopback. It has no node, so no Pod can run. */
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
   const { binaries, signal } = options;
@@ -44,21 +43,24 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     const url = `https://${LOOPBACK}:${ports.apiServer}`;
     const credentials = writeCredentials(group.folder, url);
 
-    const etcd = group.start("etcd", binaries.etcd, etcdFlags(group.folder, ports));
-    await group.waitFor(etcd, () => isListening(ports.etcdClient));
+    group.start("etcd", binaries.etcd, etcdFlags(group.folder, ports));
+    await group.waitFor("etcd", () => isListening(ports.etcdClient));
 
     const egressFile = writeEgressBlock(group.folder);
-    const flags = [...apiServerFlags(credentials, ports, egressFile), ...(options.apiServerArgs ?? [])];
-    const apiServer = group.start("kube-apiserver", binaries.apiServer, flags);
-    const connection = await group.waitFor(apiServer, () => connectionTo(url, credentials));
+    const flags = [
+      ...apiServerFlags(credentials, ports, egressFile, binaries.minorVersion),
+      ...(options.apiServerArgs ?? []),
+    ];
+    group.start("kube-apiserver", binaries.apiServer, flags);
+    const connection = await group.waitFor("kube-apiserver", () => connectionTo(url, credentials));
     const api = (client = new ApiClient(connection, { signal }));
-    await group.waitFor(apiServer, () => isServing(api));
+    await group.waitFor("kube-apiserver", () => isServing(api));
 
     if (binaries.controllerManager !== undefined) {
       const controllers = [...DEFAULT_CONTROLLERS, ...(options.extraControllers ?? [])];
       const managerFlags = controllerManagerFlags(credentials, controllers);
-      const manager = group.start("kube-controller-manager", binaries.controllerManager, managerFlags);
-      await group.waitFor(manager, () => controllersHaveWritten(api));
+      group.start("kube-controller-manager", binaries.controllerManager, managerFlags);
+      await group.waitFor("kube-controller-manager", () => controllersHaveWritten(api));
     }
     const hasControllers = binaries.controllerManager !== undefined;
     return { api, connection, kubeconfig: credentials.kubeconfig, hasControllers, stop };
@@ -72,19 +74,4 @@ async function connectionTo(url: string, { certificateFile, token }: Credentials
   const ca = await readFile(certificateFile, "utf8");
   // The file exists a moment before it has content.
   return ca.trimEnd().endsWith("-----END CERTIFICATE-----") && { url, ca, token };
-}
-
-async function isServing(api: ApiClient): Promise<boolean> {
-  // Readiness does not wait for the default namespace.
-  for (const path of ["/readyz", "/api/v1/namespaces/default"]) {
-    if (!(await api.request("GET", path, { timeoutMs: PROBE_TIMEOUT_MS })).ok) return false;
-  }
-  return true;
-}
-
-/** The built-in `view` role is aggregated. Controllers share their caches, which start only when all are set up. */
-async function controllersHaveWritten(api: ApiClient): Promise<boolean> {
-  const path = "/apis/rbac.authorization.k8s.io/v1/clusterroles/view";
-  const { body } = await api.request("GET", path, { timeoutMs: PROBE_TIMEOUT_MS });
-  return Boolean((body as { rules?: unknown[] | null }).rules?.length);
 }

@@ -5,8 +5,8 @@ import path from "node:path";
  * Writes a configuration that sends the API server's outgoing calls, except those to etcd, to a proxy that does not
  * exist. No flag turns off conversion webhooks or APIServices, and a manifest names their addresses.
  */
-export function writeEgressBlock(folder: string): string {
-  const transport = { uds: { udsName: path.join(folder, "egress-is-blocked") } };
+export function writeEgressBlock(folder: string, folderSeenByServer = folder): string {
+  const transport = { uds: { udsName: `${folderSeenByServer}/egress-is-blocked` } };
   const configuration = {
     apiVersion: "apiserver.k8s.io/v1beta1",
     kind: "EgressSelectorConfiguration",

@@ -1,20 +1,11 @@
-import * as z from "zod";
-import { SetupError } from "../errors.js";
-import { findBinaries } from "./binaries.js";
-import { startControlPlane } from "./control-plane.js";
+import { openKind } from "./kind.js";
+import { openLive } from "./live.js";
+import { openLocal } from "./local.js";
 import type { Cluster, TargetOptions } from "./target.js";
 
-export async function openCluster({ target, env, signal, progress }: TargetOptions): Promise<Cluster> {
-  if (target !== "local") throw new SetupError(`The target ${target} is not available.`);
-  progress("Starting a local control plane");
-  const controlPlane = await startControlPlane({ binaries: findBinaries(env), signal });
-  const { api, hasControllers } = controlPlane;
-  const stop = (): Promise<void> => controlPlane.stop();
-  try {
-    const { gitVersion } = z.object({ gitVersion: z.string() }).parse((await api.request("GET", "/version")).body);
-    return { api, isThrowaway: true, hasControllers, version: gitVersion, stop };
-  } catch (error) {
-    await stop();
-    throw error;
-  }
+const OPENERS = { kind: openKind, local: openLocal, cluster: openLive };
+
+/** Leaves nothing behind if it fails. Otherwise the caller must call `stop()`. */
+export function openCluster(options: TargetOptions): Promise<Cluster> {
+  return OPENERS[options.target](options);
 }

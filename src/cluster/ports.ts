@@ -21,9 +21,10 @@ export async function freePorts(): Promise<Ports> {
   }
 }
 
-export function isListening(port: number): Promise<boolean> {
+/** On a loopback port, or on a Unix socket. */
+export function isListening(where: number | string): Promise<boolean> {
   return new Promise((resolve) => {
-    const socket = connect(port, LOOPBACK, () => {
+    const socket = connect(typeof where === "string" ? { path: where } : { port: where, host: LOOPBACK }, () => {
       socket.destroy();
       resolve(true);
     });

@@ -6,8 +6,7 @@ const DISABLED_ADMISSION_PLUGINS = [
   // A manifest names the address that these would call.
   "MutatingAdmissionWebhook",
   "ValidatingAdmissionWebhook",
-  // A manifest's policy could refuse or alter every later request.
-  "MutatingAdmissionPolicy",
+  // A manifest's policy could refuse every later request.
   "ValidatingAdmissionPolicy",
   // It refuses a Pod until the Pod's account exists, which may be made elsewhere, or by a controller that is not running.
   "ServiceAccount",
@@ -34,6 +33,33 @@ export const DEFAULT_CONTROLLERS: readonly string[] = [
   "pvc-protection",
 ];
 
+/** An older server refuses to start when told to disable this plugin. */
+const MUTATING_POLICY_SINCE_MINOR = 32;
+
+/** What makes an API server fit for hostile manifests, wherever it runs. */
+export function throwawayServerSettings(egressFile: string, minorVersion = Infinity): Record<string, string> {
+  const newer = minorVersion >= MUTATING_POLICY_SINCE_MINOR ? ["MutatingAdmissionPolicy"] : [];
+  return {
+    "disable-admission-plugins": [...DISABLED_ADMISSION_PLUGINS, ...newer].join(","),
+    "egress-selector-config-file": egressFile,
+    // A manifest's FlowSchema could throttle the controllers.
+    "enable-priority-and-fairness": "false",
+    profiling: "false",
+  };
+}
+
+export function throwawayControllerSettings(controllers: readonly string[]): Record<string, string> {
+  return {
+    controllers: controllers.join(","),
+    "leader-elect": "false",
+    "kube-api-qps": "1000",
+    "kube-api-burst": "2000",
+    // At the default of 15 s, a second apply can come before the controller's write.
+    "horizontal-pod-autoscaler-sync-period": "1s",
+    "pvclaimbinder-sync-period": "1s",
+  };
+}
+
 export function etcdFlags(folder: string, ports: Ports): string[] {
   const client = `http://${LOOPBACK}:${ports.etcdClient}`;
   const peer = `http://${LOOPBACK}:${ports.etcdPeer}`;
@@ -51,7 +77,12 @@ export function etcdFlags(folder: string, ports: Ports): string[] {
   ];
 }
 
-export function apiServerFlags(credentials: Credentials, ports: Ports, egressFile: string): string[] {
+export function apiServerFlags(
+  credentials: Credentials,
+  ports: Ports,
+  egressFile: string,
+  minorVersion?: number,
+): string[] {
   return [
     `--etcd-servers=http://${LOOPBACK}:${ports.etcdClient}`,
     `--bind-address=${LOOPBACK}`,
@@ -68,13 +99,9 @@ export function apiServerFlags(credentials: Credentials, ports: Ports, egressFil
     `--service-account-signing-key-file=${credentials.serviceAccountKeyFile}`,
     "--service-account-issuer=https://kubernetes.default.svc",
     "--service-cluster-ip-range=10.96.0.0/16",
-    `--disable-admission-plugins=${DISABLED_ADMISSION_PLUGINS.join(",")}`,
-    `--egress-selector-config-file=${egressFile}`,
     // Real clusters allow them, and with no kubelet nothing runs.
     "--allow-privileged=true",
-    // A manifest's FlowSchema could throttle the controllers.
-    "--enable-priority-and-fairness=false",
-    "--profiling=false",
+    ...asFlags(throwawayServerSettings(egressFile, minorVersion)),
   ];
 }
 
@@ -82,16 +109,14 @@ export function controllerManagerFlags(credentials: Credentials, controllers: re
   return [
     `--kubeconfig=${credentials.kubeconfig}`,
     "--secure-port=0",
-    "--leader-elect=false",
-    `--controllers=${controllers.join(",")}`,
     `--service-account-private-key-file=${credentials.serviceAccountKeyFile}`,
     `--root-ca-file=${credentials.certificateFile}`,
     // The default is a system folder, which it would create.
     `--flex-volume-plugin-dir=${path.join(path.dirname(credentials.kubeconfig), "volume-plugins")}`,
-    "--kube-api-qps=1000",
-    "--kube-api-burst=2000",
-    // At the default of 15 s, a second apply can come before the controller's write.
-    "--horizontal-pod-autoscaler-sync-period=1s",
-    "--pvclaimbinder-sync-period=1s",
+    ...asFlags(throwawayControllerSettings(controllers)),
   ];
+}
+
+function asFlags(settings: Record<string, string>): string[] {
+  return Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
 }

@@ -16,6 +16,10 @@ export interface TargetOptions {
   /** For `cluster`. */
   readonly kubeconfig?: string;
   readonly context?: string;
+  /** Where temporary folders are made; the system's place by default. */
+  readonly parentFolder?: string;
+  /** Told of each temporary folder before it is made. `removeLeftovers` needs no more to undo a killed run. */
+  readonly onFolder?: (folder: string) => void;
 }
 
 export interface Cluster {

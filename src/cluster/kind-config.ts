@@ -1,0 +1,54 @@
+import { stringify } from "yaml";
+import { LOOPBACK } from "./ports.js";
+import { DEFAULT_CONTROLLERS, throwawayControllerSettings, throwawayServerSettings } from "./server-flags.js";
+
+/** In the node, and in the API server's container. */
+export const NODE_FOLDER = "/etc/ssa-lint";
+const NODE_EGRESS_FILE = `${NODE_FOLDER}/egress.json`;
+
+/**
+ * A cluster that behaves as the local control plane does. Anonymous requests stay on, unlike there, because the
+ * kubelet's probes of the API server have no credentials.
+ */
+export function kindConfig(egressFile: string, minorVersion: number | undefined): string {
+  const asList = (settings: Record<string, string>): object =>
+    Object.entries(settings).map(([name, value]) => ({ name, value }));
+  // kind applies a patch only if it generated that version: v1beta4 from Kubernetes 1.36 on, if it knows it.
+  const patches = [
+    // An image of unknown version may lack the newer admission plugins, and before 1.36 they are off anyway.
+    clusterPatch("v1beta3", minorVersion ?? 0, (settings) => settings),
+    clusterPatch("v1beta4", minorVersion, asList),
+    // This list replaces kind's own, which has the first two.
+    { kind: "InitConfiguration", skipPhases: ["preflight", "addon/kube-proxy", "addon/coredns"] },
+  ];
+  return stringify({
+    apiVersion: "kind.x-k8s.io/v1alpha4",
+    kind: "Cluster",
+    networking: { apiServerAddress: LOOPBACK, disableDefaultCNI: true, kubeProxyMode: "none" },
+    nodes: [
+      {
+        role: "control-plane",
+        extraMounts: [{ hostPath: egressFile, containerPath: NODE_EGRESS_FILE, readOnly: true }],
+      },
+    ],
+    kubeadmConfigPatches: patches.map((patch) => JSON.stringify(patch)),
+  });
+}
+
+function clusterPatch(
+  version: string,
+  minorVersion: number | undefined,
+  asExtraArgs: (settings: Record<string, string>) => object,
+): object {
+  return {
+    apiVersion: `kubeadm.k8s.io/${version}`,
+    kind: "ClusterConfiguration",
+    apiServer: {
+      extraArgs: asExtraArgs(throwawayServerSettings(NODE_EGRESS_FILE, minorVersion)),
+      extraVolumes: [
+        { name: "egress", hostPath: NODE_EGRESS_FILE, mountPath: NODE_EGRESS_FILE, readOnly: true, pathType: "File" },
+      ],
+    },
+    controllerManager: { extraArgs: asExtraArgs(throwawayControllerSettings(DEFAULT_CONTROLLERS)) },
+  };
+}

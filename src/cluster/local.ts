@@ -1,0 +1,47 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { type ControlPlaneBinaries, findServer } from "./binaries.js";
+import { startControlPlane } from "./control-plane.js";
+import { serverVersion } from "./readiness.js";
+import { DEFAULT_KUBERNETES, releasedEtcd, releasedKubernetes, type ReleaseOptions } from "./releases.js";
+import type { Cluster, TargetOptions } from "./target.js";
+import { fits, type KubernetesVersion, parseVersion, versionIn } from "./version.js";
+
+export async function openLocal(options: TargetOptions): Promise<Cluster> {
+  const binaries = await obtainBinaries(options);
+  options.progress("Starting a local control plane");
+  const controlPlane = await startControlPlane({ ...options, binaries });
+  const { api, hasControllers } = controlPlane;
+  const stop = (): Promise<void> => controlPlane.stop();
+  try {
+    return { api, isThrowaway: true, hasControllers, version: await serverVersion(api), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** Those that are installed, if they are of the version asked for; else the official releases. */
+export async function obtainBinaries(
+  options: ReleaseOptions & Pick<TargetOptions, "kubernetesVersion">,
+): Promise<ControlPlaneBinaries> {
+  const { env, kubernetesVersion, signal } = options;
+  const wanted = kubernetesVersion === undefined ? undefined : parseVersion(kubernetesVersion);
+  const apiServer = findServer("kube-apiserver", env);
+  const installed = apiServer === undefined ? undefined : await versionOf(apiServer, signal);
+  const kubernetes =
+    apiServer !== undefined && (wanted === undefined || fits(installed, wanted))
+      ? { apiServer, controllerManager: findServer("kube-controller-manager", env), minorVersion: installed?.minor }
+      : await releasedKubernetes(wanted ?? DEFAULT_KUBERNETES, options);
+  return { ...kubernetes, etcd: findServer("etcd", env) ?? (await releasedEtcd(options)) };
+}
+
+async function versionOf(program: string, signal?: AbortSignal): Promise<KubernetesVersion | undefined> {
+  try {
+    return versionIn((await promisify(execFile)(program, ["--version"], { env: {}, signal })).stdout);
+  } catch {
+    signal?.throwIfAborted();
+    // Starting it will show what is wrong, with its log.
+    return undefined;
+  }
+}

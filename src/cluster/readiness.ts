@@ -1,0 +1,26 @@
+import * as z from "zod";
+import { SetupError } from "../errors.js";
+import { type ApiClient, describeResponse } from "./api.js";
+
+const PROBE = { timeoutMs: 2_000 };
+
+export async function isServing(api: ApiClient): Promise<boolean> {
+  // Readiness does not wait for the default namespace.
+  for (const path of ["/readyz", "/api/v1/namespaces/default"]) {
+    if (!(await api.request("GET", path, PROBE)).ok) return false;
+  }
+  return true;
+}
+
+/** The built-in `view` role is aggregated. Controllers share their caches, which start only when all are set up. */
+export async function controllersHaveWritten(api: ApiClient): Promise<boolean> {
+  const { body } = await api.request("GET", "/apis/rbac.authorization.k8s.io/v1/clusterroles/view", PROBE);
+  return Boolean((body as { rules?: unknown[] | null }).rules?.length);
+}
+
+export async function serverVersion(api: ApiClient): Promise<string> {
+  const response = await api.request("GET", "/version");
+  const version = z.object({ gitVersion: z.string() }).safeParse(response.body);
+  if (!version.success) throw new SetupError(`The API server did not tell its version: ${describeResponse(response)}`);
+  return version.data.gitVersion;
+}

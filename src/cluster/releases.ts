@@ -1,0 +1,130 @@
+// The official builds of the control plane, downloaded once and kept.
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
+import { messageOf, SetupError } from "../errors.js";
+import type { Environment } from "../source/git.js";
+import { type ControlPlaneBinaries, findProgram } from "./binaries.js";
+import { downloadText, downloadVerified } from "./download.js";
+import { ProcessGroup } from "./process-group.js";
+import type { TargetOptions } from "./target.js";
+import { fits, type KubernetesVersion, tagOf, versionIn } from "./version.js";
+
+export interface ReleaseOptions extends Pick<
+  TargetOptions,
+  "env" | "signal" | "progress" | "parentFolder" | "onFolder"
+> {
+  /** As Node names them, such as `linux-x64`. This machine's by default. */
+  readonly platform?: string;
+}
+
+export const DEFAULT_KUBERNETES = { minor: 34, patch: 3 };
+export const ETCD_TAG = "v3.6.5";
+
+const KUBERNETES_RELEASES = "https://dl.k8s.io/release";
+const ETCD_RELEASES = "https://github.com/etcd-io/etcd/releases/download";
+const ARCHITECTURES: Partial<Record<string, string>> = { "linux-x64": "amd64", "linux-arm64": "arm64" };
+
+export async function releasedKubernetes(
+  wanted: KubernetesVersion,
+  options: ReleaseOptions,
+): Promise<Omit<ControlPlaneBinaries, "etcd">> {
+  const architecture = architectureOf(options);
+  const base = mirrorOr(KUBERNETES_RELEASES, options.env.SSA_LINT_KUBERNETES_MIRROR);
+  const cache = path.join(cacheOf(options.env), `kubernetes-linux-${architecture}`);
+  const patch = wanted.patch ?? cachedPatch(cache, wanted) ?? (await latestPatch(base, wanted, options.signal));
+  const tag = tagOf({ minor: wanted.minor, patch });
+  const program = (name: string): Promise<string> =>
+    cached(path.join(cache, tag, name), options, async ({ folder }) => {
+      const url = `${base}/${tag}/bin/linux/${architecture}/${name}`;
+      options.progress(`Downloading ${url}`);
+      await downloadVerified(url, `${url}.sha256`, path.join(folder, name), options.signal);
+      return path.join(folder, name);
+    });
+  return {
+    apiServer: await program("kube-apiserver"),
+    controllerManager: await program("kube-controller-manager"),
+    minorVersion: wanted.minor,
+  };
+}
+
+export async function releasedEtcd(options: ReleaseOptions): Promise<string> {
+  const architecture = architectureOf(options);
+  const file = path.join(cacheOf(options.env), `etcd-linux-${architecture}`, ETCD_TAG, "etcd");
+  return cached(file, options, async (group) => {
+    const tar = findProgram("tar", options.env);
+    if (tar === undefined) throw new SetupError("Cannot find tar on PATH, to unpack etcd. Install tar, or etcd.");
+    const release = `${mirrorOr(ETCD_RELEASES, options.env.SSA_LINT_ETCD_MIRROR)}/${ETCD_TAG}`;
+    const name = `etcd-${ETCD_TAG}-linux-${architecture}`;
+    const url = `${release}/${name}.tar.gz`;
+    const archive = path.join(group.folder, "etcd.tar.gz");
+    options.progress(`Downloading ${url}`);
+    await downloadVerified(url, `${release}/SHA256SUMS`, archive, options.signal);
+    const { ok, log } = await group.runTool("tar", tar, ["-xzof", archive, `${name}/etcd`]);
+    if (!ok) throw new SetupError(`Could not unpack ${url}:\n${log}`);
+    return path.join(group.folder, name, "etcd");
+  });
+}
+
+function architectureOf({ platform = `${process.platform}-${process.arch}` }: ReleaseOptions): string {
+  const architecture = ARCHITECTURES[platform];
+  if (architecture !== undefined) return architecture;
+  throw new SetupError(
+    `The local control plane is not installed, and can be downloaded only for Linux on x64 or arm64, not for ${platform}. ` +
+      "Set KUBEBUILDER_ASSETS to a folder with etcd and kube-apiserver (setup-envtest makes one), or use the dry run on kind.",
+  );
+}
+
+function mirrorOr(official: string, mirror: string | undefined): string {
+  return mirror ? mirror.replace(/\/+$/, "") : official;
+}
+
+function cacheOf({ RUNNER_TOOL_CACHE, XDG_CACHE_HOME, HOME = homedir() }: Environment): string {
+  // A relative one would lie in the checkout, where a pull request could plant a program.
+  const chosen = [RUNNER_TOOL_CACHE, XDG_CACHE_HOME].find((folder) => folder && path.isAbsolute(folder));
+  return path.join(chosen ?? path.resolve("/", HOME, ".cache"), "ssa-lint");
+}
+
+function cachedPatch(cache: string, wanted: KubernetesVersion): number | undefined {
+  const versions = (existsSync(cache) ? readdirSync(cache) : []).flatMap((name) => versionIn(name) ?? []);
+  const patches = versions.filter((version) => fits(version, wanted)).map(({ patch }) => patch);
+  return patches.length > 0 ? Math.max(...patches) : undefined;
+}
+
+async function latestPatch(base: string, wanted: KubernetesVersion, signal?: AbortSignal): Promise<number> {
+  const url = `${base}/stable-1.${wanted.minor}.txt`;
+  const latest = versionIn(await downloadText(url, signal));
+  if (!latest || !fits(latest, wanted)) throw new SetupError(`${url} names no release of 1.${wanted.minor}.`);
+  return latest.patch;
+}
+
+/** `obtain` works in a temporary folder, and gives the program's path there. */
+async function cached(
+  file: string,
+  options: ReleaseOptions,
+  obtain: (group: ProcessGroup) => Promise<string>,
+): Promise<string> {
+  if (existsSync(file)) return file;
+  const group = new ProcessGroup(options);
+  try {
+    install(await obtain(group), file, `${file}.${path.basename(group.folder)}`);
+    return file;
+  } finally {
+    await group.stop();
+  }
+}
+
+/** Renamed into place, so that another run sees all of it or nothing. Synchronous, so that no signal comes between. */
+function install(program: string, file: string, partial: string): void {
+  try {
+    mkdirSync(path.dirname(file), { recursive: true });
+    copyFileSync(program, partial);
+    chmodSync(partial, 0o755);
+    renameSync(partial, file);
+  } catch (error) {
+    if (existsSync(partial)) rmSync(partial);
+    throw new SetupError(
+      `Could not keep the download: ${messageOf(error)}. Make the cache writable, or move it with XDG_CACHE_HOME.`,
+    );
+  }
+}

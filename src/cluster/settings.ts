@@ -1,0 +1,45 @@
+// The flags of a dry run, which are the Action's inputs too.
+import { SetupError } from "../errors.js";
+import { oneOf } from "../words.js";
+import { DRY_RUN_TARGETS, type TargetOptions } from "./target.js";
+
+const TARGETS_BY_SETTING = {
+  "kubernetes-version": ["kind", "local"],
+  "kind-image": ["kind"],
+  kubeconfig: ["cluster"],
+  context: ["cluster"],
+};
+
+export type ReadSetting = (name: "dry-run" | keyof typeof TARGETS_BY_SETTING) => string | undefined;
+
+export type DryRunSettings = Omit<TargetOptions, "env" | "signal" | "progress"> & { crds: string[] };
+
+/** `undefined` when there is to be no dry run. */
+export function dryRunSettings(read: ReadSetting, crds: string[]): DryRunSettings | undefined {
+  const target = oneOf("dry run", read("dry-run") ?? "off", DRY_RUN_TARGETS);
+  if (target === "off") return undefined;
+  const kubeconfig = read("kubeconfig");
+  // Any later message would quote it, credentials and all.
+  if (kubeconfig !== undefined && /[\n{]/.test(kubeconfig)) {
+    throw new SetupError("kubeconfig takes the path of a file, not its content.");
+  }
+  return {
+    target,
+    crds,
+    kubernetesVersion: read("kubernetes-version"),
+    kindImage: read("kind-image"),
+    kubeconfig,
+    context: read("context"),
+  };
+}
+
+/** For the command line only: a workflow may choose its target by an expression, and give the inputs of each. */
+export function refuseIdleFlags(read: ReadSetting, crds: string[]): void {
+  const target = oneOf("dry run", read("dry-run") ?? "off", DRY_RUN_TARGETS);
+  if (target === "off" && crds.length > 0) throw new SetupError("--crds needs --dry-run.");
+  for (const [name, targets] of Object.entries(TARGETS_BY_SETTING)) {
+    if (read(name as keyof typeof TARGETS_BY_SETTING) !== undefined && !targets.includes(target)) {
+      throw new SetupError(`--${name} needs --dry-run ${targets.join(" or ")}.`);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import { SetupError } from "../errors.js";
+import { printable } from "../words.js";
+
+export interface KubernetesVersion {
+  readonly minor: number;
+  /** Absent when any will do. */
+  readonly patch?: number;
+}
+
+/** The first with aggregated discovery. */
+const OLDEST_MINOR = 27;
+
+/** What a user asks for: 1.34, 1.34.3 or v1.34.3. */
+export function parseVersion(text: string): KubernetesVersion {
+  const [, minor, patch] = /^v?1\.(\d+)(?:\.(\d+))?$/.exec(text) ?? [];
+  if (minor === undefined) {
+    throw new SetupError(`"${printable(text)}" is not a Kubernetes version. Write it as 1.34 or 1.34.3.`);
+  }
+  if (Number(minor) < OLDEST_MINOR) {
+    throw new SetupError(`Kubernetes ${text} is too old for a dry run, which needs 1.${OLDEST_MINOR} or later.`);
+  }
+  return { minor: Number(minor), patch: patch === undefined ? undefined : Number(patch) };
+}
+
+/** The release that a program's banner, an image's tag or a folder's name mentions. */
+export function versionIn(text: string): Required<KubernetesVersion> | undefined {
+  const [, minor, patch] = /\bv1\.(\d+)\.(\d+)/.exec(text) ?? [];
+  return minor === undefined ? undefined : { minor: Number(minor), patch: Number(patch) };
+}
+
+export function fits(version: KubernetesVersion | undefined, wanted: KubernetesVersion): boolean {
+  return version?.minor === wanted.minor && (wanted.patch === undefined || version.patch === wanted.patch);
+}
+
+export function tagOf({ minor, patch }: Required<KubernetesVersion>): string {
+  return `v1.${minor}.${patch}`;
+}
