@@ -22,6 +22,24 @@ inputs:
     description: The configuration file. .ssa-lint.yaml by default.
   config-from:
     description: Whose configuration counts. head (default) or base; always base on pull_request_target.
+  dry-run:
+    description: >-
+      The API server to ask. off (default), kind, local (a control plane without Docker) or cluster (your own, which is
+      never written to).
+  crds:
+    description: Files or folders with CRDs that the repository lacks, one a line.
+  kubernetes-version:
+    description: For kind and local, such as "1.34.3".
+  kind-image:
+    description: For kind, the node image.
+  kubeconfig:
+    description: For cluster, the path of a kubeconfig. kubectl's own by default.
+  context:
+    description: For cluster, the kubeconfig's context. Its current one by default.
+  cluster-on-forks:
+    description: Whether a pull request from a fork may be dry-run on your cluster. true or false (default).
+  timeout:
+    description: The seconds that the run may take. 600 by default.
   token:
     description: The token for GitHub.
     default: ${{ github.token }}
@@ -39,3 +57,5 @@ outputs:
 runs:
   using: node24
   main: dist/action.js
+  post: dist/post.js
+  post-if: always()

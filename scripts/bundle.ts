@@ -17,7 +17,7 @@ const inlineRules: Plugin = {
 
 rmSync(outdir, { recursive: true, force: true });
 await build({
-  entryPoints: ["src/cli.ts", "src/action.ts"],
+  entryPoints: ["src/cli.ts", "src/action.ts", "src/post.ts"],
   outdir,
   bundle: true,
   platform: "node",

@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { DEFAULT_TIMEOUT_SECONDS } from "../deadline.js";
 import { SetupError } from "../errors.js";
 import { APPLIER_NAMES } from "../kubernetes/appliers.js";
 import { unknownChoice } from "../words.js";
@@ -11,6 +12,13 @@ const OPTIONS = {
   config: { type: "string" },
   "config-from": { type: "string" },
   exclude: { type: "string", multiple: true },
+  "dry-run": { type: "string" },
+  crds: { type: "string", multiple: true },
+  "kubernetes-version": { type: "string" },
+  "kind-image": { type: "string" },
+  kubeconfig: { type: "string" },
+  context: { type: "string" },
+  timeout: { type: "string" },
   format: { type: "string" },
   fix: { type: "boolean" },
   "unsafe-fixes": { type: "boolean" },
@@ -37,6 +45,15 @@ How it is deployed
                            ${APPLIER_NAMES.slice(5, 10).join(", ")},
                            ${APPLIER_NAMES.slice(10).join(", ")}
   --field-manager NAME     Default: the applier's own
+
+Ask a real API server
+  --dry-run TARGET         off (default), kind, local (no Docker) or cluster
+  --crds PATH              CRDs that the repository lacks (repeatable)
+  --kubernetes-version V   For kind and local, such as 1.34.3
+  --kind-image IMAGE       For kind: the node image
+  --kubeconfig FILE        For cluster, which is never written to
+  --context NAME           For cluster
+  --timeout SECONDS        For the whole run (default: ${DEFAULT_TIMEOUT_SECONDS})
 
 What to do
   --format text|json       Default: text

@@ -1,5 +1,7 @@
 import packageJson from "../../package.json" with { type: "json" };
+import { dryRunSettings, type ReadSetting, refuseIdleFlags } from "../cluster/settings.js";
 import { CONFIG_SOURCES } from "../config/config.js";
+import { withDeadline } from "../deadline.js";
 import { SetupError } from "../errors.js";
 import { applyFixes } from "../fix/apply-fixes.js";
 import { APPLIER_NAMES } from "../kubernetes/appliers.js";
@@ -49,14 +51,17 @@ export async function run(args: string[], host: Host): Promise<boolean> {
   }
   const format = FORMATS[oneOf("format", values.format ?? "text", Object.keys(FORMATS) as (keyof typeof FORMATS)[])];
   const request = await requestOf({ values, positionals }, host);
-  let report = await lint(request);
-  if (values.fix || values["unsafe-fixes"]) {
-    const fixed = applyFixes(report.findings, report.root, values["unsafe-fixes"] ?? false);
-    describeFixes(fixed, host);
-    if (fixed.length > 0) report = await lint(request);
-  }
+  const report = await withDeadline(values.timeout, (signal) => lintAndFix({ ...request, signal }, values, host));
   host.print(format(report, host.terminal));
   return report.summary.passed;
+}
+
+async function lintAndFix(request: LintRequest, values: Arguments["values"], host: Host): Promise<Report> {
+  const report = await lint(request);
+  if (!values.fix && !values["unsafe-fixes"]) return report;
+  const fixed = applyFixes(report.findings, report.root, values["unsafe-fixes"] ?? false);
+  describeFixes(fixed, host);
+  return fixed.length > 0 ? lint(request) : report;
 }
 
 function answerOf(values: Arguments["values"], { terminal }: Host): string | undefined {
@@ -72,6 +77,8 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
   const readsInput = positionals.includes("-");
   if (readsInput && (values.fix || values["unsafe-fixes"]))
     throw new SetupError("--fix edits files, and cannot edit standard input.");
+  const setting: ReadSetting = (name) => values[name];
+  refuseIdleFlags(setting, values.crds ?? []);
   return {
     cwd: host.cwd,
     env: host.env,
@@ -83,6 +90,8 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
     failOn: optionalOneOf("--fail-on level", values["fail-on"], GATES),
     config: values.config,
     configFrom: optionalOneOf("--config-from value", values["config-from"], CONFIG_SOURCES),
+    dryRun: dryRunSettings(setting, values.crds ?? []),
+    progress: (line) => host.log(printable(line)),
     stream: readsInput ? streamOf(await host.readInput()) : undefined,
   };
 }

@@ -12,6 +12,8 @@ export default async function globalSetup({ rootDir }) {
   process.env.PATH = [TOOLS_BIN, process.env.PATH].join(path.delimiter);
   // It would win over PATH, with whatever version it holds.
   delete process.env.KUBEBUILDER_ASSETS;
+  // No test may reach the real release hosts, and fetch knows no such scheme.
+  process.env.SSA_LINT_KUBERNETES_MIRROR = process.env.SSA_LINT_ETCD_MIRROR = "offline:";
 
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ssa-lint-test-")));
   process.once("exit", () => fs.rmSync(scratch, { recursive: true, force: true }));

@@ -10,6 +10,8 @@ export type Files = Record<string, string | Uint8Array | { linkTo: string } | nu
 export const CLEAN_ENV = {
   PATH: process.env.PATH,
   HOME: SCRATCH,
+  SSA_LINT_KUBERNETES_MIRROR: process.env.SSA_LINT_KUBERNETES_MIRROR,
+  SSA_LINT_ETCD_MIRROR: process.env.SSA_LINT_ETCD_MIRROR,
   GIT_CONFIG_NOSYSTEM: "1",
   GIT_CEILING_DIRECTORIES: SCRATCH,
   GIT_AUTHOR_NAME: "Test",

@@ -1,0 +1,24 @@
+import * as core from "@actions/core";
+import { type DryRunSettings, dryRunSettings } from "../cluster/settings.js";
+import { SetupError } from "../errors.js";
+import { optionalOneOf } from "../words.js";
+import type { Trigger } from "./event.js";
+import { listInput, type ReadInput } from "./inputs.js";
+
+export function dryRunInputs(input: ReadInput, trigger: Trigger, tempFolder: string): DryRunSettings | undefined {
+  const settings = dryRunSettings(input, listInput(input("crds")));
+  const allowsForks = optionalOneOf("cluster-on-forks value", input("cluster-on-forks"), ["true", "false"]) === "true";
+  if (settings?.target === "cluster" && trigger.pullRequest?.isFork && !allowsForks) {
+    throw new SetupError(
+      '"dry-run: cluster" is refused for a pull request from a fork, whose manifests would reach your cluster and ' +
+        'could draw live values into the report. Use "dry-run: local" for forks, or set "cluster-on-forks: true".',
+    );
+  }
+  const folders: string[] = [];
+  // The post step reads this, in case this process is killed before it can clean up.
+  const onFolder = (folder: string): void => {
+    folders.push(folder);
+    core.saveState("folders", folders);
+  };
+  return settings && { ...settings, parentFolder: tempFolder, onFolder };
+}
