@@ -17,23 +17,39 @@ export interface Commits {
 }
 
 /** Makes the event's commits present in the checkout, and says which to compare. */
-export function fetchCommits(git: Git, trigger: Trigger, remote: Remote): Commits {
-  const { base, head, branchedFrom } = trigger;
+export function fetchCommits(git: Git | undefined, trigger: Trigger, remote: Remote): Commits {
+  const { head } = trigger;
   if (!head) return {};
-  if (trigger.isBaseRequired) {
+  if (!trigger.isBaseRequired) return { base: git && baseOfPush(git, head, trigger, remote) };
+  if (!git) throw new SetupError("the workspace is not a git repository. Run actions/checkout before this step.");
+  // The event's base can lag behind its branch, which the merge commit never does.
+  const [tip, merged] = trigger.pullRequest ? parentsOf(git, "HEAD") : [];
+  const base = merged === head && !trigger.isPrivileged ? tip : trigger.base;
+  try {
     fetchHistory(git, base ? [base, head] : [head], remote);
-    return { base, head };
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    const remedy = "Give the job `contents: read`, or check out with `fetch-depth: 0`.";
+    throw new SetupError(`the base of this change is out of reach. ${remedy}\n${error.message}`);
   }
-  // A push has no `before` on a new branch, and after a forced push the server may have dropped it.
-  const isReachable = (commit: string | undefined): boolean =>
-    commit !== undefined && canFetchHistory(git, [commit, head], remote);
-  if (isReachable(base)) return { base };
-  const tip =
+  return { base, head };
+}
+
+/** A push has no `before` on a new branch, and after a forced push the server may have dropped it. */
+function baseOfPush(git: Git, head: string, trigger: Trigger, remote: Remote): string | undefined {
+  const { base, branchedFrom, isForced } = trigger;
+  const before = (): string | undefined => base;
+  const trunk = (): string | undefined =>
     branchedFrom &&
     withToken(git, remote)
       .ask(["ls-remote", "origin", `refs/heads/${branchedFrom}`])
       ?.split("\t", 1)[0];
-  return tip && isReachable(tip) ? { base: tip } : {};
+  // After a rebase, all that the default branch has gained lies between `before` and the head.
+  for (const candidate of isForced ? [trunk, before] : [before, trunk]) {
+    const commit = candidate();
+    if (commit && canFetchHistory(git, [commit, head], remote)) return commit;
+  }
+  return undefined;
 }
 
 function canFetchHistory(git: Git, commits: readonly string[], remote: Remote): boolean {
@@ -46,27 +62,31 @@ function canFetchHistory(git: Git, commits: readonly string[], remote: Remote): 
   }
 }
 
-/** Fetches until every commit is present and they all share an ancestor. */
 function fetchHistory(checkout: Git, commits: readonly string[], remote: Remote): void {
-  const isComplete = (): boolean =>
-    commits.every((commit) => checkout.commitOf(commit)) &&
-    checkout.ask(["merge-base", "--octopus", ...commits]) !== undefined;
-  if (isComplete()) return;
+  if (knowsMergeBase(checkout, commits)) return;
   const git = withToken(checkout, remote);
   // A depth would cut the history of a full clone, which later steps may need.
   for (const depth of checkout.isShallow() ? DEPTHS : [undefined]) {
-    git.text([
-      "fetch",
-      "--quiet",
-      "--no-tags",
-      "--no-recurse-submodules",
-      ...(depth ? [`--depth=${depth}`] : []),
-      "origin",
-      ...commits,
-    ]);
-    if (isComplete()) return;
+    const flags = ["--quiet", "--no-tags", "--no-recurse-submodules", ...(depth ? [`--depth=${depth}`] : [])];
+    git.text(["fetch", ...flags, "origin", ...commits]);
+    if (knowsMergeBase(checkout, commits)) return;
   }
   throw new SetupError(`the commits ${commits.join(" and ")} have no ancestor in common.`);
+}
+
+/** A common ancestor is not enough: a later one may lie behind a commit at which the clone is cut off. */
+function knowsMergeBase(git: Git, commits: readonly string[]): boolean {
+  const ancestor = git.ask(["merge-base", "--octopus", ...commits]);
+  if (ancestor === undefined) return false;
+  if (commits.includes(ancestor)) return true;
+  const ends = git.text(["rev-list", "--max-parents=0", ...commits, `^${ancestor}`]).split("\n");
+  return !ends.some((end) => end !== "" && parentsOf(git, end).length > 0);
+}
+
+/** From the commit itself, which names its parents even where a shallow clone hides them. */
+function parentsOf(git: Git, commit: string): string[] {
+  const [header = ""] = git.ask(["cat-file", "commit", commit])?.split("\n\n", 1) ?? [];
+  return header.match(/(?<=^parent )\w+$/gm) ?? [];
 }
 
 /** For `persist-credentials: false`. The token goes through the environment, which no process list shows. */

@@ -8,6 +8,7 @@ export interface Trigger {
   readonly isBaseRequired?: boolean;
   /** The default branch, when another branch was pushed. */
   readonly branchedFrom?: string;
+  readonly isForced?: boolean;
   readonly pullRequest?: PullRequest;
   /** The workflow has secrets and a token that can write, so the change must have no say in how it is checked. */
   readonly isPrivileged?: boolean;
@@ -49,6 +50,7 @@ export function triggerOf(eventName: string, payload: Mapping): Trigger {
         base: commitAt("before"),
         head: commitAt("after"),
         branchedFrom: branch && branch !== defaultBranch ? defaultBranch : undefined,
+        isForced: payload.forced === true,
       };
     }
     default:
