@@ -22,7 +22,7 @@ test.each(BUILT_IN_RULES)("$id explains itself", ({ summary, description, exampl
   expect(examples.right).not.toHaveLength(0);
 });
 
-test.each(ruleExamples("wrong"))("$title gives the rule's finding", async ({ rule, example }) => {
+test.each(ruleExamples("wrong"))("$title is found", async ({ rule, example }) => {
   const { repo, request } = layOutExample(example);
   const { findings } = await lintIn(repo, request);
   expect(findings.map((finding) => finding.rule)).toContain(rule.id);
