@@ -1,0 +1,10 @@
+name: ssa-lint
+on: [pull_request, merge_group]
+permissions:
+  contents: read
+jobs:
+  ssa-lint:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - uses: org/ssa-lint@v1
