@@ -69,9 +69,9 @@ test.each([
   ["version: 1\n  include: a", 1, "Nested mappings"],
   ["- version: 1", 1, "expected object"],
   // A pull request must not loosen its own gate, or choose what the tool contacts.
-  ["failOn: never", 1, '"failOn"'],
-  ["dryRun: cluster", 1, '"dryRun"'],
-  ["allowRemote: ['*']", 1, '"allowRemote"'],
+  ["failOn: never", 1, "only by a flag or an input"],
+  ["dryRun: cluster", 1, "only by a flag or an input"],
+  ["allowRemote: ['*']", 1, "only by a flag or an input"],
 ])("refuses %j on line %i", async (text, line, reason) => {
   const error = await lintIn(createFolder({ ".ssa-lint.yaml": text })).catch((error) => error);
   expect(error).toBeInstanceOf(SetupError);
