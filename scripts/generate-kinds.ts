@@ -2,20 +2,24 @@ import { writeFileSync } from "node:fs";
 import { findBinaries } from "../src/cluster/binaries.js";
 import { startControlPlane } from "../src/cluster/control-plane.js";
 import { type KindTable, probeKinds } from "./kinds/probe.js";
+import { readSchemas, type SchemaTable } from "./schemas/compact.js";
 
-const TABLE_FILE = new URL("../src/kubernetes/kinds.generated.json", import.meta.url);
-
-/** One kind a line, so that a diff names the kinds that changed. */
-function formatTable({ kubernetesVersion, kinds }: KindTable): string {
-  const lines = Object.entries(kinds).map(([key, facts]) => `${JSON.stringify(key)}:${JSON.stringify(facts)}`);
-  return `{"kubernetesVersion":${JSON.stringify(kubernetesVersion)},"kinds":{\n${lines.join(",\n")}\n}}\n`;
+/** One entry a line, so that a diff names what changed. */
+function writeTable(name: string, { kubernetesVersion, ...sections }: KindTable | SchemaTable): void {
+  const parts = Object.entries(sections).map(([section, entries]) => {
+    const lines = Object.entries(entries).map(([key, facts]) => `${JSON.stringify(key)}:${JSON.stringify(facts)}`);
+    return `"${section}":{\n${lines.join(",\n")}\n}`;
+  });
+  const text = `{"kubernetesVersion":${JSON.stringify(kubernetesVersion)},${parts.join(",")}}\n`;
+  writeFileSync(new URL(`../src/kubernetes/${name}.generated.json`, import.meta.url), text);
 }
 
 const { etcd, apiServer } = findBinaries(process.env);
 const controlPlane = await startControlPlane({ binaries: { etcd, apiServer } });
 try {
+  writeTable("schemas", await readSchemas(controlPlane.api));
   const table = await probeKinds(controlPlane.api);
-  writeFileSync(TABLE_FILE, formatTable(table));
+  writeTable("kinds", table);
   console.log(`Probed ${Object.keys(table.kinds).length} kinds on Kubernetes ${table.kubernetesVersion}.`);
 } finally {
   await controlPlane.stop();

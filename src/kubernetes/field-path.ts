@@ -1,0 +1,116 @@
+// A field as the API server names it: list items by their keys, so that one name fits the object in any order.
+import { childrenOf, isMapping, isSameValue, type Mapping, type Path, type Value, valueAt } from "../manifest/value.js";
+import type { Shape } from "./shape.js";
+
+export type Step = string | number | { readonly key: Mapping } | { readonly member: Value };
+
+export type FieldPath = readonly Step[];
+
+export function spell(field: FieldPath): string {
+  return field
+    .map((step) => {
+      if (typeof step !== "object") return typeof step === "number" ? `[${step}]` : `.${step}`;
+      if ("member" in step) return `[=${JSON.stringify(step.member)}]`;
+      return `[${Object.entries(step.key)
+        .map(([name, value]) => `${name}=${JSON.stringify(value)}`)
+        .join(",")}]`;
+    })
+    .join("");
+}
+
+export function stepTo(item: Value, index: number, list: Shape | undefined): Step {
+  const key = list?.keyOf(item);
+  return key ? { key } : list?.isSet ? { member: item } : index;
+}
+
+export function fieldAt(root: Value, path: Path, rootShape: Shape | undefined): FieldPath {
+  let shape = rootShape;
+  return path.map((position, depth) => {
+    const step =
+      typeof position === "string"
+        ? position
+        : stepTo(valueAt(root, path.slice(0, depth + 1)) ?? null, position, shape);
+    shape = shape?.child(position);
+    return step;
+  });
+}
+
+/** A key that the item leaves out was defaulted by the server, but an item that spells the key out is the better match. */
+function indexOfKey(list: readonly Value[], key: Mapping): number {
+  const matches =
+    (isLenient: boolean) =>
+    (item: Value): boolean =>
+      isMapping(item) &&
+      Object.keys(key).some((name) => item[name] != null) &&
+      Object.entries(key).every(([name, value]) => (isLenient && item[name] == null) || isSameValue(item[name], value));
+  const exact = list.findLastIndex(matches(false));
+  return exact >= 0 ? exact : list.findLastIndex(matches(true));
+}
+
+function positionOf(parent: Value | undefined, step: Step): string | number {
+  if (typeof step !== "object") return step;
+  const list = Array.isArray(parent) ? parent : [];
+  return "key" in step ? indexOfKey(list, step.key) : list.findLastIndex((item) => isSameValue(item, step.member));
+}
+
+/** Where the field is in this object. A list item that is missing has the position -1. */
+export function pathOf(root: Value, field: FieldPath): Path {
+  let value: Value | undefined = root;
+  return field.map((step) => {
+    const position = positionOf(value, step);
+    value = valueAt(value, [position]);
+    return position;
+  });
+}
+
+const LITERAL = String.raw`"(?:[^"\\]|\\.)*"|[^,\]"]*`;
+const BRACKETS = new RegExp(String.raw`^\[((?:[\w-]*=(?:${LITERAL}),?)+|\d+)\]`);
+const ASSIGNMENT = new RegExp(String.raw`([\w-]*)=(${LITERAL})`, "g");
+
+export function readStep(text: string): { step: Step; length: number } | undefined {
+  const [whole, inside] = BRACKETS.exec(text) ?? [];
+  if (!whole || !inside) return undefined;
+  const entries = Array.from(
+    inside.matchAll(ASSIGNMENT),
+    ([, name = "", literal = ""]) => [name, readLiteral(literal)] as const,
+  );
+  const step = !entries[0]
+    ? Number(inside)
+    : entries[0][0] === ""
+      ? { member: entries[0][1] }
+      : { key: Object.fromEntries(entries) };
+  return { step, length: whole.length };
+}
+
+function readLiteral(literal: string): Value {
+  try {
+    return JSON.parse(literal) as Value;
+  } catch {
+    return literal;
+  }
+}
+
+/**
+ * Finds a field that a server's message names, as far as the object has it. Keys may hold dots, so the spelling is
+ * ambiguous and only the object can settle it. Validation messages write `spec.ports[0]` and `data[key]`.
+ */
+export function locateSpelling(root: Value, spelling: string): { path: Path; isWhole: boolean } {
+  const descend = (value: Value | undefined, rest: string): { path: Path; isWhole: boolean } => {
+    if (rest === "") return { path: [], isWhole: true };
+    const bracketed = Array.isArray(value) ? readStep(rest) : undefined;
+    const options: [string | number, number][] = bracketed
+      ? [[positionOf(value, bracketed.step), bracketed.length]]
+      : childrenOf(value).flatMap(([key]) =>
+          [`.${key}`, `[${key}]`].flatMap((prefix): [string | number, number][] =>
+            rest.startsWith(prefix) && /^(?:[.[]|$)/.test(rest.slice(prefix.length)) ? [[key, prefix.length]] : [],
+          ),
+        );
+    const found = options.flatMap(([position, length]) => {
+      const child = valueAt(value, [position]);
+      const below = child === undefined ? undefined : descend(child, rest.slice(length));
+      return below ? [{ path: [position, ...below.path], isWhole: below.isWhole }] : [];
+    });
+    return found.find(({ isWhole }) => isWhole) ?? found[0] ?? { path: [], isWhole: false };
+  };
+  return descend(root, /^[.[]|^$/.test(spelling) ? spelling : `.${spelling}`);
+}

@@ -1,0 +1,105 @@
+import { isMapping, listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
+import generated from "./schemas.generated.json" with { type: "json" };
+
+/** OpenAPI, except that a bare name stands for a type or a definition. */
+const table = generated as unknown as {
+  kubernetesVersion: string;
+  kinds: Record<string, string>;
+  definitions: Mapping;
+};
+
+export const SCHEMA_VERSION = table.kubernetesVersion;
+
+/** What every object has at its root, whether or not its CRD says so. */
+const ENVELOPE: Mapping = { apiVersion: "string", kind: "string", metadata: "meta.v1.ObjectMeta" };
+
+/** The schema of one value, as far as it decides how the value is merged and owned. */
+export class Shape {
+  private readonly schema: Mapping;
+
+  constructor(
+    written: Value,
+    /** It comes from a CRD, whose rules for null and for numbers are stricter. */
+    readonly isCustom = false,
+  ) {
+    const name = typeof written === "string" ? written : textAt(written, "$ref");
+    const base = name === undefined ? {} : (valueAt(table.definitions, [name]) ?? name);
+    const resolved = isMapping(base) ? base : { type: base };
+    this.schema = !isMapping(written) ? resolved : name === undefined ? written : { ...resolved, ...written };
+  }
+
+  static ofBuiltIn(apiVersion: string, kind: string): Shape | undefined {
+    const name = table.kinds[`${apiVersion} ${kind}`];
+    return name === undefined ? undefined : new Shape(name);
+  }
+
+  static ofCustom(crd: Mapping, apiVersion: string): Shape | undefined {
+    const schema = valueAt(versionOf(crd, apiVersion), ["schema", "openAPIV3Schema"]);
+    return isMapping(schema) ? new Shape({ ...schema, "x-kubernetes-embedded-resource": true }, true) : undefined;
+  }
+
+  /** `undefined` where the schema does not describe the child. */
+  child(step: string | number): Shape | undefined {
+    if (typeof step === "number") return this.wrap(this.schema.items);
+    if (this.schema["x-kubernetes-embedded-resource"] && Object.hasOwn(ENVELOPE, step))
+      return new Shape(ENVELOPE[step] ?? {});
+    return this.wrap(valueAt(this.schema.properties, [step]) ?? this.schema.additionalProperties);
+  }
+
+  get type(): string | undefined {
+    return this.schema["x-kubernetes-int-or-string"] ? "int-or-string" : textAt(this.schema, "type");
+  }
+
+  get fieldNames(): string[] {
+    return Object.keys(mappingAt(this.schema, "properties"));
+  }
+
+  /** Whether a key that `child` does not know is accepted all the same. */
+  get isOpen(): boolean {
+    const { properties, additionalProperties } = this.schema;
+    return (
+      Boolean(this.schema["x-kubernetes-preserve-unknown-fields"] ?? additionalProperties) || properties === undefined
+    );
+  }
+
+  /** The fields that tell a keyed list's items apart. */
+  get keys(): string[] | undefined {
+    return this.schema["x-kubernetes-list-type"] === "map"
+      ? (listAt(this.schema, "x-kubernetes-list-map-keys") as string[])
+      : undefined;
+  }
+
+  get isSet(): boolean {
+    return this.schema["x-kubernetes-list-type"] === "set";
+  }
+
+  /** It has one owner, and is replaced whole. */
+  get isAtomic(): boolean {
+    return this.type === "array" ? !this.keys && !this.isSet : this.schema["x-kubernetes-map-type"] === "atomic";
+  }
+
+  get default(): Value | undefined {
+    return this.schema.default;
+  }
+
+  has(trait: "nullable" | "retainKeys"): boolean {
+    return this.schema[trait] === true;
+  }
+
+  /** The key of an item of this list, with defaults filled in. */
+  keyOf(item: Value): Mapping | undefined {
+    const entries = this.keys?.toSorted().flatMap((name): [string, Value][] => {
+      const value = valueAt(item, [name]) ?? this.child(0)?.child(name)?.default;
+      return value === undefined ? [] : [[name, value]];
+    });
+    return entries && Object.fromEntries(entries);
+  }
+
+  private wrap(schema: Value | undefined): Shape | undefined {
+    return typeof schema === "string" || isMapping(schema) ? new Shape(schema, this.isCustom) : undefined;
+  }
+}
+
+export function versionOf(crd: Mapping, apiVersion: string): Value | undefined {
+  return listAt(crd, "spec", "versions").find((version) => textAt(version, "name") === apiVersion.split("/").at(-1));
+}
