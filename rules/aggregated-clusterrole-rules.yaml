@@ -14,8 +14,10 @@ claims:
     when: object.aggregationRule != null
     field: .rules
     manager: clusterrole-aggregation-controller
+    writes: '[{"apiGroups": ["example.com"], "resources": ["gathered"], "verbs": ["get"]}]'
     kapp: keeps-live
     says: Kubernetes fills in the rules of ${title} from the roles that its `aggregationRule` selects.
+    harm: Until the controller fills them in again, the role grants none of those permissions.
 
 advice: >
   Delete the `rules` key${value == null || size(value) == 0 ? "; even an empty one claims the field" :

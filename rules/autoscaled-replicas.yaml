@@ -18,7 +18,7 @@ claims:
     manager: kube-controller-manager
     subresource: scale
     variables:
-      min: source.spec.?minReplicas.orValue(1)
+      min: "source.spec.?minReplicas.orValue(null) == null ? 1.0 : source.spec.minReplicas"
       max: source.spec.maxReplicas
       neverUp: value == variables.max || source.spec.behavior.scaleUp.selectPolicy == "Disabled"
       neverDown: value == variables.min || source.spec.behavior.scaleDown.selectPolicy == "Disabled"
@@ -26,10 +26,14 @@ claims:
     unless: >
       (value == 0 && variables.min != 0) ||
       (variables.neverUp == true && variables.neverDown == true && variables.min <= value && value <= variables.max)
+    writes: "value < variables.min ? variables.min : value < variables.max ? value + 1.0 : value > variables.max ? variables.max : variables.min"
     says: ${sourceTitle} sets the replica count of ${title}.
 
 advice: Delete `replicas`, but not as the first step, or the workload can drop to one pod.
+adviceFor:
+  helm3: Do not just delete `replicas`, or the workload drops to one pod.
 fix:
+  notFor: [helm3]
   firstDo: replicas-handover
 
 examples:

@@ -6,6 +6,10 @@ severity: notice
 
 messages:
   template: This file holds template syntax and does not parse as it stands, so it was not checked.
+  dryRun: ${what} could not be tried on ${server}, as ${reason}.
+
+snippets:
+  dryRun: The rules were still applied. To try custom resources whose CRD is not in the repository, name it with `--crds`.
 
 advice: To check it, pipe the rendered output to `ssa-lint -`.
 

@@ -59,7 +59,7 @@ adviceFor:
     ${snippets.forgetCount}
     Then merge and sync.
   helm3: |
-    Helm 3 deletes whatever the last release had and this one lacks. Instead of dropping the line, render the live count
+    Helm 3 deletes whatever the last release had and this one lacks. Have the template render the live count instead
     (the last number is for a first install):
     ```yaml
     replicas: {{ lookup "${target.apiVersion}" "${target.kind}" .Release.Namespace "${target.name}" | dig "spec" "replicas" 1 }}

@@ -5,9 +5,9 @@ import { shellWord } from "../words.js";
 import type { ChangeCheck } from "./context.js";
 import { pointerTo, problemAt } from "./problem.js";
 
-/** Argo CD and `helm template --include-crds` apply `crds/` like any other folder; these install it once. */
+/** Argo CD applies a chart's `crds/` like any other folder. Helm installs it once, and `helm template` leaves it out. */
 export function isInstalledOnce({ isChartCrd, deployer }: Manifest): boolean {
-  return isChartCrd === true && ["helm3", "helm4", "flux"].includes(deployer.applier);
+  return isChartCrd === true && !["argocd", "argocd-ssa", "create"].includes(deployer.applier);
 }
 
 export const checkChartCrd: ChangeCheck = (manifest, before, { rules }) => {

@@ -1,11 +1,13 @@
 import type { Manifest } from "../manifest/unit.js";
 import type { Claim } from "../rules/claims.js";
 import type { Rulebook } from "../rules/rulebook.js";
+import type { Definitions } from "./definitions.js";
 import type { Problem } from "./problem.js";
 
 export interface CheckContext {
   readonly rules: Rulebook;
   readonly claimsOn: (manifest: Manifest) => readonly Claim[];
+  readonly definitionOf: Definitions;
 }
 
 /** Judges an object as it stands. */

@@ -24,8 +24,9 @@ export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
   const outcome = mode === "apply" ? "conflict" : "reset";
   const severity = outcome === "reset" ? (rule.severityOnReset ?? rule.severity) : rule.severity;
   const doubt =
-    source?.isAmbiguous &&
-    `Copies in several folders match ${titleOf(source.manifest)} equally well; this holds only where the two are deployed together.`;
+    source &&
+    claim.isAmbiguous &&
+    `${titleOf(source.manifest)} could as well mean another copy of this object; this holds only if the two are deployed together.`;
   const owner = fill(spec.says ?? "${manager} writes ${field} of ${title}.", words);
   const replaceRule = rules.get("replace-resets-field");
   const consequence = fill(isSet ? CONSEQUENCES[outcome] : (replaceRule.messages.default ?? ""), words);
@@ -33,7 +34,9 @@ export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
     severity: doubt ? atMost(severity, "warning") : severity,
     manager: spec.manager,
     outcome,
-    message: [owner, consequence, doubt].filter(Boolean).join(" "),
+    message: [owner, consequence, outcome === "reset" && spec.harm && fill(spec.harm, words), doubt]
+      .filter(Boolean)
+      .join(" "),
     related: source && [pointerTo(source.manifest, source.path, `${titleOf(source.manifest)} refers to it here.`)],
     // Where the applier resets an absent field too, deleting it would trade one fault for another.
     ...(replacesWhole
@@ -54,6 +57,9 @@ function remedyOf({ rule, target }: Claim, words: Bindings, rules: Rulebook): Pi
   const firstStep = rule.fix?.firstDo && adviceOf(rules.get(rule.fix.firstDo), target, words);
   return {
     help: [adviceOf(rule, target, words), firstStep].filter(Boolean).join(" "),
-    removal: rule.fix && { isSafe: !firstStep && holds(rule.fix.safeWhen, words) },
+    removal:
+      rule.fix && !rule.fix.notFor.includes(target.deployer.applier)
+        ? { isSafe: !firstStep && holds(rule.fix.safeWhen, words) }
+        : undefined,
   };
 }

@@ -1,7 +1,7 @@
 import { APPLIERS } from "../kubernetes/appliers.js";
-import { spellPath } from "../manifest/field-pattern.js";
+import { spell } from "../kubernetes/field-path.js";
 import type { Origin } from "../manifest/origin.js";
-import type { Manifest } from "../manifest/unit.js";
+import { fieldOf, type Manifest } from "../manifest/unit.js";
 import type { Path } from "../manifest/value.js";
 import { bindingsOf } from "../rules/bindings.js";
 import { type Bindings, fill } from "../rules/expression.js";
@@ -26,6 +26,7 @@ export interface Problem extends Pointer {
   readonly help: string;
   readonly evidence: Evidence;
   readonly manifest?: Manifest;
+  readonly path?: Path;
   readonly field?: string;
   readonly manager?: string;
   readonly outcome?: Outcome;
@@ -38,8 +39,8 @@ export function pointerTo(manifest: Manifest, path: Path, message: string): Poin
   return { origin: () => manifest.trace(path), message };
 }
 
-export function adviceOf(rule: Rule, manifest: Manifest, bindings: Bindings): string {
-  const advice = rule.adviceFor[manifest.deployer.applier] ?? rule.advice;
+export function adviceOf(rule: Rule, manifest: Manifest, bindings: Bindings, snippet?: string): string {
+  const advice = rule.snippets[snippet ?? ""] ?? rule.adviceFor[manifest.deployer.applier] ?? rule.advice;
   return fill(
     advice.replace(/\$\{snippets\.(\w+)\}/g, (use, name: string) => rule.snippets[name]?.trim() ?? use),
     bindings,
@@ -48,12 +49,14 @@ export function adviceOf(rule: Rule, manifest: Manifest, bindings: Bindings): st
 
 export function wordsFor(manifest: Manifest, path: Path): Bindings {
   const { title, deploy } = APPLIERS[manifest.deployer.applier];
-  return { ...bindingsOf(manifest), field: code(spellPath(path)), applier: title, deploy };
+  return { ...bindingsOf(manifest), field: code(spell(fieldOf(manifest, path))), applier: title, deploy };
 }
 
 export interface Details extends Partial<Problem> {
   /** Which of the rule's messages; "default" if not given. */
   readonly says?: string;
+  /** Which of its snippets stands in for its advice. */
+  readonly snippet?: string;
   readonly bindings?: Bindings;
 }
 
@@ -62,7 +65,7 @@ export function problemAt(
   rule: Rule,
   manifest: Manifest,
   path: Path,
-  { says, bindings, ...details }: Details = {},
+  { says, snippet, bindings, ...details }: Details = {},
 ): Problem {
   const words = { ...wordsFor(manifest, path), ...bindings };
   return {
@@ -70,13 +73,14 @@ export function problemAt(
     severity: rule.severity,
     evidence: "static",
     manifest,
-    field: path.length > 0 ? spellPath(path) : undefined,
+    path,
+    field: path.length > 0 ? spell(fieldOf(manifest, path)) : undefined,
     ...pointerTo(
       manifest,
       path.length > 0 ? path : ["kind"],
       fill(rule.messages[says ?? "default"] ?? rule.summary, words),
     ),
-    help: adviceOf(rule, manifest, words),
+    help: adviceOf(rule, manifest, words, snippet),
     ...details,
   };
 }

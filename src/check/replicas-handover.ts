@@ -1,6 +1,6 @@
 import { isServerSide } from "../kubernetes/appliers.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
-import { isSameValue, valueAt } from "../manifest/value.js";
+import { isSamePath, valueAt } from "../manifest/value.js";
 import { code } from "../words.js";
 import type { ChangeCheck } from "./context.js";
 import { kappRebaseAdvice } from "./ignore-snippets.js";
@@ -10,9 +10,9 @@ const REPLICAS = ["spec", "replicas"];
 
 export const checkReplicasHandover: ChangeCheck = (manifest, before, { rules, claimsOn }) => {
   const previous = valueAt(before?.body, REPLICAS);
-  if (previous == null || valueAt(manifest.body, REPLICAS) !== undefined) return [];
+  if (previous == null || valueAt(manifest.body, REPLICAS) != null) return [];
   const { applier } = manifest.deployer;
-  const isScaled = claimsOn(manifest).some(({ path }) => isSameValue([...path], REPLICAS));
+  const isScaled = claimsOn(manifest).some(({ path }) => isSamePath(path, REPLICAS));
   if (applier === "create" || !(isScaled || builtInTraits(manifest.groupKind)?.scalable)) return [];
   // From one pod there is nowhere to fall, unless the applier also wipes a count that an autoscaler has raised.
   if (previous === 1 && (isServerSide(applier) || !isScaled)) return [];

@@ -10,7 +10,7 @@ export interface Suppression {
 }
 
 const MARK = "ssa-lint-ignore";
-const COMMENT = /(?:^|\s)#\s*ssa-lint-ignore[ \t]+([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)/;
+const COMMENT = /(?:^|\s)#\s*ssa-lint-ignore:?[ \t]+([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)/;
 
 const found = new WeakMap<SourceFile, Suppression[]>();
 

@@ -14,7 +14,7 @@ import { GATES } from "../report/summary.js";
 import { formatText, type Terminal } from "../report/text.js";
 import { BUILT_IN_RULES } from "../rules/built-in.js";
 import { Rulebook } from "../rules/rulebook.js";
-import { refuseOversize, SourceFile } from "../source/file.js";
+import { refuseOversize, SourceFile, STREAM_NAME } from "../source/file.js";
 import type { Environment } from "../source/git.js";
 import { count, oneOf, optionalOneOf, printable } from "../words.js";
 import { type Arguments, parseArguments, USAGE } from "./arguments.js";
@@ -99,7 +99,7 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
 function streamOf(bytes: Buffer): SourceFile {
   // The usual cause is a renderer that failed earlier in the pipe, which must not pass as clean.
   if (bytes.length === 0) throw new SetupError("standard input is empty.");
-  return new SourceFile("<stdin>", () => {
+  return new SourceFile(STREAM_NAME, () => {
     refuseOversize(bytes.length);
     return bytes;
   });

@@ -36,13 +36,15 @@ export async function loadConfig(
 }
 
 function findConfig(request: ConfigRequest, workspace: Workspace): SourceFile | undefined {
-  const { head, change, root } = workspace;
+  const { head, checkout, change, root } = workspace;
   if (request.configFrom === "base" && !change)
     throw new SetupError("the configuration cannot come from the base, as there is no base.");
-  const revision = request.configFrom === "base" && change ? change.base : head;
   for (const path of configPaths(request, workspace)) {
+    // A configuration that the base branch gained after the change began counts too.
+    const ownRevision = change?.paths.has(path) ? head : checkout;
+    const revision = request.configFrom === "base" && change ? change.baseTip() : ownRevision;
     // One that the change adds is not the base's.
-    if (revision.files.has(path) || head.files.has(path)) return revision.files.get(path);
+    if (revision.files.has(path) || head.files.has(path) || checkout.files.has(path)) return revision.files.get(path);
     const absolute = resolve(root, path);
     if (request.config !== undefined) {
       if (!existsSync(absolute)) throw new SetupError(`the configuration file "${request.config}" does not exist.`);

@@ -30,7 +30,10 @@ export function ignoresOf(config: Config): (rule: string, path: string, manifest
         (entry.matches?.(path) ?? true) &&
         (["kind", "name", "namespace"] as const).every((key) => {
           const pattern = entry[key];
-          return pattern === undefined || (manifest !== undefined && minimatch(manifest[key], pattern, { dot: true }));
+          return (
+            pattern === undefined ||
+            (manifest !== undefined && minimatch(manifest[key], pattern, { dot: true, nocase: true }))
+          );
         }),
     );
 }

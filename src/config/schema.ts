@@ -5,12 +5,20 @@ import { SEVERITIES } from "../rules/severity.js";
 import type { SourceFile } from "../source/file.js";
 import { choice, closedObject, mapOver, readValidated } from "./validate.js";
 
+const FLAG_ONLY = ["dry-run", "dryRun", "allow-remote", "allowRemote", "fail-on", "failOn", "kubeconfig"];
+
 const globs = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string().min(1)));
 const applier = choice("applier", APPLIER_NAMES);
 
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the type is derived from the schema
 export function configSchema(ruleIds: readonly string[]) {
   return closedObject({
+    ...Object.fromEntries(
+      FLAG_ONLY.map((key) => [
+        key,
+        z.never("this is set only by a flag or an input, so that no change can alter it.").optional(),
+      ]),
+    ),
     version: z.literal([1, "1"], "this release reads version 1. A later one needs a newer ssa-lint.").default(1),
     include: globs.default([]).describe("Report only in these files."),
     exclude: globs.default([]).describe("Do not read these files."),

@@ -20,10 +20,12 @@ export function applyCut(text: string, { start, end }: Cut): string {
 export function cutFor(tree: SyntaxTree, path: Path): Cut | undefined {
   const members = tree.walk(path);
   if (members.length < path.length) return undefined;
-  // A block that loses its only entry would turn into null, which claims the field above. Take that key too.
+  // A block that loses its only entry would turn into null, which claims the field above. Take that key too,
+  // unless a comment would go with it.
   const last = members.findLastIndex(({ parent }) => parent.flow === true || parent.items.length > 1);
   const member = members[last];
   if (!member) return undefined;
+  if (tree.text.slice(member.start, members.at(-1)?.start).includes("#")) return undefined;
   const cut = member.parent.flow ? cutInFlow(tree, member) : cutInBlock(tree, member);
   const expected = without(parseValue(tree.text), path.slice(0, last + 1));
   return isSameValue(tryParse(applyCut(tree.text, cut)), expected) ? cut : undefined;

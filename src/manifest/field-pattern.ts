@@ -38,8 +38,3 @@ export function expandPattern(root: Value, pattern: FieldPattern): PatternMatch[
     [{ path: [], item: null, key: "" }],
   );
 }
-
-/** As the API server spells a field. */
-export function spellPath(path: Path): string {
-  return path.map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`)).join("");
-}

@@ -50,20 +50,42 @@ const schema = FAILSAFE_SCHEMA.extend({
 const OPTIONS: LoadOptions & { maxDepth: number } = { schema, json: true, maxDepth: LIMITS.nesting };
 
 export function parseValue(text: string): Value {
-  let value: Value;
+  const json = /^\s*\{/.test(text) ? parseJson(text) : undefined;
+  const value = json ?? parseYaml(text);
+  return json !== undefined || /&|<<|\{\s*\{/.test(text) ? expand(value, text) : value;
+}
+
+/** kubectl tries JSON first too. */
+function parseJson(text: string): Value | undefined {
   try {
-    value = (load(text, OPTIONS) ?? null) as Value;
+    return JSON.parse(text) as Value;
+  } catch {
+    return undefined;
+  }
+}
+
+function parseYaml(text: string): Value {
+  try {
+    return (load(text, OPTIONS) ?? null) as Value;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const offset = (error.mark as { position: number } | undefined)?.position ?? 0;
     if (error.reason.startsWith("nesting exceeded")) throw tooDeep(offset);
+    // kubectl lets an apostrophe be escaped between double quotes.
+    if (error.reason === "unknown escape sequence" && text[offset] === "'") {
+      const rest = text
+        .slice(offset + 1)
+        .replace(/^(?:[^"\\]|\\[^])*/, (quoted) =>
+          quoted.replace(/\\([^])/g, (escape, character) => (character === "'" ? "'" : escape)),
+        );
+      return parseYaml(`${text.slice(0, offset - 1)}'${rest}`);
+    }
     // What a reason quotes may be a Secret's value.
     throw new ParseError(
       error.reason.replace(/^(unidentified alias|undeclared tag handle|tag name [a-z ]+)\W.*/s, "$1"),
       offset,
     );
   }
-  return /&|<<|\{\s*\{/.test(text) ? expand(value, text) : value;
 }
 
 function tooDeep(offset: number): ParseError {

@@ -20,16 +20,28 @@ export function looksLikeManifest({ text }: Document): boolean {
     text.match(new RegExp(`^[ \\t]*(?=["']?${key}["']?[ \\t]*:)`, "gm")),
   );
   const topIndent = /^([ \t]*)["']?[\w$][^\n:]*:/m.exec(text)?.[1] ?? "";
-  const startsAsJson = /^\s*\{\s*"(?:apiVersion|kind)"\s*:/.test(text);
+  const startsAsJson = /^\s*\{\s*"(?:apiVersion|kind|metadata|spec|data)"\s*:/.test(text);
   if (startsAsJson) return mayBeManifest({ text });
   const isList = /^\s*(?:#.*\s*)*[-[]/.test(text);
   return !isList && keyLines.every(Boolean) && keyLines.some((indents) => indents?.includes(topIndent));
 }
 
+const TEMPLATE_MARK = /\{\{|\{%|<%/;
+const VARIABLE = /\$\{|^\s*\$[\w(]|[ :]@\w+@|[ :]%[\w{(]/m;
+
+/** Block scalars, quoted strings and comments. Alert rules hold `{{ $labels }}` there, and are no templates. */
+const INERT_TEXT =
+  /^( *)(?:- +)*[^\s#][^\n]*: +[|>][-+\d]*\s*\n(?:\1 [^\n]*\n|\s*\n)*|"[^"\n]*"|'[^'\n]*'|(?:^| )#.*/gm;
+
 /** Go templates, Jinja, ERB and ytt anywhere; shell-style variables only beside the fault, as they seldom cause one. */
 export function holdsTemplateSyntax({ text }: Document, faultOffset: number): boolean {
-  if (/\{\{|\{%|<%|^\s*#@/m.test(text)) return true;
-  const before = text.slice(0, faultOffset).split("\n").slice(-3).join("\n");
-  const after = text.slice(faultOffset).split("\n", 1).join("");
-  return /\$\{|^\s*\$[\w(]|[ :]@\w+@|[ :]%[\w{(]/m.test(before + after);
+  const faultLine = text.slice(0, faultOffset).split("\n").length - 1;
+  const nearby = text.split("\n").slice(Math.max(0, faultLine - 2), faultLine + 1);
+  return (
+    /^\s*#@/m.test(text) ||
+    TEMPLATE_MARK.test(text.replace(INERT_TEXT, "")) ||
+    // Quotes inside a template's action end the string around it.
+    /\{\{[^}]*["']/.test(nearby.at(-1) ?? "") ||
+    VARIABLE.test(nearby.join("\n").replace(INERT_TEXT, ""))
+  );
 }

@@ -1,6 +1,9 @@
 import { groupBy, lazy, memoize } from "../collections.js";
 import type { ApplierName } from "../kubernetes/appliers.js";
+import { fieldAt, type FieldPath } from "../kubernetes/field-path.js";
 import { builtInTraits, groupKindOf } from "../kubernetes/kinds.js";
+import { Shape } from "../kubernetes/shape.js";
+import { environmentOf } from "../source/environments.js";
 import { FolderIndex } from "../source/folders.js";
 import { code } from "../words.js";
 import type { Origin } from "./origin.js";
@@ -58,6 +61,10 @@ export function identityOf({ groupKind, namespace, name }: Pick<Manifest, "group
   return `${groupKind}/${namespace}/${name}`;
 }
 
+export function fieldOf({ body, apiVersion, kind }: Manifest, path: Path): FieldPath {
+  return fieldAt(body, path, Shape.ofBuiltIn(apiVersion, kind));
+}
+
 export function titleOf({ kind, name }: Manifest): string {
   return `${/^\w+$/.test(kind) ? kind : code(kind)} ${code(name)}`;
 }
@@ -66,6 +73,8 @@ export function titleOf({ kind, name }: Manifest): string {
 export interface Batch {
   /** Their kind, if it is known without parsing. */
   readonly kind: string | undefined;
+  /** Their source, in which a search is far cheaper than a parse. */
+  readonly text: string;
   /** Whether they are to be checked for their own sake, and not only read as evidence. */
   readonly isSubject: boolean;
   readonly manifests: () => readonly Manifest[];
@@ -94,10 +103,15 @@ export class Unit implements UnitInfo {
   readonly subjects = lazy(() => this.batches().flatMap((batch) => (batch.isSubject ? batch.manifests() : [])));
 
   /** By bare kind, in any group. */
-  readonly ofKind = memoize((kind: string): Manifest[] => {
-    const candidates = [...(this.batchesByKind().get(kind) ?? []), ...(this.batchesByKind().get(undefined) ?? [])];
-    return candidates.flatMap((batch) => batch.manifests()).filter((manifest) => manifest.kind === kind);
-  });
+  readonly ofKind = memoize((kind: string) => this.mentioning(kind, []));
+
+  /** Parses only the objects whose source has all of these words. */
+  mentioning(kind: string, words: readonly string[]): Manifest[] {
+    return [kind, undefined]
+      .flatMap((written) => this.batchesByKind().get(written) ?? [])
+      .flatMap((batch) => (words.every((word) => batch.text.includes(word)) ? batch.manifests() : []))
+      .filter((manifest) => manifest.kind === kind);
+  }
 
   named(kind: string, name: string): readonly Manifest[] {
     return this.byName(kind).get(name) ?? [];
@@ -107,10 +121,12 @@ export class Unit implements UnitInfo {
   nearest(
     source: Manifest,
     { kind, namespace, name }: Pick<Manifest, "kind" | "namespace" | "name">,
-  ): readonly Manifest[] {
+  ): { items: readonly Manifest[]; isContested: boolean } {
     const byNamespace = this.byNamespace(this.named(kind, name));
     const copies = byNamespace.get("") ?? byNamespace.get(namespace) ?? [];
-    return this.type === "plain" && copies.length > 1 ? this.indexOf(copies).nearest(source.home) : copies;
+    return this.type === "plain" && copies.length > 0
+      ? this.indexOf(copies)(environmentOf(source.home)).match(source.home)
+      : { items: copies, isContested: false };
   }
 
   private readonly batchesByKind = lazy(() => groupBy(this.batches(), (batch) => batch.kind));
@@ -118,5 +134,11 @@ export class Unit implements UnitInfo {
   private readonly byNamespace = memoize((named: readonly Manifest[]) =>
     groupBy(named, (manifest) => manifest.namespace),
   );
-  private readonly indexOf = memoize((copies: readonly Manifest[]) => new FolderIndex(copies, (copy) => copy.home));
+  /** Production's autoscaler never means staging's workload, however near it lies. */
+  private readonly indexOf = memoize((copies: readonly Manifest[]) =>
+    memoize((environment: string | undefined) => {
+      const fitting = copies.filter(({ home }) => !environment || (environmentOf(home) ?? environment) === environment);
+      return new FolderIndex(fitting, (copy) => copy.home);
+    }),
+  );
 }

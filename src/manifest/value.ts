@@ -67,3 +67,20 @@ export function firstDifference(before: Value | undefined, after: Value | undefi
 export function isSameValue(a: Value | undefined, b: Value | undefined): boolean {
   return firstDifference(a, b) === undefined;
 }
+
+/** A copy with the field set, sharing everything else. Missing maps on the way are made. */
+export function withValue(root: Value | undefined, [step, ...rest]: Path, value: Value): Value {
+  if (step === undefined) return value;
+  const child = withValue(valueAt(root, [step]), rest, value);
+  return typeof step === "number"
+    ? listAt(root).map((item, index) => (index === step ? child : item))
+    : { ...mappingAt(root), [step]: child };
+}
+
+export function isSamePath(a: Path, b: Path): boolean {
+  return a.length === b.length && startsWith(a, b);
+}
+
+export function startsWith(path: Path, prefix: Path): boolean {
+  return prefix.every((step, index) => step === path[index]);
+}

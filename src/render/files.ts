@@ -28,17 +28,16 @@ export function batchesIn(
 ): Batch[] {
   return candidatesIn(file).map((document) => ({
     kind: writtenKind(document),
+    text: document.text,
     isSubject,
     manifests: lazy(() =>
-      document
-        .objects()
-        .map(({ body, path }) =>
-          manifestOf(body, {
-            ...provenance(),
-            file: file.path,
-            trace: (field) => originIn(document, [...path, ...field]),
-          }),
-        ),
+      document.objects().map(({ body, path }) =>
+        manifestOf(body, {
+          ...provenance(),
+          file: file.path,
+          trace: (field) => originIn(document, [...path, ...field]),
+        }),
+      ),
     ),
   }));
 }

@@ -20,6 +20,7 @@ export interface RenderContext {
   readonly revision: Revision;
   /** Whether a file counts at all. */
   readonly reads: PathMatcher;
+  readonly isNamed: PathMatcher;
   /** Whether a file is checked for its own sake. */
   readonly isSubject: PathMatcher;
   /** The applier of what lies at `path`: the user's word, else `detected`, else the default. */

@@ -9,7 +9,7 @@ import { cutFor } from "../fix/remove-field.js";
 import type { Origin } from "../manifest/origin.js";
 import { textAt } from "../manifest/value.js";
 import { SEVERITIES } from "../rules/severity.js";
-import type { SourceFile } from "../source/file.js";
+import { type SourceFile, STREAM_NAME } from "../source/file.js";
 import type { PathMatcher } from "../source/globs.js";
 import type { Finding, Fix, Location } from "./finding.js";
 
@@ -30,13 +30,13 @@ export function collectFindings(
   context: CollectContext,
 ): { findings: Finding[]; suppressed: number } {
   const { config, reports, isTouched } = context;
-  const placed = verdicts.flatMap(({ problem, isNew }): Placed[] => {
+  const placed = verdicts.flatMap(({ problem, isNew, isLive }): Placed[] => {
     const severity = config.rules[problem.rule.id] ?? problem.severity;
     if (severity === "off") return [];
     const origin = problem.origin();
     const isWanted = [origin.file.path, problem.manifest?.home].some((path) => path !== undefined && reports(path));
-    return isWanted && (isNew || isTouched(origin.file.path))
-      ? [{ problem: { ...problem, severity }, isNew, origin }]
+    return isWanted && (isNew || isLive || isTouched(origin.file.path))
+      ? [{ problem: { ...problem, severity }, isNew, isLive, origin }]
       : [];
   });
 
@@ -60,7 +60,8 @@ function keyOf({ problem, origin }: Placed): string {
 }
 
 function merge(group: readonly Placed[], uneditable: ReadonlySet<SourceFile>): Finding | undefined {
-  const rank = ({ problem, isNew }: Placed): number => 2 * SEVERITIES.indexOf(problem.severity) + Number(!isNew);
+  const rank = ({ problem, isNew }: Placed): number =>
+    4 * SEVERITIES.indexOf(problem.severity) + 2 * Number(problem.evidence === "static") + Number(!isNew);
   const [worst] = group.toSorted((a, b) => rank(a) - rank(b));
   if (!worst) return undefined;
   const { problem, origin } = worst;
@@ -72,6 +73,7 @@ function merge(group: readonly Placed[], uneditable: ReadonlySet<SourceFile>): F
     rule: problem.rule.id,
     severity: problem.severity,
     isNew: group.some(({ isNew }) => isNew),
+    isLive: group.some(({ isLive }) => isLive),
     ...locate(origin),
     object: manifest && {
       apiVersion: manifest.apiVersion,
@@ -85,7 +87,10 @@ function merge(group: readonly Placed[], uneditable: ReadonlySet<SourceFile>): F
     outcome: problem.outcome,
     evidence: problem.evidence,
     message: problem.message,
-    help: problem.help,
+    help:
+      uneditable.has(origin.file) && origin.file.path !== STREAM_NAME
+        ? `This file is generated, so make the change in its source. ${problem.help}`
+        : problem.help,
     related: [...groupBy(related, ({ file, line }) => `${file}:${line}`).values()].map(([first]) => first),
     fix: uneditable.has(origin.file)
       ? undefined

@@ -34,6 +34,8 @@ export interface Finding extends Location {
   readonly rule: string;
   readonly severity: Severity;
   readonly isNew: boolean;
+  /** Seen to fail on the user's own cluster, which fails the gate even if it is not new. */
+  readonly isLive?: boolean;
   readonly object?: {
     readonly apiVersion: string;
     readonly kind: string;

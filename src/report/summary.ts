@@ -14,7 +14,9 @@ export function summarize(
 ): Summary {
   const total = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
   return {
-    passed: failOn === "never" || !findings.some(({ isNew, severity }) => isNew && isAtLeast(severity, failOn)),
+    passed:
+      failOn === "never" ||
+      !findings.some(({ isNew, isLive, severity }) => (isNew || isLive) && isAtLeast(severity, failOn)),
     errors: total("error"),
     warnings: total("warning"),
     notices: total("notice"),

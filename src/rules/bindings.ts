@@ -1,6 +1,6 @@
 import { groupOf } from "../kubernetes/kinds.js";
 import { type Manifest, titleOf } from "../manifest/unit.js";
-import { textAt } from "../manifest/value.js";
+import { mappingAt, textAt } from "../manifest/value.js";
 import type { Bindings } from "./expression.js";
 
 /** Advice is pasted into shells, so a name that is not plainly a name gives way to a placeholder. */
@@ -16,6 +16,8 @@ export function bindingsOf(manifest: Manifest): Bindings {
   const isNamespaceKnown = textAt(manifest.body, "metadata", "namespace") || manifest.namespace !== "default";
   return {
     object: manifest.body,
+    annotations: mappingAt(manifest.body, "metadata", "annotations"),
+    labels: mappingAt(manifest.body, "metadata", "labels"),
     title: titleOf(manifest),
     target: {
       apiVersion: pasteable(manifest.apiVersion, "API_VERSION"),

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { groupBy, lazy, memoize } from "../collections.js";
 import { builtInTraits, groupKindOf, kindOf } from "../kubernetes/kinds.js";
 import { expandPattern, type FieldPattern, parsePattern } from "../manifest/field-pattern.js";
@@ -16,14 +15,14 @@ export interface Claim {
   readonly path: Path;
   /** The object that is the evidence, where that is not the target itself. */
   readonly source?: Source;
+  /** The source's reference could as well mean another copy of the target. */
+  readonly isAmbiguous?: boolean;
   readonly bindings: Bindings;
 }
 
 interface Source {
   readonly manifest: Manifest;
   readonly path: Path;
-  /** Its reference fits equally near copies in several folders. */
-  readonly isAmbiguous: boolean;
 }
 
 type Entry = Pick<Claim, "rule" | "spec">;
@@ -73,25 +72,33 @@ function claimsFromSources(entry: Entry, unit: Unit): Claim[] {
     const bindings = { source: manifest.body };
     if (spec.when && !holds(spec.when, bindings)) return [];
     const path = expandPattern(manifest.body, patternOf(spec.at ?? ".kind"))[0]?.path ?? ["kind"];
-    return [evaluate(spec.refersTo, bindings) as Value].flat().flatMap((reference) => {
-      const targets = resolve(reference, manifest, targetKinds);
-      const isAmbiguous = new Set(targets.map(({ home }) => posix.dirname(home))).size > 1;
-      return targets.flatMap((target) => claimsOf(entry, target, { manifest, path, isAmbiguous }));
-    });
+    return [evaluate(spec.refersTo, bindings) as Value].flat().flatMap((reference) =>
+      resolve(reference, manifest, targetKinds).flatMap(({ items, isContested }) => {
+        const claims = items.flatMap((target) => claimsOf(entry, target, { manifest, path }));
+        // Of two variants side by side, the one that leaves the field out is likely the one that is meant.
+        const isAmbiguous =
+          isContested ||
+          (items.length > 1 && claims.some((claim) => valueAt(claim.target.body, claim.path) === undefined));
+        return claims.map((claim) => ({ ...claim, isAmbiguous }));
+      }),
+    );
   });
 }
 
-function resolve(reference: Value, source: Manifest, allowedKinds: readonly string[] | undefined): readonly Manifest[] {
+function resolve(
+  reference: Value,
+  source: Manifest,
+  allowedKinds: readonly string[] | undefined,
+): ReturnType<Unit["nearest"]>[] {
   const [name, kind, apiVersion] = ["name", "kind", "apiVersion"].map((key) => textAt(reference, key));
   if (!name) return [];
   const kinds = kind ? [apiVersion ? groupKindOf(apiVersion, kind) : kind] : (allowedKinds ?? []);
   const namespace = textAt(reference, "namespace") ?? source.namespace;
+  const fits = ({ groupKind }: Manifest): boolean =>
+    (!kind || !apiVersion || kinds.includes(groupKind)) && (allowedKinds?.includes(groupKind) ?? true);
   return kinds
-    .flatMap((wanted) => source.unit.nearest(source, { kind: kindOf(wanted), namespace, name }))
-    .filter(
-      ({ groupKind }) =>
-        (!kind || !apiVersion || kinds.includes(groupKind)) && (allowedKinds?.includes(groupKind) ?? true),
-    );
+    .map((wanted) => source.unit.nearest(source, { kind: kindOf(wanted), namespace, name }))
+    .map((match) => ({ ...match, items: match.items.filter(fits) }));
 }
 
 function claimsOf({ rule, spec }: Entry, target: Manifest, source?: Source): Claim[] {

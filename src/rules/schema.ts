@@ -41,16 +41,21 @@ const claim = closedObject({
   default: z.json().optional().describe("What the server puts in place of an absent value."),
   unless: expression.optional().describe("The manifest's value is one that the controller will never change."),
   manager: z.string(),
+  writes: expression
+    .optional()
+    .describe("What a stand-in writes in a rehearsal. By default, another value of the same type."),
   subresource: choice("subresource", ["scale", "status"]).optional(),
   kapp: choice("kapp behaviour", ["keeps-live", "keeps-if-omitted"])
     .optional()
     .describe("What kapp's default rebase rules do."),
+  harm: template.optional().describe("What a reset costs, where that is not obvious."),
   says: template.optional().describe("The sentence that tells who owns the field."),
 }).refine(({ target, source }) => target ?? source, "a claim needs a target or a source.");
 
 const example = closedObject({
   about: z.string().optional(),
   applier: choice("applier", APPLIER_NAMES).optional(),
+  dryRun: z.boolean().optional().describe("Only a server shows it."),
   path: z.string().optional().describe("Where the manifests lie."),
   with: z.record(z.string(), z.string()).optional().describe("Other files, by path."),
   before: z.string().optional().describe("The manifests at the base, for a rule about changes."),
@@ -71,6 +76,10 @@ export const ruleSchema = closedObject({
   adviceFor: mapOver("applier", APPLIER_NAMES, template).default({}),
   fix: closedObject({
     safeWhen: expression.default("true"),
+    notFor: z
+      .array(choice("applier", APPLIER_NAMES))
+      .default([])
+      .describe("Appliers under which no step makes deleting safe."),
     firstDo: z
       .string()
       .optional()

@@ -9,6 +9,9 @@ export function refuseOversize(size: number): void {
     throw new UnreadableFile(`is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`);
 }
 
+/** What findings call standard input. */
+export const STREAM_NAME = "<stdin>";
+
 export interface Position {
   readonly line: number;
   readonly column: number;

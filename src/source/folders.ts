@@ -23,10 +23,13 @@ export function ancestorsOf(path: string): string[] {
 export class FolderIndex<Item> {
   private readonly shallowest = new Map<string, { depth: number; items: Item[] }>();
 
+  private readonly totals = new Map<string, number>();
+
   constructor(items: Iterable<Item>, pathOf: (item: Item) => string) {
     for (const item of items) {
       const path = pathOf(item);
       [path, ...ancestorsOf(path)].forEach((place, depth) => {
+        this.totals.set(place, (this.totals.get(place) ?? 0) + 1);
         const best = this.shallowest.get(place);
         if (!best || depth < best.depth) this.shallowest.set(place, { depth, items: [item] });
         else if (depth === best.depth) best.items.push(item);
@@ -36,10 +39,15 @@ export class FolderIndex<Item> {
 
   /** The same file wins, then the deepest shared folder, then the fewest steps down from it. */
   nearest(path: string): readonly Item[] {
+    return this.match(path).items;
+  }
+
+  /** `isContested`: several items lie in other folders, and only their depth, if anything, tells them apart. */
+  match(path: string): { items: readonly Item[]; isContested: boolean } {
     for (const place of [path, ...ancestorsOf(path)]) {
       const best = this.shallowest.get(place);
-      if (best) return best.items;
+      if (best) return { items: best.items, isContested: best.depth > 1 && (this.totals.get(place) ?? 0) > 1 };
     }
-    return [];
+    return { items: [], isContested: false };
   }
 }

@@ -1,4 +1,4 @@
-import { matcherOf, type PathMatcher } from "./globs.js";
+import { isGlob, matcherOf, type PathMatcher } from "./globs.js";
 
 const FOREIGN_FOLDER = /(?:^|\/)(?:vendor|testdata|node_modules)(?:\/|$)/;
 
@@ -6,13 +6,25 @@ export interface Scope {
   /** Whether the file counts at all, be it only as evidence about another. */
   readonly reads: PathMatcher;
   readonly reports: PathMatcher;
+  /** The user gave this very path, so it is a manifest whatever its extension. */
+  readonly isNamed: PathMatcher;
 }
 
 export function scopeOf(lists: Record<"paths" | "include" | "exclude", readonly string[]>): Scope {
   const isRequested = matcherOf(lists.paths);
   const isIncluded = lists.include.length === 0 ? () => true : matcherOf(lists.include);
-  const isExcluded = matcherOf(lists.exclude);
+  const isExcluded = matcherOf(lists.exclude.map((pattern) => (isBareGlob(pattern) ? `**/${pattern}` : pattern)));
   const isForeignButNamed = matcherOf([...lists.paths, ...lists.include].filter((path) => FOREIGN_FOLDER.test(path)));
   const reads: PathMatcher = (path) => !isExcluded(path) && (!FOREIGN_FOLDER.test(path) || isForeignButNamed(path));
-  return { reads, reports: (path) => isRequested(path) && isIncluded(path) && reads(path) };
+  const named = new Set(lists.paths);
+  return {
+    reads,
+    isNamed: (path) => named.has(path),
+    reports: (path) => isRequested(path) && isIncluded(path) && reads(path),
+  };
+}
+
+/** As in .gitignore, `*.gen.yaml` means any folder. */
+export function isBareGlob(pattern: string): boolean {
+  return isGlob(pattern) && !pattern.includes("/");
 }

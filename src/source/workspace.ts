@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { lazy } from "../collections.js";
 import { SetupError } from "../errors.js";
 import { isOutside, isWithin, relativePath } from "./folders.js";
 import { type Environment, Git } from "./git.js";
@@ -22,6 +23,8 @@ export interface WorkspaceRequest {
 export interface Change {
   readonly base: Revision;
   readonly baseCommit: string;
+  /** The base branch as it is now, which may be ahead of the merge base. */
+  readonly baseTip: () => Revision;
   readonly paths: ReadonlySet<string>;
 }
 
@@ -29,6 +32,8 @@ export interface Workspace {
   readonly root: string;
   readonly git: Git | undefined;
   readonly head: Revision;
+  /** The working tree. On a pull request it is the merge of the head into the base branch. */
+  readonly checkout: Revision;
   readonly change: Change | undefined;
   /** The requested paths, relative to the root. */
   readonly patterns: readonly string[];
@@ -55,15 +60,25 @@ export function openWorkspace(request: WorkspaceRequest): Workspace {
   });
 
   if (request.base === undefined && request.head === undefined)
-    return { root, git, head: checkout, change: undefined, patterns };
+    return { root, git, checkout, head: checkout, change: undefined, patterns };
   if (!git) throw new SetupError(`a base needs a git repository, and ${cwd} is not in one.`);
   const history = new History(git);
   const head = request.head ? checkout.with(history.changesTowards(request.head, "HEAD")) : checkout;
-  if (request.base === undefined) return { root, git, head, change: undefined, patterns };
+  if (request.base === undefined) return { root, git, checkout, head, change: undefined, patterns };
   const baseCommit = mergeBaseOf(git, request.base, request.head);
   const added = [...untracked, ...extra.keys()].map((path) => [path, undefined] as const);
-  const base = checkout.with(new Map([...added, ...history.changesTowards(baseCommit)]));
-  return { root, git, head, change: { base, baseCommit, paths: changedPaths(base, head) }, patterns };
+  const revisionAt = (commit: string): Revision =>
+    checkout.with(new Map([...added, ...history.changesTowards(commit)]));
+  const base = revisionAt(baseCommit);
+  const baseTip = lazy(() => revisionAt(git.commitOf(request.base ?? "") ?? baseCommit));
+  return {
+    root,
+    git,
+    checkout,
+    head,
+    change: { base, baseCommit, baseTip, paths: changedPaths(base, head) },
+    patterns,
+  };
 }
 
 interface Target {
@@ -75,6 +90,8 @@ interface Target {
 function targetOf(cwd: string, path: string): Target {
   const absolute = resolve(cwd, path);
   if (existsSync(absolute)) {
+    if (statSync(absolute).isFIFO() || absolute === "/dev/stdin")
+      throw new SetupError(`"${path}" is a pipe. Send it to standard input, and give - as the path.`);
     // A link that lies in the checkout is the repository's word, so only the revision may follow it.
     const real = isOutside(relativePath(cwd, absolute)) ? realpathSync(absolute) : absolute;
     return { pattern: real, start: real };

@@ -20,7 +20,8 @@ export function ruleExamples(sort: "wrong" | "right"): RuleExample[] {
 export function layOutExample(example: Example): { repo: Repo; path: string; request: Partial<LintRequest> } {
   const { path = "manifests.yaml", before, manifests, applier } = example;
   const start = { ...example.with, [path]: before ?? manifests };
+  const request: Partial<LintRequest> = { applier, dryRun: example.dryRun ? { target: "local" } : undefined };
   return before === undefined
-    ? { repo: createRepo(start), path, request: { applier } }
-    : { repo: createChange(start, { [path]: manifests }), path, request: { applier, base: "main" } };
+    ? { repo: createRepo(start), path, request }
+    : { repo: createChange(start, { [path]: manifests }), path, request: { ...request, base: "main" } };
 }

@@ -1,0 +1,34 @@
+id: apply-rejected
+summary: The API server refuses the object.
+description: >
+  A dry run found a fault that no other rule names: a value that does not validate, a change to an immutable field, or a
+  CRD's own rule. The finding quotes the server, and stands on the field that the server names.
+severity: error
+evidence:
+  - https://kubernetes.io/docs/reference/using-api/api-concepts/#dry-run
+
+messages:
+  default: "The ${deploy} of ${title} is refused by ${server}${where}: ${reason}."
+
+advice: Correct the field. If it cannot be changed on a live object, give the object a new name, or delete it before the deploy.
+
+examples:
+  wrong:
+    - dryRun: true
+      manifests: |
+        apiVersion: v1
+        kind: Service
+        metadata: {name: web}
+        spec:
+          ports:
+            - port: 80
+              nodePort: 30080
+  right:
+    - dryRun: true
+      manifests: |
+        apiVersion: v1
+        kind: Service
+        metadata: {name: web}
+        spec:
+          ports:
+            - port: 80

@@ -1,0 +1,123 @@
+id: cert-manager-ca-bundle
+summary: A manifest sets a `caBundle` that cert-manager injects.
+description: >
+  cert-manager's CA injector writes the `caBundle` of webhooks, API services and CRD conversion webhooks that ask for it
+  by annotation. A placeholder such as `Cg==`, or an empty string, claims the field too. Where the applier overwrites, the
+  API server cannot trust the webhook until the bundle is injected again.
+severity: error
+severityOnReset: warning
+evidence:
+  - https://cert-manager.io/docs/concepts/ca-injector/
+  - https://github.com/cert-manager/cert-manager/tree/master/pkg/controller/cainjector
+
+claims:
+  - &injection
+    target:
+      - ValidatingWebhookConfiguration.admissionregistration.k8s.io
+      - MutatingWebhookConfiguration.admissionregistration.k8s.io
+    field: .webhooks[*].clientConfig.caBundle
+    when: >
+      (annotations["cert-manager.io/inject-ca-from"] != "" ||
+       annotations["cert-manager.io/inject-ca-from-secret"] != "" ||
+       annotations["cert-manager.io/inject-apiserver-ca"] == "true") &&
+      (object.kind != "CustomResourceDefinition" || object.spec.conversion.strategy == "Webhook")
+    manager: cert-manager-cainjector
+    kapp: keeps-if-omitted
+    says: cert-manager injects the CA bundle of ${title}, as its annotation asks.
+    harm: Until it is injected again, the API server cannot call the service.
+  - <<: *injection
+    target: [APIService.apiregistration.k8s.io]
+    field: .spec.caBundle
+  - <<: *injection
+    target: [CustomResourceDefinition.apiextensions.k8s.io]
+    field: .spec.conversion.webhook.clientConfig.caBundle
+
+advice: Delete the `caBundle` line. The field is optional, and even a placeholder or an empty string claims it.
+fix: {}
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: checks
+          annotations: {cert-manager.io/inject-ca-from: default/webhook}
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default}
+              caBundle: Cg==
+    - manifests: |
+        apiVersion: apiregistration.k8s.io/v1
+        kind: APIService
+        metadata:
+          name: v1.metrics.example.com
+          annotations: {cert-manager.io/inject-apiserver-ca: "true"}
+        spec:
+          group: metrics.example.com
+          version: v1
+          groupPriorityMinimum: 100
+          versionPriority: 100
+          service: {name: metrics, namespace: default}
+          caBundle: ""
+    - manifests: |
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata:
+          name: widgets.example.com
+          annotations: {cert-manager.io/inject-ca-from: default/webhook}
+        spec:
+          group: example.com
+          names: {kind: Widget, plural: widgets}
+          scope: Namespaced
+          versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+          conversion:
+            strategy: Webhook
+            webhook:
+              conversionReviewVersions: [v1]
+              clientConfig:
+                service: {name: webhook, namespace: default}
+                caBundle: ""
+    - applier: flux
+      manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: MutatingWebhookConfiguration
+        metadata:
+          name: checks
+          annotations: {cert-manager.io/inject-ca-from: default/webhook}
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default}
+              caBundle: Cg==
+  right:
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: checks
+          annotations: {cert-manager.io/inject-ca-from: default/webhook}
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default}
+    - about: Nothing injects this bundle.
+      manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: checks
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default}
+              caBundle: Cg==

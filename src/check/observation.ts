@@ -1,0 +1,70 @@
+import type { Manifest } from "../manifest/unit.js";
+import type { Path, Value } from "../manifest/value.js";
+
+interface Sighting {
+  readonly manifest: Manifest;
+  /** The nearest field that the manifest has; empty for the object as a whole. */
+  readonly path: Path;
+  /** As the server spells it. */
+  readonly field?: string;
+}
+
+export interface Clash extends Sighting {
+  readonly outcome: "conflict" | "reset";
+  /** Absent where a dropped field merely went back to its default. */
+  readonly manager?: string;
+  /** The manager's write was made in its name, as it was not running or had no cause to act. */
+  readonly isStandIn?: boolean;
+  /** For a reset. `undefined` is an absent field. */
+  readonly values?: { readonly live: Value | undefined; readonly next: Value | undefined };
+}
+
+export interface Refusal extends Sighting {
+  readonly outcome: "rejected";
+  /** The server's words. */
+  readonly reason: string;
+}
+
+/** The server could not say. */
+export interface Gap extends Sighting {
+  readonly outcome: "unknown";
+  readonly reason: string;
+}
+
+/** What a server answered to one write of one object. */
+export type Observation = Clash | Refusal | Gap;
+
+export interface Result {
+  readonly observation: Observation;
+  /** The base got the same answer. */
+  readonly isOld: boolean;
+}
+
+/** All that a dry run found. */
+export interface Testimony {
+  readonly results: readonly Result[];
+  /** It comes from the user's own cluster. */
+  readonly isLive: boolean;
+  /** Completes "... on": "Kubernetes 1.34.3", say. */
+  readonly server: string;
+}
+
+/** Values and list positions are left out: a fault is the same one when only they differ. */
+export function isSameObservation(a: Observation, b: Observation): boolean {
+  const keyOf = (observation: Observation): string =>
+    [
+      observation.outcome,
+      observation.field?.replace(/\[\d+\]/g, "[]"),
+      "reason" in observation ? observation.reason.split(":", 1)[0] : observation.manager,
+    ].join("\n");
+  return keyOf(a) === keyOf(b);
+}
+
+export function resultsOf(head: readonly Observation[], base: readonly Observation[]): Result[] {
+  const unmatched = [...base];
+  return head.map((observation) => {
+    const index = unmatched.findIndex((old) => isSameObservation(old, observation));
+    if (index >= 0) unmatched.splice(index, 1);
+    return { observation, isOld: index >= 0 };
+  });
+}

@@ -1,0 +1,129 @@
+// Joins what a server answered to what the rules found.
+import { groupBy } from "../collections.js";
+import { type Manifest, titleOf } from "../manifest/unit.js";
+import { startsWith, type Value } from "../manifest/value.js";
+import type { Rulebook } from "../rules/rulebook.js";
+import { atMost } from "../rules/severity.js";
+import { code, count, shellWord } from "../words.js";
+import { isInstalledOnce } from "./chart-crd.js";
+import type { Verdict } from "./check.js";
+import type { Clash, Gap, Observation, Refusal, Result, Testimony } from "./observation.js";
+import { type Problem, problemAt } from "./problem.js";
+
+/** Managers that write when a person tells them to, and so will not fight back. */
+const DEPLOY_TOOL =
+  /^(?:kubectl|oc$|k9s$|helm$|kapp$|before-first-apply$|terraform|hashicorp|pulumi|replicas-handover$)/i;
+
+export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony, rules: Rulebook): Verdict[] {
+  const { results, isLive, server } = testimony;
+  const byManifest = groupBy(verdicts, ({ problem }) => problem.manifest);
+  const confirmed = new Map<Verdict, Verdict>();
+  const added: Verdict[] = [];
+  for (const { observation, isOld } of results) {
+    if (observation.outcome === "unknown") continue;
+    const verdict = byManifest.get(observation.manifest)?.find(({ problem }) => confirms(observation, problem));
+    const isFailure = isLive && observation.outcome !== "reset" && !isInstalledOnce(observation.manifest);
+    if (verdict) {
+      const { problem } = verdict;
+      const manager = (observation.outcome !== "rejected" && observation.manager) || problem.manager;
+      const message = `${problem.message} ${proofOf(observation, server)}`;
+      const severity = isFailure ? "error" : problem.severity;
+      confirmed.set(verdict, {
+        ...verdict,
+        isLive: isFailure,
+        problem: { ...problem, severity, evidence: "server", manager, message },
+      });
+    } else if (isNews(observation)) {
+      added.push({ problem: problemOf(observation, server, rules), isNew: !isOld, isLive: isFailure });
+    }
+  }
+  return [...verdicts.map((verdict) => confirmed.get(verdict) ?? verdict), ...added, ...gapsIn(results, server, rules)];
+}
+
+function confirms(observation: Clash | Refusal, { outcome, path = [] }: Problem): boolean {
+  const isSameKind =
+    observation.outcome === outcome || (observation.outcome === "conflict" && outcome === "left-behind");
+  if (!isSameKind) return false;
+  if (path.length === 0) return observation.path.length === 0 || observation.field === ".metadata.resourceVersion";
+  // The server may name an atomic field or a list where the rule names a part of it, or the other way round.
+  return startsWith(path, observation.path) || startsWith(observation.path, path);
+}
+
+/** Some observations serve only to confirm a rule's finding. */
+function isNews(observation: Clash | Refusal): boolean {
+  return (
+    observation.outcome === "rejected" || (observation.manager !== undefined && !isInstalledOnce(observation.manifest))
+  );
+}
+
+function proofOf(observation: Clash | Refusal, server: string): string {
+  if (observation.outcome === "rejected") return `Confirmed on ${server}, which answered ${code(observation.reason)}.`;
+  const { manager, isStandIn } = observation;
+  const standIn = isStandIn ? `, with a stand-in for the write of ${code(manager ?? "")}` : "";
+  const seen =
+    observation.outcome === "reset" ? changeOf(observation) : `the apply conflicts with ${code(manager ?? "")}`;
+  return `Confirmed on ${server}${standIn}: ${seen}.`;
+}
+
+function changeOf({ values, manifest }: Clash): string {
+  if (!values || manifest.kind === "Secret") return "the value is replaced";
+  const show = (value: Value | undefined): string => {
+    if (value == null) return "nothing";
+    const text = JSON.stringify(value);
+    return Array.isArray(value) && text.length > 60
+      ? count(value.length, "item")
+      : code(text.length > 60 ? `${text.slice(0, 59)}…` : text);
+  };
+  return `it goes from ${show(values.live)} to ${show(values.next)}`;
+}
+
+function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook): Problem {
+  const { manifest, path, field, outcome } = observation;
+  const shared = { evidence: "server", outcome, field } as const;
+  if (outcome === "rejected") {
+    const bindings = { server, reason: code(observation.reason), where: field ? ` at ${code(field)}` : "" };
+    return problemAt(rules.get("apply-rejected"), manifest, path, { ...shared, bindings });
+  }
+  const { manager = "", isStandIn } = observation;
+  const rule = rules.get(outcome === "conflict" ? "field-conflict" : "field-reset");
+  return problemAt(rule, manifest, path, {
+    ...shared,
+    manager,
+    // Whether the real controller has written by now cannot be seen from here.
+    severity: isStandIn ? atMost(rule.severity, "warning") : rule.severity,
+    snippet: DEPLOY_TOOL.test(manager) || isStandIn ? "takeBack" : undefined,
+    bindings: {
+      field: code(field ?? ""),
+      manager: code(manager),
+      where: `On ${server}${isStandIn ? ", after a stand-in for its write" : ""}`,
+      change: changeOf(observation),
+      command: forcedDeploy(manifest),
+    },
+  });
+}
+
+function forcedDeploy({ deployer, unit, file }: Manifest): string {
+  if (deployer.applier === "helm4") return "helm upgrade --force-conflicts RELEASE CHART";
+  const manager = deployer.fieldManager === "kubectl" ? "" : ` --field-manager=${shellWord(deployer.fieldManager)}`;
+  const source =
+    unit.type === "kustomize" ? `-k ${shellWord(unit.id)}` : `-f ${unit.type === "plain" ? shellWord(file) : "-"}`;
+  return `kubectl apply --server-side --force-conflicts${manager} ${source}`;
+}
+
+/** One notice for each cause, however many objects it hides. */
+function gapsIn(results: readonly Result[], server: string, rules: Rulebook): Verdict[] {
+  const isGap = (observation: Observation): observation is Gap => observation.outcome === "unknown";
+  const gaps = results.map(({ observation }) => observation).filter(isGap);
+  return [...groupBy(gaps, ({ reason }) => reason).values()].map(([{ manifest, path, reason }, ...others]) => {
+    const more = new Set(others.map((gap) => gap.manifest).filter((other) => other !== manifest)).size;
+    const what = `${titleOf(manifest)}${more > 0 ? ` and ${count(more, "other object")}` : ""}`;
+    const details = {
+      says: "dryRun",
+      snippet: "dryRun",
+      evidence: "server",
+      field: undefined,
+      bindings: { what, server, reason },
+    } as const;
+    return { problem: problemAt(rules.get("not-checked"), manifest, path, details), isNew: true };
+  });
+}

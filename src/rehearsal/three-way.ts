@@ -1,0 +1,43 @@
+import type { Shape } from "../kubernetes/shape.js";
+import { isMapping, isSameValue, listAt, type Value, valueAt } from "../manifest/value.js";
+
+/**
+ * What a client-side apply makes of a live value: it sets what `next` has, deletes what only `previous` had, and keeps
+ * the rest. Without a shape, lists are replaced whole, as kubectl does for custom resources.
+ */
+export function mergeThreeWay(
+  live: Value | undefined,
+  previous: Value | undefined,
+  next: Value,
+  shape: Shape | undefined,
+  retainsKeys = false,
+): Value {
+  if (Array.isArray(next))
+    return shape && !shape.isAtomic ? mergeList(listAt(live), listAt(previous), next, shape) : next;
+  if (!isMapping(next)) return next;
+  // In a union such as a Deployment's strategy, choosing one member clears the others.
+  const clearsOthers =
+    retainsKeys && Object.entries(next).some(([key, value]) => !isSameValue(value, valueAt(previous, [key])));
+  const kept = Object.entries(isMapping(live) && !clearsOthers ? live : {}).filter(
+    ([key]) => !Object.hasOwn(next, key) && valueAt(previous, [key]) === undefined,
+  );
+  const set = Object.entries(next).flatMap(([key, value]): [string, Value][] => {
+    const child = shape?.child(key);
+    return value === null
+      ? []
+      : [[key, mergeThreeWay(valueAt(live, [key]), valueAt(previous, [key]), value, child, child?.has("retainKeys"))]];
+  });
+  return Object.fromEntries([...kept, ...set]);
+}
+
+function mergeList(live: Value[], previous: Value[], next: Value[], shape: Shape): Value[] {
+  const idOf = (item: Value): Value => shape.keyOf(item) ?? item;
+  const twinIn = (list: Value[], item: Value): Value | undefined =>
+    list.find((other) => isSameValue(idOf(other), idOf(item)));
+  return [
+    ...next.map((item) =>
+      mergeThreeWay(twinIn(live, item), twinIn(previous, item), item, shape.child(0), shape.has("retainKeys")),
+    ),
+    ...live.filter((item) => twinIn(next, item) === undefined && twinIn(previous, item) === undefined),
+  ];
+}

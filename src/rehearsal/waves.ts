@@ -1,0 +1,88 @@
+// Objects that would disturb each other, such as two environments' copies, are rehearsed one wave after another.
+import { posix } from "node:path";
+import type { Analysis } from "../check/check.js";
+import { memoize } from "../collections.js";
+import { groupKindOf } from "../kubernetes/kinds.js";
+import { identityOf, type Manifest } from "../manifest/unit.js";
+import { listAt, textAt, valueAt } from "../manifest/value.js";
+
+/** One object through the change. At least one of the two is present. */
+export interface Role {
+  readonly head?: Manifest;
+  readonly before?: Manifest;
+}
+
+export const HPA = "HorizontalPodAutoscaler.autoscaling";
+
+/** Something of which a cluster has only one, and who needs it. */
+type Hold = readonly [thing: string, holder: unknown];
+
+export function planWaves(manifests: readonly Manifest[], analysis: Analysis): Role[][] {
+  const { counterpartOf, claimsOn, definitionOf } = analysis;
+  const roleOf = memoize((head: Manifest): Role => ({ head, before: counterpartOf(head) }));
+  const removedRole = memoize((before: Manifest): Role => ({ before }));
+  // Other controllers are not running, so their objects need not be there.
+  const autoscalersOf = (manifest: Manifest | undefined): Manifest[] =>
+    (manifest ? claimsOn(manifest) : []).flatMap(({ source }) =>
+      source?.manifest.groupKind === HPA ? source.manifest : [],
+    );
+
+  const waves: { roles: Set<Role>; holders: Map<string, unknown> }[] = [];
+  for (const manifest of manifests) {
+    const role = roleOf(manifest);
+    const supporters = [...autoscalersOf(manifest), definitionOf(manifest)].flatMap((other) =>
+      other ? roleOf(other) : [],
+    );
+    const removed = autoscalersOf(role.before).filter((old) => !supporters.some(({ before }) => before === old));
+    const roles = [role, ...supporters, ...removed.map(removedRole)];
+    const holds = [...roles.flatMap(holdsOf), ...targetHold(manifest)];
+    let wave = waves.find(({ holders }) => holds.every(([thing, holder]) => (holders.get(thing) ?? holder) === holder));
+    if (!wave) waves.push((wave = { roles: new Set(), holders: new Map() }));
+    for (const member of roles) wave.roles.add(member);
+    for (const [thing, holder] of holds) wave.holders.set(thing, holder);
+  }
+  return waves.map(({ roles }) => [...roles]);
+
+  /** An autoscaler must not meet a namesake of its target from another environment. */
+  function targetHold(manifest: Manifest): Hold[] {
+    const target = scaleTargetOf(manifest);
+    if (!target) return [];
+    const [meant] = manifest.unit.nearest(manifest, target).items;
+    return [[identityOf(target), roleOf(meant ?? manifest)]];
+  }
+}
+
+export function scaleTargetOf({
+  groupKind,
+  body,
+  namespace,
+}: Manifest): Pick<Manifest, "apiVersion" | "kind" | "groupKind" | "namespace" | "name"> | undefined {
+  const [apiVersion = "", kind = "", name = ""] = ["apiVersion", "kind", "name"].map((key) =>
+    textAt(body, "spec", "scaleTargetRef", key),
+  );
+  return groupKind === HPA
+    ? { apiVersion, kind, groupKind: groupKindOf(apiVersion, kind), namespace, name }
+    : undefined;
+}
+
+function holdsOf(role: Role): Hold[] {
+  return [role.head, role.before].flatMap((manifest): Hold[] => {
+    if (!manifest) return [];
+    const { unit, home, kind, body } = manifest;
+    const environment = unit.type === "plain" ? posix.dirname(home) : unit.id;
+    const addresses = [
+      valueAt(body, ["spec", "clusterIP"]),
+      ...listAt(body, "spec", "ports").map((port) => valueAt(port, ["nodePort"])),
+    ];
+    return [
+      [identityOf(manifest), role],
+      ...(kind === "Service" ? addresses.filter((address) => address && address !== "None") : []).map(
+        (address): Hold => [JSON.stringify(address), role],
+      ),
+      // Any free volume of its class may be bound to a claim.
+      ...(kind.startsWith("PersistentVolume") && manifest === role.head
+        ? [[`volumes ${textAt(body, "spec", "storageClassName") ?? ""}`, environment] as const]
+        : []),
+    ];
+  });
+}
