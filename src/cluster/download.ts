@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { createWriteStream } from "node:fs";
-import { pipeline } from "node:stream/promises";
+import { writeFile } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, SetupError } from "../errors.js";
 
@@ -31,7 +30,7 @@ export async function downloadVerified(
         yield chunk;
       }
     }
-    await pipeline(hashed, createWriteStream(file));
+    await writeFile(file, hashed());
     return hash.digest("hex");
   });
   if (actual !== expected) {

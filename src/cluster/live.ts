@@ -1,4 +1,5 @@
 // The user's own cluster. kubectl does the authentication, so whatever works in their kubeconfig works here.
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { SetupError } from "../errors.js";
 import type { Environment } from "../source/git.js";
@@ -18,6 +19,8 @@ export async function openLive(options: TargetOptions): Promise<Cluster> {
   if (process.platform === "win32") throw new SetupError('The dry run "cluster" needs Linux or macOS. WSL will do.');
   const kubectl = findProgram("kubectl", env);
   if (kubectl === undefined) throw new SetupError('Cannot find kubectl on PATH. The dry run "cluster" needs it.');
+  if (kubeconfig !== undefined && !existsSync(kubeconfig))
+    throw new SetupError(`There is no kubeconfig at ${kubeconfig}.`);
   const selection = [
     ...(kubeconfig === undefined ? [] : [`--kubeconfig=${path.resolve(kubeconfig)}`]),
     ...(context === undefined ? [] : [`--context=${context}`]),
@@ -66,9 +69,9 @@ async function contextOf(group: ProcessGroup, kubectl: string, selection: string
   ]);
   const [name, server] = stdout.split("\n");
   if (ok && name && server) return name;
-  throw new SetupError(
-    `Cannot tell which cluster to ask. Check the kubeconfig and the context.\n${ok ? "The context names no server." : log}`,
-  );
+  const isUnset = log.includes("current-context must exist");
+  const cause = ok ? "the context names no server." : isUnset ? "no kubeconfig has a current context." : log;
+  throw new SetupError(`Cannot tell which cluster to ask: ${cause}`);
 }
 
 function socketIn(folder: string): string {

@@ -19,6 +19,7 @@ const kubernetesServer = { condaPackage: "kubernetes-server=1.34", versionArgs: 
 const TOOLS = {
   "kube-apiserver": kubernetesServer,
   "kube-controller-manager": kubernetesServer,
+  kubeadm: { ...kubernetesServer, versionArgs: ["version"] },
   kubectl: { condaPackage: "kubernetes-client=1.34", versionArgs: ["version", "--client"], fits: /Version: v1\.34\./ },
   etcd: { condaPackage: "etcd", versionArgs: ["--version"], fits: /etcd Version: 3\.([4-9]|\d\d)\./ },
   helm: { condaPackage: "kubernetes-helm=4", versionArgs: ["version", "--short"], fits: /^v4\./ },
