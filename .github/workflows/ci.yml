@@ -27,3 +27,28 @@ jobs:
         with:
           init-shell: none
       - run: .ci/run
+  # What the tests cannot reach: a real kind node, and the official downloads.
+  dry-run:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [kind, local]
+    env:
+      TARGET: ${{ matrix.target }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      # The runner has kind and Docker, and no control plane.
+      - name: The server confirms both conflicts in the examples
+        run: |
+          node dist/cli.js examples --dry-run "$TARGET" --fail-on never --format json > "$RUNNER_TEMP/report.json"
+          jq --exit-status '[.findings[] | select(.evidence == "server") | .rule]
+            | contains(["aggregated-clusterrole-rules", "autoscaled-replicas"])' "$RUNNER_TEMP/report.json"
+      - name: Nothing is left
+        run: |
+          test -z "$(kind get clusters)"
+          test -z "$(pgrep 'etcd|kube-')"
+          test -z "$(find /tmp -maxdepth 1 -name 'ssa-lint-*')"
