@@ -5,12 +5,13 @@ import { type Analysis, check } from "./check/check.js";
 import type { Testimony } from "./check/observation.js";
 import { withTestimony } from "./check/testimony.js";
 import type { TargetOptions } from "./cluster/target.js";
-import { type ConfigRequest, loadConfig } from "./config/config.js";
+import { configPaths, type ConfigRequest, loadConfig } from "./config/config.js";
 import { type ApplierFlags, deployersOf } from "./config/policy.js";
 import { render, renderDefinitions, renderStream } from "./render/render.js";
 import type { Rendering } from "./render/rendering.js";
 import { collectFindings } from "./report/collect.js";
 import type { Report } from "./report/finding.js";
+import { policyChangesOf } from "./report/policy-changes.js";
 import { type Gate, summarize } from "./report/summary.js";
 import { BUILT_IN_RULES } from "./rules/built-in.js";
 import { Rulebook } from "./rules/rulebook.js";
@@ -27,6 +28,8 @@ export interface LintRequest extends WorkspaceRequest, ConfigRequest, ApplierFla
   /** Manifests that were rendered elsewhere. */
   readonly stream?: SourceFile;
   readonly failOn?: Gate;
+  /** Files to check as if the change touched them. */
+  readonly alsoCheck?: ReadonlySet<string>;
   readonly dryRun?: Omit<TargetOptions, "env" | "signal" | "progress"> & {
     /** Files or folders of CRDs that the repository does not deploy. */
     readonly crds?: readonly string[];
@@ -51,7 +54,8 @@ export async function lint(request: LintRequest): Promise<Report> {
       ),
     ],
   });
-  const isTouched = (path: string): boolean => change?.paths.has(path) ?? true;
+  const isTouched = (path: string): boolean =>
+    !change || change.paths.has(path) || request.alsoCheck?.has(path) === true;
   const deployerAt = deployersOf(request, config);
   const renderAt = (revision: Revision): Rendering =>
     request.paths.length === 0
@@ -71,7 +75,7 @@ export async function lint(request: LintRequest): Promise<Report> {
   const testimony = await askServer(request, analysis);
   const verdicts = testimony ? withTestimony(analysis.verdicts, testimony, rules) : analysis.verdicts;
 
-  const { findings, suppressed } = collectFindings(verdicts, {
+  const { findings, suppressed, silenced } = collectFindings(verdicts, {
     config,
     isTouched,
     reports: (path) => path === stream?.path || scope.reports(path),
@@ -80,7 +84,21 @@ export async function lint(request: LintRequest): Promise<Report> {
   const subjects = head.units.flatMap((unit) => unit.subjects());
   const files = new Set(subjects.map(({ file }) => file)).size;
   const summary = summarize(findings, request.failOn ?? "error", { suppressed, files, objects: subjects.length });
-  return { summary, findings, rules: rules.all, root: workspace.root, base: change?.baseCommit };
+  return {
+    summary,
+    findings,
+    rules: rules.all,
+    root: workspace.root,
+    base: change?.baseCommit,
+    policyChanges: policyChangesOf(workspace, configPaths(request, workspace), scope.reads),
+    reach: {
+      ...scope,
+      isTouched,
+      silenced,
+      fileAt: (path) => workspace.head.files.get(path),
+      isRuleOn: (id) => config.rules[id] !== "off",
+    },
+  };
 }
 
 async function askServer(

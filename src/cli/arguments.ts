@@ -56,7 +56,7 @@ Ask a real API server
   --timeout SECONDS        For the whole run (default: ${DEFAULT_TIMEOUT_SECONDS})
 
 What to do
-  --format text|json       Default: text
+  --format FORMAT          text (default), json, sarif or markdown
   --fail-on LEVEL          error (default), warning or never
   --fix                    Make the edits that are safe
   --unsafe-fixes           Also make the edits that need a step first

@@ -9,7 +9,9 @@ import { lint, type LintRequest } from "../lint.js";
 import { formatExplanation, formatRuleList } from "../report/explain.js";
 import type { Finding, Report } from "../report/finding.js";
 import { formatJson } from "../report/json.js";
+import { formatMarkdown } from "../report/markdown.js";
 import { plainLines } from "../report/prose.js";
+import { formatSarif } from "../report/sarif.js";
 import { GATES } from "../report/summary.js";
 import { formatText, type Terminal } from "../report/text.js";
 import { BUILT_IN_RULES } from "../rules/built-in.js";
@@ -29,10 +31,12 @@ export interface Host {
   readonly log: (line: string) => void;
 }
 
-const FORMATS = { text: formatText, json: formatJson } satisfies Record<
-  string,
-  (report: Report, terminal: Terminal) => string
->;
+const FORMATS = {
+  text: formatText,
+  json: formatJson,
+  sarif: formatSarif,
+  markdown: (report) => formatMarkdown(report),
+} satisfies Record<string, (report: Report, terminal: Terminal) => string>;
 
 const RESERVED = ["snapshot", "owners"];
 

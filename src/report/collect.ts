@@ -2,7 +2,7 @@
 import type { Verdict } from "../check/check.js";
 import type { Problem } from "../check/problem.js";
 import { isSuppressedInSource } from "../check/suppressions.js";
-import { compareText, groupBy } from "../collections.js";
+import { compareText, groupBy, lazy } from "../collections.js";
 import { ignoresOf } from "../config/policy.js";
 import type { Config } from "../config/schema.js";
 import { cutFor } from "../fix/remove-field.js";
@@ -28,7 +28,7 @@ interface Placed extends Verdict {
 export function collectFindings(
   verdicts: readonly Verdict[],
   context: CollectContext,
-): { findings: Finding[]; suppressed: number } {
+): { findings: Finding[]; suppressed: number; silenced: () => Finding[] } {
   const { config, reports, isTouched } = context;
   const placed = verdicts.flatMap(({ problem, isNew, isLive }): Placed[] => {
     const severity = config.rules[problem.rule.id] ?? problem.severity;
@@ -51,7 +51,8 @@ export function collectFindings(
   findings.sort(
     (a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column || compareText(a.rule, b.rule),
   );
-  return { findings, suppressed: groups.length - findings.length };
+  const silenced = lazy(() => placed.filter(isSilenced).flatMap((entry) => merge([entry], uneditable) ?? []));
+  return { findings, suppressed: groups.length - findings.length, silenced };
 }
 
 /** By offset, not line: in minified JSON, one line holds every object. */
@@ -86,6 +87,7 @@ function merge(group: readonly Placed[], uneditable: ReadonlySet<SourceFile>): F
     applier: manifest?.deployer.applier,
     outcome: problem.outcome,
     evidence: problem.evidence,
+    isRendered: group.some((entry) => (entry.problem.manifest?.unit.type ?? "plain") !== "plain"),
     message: problem.message,
     help:
       uneditable.has(origin.file) && origin.file.path !== STREAM_NAME

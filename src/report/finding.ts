@@ -5,6 +5,9 @@ import type { Document } from "../manifest/document.js";
 import type { Path } from "../manifest/value.js";
 import type { Rule } from "../rules/schema.js";
 import type { Severity } from "../rules/severity.js";
+import type { SourceFile } from "../source/file.js";
+import type { PathMatcher } from "../source/globs.js";
+import type { PolicyChanges } from "./policy-changes.js";
 
 export interface Location {
   readonly file: string;
@@ -51,6 +54,8 @@ export interface Finding extends Location {
   readonly help: string;
   readonly related: readonly Related[];
   readonly fix?: Fix;
+  /** Its object belongs to a chart or a Kustomize root, so files that it does not name have a say in it. */
+  readonly isRendered?: boolean;
 }
 
 export interface Summary {
@@ -64,6 +69,18 @@ export interface Summary {
   readonly notChecked: number;
 }
 
+/** What a run looked at, which tells a finding that is gone from one that was not sought. */
+export interface Reach {
+  /** The head's version of a file. */
+  readonly fileAt: (path: string) => SourceFile | undefined;
+  readonly reads: PathMatcher;
+  readonly reports: PathMatcher;
+  readonly isTouched: PathMatcher;
+  readonly isRuleOn: (id: string) => boolean;
+  /** What suppressions and ignores kept out of the report. */
+  readonly silenced: () => readonly Finding[];
+}
+
 export interface Report {
   readonly summary: Summary;
   /** By file and line. */
@@ -73,4 +90,6 @@ export interface Report {
   readonly root: string;
   /** The commit that the head was compared with. */
   readonly base?: string;
+  readonly policyChanges: PolicyChanges;
+  readonly reach: Reach;
 }

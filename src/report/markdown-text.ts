@@ -22,7 +22,8 @@ export function fenced(language: string, text: string): string {
 export function escapeText(text: string): string {
   return printable(text)
     .replace(/[\\`*_[\]<>~&$!]|^[#+=-]/g, "\\$&")
-    .replace(/[@#](?=\w)|:(?=\/\/|\w+:)|\bwww(?=\.)|\bGH(?=-\d)/gi, "$&&#8288;");
+    .replace(/(?<=^\d+)[.)]/, "\\$&")
+    .replace(/@|#(?=\w)|:(?=\/\/|\w+:)|www(?=\.)|GH(?=-\d)/gi, "$&&#8288;");
 }
 
 export function inline(text: string): string {
@@ -38,16 +39,20 @@ export function tableRow(cells: readonly string[]): string {
 }
 
 export function proseToMarkdown(prose: string): string {
+  // Only a fix that was verified may become a button.
   return blocksOf(prose)
-    .map((block) => (block.type === "code" ? fenced(block.language, block.text) : inline(block.text)))
+    .map((block) =>
+      block.type === "code" ? fenced(block.language.replace(/^suggestion$/i, ""), block.text) : inline(block.text),
+    )
     .join("\n\n");
+}
+
+export function encodePath(path: string): string {
+  return encodeURIComponent(path).replaceAll("%2F", "/").replaceAll("(", "%28").replaceAll(")", "%29");
 }
 
 /** `filesUrl` is where a commit's files can be read, such as https://github.com/org/repo/blob/SHA. */
 export function placeLink({ file, line }: { file: string; line: number }, filesUrl: string | undefined): string {
   const label = codeSpan(`${file}:${line}`);
-  const path = file
-    .split("/")
-    .map((step) => encodeURIComponent(step).replace(/[()]/g, (bracket) => (bracket === "(" ? "%28" : "%29")));
-  return filesUrl ? `[${label}](${filesUrl}/${path.join("/")}#L${line})` : label;
+  return filesUrl ? `[${label}](${filesUrl}/${encodePath(file)}#L${line})` : label;
 }

@@ -1,9 +1,11 @@
+// The summary of a run: the job summary, the check run and `--format markdown`.
 import { GAP_RULES } from "../check/obstacles.js";
 import { groupBy } from "../collections.js";
-import { count } from "../words.js";
+import { count, listOf } from "../words.js";
 import type { Finding, Report } from "./finding.js";
 import { codeSpan, inline, placeLink, proseToMarkdown, tableRow } from "./markdown-text.js";
-import { coverageOf, tally } from "./summary.js";
+import type { PolicyChanges } from "./policy-changes.js";
+import { byUrgency, coverageOf, isGated, tally } from "./summary.js";
 
 export interface MarkdownOptions {
   readonly filesUrl?: string;
@@ -14,21 +16,25 @@ export interface MarkdownOptions {
 
 export const SEVERITY_ICONS = { error: "❌", warning: "⚠️", notice: "ℹ️" } as const;
 
+const MOST_NAMED_SUPPRESSIONS = 10;
+
 /** The verdict in a few words. */
 export function headlineOf({ summary, findings, base }: Report): string {
-  const fresh = tally(
-    findings.filter(({ isNew }) => isNew),
-    ["error", "warning"],
-  ).replace(/\d+ /g, base ? "$&new " : "$&");
-  const gaps = summary.notChecked > 0 ? `, ${summary.notChecked} not checked` : "";
-  return `${summary.passed ? "Passed" : "Failed"}: ${fresh || `no ${base ? "new " : ""}errors or warnings`}${gaps}`;
+  const tallyOf = (isCounted: (finding: Finding) => boolean): string =>
+    tally(findings.filter(isCounted), ["error", "warning"]);
+  const fresh = tallyOf(({ isNew }) => isNew).replace(/\d+ /g, base ? "$&new " : "$&");
+  const live = tallyOf((finding) => isGated(finding) && !finding.isNew);
+  const parts = [
+    fresh || `no ${base ? "new " : ""}errors or warnings`,
+    live && `${live} on the cluster`,
+    summary.notChecked > 0 && `${summary.notChecked} not checked`,
+  ];
+  return `${summary.passed ? "Passed" : "Failed"}: ${parts.filter(Boolean).join(", ")}`;
 }
 
-/** Past the size limit it lists fewer findings, the least severe going first, and says so. */
+/** Past the size limit it lists fewer findings, the least urgent going first, and says so. */
 export function formatMarkdown(report: Report, options: MarkdownOptions = {}): string {
-  const rank = ({ isNew, severity }: Finding): number =>
-    (isNew ? 0 : 3) + Object.keys(SEVERITY_ICONS).indexOf(severity);
-  const ranked = report.findings.toSorted((a, b) => rank(a) - rank(b));
+  const ranked = byUrgency(report.findings);
   for (let shown = ranked.length; ; shown = Math.floor(shown * 0.8)) {
     const text = compose(report, ranked.slice(0, shown), options);
     if (shown === 0 || Buffer.byteLength(text) <= (options.maxBytes ?? Infinity)) return text;
@@ -36,37 +42,47 @@ export function formatMarkdown(report: Report, options: MarkdownOptions = {}): s
 }
 
 function compose(report: Report, shown: readonly Finding[], { filesUrl, notes = [] }: MarkdownOptions): string {
-  const sections = groupBy(shown, ({ rule, severity, isNew }) =>
-    GAP_RULES.has(rule) && severity === "notice" ? "gaps" : isNew ? "new" : "old",
+  const sections = groupBy(shown, (finding) =>
+    GAP_RULES.has(finding.rule) && finding.severity === "notice" ? "gaps" : isGated(finding) ? "new" : "old",
   );
   const [fresh, old, gaps] = [sections.get("new"), sections.get("old"), sections.get("gaps")];
   const hidden = report.findings.length - shown.length;
   return `${[
     `## ${report.summary.passed ? "✅" : "❌"} ssa-lint · ${headlineOf(report)}`,
     coverageOf(report.summary, report.base),
+    describePolicyChanges(report.policyChanges, filesUrl),
     ...notes.map((note) => `> ${inline(note)}`),
+    hidden > 0 &&
+      `> Cut to GitHub's size limit: ${count(hidden, "more finding")} can be read in the log and the JSON report.`,
     fresh && table(fresh, filesUrl),
     fresh && folded("How to fix", adviceOf(fresh, filesUrl)),
     old && folded(`Already at the base: ${tally(old)}`, table(old, filesUrl)),
-    gaps &&
-      folded(
-        `Not checked: ${gaps.length}`,
-        gaps.map((gap) => `- ${placeLink(gap, filesUrl)}: ${inline(gap.message)}`).join("\n"),
-      ),
-    hidden > 0 &&
-      `Cut to GitHub's size limit: ${count(hidden, "more finding")} can be read in the log and the JSON report.`,
+    gaps && folded(`Not checked: ${gaps.length}`, findingList(gaps, filesUrl)),
   ]
     .filter(Boolean)
     .join("\n\n")}\n`;
 }
 
+function describePolicyChanges({ configFiles, suppressions }: PolicyChanges, filesUrl: string | undefined): string {
+  const places = suppressions.map((added) => `${codeSpan(added.rule.slice(0, 100))} at ${placeLink(added, filesUrl)}`);
+  const deeds = [
+    configFiles.length > 0 && `**changes the configuration** (${listOf(configFiles.map(codeSpan))})`,
+    places.length > 0 && `**adds ${count(places.length, "suppression")}**: ${listOf(places, MOST_NAMED_SUPPRESSIONS)}`,
+  ].filter(Boolean);
+  return deeds.length > 0 ? `🔧 This change itself ${deeds.join(" and ")}.` : "";
+}
+
 function table(findings: readonly Finding[], filesUrl: string | undefined): string {
   const rows = findings.map((finding) => [
     `${SEVERITY_ICONS[finding.severity]}&nbsp;${finding.severity}`,
-    placeLink(finding, filesUrl),
-    `${inline(finding.message)} (${codeSpan(finding.rule)})`,
+    `${placeLink(finding, filesUrl)}<br>${codeSpan(finding.rule)}`,
+    inline(finding.message),
   ]);
   return [["Level", "Where", "What"], ["---", "---", "---"], ...rows].map(tableRow).join("\n");
+}
+
+export function findingList(findings: readonly Finding[], filesUrl: string | undefined): string {
+  return findings.map((finding) => `- ${placeLink(finding, filesUrl)}: ${inline(finding.message)}`).join("\n");
 }
 
 function adviceOf(findings: readonly Finding[], filesUrl: string | undefined): string {

@@ -1,11 +1,23 @@
 import { GAP_RULES } from "../check/obstacles.js";
-import { isAtLeast, type Severity } from "../rules/severity.js";
+import { isAtLeast, SEVERITIES, type Severity } from "../rules/severity.js";
 import { count } from "../words.js";
 import type { Finding, Report, Summary } from "./finding.js";
 
 export const GATES = ["error", "warning", "never"] as const;
 
 export type Gate = (typeof GATES)[number];
+
+/** Whether the gate looks at it. */
+export function isGated({ isNew, isLive }: Finding): boolean {
+  return isNew || isLive === true;
+}
+
+/** For wherever there is room for only some. */
+export function byUrgency(findings: readonly Finding[]): Finding[] {
+  const rank = (finding: Finding): number =>
+    (isGated(finding) ? 0 : SEVERITIES.length) + SEVERITIES.indexOf(finding.severity);
+  return findings.toSorted((a, b) => rank(a) - rank(b));
+}
 
 export function summarize(
   findings: readonly Finding[],
@@ -14,9 +26,7 @@ export function summarize(
 ): Summary {
   const total = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
   return {
-    passed:
-      failOn === "never" ||
-      !findings.some(({ isNew, isLive, severity }) => (isNew || isLive) && isAtLeast(severity, failOn)),
+    passed: failOn === "never" || !findings.some((finding) => isGated(finding) && isAtLeast(finding.severity, failOn)),
     errors: total("error"),
     warnings: total("warning"),
     notices: total("notice"),

@@ -1,0 +1,105 @@
+// SARIF 2.1.0, within the limits of GitHub code scanning.
+import type * as Sarif from "sarif";
+import packageJson from "../../package.json" with { type: "json" };
+import type { Rule } from "../rules/schema.js";
+import { count } from "../words.js";
+import { describeRule } from "./explain.js";
+import type { Finding, Fix, Location, Report } from "./finding.js";
+import { digestOf, fingerprintOf } from "./fingerprint.js";
+import { encodePath, proseToMarkdown } from "./markdown-text.js";
+import { plainLines } from "./prose.js";
+import { byUrgency } from "./summary.js";
+
+const LEVELS = { error: "error", warning: "warning", notice: "note" } as const;
+const MOST_RESULTS = 25_000;
+const MOST_RELATED = 100;
+const DESCRIPTION_LENGTH = 1024;
+
+export function formatSarif(report: Report): string {
+  const { rules, findings } = report;
+  const occurrences = new Map<string, number>();
+  const results = byUrgency(findings)
+    .slice(0, MOST_RESULTS)
+    .map((finding): Sarif.Result => {
+      const digest = digestOf([fingerprintOf(finding), finding.file]);
+      const occurrence = (occurrences.get(digest) ?? 0) + 1;
+      occurrences.set(digest, occurrence);
+      return {
+        ...resultOf(finding, report),
+        partialFingerprints: { primaryLocationLineHash: `${digest}:${occurrence}` },
+      };
+    });
+  const omitted = findings.length - results.length;
+  const cut = { message: { text: `Cut to code scanning's limit: ${count(omitted, "finding")} left out.` } };
+  const log: Sarif.Log = {
+    $schema: "https://json.schemastore.org/sarif-2.1.0.json",
+    version: "2.1.0",
+    runs: [
+      {
+        tool: { driver: { name: "ssa-lint", semanticVersion: packageJson.version, rules: rules.map(descriptorOf) } },
+        invocations: [{ executionSuccessful: true, toolExecutionNotifications: omitted > 0 ? [cut] : undefined }],
+        columnKind: "utf16CodeUnits",
+        results,
+      },
+    ],
+  };
+  return `${JSON.stringify(log, null, 2)}\n`;
+}
+
+function descriptorOf(rule: Rule): Sarif.ReportingDescriptor {
+  const help = describeRule(rule) || rule.summary;
+  const sources = rule.evidence.map((url) => `- <${new URL(url).href}>`).join("\n");
+  return {
+    id: rule.id,
+    shortDescription: { text: rule.summary.slice(0, DESCRIPTION_LENGTH) },
+    fullDescription: { text: (rule.description?.trim() || rule.summary).slice(0, DESCRIPTION_LENGTH) },
+    help: {
+      text: plainText(help),
+      markdown: `${proseToMarkdown(describeRule({ ...rule, evidence: [] }) || rule.summary)}\n\n${sources}`.trim(),
+    },
+    helpUri: rule.evidence[0],
+    defaultConfiguration: { level: LEVELS[rule.severity] },
+    properties: { tags: ["kubernetes"] },
+  };
+}
+
+function resultOf(finding: Finding, { rules, base }: Report): Sarif.Result {
+  const { rule, message, help, related, fix } = finding;
+  return {
+    ruleId: rule,
+    ruleIndex: rules.findIndex(({ id }) => id === rule),
+    level: LEVELS[finding.severity],
+    message: messageOf(`${message}\n\n${help}`),
+    locations: [locationOf(finding)],
+    relatedLocations: related
+      .slice(0, MOST_RELATED)
+      .map((place, index) => ({ id: index + 1, ...locationOf(place), message: messageOf(place.message) })),
+    baselineState: base === undefined ? undefined : finding.isNew ? "new" : "unchanged",
+    fixes: fix && [fixOf(fix, finding)],
+  };
+}
+
+function plainText(prose: string): string {
+  return plainLines(prose, Infinity).join("\n");
+}
+
+/** Even in plain text, SARIF takes `[text](target)` for a link. */
+function messageOf(prose: string): Sarif.Message {
+  return { text: plainText(prose).replaceAll("](", "] (") };
+}
+
+function locationOf({ file, line, column, endLine }: Location): Sarif.Location {
+  const region = { startLine: line, startColumn: column, endLine };
+  return { physicalLocation: { artifactLocation: { uri: encodePath(file) }, region } };
+}
+
+/** A deletion by position, which quotes nothing. */
+function fixOf({ isSafe, document: { file }, cut }: Fix, { field = "the field" }: Finding): Sarif.Fix {
+  const [start, end] = [file.positionAt(cut.start), file.positionAt(cut.end)];
+  const deletedRegion = { startLine: start.line, startColumn: start.column, endLine: end.line, endColumn: end.column };
+  return {
+    description: messageOf(isSafe ? `Delete ${field}.` : `Take the step in the message first. Then delete ${field}.`),
+    artifactChanges: [{ artifactLocation: { uri: encodePath(file.path) }, replacements: [{ deletedRegion }] }],
+    properties: { isSafe },
+  };
+}
