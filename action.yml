@@ -40,6 +40,16 @@ inputs:
     description: Whether a pull request from a fork may be dry-run on your cluster. true or false (default).
   timeout:
     description: The seconds that the run may take. 600 by default.
+  review:
+    description: 'Whether to comment on a pull request. true (default) or false. Needs "pull-requests: write".'
+  check:
+    description: 'Whether to post a check run. true (default) or false. Needs "checks: write".'
+  check-name:
+    description: The name of the check run. ssa-lint by default; give each job of a matrix its own.
+  resolve-threads:
+    description: 'Whether to resolve the thread of a fixed finding. true or false (default). Needs "contents: write".'
+  sarif-file:
+    description: Where to write a SARIF report. None by default.
   token:
     description: The token for GitHub.
     default: ${{ github.token }}

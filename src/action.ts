@@ -3,6 +3,7 @@ import * as core from "@actions/core";
 import { context } from "@actions/github";
 import { messageOf } from "./errors.js";
 import { defuse } from "./github/log.js";
+import { writeFailureSummary } from "./github/outputs.js";
 import { run } from "./github/run.js";
 
 const { env } = process;
@@ -14,6 +15,7 @@ run({
   payload: context.payload,
   sha: context.sha,
   repository: env.GITHUB_REPOSITORY ?? "",
+  runId: env.GITHUB_RUN_ID,
   serverUrl: context.serverUrl,
   apiUrl: context.apiUrl,
   workspace: env.GITHUB_WORKSPACE ?? process.cwd(),
@@ -26,6 +28,7 @@ run({
   },
   (error: unknown) => {
     core.error(defuse(`ssa-lint could not run: ${messageOf(error)}`));
+    writeFailureSummary({ summaryFile: env.GITHUB_STEP_SUMMARY }, messageOf(error));
     core.setOutput("passed", false);
     process.exitCode = 2;
   },

@@ -1,8 +1,9 @@
 import { CONFIG_SOURCES } from "../config/config.js";
 import { APPLIER_NAMES } from "../kubernetes/appliers.js";
 import type { LintRequest } from "../lint.js";
+import { digestOf } from "../report/fingerprint.js";
 import { GATES } from "../report/summary.js";
-import { optionalOneOf } from "../words.js";
+import { oneOf, optionalOneOf } from "../words.js";
 
 /** An input's value; `undefined` when it is empty. */
 export type ReadInput = (name: string) => string | undefined;
@@ -22,5 +23,34 @@ export function lintInputs(input: ReadInput): Omit<LintRequest, "cwd" | "env"> {
     failOn: optionalOneOf("fail-on level", input("fail-on"), GATES),
     config: input("config"),
     configFrom: optionalOneOf("config-from value", input("config-from"), CONFIG_SOURCES),
+  };
+}
+
+export interface PublishInputs {
+  readonly token: string;
+  readonly postsReview: boolean;
+  readonly postsCheck: boolean;
+  readonly checkName: string;
+  readonly resolvesThreads: boolean;
+  readonly sarifFile: string | undefined;
+  /** Tells the jobs of a matrix apart, as each may close only its own comments. */
+  readonly job: string;
+}
+
+/** Two jobs that differ in one of these can find different things in one commit. */
+const JOB_INPUTS = ["paths", "exclude", "applier", "field-manager", "config", "dry-run", "context", "snapshot"];
+
+export function publishInputs(input: ReadInput): PublishInputs {
+  const isOn = (name: string, otherwise: "true" | "false"): boolean =>
+    oneOf(`${name} value`, input(name)?.toLowerCase() ?? otherwise, ["true", "false"]) === "true";
+  const checkName = input("check-name") ?? "ssa-lint";
+  return {
+    token: input("token") ?? "",
+    postsReview: isOn("review", "true"),
+    postsCheck: isOn("check", "true"),
+    checkName,
+    resolvesThreads: isOn("resolve-threads", "false"),
+    sarifFile: input("sarif-file"),
+    job: digestOf([checkName, Object.fromEntries(JOB_INPUTS.map((name) => [name, input(name)]))]),
   };
 }

@@ -1,10 +1,13 @@
 // The runner obeys commands in a step's output, so everything that holds repository text goes through here.
 import * as core from "@actions/core";
+import { groupBy } from "../collections.js";
 import type { Finding } from "../report/finding.js";
 import { plainLines } from "../report/prose.js";
+import { byUrgency, isGated } from "../report/summary.js";
 import { printable } from "../words.js";
 
 const MESSAGE_LIMIT = 4096;
+const SHOWN_A_LEVEL = 10;
 
 /** `::name::` counts after leading space, and `##[name]` anywhere in a line. */
 export function defuse(text: string): string {
@@ -32,24 +35,26 @@ export function annotationText({ message, help, related }: Finding): string {
 }
 
 /** A finding that the base had too does not fail the gate, and must not look as if it did. */
-export function annotationLevel({ severity, isNew }: Finding): Finding["severity"] {
-  return isNew ? severity : "notice";
+export function annotationLevel(finding: Finding): Finding["severity"] {
+  return isGated(finding) ? finding.severity : "notice";
 }
 
-export function annotationTitle({ rule, isNew, severity }: Finding): string {
-  return `ssa-lint: ${rule}${isNew ? "" : ` (${severity} already at the base)`}`;
+export function annotationTitle(finding: Finding): string {
+  return `ssa-lint: ${finding.rule}${isGated(finding) ? "" : ` (${finding.severity} already at the base)`}`;
 }
 
-/** The runner shows ten of each level a step, so the new findings go first. */
-export function annotate(findings: readonly Finding[]): void {
-  for (const finding of findings.toSorted((a, b) => Number(b.isNew) - Number(a.isNew))) {
+/** These need no token. The runner shows only the first few, and what is returned says so. */
+export function annotate(findings: readonly Finding[]): string[] {
+  for (const finding of byUrgency(findings)) {
     const { file, line, endLine, column } = finding;
     core[annotationLevel(finding)](defuse(annotationText(finding)).slice(0, MESSAGE_LIMIT), {
       title: annotationTitle(finding),
-      file,
+      file: defuse(file),
       startLine: line,
       endLine,
       startColumn: line === endLine ? column : undefined,
     });
   }
+  const isCut = [...groupBy(findings, annotationLevel).values()].some(({ length }) => length > SHOWN_A_LEVEL);
+  return isCut ? [`Without a check run, GitHub shows only ${SHOWN_A_LEVEL} annotations of each level.`] : [];
 }

@@ -1,18 +1,18 @@
-import { appendFileSync, mkdtempSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import * as core from "@actions/core";
-import { SetupError } from "../errors.js";
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { withDeadline } from "../deadline.js";
 import { lint } from "../lint.js";
 import type { Mapping } from "../manifest/value.js";
 import type { Report } from "../report/finding.js";
-import { formatJson } from "../report/json.js";
-import { formatMarkdown } from "../report/markdown.js";
 import { formatText } from "../report/text.js";
 import { type Environment, Git } from "../source/git.js";
 import { fetchCommits } from "./commits.js";
+import { dryRunInputs } from "./dry-run.js";
 import { triggerOf } from "./event.js";
-import { lintInputs, type ReadInput } from "./inputs.js";
-import { annotate, info } from "./log.js";
+import { lintInputs, publishInputs, type ReadInput } from "./inputs.js";
+import { info } from "./log.js";
+import { setOutputs, writeSarif } from "./outputs.js";
+import { publish } from "./publish.js";
 
 /** What the Action gets from the runner. */
 export interface Runner {
@@ -23,6 +23,7 @@ export interface Runner {
   readonly sha: string;
   /** "owner/name". */
   readonly repository: string;
+  readonly runId: string | undefined;
   readonly serverUrl: string;
   readonly apiUrl: string;
   readonly workspace: string;
@@ -30,16 +31,15 @@ export interface Runner {
   readonly summaryFile: string | undefined;
 }
 
-const JOB_SUMMARY_BYTES = 1024 * 1024;
-
 /** Resolves to whether the gate passes. */
 export async function run(runner: Runner): Promise<boolean> {
   const { env, input, workspace, serverUrl } = runner;
   const inputs = lintInputs(input);
+  const publication = publishInputs(input);
   const trigger = triggerOf(runner.eventName, runner.payload);
-  const git = Git.around(workspace, env);
-  if (!git) throw new SetupError("the workspace is not a git repository. Run actions/checkout before this step.");
-  const commits = fetchCommits(git, trigger, { serverUrl, token: input("token") ?? "" });
+  const dryRun = dryRunInputs(input, trigger, runner.tempFolder);
+  const git = checkoutOf(runner, inputs.paths);
+  const commits = fetchCommits(git, trigger, { serverUrl, token: publication.token });
   info(
     commits.base
       ? `Comparing with the merge base of ${commits.base}.`
@@ -47,20 +47,22 @@ export async function run(runner: Runner): Promise<boolean> {
   );
 
   const configFrom = trigger.isPrivileged ? "base" : commits.base ? inputs.configFrom : "head";
-  const report = await lint({ ...inputs, ...commits, configFrom, cwd: workspace, env });
+  const check = (alsoCheck?: ReadonlySet<string>): Promise<Report> =>
+    withDeadline(input("timeout"), (signal) =>
+      lint({ alsoCheck, ...inputs, ...commits, configFrom, cwd: workspace, env, dryRun, signal, progress: info }),
+    );
+  const report = await check();
 
   info(formatText(report, { hasColour: false, width: 120 }));
-  setOutputs(report, runner.tempFolder);
-  annotate(report.findings);
-  const filesUrl = `${serverUrl}/${runner.repository}/blob/${commits.head ?? runner.sha}`;
-  if (runner.summaryFile)
-    appendFileSync(runner.summaryFile, formatMarkdown(report, { filesUrl, maxBytes: JOB_SUMMARY_BYTES }));
+  setOutputs(report, runner);
+  if (publication.sarifFile) writeSarif(report, publication.sarifFile, runner);
+  await publish(report, { ...publication, runner, trigger, recheck: check });
   return report.summary.passed;
 }
 
-function setOutputs(report: Report, tempFolder: string): void {
-  const path = join(mkdtempSync(join(tempFolder, "ssa-lint-report-")), "report.json");
-  writeFileSync(path, formatJson(report));
-  const { errors, warnings, passed } = report.summary;
-  for (const [name, value] of Object.entries({ errors, warnings, passed, report: path })) core.setOutput(name, value);
+/** With the `path` input of actions/checkout, the repository lies below the workspace, and `paths` leads to it. */
+function checkoutOf({ workspace, env }: Runner, [first = "."]: readonly string[]): Git | undefined {
+  const folder = resolve(workspace, first);
+  const isFolder = statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+  return Git.around(workspace, env) ?? (isFolder ? Git.around(folder, env) : undefined);
 }

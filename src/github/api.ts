@@ -1,0 +1,101 @@
+// The client for GitHub's API. Octokit's plugins are not used: one replays a POST that may have landed, and the other
+// spaces all writes seconds apart.
+import { setTimeout as sleep } from "node:timers/promises";
+import { getOctokit } from "@actions/github";
+import { info } from "./log.js";
+
+const REQUEST_TIMEOUT_MS = 30_000;
+const WAIT_BUDGET_SECONDS = 90;
+const UNSTATED_WAIT_SECONDS = 60;
+
+/** The pauses before the second and the third try of a request that failed on GitHub's side. */
+export const RETRY_PAUSES_MS = [500, 2000];
+
+export interface Api {
+  readonly octokit: ReturnType<typeof getOctokit>;
+  readonly repo: { readonly owner: string; readonly repo: string };
+}
+
+/** Octokit's error, which has the status 500 if no answer came. */
+interface Refusal extends Error {
+  readonly status: number;
+  readonly response?: { readonly headers: Readonly<Record<string, string | undefined>> };
+}
+
+export class RateLimited extends Error {}
+
+export function connect(token: string, baseUrl: string, repository: string): Api {
+  const octokit = getOctokit(token, { baseUrl, userAgent: "ssa-lint" });
+  let budget = WAIT_BUDGET_SECONDS;
+  octokit.hook.wrap("request", async (send, options) => {
+    const pauses = options.method === "GET" ? [...RETRY_PAUSES_MS] : [];
+    for (;;) {
+      try {
+        options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
+        return await send(options);
+      } catch (error) {
+        const seconds = rateLimitWait(error);
+        if (seconds === undefined) {
+          if (!isTransient(error) || pauses.length === 0) throw error;
+          await sleep(pauses.shift());
+        } else {
+          if (seconds > budget) throw new RateLimited("GitHub's rate limit was reached");
+          budget -= seconds;
+          info(`GitHub's rate limit was reached. Waiting ${seconds} s.`);
+          await sleep(seconds * 1000);
+        }
+      }
+    }
+  });
+  const [owner = "", repo = ""] = repository.split("/");
+  return { octokit, repo: { owner, repo } };
+}
+
+/** A rate limit is a 403 or a 429, and the request was not carried out. */
+function rateLimitWait(error: unknown): number | undefined {
+  const status = statusOf(error);
+  if (status !== 403 && status !== 429) return undefined;
+  const { message, response } = error as Refusal;
+  const header = (name: string): number => Number(response?.headers[name]);
+  const untilReset = header("x-ratelimit-remaining") === 0 ? header("x-ratelimit-reset") - Date.now() / 1000 : NaN;
+  const stated = [header("retry-after"), untilReset].find(Number.isFinite);
+  if (stated !== undefined) return Math.max(1, Math.ceil(stated));
+  return status === 429 || /rate limit|abuse/i.test(message) ? UNSTATED_WAIT_SECONDS : undefined;
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof Error ? (error as Partial<Refusal>).status : undefined;
+}
+
+/** After such a failure, a write may or may not have been carried out. */
+export function isTransient(error: unknown): boolean {
+  return (statusOf(error) ?? 0) >= 500;
+}
+
+/** GitHub answers 404 where it will not admit that the thing exists. */
+export function isDenied(error: unknown): boolean {
+  return statusOf(error) === 403 || statusOf(error) === 404;
+}
+
+/** For a question that the work can do without. */
+export async function ifAllowed<Answer>(request: Promise<Answer>): Promise<Answer | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (isDenied(error)) return undefined;
+    throw error;
+  }
+}
+
+/** For a write that does no harm when it is carried out twice. */
+export async function insist<Answer>(send: () => Promise<Answer>): Promise<Answer> {
+  for (const pause of RETRY_PAUSES_MS) {
+    try {
+      return await send();
+    } catch (error) {
+      if (!isTransient(error)) throw error;
+      await sleep(pause);
+    }
+  }
+  return send();
+}

@@ -1,0 +1,78 @@
+import type { Finding } from "../report/finding.js";
+import { digestOf, fingerprintOf } from "../report/fingerprint.js";
+import { SEVERITY_ICONS } from "../report/markdown.js";
+import { codeSpan, fenced, inline, placeLink, proseToMarkdown } from "../report/markdown-text.js";
+import { formatMarker, type Marker, type State } from "./marker.js";
+import type { Placement } from "./placement.js";
+import { type Suggestion, suggestionOf } from "./suggestion.js";
+
+/** GitHub takes 65,536 characters. Counting bytes is safe whichever way it counts. */
+const MOST_BYTES = 65_000;
+const MOST_MESSAGE_CHARACTERS = 2000;
+const MOST_RELATED = 5;
+
+export interface Stamp {
+  readonly job: string;
+  readonly head: string;
+  readonly filesUrl: string;
+}
+
+export function markerOf(finding: Finding, job: string): Marker {
+  const { rule, severity, message, help, related, fix } = finding;
+  const suggestion = fix && suggestionOf(fix);
+  const files = [...new Set([finding, ...related.slice(0, MOST_RELATED)].map(({ file }) => file))];
+  return {
+    job,
+    rule,
+    fingerprint: fingerprintOf(finding),
+    files,
+    isIndirect: finding.isRendered === true || finding.evidence !== "static",
+    // Of the lines that are deleted only their number: they could hold a secret.
+    content: digestOf([severity, message, help, files, fix?.isSafe, suggestion?.before.length, suggestion?.after]),
+    state: "open",
+  };
+}
+
+/** Without a placement, the comment's lines are unknown. */
+export function openBody(finding: Finding, placement: Placement | undefined, { job, filesUrl }: Stamp): string {
+  const { severity, rule, message, help, related, file, line } = finding;
+  const anchor = placement?.anchor;
+  const isOnItsLine = anchor?.path === file && anchor.first <= line && line <= anchor.last;
+  const opening = [
+    formatMarker(markerOf(finding, job)),
+    `${SEVERITY_ICONS[severity]} **ssa-lint ${severity}** ${codeSpan(rule)}${isOnItsLine ? "" : ` at ${placeLink(finding, filesUrl)}`}`,
+    inline(shorten(message.replace(/\s*\n\s*/g, " "))),
+  ];
+  const evidence = related
+    .slice(0, MOST_RELATED)
+    .map((place) => `- ${placeLink(place, filesUrl)}: ${inline(shorten(place.message))}`)
+    .concat(related.length > MOST_RELATED ? `- and ${related.length - MOST_RELATED} more` : []);
+  const rest = [evidence.join("\n"), proseToMarkdown(help), ...offerOf(finding, placement?.suggestion)];
+  const body = [...opening, ...rest].filter(Boolean).join("\n\n");
+  if (Buffer.byteLength(body) <= MOST_BYTES) return body;
+  return [...opening, "Cut to GitHub's size limit. The rest is in the log and the JSON report."].join("\n\n");
+}
+
+function shorten(text: string): string {
+  return text.length > MOST_MESSAGE_CHARACTERS ? `${text.slice(0, MOST_MESSAGE_CHARACTERS)}…` : text;
+}
+
+function offerOf({ fix }: Finding, suggestion: Suggestion | undefined): string[] {
+  if (!fix || !suggestion) return [];
+  const block = suggestion.after[0] === "" ? "```suggestion\n\n```" : fenced("suggestion", suggestion.after.join("\n"));
+  return fix.isSafe ? [block] : ["**Commit this only after the step above.**", block];
+}
+
+export type ClosedState = Exclude<State, "open">;
+
+const ENDINGS: Record<ClosedState, (commit: string) => string> = {
+  fixed: (commit) => `✅ **Fixed** as of ${commit}.`,
+  existing: (commit) => `ℹ️ **No longer new** as of ${commit}: it is still there, but the base has it too.`,
+  silenced: (commit) => `🔇 **Silenced** as of ${commit}, by a suppression or the configuration.`,
+};
+
+/** Keeps the message, so that replies still make sense, and drops the advice and its button. */
+export function closedBody(body: string, marker: Marker, state: ClosedState, { head }: Stamp): string {
+  const message = body.split(/\r?\n\r?\n/)[2]?.replace(/^> /, "") ?? "";
+  return [formatMarker({ ...marker, state }), ENDINGS[state](head.slice(0, 7)), `> ${message}`].join("\n\n");
+}

@@ -1,0 +1,59 @@
+import { messageOf } from "../errors.js";
+import { code, listOf } from "../words.js";
+import { isDenied, RateLimited, statusOf } from "./api.js";
+
+interface Feature {
+  readonly name: string;
+  readonly permission: string;
+}
+
+export const REVIEW: Feature = { name: "the review", permission: "pull-requests: write" };
+export const CHECK: Feature = { name: "the check run", permission: "checks: write" };
+export const THREADS: Feature = { name: "the resolving of threads", permission: "contents: write" };
+
+/** What the reader should know about the posting. Its failures end here, and so never change the verdict. */
+export class Notes {
+  readonly remarks: string[] = [];
+  private readonly failures: string[] = [];
+  private readonly denied = new Set<Feature>();
+
+  /** `isReadOnly`: no `permissions:` would raise this token. */
+  constructor(private readonly isReadOnly: boolean) {}
+
+  /** Resolves to whether the work was done. */
+  async attempt(feature: Feature, work: () => Promise<void>): Promise<boolean> {
+    try {
+      await work();
+      return true;
+    } catch (error) {
+      const cause = causeOf(error);
+      if (cause === undefined) this.denied.add(feature);
+      else this.failures.push(`Could not complete ${feature.name}: ${cause}.`);
+      return false;
+    }
+  }
+
+  /** All missing permissions share one line. */
+  get warnings(): string[] {
+    const denied = [...this.denied];
+    if (denied.length === 0) return this.failures;
+    const names = listOf(denied.map(({ name }) => name));
+    const permissions = listOf(denied.map(({ permission }) => code(permission)));
+    const remedy = this.isReadOnly ? "A pull request from a fork gets a read-only token." : "Grant it in the workflow.";
+    return [`Left out ${names}: the token lacks ${permissions}. ${remedy}`, ...this.failures];
+  }
+
+  get all(): string[] {
+    return [...this.warnings, ...this.remarks];
+  }
+}
+
+/** `undefined` for a missing permission. */
+function causeOf(error: unknown): string | undefined {
+  const message = messageOf(error);
+  if (error instanceof RateLimited) return message;
+  if (/authenticate via a GitHub App/i.test(message)) return "it needs the workflow's token or an App's";
+  // GraphQL refuses with the status 200.
+  if (isDenied(error) || /not accessible by/i.test(message)) return undefined;
+  return `${statusOf(error) ?? "error"} ${code(message)}`;
+}

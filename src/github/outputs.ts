@@ -1,0 +1,53 @@
+// The files that the step leaves behind.
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import * as core from "@actions/core";
+import { messageOf, SetupError } from "../errors.js";
+import type { Report } from "../report/finding.js";
+import { formatJson } from "../report/json.js";
+import { formatMarkdown, type MarkdownOptions } from "../report/markdown.js";
+import { fenced } from "../report/markdown-text.js";
+import { formatSarif } from "../report/sarif.js";
+import { isOutside, relativePath } from "../source/folders.js";
+import { warn } from "./log.js";
+import type { Runner } from "./run.js";
+
+/** A larger one is dropped whole. */
+const JOB_SUMMARY_BYTES = 1024 * 1024;
+const MOST_FAILURE_CHARACTERS = 10_000;
+
+export function setOutputs(report: Report, { tempFolder }: Runner): void {
+  const path = join(mkdtempSync(join(tempFolder, "ssa-lint-report-")), "report.json");
+  writeFileSync(path, formatJson(report));
+  const { errors, warnings, passed } = report.summary;
+  for (const [name, value] of Object.entries({ errors, warnings, passed, report: path })) core.setOutput(name, value);
+}
+
+/** The change may have put a link at that path, or at one of its folders. */
+export function writeSarif(report: Report, name: string, { workspace }: Runner): void {
+  const path = resolve(workspace, name);
+  let folder = dirname(path);
+  while (!existsSync(folder)) folder = dirname(folder);
+  const expected = resolve(realpathSync(workspace), relativePath(workspace, folder));
+  if (!isOutside(relativePath(workspace, path)) && realpathSync(folder) !== expected)
+    throw new SetupError(`a folder of the sarif-file "${name}" is a link, which is not followed.`);
+  mkdirSync(dirname(path), { recursive: true });
+  rmSync(path, { force: true });
+  writeFileSync(path, formatSarif(report));
+}
+
+export function writeJobSummary(runner: Runner, report: Report, options: MarkdownOptions): void {
+  appendToSummary(runner, formatMarkdown(report, { ...options, maxBytes: JOB_SUMMARY_BYTES }));
+}
+
+export function writeFailureSummary(runner: Pick<Runner, "summaryFile">, message: string): void {
+  appendToSummary(runner, `## ❌ ssa-lint could not run\n\n${fenced("", message.slice(0, MOST_FAILURE_CHARACTERS))}\n`);
+}
+
+function appendToSummary({ summaryFile }: Pick<Runner, "summaryFile">, text: string): void {
+  try {
+    if (summaryFile) appendFileSync(summaryFile, text);
+  } catch (error) {
+    warn(`Could not write the job summary: ${messageOf(error)}`);
+  }
+}

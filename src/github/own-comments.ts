@@ -1,0 +1,53 @@
+// A comment is ssa-lint's if it starts a thread, begins with the marker, and was written with this token's identity.
+import { type Api, ifAllowed, isTransient, RateLimited } from "./api.js";
+import { type Marker, markerIn } from "./marker.js";
+import type { Anchor } from "./placement.js";
+
+const WORKFLOW_BOT = "github-actions[bot]";
+
+export interface OwnComment {
+  readonly id: number;
+  readonly body: string;
+  readonly marker: Marker;
+  /** Absent once the lines have changed and the comment is outdated. */
+  readonly anchor?: Anchor;
+  readonly hasReplies: boolean;
+}
+
+/** Oldest first. */
+export async function listOwnComments(api: Api, pull: number): Promise<OwnComment[]> {
+  const { octokit, repo } = api;
+  const all = await octokit.paginate(octokit.rest.pulls.listReviewComments, {
+    ...repo,
+    pull_number: pull,
+    per_page: 100,
+  });
+  const answered = new Set(all.map((comment) => comment.in_reply_to_id));
+  const marked = all.flatMap(({ id, body, path, line, start_line, in_reply_to_id, user }) => {
+    const marker = in_reply_to_id ? undefined : markerIn(body);
+    const anchor = line ? { path, first: start_line ?? line, last: line } : undefined;
+    // The user is null once the account is deleted.
+    const author = (user as typeof user | null)?.login;
+    return marker ? { id, body, marker, anchor, author, hasReplies: answered.has(id) } : [];
+  });
+  if (marked.length === 0) return [];
+  const login = await loginOf(
+    api,
+    marked.every(({ author }) => author !== WORKFLOW_BOT),
+  );
+  return marked.filter(({ author }) => author === login).sort((a, b) => a.id - b.id);
+}
+
+/** REST names only people. GraphQL names Apps too, of which the workflow's is by far the likeliest. */
+async function loginOf({ octokit }: Api, mustBeSure: boolean): Promise<string> {
+  const person = await ifAllowed(octokit.rest.users.getAuthenticated());
+  if (person) return person.data.login;
+  try {
+    const { viewer } = await octokit.graphql<{ viewer: { login: string } }>("query { viewer { login } }");
+    return viewer.login.replace(/(?:\[bot\])?$/, "[bot]");
+  } catch (error) {
+    // A wrong guess would post every comment again.
+    if (mustBeSure && (isTransient(error) || error instanceof RateLimited)) throw error;
+    return WORKFLOW_BOT;
+  }
+}

@@ -1,0 +1,63 @@
+// Which lines of the diff a finding's comment goes on.
+import { isDeepStrictEqual } from "node:util";
+import { documentsOf } from "../manifest/document.js";
+import type { Finding, Location, Reach } from "../report/finding.js";
+import { UnreadableFile } from "../source/file.js";
+import { type Diff, type Lines, nearestChange, textsAt } from "./diff.js";
+import { type Suggestion, suggestionOf } from "./suggestion.js";
+
+export interface Anchor extends Lines {
+  readonly path: string;
+}
+
+export interface Placement {
+  readonly anchor: Anchor;
+  /** Present if it replaces exactly the anchor's lines. */
+  readonly suggestion?: Suggestion;
+}
+
+export function place(finding: Finding, diff: Diff, reach: Reach): Placement | undefined {
+  const suggestion = applicableSuggestion(finding, diff);
+  if (!suggestion) return placeOnOneLine(finding, diff, reach);
+  return { anchor: { path: finding.file, first: suggestion.first, last: suggestion.last }, suggestion };
+}
+
+/** The lines must read the same in GitHub's diff, as an earlier step may have edited the checkout. */
+export function applicableSuggestion({ file, fix }: Finding, diff: Diff): Suggestion | undefined {
+  const suggestion = fix && suggestionOf(fix);
+  return suggestion && isDeepStrictEqual(textsAt(diff, file, suggestion), suggestion.before) ? suggestion : undefined;
+}
+
+/** Its own line; else a change to its field or to its evidence; else a change to the object of either. */
+export function placeOnOneLine(finding: Finding, diff: Diff, reach: Reach): Placement | undefined {
+  const on = (path: string, line: number): Placement => ({ anchor: { path, first: line, last: line } });
+  if (textsAt(diff, finding.file, { first: finding.line, last: finding.line })) return on(finding.file, finding.line);
+  const fieldOf = ({ line, endLine }: Location): Lines => ({ first: line, last: endLine });
+  const objectOf = (location: Location): Lines => documentAround(location, reach) ?? fieldOf(location);
+  const candidates = [
+    ...[finding, ...finding.related].map((location) => ({ location, linesOf: fieldOf })),
+    ...[...finding.related, finding].map((location) => ({ location, linesOf: objectOf })),
+  ];
+  for (const { location, linesOf } of candidates.filter(({ location }) => diff.has(location.file))) {
+    const line = nearestChange(diff, location.file, linesOf(location), location.line);
+    if (line !== undefined) return on(location.file, line);
+  }
+  return undefined;
+}
+
+function documentAround({ file: path, line, column }: Location, reach: Reach): Lines | undefined {
+  const file = reach.fileAt(path);
+  if (!file) return undefined;
+  try {
+    const offset = file.offsetOfLine(line) + column - 1;
+    const document = documentsOf(file).findLast(({ start }) => start <= offset);
+    if (!document) return undefined;
+    // A document's text begins on the line of its separator.
+    const { start, text } = document;
+    const first = file.positionAt(start + text.length - text.trimStart().length).line;
+    return { first, last: file.positionAt(start + text.trimEnd().length).line };
+  } catch (error) {
+    if (error instanceof UnreadableFile) return undefined;
+    throw error;
+  }
+}

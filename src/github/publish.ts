@@ -1,0 +1,48 @@
+// Tells people of the report, by every means that the token allows.
+import type { Report } from "../report/finding.js";
+import { connect } from "./api.js";
+import { postCheckRun } from "./check-run.js";
+import type { Recheck } from "./endings.js";
+import type { Trigger } from "./event.js";
+import type { PublishInputs } from "./inputs.js";
+import { annotate, info, warn } from "./log.js";
+import { CHECK, Notes, REVIEW } from "./notes.js";
+import { writeJobSummary } from "./outputs.js";
+import { review } from "./review.js";
+import type { Runner } from "./run.js";
+
+export interface Publication extends PublishInputs {
+  readonly runner: Runner;
+  readonly trigger: Trigger;
+  readonly recheck: Recheck;
+}
+
+export async function publish(report: Report, publication: Publication): Promise<void> {
+  const { runner, trigger, token } = publication;
+  const { pullRequest } = trigger;
+  // On a pull request the runner's commit is the merge commit, where neither comments nor checks would show.
+  const head = trigger.head ?? runner.sha;
+  const home = `${runner.serverUrl}/${runner.repository}`;
+  const links = { filesUrl: `${home}/blob/${head}`, runUrl: runner.runId && `${home}/actions/runs/${runner.runId}` };
+  const notes = new Notes(pullRequest?.isFork === true && !trigger.isPrivileged);
+
+  let hasCheckRun = false;
+  if (token) {
+    const api = connect(token, runner.apiUrl, runner.repository);
+    if (publication.postsReview && pullRequest) {
+      const context = { ...publication, ...links, head, notes, pull: pullRequest.number };
+      await notes.attempt(REVIEW, () => review(api, report, context));
+    }
+    if (publication.postsCheck) {
+      const context = { ...links, head, name: publication.checkName, notes: notes.all };
+      hasCheckRun = await notes.attempt(CHECK, () => postCheckRun(api, report, context));
+    }
+  } else info("There is no token, so nothing is posted.");
+
+  // Before the findings, which may take all of the ten places for warnings.
+  notes.warnings.forEach(warn);
+  // Beside the check run's annotations, these would show each finding twice.
+  if (!hasCheckRun) notes.remarks.push(...annotate(report.findings));
+  notes.remarks.forEach(info);
+  writeJobSummary(runner, report, { filesUrl: links.filesUrl, notes: notes.all });
+}

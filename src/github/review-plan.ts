@@ -1,0 +1,106 @@
+// What is to be posted and edited, given the report and the earlier comments.
+import { isDeepStrictEqual } from "node:util";
+import type { Finding, Report } from "../report/finding.js";
+import { fingerprintOf } from "../report/fingerprint.js";
+import { byUrgency, isGated } from "../report/summary.js";
+import { closedBody, type ClosedState, markerOf, openBody, type Stamp } from "./comment-body.js";
+import type { Diff } from "./diff.js";
+import { endingsOf, type Recheck } from "./endings.js";
+import { matchComments } from "./matching.js";
+import type { OwnComment } from "./own-comments.js";
+import { applicableSuggestion, place, placeOnOneLine } from "./placement.js";
+import type { Draft } from "./submit-review.js";
+
+/** Open at one time, so that a rerun does not post the next thirty. */
+export const MOST_COMMENTS = 30;
+
+export interface Edit {
+  readonly comment: OwnComment;
+  readonly body: string;
+  readonly isOpen: boolean;
+}
+
+export interface Plan {
+  readonly drafts: readonly Draft[];
+  readonly edits: readonly Edit[];
+  /** Findings that have no line in GitHub's diff. */
+  readonly outside: readonly Finding[];
+  /** Findings past the most comments. */
+  readonly surplus: readonly Finding[];
+}
+
+export interface PlanContext extends Stamp {
+  readonly recheck: Recheck;
+  readonly diffOf: (paths: readonly string[]) => Promise<Diff>;
+}
+
+export async function planReview(report: Report, comments: readonly OwnComment[], context: PlanContext): Promise<Plan> {
+  const { reach } = report;
+  const mine = comments.filter(({ marker }) => marker.job === context.job);
+  const pairs = matchComments(mine, report.findings, reach);
+  const vanished = mine.filter((comment) => isOpen(comment) && !pairs.has(comment));
+  const endings = await endingsOf(vanished, report, context.recheck);
+  const changed: [OwnComment, Finding][] = [];
+  for (const [comment, finding] of pairs) {
+    if (isGated(finding)) {
+      if (!isOpen(comment) || comment.marker.content !== markerOf(finding, context.job).content)
+        changed.push([comment, finding]);
+    } else if (comment.marker.state !== "existing") endings.set(comment, "existing");
+  }
+
+  const answered = new Set(pairs.values());
+  const isSaidElsewhere = saidByOtherJobs(comments, context.job);
+  const unanswered = byUrgency(report.findings).filter(
+    (finding) =>
+      isGated(finding) && finding.severity !== "notice" && !answered.has(finding) && !isSaidElsewhere(finding),
+  );
+  const concerned = [...unanswered, ...changed.map(([, finding]) => finding)];
+  const paths = concerned.flatMap((finding) => [finding, ...finding.related].map(({ file }) => file));
+  const diff = await context.diffOf(paths.filter(reach.isTouched));
+
+  const edits = [
+    ...changed.map(([comment, finding]) => rewrite(comment, finding, diff, context)),
+    ...[...endings].map(([comment, state]) => close(comment, state, context)),
+  ];
+  const stillOpen = new Set([...mine.filter(isOpen), ...changed.map(([comment]) => comment)]);
+  const room = MOST_COMMENTS - [...stillOpen].filter((comment) => !endings.has(comment)).length;
+  const plan = { edits, drafts: [] as Draft[], outside: [] as Finding[], surplus: [] as Finding[] };
+  for (const finding of unanswered) {
+    const placement = place(finding, diff, reach);
+    if (!placement) plan.outside.push(finding);
+    else if (plan.drafts.length >= room) plan.surplus.push(finding);
+    else {
+      const plain = placeOnOneLine(finding, diff, reach) ?? placement;
+      plan.drafts.push({
+        anchor: placement.anchor,
+        body: openBody(finding, placement, context),
+        plain: { anchor: plain.anchor, body: openBody(finding, plain, context) },
+      });
+    }
+  }
+  return plan;
+}
+
+function isOpen({ marker }: OwnComment): boolean {
+  return marker.state === "open";
+}
+
+/** Jobs whose paths overlap, or a job whose inputs were edited, need not say the very same thing again. */
+function saidByOtherJobs(comments: readonly OwnComment[], job: string): (finding: Finding) => boolean {
+  const others = comments.filter((comment) => isOpen(comment) && comment.marker.job !== job);
+  const said = new Set(others.map(({ marker }) => marker.fingerprint + marker.content));
+  return (finding) => said.size > 0 && said.has(fingerprintOf(finding) + markerOf(finding, job).content);
+}
+
+/** A comment cannot be moved, so it keeps a suggestion only while it stands on the lines to replace. */
+function rewrite(comment: OwnComment, finding: Finding, diff: Diff, stamp: Stamp): Edit {
+  const { anchor } = comment;
+  const suggestion = applicableSuggestion(finding, diff);
+  const fits = isDeepStrictEqual(anchor, { path: finding.file, first: suggestion?.first, last: suggestion?.last });
+  const placement = anchor && { anchor, suggestion: fits ? suggestion : undefined };
+  return { comment, body: openBody(finding, placement, stamp), isOpen: true };
+}
+
+function close(comment: OwnComment, state: ClosedState, stamp: Stamp): Edit {
+  return { comment, body: closedBody(comment.body, comment.marker, state, stamp), isOpen: false };
+}

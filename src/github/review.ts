@@ -1,0 +1,94 @@
+// Brings a pull request's comments in line with the report.
+import type { Finding, Report } from "../report/finding.js";
+import { findingList, headlineOf } from "../report/markdown.js";
+import { count } from "../words.js";
+import { type Api, ifAllowed, insist, statusOf } from "./api.js";
+import type { Stamp } from "./comment-body.js";
+import { fetchDiff, MOST_LISTED_FILES } from "./diff.js";
+import type { Recheck } from "./endings.js";
+import { type Notes, THREADS } from "./notes.js";
+import { listOwnComments } from "./own-comments.js";
+import { type Edit, MOST_COMMENTS, type Plan, planReview } from "./review-plan.js";
+import { submitReview } from "./submit-review.js";
+import { setResolved } from "./threads.js";
+
+const MOST_LISTED_OUTSIDE = 5;
+const MOST_LIST_BYTES = 20_000;
+
+export interface ReviewContext extends Stamp {
+  readonly pull: number;
+  readonly runUrl: string | undefined;
+  readonly resolvesThreads: boolean;
+  readonly recheck: Recheck;
+  readonly notes: Notes;
+}
+
+export async function review(api: Api, report: Report, context: ReviewContext): Promise<void> {
+  const { pull, head, notes } = context;
+  const comments = await listOwnComments(api, pull);
+  const plan = await planReview(report, comments, { ...context, diffOf: (paths) => fetchDiff(api, pull, paths) });
+  const { drafts, edits, outside, surplus } = plan;
+  if (drafts.length + edits.length + outside.length + surplus.length === 0) return;
+
+  // Asked last, so that a push has the least time to come between this answer and the writes.
+  const current = await ifAllowed(api.octokit.rest.pulls.get({ ...api.repo, pull_number: pull }));
+  if (current && current.data.head.sha !== head) {
+    notes.remarks.push("The pull request has a newer commit, so its comments are left to that commit's run.");
+    return;
+  }
+  notes.remarks.push(...remarksOn(plan, current?.data.changed_files ?? 0));
+
+  await applyEdits(api, edits);
+  if (context.resolvesThreads) await notes.attempt(THREADS, () => setResolved(api, pull, resolutionsOf(edits)));
+  if (drafts.length === 0) return;
+  const refused = await submitReview(api, { pull, head, drafts, body: reviewBody(report, plan, context) });
+  if (refused > 0) notes.remarks.push(`GitHub did not take ${count(refused, "comment")} of the review.`);
+}
+
+async function applyEdits({ octokit, repo }: Api, edits: readonly Edit[]): Promise<void> {
+  const missing: unknown[] = [];
+  for (const { comment, body } of edits) {
+    try {
+      await insist(() => octokit.rest.pulls.updateReviewComment({ ...repo, comment_id: comment.id, body }));
+    } catch (error) {
+      if (statusOf(error) !== 404) throw error;
+      missing.push(error);
+    }
+  }
+  // One comment may just have been deleted; 404 for each of several is a refusal.
+  if (missing.length > 1 && missing.length === edits.length) throw missing[0];
+}
+
+/** Only as a comment changes state, so that a person's own choice stands; and a discussion is left to its people. */
+function resolutionsOf(edits: readonly Edit[]): Map<number, boolean> {
+  const turned = edits.filter(({ comment, isOpen }) => isOpen !== (comment.marker.state === "open"));
+  const allowed = turned.filter(({ comment, isOpen }) => isOpen || !comment.hasReplies);
+  return new Map(allowed.map(({ comment, isOpen }) => [comment.id, !isOpen]));
+}
+
+function remarksOn({ outside, surplus }: Plan, changedFiles: number): string[] {
+  const why =
+    changedFiles > MOST_LISTED_FILES
+      ? `All files were checked, but GitHub's diff holds only ${MOST_LISTED_FILES} of the ${changedFiles} that changed.`
+      : "GitHub takes comments only on the lines that its diff shows.";
+  return [
+    ...(outside.length > 0 ? [`No comment on ${count(outside.length, "finding")} outside the diff. ${why}`] : []),
+    ...(surplus.length > 0 ? [surplusOf(surplus)] : []),
+  ];
+}
+
+function surplusOf(surplus: readonly Finding[]): string {
+  return `The review stops at ${MOST_COMMENTS} comments; the summary has ${count(surplus.length, "more finding")}.`;
+}
+
+function reviewBody(report: Report, { outside, surplus }: Plan, { filesUrl, runUrl }: ReviewContext): string {
+  const list = findingList(outside.slice(0, MOST_LISTED_OUTSIDE), filesUrl);
+  return [
+    `**ssa-lint** · ${headlineOf(report)}${runUrl ? ` · [Summary](${runUrl})` : ""}`,
+    surplus.length > 0 && surplusOf(surplus),
+    outside.length > 0 && `The summary also has ${count(outside.length, "finding")} outside the diff.`,
+    Buffer.byteLength(list) <= MOST_LIST_BYTES && list,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

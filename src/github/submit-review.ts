@@ -1,0 +1,93 @@
+// Posts one review. A POST that fails may have landed, and a 422 does not name the comment that caused it.
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Api, ifAllowed, isTransient, RETRY_PAUSES_MS, statusOf } from "./api.js";
+import type { Anchor } from "./placement.js";
+
+/** After a 422, each of this many shares of the comments is left out in turn. */
+const SHARES = 4;
+
+export interface Comment {
+  readonly anchor: Anchor;
+  readonly body: string;
+}
+
+export interface Draft extends Comment {
+  /** The same on one line and without a suggestion, which gives GitHub the least to refuse. */
+  readonly plain: Comment;
+}
+
+export interface Review {
+  readonly pull: number;
+  readonly head: string;
+  readonly body: string;
+  readonly drafts: readonly Draft[];
+}
+
+interface Payload {
+  readonly path: string;
+  readonly body: string;
+  readonly line?: number;
+  readonly original_line?: number;
+  readonly side?: string;
+}
+
+/** Resolves to the number of comments that GitHub would not take. */
+export async function submitReview(api: Api, { pull, head, body, drafts }: Review): Promise<number> {
+  const { octokit } = api;
+  const target = { ...api.repo, pull_number: pull };
+  const stamp = `<!-- ssa-lint:review ${randomUUID()} -->`;
+  const pauses = [...RETRY_PAUSES_MS];
+  const batches = batchesOf(drafts);
+  let [batch = [], refused, strays] = [batches.shift(), 0, 0];
+  for (;;) {
+    try {
+      await octokit.rest.pulls.createReview({
+        ...target,
+        commit_id: head,
+        // Without an event the review would stay pending, seen by nobody.
+        event: "COMMENT",
+        body: `${stamp}\n\n${strays === 0 ? body : "The comments of the ssa-lint review above."}`,
+        comments: batch.map(payloadOf),
+      });
+      return refused;
+    } catch (error) {
+      const isRefused = statusOf(error) === 422;
+      if (!isRefused && !isTransient(error)) throw error;
+      const pause = isRefused ? 0 : pauses.shift();
+      await sleep(pause ?? 0);
+
+      const listing = { ...target, per_page: 100 };
+      const posted = await octokit.paginate(octokit.rest.pulls.listReviewComments, listing);
+      const landed = new Set(posted.map(keyOf));
+      const missing = batch.filter((comment) => !landed.has(keyOf(payloadOf(comment))));
+      // What is missing from a review that did land follows in the next run, and not in a second review.
+      if (missing.length < batch.length) return refused + missing.length;
+
+      const reviews = await ifAllowed(octokit.paginate(octokit.rest.pulls.listReviews, listing));
+      strays = reviews?.filter((review) => review.body.startsWith(stamp)).length ?? 0;
+      const next = isRefused ? batches.shift() : batch;
+      // A review without its comments cannot be deleted, so no more of them are risked.
+      if (!next || pause === undefined || strays > 1) throw error;
+      [batch, refused] = [next, drafts.length - next.length];
+    }
+  }
+}
+
+/** `line` moves with later commits, and `original_line` does not. */
+function keyOf({ path, body, line, original_line = line }: Payload): string {
+  return [path, original_line, body.replace(/\s+/g, " ").trim()].join("\n");
+}
+
+/** Each a fallback for the one before. The first two are tried even if they are equal, as a 422 can be passing. */
+function batchesOf(drafts: readonly Draft[]): (readonly Comment[])[] {
+  const plain = drafts.map((draft) => draft.plain);
+  const shares = plain.length > 1 ? Math.min(SHARES, plain.length) : 0;
+  const shareOf = (index: number): number => Math.floor((index * shares) / plain.length);
+  const partial = Array.from({ length: shares }, (_, share) => plain.filter((_, index) => shareOf(index) !== share));
+  return [drafts, plain, ...partial.reverse()];
+}
+
+function payloadOf({ anchor: { path, first, last }, body }: Comment): Payload {
+  return { path, body, line: last, side: "RIGHT", ...(first < last && { start_line: first, start_side: "RIGHT" }) };
+}

@@ -1,0 +1,31 @@
+import { documentsOf } from "../manifest/document.js";
+import type { Fix } from "../report/finding.js";
+import type { Lines } from "./diff.js";
+
+/** Longer lines are minified JSON, which nobody can review in a comment. */
+const MOST_CHARACTERS = 8000;
+
+/** GitHub replaces whole lines, and keeps the file's line ends. */
+export interface Suggestion extends Lines {
+  readonly before: readonly string[];
+  readonly after: readonly string[];
+}
+
+/** The edit that `--fix` makes, unless it cannot be shown. */
+export function suggestionOf({ document: { file }, cut }: Fix): Suggestion | undefined {
+  const [start, end] = [file.positionAt(cut.start), file.positionAt(cut.end)];
+  const takesWholeLines = start.column === 1 && end.column === 1;
+  const [first, last] = [start.line, takesWholeLines ? end.line - 1 : end.line];
+  const before = Array.from({ length: last - first + 1 }, (_, index) => file.lineText(first + index));
+  if (takesWholeLines) return { first, last, before, after: [] };
+
+  const kept = file.lineText(first).slice(0, start.column - 1) + file.lineText(last).slice(end.column - 1);
+  // Several JSON documents can share a line.
+  const [from, to] = [file.offsetOfLine(first), file.offsetOfLine(last + 1)];
+  const isSensitive = documentsOf(file).some(
+    (document) => document.start < to && from < document.start + document.text.length && document.mayHoldSecrets,
+  );
+  // Markdown would not carry a control character through unchanged.
+  const isQuotable = !isSensitive && kept.length <= MOST_CHARACTERS && !/[^\P{Cc}\t]/u.test(kept);
+  return isQuotable ? { first, last, before, after: [kept] } : undefined;
+}
