@@ -14,7 +14,7 @@ export const THREADS: Feature = { name: "the resolving of threads", permission: 
 /** What the reader should know about the posting. Its failures end here, and so never change the verdict. */
 export class Notes {
   readonly remarks: string[] = [];
-  private readonly failures: string[] = [];
+  private readonly failures = new Set<string>();
   private readonly denied = new Set<Feature>();
 
   /** `isReadOnly`: no `permissions:` would raise this token. */
@@ -28,7 +28,7 @@ export class Notes {
     } catch (error) {
       const cause = causeOf(error);
       if (cause === undefined) this.denied.add(feature);
-      else this.failures.push(`Could not complete ${feature.name}: ${cause}.`);
+      else this.failures.add(`Could not complete ${feature.name}: ${cause}.`);
       return false;
     }
   }
@@ -36,7 +36,7 @@ export class Notes {
   /** All missing permissions share one line. */
   get warnings(): string[] {
     const denied = [...this.denied];
-    if (denied.length === 0) return this.failures;
+    if (denied.length === 0) return [...this.failures];
     const names = listOf(denied.map(({ name }) => name));
     const permissions = listOf(denied.map(({ permission }) => code(permission)));
     const remedy = this.isReadOnly ? "A pull request from a fork gets a read-only token." : "Grant it in the workflow.";

@@ -1,5 +1,5 @@
 // A comment is ssa-lint's if it starts a thread, begins with the marker, and was written with this token's identity.
-import { type Api, ifAllowed, isTransient, RateLimited } from "./api.js";
+import { type Api, isTransient, RateLimited } from "./api.js";
 import { type Marker, markerIn } from "./marker.js";
 import type { Anchor } from "./placement.js";
 
@@ -40,14 +40,18 @@ export async function listOwnComments(api: Api, pull: number): Promise<OwnCommen
 
 /** REST names only people. GraphQL names Apps too, of which the workflow's is by far the likeliest. */
 async function loginOf({ octokit }: Api, mustBeSure: boolean): Promise<string> {
-  const person = await ifAllowed(octokit.rest.users.getAuthenticated());
-  if (person) return person.data.login;
-  try {
+  const person = async (): Promise<string> => (await octokit.rest.users.getAuthenticated()).data.login;
+  const app = async (): Promise<string> => {
     const { viewer } = await octokit.graphql<{ viewer: { login: string } }>("query { viewer { login } }");
     return viewer.login.replace(/(?:\[bot\])?$/, "[bot]");
-  } catch (error) {
-    // A wrong guess would post every comment again.
-    if (mustBeSure && (isTransient(error) || error instanceof RateLimited)) throw error;
-    return WORKFLOW_BOT;
+  };
+  for (const ask of [person, app]) {
+    try {
+      return await ask();
+    } catch (error) {
+      // A wrong guess would post every comment again.
+      if (mustBeSure && (isTransient(error) || error instanceof RateLimited)) throw error;
+    }
   }
+  return WORKFLOW_BOT;
 }

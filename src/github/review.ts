@@ -6,7 +6,7 @@ import { type Api, ifAllowed, insist, statusOf } from "./api.js";
 import type { Stamp } from "./comment-body.js";
 import { fetchDiff, MOST_LISTED_FILES } from "./diff.js";
 import type { Recheck } from "./endings.js";
-import { type Notes, THREADS } from "./notes.js";
+import { type Notes, REVIEW, THREADS } from "./notes.js";
 import { listOwnComments } from "./own-comments.js";
 import { type Edit, MOST_COMMENTS, type Plan, planReview } from "./review-plan.js";
 import { submitReview } from "./submit-review.js";
@@ -38,8 +38,9 @@ export async function review(api: Api, report: Report, context: ReviewContext): 
   }
   notes.remarks.push(...remarksOn(plan, current?.data.changed_files ?? 0));
 
-  await applyEdits(api, edits);
-  if (context.resolvesThreads) await notes.attempt(THREADS, () => setResolved(api, pull, resolutionsOf(edits)));
+  const isEdited = await notes.attempt(REVIEW, () => applyEdits(api, edits));
+  if (isEdited && context.resolvesThreads)
+    await notes.attempt(THREADS, () => setResolved(api, pull, resolutionsOf(edits)));
   if (drafts.length === 0) return;
   const refused = await submitReview(api, { pull, head, drafts, body: reviewBody(report, plan, context) });
   if (refused > 0) notes.remarks.push(`GitHub did not take ${count(refused, "comment")} of the review.`);

@@ -115,6 +115,23 @@ test("nothing is posted blindly when the earlier comments cannot be listed", asy
   expect(github.calls).toEqual([...Array(3).fill("pulls/list-review-comments"), "checks/create"]);
 });
 
+test("an App that cannot learn its own name posts nothing twice", async () => {
+  const { github, run } = await twoRoles();
+  github.login = "acme-ci[bot]";
+  await run();
+  github.faults.push({ id: "graphql", status: 502 });
+  expect(warningsOf(await run())).toEqual([expect.stringContaining("Could not complete the review: 502")]);
+  expect(github.comments).toHaveLength(2);
+});
+
+test("an edit that is refused does not hold back the new comments", async () => {
+  const { github, run, push, threads } = await twoRoles();
+  await run();
+  github.faults.push({ id: "pulls/update-review-comment", status: 422 });
+  await push({ "a.yaml": null, "c.yaml": faultyRole("c") });
+  expect(threads()).toEqual(["a.yaml:8 open", "b.yaml:8 open", "c.yaml:8 open"]);
+});
+
 test("an API that is out of reach leaves the annotations and the verdict", async () => {
   const { remote, github } = await twoRoles();
   github.stop();
