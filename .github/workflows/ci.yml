@@ -26,6 +26,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      # act runs in a network namespace, which Ubuntu otherwise lets only root set up.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
   # What the tests cannot reach: a real kind node, and the official downloads.
   dry-run:

@@ -46,7 +46,7 @@ export class Remote {
     this.author.git("push", "--quiet", "--force", this.bare.root, "main", "change", `${sha}:refs/checkouts/${sha}`);
     workspace.git("init", "--quiet", "--template=");
     workspace.git("remote", "add", "origin", pathToFileURL(this.bare.root).href);
-    workspace.git("fetch", "--quiet", "--depth=1", "origin", sha);
+    workspace.git("fetch", "--quiet", "--depth=1", "origin", `${sha}:refs/remotes/checkout`);
     workspace.git("switch", "--quiet", "--detach", sha);
     return workspace;
   }
