@@ -2,6 +2,8 @@ name: ssa-lint
 on: [pull_request, merge_group]
 permissions:
   contents: read
+  pull-requests: write
+  checks: write
 jobs:
   ssa-lint:
     runs-on: ubuntu-latest

@@ -28,6 +28,12 @@ test.each(["examples/workflow.yml", ...ownWorkflows.map((name) => `.github/workf
   },
 );
 
+test("the workflows in docs/action.md pass actionlint", () => {
+  const workflows = read("docs/action.md").match(/(?<=^```yaml\n)name:[^]*?(?=^```$)/gm);
+  expect(workflows.length).toBeGreaterThanOrEqual(3);
+  for (const workflow of workflows) expect(actionlint(workflow)).toMatchObject({ status: 0, stdout: "" });
+});
+
 test("a mistyped input in the example would be caught", () => {
   const mistyped = read("examples/workflow.yml").replace("org/ssa-lint@v1", "$&\n        with: {aplier: flux}");
   expect(actionlint(mistyped).stdout).toContain('input "aplier" is not defined');

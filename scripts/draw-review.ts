@@ -1,0 +1,66 @@
+// Draws docs/review.png: the comments and the summary that a pull request adding examples/ would get. Needs chromium.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { micromark } from "micromark";
+import { gfm, gfmHtml } from "micromark-extension-gfm";
+import { openBody } from "../src/github/comment-body.js";
+import { suggestionOf } from "../src/github/suggestion.js";
+import { lint } from "../src/lint.js";
+import type { Finding } from "../src/report/finding.js";
+import { formatMarkdown } from "../src/report/markdown.js";
+import { fenced } from "../src/report/markdown-text.js";
+
+const STAMP = { job: "example", head: "0".repeat(40), filesUrl: "https://example.com" };
+const STYLE = `
+  body { margin: 16px; }
+  section { border: 1px solid #d1d9e0; border-radius: 6px; margin-bottom: 16px; overflow: hidden; }
+  header { background: #f6f8fa; padding: 8px 16px; font: 12px monospace; }
+  article { padding: 16px; }
+  .markdown-body { font-size: 14px; }
+  .markdown-body section > pre { margin: 0; padding: 4px 16px; background: #dafbe1; border-radius: 0; }
+  .markdown-body pre:has(.language-suggestion) { padding: 8px 16px; background: #ffebe9; }
+  .language-suggestion::before { content: "Suggested change\\A"; font-family: sans-serif; color: #59636e; }`;
+
+function render(markdown: string): string {
+  return micromark(markdown, { allowDangerousHtml: true, extensions: [gfm()], htmlExtensions: [gfmHtml()] });
+}
+
+/** GitHub shows a suggestion as a diff, which plain Markdown does not. */
+function threadOf(finding: Finding): string {
+  const suggestion = finding.fix && suggestionOf(finding.fix);
+  if (!suggestion) return "";
+  const body = openBody(finding, { anchor: { ...suggestion, path: finding.file }, suggestion }, STAMP);
+  const marked = (mark: string): string => suggestion.before.map((line) => `${mark} ${line}`).join("\n");
+  const shown = body.replace(fenced("suggestion", ""), () => fenced("suggestion", marked("-")));
+  return `<header>${finding.file}</header>${render(fenced("", marked("+")))}<article>${render(shown)}</article>`;
+}
+
+const report = await lint({ cwd: process.cwd(), env: process.env, paths: ["examples"] });
+const summary = formatMarkdown({ ...report, base: STAMP.head }, STAMP);
+const sections = [...report.findings.map(threadOf), `<header>Check run</header><article>${render(summary)}</article>`];
+const css = readFileSync(
+  createRequire(import.meta.url).resolve("github-markdown-css/github-markdown-light.css"),
+  "utf8",
+);
+
+const folder = mkdtempSync(join(tmpdir(), "review-picture-"));
+try {
+  const page = join(folder, "page.html");
+  const body = sections.map((section) => `<section>${section}</section>`).join("");
+  writeFileSync(
+    page,
+    `<!doctype html><meta charset="utf-8"><style>${css}${STYLE}</style><div class="markdown-body">${body}`,
+  );
+  const flags = [
+    ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--hide-scrollbars"],
+    ["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+    process.getuid?.() === 0 ? ["--no-sandbox"] : [],
+    [`--user-data-dir=${folder}`, "--window-size=960,1290", `--screenshot=${resolve("docs/review.png")}`],
+  ];
+  execFileSync("chromium", [...flags.flat(), page], { stdio: "pipe" });
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
