@@ -7,9 +7,20 @@ severity: notice
 messages:
   template: This file holds template syntax and does not parse as it stands, so it was not checked.
   dryRun: ${what} could not be tried on ${server}, as ${reason}.
+  unlisted: No kustomization lists this file, so it is not deployed, and was not checked.
+  defaults: "${unit} does not render, which may be on purpose: ${quotedReason}. Its other values were checked."
+  remoteChart: "${isChange ? 'Changed, not checked' : 'Not checked'}, as nothing may be fetched: the remote chart ${reasons}."
+  plugin: Kustomize plugins are never run, so ${units} was built without ${reasons}.
+  unresolved: "Part of this could not be checked: ${reason}."
 
 snippets:
-  dryRun: The rules were still applied. To try custom resources whose CRD is not in the repository, name it with `--crds`.
+  unlisted: If it is meant to be deployed, add it to `resources`.
+  defaults: To check more combinations, add a `ci/*-values.yaml` file to the chart, or a value set to `.ssa-lint.yaml`.
+  remoteChart: Pass `--allow-remote` with the chart repository's URL. For a dependency, `helm dependency build` beforehand does too.
+  plugin: To check what a plugin makes, build it yourself and pipe the output to `ssa-lint -`.
+  unresolved: To check it, render it yourself and pipe the output to `ssa-lint -`.
+  dryRun: The rules were still applied.
+  nameCrd: The rules were still applied. To try custom resources whose CRD is not in the repository, name it with `--crds`.
 
 advice: To check it, pipe the rendered output to `ssa-lint -`.
 

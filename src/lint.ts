@@ -4,23 +4,26 @@ import { resolve } from "node:path";
 import { type Analysis, check } from "./check/check.js";
 import type { Testimony } from "./check/observation.js";
 import { withTestimony } from "./check/testimony.js";
-import type { TargetOptions } from "./cluster/target.js";
+import type { Cluster, TargetOptions } from "./cluster/target.js";
 import { configPaths, type ConfigRequest, loadConfig } from "./config/config.js";
 import { type ApplierFlags, deployersOf } from "./config/policy.js";
-import { render, renderDefinitions, renderStream } from "./render/render.js";
-import type { Rendering } from "./render/rendering.js";
+import { identityOf } from "./manifest/unit.js";
+import { renderDefinitions, renderStream } from "./render/plain.js";
+import { render } from "./render/render.js";
+import { combine } from "./render/rendering.js";
+import { Workshop } from "./render/workshop.js";
 import { collectFindings } from "./report/collect.js";
 import type { Report } from "./report/finding.js";
 import { policyChangesOf } from "./report/policy-changes.js";
 import { type Gate, summarize } from "./report/summary.js";
 import { BUILT_IN_RULES } from "./rules/built-in.js";
+import { cluesOf } from "./rules/clues.js";
 import { Rulebook } from "./rules/rulebook.js";
 import type { SourceFile } from "./source/file.js";
 import { relativePath } from "./source/folders.js";
 import { generatedAmong } from "./source/generated.js";
-import type { Revision } from "./source/revision.js";
 import { isBareGlob, scopeOf } from "./source/scope.js";
-import { openWorkspace, type WorkspaceRequest } from "./source/workspace.js";
+import { openWorkspace, type Workspace, type WorkspaceRequest } from "./source/workspace.js";
 
 export interface LintRequest extends WorkspaceRequest, ConfigRequest, ApplierFlags {
   /** Globs, relative to `cwd`. They add to those of the configuration. */
@@ -28,19 +31,37 @@ export interface LintRequest extends WorkspaceRequest, ConfigRequest, ApplierFla
   /** Manifests that were rendered elsewhere. */
   readonly stream?: SourceFile;
   readonly failOn?: Gate;
+  /** URL prefixes that rendering may fetch from. */
+  readonly allowRemote?: readonly string[];
   /** Files to check as if the change touched them. */
   readonly alsoCheck?: ReadonlySet<string>;
   readonly dryRun?: Omit<TargetOptions, "env" | "signal" | "progress"> & {
     /** Files or folders of CRDs that the repository does not deploy. */
     readonly crds?: readonly string[];
   };
+  /** A cluster that is open already, for the dry run to use in place of its own. It is left running and clean. */
+  readonly cluster?: Cluster;
   readonly signal?: AbortSignal;
   readonly progress?: (line: string) => void;
 }
 
 export async function lint(request: LintRequest): Promise<Report> {
-  const { stream } = request;
   const workspace = openWorkspace(request);
+  const workshop = new Workshop({
+    root: workspace.root,
+    env: request.env,
+    allowRemote: request.allowRemote ?? [],
+    signal: request.signal,
+  });
+  try {
+    return await lintWorkspace(request, workspace, workshop);
+  } finally {
+    workshop.close();
+  }
+}
+
+async function lintWorkspace(request: LintRequest, workspace: Workspace, workshop: Workshop): Promise<Report> {
+  const { stream, progress } = request;
   const { change } = workspace;
   const rules = new Rulebook(BUILT_IN_RULES);
   const config = await loadConfig(request, workspace, rules.ids);
@@ -57,21 +78,22 @@ export async function lint(request: LintRequest): Promise<Report> {
   const isTouched = (path: string): boolean =>
     !change || change.paths.has(path) || request.alsoCheck?.has(path) === true;
   const deployerAt = deployersOf(request, config);
-  const renderAt = (revision: Revision): Rendering =>
-    request.paths.length === 0
-      ? { units: [], obstacles: [] }
-      : render({
-          revision,
-          reads: scope.reads,
-          isNamed: scope.isNamed,
-          isSubject: (path) => isTouched(path) && scope.reports(path),
-          deployerAt,
-        });
-
-  const parts = [renderAt(workspace.head), ...(stream ? [renderStream(stream, deployerAt)] : [])];
-  const head = { units: parts.flatMap(({ units }) => units), obstacles: parts.flatMap(({ obstacles }) => obstacles) };
+  const isSubject = (path: string): boolean => isTouched(path) && scope.reports(path);
+  const settings = {
+    ...scope,
+    workshop,
+    config,
+    clues: cluesOf(rules.all),
+    hasBase: change !== undefined,
+    progress,
+    isSubject,
+    deployerAt,
+  };
+  const rendered =
+    request.paths.length > 0 ? await render({ head: workspace.head, base: change?.base }, settings) : undefined;
+  const head = combine([...(rendered ? [rendered.head] : []), ...(stream ? [renderStream(stream, deployerAt)] : [])]);
   const extraDefinitions = request.dryRun?.crds?.map((path) => renderDefinitions(request.cwd, path, deployerAt)) ?? [];
-  const analysis = check({ head, base: change && renderAt(change.base), rules, extraDefinitions });
+  const analysis = check({ head, base: rendered?.base, rules, extraDefinitions });
   const testimony = await askServer(request, analysis);
   const verdicts = testimony ? withTestimony(analysis.verdicts, testimony, rules) : analysis.verdicts;
 
@@ -82,8 +104,10 @@ export async function lint(request: LintRequest): Promise<Report> {
     uneditableAmong: (files) => new Set([...generatedAmong(files, workspace.git), ...(stream ? [stream] : [])]),
   });
   const subjects = head.units.flatMap((unit) => unit.subjects());
+  // A chart is rendered many times over, but holds each object once.
+  const objects = new Set(subjects.map((manifest) => `${manifest.home} ${identityOf(manifest)}`)).size;
   const files = new Set(subjects.map(({ file }) => file)).size;
-  const summary = summarize(findings, request.failOn ?? "error", { suppressed, files, objects: subjects.length });
+  const summary = summarize(findings, request.failOn ?? "error", { suppressed, files, objects });
   return {
     summary,
     findings,
@@ -102,7 +126,7 @@ export async function lint(request: LintRequest): Promise<Report> {
 }
 
 async function askServer(
-  { dryRun, env, signal, progress = () => undefined }: LintRequest,
+  { dryRun, cluster: shared, env, signal, progress = () => undefined }: LintRequest,
   analysis: Analysis,
 ): Promise<Testimony | undefined> {
   if (!dryRun || analysis.concerned.length === 0) return undefined;
@@ -110,6 +134,7 @@ async function askServer(
     import("./cluster/open.js"),
     import("./rehearsal/rehearse.js"),
   ]);
+  if (shared) return rehearse(shared, analysis, { progress, leavesClean: true });
   const cluster = await openCluster({ ...dryRun, env, signal, progress });
   try {
     return await rehearse(cluster, analysis, { progress });

@@ -1,17 +1,19 @@
 import { memoize } from "../collections.js";
+import { CRD } from "../kubernetes/kinds.js";
 import type { Manifest, Unit } from "../manifest/unit.js";
+import { isSameValue } from "../manifest/value.js";
 import type { Rendering } from "../render/rendering.js";
 import { Claims } from "../rules/claims.js";
 import type { Rulebook } from "../rules/rulebook.js";
-import { isAtLeast } from "../rules/severity.js";
+import { atMost, isAtLeast } from "../rules/severity.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import type { ChangeCheck, CheckContext, ObjectCheck } from "./context.js";
 import { type Counterparts, counterpartsIn } from "./counterparts.js";
-import { definitionsIn } from "./definitions.js";
-import { problemOfObstacle } from "./obstacles.js";
+import { definitionsIn, instancesOf } from "./definitions.js";
+import { judgeObstacles } from "./obstacles.js";
 import { judgeClaim } from "./ownership.js";
 import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
-import type { Problem } from "./problem.js";
+import type { Problem, Verdict } from "./problem.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
 import { isSuppressedInSource } from "./suppressions.js";
 
@@ -21,17 +23,10 @@ const checkOwnership: ObjectCheck = (manifest, { claimsOn, rules }) =>
 const OBJECT_CHECKS: readonly ObjectCheck[] = [checkOwnership, checkUpdateVersion];
 const CHANGE_CHECKS: readonly ChangeCheck[] = [checkReplicasHandover, checkChartCrd, checkUpdateCreates];
 
-export interface Verdict {
-  readonly problem: Problem;
-  readonly isNew: boolean;
-  /** The user's own cluster refuses it, so the next deploy fails whether or not it is new. */
-  readonly isLive?: boolean;
-}
-
 /** What the manifests alone show, and what a server needs in order to show more. */
 export interface Analysis extends CheckContext {
   readonly verdicts: readonly Verdict[];
-  /** The objects that the change touches, or bears on through a claim. */
+  /** The objects that the change touches, or bears on through a claim or a CRD. */
   readonly concerned: readonly Manifest[];
   readonly hasBase: boolean;
   readonly counterpartOf: Counterparts;
@@ -58,7 +53,9 @@ export function check({ head, base, rules, extraDefinitions }: CheckInput): Anal
     claimsOn: memoize((manifest: Manifest) => claims.on(manifest)),
     definitionOf: (manifest) => (baseUnits.has(manifest.unit) ? inBase : inHead)(manifest),
   };
-  const problemsOf = (manifest: Manifest): Problem[] => OBJECT_CHECKS.flatMap((run) => run(manifest, context));
+  // A switch may be set to a made-up value, so only ownership is judged behind one.
+  const problemsOf = (manifest: Manifest): Problem[] =>
+    (manifest.unit.trial ? [checkOwnership] : OBJECT_CHECKS).flatMap((run) => run(manifest, context)).map(withDoubts);
   const inRepository = counterpartsIn([...baseUnits], head.units);
   const counterpartOf: Counterparts = (manifest) =>
     !base ? undefined : extraDefinitions.includes(manifest.unit) ? manifest : inRepository(manifest);
@@ -73,21 +70,30 @@ export function check({ head, base, rules, extraDefinitions }: CheckInput): Anal
     // What an unparsable document held at the base is unknown, so the change cannot be said to add it.
     const isComparable =
       subjects.has(manifest) && (before ?? !base.obstacles.some(({ origin }) => origin.file.path === manifest.file));
-    const caused = isComparable ? CHANGE_CHECKS.flatMap((run) => run(manifest, before, context)) : [];
+    const caused = isComparable
+      ? (manifest.unit.trial ? [checkReplicasHandover] : CHANGE_CHECKS)
+          .flatMap((run) => run(manifest, before, context))
+          .map(withDoubts)
+      : [];
     return [
       ...problems.map((problem) => ({ problem, isNew: !earlier.some((old) => isSameFault(old, problem)) })),
       ...caused.map((problem) => ({ problem, isNew: true })),
     ];
   });
-  const concerned = examined.filter(
-    (manifest) =>
-      subjects.has(manifest) ||
-      context.claimsOn(manifest).some(({ source }) => source && subjects.has(source.manifest)),
+  const faulty = new Set(verdicts.map(({ problem }) => problem.manifest));
+  const concerned = examined.filter((manifest) =>
+    manifest.unit.trial
+      ? faulty.has(manifest)
+      : subjects.has(manifest) ||
+        context.claimsOn(manifest).some(({ source }) => source && subjects.has(source.manifest)),
+  );
+  const redefined = concerned.filter(
+    (manifest) => manifest.groupKind === CRD && base && !isSameValue(manifest.body, counterpartOf(manifest)?.body),
   );
   return {
     ...context,
     verdicts: [...verdicts, ...judgeObstacles(head, base, rules)],
-    concerned,
+    concerned: [...new Set([...concerned, ...instancesOf(redefined, head.units, context.definitionOf)])],
     hasBase: base !== undefined,
     counterpartOf,
   };
@@ -103,14 +109,13 @@ function isSameFault(old: Problem, now: Problem): boolean {
   );
 }
 
-/** A document that does not parse has no identity, so it is matched by its fault and the text of its line. */
-function judgeObstacles(head: Rendering, base: Rendering | undefined, rules: Rulebook): Verdict[] {
-  const keyOf = ({ type, reason, origin: { file, start, isUnreadable } }: Rendering["obstacles"][number]): string =>
-    [type, reason, isUnreadable ? file.path : file.lineText(file.positionAt(start).line).trim()].join("\n");
-  const earlier = base?.obstacles.map(keyOf) ?? [];
-  return head.obstacles.map((obstacle) => {
-    const index = earlier.indexOf(keyOf(obstacle));
-    if (index >= 0) earlier.splice(index, 1);
-    return { problem: problemOfObstacle(obstacle, rules), isNew: index < 0 };
-  });
+/** An error needs certainty that the object is deployed as it was seen here. */
+function withDoubts(problem: Problem): Problem {
+  const { doubt, trial } = problem.manifest?.unit ?? {};
+  if (!doubt && !trial) return problem;
+  return {
+    ...problem,
+    severity: atMost(problem.severity, "warning"),
+    message: doubt ? `${problem.message} ${doubt}` : problem.message,
+  };
 }

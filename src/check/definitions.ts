@@ -22,3 +22,11 @@ export function definitionsIn(units: readonly Unit[]): Definitions {
     return index().nearest(home)[0] ?? copies[0];
   };
 }
+
+export function instancesOf(crds: readonly Manifest[], units: readonly Unit[], definitionOf: Definitions): Manifest[] {
+  return crds.flatMap((crd) =>
+    units
+      .flatMap((unit) => unit.ofKind(textAt(crd.body, "spec", "names", "kind") ?? ""))
+      .filter((manifest) => definitionOf(manifest) === crd),
+  );
+}

@@ -1,4 +1,5 @@
-import type { Manifest } from "../manifest/unit.js";
+import { spell } from "../kubernetes/field-path.js";
+import { fieldOf, type Manifest } from "../manifest/unit.js";
 import type { Path, Value } from "../manifest/value.js";
 
 interface Sighting {
@@ -10,8 +11,8 @@ interface Sighting {
 }
 
 export interface Clash extends Sighting {
-  readonly outcome: "conflict" | "reset";
-  /** Absent where a dropped field merely went back to its default. */
+  readonly outcome: "conflict" | "reset" | "left-behind";
+  /** Absent where a dropped field merely went back to its default, or stayed. */
   readonly manager?: string;
   /** The manager's write was made in its name, as it was not running or had no cause to act. */
   readonly isStandIn?: boolean;
@@ -23,12 +24,20 @@ export interface Refusal extends Sighting {
   readonly outcome: "rejected";
   /** The server's words. */
   readonly reason: string;
+  /** Why the real deploy may pass all the same. */
+  readonly doubt?: string;
 }
 
 /** The server could not say. */
 export interface Gap extends Sighting {
   readonly outcome: "unknown";
   readonly reason: string;
+  /** A CRD would close the gap. */
+  readonly lacksDefinition?: boolean;
+}
+
+export function gapIn(manifest: Manifest, reason: string, path: Path = []): Gap {
+  return { outcome: "unknown", manifest, path, reason };
 }
 
 /** What a server answered to one write of one object. */
@@ -61,10 +70,17 @@ export function isSameObservation(a: Observation, b: Observation): boolean {
 }
 
 export function resultsOf(head: readonly Observation[], base: readonly Observation[]): Result[] {
-  const unmatched = [...base];
-  return head.map((observation) => {
-    const index = unmatched.findIndex((old) => isSameObservation(old, observation));
-    if (index >= 0) unmatched.splice(index, 1);
-    return { observation, isOld: index >= 0 };
-  });
+  const unmatched = new Set(base);
+  const old = new Set<Observation>();
+  const placeOf = ({ manifest, path }: Observation): string => spell(fieldOf(manifest, path));
+  // Of two like faults in a list, the old one is that of the item with the same key, wherever it now stands.
+  for (const isStrict of [true, false]) {
+    for (const now of head.filter((observation) => !old.has(observation))) {
+      const twin = [...unmatched].find(
+        (then) => isSameObservation(then, now) && (!isStrict || placeOf(then) === placeOf(now)),
+      );
+      if (twin && unmatched.delete(twin)) old.add(now);
+    }
+  }
+  return head.map((observation) => ({ observation, isOld: old.has(observation) }));
 }

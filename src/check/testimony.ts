@@ -6,9 +6,8 @@ import type { Rulebook } from "../rules/rulebook.js";
 import { atMost } from "../rules/severity.js";
 import { code, count, shellWord } from "../words.js";
 import { isInstalledOnce } from "./chart-crd.js";
-import type { Verdict } from "./check.js";
 import type { Clash, Gap, Observation, Refusal, Result, Testimony } from "./observation.js";
-import { type Problem, problemAt } from "./problem.js";
+import { type Problem, problemAt, type Verdict } from "./problem.js";
 
 /** Managers that write when a person tells them to, and so will not fight back. */
 const DEPLOY_TOOL =
@@ -21,9 +20,11 @@ export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony
   const added: Verdict[] = [];
   for (const { observation, isOld } of results) {
     if (observation.outcome === "unknown") continue;
-    const verdict = byManifest.get(observation.manifest)?.find(({ problem }) => confirms(observation, problem));
-    const isFailure = isLive && observation.outcome !== "reset" && !isInstalledOnce(observation.manifest);
-    if (verdict) {
+    const matches = (byManifest.get(observation.manifest) ?? []).filter(({ problem }) =>
+      confirms(observation, problem),
+    );
+    const isFailure = isLive && isCertainFailure(observation);
+    for (const verdict of matches.filter((match) => !confirmed.has(match))) {
       const { problem } = verdict;
       const manager = (observation.outcome !== "rejected" && observation.manager) || problem.manager;
       const message = `${problem.message} ${proofOf(observation, server)}`;
@@ -33,20 +34,28 @@ export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony
         isLive: isFailure,
         problem: { ...problem, severity, evidence: "server", manager, message },
       });
-    } else if (isNews(observation)) {
-      added.push({ problem: problemOf(observation, server, rules), isNew: !isOld, isLive: isFailure });
     }
+    if (matches.length === 0 && isNews(observation))
+      added.push({ problem: problemOf(observation, server, rules), isNew: !isOld, isLive: isFailure });
   }
   return [...verdicts.map((verdict) => confirmed.get(verdict) ?? verdict), ...added, ...gapsIn(results, server, rules)];
 }
 
-function confirms(observation: Clash | Refusal, { outcome, path = [] }: Problem): boolean {
+function isCertainFailure(observation: Clash | Refusal): boolean {
+  const fails = observation.outcome === "rejected" ? !observation.doubt : observation.outcome === "conflict";
+  return fails && !isInstalledOnce(observation.manifest);
+}
+
+function confirms(observation: Clash | Refusal, { outcome, path = [], field }: Problem): boolean {
   const isSameKind =
     observation.outcome === outcome || (observation.outcome === "conflict" && outcome === "left-behind");
   if (!isSameKind) return false;
+  if (observation.outcome === "left-behind" || (field !== undefined && field === observation.field)) return true;
   if (path.length === 0) return observation.path.length === 0 || observation.field === ".metadata.resourceVersion";
+  // What is missing is placed on its parent, and has nothing to do with that parent's other fields.
+  const isMissing = observation.outcome === "rejected" && observation.reason.startsWith("Required value");
   // The server may name an atomic field or a list where the rule names a part of it, or the other way round.
-  return startsWith(path, observation.path) || startsWith(observation.path, path);
+  return startsWith(observation.path, path) || (!isMissing && startsWith(path, observation.path));
 }
 
 /** Some observations serve only to confirm a rule's finding. */
@@ -58,6 +67,7 @@ function isNews(observation: Clash | Refusal): boolean {
 
 function proofOf(observation: Clash | Refusal, server: string): string {
   if (observation.outcome === "rejected") return `Confirmed on ${server}, which answered ${code(observation.reason)}.`;
+  if (observation.outcome === "left-behind") return `Confirmed on ${server}: ${code(observation.field ?? "")} stays.`;
   const { manager, isStandIn } = observation;
   const standIn = isStandIn ? `, with a stand-in for the write of ${code(manager ?? "")}` : "";
   const seen =
@@ -82,7 +92,11 @@ function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook
   const shared = { evidence: "server", outcome, field } as const;
   if (outcome === "rejected") {
     const bindings = { server, reason: code(observation.reason), where: field ? ` at ${code(field)}` : "" };
-    return problemAt(rules.get("apply-rejected"), manifest, path, { ...shared, bindings });
+    const problem = problemAt(rules.get("apply-rejected"), manifest, path, { ...shared, bindings });
+    const { doubt } = observation;
+    return doubt
+      ? { ...problem, severity: atMost(problem.severity, "warning"), message: `${problem.message} ${doubt}` }
+      : problem;
   }
   const { manager = "", isStandIn } = observation;
   const rule = rules.get(outcome === "conflict" ? "field-conflict" : "field-reset");
@@ -114,12 +128,13 @@ function forcedDeploy({ deployer, unit, file }: Manifest): string {
 function gapsIn(results: readonly Result[], server: string, rules: Rulebook): Verdict[] {
   const isGap = (observation: Observation): observation is Gap => observation.outcome === "unknown";
   const gaps = results.map(({ observation }) => observation).filter(isGap);
-  return [...groupBy(gaps, ({ reason }) => reason).values()].map(([{ manifest, path, reason }, ...others]) => {
+  return [...groupBy(gaps, ({ reason }) => reason).values()].map(([first, ...others]) => {
+    const { manifest, path, reason, lacksDefinition } = first;
     const more = new Set(others.map((gap) => gap.manifest).filter((other) => other !== manifest)).size;
     const what = `${titleOf(manifest)}${more > 0 ? ` and ${count(more, "other object")}` : ""}`;
     const details = {
       says: "dryRun",
-      snippet: "dryRun",
+      snippet: lacksDefinition ? "nameCrd" : "dryRun",
       evidence: "server",
       field: undefined,
       bindings: { what, server, reason },

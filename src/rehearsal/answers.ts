@@ -1,117 +1,101 @@
 // Reads a server's refusal: which field, and why.
-import type { Observation } from "../check/observation.js";
+import type { Clash } from "../check/observation.js";
 import type { ApiResponse } from "../cluster/api.js";
 import { locateSpelling, spell } from "../kubernetes/field-path.js";
-import { holdsPlaceholder } from "../manifest/placeholders.js";
 import type { Manifest } from "../manifest/unit.js";
-import { listAt, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
-import { code } from "../words.js";
+import { childrenOf, listAt, type Mapping, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
+import { culpritsOf } from "./culprits.js";
 
-/** Refusals that come from how a cluster is set up, and so say nothing when the cluster is a throwaway. */
-const SETUP_DEPENDENT = /not in the valid range|not configured on this cluster|already allocated|feature.?gate/i;
+export interface Fault {
+  /** As the server spells it. */
+  readonly field?: string;
+  /** The nearest field that the manifest has. */
+  readonly path: Path;
+  /** The manifest's value of the very field that is meant. */
+  readonly value?: Value;
+  /** The server's words, which may quote a Secret. */
+  readonly reason: string;
+}
+
+interface Cause {
+  readonly type?: string;
+  readonly field: string;
+  readonly reason: string;
+}
 
 export function messageIn({ body, status }: ApiResponse): string {
   return (typeof body === "string" ? body.trim() : textAt(body as Value, "message")) || `status ${status}`;
 }
 
-export function observationsIn(response: ApiResponse, manifest: Manifest, isThrowaway: boolean): Observation[] {
-  const causes = listAt(response.body as Value, "details", "causes").map((cause) => ({
-    type: textAt(cause, "reason"),
-    field: textAt(cause, "field") ?? "",
-    reason: textAt(cause, "message") ?? "",
-  }));
-  const conflicts = causes.filter(({ type }) => type === "FieldManagerConflict");
-  if (conflicts.length > 0) {
-    return conflicts.map(({ field, reason }) => ({
+/** The server failed, which says nothing about the manifest. It also answers 500 to an object that it cannot decode. */
+export function isTrouble(response: ApiResponse): boolean {
+  const { status } = response;
+  const isAboutObject = /^failed to (?:create typed|convert new)|^resourceVersion should not|request is too large/;
+  return status === 429 || (status >= 500 && !isAboutObject.test(messageIn(response)));
+}
+
+export function conflictsIn(response: ApiResponse, manifest: Manifest): Clash[] {
+  return causesIn(response)
+    .filter(({ type }) => type === "FieldManagerConflict")
+    .map(({ field, reason }) => ({
       outcome: "conflict",
       manifest,
       field,
       path: locateSpelling(manifest.body, field).path,
       manager: /^conflict with "((?:[^"\\]|\\.)*)"/.exec(reason)?.[1] ?? "",
     }));
-  }
-  const message = messageIn(response);
-  if (response.status === 404 && textAt(response.body as Value, "details", "kind") === "namespaces") {
-    return [
-      {
-        outcome: "unknown",
-        manifest,
-        path: [],
-        reason: `the namespace ${code(manifest.namespace)} does not exist there`,
-      },
-    ];
-  }
+}
+
+export function faultsIn(response: ApiResponse, body: Mapping): Fault[] {
   // The server adds a cause without a field to say that it skipped the remaining checks.
-  const named = causes.filter(({ reason }) => !reason.includes("validation rules were not checked"));
-  return (named.length > 0 ? named : faultsIn(message)).map(({ field, reason }) => {
-    const spelling = field === "<nil>" ? "" : field;
-    const { path, isWhole } = locate(manifest, spelling, reason);
-    const told = manifest.kind === "Secret" ? withoutValues(reason) : shortened(reason);
-    const suspect = isWhole || spelling === "" ? valueAt(manifest.body, path) : undefined;
-    const isValueFault = !/immutable|not declared|unknown field|^Required|^Forbidden|duplicate|not found/i.test(reason);
-    if (isValueFault && holdsPlaceholder(suspect))
-      return { outcome: "unknown", manifest, path, reason: "it holds a placeholder for another tool" };
-    if (isThrowaway && SETUP_DEPENDENT.test(reason)) {
-      return {
-        outcome: "unknown",
-        manifest,
-        path,
-        reason: `the answer, ${code(told)}, depends on how a cluster is set up`,
-      };
+  const listed = causesIn(response).filter(({ reason }) => !reason.includes("validation rules were not checked"));
+  return (listed.length > 0 ? listed : causesInText(messageIn(response))).flatMap(({ field, reason }): Fault[] => {
+    if (field !== "" && field !== "<nil>") {
+      const { path, isWhole } = locate(body, field, reason);
+      return [{ field: field.replace(/^\.?/, "."), path, value: isWhole ? valueAt(body, path) : undefined, reason }];
     }
-    return {
-      outcome: "rejected",
-      manifest,
-      path,
-      field: spelling ? spelling.replace(/^\.?/, ".") : path.length > 0 ? spell(path) : undefined,
-      reason: told,
-    };
+    const culprits = culpritsOf(reason, body);
+    return culprits.length > 0
+      ? culprits.map((path) => ({ field: spell(path), path, value: valueAt(body, path), reason }))
+      : [{ path: [], value: body, reason }];
   });
 }
 
-/** Faults that the server lists only inside its message. */
-export function faultsIn(message: string): { field: string; reason: string }[] {
+function causesIn({ body }: ApiResponse): Cause[] {
+  return listAt(body as Value, "details", "causes").map((cause) => ({
+    type: textAt(cause, "reason"),
+    field: textAt(cause, "field") ?? "",
+    reason: textAt(cause, "message") ?? "",
+  }));
+}
+
+const DECODING = /^(?:failed to convert new object .*Kind=\w+|\w+ in version "[^"]*" cannot be handled as a \w+): /;
+
+function causesInText(message: string): Cause[] {
   const typed = /^failed to create typed (?:patch|live) object \([^)]*\): (?:errors:\n)?([^]*)/.exec(message)?.[1];
   if (typed !== undefined) {
     return typed.split("\n").map((line) => {
       const [, field = "", reason = line] =
         /^\s*(\..*?): ((?:expected|field not|duplicate|element|associative)\b.*)/.exec(line) ?? [];
-      return { field, reason: reason.replace(/&?(?:value\.valueUnstructured)?\{(?:Value:)?(.*)\}$/, "$1") };
+      return { field, reason: reason.replace(/&(?:value\.valueUnstructured)?\{(?:Value:)?(.*)\}$/, "$1") };
     });
   }
-  const unknown = Array.from(message.matchAll(/unknown field "([^"]+)"/g), ([, field = ""]) => ({
-    field,
-    reason: "unknown field",
-  }));
-  if (unknown.length > 0) return unknown;
-  const field =
-    /Go struct field \w*\.(\S+) of type/.exec(message)?.[1] ?? /^(metadata\.\w+) must/.exec(message)?.[1] ?? "";
-  return [{ field, reason: message.replace(/^failed to convert new object .*Kind=\w+: /, "") }];
+  const reason = message.replace(DECODING, "");
+  const unknown = reason.startsWith("strict decoding error") ? [...reason.matchAll(/unknown field "([^"]+)"/g)] : [];
+  return unknown.length > 0
+    ? unknown.map(([, field = ""]) => ({ field, reason: "unknown field" }))
+    : [{ field: "", reason }];
 }
 
-function locate({ body }: Manifest, spelling: string, reason: string): { path: Path; isWhole: boolean } {
-  const found = locateSpelling(body, spelling);
+function locate(body: Mapping, spelling: string, reason: string): { path: Path; isWhole: boolean } {
   // A repeated entry is reported on its list, with the key in the reason.
-  const key = /^duplicate entries for key (\[.*\])$/.exec(reason)?.[1];
-  if (key) return locateSpelling(body, spelling + key);
-  // Of a map that is refused for one key or value, point at that entry.
+  const key = /^duplicate entries for key (\[.*\])$/.exec(reason)?.[1] ?? "";
+  const found = locateSpelling(body, spelling + key);
+  // Of a map or list that is refused for one key or value, point at that entry.
   const quoted = /^Invalid value: "([^"]*)"/.exec(reason)?.[1];
-  const parent = valueAt(body, found.path);
-  const isMap = found.isWhole && typeof parent === "object" && parent !== null;
-  const entry = isMap
-    ? Object.entries(parent).find((pair) => quoted !== undefined && pair.includes(quoted))
-    : undefined;
-  return entry ? locateSpelling(body, `${spelling}[${entry[0]}]`) : found;
-}
-
-/** The server quotes the whole of an immutable value, which buries the reason. */
-function shortened(reason: string): string {
-  return reason.replace(/^(Invalid value): (?:\w[\w.]*)?[[{][^]{80,}[\]}]: /, "$1: ");
-}
-
-/** Only wording that is known to quote nothing passes. */
-function withoutValues(reason: string): string {
-  const harmless =
-    /field is immutable(?: when `immutable` is set)?|illegal base64 data|field not declared in schema|unknown field|expected \w+|Required value|must be specified for an update|must be nil|not found|Too long/;
-  return harmless.exec(reason)?.[0] ?? "the value is not valid";
+  const entry =
+    found.isWhole && quoted
+      ? childrenOf(valueAt(body, found.path)).find((pair) => pair.some((part) => part === quoted))
+      : undefined;
+  return entry ? { path: [...found.path, entry[0]], isWhole: true } : found;
 }

@@ -6,6 +6,7 @@ import { listAt, mappingAt, textAt, type Value, valueAt } from "../manifest/valu
 import type { Objects } from "./objects.js";
 import { until } from "./until.js";
 import { HPA, scaleTargetOf } from "./waves.js";
+import { modeOf } from "./write.js";
 
 const PATIENCE_MS = 8_000;
 
@@ -74,6 +75,9 @@ const WATCHES: Record<string, Watch> = {
       : undefined,
 
   PersistentVolumeClaim(claim, objects, stored) {
+    // Binding takes only a name that is left empty, or that a replace would erase.
+    const written = valueAt(claim.body, ["spec", "volumeName"]);
+    if (written || (written === undefined && modeOf(claim) !== "put")) return undefined;
     const classOf = ({ body }: Manifest): string => textAt(body, "spec", "storageClassName") ?? "";
     const [volumes = 0, claims = 0] = ["PersistentVolume", "PersistentVolumeClaim"].map(
       (kind) => stored.filter((other) => other.kind === kind && classOf(other) === classOf(claim)).length,
@@ -81,7 +85,6 @@ const WATCHES: Record<string, Watch> = {
     return volumes >= claims ? when(objects, claim, (live) => textAt(live, "status", "phase") === "Bound") : undefined;
   },
 
-  // The controller deletes a token Secret whose account does not exist.
   Secret: (secret, objects) =>
     secret.body.type === "kubernetes.io/service-account-token"
       ? when(objects, secret, (live) => Boolean(textAt(live, "data", "token")))

@@ -1,7 +1,6 @@
-// A manifest is hostile data: nothing in it may make the throwaway cluster run a Pod or call an address.
+// A manifest is hostile data: nothing in it may make the throwaway cluster run a Pod, call an address or touch a file.
 import { randomUUID } from "node:crypto";
 import { CRD } from "../kubernetes/kinds.js";
-import type { Manifest } from "../manifest/unit.js";
 import { type Mapping, mappingAt, textAt, valueAt, without, withValue } from "../manifest/value.js";
 
 export const API_SERVICE = "APIService.apiregistration.k8s.io";
@@ -14,7 +13,7 @@ const CLIENT = [...CONVERSION, "webhook", "clientConfig"];
 const RECLAIM = ["spec", "persistentVolumeReclaimPolicy"];
 
 /** Admission webhooks need no change here: the server's plugins for them are off. */
-export function disarm({ groupKind, body }: Manifest, hasInstances: boolean): Mapping {
+export function disarm(groupKind: string, body: Mapping, { hasInstances = false } = {}): Mapping {
   if (groupKind === CRD && valueAt(body, CLIENT)) {
     // Objects cannot be stored without their converter. With none to store, the CA bundle stays to be fought over.
     return mappingAt(
@@ -25,9 +24,13 @@ export function disarm({ groupKind, body }: Manifest, hasInstances: boolean): Ma
   }
   if (groupKind === API_SERVICE && valueAt(body, ["spec", "service"]))
     return mappingAt(withValue(body, ["spec", "service"], NOWHERE));
-  // Recycling runs a Pod that empties the volume's path.
-  if (groupKind === "PersistentVolume" && textAt(body, ...RECLAIM) === "Recycle")
+  // To recycle a volume, the controller manager runs a Pod. To delete a `hostPath`, it removes that folder itself.
+  if (groupKind === "PersistentVolume" && ["Recycle", "Delete"].includes(textAt(body, ...RECLAIM) ?? ""))
     return mappingAt(withValue(body, RECLAIM, "Retain"));
+  // Older controller managers provision these themselves, at an address that manifests give.
+  const provisioner = groupKind === "StorageClass.storage.k8s.io" ? (textAt(body, "provisioner") ?? "") : "";
+  if (/^kubernetes\.io\/(?:portworx-volume|rbd)$/.test(provisioner))
+    return { ...body, provisioner: `${provisioner}-off` };
   return body;
 }
 
@@ -37,5 +40,6 @@ export const NEVER_STORED: ReadonlySet<string> = new Set([
   "Node",
   "FlowSchema.flowcontrol.apiserver.k8s.io",
   "PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io",
+  "IPAddress.networking.k8s.io",
   "ServiceCIDR.networking.k8s.io",
 ]);

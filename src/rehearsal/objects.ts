@@ -1,5 +1,6 @@
 import { type ApiClient, type ApiResponse, type Method, type RequestOptions } from "../cluster/api.js";
 import {
+  apiVersionOf,
   collectionPath,
   discoverResources,
   findResource,
@@ -7,11 +8,16 @@ import {
   objectPath,
   type Resource,
 } from "../cluster/discovery.js";
+import { groupKindOf, isCustomKind } from "../kubernetes/kinds.js";
 import type { Manifest } from "../manifest/unit.js";
 import { isMapping, type Mapping } from "../manifest/value.js";
-import { code } from "../words.js";
 
 export type Address = Pick<Manifest, "apiVersion" | "kind" | "namespace" | "name">;
+
+type Type = Pick<Address, "apiVersion" | "kind">;
+
+/** How often to read and write again while a controller keeps writing in between. */
+export const MOST_ATTEMPTS = 20;
 
 /** A cluster's API by object, not by URL. */
 export class Objects {
@@ -23,7 +29,7 @@ export class Objects {
     this.resources = await discoverResources(this.api);
   }
 
-  resourceOf({ apiVersion, kind }: Address): Resource | undefined {
+  resourceOf({ apiVersion, kind }: Type): Resource | undefined {
     return findResource(this.resources, apiVersion, kind);
   }
 
@@ -31,14 +37,18 @@ export class Objects {
     return this.resources.some((resource) => resource.group === group);
   }
 
-  /** Why no request can be made for this object, if so. */
-  obstacleTo(address: Address): string | undefined {
-    const resource = this.resourceOf(address);
-    if (!resource?.verbs.includes("patch"))
-      return `that server has no ${code(`${address.apiVersion} ${address.kind}`)}`;
-    return isAddressable(address.name) && isAddressable(address.namespace || "default")
-      ? undefined
-      : "its name or namespace cannot be part of a URL";
+  /** Each `apiVersion` in which the kind is served. */
+  versionsOf({ apiVersion, kind }: Type): string[] {
+    return this.versionsNamed(kind).filter((other) => groupKindOf(other, kind) === groupKindOf(apiVersion, kind));
+  }
+
+  /** The same in any of Kubernetes' own groups, as kinds have moved between them. */
+  builtInVersionsOf(kind: string): string[] {
+    return this.versionsNamed(kind).filter((apiVersion) => !isCustomKind(groupKindOf(apiVersion, kind)));
+  }
+
+  canAddress({ name, namespace }: Address): boolean {
+    return isAddressable(name) && isAddressable(namespace || "default");
   }
 
   /** A POST goes to the object's collection. */
@@ -59,5 +69,9 @@ export class Objects {
   async get(address: Address): Promise<Mapping | undefined> {
     const { ok, body } = await this.request("GET", address);
     return ok && isMapping(body) ? body : undefined;
+  }
+
+  private versionsNamed(kind: string): string[] {
+    return this.resources.filter((resource) => resource.kind === kind).map(apiVersionOf);
   }
 }

@@ -25,7 +25,7 @@ export async function rehearse(
   await objects.discover();
   if (!cluster.isThrowaway) {
     progress?.(`Dry-running ${count(concerned.length, "object")} on the cluster.`);
-    return { results: await askLiveCluster(objects, concerned, analysis), isLive: true, server: "your cluster" };
+    return { results: await askLiveCluster(objects, analysis), isLive: true, server: "your cluster" };
   }
 
   const setting = { objects, stage: new Stage(objects), analysis, hasControllers: cluster.hasControllers };

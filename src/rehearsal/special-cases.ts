@@ -1,27 +1,78 @@
-import { APPLIERS } from "../kubernetes/appliers.js";
+import { gapIn, type Observation } from "../check/observation.js";
+import { APPLIERS, type ApplierName } from "../kubernetes/appliers.js";
+import { groupOf } from "../kubernetes/kinds.js";
 import { isPlaceholder } from "../manifest/placeholders.js";
-import type { Manifest } from "../manifest/unit.js";
-import type { Path } from "../manifest/value.js";
+import type { Deployer, Manifest } from "../manifest/unit.js";
+import { textAt, valueAt, type Path } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
+import { code } from "../words.js";
+import type { Objects } from "./objects.js";
 
-/** Why the object is not what will reach the cluster, if so. */
-export function reasonToSkip({ body, name, namespace }: Manifest): string | undefined {
-  if (body.sops !== undefined) return "it is encrypted with SOPS";
-  const isStandingIn = (text: string): boolean => isPlaceholder(text) || /^[A-Z][A-Z\d-]+$/.test(text);
-  return isStandingIn(name) || isStandingIn(namespace) ? "it holds a placeholder for another tool" : undefined;
+export const HOLDS_PLACEHOLDER = "it holds a placeholder for another tool";
+
+const RBAC = "rbac.authorization.k8s.io";
+
+/** No supported server offers these in any but their stable versions, whatever its settings. */
+const SETTLED_GROUP =
+  /^(?:|apps|autoscaling|batch|extensions|policy|(?:apiextensions|apiregistration|rbac\.authorization)\.k8s\.io)$/;
+
+/** What is to be said of an object for which no request can be made, or none would mean anything. */
+export function inPlaceOfRequest(manifest: Manifest, objects: Objects): Observation | undefined {
+  const { body, apiVersion, kind, groupKind, name, namespace } = manifest;
+  if (body.sops !== undefined) return gapIn(manifest, "it is encrypted with SOPS");
+  // Capitals and underscores are valid in the name of a role or a binding.
+  const isFreeName = groupOf(groupKind) === RBAC && /^[a-z\d][\w:.-]*$/i.test(name);
+  if ((isStandingIn(name) && !isFreeName) || isStandingIn(namespace)) return gapIn(manifest, HOLDS_PLACEHOLDER);
+  if (objects.resourceOf(manifest)?.verbs.includes("patch"))
+    return objects.canAddress(manifest) ? undefined : gapIn(manifest, "its name or namespace cannot be part of a URL");
+
+  const isSettled = SETTLED_GROUP.test(groupOf(groupKind)) || groupKind === "Ingress.networking.k8s.io";
+  const served = objects.resourceOf(manifest) ? [] : objects.builtInVersionsOf(kind);
+  return isSettled && served.length > 0 && !isPlaceholder(apiVersion)
+    ? unservedVersion(manifest, served)
+    : { ...gapIn(manifest, `that server has no ${code(`${apiVersion} ${kind}`)}`), lacksDefinition: true };
+}
+
+export function unservedVersion(manifest: Manifest, served: readonly string[]): Observation {
+  const reason = `no matches for kind "${manifest.kind}" in version "${manifest.apiVersion}"; it is served as ${served.join(", ")}`;
+  return { outcome: "rejected", manifest, path: ["apiVersion"], field: ".apiVersion", reason };
+}
+
+function isStandingIn(text: string): boolean {
+  return isPlaceholder(text) || /^[A-Z][A-Z\d-]+$/.test(text);
 }
 
 /** Helm never upgrades a chart's CRD, so a person does it with kubectl. */
-export function byHand(manifest: Manifest): Manifest {
-  return {
-    ...manifest,
-    deployer: { ...manifest.deployer, applier: "kubectl-ssa", fieldManager: APPLIERS["kubectl-ssa"].fieldManager },
-  };
+export function byHand({ deployer }: Manifest): Deployer {
+  return { ...deployer, applier: "kubectl-ssa", fieldManager: APPLIERS["kubectl-ssa"].fieldManager };
+}
+
+const ARGO_CD = ["argocd", "argocd-ssa"] as const;
+
+const RECREATION: readonly { annotation: string; value: RegExp; appliers: readonly ApplierName[] }[] = [
+  { annotation: "helm.sh/hook", value: /./, appliers: ["helm3", "helm4", "flux", ...ARGO_CD] },
+  { annotation: "argocd.argoproj.io/hook", value: /./, appliers: ARGO_CD },
+  { annotation: "argocd.argoproj.io/sync-options", value: /\bForce=true/, appliers: ARGO_CD },
+  { annotation: "kustomize.toolkit.fluxcd.io/force", value: /^enabled$/i, appliers: ["flux"] },
+  { annotation: "kapp.k14s.io/update-strategy", value: /replace$/, appliers: ["kapp"] },
+  { annotation: "kapp.k14s.io/versioned", value: /^/, appliers: ["kapp"] },
+];
+
+/** Its deployer deletes the object and creates it again, so that what was there before cannot be in the way. */
+export function isRecreated({ body, deployer }: Manifest): boolean {
+  return RECREATION.some(({ annotation, value, appliers }) => {
+    const text = textAt(body, "metadata", "annotations", annotation);
+    return text !== undefined && value.test(text) && (deployer.isAssumed || appliers.includes(deployer.applier));
+  });
 }
 
 /** The live fields that kapp's default rules carry over, beyond those that the server keeps by itself. */
-export function rebasedFields({ deployer, groupKind }: Manifest, claims: readonly Claim[]): Path[] {
+export function rebasedFields({ deployer, groupKind, body }: Manifest, claims: readonly Claim[]): Path[] {
   if (deployer.applier !== "kapp") return [];
   const binding = groupKind === "PersistentVolumeClaim" ? ["storageClassName", "volumeMode", "volumeName"] : [];
-  return [...claims.flatMap(({ spec, path }) => (spec.kapp ? [path] : [])), ...binding.map((name) => ["spec", name])];
+  const isOmitted = (path: Path): boolean => valueAt(body, path) === undefined;
+  return [
+    ...claims.flatMap(({ spec, path }) => (spec.kapp === "keeps-live" || (spec.kapp && isOmitted(path)) ? [path] : [])),
+    ...binding.map((name) => ["spec", name]).filter(isOmitted),
+  ];
 }

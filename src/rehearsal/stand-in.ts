@@ -3,51 +3,61 @@ import { rootCertificates } from "node:tls";
 import { MERGE_PATCH } from "../cluster/api.js";
 import { pathOf, spell } from "../kubernetes/field-path.js";
 import { fieldOf } from "../manifest/unit.js";
-import { isSameValue, type Value, valueAt, withValue } from "../manifest/value.js";
+import { isMapping, isSameValue, mappingAt, type Value, valueAt, withValue } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
 import { evaluate, holds } from "../rules/expression.js";
-import type { Objects } from "./objects.js";
+import { disarm } from "./disarm.js";
+import { MOST_ATTEMPTS, type Objects } from "./objects.js";
 import { fieldsOfOthers } from "./observe.js";
 
-const ATTEMPTS = 5;
+/** A real certificate in base64 is valid as text, as bytes, and where the server insists on PEM. */
+const CERTIFICATES = rootCertificates.slice(0, 2).map((pem) => Buffer.from(pem).toString("base64"));
+
+/** Valid as a name, as a label's value and as base64. */
+const WORD = "standin1";
 
 /** Resolves to whether a write was made. */
 export async function standIn(objects: Objects, claim: Claim): Promise<boolean> {
-  const { spec, target, bindings } = claim;
+  const { spec, bindings } = claim;
   if (spec.unless && holds(spec.unless, bindings)) return false;
-  const field = fieldOf(target, claim.path);
-  const value = valueToWrite(claim);
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const live = await objects.get(target);
-    if (!live) return false;
-    const path = pathOf(live, field);
-    const isTaken = fieldsOfOthers(live, target).some((other) => spell(other.field) === spell(field));
-    if (isTaken && !isSameValue(valueAt(live, path), valueAt(target.body, claim.path))) return false;
-    const options = { query: { fieldManager: spec.manager }, subresource: spec.subresource };
-    const { ok, status } = await (spec.subresource === "scale"
-      ? objects.request("PATCH", target, { ...options, contentType: MERGE_PATCH, body: { spec: { replicas: value } } })
-      : objects.request("PUT", target, { ...options, body: withValue(live, path, value) }));
-    if (status !== 409) return ok;
+  for (const value of candidatesFor(claim)) {
+    const status = await write(objects, claim, value);
+    if (status !== 400 && status !== 422) return status === 200;
   }
   return false;
 }
 
-/** Unless the rule says what the controller writes, any other value of the same type will do. */
-function valueToWrite({ spec, bindings }: Claim): Value {
+/** Resolves to the server's status, or to nothing if there is no call for a write. */
+async function write(objects: Objects, claim: Claim, value: Value): Promise<number | undefined> {
+  const { spec, target } = claim;
+  const field = fieldOf(target, claim.path);
+  const options = { query: { fieldManager: spec.manager }, subresource: spec.subresource };
+  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    const live = await objects.get(target);
+    if (!live) return undefined;
+    const path = pathOf(live, field);
+    const isTaken = fieldsOfOthers(live, target).some((other) => spell(other.field) === spell(field));
+    if (isTaken && !isSameValue(valueAt(live, path), valueAt(target.body, claim.path))) return undefined;
+    // A rule can come from the pull request too.
+    const body = disarm(target.groupKind, mappingAt(withValue(live, path, value)));
+    const { status } = await (spec.subresource === "scale"
+      ? objects.request("PATCH", target, { ...options, contentType: MERGE_PATCH, body: { spec: { replicas: value } } })
+      : objects.request("PUT", target, { ...options, body }));
+    if (status !== 409) return status;
+  }
+  return undefined;
+}
+
+/** Unless the rule says what the controller writes, any other value of the same type that the server takes will do. */
+function candidatesFor({ spec, bindings }: Claim): Value[] {
   const written = spec.writes === undefined ? undefined : evaluate(spec.writes, bindings);
   // CEL's integers are big ones.
-  if (written !== undefined)
-    return JSON.parse(
-      JSON.stringify(written, (_, part: unknown) => (typeof part === "bigint" ? Number(part) : part)),
-    ) as Value;
-  const { value } = bindings;
-  if (typeof value === "number") return value + 1;
-  if (typeof value === "boolean") return !value;
-  // A real certificate in base64 is valid as text, as bytes, and where the server insists on PEM.
-  return (
-    rootCertificates
-      .slice(0, 2)
-      .map((pem) => Buffer.from(pem).toString("base64"))
-      .find((text) => text !== value) ?? ""
-  );
+  const plain = (_: string, part: unknown): unknown => (typeof part === "bigint" ? Number(part) : part);
+  if (written !== undefined) return [JSON.parse(JSON.stringify(written, plain)) as Value];
+  const value = bindings.value as Value;
+  if (typeof value === "number") return [value + 1];
+  if (typeof value === "boolean") return [!value];
+  if (Array.isArray(value)) return value.length > 0 ? [value.slice(0, -1)] : [[WORD], [{ name: WORD }]];
+  if (isMapping(value)) return [{ ...value, [WORD]: WORD }];
+  return [...CERTIFICATES, WORD].filter((text) => text !== value);
 }

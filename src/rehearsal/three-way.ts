@@ -1,5 +1,5 @@
 import type { Shape } from "../kubernetes/shape.js";
-import { isMapping, isSameValue, listAt, type Value, valueAt } from "../manifest/value.js";
+import { isMapping, isSameValue, listAt, mappingAt, type Value, valueAt } from "../manifest/value.js";
 
 /**
  * What a client-side apply makes of a live value: it sets what `next` has, deletes what only `previous` had, and keeps
@@ -40,4 +40,17 @@ function mergeList(live: Value[], previous: Value[], next: Value[], shape: Shape
     ),
     ...live.filter((item) => twinIn(next, item) === undefined && twinIn(previous, item) === undefined),
   ];
+}
+
+/** What Helm 3 makes of a kind that it does not know: it sends only what changed between two releases. */
+export function mergeTwoWay(live: Value | undefined, previous: Value | undefined, next: Value): Value {
+  if (!isMapping(next)) return next;
+  const merged = new Map(Object.entries(mappingAt(live)));
+  for (const key of Object.keys({ ...mappingAt(previous), ...next })) {
+    const [before, after] = [valueAt(previous, [key]), valueAt(next, [key])];
+    if (isSameValue(before, after)) continue;
+    if (after == null) merged.delete(key);
+    else merged.set(key, mergeTwoWay(merged.get(key), before, after));
+  }
+  return Object.fromEntries(merged);
 }

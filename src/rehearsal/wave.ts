@@ -1,21 +1,22 @@
 // A dry run on an empty cluster finds nothing. So each object gets the history that it will have in real life.
 import { isInstalledOnce } from "../check/chart-crd.js";
 import type { Analysis } from "../check/check.js";
-import { isSameObservation, type Observation, type Result, resultsOf } from "../check/observation.js";
+import { gapIn, isSameObservation, type Observation, type Result, resultsOf } from "../check/observation.js";
 import { groupBy } from "../collections.js";
-import { spell } from "../kubernetes/field-path.js";
 import { CRD } from "../kubernetes/kinds.js";
-import { fieldOf, identityOf, type Manifest } from "../manifest/unit.js";
-import { isSameValue, type Value, valueAt } from "../manifest/value.js";
+import type { Manifest } from "../manifest/unit.js";
+import { isSameValue, valueAt } from "../manifest/value.js";
+import { type Answer, ask, type Question } from "./ask.js";
 import { awaitControllers } from "./controllers.js";
 import { disarm } from "./disarm.js";
-import type { Objects } from "./objects.js";
-import { observe } from "./observe.js";
-import { byHand, rebasedFields, reasonToSkip } from "./special-cases.js";
+import { establish } from "./establish.js";
+import type { Address, Objects } from "./objects.js";
+import { needsVolume, provideAccount, provideVolume } from "./props.js";
+import { byHand, inPlaceOfRequest, unservedVersion } from "./special-cases.js";
 import type { Stage } from "./stage.js";
 import { standIn } from "./stand-in.js";
 import { HPA, type Role } from "./waves.js";
-import { modeOf, send, type Write } from "./write.js";
+import { modeOf } from "./write.js";
 
 export interface Setting {
   readonly objects: Objects;
@@ -24,144 +25,169 @@ export interface Setting {
   readonly hasControllers: boolean;
 }
 
-type End = keyof Role;
-
-const REPLICAS = ["spec", "replicas"];
+/** A role at one end of the change. */
+interface Part {
+  readonly role: Role;
+  readonly manifest: Manifest;
+}
 
 export class Wave {
   /** The version of each object that is in the cluster. */
   private readonly stored = new Map<Role, Manifest>();
+  private readonly props: Address[] = [];
   private readonly seen = new Map<Manifest, Observation[]>();
-  private readonly standIns = new Set<string>();
-  private readonly usedDefinitions: ReadonlySet<Manifest | undefined>;
+  /** The managers in whose name each object was written. */
+  private readonly standIns = new Map<Role, string[]>();
+  private readonly usedDefinitions: ReadonlySet<Manifest>;
 
   constructor(
     private readonly roles: readonly Role[],
     private readonly setting: Setting,
   ) {
-    this.usedDefinitions = new Set(roles.map(({ head }) => head && setting.analysis.definitionOf(head)));
+    this.usedDefinitions = new Set(roles.flatMap(({ head }) => (head && setting.analysis.definitionOf(head)) ?? []));
   }
 
   async run(): Promise<Result[]> {
-    const { stage } = this.setting;
-    await stage.prepare(this.roles.flatMap(({ head, before }) => head ?? before ?? []));
+    const { objects, stage, hasControllers } = this.setting;
+    const manifests = this.roles.flatMap(({ head, before }) => head ?? before ?? []);
+    await stage.prepare(manifests);
+    await this.keep(manifests.map((manifest) => provideAccount(objects, manifest)));
     await this.deployTwice("before");
+
     const dropped = [...this.stored].filter(([role]) => !role.head);
     for (const [role] of dropped) this.stored.delete(role);
     await stage.remove(dropped.map(([, manifest]) => manifest));
+    const resized = [...this.stored].filter(([{ head }, before]) => head && needsVolume(before, head));
+    await this.keep(resized.map(([, claim]) => provideVolume(objects, claim, hasControllers)));
     await this.deployTwice("head");
     const seenOf = (manifest: Manifest | undefined): Observation[] => (manifest && this.seen.get(manifest)) ?? [];
     return this.roles.flatMap(({ head, before }) => resultsOf(seenOf(head), seenOf(before)));
   }
 
   clear(): Promise<void> {
-    return this.setting.stage.remove([...this.stored.values()]);
+    return this.setting.stage.remove([...this.stored.values(), ...this.props]);
   }
 
-  private async deployTwice(end: End): Promise<void> {
-    const { objects, stage, hasControllers } = this.setting;
-    const cast = this.roles.flatMap((role) => (role[end] ? { role, manifest: role[end] } : []));
-    // An autoscaler that finds no target waits a period before it looks again.
-    const steps = groupBy(cast, ({ manifest: { groupKind } }) =>
-      groupKind === CRD || groupKind === "Namespace" ? 0 : groupKind === HPA ? 2 : 1,
+  private async keep(props: readonly Promise<Address[]>[]): Promise<void> {
+    this.props.push(...(await Promise.all(props)).flat());
+  }
+
+  private async deployTwice(end: keyof Role): Promise<void> {
+    const { objects, hasControllers } = this.setting;
+    const cast = this.roles.flatMap((role): Part[] => (role[end] ? [{ role, manifest: role[end] }] : []));
+    const steps = groupBy(cast, ({ manifest }) => stepOf(manifest));
+    const deployAll = (step: Step): Promise<unknown> =>
+      Promise.all((steps.get(step) ?? []).map((part) => this.deploy(part)));
+    await deployAll("foundations");
+    await establish(
+      objects,
+      cast.flatMap(({ role, manifest }) => (this.hasInstances(role) && this.stored.has(role) ? manifest : [])),
     );
-    for (const step of [0, 1, 2] as const) {
-      await Promise.all((steps.get(step) ?? []).map(({ role, manifest }) => this.deploy(role, manifest)));
-      if (step === 0)
-        await stage.establish(
-          cast.flatMap(({ role, manifest }) => (role.head && this.usedDefinitions.has(role.head) ? manifest : [])),
-        );
-    }
+    await deployAll("objects");
+    await deployAll("autoscalers");
+
     const deployed = cast.filter(
       ({ role, manifest }) =>
         this.stored.get(role) === manifest && modeOf(manifest) !== "create" && !isInstalledOnce(manifest),
     );
-    if (hasControllers)
-      await awaitControllers(
-        objects,
-        deployed.map(({ manifest }) => manifest),
-      );
+    const manifests = deployed.map(({ manifest }) => manifest);
+    if (hasControllers) await awaitControllers(objects, manifests);
     await Promise.all(
-      deployed.map(async ({ role, manifest }) => {
-        await this.standInFor(role, manifest);
-        if (role.head) await this.attempt(role, manifest, { isDryRun: true });
+      deployed.map(async (part) => {
+        await this.standInFor(part);
+        if (part.role.head) this.record(part, (await this.send(part, { isDryRun: true })).observations);
       }),
     );
   }
 
   /** A real write gets the same answer as a dry run of it, so the first deploy is asked only once. */
-  private async deploy(role: Role, manifest: Manifest): Promise<void> {
+  private async deploy(part: Part): Promise<void> {
+    const { role, manifest } = part;
     const { objects, stage, analysis } = this.setting;
-    const reason = reasonToSkip(manifest) ?? objects.obstacleTo(manifest);
-    if (reason) return this.record(manifest, [{ outcome: "unknown", manifest, path: [], reason }]);
-    if (!stage.mayStore(manifest)) return void (await this.attempt(role, manifest, { isDryRun: true, insists: true }));
+    const unasked = this.versionFaultOf(manifest) ?? inPlaceOfRequest(manifest, objects);
+    if (unasked) return this.record(part, [unasked]);
+    if (!stage.mayStore(manifest)) return this.tryWithoutStoring(part);
 
-    const previous = this.stored.get(role);
-    // Only a change tells that an object is new; otherwise an update is taken to find it in place.
-    const needsSeeding =
-      !previous && manifest.deployer.applier === "update" && (manifest === role.before || !analysis.hasBase);
-    const sender = previous && isInstalledOnce(manifest) ? byHand(manifest) : manifest;
-    let isStored = await this.attempt(role, manifest, { manifest: sender, isDryRun: false, insists: needsSeeding });
-    const canInsist =
-      this.seen.get(manifest)?.some(({ outcome }) => outcome === "conflict") === true ||
-      manifest.deployer.applier === "update";
-    if (!isStored && canInsist)
-      isStored = (
-        await send(objects, this.writeOf(role, manifest, { manifest: sender, isDryRun: false, insists: true }))
-      ).response.ok;
-    if (isStored) this.stored.set(role, manifest);
+    const isUpdate = manifest.deployer.applier === "update";
+    const isUpgrade = this.stored.has(role);
+    const first = await this.send(part, {
+      deployer: isUpgrade && isInstalledOnce(manifest) ? byHand(manifest) : manifest.deployer,
+      // Only a change tells that an object is new; otherwise an update is taken to find it in place.
+      insists: isUpdate && !isUpgrade && (manifest === role.before || !analysis.hasBase),
+    });
+    this.record(part, first.observations);
+    // The story goes on as it would once the fault is dealt with, or it would hide the next one.
+    const canInsist = isUpdate || first.observations.some(({ outcome }) => outcome === "conflict");
+    const insistence = this.hasInstances(role) ? { deployer: byHand(manifest) } : canInsist ? {} : undefined;
+    if (first.isStored || (insistence && (await this.send(part, { ...insistence, insists: true })).isStored))
+      this.stored.set(role, manifest);
   }
 
-  private writeOf(role: Role, manifest: Manifest, options: Partial<Write> & Pick<Write, "isDryRun">): Write {
-    const hasInstances = role.head !== undefined && this.usedDefinitions.has(role.head);
-    const previous = this.stored.get(role);
-    return {
-      manifest,
-      body: disarm(manifest, hasInstances),
-      previous: previous && disarm(previous, hasInstances),
-      rebased: rebasedFields(manifest, this.setting.analysis.claimsOn(manifest)),
-      ...options,
-    };
+  /** Who owns what here says nothing about the user's cluster, so only a refusal counts. */
+  private async tryWithoutStoring(part: Part): Promise<void> {
+    const { role, manifest } = part;
+    const { observations } = await this.send(part, { isDryRun: true, insists: true });
+    const refusals = observations.filter(({ outcome }) => outcome !== "reset");
+    const isEdited = manifest.kind === "Pod" && role.before && !isSameValue(role.before.body.spec, manifest.body.spec);
+    const reason = "no Pod is stored there, so it is unknown whether the running one may change in this way";
+    this.record(part, isEdited ? [...refusals, gapIn(manifest, reason)] : refusals);
   }
 
-  private async attempt(
-    role: Role,
-    manifest: Manifest,
-    options: Partial<Write> & Pick<Write, "isDryRun">,
-  ): Promise<boolean> {
+  /** The repository's own CRD is in place, and does not serve the object's version. */
+  private versionFaultOf(manifest: Manifest): Observation | undefined {
     const { objects, analysis } = this.setting;
-    const dropsCount =
-      valueAt(this.stored.get(role)?.body, REPLICAS) !== undefined && valueAt(manifest.body, REPLICAS) === undefined;
-    const live = dropsCount ? valueAt(await objects.get(manifest), REPLICAS) : undefined;
-    const exchange = await send(objects, this.writeOf(role, manifest, options));
-    const { ok, body } = exchange.response;
-    const observations = observe(exchange, manifest, analysis.claimsOn(manifest), true);
-    const next = valueAt(body as Value, REPLICAS);
-    if (ok && dropsCount && !isSameValue(live, next) && observations.length === 0) {
-      observations.push({ outcome: "reset", manifest, path: REPLICAS, field: spell(REPLICAS), values: { live, next } });
-    }
-    this.record(manifest, observations);
-    return ok;
+    const definition = objects.resourceOf(manifest) ? undefined : analysis.definitionOf(manifest);
+    const served = definition && [...this.stored.values()].includes(definition) ? objects.versionsOf(manifest) : [];
+    return served.length > 0 ? unservedVersion(manifest, served) : undefined;
   }
 
-  private record(manifest: Manifest, observations: readonly Observation[]): void {
+  private send({ role, manifest }: Part, options: Partial<Question>): Promise<Answer> {
+    const disarmed = ({ groupKind, body }: Manifest): Question["body"] =>
+      disarm(groupKind, body, { hasInstances: this.hasInstances(role) });
+    const previous = this.stored.get(role);
+    return ask(this.setting.objects, {
+      manifest,
+      deployer: manifest.deployer,
+      body: disarmed(manifest),
+      previous: previous && disarmed(previous),
+      claims: this.setting.analysis.claimsOn(manifest),
+      isDryRun: false,
+      isThrowaway: true,
+      ...options,
+    });
+  }
+
+  private hasInstances({ head }: Role): boolean {
+    return head !== undefined && this.usedDefinitions.has(head);
+  }
+
+  private record({ role, manifest }: Part, observations: readonly Observation[]): void {
     const earlier = this.seen.get(manifest) ?? [];
     const fresh = observations
       .filter((observation) => !earlier.some((other) => isSameObservation(other, observation)))
-      .map((observation) => ({
-        ...observation,
-        isStandIn: this.standIns.has(`${identityOf(manifest)} ${observation.field ?? ""}`),
-      }));
+      .map((observation) =>
+        "manager" in observation && this.standIns.get(role)?.includes(observation.manager ?? "")
+          ? { ...observation, isStandIn: true }
+          : observation,
+      );
     this.seen.set(manifest, [...earlier, ...fresh]);
   }
 
-  private async standInFor({ head }: Role, manifest: Manifest): Promise<void> {
+  private async standInFor({ role, manifest }: Part): Promise<void> {
     for (const claim of this.setting.analysis.claimsOn(manifest)) {
       // Where the change drops the field, the dangerous history is the one in which the controller has not yet written.
       const isDropped =
-        head && valueAt(manifest.body, claim.path) !== undefined && valueAt(head.body, claim.path) === undefined;
+        role.head && valueAt(manifest.body, claim.path) != null && valueAt(role.head.body, claim.path) == null;
       if (!isDropped && (await standIn(this.setting.objects, claim)))
-        this.standIns.add(`${identityOf(manifest)} ${spell(fieldOf(manifest, claim.path))}`);
+        this.standIns.set(role, [...(this.standIns.get(role) ?? []), claim.spec.manager]);
     }
   }
+}
+
+type Step = "foundations" | "objects" | "autoscalers";
+
+/** An autoscaler that finds no target waits a period before it looks again. */
+function stepOf({ groupKind }: Manifest): Step {
+  if (groupKind === CRD || groupKind === "Namespace") return "foundations";
+  return groupKind === HPA ? "autoscalers" : "objects";
 }

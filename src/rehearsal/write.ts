@@ -1,8 +1,9 @@
 // One deploy of one object, sent as its applier would send it.
 import { APPLY_PATCH, type ApiResponse, type Method } from "../cluster/api.js";
 import { APPLIERS, type WriteMode } from "../kubernetes/appliers.js";
+import { CRD, isCustomKind } from "../kubernetes/kinds.js";
 import { Shape } from "../kubernetes/shape.js";
-import type { Manifest } from "../manifest/unit.js";
+import type { Deployer, Manifest } from "../manifest/unit.js";
 import {
   isMapping,
   type Mapping,
@@ -14,15 +15,19 @@ import {
   without,
   withValue,
 } from "../manifest/value.js";
-import type { Objects } from "./objects.js";
-import { mergeThreeWay } from "./three-way.js";
+import { API_SERVICE } from "./disarm.js";
+import { MOST_ATTEMPTS, type Objects } from "./objects.js";
+import { dropsCount } from "./observe.js";
+import { mergeThreeWay, mergeTwoWay } from "./three-way.js";
 
 const LAST_APPLIED = ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
 const VERSION = ["metadata", "resourceVersion"];
-const ATTEMPTS = 5;
 
 export interface Write {
   readonly manifest: Manifest;
+  readonly deployer: Deployer;
+  /** In place of the applier's own. */
+  readonly mode?: WriteMode;
   readonly body: Mapping;
   readonly isDryRun: boolean;
   /** What was deployed last time, for an applier that keeps its record outside the object. */
@@ -35,11 +40,11 @@ export interface Write {
 
 export interface Exchange {
   readonly response: ApiResponse;
-  /** The object before the write, for an applier that overwrites. */
+  /** The object before the write, where the write could overwrite something. */
   readonly live?: Mapping;
 }
 
-export function modeOf({ deployer, body }: Manifest): WriteMode {
+export function modeOf({ deployer, body }: Pick<Manifest, "deployer" | "body">): WriteMode {
   return textAt(body, "metadata", "name") ? APPLIERS[deployer.applier].mode : "create";
 }
 
@@ -47,18 +52,27 @@ export async function send(objects: Objects, write: Write): Promise<Exchange> {
   for (let attempt = 1; ; attempt++) {
     const exchange = await sendOnce(objects, write);
     // A controller wrote between the read and the write.
-    const isStale = exchange.response.status === 409 && exchange.live !== undefined;
-    if (!isStale || attempt === ATTEMPTS) return exchange;
+    const isRace = exchange.response.status === 409 && exchange.live && modeOf(write) !== "apply" && !isPinned(write);
+    if (!isRace || attempt === MOST_ATTEMPTS) return exchange;
   }
 }
 
+/** The write names a version or a uid of its own, which the live object may not have. */
+export function isPinned(write: Write): boolean {
+  const mode = modeOf(write);
+  const sendsOwnVersion = mode !== "put" || write.deployer.applier === "update";
+  const pins = [["metadata", "uid"], ...(sendsOwnVersion ? [VERSION] : [])];
+  return pins.some((path) => textAt(write.body, ...path));
+}
+
 async function sendOnce(objects: Objects, write: Write): Promise<Exchange> {
-  const { manifest, body, isDryRun, insists } = write;
-  const { applier, fieldManager } = manifest.deployer;
-  const mode = modeOf(manifest);
+  const { manifest, body, previous, isDryRun, insists } = write;
+  const { applier, fieldManager } = write.deployer;
+  const mode = write.mode ?? modeOf(write);
   const request = (method: Method, content: Value, force?: boolean): Promise<ApiResponse> =>
     objects.request(method, manifest, {
-      body: content,
+      // Clients clear the version of what they create.
+      body: method === "POST" ? without(content, VERSION) : content,
       contentType: method === "PATCH" ? APPLY_PATCH : undefined,
       query: {
         fieldManager,
@@ -67,7 +81,12 @@ async function sendOnce(objects: Objects, write: Write): Promise<Exchange> {
         fieldValidation: method === "PATCH" || applier === "kubectl-client" ? "Strict" : "Ignore",
       },
     });
-  if (mode === "apply") return { response: await request("PATCH", body, insists) };
+  if (mode === "apply") {
+    // These two get past the server's check for conflicts.
+    const mayOverwrite = dropsCount(previous, body) || [previous, body].some((object) => object?.stringData);
+    const live = mayOverwrite ? await objects.get(manifest) : undefined;
+    return { live, response: await request("PATCH", body, insists) };
+  }
   if (mode === "create") return { response: await request("POST", body) };
 
   const read = await objects.request("GET", manifest);
@@ -87,9 +106,12 @@ async function sendOnce(objects: Objects, write: Write): Promise<Exchange> {
 }
 
 /** Sending the merged object as an update leaves the same owners as the patch would. */
-function patched(live: Mapping, next: Value, { manifest, previous }: Write): Value {
-  const record = manifest.deployer.applier === "helm3" ? previous : lastAppliedOf(live);
-  return mergeThreeWay(live, record, next, Shape.ofBuiltIn(manifest.apiVersion, manifest.kind));
+function patched(live: Mapping, next: Value, { manifest, deployer, previous }: Write): Value {
+  const { apiVersion, kind, groupKind } = manifest;
+  const isForeign = isCustomKind(groupKind) || groupKind === CRD || groupKind === API_SERVICE;
+  const shape = isForeign ? undefined : Shape.ofBuiltIn(apiVersion, kind);
+  if (deployer.applier !== "helm3") return mergeThreeWay(live, lastAppliedOf(live), next, shape);
+  return isForeign ? mergeTwoWay(live, previous, next) : mergeThreeWay(live, previous, next, shape);
 }
 
 function lastAppliedOf(live: Mapping): Value | undefined {
@@ -101,8 +123,7 @@ function lastAppliedOf(live: Mapping): Value | undefined {
 }
 
 function replaced(live: Mapping, { body, rebased = [] }: Write): Value {
-  const carried = rebased.filter((path) => valueAt(body, path) === undefined);
-  return [VERSION, ...carried].reduce<Mapping>((result, path) => {
+  return [VERSION, ...rebased].reduce<Mapping>((result, path) => {
     const value = valueAt(live, path);
     return value === undefined ? result : mappingAt(withValue(result, path, value));
   }, body);
