@@ -16,6 +16,8 @@ inputs:
       helm3, kapp, replace, update or create. Detected when not given.
   field-manager:
     description: The field manager that deploys them. The applier's own by default.
+  allow-remote:
+    description: URL prefixes that rendering may fetch remote bases and charts from, one a line; * for any. None by default.
   fail-on:
     description: What fails the step. error (default), warning or never.
   config:

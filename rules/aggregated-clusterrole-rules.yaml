@@ -12,6 +12,7 @@ evidence:
 claims:
   - target: [ClusterRole.rbac.authorization.k8s.io]
     when: object.aggregationRule != null
+    mentions: [aggregationRule]
     field: .rules
     manager: clusterrole-aggregation-controller
     writes: '[{"apiGroups": ["example.com"], "resources": ["gathered"], "verbs": ["get"]}]'

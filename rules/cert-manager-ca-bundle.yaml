@@ -16,6 +16,7 @@ claims:
       - ValidatingWebhookConfiguration.admissionregistration.k8s.io
       - MutatingWebhookConfiguration.admissionregistration.k8s.io
     field: .webhooks[*].clientConfig.caBundle
+    mentions: [cert-manager.io/inject-]
     when: >
       (annotations["cert-manager.io/inject-ca-from"] != "" ||
        annotations["cert-manager.io/inject-ca-from-secret"] != "" ||

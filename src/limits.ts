@@ -4,4 +4,8 @@ export const LIMITS = {
   nesting: 200,
   /** Values that aliases may add to one document. */
   aliasedValues: 1_000_000,
+  renderedBytes: 64 * 1024 * 1024,
+  renderSeconds: 60,
+  /** Renders of one chart with a switch turned on. */
+  trials: 12,
 } as const;

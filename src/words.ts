@@ -6,9 +6,9 @@ export function count(amount: number, noun: string): string {
 }
 
 /** "a, b and 3 more". */
-export function listOf(items: readonly string[], most = 3): string {
+export function listOf(items: readonly string[], most = 3, conjunction = "and"): string {
   const shown = items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items;
-  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1) ?? ""}`;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1) ?? ""}`;
 }
 
 /** Spells out control characters, which could otherwise start a line or drive a terminal. */

@@ -25,9 +25,10 @@ export function counterpartsIn(base: readonly Unit[], head: readonly Unit[]): Co
 
 function pairUp(before: readonly Manifest[], after: readonly Manifest[]): Map<Manifest, Manifest> {
   const pairs = new Map<Manifest, Manifest>();
-  const unpaired = groupBy(before, ({ home }) => home);
+  const placeOf = ({ unit, home }: Manifest): string => `${unit.id}\n${home}`;
+  const unpaired = groupBy(before, placeOf);
   for (const manifest of after) {
-    const stayed = unpaired.get(manifest.home)?.shift();
+    const stayed = unpaired.get(placeOf(manifest))?.shift();
     if (stayed) pairs.set(manifest, stayed);
   }
   const arrivals = new Set(after.filter((manifest) => !pairs.has(manifest)));

@@ -1,25 +1,73 @@
-import type { Obstacle } from "../render/rendering.js";
+import { groupBy } from "../collections.js";
+import type { Obstacle, Rendering } from "../render/rendering.js";
 import { fill } from "../rules/expression.js";
 import type { Rulebook } from "../rules/rulebook.js";
-import type { Problem } from "./problem.js";
+import { code, listOf } from "../words.js";
+import type { Verdict } from "./problem.js";
 
 const RULE_OF: Record<Obstacle["type"], string> = {
   syntax: "invalid-manifest",
-  template: "not-checked",
   unreadable: "unreadable-file",
+  failed: "render-failed",
+  tool: "render-failed",
+  remote: "remote-base",
+  template: "not-checked",
+  unlisted: "not-checked",
+  defaults: "not-checked",
+  remoteChart: "not-checked",
+  plugin: "not-checked",
+  unresolved: "not-checked",
 };
+
+/** One remedy serves for all of a type, so one finding does. */
+const SAID_ONCE: ReadonlySet<Obstacle["type"]> = new Set(["tool", "remote", "remoteChart", "plugin"]);
 
 /** Findings of these rules mean that something went unchecked. */
 export const GAP_RULES: ReadonlySet<string> = new Set(Object.values(RULE_OF));
 
-export function problemOfObstacle({ type, origin, reason }: Obstacle, rules: Rulebook): Problem {
-  const rule = rules.get(RULE_OF[type]);
-  return {
-    rule,
-    severity: rule.severity,
-    evidence: "static",
-    origin: () => origin,
-    message: fill(rule.messages[type] ?? rule.summary, { reason }),
-    help: fill(rule.advice, {}),
-  };
+/** An obstacle has no identity, so it is matched with the base's by its cause and the text of its line. */
+function keyOf({ type, reason, origin: { file, start, isUnreadable } }: Obstacle): string {
+  const line = isUnreadable ? file.path : file.lineText(file.positionAt(start).line).trim();
+  return [type, reason.replace(/:\d+/g, ""), line].join("\n");
+}
+
+export function judgeObstacles(head: Rendering, base: Rendering | undefined, rules: Rulebook): Verdict[] {
+  const earlier = groupBy(base?.obstacles ?? [], keyOf);
+  const rendered = new Set(base?.units.map(({ id }) => id));
+  const judged = head.obstacles.map((obstacle) => ({
+    ...obstacle,
+    isNew: earlier.get(keyOf(obstacle))?.pop() === undefined,
+  }));
+  return [...groupBy(judged, (obstacle) => (SAID_ONCE.has(obstacle.type) ? obstacle.type : obstacle)).values()].map(
+    (group) => {
+      const sorted = group.toSorted((a, b) => Number(b.isNew) - Number(a.isNew));
+      const { type, origin, reason, unit, isNew } = sorted[0] ?? group[0];
+      const rule = rules.get(RULE_OF[type]);
+      const isBroken = type === "failed" && rendered.has(unit?.id ?? "");
+      const words = {
+        reason,
+        quotedReason: code(reason),
+        reasons: listOf([...new Set(sorted.map((obstacle) => code(obstacle.reason)))]),
+        unit: unit?.label,
+        units: listOf([...new Set(sorted.flatMap((obstacle) => obstacle.unit?.label ?? []))]),
+        isChange: base !== undefined && isNew,
+        isBroken,
+      };
+      const [message, help] = [
+        fill(rule.messages[type] ?? rule.summary, words),
+        fill(rule.snippets[type] ?? rule.advice, words),
+      ];
+      return {
+        isNew: isNew || isBroken,
+        problem: {
+          rule,
+          severity: isBroken ? "error" : rule.severity,
+          evidence: "static",
+          origin: () => origin,
+          message,
+          help,
+        },
+      };
+    },
+  );
 }

@@ -59,7 +59,7 @@ function remedyOf({ rule, target }: Claim, words: Bindings, rules: Rulebook): Pi
     help: [adviceOf(rule, target, words), firstStep].filter(Boolean).join(" "),
     removal:
       rule.fix && !rule.fix.notFor.includes(target.deployer.applier)
-        ? { isSafe: !firstStep && holds(rule.fix.safeWhen, words) }
+        ? { firstStep, isSafe: !firstStep && holds(rule.fix.safeWhen, words) }
         : undefined,
   };
 }

@@ -32,7 +32,14 @@ export interface Problem extends Pointer {
   readonly outcome?: Outcome;
   readonly related?: readonly Pointer[];
   /** Present if deleting the field is the fix. */
-  readonly removal?: { readonly isSafe: boolean };
+  readonly removal?: { readonly isSafe: boolean; readonly firstStep?: string };
+}
+
+export interface Verdict {
+  readonly problem: Problem;
+  readonly isNew: boolean;
+  /** The user's own cluster refuses it, so the next deploy fails whether or not it is new. */
+  readonly isLive?: boolean;
 }
 
 export function pointerTo(manifest: Manifest, path: Path, message: string): Pointer {

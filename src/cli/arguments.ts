@@ -19,6 +19,7 @@ const OPTIONS = {
   kubeconfig: { type: "string" },
   context: { type: "string" },
   timeout: { type: "string" },
+  "allow-remote": { type: "string", multiple: true },
   format: { type: "string" },
   fix: { type: "boolean" },
   "unsafe-fixes": { type: "boolean" },
@@ -36,6 +37,8 @@ files, folders or globs; the current folder by default, - for standard input.
 What to check
   --base REF               Report what changed since the merge base with REF
   --exclude GLOB           Do not read these files (repeatable)
+  --allow-remote PREFIX    Let rendering fetch from URLs that start with PREFIX
+                           (repeatable; * for any)
   --config FILE            Default: .ssa-lint.yaml at the repository's root
   --config-from head|base  Whose configuration counts (default: head)
 

@@ -89,6 +89,7 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
     paths: positionals.length === 0 ? ["."] : positionals.filter((path) => path !== "-"),
     exclude: values.exclude,
     base: values.base,
+    allowRemote: values["allow-remote"],
     applier: optionalOneOf("applier", values.applier, APPLIER_NAMES),
     fieldManager: values["field-manager"],
     failOn: optionalOneOf("--fail-on level", values["fail-on"], GATES),

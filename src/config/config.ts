@@ -16,7 +16,7 @@ export interface ConfigRequest {
 
 const DEFAULT_NAMES = [".ssa-lint.yaml", ".ssa-lint.yml"];
 
-const NO_CONFIG: Config = { version: 1, include: [], exclude: [], appliers: [], rules: {}, ignore: [] };
+const NO_CONFIG: Config = { version: 1, include: [], exclude: [], appliers: [], charts: [], rules: {}, ignore: [] };
 
 /** The paths, from the root, at which the configuration may lie. */
 export function configPaths(request: ConfigRequest, { root }: Workspace): string[] {

@@ -28,6 +28,24 @@ export function configSchema(ruleIds: readonly string[]) {
       .array(closedObject({ paths: globs, applier, fieldManager: z.string().optional() }))
       .default([])
       .describe("The last entry that matches wins."),
+    charts: z
+      .array(
+        closedObject({
+          path: z.string().describe("The chart's folder, or a glob."),
+          releaseName: z.string().optional(),
+          namespace: z.string().optional(),
+          valueSets: z
+            .array(
+              closedObject({
+                name: z.string().optional(),
+                files: globs.default([]),
+                values: z.record(z.string(), z.json()).optional(),
+              }),
+            )
+            .default([]),
+        }),
+      )
+      .default([]),
     rules: mapOver("rule", ruleIds, choice("severity", [...SEVERITIES, "off"])).default({}),
     ignore: z
       .array(

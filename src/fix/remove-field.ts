@@ -22,7 +22,10 @@ export function cutFor(tree: SyntaxTree, path: Path): Cut | undefined {
   if (members.length < path.length) return undefined;
   // A block that loses its only entry would turn into null, which claims the field above. Take that key too,
   // unless a comment would go with it.
-  const last = members.findLastIndex(({ parent }) => parent.flow === true || parent.items.length > 1);
+  const last = Math.max(
+    0,
+    members.findLastIndex(({ parent }) => parent.flow === true || parent.items.length > 1),
+  );
   const member = members[last];
   if (!member) return undefined;
   if (tree.text.slice(member.start, members.at(-1)?.start).includes("#")) return undefined;
@@ -33,7 +36,8 @@ export function cutFor(tree: SyntaxTree, path: Path): Cut | undefined {
 
 function tryParse(text: string): Value | undefined {
   try {
-    return parseValue(text);
+    // One line of a template is a document of its own, of which nothing is left.
+    return parseValue(text) ?? {};
   } catch (error) {
     if (error instanceof ParseError) return undefined;
     throw error;

@@ -18,6 +18,7 @@ export function lintInputs(input: ReadInput): Omit<LintRequest, "cwd" | "env"> {
   return {
     paths: paths.length > 0 ? paths : ["."],
     exclude: listInput(input("exclude")),
+    allowRemote: listInput(input("allow-remote")),
     applier: optionalOneOf("applier", input("applier"), APPLIER_NAMES),
     fieldManager: input("field-manager"),
     failOn: optionalOneOf("fail-on level", input("fail-on"), GATES),

@@ -27,6 +27,8 @@ export interface Provenance {
   readonly deployer: Deployer;
   /** It lies in a chart's `crds/`, which Helm installs once. */
   readonly isChartCrd?: boolean;
+  /** The template that a committed copy of a chart's output names as its source. */
+  readonly copyOf?: string;
   readonly trace: (path: Path) => Origin;
 }
 
@@ -86,17 +88,30 @@ export interface UnitInfo {
   readonly type: "plain" | "stream" | "kustomize" | "helm";
   /** Of objects that name none. */
   readonly namespace: string;
+  /** What findings call it, and which of a chart's sets of values it was rendered with. */
+  readonly label?: string;
+  readonly variant?: string;
+  readonly chartName?: string;
+  /** The switch that was turned on to make it, such as `autoscaling.enabled=true`. */
+  readonly trial?: string;
+  /** Why it may not be deployed as it is seen here. */
+  readonly doubt?: string;
 }
 
 /** Objects that are deployed together, or the loose pool of all plain files. Evidence counts only inside its unit. */
 export class Unit implements UnitInfo {
-  readonly id: string;
-  readonly type: UnitInfo["type"];
-  readonly namespace: string;
+  declare readonly id: string;
+  declare readonly type: UnitInfo["type"];
+  declare readonly namespace: string;
+  declare readonly label?: string;
+  declare readonly variant?: string;
+  declare readonly chartName?: string;
+  declare readonly trial?: string;
+  declare readonly doubt?: string;
   private readonly batches: () => readonly Batch[];
 
   constructor(info: UnitInfo, load: (unit: Unit) => readonly Batch[]) {
-    ({ id: this.id, type: this.type, namespace: this.namespace } = info);
+    Object.assign(this, info);
     this.batches = lazy(() => load(this));
   }
 

@@ -35,6 +35,7 @@ export function batchesIn(
         manifestOf(body, {
           ...provenance(),
           file: file.path,
+          copyOf: /^# Source: (\S+\/templates\/\S+)/m.exec(document.text.slice(0, 500))?.[1],
           trace: (field) => originIn(document, [...path, ...field]),
         }),
       ),

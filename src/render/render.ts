@@ -1,61 +1,78 @@
-import { existsSync, realpathSync } from "node:fs";
-import { posix, resolve } from "node:path";
 import { groupBy } from "../collections.js";
-import { SetupError } from "../errors.js";
-import { CRD, kindOf } from "../kubernetes/kinds.js";
-import { Unit } from "../manifest/unit.js";
-import { SourceFile } from "../source/file.js";
 import { ancestorsOf } from "../source/folders.js";
-import { walk } from "../source/working-tree.js";
-import { batchesIn, hasManifestExtension, obstaclesIn } from "./files.js";
-import type { RenderContext, Rendering } from "./rendering.js";
+import type { Revision } from "../source/revision.js";
+import { chartRecipe } from "./helm/recipe.js";
+import { kustomizeRecipes } from "./kustomize/recipe.js";
+import { Layout } from "./layout.js";
+import { renderPlain } from "./plain.js";
+import {
+  combine,
+  type Interest,
+  type Obstacle,
+  type Recipe,
+  type RenderContext,
+  type Rendering,
+  type RenderSettings,
+} from "./rendering.js";
 
-/** Sorts a revision's files into units. */
-export function render(context: RenderContext): Rendering {
-  const { revision, reads, isSubject, deployerAt } = context;
-  const chartFolder = (path: string, name: string): string | undefined =>
-    ancestorsOf(path).find(
-      (folder) => posix.basename(folder) === name && revision.files.has(posix.join(folder, "../Chart.yaml")),
-    );
-  const files = [...revision.files].filter(
-    ([path]) => (hasManifestExtension(path) || context.isNamed(path)) && reads(path) && !chartFolder(path, "templates"),
-  );
-  const units = [...groupBy(files, ([path]) => chartFolder(path, "crds"))].map(([crds, members]) => {
-    const chart = crds && posix.dirname(crds);
-    return new Unit({ id: chart ?? "", type: chart ? "helm" : "plain", namespace: "default" }, (unit) =>
-      members.flatMap(([path, file]) =>
-        batchesIn(file, isSubject(path), () => ({
-          unit,
-          home: chart ?? path,
-          deployer: deployerAt(path, chart ? "helm4" : undefined),
-          isChartCrd: chart !== undefined,
-        })),
-      ),
-    );
-  });
-  return { units, obstacles: files.flatMap(([path, file]) => (isSubject(path) ? obstaclesIn(file) : [])) };
+export interface Renderings {
+  readonly head: Rendering;
+  readonly base?: Rendering;
 }
 
-/** What arrives on standard input was rendered elsewhere, and is one unit. */
-export function renderStream(file: SourceFile, deployerAt: RenderContext["deployerAt"]): Rendering {
-  const stream = new Unit({ id: file.path, type: "stream", namespace: "default" }, (unit) =>
-    batchesIn(file, true, () => ({ unit, home: file.path, deployer: deployerAt(file.path) })),
+/** Renders what the subjects bear on, in both revisions at once. */
+export async function render(
+  revisions: { head: Revision; base?: Revision },
+  settings: RenderSettings,
+): Promise<Renderings> {
+  const interest = interestIn([revisions.head, ...(revisions.base ? [revisions.base] : [])], settings);
+  const head = survey({ ...settings, revision: revisions.head, isHead: true });
+  const base = revisions.base && survey({ ...settings, revision: revisions.base, isHead: false });
+  const headIds = new Set(head.recipes.map(({ id }) => id));
+  const affected = new Set(
+    [...head.recipes, ...(base?.recipes ?? [])].filter((recipe) => recipe.dependsOn(interest)).map(({ id }) => id),
   );
-  return { units: [stream], obstacles: obstaclesIn(file) };
+  if (affected.size > MANY_RECIPES) settings.progress?.(`Rendering ${affected.size} charts and kustomizations.`);
+
+  const cook = async ({ plain, recipes }: Survey, isWanted: (id: string) => boolean): Promise<Rendering> => {
+    const { units, obstacles } = combine([
+      plain,
+      ...(await Promise.all(recipes.filter(({ id }) => isWanted(id)).map((recipe) => recipe.cook()))),
+    ]);
+    return { units: [...new Set(units)], obstacles: saidOnce(obstacles) };
+  };
+  // A root that has since become a base of another holds what that one's objects were before.
+  const [after, before] = await Promise.all([
+    cook(head, (id) => affected.has(id)),
+    base && cook(base, (id) => affected.has(id) || !headIds.has(id)),
+  ]);
+  return { head: after, base: before };
 }
 
-/** CRDs that the user names, wherever they lie. They are read only for what they define. */
-export function renderDefinitions(cwd: string, path: string, deployerAt: RenderContext["deployerAt"]): Unit {
-  const absolute = resolve(cwd, path);
-  const entries = existsSync(absolute) ? [...walk(realpathSync(absolute), ".")] : [];
-  const definitions = new Unit({ id: path, type: "stream", namespace: "default" }, (unit) =>
-    entries.flatMap(([, file]) =>
-      file instanceof SourceFile
-        ? batchesIn(file, false, () => ({ unit, home: path, deployer: deployerAt(path) }))
-        : [],
-    ),
-  );
-  if (definitions.ofKind(kindOf(CRD)).length === 0)
-    throw new SetupError(`there is no CustomResourceDefinition in "${path}".`);
-  return definitions;
+const MANY_RECIPES = 20;
+
+interface Survey {
+  readonly plain: Rendering;
+  readonly recipes: readonly Recipe[];
+}
+
+function survey(context: RenderContext): Survey {
+  const layout = new Layout(context);
+  return {
+    plain: renderPlain(context, layout),
+    recipes: [...kustomizeRecipes(context), ...layout.charts().map((chart) => chartRecipe(chart, context))],
+  };
+}
+
+function interestIn(revisions: readonly Revision[], { isSubject }: RenderSettings): Interest {
+  const files = new Set(revisions.flatMap((revision) => [...revision.files.keys()].filter(isSubject)));
+  const folders = new Set([...files].flatMap(ancestorsOf));
+  return { hasFile: (path) => files.has(path), hasFileIn: (folder) => folders.has(folder) };
+}
+
+/** Many units meet the same obstacle in a base that they share. */
+function saidOnce(obstacles: readonly Obstacle[]): Obstacle[] {
+  const keyOf = ({ type, reason, origin, unit }: Obstacle): string =>
+    [type, reason, origin.file.path, origin.start, type === "failed" && unit?.id].join("\n");
+  return [...groupBy(obstacles, keyOf).values()].map(([first]) => first);
 }

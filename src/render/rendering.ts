@@ -1,14 +1,30 @@
+import type { Config } from "../config/schema.js";
+import type { ApplierName } from "../kubernetes/appliers.js";
 import type { Origin } from "../manifest/origin.js";
 import type { Deployer, Unit } from "../manifest/unit.js";
-import type { ApplierName } from "../kubernetes/appliers.js";
+import type { Clues } from "../rules/clues.js";
 import type { PathMatcher } from "../source/globs.js";
 import type { Revision } from "../source/revision.js";
+import type { Workshop } from "./workshop.js";
 
 /** Something that stood between a file and its objects. `type` names a message of a rule. */
 export interface Obstacle {
-  readonly type: "syntax" | "template" | "unreadable";
+  readonly type:
+    | "syntax"
+    | "template"
+    | "unreadable"
+    | "unlisted"
+    | "failed"
+    | "defaults"
+    | "tool"
+    | "remote"
+    | "remoteChart"
+    | "plugin"
+    | "unresolved";
   readonly origin: Origin;
   readonly reason: string;
+  /** The unit that it holds up. */
+  readonly unit?: { readonly id: string; readonly label: string };
 }
 
 export interface Rendering {
@@ -16,13 +32,59 @@ export interface Rendering {
   readonly obstacles: readonly Obstacle[];
 }
 
-export interface RenderContext {
-  readonly revision: Revision;
+export function combine(parts: readonly Rendering[]): Rendering {
+  return { units: parts.flatMap(({ units }) => units), obstacles: parts.flatMap(({ obstacles }) => obstacles) };
+}
+
+/** The paths that a run is about. */
+export interface Interest {
+  readonly hasFile: PathMatcher;
+  readonly hasFileIn: PathMatcher;
+}
+
+/** How to make one or more units. Finding recipes is cheap, and only those that matter are cooked. */
+export interface Recipe {
+  /** The same at the base and the head. */
+  readonly id: string;
+  readonly dependsOn: (interest: Interest) => boolean;
+  readonly cook: () => Promise<Rendering>;
+}
+
+/** What holds for both revisions. */
+export interface RenderSettings {
+  readonly workshop: Workshop;
+  readonly config: Config;
+  readonly clues: readonly Clues[];
+  readonly hasBase: boolean;
+  readonly progress?: (line: string) => void;
   /** Whether a file counts at all. */
   readonly reads: PathMatcher;
+  /** Whether the user gave this very path. */
   readonly isNamed: PathMatcher;
   /** Whether a file is checked for its own sake. */
   readonly isSubject: PathMatcher;
   /** The applier of what lies at `path`: the user's word, else `detected`, else the default. */
   readonly deployerAt: (path: string, detected?: ApplierName) => Deployer;
+}
+
+export interface RenderContext extends RenderSettings {
+  readonly revision: Revision;
+  readonly isHead: boolean;
+}
+
+/** A renderer, or a fetch for one, gave up. The message is its own reason. */
+export class RenderError extends Error {
+  constructor(
+    message: string,
+    readonly type: Obstacle["type"] = "failed",
+    readonly origin?: Origin,
+  ) {
+    super(message);
+  }
+}
+
+/** For `catch`: a renderer's failure becomes an obstacle, and anything else goes on. */
+export function obstacleFrom(error: unknown, origin: Origin, unit: Obstacle["unit"]): Obstacle {
+  if (!(error instanceof RenderError)) throw error;
+  return { type: error.type, reason: error.message, origin: error.origin ?? origin, unit };
 }

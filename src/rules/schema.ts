@@ -36,6 +36,10 @@ const claim = closedObject({
     .optional()
     .describe("Another object that makes the controller write to the target."),
   field,
+  mentions: z
+    .array(z.string())
+    .optional()
+    .describe("Words that mark the evidence in a chart's templates. The source's kinds by default."),
   variables: z.record(z.string(), expression).optional(),
   when: expression.optional().describe("The controller writes the field only if this holds."),
   default: z.json().optional().describe("What the server puts in place of an absent value."),

@@ -23,6 +23,14 @@ export class Revision {
     this.files = followLinks(entries);
   }
 
+  /** By path from the folder. */
+  filesIn(folder: string): Map<string, SourceFile> {
+    const prefix = folder === "." ? "" : `${folder}/`;
+    const found = new Map<string, SourceFile>();
+    for (const [path, file] of this.files) if (path.startsWith(prefix)) found.set(path.slice(prefix.length), file);
+    return found;
+  }
+
   /** This revision with some entries replaced; `undefined` removes one. */
   with(changes: ReadonlyMap<string, Entry | undefined>): Revision {
     const entries = new Map(this.entries);

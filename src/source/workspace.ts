@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname, posix, resolve } from "node:path";
 import { lazy } from "../collections.js";
 import { SetupError } from "../errors.js";
 import { isOutside, isWithin, relativePath } from "./folders.js";
@@ -52,7 +52,7 @@ export function openWorkspace(request: WorkspaceRequest): Workspace {
   // A path that git does not list was named on purpose: ignored build output, say, or a submodule.
   const unlisted = starts.filter((start) => start !== "." && !hasPathWithin(entries, start));
   const extra = new Map([...(walksRoot ? ["."] : []), ...unlisted].flatMap((start) => [...walk(root, start)]));
-  const checkout = new Revision(new Map([...entries, ...extra]));
+  const checkout = new Revision(new Map([...builtDependencies(root, entries), ...entries, ...extra]));
   patterns.forEach((pattern, index) => {
     const isUnmatched =
       targets[index]?.start !== targets[index]?.pattern && ![...checkout.files.keys()].some(matcherOf([pattern]));
@@ -118,4 +118,14 @@ function hasPathWithin(entries: ReadonlyMap<string, Entry>, start: string): bool
   for (const [path, entry] of entries)
     if (isWithin(path, start) || ("target" in entry && isWithin(start, path))) return true;
   return false;
+}
+
+/** `helm dependency build` leaves archives that git ignores, and without which a chart may not render. */
+function builtDependencies(root: string, entries: ReadonlyMap<string, Entry>): [string, Entry][] {
+  const folders = [...entries.keys()].flatMap((path) =>
+    path.endsWith("Chart.yaml") ? posix.join(path, "../charts") : [],
+  );
+  return folders.flatMap((folder) =>
+    [...walk(root, folder)].filter(([path]) => path.endsWith(".tgz") && posix.dirname(path) === folder),
+  );
 }

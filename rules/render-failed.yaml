@@ -1,0 +1,35 @@
+id: render-failed
+summary: A chart or a kustomization cannot be rendered.
+description: >
+  What is not rendered cannot be checked, and must not pass for clean. It is an error if it rendered at the base. A failed
+  kustomization's bases, and a chart's other values, are still checked.
+severity: warning
+
+messages:
+  failed: "${unit} ${isBroken ? 'rendered before this change, but now fails' : 'cannot be rendered'}: ${quotedReason}"
+  tool: ${reasons} is not installed, so ${units} could not be rendered.
+
+snippets:
+  tool: Install it, or put it on PATH. `kubectl` will do in place of `kustomize`. Or render elsewhere, and pipe the output to `ssa-lint -`.
+
+advice: >
+  Correct the fault. If a chart needs values, give them in a `ci/*-values.yaml` file or under `charts` in
+  `.ssa-lint.yaml`. If it is not meant to be rendered, add it to `exclude`.
+
+examples:
+  wrong:
+    - path: chart/templates/config.yaml
+      with: {chart/Chart.yaml: "{apiVersion: v2, name: demo, version: 1.0.0}"}
+      manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: web}
+        data: {host: {{ required "host is required" .Values.host }}}
+  right:
+    - path: chart/templates/config.yaml
+      with: {chart/Chart.yaml: "{apiVersion: v2, name: demo, version: 1.0.0}"}
+      manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: web}
+        data: {host: {{ .Values.host | default "localhost" }}}

@@ -1,0 +1,122 @@
+import { posix } from "node:path";
+import { memoize } from "../../collections.js";
+import { textAt } from "../../manifest/value.js";
+import type { SourceFile } from "../../source/file.js";
+import type { Revision } from "../../source/revision.js";
+import { type Declaration, declarationIn, itemsOf } from "../declaration.js";
+import type { Interest } from "../rendering.js";
+
+export interface Dependency {
+  readonly declaration: Declaration;
+  readonly name: string;
+  /** Its name in the values and in Helm's output. */
+  readonly alias: string;
+  readonly repository: string;
+  /** Where its source is in the repository. */
+  readonly chart?: Chart;
+  /** It is in `charts/` as an archive. */
+  readonly isPacked: boolean;
+}
+
+export interface Chart {
+  readonly folder: string;
+  readonly name: string;
+  readonly metadata: Declaration;
+  /** The file that lists the dependencies, by its name in the chart. */
+  readonly listName: string;
+  readonly dependencies: readonly Dependency[];
+  /** The charts in `charts/`, listed or not, and the `file://` dependencies, by their names in Helm's output. */
+  readonly subcharts: ReadonlyMap<string, Chart>;
+  /** By path inside the chart, without those of its subcharts. */
+  readonly files: ReadonlyMap<string, SourceFile>;
+}
+
+export function hasChart(revision: Revision, folder: string): boolean {
+  return revision.files.has(posix.join(folder, "Chart.yaml"));
+}
+
+/** Reads the charts of one revision. */
+export const chartsOf = memoize((revision: Revision) => {
+  const open = new Set<string>();
+  const chartAt = memoize((folder: string): Chart | undefined => {
+    const metadataFile = revision.files.get(posix.join(folder, "Chart.yaml"));
+    if (!metadataFile) return undefined;
+    open.add(folder);
+    // A chart that depends on itself finds that dependency missing.
+    const reach = (path: string): Chart | undefined => (open.has(path) ? undefined : chartAt(path));
+    const contents = revision.filesIn(folder);
+    const metadata = declarationIn(metadataFile);
+    const vendored = [...contents.keys()].flatMap((path) =>
+      /^charts\/[^/]+\/Chart\.yaml$/.test(path) ? (reach(posix.join(folder, path, "..")) ?? []) : [],
+    );
+    const requirements = contents.get("requirements.yaml");
+    const dependencies = itemsOf(requirements ? declarationIn(requirements) : metadata, "dependencies").map(
+      (declaration): Dependency => {
+        const [name = "", alias, repository = ""] = ["name", "alias", "repository"].map((key) =>
+          textAt(declaration.value, key),
+        );
+        const local = repository.startsWith("file://")
+          ? reach(posix.join(folder, repository.slice("file://".length), ".").replace(/\/$/, ""))
+          : undefined;
+        const isPacked = [...contents.keys()].some((path) => isArchiveOf(name, path));
+        return {
+          declaration,
+          name,
+          alias: alias ?? name,
+          repository,
+          chart: vendored.find((chart) => chart.name === name) ?? local,
+          isPacked,
+        };
+      },
+    );
+    open.delete(folder);
+    const unlisted = vendored.filter((chart) => !dependencies.some((dependency) => dependency.chart === chart));
+    // An archive that was built from a local dependency may be stale; the source is what the change edits.
+    const isOwn = (path: string): boolean =>
+      !/^charts\/[^/]+\//.test(path) && !dependencies.some(({ name, chart }) => chart && isArchiveOf(name, path));
+    return {
+      folder,
+      name: textAt(metadata.value, "name") ?? "",
+      metadata,
+      listName: requirements ? "requirements.yaml" : "Chart.yaml",
+      dependencies,
+      subcharts: new Map([
+        ...unlisted.map((chart) => [chart.name, chart] as const),
+        ...dependencies.flatMap(({ alias, chart }) => (chart ? [[alias, chart] as const] : [])),
+      ]),
+      files: new Map([...contents].filter(([path]) => isOwn(path))),
+    };
+  });
+  return chartAt;
+});
+
+function isArchiveOf(name: string, path: string): boolean {
+  return path.startsWith(`charts/${name}`) && /^(?:-v?\d[^/]*)?\.tgz$/.test(path.slice(`charts/${name}`.length));
+}
+
+/** A chart and all below it, each with the path of its values in the top chart's. */
+export function familyOf(chart: Chart, prefix: readonly string[] = []): { chart: Chart; prefix: readonly string[] }[] {
+  return [
+    { chart, prefix },
+    ...[...chart.subcharts].flatMap(([alias, subchart]) => familyOf(subchart, [...prefix, alias])),
+  ];
+}
+
+export function chartDependsOn(chart: Chart, interest: Interest): boolean {
+  return familyOf(chart).some((member) => interest.hasFileIn(member.chart.folder));
+}
+
+/** The template that a `# Source:` comment or an error names, such as `web/charts/cache/templates/a.yaml`. */
+export function resolveSource(
+  top: Chart,
+  source: string,
+): { chart: Chart; prefix: readonly string[]; file?: SourceFile } {
+  let [chart, steps] = [top, source.split("/").slice(1)];
+  const prefix: string[] = [];
+  for (let subchart; steps[0] === "charts" && (subchart = chart.subcharts.get(steps[1] ?? ""));) {
+    prefix.push(steps[1] ?? "");
+    [chart, steps] = [subchart, steps.slice(2)];
+  }
+  const alias = steps[0] === "charts" ? steps[1] : undefined;
+  return { chart, prefix: alias ? [...prefix, alias] : prefix, file: chart.files.get(steps.join("/")) };
+}

@@ -1,0 +1,133 @@
+// Works a template's conditions backwards, to the values that make them hold.
+import { childrenOf, isSameValue, type Path, type Value, valueAt } from "../../manifest/value.js";
+import { assignmentOf, literalOf, pathsOf, type Place } from "./references.js";
+import { actionsIn, type Guard, guardsAt, isControl, parsePipeline, type Template, type Term } from "./templates.js";
+
+/** A value that must be so. One that is so already is listed too, so that no later wish undoes it. */
+export interface Setting {
+  readonly path: Path;
+  readonly value: Value | undefined;
+  readonly isChange: boolean;
+}
+
+const DEEPEST = 8;
+
+function isTruthy(value: Value | undefined): boolean {
+  return typeof value === "object" ? childrenOf(value).length > 0 : Boolean(value);
+}
+
+export class Solver {
+  constructor(private readonly templates: readonly Template[]) {}
+
+  /** The ways to have this place rendered: one for each use, if it lies in a named template. */
+  waysTo(place: Place, depth = 0): Setting[][] {
+    const guards = guardsAt(place.template.file, place.offset);
+    const own = this.satisfy(guards, place, depth);
+    const name = guards.find(({ keyword }) => keyword === "define")?.expression;
+    if (name === undefined || depth > 2) return [own];
+    const uses = this.templates.flatMap((template) =>
+      actionsIn(template.file).flatMap(({ start, text }) =>
+        text.includes(name) && !text.startsWith("define") ? { ...place, template, offset: start } : [],
+      ),
+    );
+    return uses.slice(0, 4).flatMap((use) => this.waysTo(use, depth + 1).map((outer) => [...outer, ...own]));
+  }
+
+  satisfy(guards: readonly Guard[], place: Place, depth = 0): Setting[] {
+    return guards.flatMap(({ keyword, expression, holds, start }) =>
+      keyword === "if" || keyword === "with"
+        ? this.solve(parsePipeline(expression.replace(/^\$\w+\s*:=/, "")), holds, { ...place, offset: start }, depth)
+        : [],
+    );
+  }
+
+  /** Does what it can: a condition that it does not understand asks for nothing. */
+  private solve(term: Term | undefined, wanted: boolean, place: Place, depth: number): Setting[] {
+    if (term === undefined || depth > DEEPEST) return [];
+    const solve = (inner: Term | undefined, want = wanted): Setting[] => this.solve(inner, want, place, depth + 1);
+    if (typeof term === "string") {
+      const assignment = /^\$\w+$/.test(term) ? assignmentOf(term, place) : undefined;
+      if (!assignment) return this.flip(term, wanted, place);
+      const guards = assignment.isReassignment && wanted ? guardsAt(place.template.file, assignment.place.offset) : [];
+      return [
+        ...this.satisfy(guards, place, depth + 1),
+        ...this.solve(assignment.term, wanted, assignment.place, depth + 1),
+      ];
+    }
+    const [name, ...args] = term;
+    switch (name) {
+      case "not":
+      case "empty":
+        return solve(args[0], !wanted);
+      case "and":
+      case "or": {
+        const options = args.map((argument) => solve(argument));
+        if ((name === "and") === wanted) return options.flat();
+        const known = options.filter((settings) => settings.length > 0);
+        return known.find((settings) => settings.every(({ isChange }) => !isChange)) ?? known[0] ?? [];
+      }
+      case "eq":
+      case "ne":
+      case "gt":
+        return this.compare(name, args, wanted, place, depth);
+      case "include":
+      case "template":
+        return wanted ? this.makeOutput(args[0], place, depth) : [];
+      case "trim":
+      case "toString":
+        return solve(args[0]);
+      default:
+        return this.flip(term, wanted, place);
+    }
+  }
+
+  private flip(term: Term, wanted: boolean, place: Place): Setting[] {
+    return pathsOf(term, place).flatMap((path) => {
+      const current = valueAt(place.values, path);
+      if (isTruthy(current) === wanted) return { path, value: current, isChange: false };
+      // No list or map can be made up that the templates would understand.
+      if (typeof current === "object" && current !== null) return [];
+      const value =
+        typeof current === "number" ? Number(wanted) : typeof current === "string" ? (wanted ? "example" : "") : wanted;
+      return { path, value, isChange: true };
+    });
+  }
+
+  private compare(operator: string, args: readonly Term[], wanted: boolean, place: Place, depth: number): Setting[] {
+    const literal = args.map(literalOf).find((value) => value !== undefined);
+    const subject = args.find((argument) => literalOf(argument) === undefined);
+    if (literal === undefined) return [];
+    const wantsMatch = wanted === (operator !== "ne");
+    if (literal === true || literal === "true") return this.solve(subject, wantsMatch, place, depth + 1);
+    if (literal === false || literal === "") return this.solve(subject, !wantsMatch, place, depth + 1);
+    return pathsOf(subject, place).flatMap((path) => {
+      const current = valueAt(place.values, path);
+      const matches = operator === "gt" ? Number(current) > Number(literal) : isSameValue(current, literal);
+      if (matches === wantsMatch) return { path, value: current, isChange: false };
+      return wantsMatch ? { path, value: operator === "gt" ? Number(literal) + 1 : literal, isChange: true } : [];
+    });
+  }
+
+  /** A named template that serves as a condition prints "true", or the value of an expression. */
+  private makeOutput(name: Term | undefined, place: Place, depth: number): Setting[] {
+    for (const template of this.templates) {
+      const actions = actionsIn(template.file);
+      const first = actions.findIndex(({ text }) => text === `define ${String(name)}`);
+      for (let index = first; first >= 0 && index < actions.length - 1; index++) {
+        const [action, next] = [actions[index], actions[index + 1]];
+        const guards = action ? guardsAt(template.file, action.end) : [];
+        if (!action || !next || guards.length === 0) break;
+        const inner = { ...place, template, offset: action.end };
+        if (template.file.text.slice(action.end, next.start).trim() === "true")
+          return this.satisfy(guards, inner, depth + 1);
+        if (!isControl(next) && !/^(?:print )?"?false"?$|^""$/.test(next.text)) {
+          return [
+            ...this.satisfy(guards, inner, depth + 1),
+            ...this.solve(parsePipeline(next.text), true, inner, depth + 1),
+          ];
+        }
+      }
+    }
+    return [];
+  }
+}

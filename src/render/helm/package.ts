@@ -1,0 +1,130 @@
+// Lays a chart out as Helm wants it: with its dependencies in charts/, and without those that cannot be had.
+import { join } from "node:path";
+import { childrenOf, isMapping, type Mapping, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { type SourceFile, UnreadableFile } from "../../source/file.js";
+import { code } from "../../words.js";
+import { declarationIn } from "../declaration.js";
+import { fetcherOf } from "../remote/fetcher.js";
+import { isAllowed, withoutCredentials } from "../remote/permission.js";
+import { type Obstacle, obstacleFrom } from "../rendering.js";
+import type { Workshop } from "../workshop.js";
+import type { Chart, Dependency } from "./chart.js";
+
+export interface Package {
+  /** By path in the copy. What is not a repository file was made or fetched. */
+  readonly contents: ReadonlyMap<string, SourceFile | string | Buffer>;
+  readonly missing: readonly {
+    readonly dependency: Dependency;
+    readonly prefix: readonly string[];
+    readonly obstacle: Obstacle;
+  }[];
+  /** It holds archives, whose schemas cannot be made safe. */
+  readonly hasArchives: boolean;
+}
+
+export async function packageOf(top: Chart, workshop: Workshop): Promise<Package> {
+  const contents = new Map<string, SourceFile | string | Buffer>();
+  const missing: Package["missing"][number][] = [];
+
+  async function add(chart: Chart, mount: string, prefix: readonly string[]): Promise<void> {
+    for (const [path, file] of chart.files) {
+      // Helm loads whatever lies in charts/ as a chart, and a lock file would no longer match.
+      if (!/^(?:Chart|requirements)\.lock$|^charts\/(?!.*\.tgz$)/.test(path)) contents.set(mount + path, file);
+    }
+    const schema = chart.files.get("values.schema.json");
+    if (schema)
+      contents.set(
+        `${mount}values.schema.json`,
+        JSON.stringify(withoutAddresses(mappingAt(declarationIn(schema).value))),
+      );
+    for (const [alias, subchart] of chart.subcharts) {
+      const isRepeat = [...chart.subcharts].find(([, other]) => other === subchart)?.[0] !== alias;
+      if (!isRepeat) await add(subchart, `${mount}charts/${alias.replace(/\W/g, "-")}-chart/`, [...prefix, alias]);
+    }
+    const kept: Value[] = [];
+    for (const dependency of chart.dependencies) {
+      const obstacle =
+        dependency.chart || dependency.isPacked ? undefined : await fetchInto(`${mount}charts/`, dependency);
+      if (obstacle) missing.push({ dependency, prefix, obstacle });
+      // The source at hand is the one to check, whatever version is asked for.
+      else kept.push({ ...mappingAt(dependency.declaration.value), ...(dependency.chart && { version: ">=0.0.0-0" }) });
+    }
+    const list = chart.files.get(chart.listName);
+    if (list && chart.dependencies.length > 0)
+      contents.set(
+        mount + chart.listName,
+        JSON.stringify({ ...mappingAt(declarationIn(list).value), dependencies: kept }),
+      );
+  }
+
+  async function fetchInto(
+    folder: string,
+    { name, repository, declaration }: Dependency,
+  ): Promise<Obstacle | undefined> {
+    const origin = declaration.trace(["name"]);
+    const version = textAt(declaration.value, "version");
+    if (!/^(?:https?|oci):/.test(repository))
+      return { type: "unresolved", origin, reason: `the dependency ${name} is not in the repository` };
+    const address = `${repository.replace(/\/$/, "")}/${name}`;
+    if (!isAllowed(address, workshop.options.allowRemote))
+      return { type: "remoteChart", origin, reason: `${withoutCredentials(address)} ${version ?? ""}`.trim() };
+    try {
+      contents.set(
+        `${folder}${name.replace(/\W/g, "-")}.tgz`,
+        await fetcherOf(workshop).chart({ repository, name, version }),
+      );
+      return undefined;
+    } catch (error) {
+      return obstacleFrom(error, origin, { id: top.folder, label: code(top.folder) });
+    }
+  }
+
+  await add(top, "", []);
+  return { contents, missing, hasArchives: [...contents.keys()].some((path) => path.endsWith(".tgz")) };
+}
+
+/** Helm fetches any address that a schema refers to. */
+function withoutAddresses(schema: Value): Value {
+  if (!isMapping(schema)) return Array.isArray(schema) ? schema.map(withoutAddresses) : schema;
+  const isAddress = (key: string | number, value: Value): boolean =>
+    typeof value === "string" &&
+    /^(?:\$(?:ref|dynamicRef|recursiveRef|schema|id)|id)$/.test(String(key)) &&
+    !value.startsWith("#");
+  const entries = childrenOf(schema).flatMap(([key, value]) =>
+    isAddress(key, value) ? [] : [[key, withoutAddresses(value)] as const],
+  );
+  const draft = /draft-0[467]/.exec(textAt(schema, "$schema") ?? "")?.[0];
+  // Helm has these drafts built in, and they differ in meaning.
+  return { ...Object.fromEntries(entries), ...(draft && { $schema: `http://json-schema.org/${draft}/schema#` }) };
+}
+
+/** `rewrite` may change a repository file's text on the way. */
+export function writePackage(
+  { contents }: Package,
+  workshop: Workshop,
+  rewrite?: (path: string, file: SourceFile) => string | undefined,
+): string {
+  const folder = workshop.reserve();
+  for (const [path, content] of contents) {
+    try {
+      workshop.write(
+        join(folder, path),
+        typeof content === "string" || Buffer.isBuffer(content)
+          ? content
+          : (rewrite?.(path, content) ?? content.readBytes()),
+      );
+    } catch (error) {
+      if (!(error instanceof UnreadableFile)) throw error;
+    }
+  }
+  return folder;
+}
+
+export function isEnabled({ declaration }: Dependency, values: Mapping, prefix: readonly string[]): boolean {
+  const conditions = textAt(declaration.value, "condition")?.split(",") ?? [];
+  return (
+    conditions
+      .map((path) => valueAt(values, [...prefix, ...path.trim().split(".")]))
+      .find((value) => typeof value === "boolean") ?? true
+  );
+}

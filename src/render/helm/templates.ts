@@ -1,0 +1,115 @@
+// Just enough of Go's template syntax to tell which conditions stand around a place.
+import { memoize } from "../../collections.js";
+import { type SourceFile, UnreadableFile } from "../../source/file.js";
+import { type Chart, familyOf } from "./chart.js";
+
+export interface Action {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+/** A block that is open: `if`, `with`, `range` or `define`, and whether its condition must hold or fail to get here. */
+export interface Guard {
+  readonly keyword: string;
+  readonly expression: string;
+  readonly holds: boolean;
+  readonly start: number;
+}
+
+export interface Template {
+  readonly file: SourceFile;
+  /** Where its chart's values are in the top chart's. */
+  readonly prefix: readonly string[];
+}
+
+/** The files in `templates/`, and those elsewhere that may be passed to `tpl`. */
+export function isTemplate(path: string, file: SourceFile): boolean {
+  if (!/^(?:templates\/|(?!crds\/|ci\/|charts\/|values[^/]*$).*\.(?:ya?ml|tpl)$)/.test(path)) return false;
+  try {
+    return file.text.includes("{{") || path.startsWith("templates/");
+  } catch (error) {
+    if (error instanceof UnreadableFile) return false;
+    throw error;
+  }
+}
+
+export const templatesOf = memoize((top: Chart): Template[] =>
+  familyOf(top).flatMap(({ chart, prefix }) =>
+    [...chart.files].flatMap(([path, file]) => (isTemplate(path, file) ? { file, prefix } : [])),
+  ),
+);
+
+export const actionsIn = memoize(({ text }: SourceFile): Action[] => {
+  const actions: Action[] = [];
+  for (let start = text.indexOf("{{"); start >= 0;) {
+    const isComment = /^-?\s*\/\*/.test(text.slice(start + 2, start + 12));
+    const close = text.indexOf("}}", isComment ? Math.max(start, text.indexOf("*/", start)) : start);
+    if (close < 0) break;
+    actions.push({
+      start,
+      end: close + 2,
+      text: isComment
+        ? ""
+        : text
+            .slice(start + 2, close)
+            .replace(/^-\s|\s-$/g, "")
+            .trim(),
+    });
+    start = text.indexOf("{{", close + 2);
+  }
+  return actions;
+});
+
+/** Outermost first. An `else` carries the failure of the branches before it. */
+export function guardsAt(file: SourceFile, offset: number): Guard[] {
+  const blocks: Guard[][] = [];
+  for (const { start, end, text } of actionsIn(file)) {
+    if (end > offset) break;
+    const [, isElse, keyword, expression = ""] =
+      /^(else\b)?\s*(?:(if|with|range|define|block|end)\b)?([^]*)/.exec(text) ?? [];
+    const own = keyword ? [{ keyword, expression: expression.trim(), holds: true, start }] : [];
+    if (keyword === "end") blocks.pop();
+    else if (isElse) blocks.push([...(blocks.pop() ?? []).map((guard) => ({ ...guard, holds: false })), ...own]);
+    else if (keyword) blocks.push(own);
+  }
+  return blocks.flat();
+}
+
+export function isControl({ text }: Action): boolean {
+  return /^(?:$|(?:if|else|with|range|define|end)\b|\$\w*\s*:?=)/.test(text);
+}
+
+/** A word, or a call with its arguments. */
+export type Term = string | readonly Term[];
+
+/** `a | f b` becomes `(f b a)`. */
+export function parsePipeline(expression: string): Term {
+  const tokens = expression.match(/"(?:[^"\\]|\\.)*"|`[^`]*`|\)(?:\.\w+)*|[(|]|[^\s()|]+/g) ?? [];
+  let position = 0;
+  function pipeline(depth: number): Term {
+    let command: Term[] = [];
+    let piped: Term | undefined;
+    const finish = (): Term => {
+      const whole = piped === undefined ? command : [...command, piped];
+      return whole.length === 1 ? (whole[0] as Term) : whole;
+    };
+    for (let token; (token = tokens[position++]) !== undefined && depth < 50;) {
+      if (token.startsWith(")"))
+        return token.length > 1
+          ? [
+              "get",
+              finish(),
+              ...token
+                .slice(2)
+                .split(".")
+                .map((key) => `"${key}"`),
+            ]
+          : finish();
+      if (token === "|") [piped, command] = [finish(), []];
+      else command.push(token === "(" ? pipeline(depth + 1) : token);
+    }
+    return finish();
+  }
+  return pipeline(0);
+}

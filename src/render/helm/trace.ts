@@ -1,0 +1,162 @@
+// From a rendered field back to the template's line, and the value behind it.
+import { Document } from "../../manifest/document.js";
+import { type Origin, originAt } from "../../manifest/origin.js";
+import { childrenOf, isSameValue, type Mapping, type Path, type Value, valueAt } from "../../manifest/value.js";
+import type { SourceFile } from "../../source/file.js";
+import { code } from "../../words.js";
+import type { Declaration } from "../declaration.js";
+import type { KeyPlace, Markers } from "./markers.js";
+import { pathsOf } from "./references.js";
+import { type Action, actionsIn, isControl, parsePipeline, type Template } from "./templates.js";
+import { traceValue } from "./values.js";
+
+export interface Subject {
+  readonly body: Mapping;
+  /** The same object from the marked render, if that worked. */
+  readonly marked: Value | undefined;
+  readonly markers: Markers;
+  readonly template: Template;
+  readonly values: Mapping;
+  readonly valueLayers: readonly Declaration[];
+}
+
+export function traceTemplate(subject: Subject, wanted: Path): Origin {
+  const { body, marked, markers } = subject;
+  const path = wanted.slice(
+    0,
+    1 + wanted.findLastIndex((_, depth) => valueAt(body, wanted.slice(0, depth + 1)) !== undefined),
+  );
+  for (let depth = path.length; depth > 0; depth--) {
+    const prefix = path.slice(0, depth);
+    const isItem = typeof prefix.at(-1) === "number";
+    const place = isItem ? markers.placeOfItem(marked, prefix) : markers.placeOf(marked, prefix);
+    if (!place) continue;
+    if (depth < path.length) return below(subject, place, path.slice(depth));
+    return atKey(subject, place, path.length === wanted.length && !isItem ? path : undefined);
+  }
+  return guess(subject, path);
+}
+
+function originOf({ body }: Subject, file: SourceFile, start: number, length: number): Origin {
+  const isSensitive = body.kind === "Secret" || /\bSecret\b/.test(file.lineText(file.positionAt(start).line));
+  return { ...originAt(file, start, isSensitive), keyEnd: start + length, end: start + length };
+}
+
+function actionsBetween(file: SourceFile, from: number, to: number): Action[] {
+  return actionsIn(file).filter((action) => action.start >= from && action.start < to && !isControl(action));
+}
+
+/** Where the key's value ends: at the next line of plain text that is not indented further. */
+function blockEnd({ file, start }: KeyPlace): number {
+  const { line, column } = file.positionAt(start);
+  for (let next = line + 1; next <= file.lineCount; next++) {
+    const [, indent = "", first] = /^( *)(\S)?/.exec(file.lineText(next)) ?? [];
+    const isInside =
+      !first ||
+      "{#".includes(first) ||
+      indent.length >= column ||
+      (indent.length === column - 1 && /^ *- /.test(file.lineText(next)));
+    if (!isInside) return file.offsetOfLine(next);
+  }
+  return file.text.length;
+}
+
+/** The template has the key itself. `path` is given if the field is there, and may be deleted. */
+function atKey(subject: Subject, place: KeyPlace, path: Path | undefined): Origin {
+  const { file, start, key } = place;
+  const { line } = file.positionAt(start);
+  const [lineStart, lineEnd] = [file.offsetOfLine(line), file.offsetOfLine(line + 1)];
+  const [action] = actionsBetween(file, start, lineEnd);
+  const document = new Document(file, lineStart, file.text.slice(lineStart, lineEnd));
+  const isSelfContained =
+    path !== undefined &&
+    !action &&
+    isSameValue(document.value, { [key]: valueAt(subject.body, path) ?? null }) &&
+    actionsBetween(file, lineEnd, valueAt(subject.body, path) === null ? blockEnd(place) : lineEnd).length === 0 &&
+    childrenOf(valueAt(subject.body, path.slice(0, -1))).length > 1;
+  return {
+    ...originOf(subject, file, start, key.length),
+    field: isSelfContained ? { document, path: [key] } : undefined,
+    readsLiveValue: action !== undefined && usesLookup(file, action),
+    via: action && valueBehind(subject, file, action, []),
+  };
+}
+
+function usesLookup(file: SourceFile, { text }: Action): boolean {
+  const variables = text.match(/\$\w+/g) ?? [];
+  const sets = (action: Action): boolean => variables.some((name) => action.text.startsWith(`${name} `));
+  return /\blookup\b/.test(text) || actionsIn(file).some((action) => sets(action) && /\blookup\b/.test(action.text));
+}
+
+/** The template has only a key above the field: the rest is in flow style, or is printed by an action such as toYaml. */
+function below(subject: Subject, place: KeyPlace, rest: Path): Origin {
+  const { file, start } = place;
+  const end = blockEnd(place);
+  const printers = actionsBetween(file, start, end).filter(({ start: at }) => {
+    const lead = file.text.slice(file.offsetOfLine(file.positionAt(at).line), at);
+    return at < file.offsetOfLine(file.positionAt(start).line + 1) || /^\s*(?:- )?$|\}\}\s*$/.test(lead);
+  });
+  const withValues = printers.map((action) => ({ action, via: valueBehind(subject, file, action, rest) }));
+  const proven = withValues.filter(({ via }) => via?.isWhole);
+  const key = rest.findLast((step) => typeof step === "string");
+  const written = proven.length === 0 && key !== undefined ? keyIn(file, key, start, end) : [];
+  if (written[0] !== undefined)
+    return { ...originOf(subject, file, written[0], key?.length ?? 0), isGuess: written.length > 1 };
+  const candidates = proven.length > 0 ? proven : withValues;
+  const [best] = candidates;
+  if (!best) return originOf(subject, file, start, place.key.length);
+  return {
+    ...originOf(subject, file, best.action.start, best.action.end - best.action.start),
+    isGuess: candidates.length > 1,
+    via: best.via,
+  };
+}
+
+function keyIn(file: SourceFile, key: string, from: number, to: number): number[] {
+  const spellings = [`${key}:`, `${key}":`];
+  const found: number[] = [];
+  for (let at = file.text.indexOf(key, from); at >= 0 && at < to; at = file.text.indexOf(key, at + 1)) {
+    if (
+      /[\s{,"]/.test(file.text.charAt(at - 1) || " ") &&
+      spellings.some((spelling) => file.text.startsWith(spelling, at))
+    )
+      found.push(at);
+  }
+  return found;
+}
+
+function valueBehind(
+  subject: Subject,
+  file: SourceFile,
+  action: Action,
+  rest: Path,
+): (Origin["via"] & { isWhole: boolean }) | undefined {
+  const { values, valueLayers, template } = subject;
+  const place = { template: { ...template, file }, offset: action.start, values };
+  const terms = [parsePipeline(action.text), ...(action.text.match(/\$?\w*\.Values[\w.]+/g) ?? [])];
+  const [path] = terms.flatMap((term) => pathsOf(term, place));
+  if (!path) return undefined;
+  // A list from the values is often printed after some fixed items, which shifts its positions.
+  const isShiftedList = typeof rest[0] === "number" && childrenOf(valueAt(values, path)).length > 0;
+  const whole = traceValue(valueLayers, [...path, ...rest]);
+  const origin = (isShiftedList ? undefined : whole) ?? traceValue(valueLayers, path);
+  const isSensitive = subject.body.kind === "Secret" || origin?.isSensitive === true;
+  return (
+    origin && {
+      origin: { ...origin, isSensitive },
+      isWhole: whole !== undefined || isShiftedList,
+      message: `The value comes from ${code(path.join("."))}.`,
+    }
+  );
+}
+
+/** The marked render failed or lacks the field, so only the text is left to go by. */
+function guess(subject: Subject, path: Path): Origin {
+  const { file } = subject.template;
+  for (const key of path.toReversed()) {
+    const found = typeof key === "string" ? keyIn(file, key, 0, file.text.length) : [];
+    if (found[0] !== undefined) return { ...originOf(subject, file, found[0], String(key).length), isGuess: true };
+  }
+  const printer = actionsBetween(file, 0, file.text.length).at(-1);
+  return { ...originOf(subject, file, printer?.start ?? 0, 0), isGuess: true };
+}

@@ -1,0 +1,39 @@
+import type { Origin } from "../../manifest/origin.js";
+import { isMapping, type Mapping, mappingAt, type Path, type Value, valueAt, withValue } from "../../manifest/value.js";
+import { type Declaration, declarationIn } from "../declaration.js";
+import { type Chart, familyOf } from "./chart.js";
+
+/** Maps are merged; anything else replaces. */
+export function mergeValues(base: Value | undefined, override: Value): Value {
+  if (!isMapping(base) || !isMapping(override)) return override;
+  return {
+    ...base,
+    ...Object.fromEntries(
+      Object.entries(override).map(([key, value]) => [key, mergeValues(valueAt(base, [key]), value)]),
+    ),
+  };
+}
+
+/** The defaults of a chart and its subcharts, the weakest first, each as seen from the top chart. */
+export function defaultsOf(top: Chart): Declaration[] {
+  return familyOf(top)
+    .reverse()
+    .flatMap(({ chart, prefix }) => {
+      const file = chart.files.get("values.yaml");
+      if (!file) return [];
+      const { value, trace } = declarationIn(file);
+      return {
+        value: withValue({}, prefix, mappingAt(value)),
+        trace: (path: Path) => trace(path.slice(prefix.length)),
+      };
+    });
+}
+
+export function effectiveValues(layers: readonly Declaration[]): Mapping {
+  return mappingAt(layers.reduce<Value>((merged, { value }) => mergeValues(merged, mappingAt(value)), {}));
+}
+
+/** Where the value in force was written. */
+export function traceValue(layers: readonly Declaration[], path: Path): Origin | undefined {
+  return layers.findLast(({ value }) => valueAt(value, path) !== undefined)?.trace(path);
+}

@@ -1,0 +1,41 @@
+// `helmCharts` are rendered here and handed to Kustomize as a resource, so that it never runs Helm or pulls anything.
+import { textAt } from "../../manifest/value.js";
+import type { Revision } from "../../source/revision.js";
+import { declarationIn, partOf } from "../declaration.js";
+import { chartsOf } from "../helm/chart.js";
+import { type Inflated, inflate } from "../helm/inflate.js";
+import { inflateRemote } from "../helm/remote.js";
+import { RenderError } from "../rendering.js";
+import type { Workshop } from "../workshop.js";
+import type { ChartUse } from "./graph.js";
+
+export async function inflateUse(
+  { declaration, folder, valuesFiles }: ChartUse,
+  revision: Revision,
+  workshop: Workshop,
+): Promise<Inflated> {
+  const [name = "", repository, version, releaseName, namespace] = [
+    "name",
+    "repo",
+    "version",
+    "releaseName",
+    "namespace",
+  ].map((key) => textAt(declaration.value, key));
+  const files = valuesFiles.map((path) => {
+    const file = revision.files.get(path);
+    if (!file) throw new RenderError(`the values file ${path} is not in the repository`);
+    return declarationIn(file);
+  });
+  const mainFiles = files.splice(0, Number(textAt(declaration.value, "valuesFile") !== undefined));
+  const values = [...mainFiles, partOf(declaration, "valuesInline"), ...files];
+  const release = { name: releaseName ?? "release-name", namespace: namespace ?? "default", values, isUpgrade: false };
+  const chart = chartsOf(revision)(folder);
+  if (chart) return inflate(chart, release, workshop);
+  if (!repository) throw new RenderError(`there is no chart in ${folder}`);
+  return inflateRemote(
+    { repository, name, version },
+    () => declaration.trace([version ? "version" : "name"]),
+    release,
+    workshop,
+  );
+}

@@ -1,0 +1,161 @@
+// Which kustomization uses which file, read without running anything.
+import { posix } from "node:path";
+import { groupBy, lazy, memoize } from "../../collections.js";
+import { textAt } from "../../manifest/value.js";
+import type { Revision } from "../../source/revision.js";
+import { type Declaration, declarationIn, declarationsIn, embeddedIn, itemsOf, partOf } from "../declaration.js";
+import { chartDependsOn, chartsOf } from "../helm/chart.js";
+import type { Interest } from "../rendering.js";
+import { isInline, isRemote, type Reference, referencesIn, referencesInPlugin } from "./references.js";
+
+export const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+/** One kustomization. A deployer's own settings make a layer too, which is in no file of that name. */
+export interface Layer {
+  readonly folder: string;
+  readonly declaration: Declaration;
+}
+
+/** An entry of `helmCharts`, or a HelmChartInflationGenerator. */
+export interface ChartUse {
+  readonly declaration: Declaration;
+  /** Where Kustomize looks for the chart before it pulls it. */
+  readonly folder: string;
+  readonly valuesFiles: readonly string[];
+}
+
+interface Links {
+  readonly layers: readonly Layer[];
+  /** Named files, whether or not they exist. */
+  readonly files: readonly string[];
+  readonly plugins: readonly Declaration[];
+  readonly charts: readonly ChartUse[];
+}
+
+export function pathFrom(folder: string, target: string): string {
+  return posix.isAbsolute(target) ? target : posix.join(folder, target, ".").replace(/\/$/, "");
+}
+
+export class Graph {
+  constructor(readonly revision: Revision) {}
+
+  readonly layerAt = memoize((folder: string): Layer | undefined => {
+    const file = this.fileOf(folder);
+    return file && { folder, declaration: declarationIn(file) };
+  });
+
+  readonly layers = lazy(() =>
+    [
+      ...new Set(
+        [...this.revision.files.keys()]
+          .filter((path) => KUSTOMIZATION_NAMES.includes(posix.basename(path)))
+          .map((path) => posix.dirname(path)),
+      ),
+    ]
+      .flatMap((folder) => this.layerAt(folder) ?? [])
+      // Flux has a Kustomization too, and its file often has this name.
+      .filter(({ declaration }) => !textAt(declaration.value, "apiVersion")?.includes("fluxcd.io")),
+  );
+
+  fileOf(folder: string): ReturnType<Revision["files"]["get"]> {
+    return KUSTOMIZATION_NAMES.map((name) => this.revision.files.get(posix.join(folder, name))).find(Boolean);
+  }
+
+  readonly linksOf = memoize(({ folder, declaration }: Layer): Links => {
+    const references = referencesIn(declaration.value);
+    const local = (list: readonly Reference[]): string[] =>
+      list.flatMap(({ target }) => (isRemote(target) || isInline(target) ? [] : pathFrom(folder, target)));
+    const plugins = references.flatMap(({ role, at, target }) => {
+      if (role !== "plugin" || isRemote(target)) return [];
+      return isInline(target) ? embeddedIn(partOf(declaration, ...at)) : this.pluginsAt(pathFrom(folder, target), 0);
+    });
+    const home = textAt(declaration.value, "helmGlobals", "chartHome");
+    const charts = [
+      ...itemsOf(declaration, "helmCharts").map((entry) => chartUse(entry, folder, home)),
+      ...plugins.filter(isChartPlugin).map((plugin) => chartUse(plugin, folder, textAt(plugin.value, "chartHome"))),
+    ];
+    const paths = [
+      ...local(references),
+      ...plugins.flatMap(({ value }) => local(referencesInPlugin(value))),
+      ...charts.flatMap(({ valuesFiles }) => valuesFiles),
+    ];
+    return {
+      layers: paths.flatMap((path) => this.layerAt(path) ?? []),
+      files: paths.filter((path) => !this.layerAt(path)),
+      plugins,
+      charts,
+    };
+  });
+
+  /** The layer and all that it builds on. */
+  readonly closureOf = memoize((root: Layer): Layer[] => {
+    const found = new Set([root]);
+    for (const layer of found) for (const child of this.linksOf(layer).layers) found.add(child);
+    return [...found];
+  });
+
+  dependsOn(root: Layer, interest: Interest): boolean {
+    return this.closureOf(root).some(this.touchedBy(interest));
+  }
+
+  /** The roots that build on a file. */
+  usersAmong(roots: readonly Layer[]): (path: string) => Layer[] {
+    const users = lazy(() =>
+      groupBy(
+        roots.flatMap((root) =>
+          this.closureOf(root).flatMap((layer) => this.pathsOf(layer).map((path) => ({ path, root }))),
+        ),
+        ({ path }) => path,
+      ),
+    );
+    return (path) =>
+      users()
+        .get(path)
+        ?.map(({ root }) => root) ?? [];
+  }
+
+  pathsOf(layer: Layer): string[] {
+    // A missing base is named by its folder, and comes into being with its kustomization.
+    return [...KUSTOMIZATION_NAMES.map((name) => posix.join(layer.folder, name)), ...this.linksOf(layer).files];
+  }
+
+  private readonly touchedBy = memoize((interest: Interest) =>
+    memoize((layer: Layer) => {
+      const usesTouchedChart = ({ folder }: ChartUse): boolean => {
+        const chart = chartsOf(this.revision)(folder);
+        return chart !== undefined && chartDependsOn(chart, interest);
+      };
+      return (
+        this.pathsOf(layer).some((path) => interest.hasFile(path) || interest.hasFileIn(path)) ||
+        this.linksOf(layer).charts.some(usesTouchedChart)
+      );
+    }),
+  );
+
+  /** A folder of plugins counts for its resources alone: anything more could build an address that was never checked. */
+  private pluginsAt(path: string, depth: number): Declaration[] {
+    const file = this.revision.files.get(path);
+    if (file) return declarationsIn(file);
+    const layer = depth < 5 ? this.layerAt(path) : undefined;
+    return (layer ? referencesIn(layer.declaration.value) : []).flatMap(({ role, target }) =>
+      role === "resource" ? this.pluginsAt(pathFrom(path, target), depth + 1) : [],
+    );
+  }
+}
+
+export const graphOf = memoize((revision: Revision) => new Graph(revision));
+
+export function isChartPlugin({ value }: Declaration): boolean {
+  return textAt(value, "kind") === "HelmChartInflationGenerator";
+}
+
+function chartUse(declaration: Declaration, folder: string, chartHome = "charts"): ChartUse {
+  const files = [partOf(declaration, "valuesFile"), ...itemsOf(declaration, "additionalValuesFiles")].flatMap(
+    ({ value }) => textAt(value) ?? [],
+  );
+  return {
+    declaration,
+    folder: pathFrom(pathFrom(folder, chartHome), textAt(declaration.value, "name") ?? ""),
+    valuesFiles: files.map((file) => (isRemote(file) ? file : pathFrom(folder, file))),
+  };
+}

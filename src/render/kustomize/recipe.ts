@@ -1,0 +1,108 @@
+import { memoize } from "../../collections.js";
+import { Unit } from "../../manifest/unit.js";
+import { textAt } from "../../manifest/value.js";
+import { code } from "../../words.js";
+import { batchesIn, obstaclesIn } from "../files.js";
+import { type Output, unitOf } from "../output.js";
+import { combine, obstacleFrom, type Recipe, type RenderContext, type Rendering } from "../rendering.js";
+import { build } from "./build.js";
+import { graphOf, type Layer, pathFrom } from "./graph.js";
+import { referencesIn } from "./references.js";
+import { Staging } from "./staging.js";
+
+export const stagingOf = memoize(({ revision, workshop }: RenderContext) => new Staging(graphOf(revision), workshop));
+
+export function isComponent({ declaration }: Layer): boolean {
+  return textAt(declaration.value, "kind") === "Component";
+}
+
+/** Adds which units build on the line's file, and so may need the line. */
+export function withUsers(outputs: readonly Output[], usersOf: (path: string) => readonly string[]): Output[] {
+  return outputs.map(({ document, explain }) => ({
+    document,
+    explain(body, index) {
+      const explained = explain(body, index);
+      return {
+        ...explained,
+        trace(path) {
+          const origin = explained.trace(path);
+          return { ...origin, users: () => usersOf(origin.file.path) };
+        },
+      };
+    },
+  }));
+}
+
+/** A recipe for each root: a kustomization that no other builds on. */
+export function kustomizeRecipes(context: RenderContext): Recipe[] {
+  const graph = graphOf(context.revision);
+  const layers = graph.layers().filter(({ folder }) => context.reads(graph.fileOf(folder)?.path ?? folder));
+  const used = new Set(layers.flatMap((layer) => graph.linksOf(layer).layers));
+  const roots = layers.filter((layer) => !used.has(layer) && !isComponent(layer));
+  // Kustomizations that only refer to each other have no root, and must not go unmentioned.
+  const reached = new Set([...roots, ...layers.filter(isComponent)].flatMap((root) => graph.closureOf(root)));
+  roots.push(...layers.filter((layer) => !reached.has(layer)));
+  const usersOf = graph.usersAmong(roots);
+
+  const cookAlone = memoize(async (layer: Layer): Promise<Rendering> => {
+    const { folder, declaration } = layer;
+    const info = { id: folder, label: code(folder), type: "kustomize", namespace: "default" } as const;
+    try {
+      const { outputs, obstacles } = await build(layer, stagingOf(context), context.workshop);
+      const shared = withUsers(outputs, (path) => usersOf(path).map((root) => root.folder));
+      return { units: [unitOf(info, folder, shared, () => context.deployerAt(folder))], obstacles };
+    } catch (error) {
+      const failure = obstacleFrom(error, declaration.trace([]), info);
+      // A file that does not parse is the better thing to point at.
+      const faults = graph
+        .closureOf(layer)
+        .flatMap((member) => graph.pathsOf(member))
+        .flatMap((path) => {
+          const file = context.revision.files.get(path);
+          return file ? obstaclesIn(file).filter(({ type }) => type === "syntax" || type === "template") : [];
+        });
+      return { units: [], obstacles: faults.length > 0 ? faults : [failure] };
+    }
+  });
+
+  /** When a root fails, what it builds on can still be checked. */
+  async function cook(root: Layer): Promise<Rendering> {
+    const own = await cookAlone(root);
+    const parts = [own];
+    const failed = new Set(own.units.length > 0 ? [] : [root]);
+    for (const layer of failed) {
+      parts.push({ units: [unbuiltResources(layer)], obstacles: [] });
+      for (const base of graph.linksOf(layer).layers.filter((child) => !isComponent(child))) {
+        const { units } = await cookAlone(base);
+        if (units.length === 0) failed.add(base);
+        parts.push({ units, obstacles: [] });
+      }
+    }
+    return combine(parts);
+  }
+
+  const unbuiltResources = memoize(({ folder, declaration }: Layer): Unit => {
+    const files = referencesIn(declaration.value).flatMap(({ role, target }) =>
+      role === "resource" ? (context.revision.files.get(pathFrom(folder, target)) ?? []) : [],
+    );
+    const doubt = `The kustomization in ${code(folder)} was not built, so its patches are not taken into account.`;
+    return new Unit(
+      {
+        id: `${folder} unbuilt`,
+        type: "stream",
+        namespace: textAt(declaration.value, "namespace") ?? "default",
+        doubt,
+      },
+      (unit) =>
+        files.flatMap((file) =>
+          batchesIn(file, true, () => ({ unit, home: folder, deployer: context.deployerAt(folder) })),
+        ),
+    );
+  });
+
+  return roots.map((root) => ({
+    id: root.folder,
+    dependsOn: (interest) => graph.dependsOn(root, interest),
+    cook: () => cook(root),
+  }));
+}

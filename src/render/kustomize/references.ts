@@ -1,0 +1,83 @@
+// Every place in a kustomization, or a built-in plugin's configuration, that can name a file. Any of them can be a URL.
+import { childrenOf, type Path, type Value } from "../../manifest/value.js";
+
+export type Role = "resource" | "plugin" | "file";
+
+export interface Reference {
+  readonly at: Path;
+  readonly role: Role;
+  readonly target: string;
+}
+
+const GENERATOR_FILES = ["files.*", "envs.*", "env"];
+
+const IN_KUSTOMIZATION: Record<Role, readonly string[]> = {
+  resource: ["resources.*", "bases.*", "components.*"],
+  plugin: ["generators.*", "transformers.*", "validators.*"],
+  file: [
+    ...["crds.*", "configurations.*", "openapi.path", "replacements.*.path"],
+    ...["patches.*", "patches.*.path", "patchesstrategicmerge.*", "patchesjson6902.*.path"],
+    ...["configmapgenerator", "secretgenerator"].flatMap((generator) =>
+      GENERATOR_FILES.map((field) => `${generator}.*.${field}`),
+    ),
+  ],
+};
+
+const IN_PLUGIN = ["path", "paths.*", "replacements.*.path", "targetfilepath", ...GENERATOR_FILES];
+
+export function referencesIn(kustomization: Value): Reference[] {
+  return Object.entries(IN_KUSTOMIZATION).flatMap(([role, patterns]) => find(kustomization, patterns, role as Role));
+}
+
+export function referencesInPlugin(configuration: Value): Reference[] {
+  return find(configuration, IN_PLUGIN, "file");
+}
+
+function find(root: Value, patterns: readonly string[], role: Role): Reference[] {
+  const descend = (value: Value, [step, ...rest]: readonly string[], at: Path): Reference[] => {
+    if (step === undefined) {
+      // A generator's file may be given as KEY=path.
+      return typeof value === "string"
+        ? [{ at, role, target: /^files$/i.test(String(at.at(-2))) ? value.replace(/^[^=]*=/, "") : value }]
+        : [];
+    }
+    // Kustomize matches keys as Go does, whatever their case.
+    const matches = (key: string | number): boolean =>
+      typeof key === "number" ? step === "*" : key.normalize("NFKC").toLowerCase() === step;
+    return childrenOf(value).flatMap(([key, child]) => (matches(key) ? descend(child, rest, [...at, key]) : []));
+  };
+  return patterns.flatMap((pattern) => descend(root, pattern.split("."), []));
+}
+
+export function isRemote(target: string): boolean {
+  return (
+    /^https?:/i.test(target) ||
+    (!/\s/.test(target) && /^(?:[a-z][\w+.-]*:|[\w.-]+@[\w.-]+[:/]|github\.com\/)|\?(?:ref|version)=/i.test(target))
+  );
+}
+
+/** A patch or a plugin's configuration, written in place of a path. */
+export function isInline(target: string): boolean {
+  return !isRemote(target) && /\n|^\s*\{/.test(target);
+}
+
+export interface GitAddress {
+  readonly url: string;
+  readonly ref: string;
+  readonly path: string;
+}
+
+/** Kustomize's forms: the repository ends at ".git", at "//", or after the owner and the name. */
+export function gitAddressOf(target: string): GitAddress | undefined {
+  const [location = "", query = ""] = target
+    .replace(/^git::/i, "")
+    .replace(/^github\.com\//i, "https://$&")
+    .split("?");
+  const ref = /(?:^|&)(?:ref|version)=([^&]+)/.exec(query)?.[1];
+  const [, host = "", rest = ""] = /^(\w+:\/\/[^/]+\/|[^/:]+:)(.*)/.exec(location) ?? [];
+  const marked = /^(.*?\.git)(?:\/+(.*))?$/.exec(rest) ?? /^(.*?)\/\/(.*)$/.exec(rest);
+  if (/^https?:/i.test(host) && !marked && !ref && (/\.\w+$/.test(rest) || rest.split("/").length < 2))
+    return undefined;
+  const [, repository = "", path = ""] = marked ?? /^([^/]*\/?[^/]*)\/?(.*)$/.exec(rest) ?? [];
+  return { url: host + repository, ref: ref ?? "HEAD", path };
+}

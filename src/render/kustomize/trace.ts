@@ -1,0 +1,85 @@
+// From a built field back to whatever set it last.
+import { fieldAt } from "../../kubernetes/field-path.js";
+import { Shape } from "../../kubernetes/shape.js";
+import type { Origin } from "../../manifest/origin.js";
+import { isSameValue, type Mapping, type Path, textAt, valueAt } from "../../manifest/value.js";
+import type { Declaration } from "../declaration.js";
+import { type Graph, type Layer, pathFrom } from "./graph.js";
+import { referencesIn } from "./references.js";
+import { type Writer, writerIn, writersIn } from "./writers.js";
+
+/** Where a built object entered the build. */
+export interface Entry {
+  /** The object as first written, or else the line that brought it in. */
+  readonly source: Declaration;
+  readonly isWritten: boolean;
+  /** Whether a layer lists it itself. */
+  readonly isListedBy: (layer: Layer) => boolean;
+}
+
+/** The layers that the object passes through, in the order in which they act on it. */
+function layersOver(root: Layer, entry: Entry, graph: Graph): Layer[] {
+  const visited = new Set<Layer>();
+  const childrenOf = (layer: Layer, key: RegExp): Layer[] =>
+    referencesIn(layer.declaration.value).flatMap(({ at, target }) =>
+      key.test(String(at[0])) ? (graph.layerAt(pathFrom(layer.folder, target)) ?? []) : [],
+    );
+  function climb(layer: Layer, isPresent: boolean): Layer[] {
+    if (visited.has(layer)) return [];
+    visited.add(layer);
+    const below = isPresent
+      ? []
+      : (childrenOf(layer, /^(?:resources|bases)$/)
+          .map((child) => climb(child, false))
+          .find((chain) => chain.length > 0) ?? []);
+    let isHere = isPresent || below.length > 0 || entry.isListedBy(layer);
+    // A component acts on all that has been gathered before it, and may add objects of its own.
+    for (const component of childrenOf(layer, /^components$/)) {
+      const chain = climb(component, isHere);
+      isHere ||= chain.length > 0;
+      below.push(...chain);
+    }
+    visited.delete(layer);
+    return isHere ? [...below, layer] : [];
+  }
+  return climb(root, false);
+}
+
+export function traceBuilt(body: Mapping, wanted: Path, entry: Entry, root: Layer, graph: Graph): Origin {
+  const { source, isWritten } = entry;
+  const layers = layersOver(root, entry, graph);
+  const names = new Set([textAt(body, "metadata", "name") ?? ""]);
+  let name = textAt(source.value, "metadata", "name") ?? textAt(source.value, "name") ?? "";
+  for (const { declaration } of layers) {
+    names.add(name);
+    name = `${textAt(declaration.value, "namePrefix") ?? ""}${name}${textAt(declaration.value, "nameSuffix") ?? ""}`;
+  }
+  const nameInBuild = isWritten ? [...names].at(-1) : undefined;
+  const shape = Shape.ofBuiltIn(textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? "");
+
+  for (let depth = wanted.length; depth > 0; depth--) {
+    const path = wanted.slice(0, depth);
+    const value = valueAt(body, path);
+    if (value === undefined) continue;
+    const field = fieldAt(body, path, shape);
+    // Of two items with one key, only the position tells which is meant.
+    const isUnmoved = isWritten && isSameValue(valueAt(source.value, path), value);
+    const own = isWritten ? writerIn(source, isUnmoved ? path : field) : [];
+    // Every patch repeats the kind and the name, and sets neither.
+    const isIdentity = /^(?:kind|apiVersion|metadata(?:\/name)?)$/.test(path.join("/"));
+    const writers: Writer[] = [
+      ...own,
+      ...(isIdentity ? [] : layers.flatMap((layer) => writersIn(layer, graph, { body, names, path, field }))),
+    ];
+    const last =
+      depth < wanted.length
+        ? writers[0]
+        : (writers.findLast((writer) => isSameValue(writer.value, value)) ?? writers.at(-1));
+    if (!last && isWritten) continue;
+    if (!last) break;
+    const origin = { ...last.origin(), nameInBuild };
+    if (depth < wanted.length) return { ...origin, field: undefined, end: origin.keyEnd };
+    return writers.length > 1 ? { ...origin, field: undefined, coversAnother: true } : origin;
+  }
+  return { ...source.trace(isWritten ? ["kind"] : []), field: undefined, isForeign: !isWritten, isGuess: isWritten };
+}

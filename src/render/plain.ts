@@ -1,0 +1,81 @@
+// Manifests that need no renderer.
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { groupBy } from "../collections.js";
+import { SetupError } from "../errors.js";
+import { CRD, kindOf } from "../kubernetes/kinds.js";
+import { originIn } from "../manifest/origin.js";
+import { Unit } from "../manifest/unit.js";
+import { SourceFile } from "../source/file.js";
+import { walk } from "../source/working-tree.js";
+import { batchesIn, candidatesIn, hasManifestExtension, obstaclesIn } from "./files.js";
+import type { Layout } from "./layout.js";
+import type { Obstacle, RenderContext, Rendering } from "./rendering.js";
+
+/** The loose pool of plain files, and each chart's `crds/`. */
+export function renderPlain(context: RenderContext, layout: Layout): Rendering {
+  const { revision, reads, isNamed, isSubject, deployerAt } = context;
+  const files = [...revision.files]
+    .filter(([path]) => (hasManifestExtension(path) || isNamed(path)) && reads(path))
+    .map(([path, file]) => ({ path, file, belonging: layout.belongingOf(path) }));
+  const deployed = files.filter(({ belonging }) => belonging.type === "plain" || belonging.type === "chart-crd");
+  const units = [
+    ...groupBy(deployed, ({ belonging }) => (belonging.type === "chart-crd" ? belonging.chart : undefined)),
+  ].map(
+    ([chart, members]) =>
+      new Unit(
+        {
+          id: chart === undefined ? "" : `${chart}/crds`,
+          type: chart === undefined ? "plain" : "helm",
+          namespace: "default",
+        },
+        (unit) =>
+          members.flatMap(({ path, file }) =>
+            batchesIn(file, isSubject(path), () => ({
+              unit,
+              home: path,
+              deployer: deployerAt(path, chart === undefined ? undefined : "helm4"),
+              isChartCrd: chart !== undefined,
+            })),
+          ),
+      ),
+  );
+  const obstacles = files.flatMap(({ path, file, belonging }): Obstacle[] => {
+    if (!isSubject(path) || belonging.type === "input") return [];
+    if (belonging.type === "unlisted") return context.hasBase || isNamed(path) ? unlisted(file) : [];
+    // A chart may pass any of its files to `tpl`.
+    return obstaclesIn(file).filter(
+      ({ type }) => type !== "template" || (belonging.type === "plain" && !belonging.isInChart),
+    );
+  });
+  return { units, obstacles };
+}
+
+function unlisted(file: SourceFile): Obstacle[] {
+  const document = candidatesIn(file).find((candidate) => candidate.objects().length > 0);
+  return document ? [{ type: "unlisted", origin: originIn(document, ["kind"]), reason: "" }] : [];
+}
+
+/** What arrives on standard input was rendered elsewhere, and is one unit. */
+export function renderStream(file: SourceFile, deployerAt: RenderContext["deployerAt"]): Rendering {
+  const stream = new Unit({ id: file.path, type: "stream", namespace: "default" }, (unit) =>
+    batchesIn(file, true, () => ({ unit, home: file.path, deployer: deployerAt(file.path) })),
+  );
+  return { units: [stream], obstacles: obstaclesIn(file) };
+}
+
+/** CRDs that the user names, wherever they lie. They are read only for what they define. */
+export function renderDefinitions(cwd: string, path: string, deployerAt: RenderContext["deployerAt"]): Unit {
+  const absolute = resolve(cwd, path);
+  const entries = existsSync(absolute) ? [...walk(realpathSync(absolute), ".")] : [];
+  const definitions = new Unit({ id: path, type: "stream", namespace: "default" }, (unit) =>
+    entries.flatMap(([, file]) =>
+      file instanceof SourceFile
+        ? batchesIn(file, false, () => ({ unit, home: path, deployer: deployerAt(path) }))
+        : [],
+    ),
+  );
+  if (definitions.ofKind(kindOf(CRD)).length === 0)
+    throw new SetupError(`there is no CustomResourceDefinition in "${path}".`);
+  return definitions;
+}

@@ -1,0 +1,161 @@
+// All that rendering needs from the network is fetched here, so that the renderers themselves never reach out.
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import maxSatisfying from "semver/ranges/max-satisfying.js";
+import validVersion from "semver/functions/valid.js";
+import { memoize } from "../../collections.js";
+import { ParseError, parseValue } from "../../manifest/parse.js";
+import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+import type { Environment } from "../../source/git.js";
+import { Revision } from "../../source/revision.js";
+import { walk } from "../../source/working-tree.js";
+import { RenderError } from "../rendering.js";
+import type { Workshop } from "../workshop.js";
+import { fetchAllowed } from "./http.js";
+import { withoutCredentials } from "./permission.js";
+
+export interface ChartAddress {
+  readonly repository: string;
+  readonly name: string;
+  /** A version or a range; the latest if absent. */
+  readonly version?: string;
+}
+
+/** What a fetch needs to get through a proxy and log in as the runner. No token of the workflow's is among them. */
+const NETWORK_SETTINGS =
+  /^(?:https?_proxy|no_proxy|SSL_CERT_\w+|SSH_AUTH_SOCK|DOCKER_CONFIG|XDG_CONFIG_HOME|HELM_CONFIG_HOME|HELM_REGISTRY_CONFIG)$/i;
+
+const ARCHIVE = "chart.tgz";
+
+/** The caller has checked the permission. */
+export class Fetcher {
+  private readonly folders = new Map<string, Promise<string>>();
+
+  constructor(private readonly workshop: Workshop) {}
+
+  readonly file = memoize((url: string) => fetchAllowed(url, this.workshop.options));
+
+  async repository(url: string, ref: string): Promise<Revision> {
+    const git = this.program("git");
+    const env = {
+      ...this.networkSettings(),
+      GIT_ALLOW_PROTOCOL: "https:http:ssh",
+      GIT_TERMINAL_PROMPT: "0",
+      GIT_LFS_SKIP_SMUDGE: "1",
+    };
+    const folder = await this.folderFor([url, ref], /^[\da-f]{40}$/.test(ref), async (target) => {
+      await this.workshop.run(git, ["init", "--quiet", "--template=", target], env);
+      await this.workshop.run(
+        git,
+        ["-C", target, "-c", "http.followRedirects=false", "fetch", "--quiet", "--depth=1", "--", url, ref],
+        env,
+      );
+      await this.workshop.run(git, ["-C", target, "checkout", "--quiet", "FETCH_HEAD"], env);
+      rmSync(join(target, ".git"), { recursive: true });
+    });
+    return this.revisionOf(folder);
+  }
+
+  async chart({ repository, name, version }: ChartAddress): Promise<Buffer> {
+    const base = repository.replace(/\/+$/, "");
+    const isPinned = version !== undefined && (validVersion(version) !== null || version.startsWith("sha256:"));
+    const folder = await this.folderFor([base, name, version ?? ""], isPinned, async (target) => {
+      if (base.startsWith("oci://")) await this.pull(`${base}/${name}`, version, target);
+      else this.workshop.write(join(target, ARCHIVE), await this.file(await this.archiveUrl(base, name, version)));
+    });
+    return readFileSync(join(folder, readdirSync(folder)[0] ?? ARCHIVE));
+  }
+
+  private readonly revisionOf = memoize((folder: string) => new Revision(new Map(walk(folder, "."))));
+
+  private readonly indexOf = memoize(async (base: string): Promise<Value> => {
+    try {
+      return parseValue((await this.file(`${base}/index.yaml`)).toString());
+    } catch (error) {
+      throw error instanceof ParseError
+        ? new RenderError(`${withoutCredentials(base)} is not a chart repository`)
+        : error;
+    }
+  });
+
+  private async archiveUrl(base: string, name: string, range = "*"): Promise<string> {
+    const releases = listAt(await this.indexOf(base), "entries", name);
+    const versions = releases.map((release) => JSON.stringify(valueAt(release, ["version"]) ?? "").replaceAll('"', ""));
+    const version = versions.includes(range)
+      ? range
+      : maxSatisfying(versions, range.replaceAll(",", " "), { loose: true });
+    const url = textAt(releases[versions.indexOf(version ?? "")], "urls", 0);
+    if (!url || !URL.canParse(url, `${base}/`))
+      throw new RenderError(`${withoutCredentials(base)} has no chart ${name} of version ${range}`);
+    return new URL(url, `${base}/`).href;
+  }
+
+  private async pull(address: string, version: string | undefined, target: string): Promise<void> {
+    const isDigest = version?.startsWith("sha256:");
+    const flags = [
+      `--destination=${target}`,
+      ...(version && !isDigest ? [`--version=${version}`] : []),
+      ...(/^oci:\/\/(?:localhost|127\.0\.0\.1)[:/]/.test(address) ? ["--plain-http"] : []),
+    ];
+    const env = { HELM_CONFIG_HOME: undefined, ...this.networkSettings() };
+    await this.workshop.run(
+      this.program("helm"),
+      ["pull", ...flags, "--", isDigest ? `${address}@${version ?? ""}` : address],
+      env,
+    );
+  }
+
+  /** What is pinned cannot change, and is kept from run to run. */
+  private folderFor(
+    key: readonly string[],
+    isPinned: boolean,
+    fill: (folder: string) => Promise<void>,
+  ): Promise<string> {
+    const name = createHash("sha256").update(JSON.stringify(key)).digest("hex").slice(0, 32);
+    const fetchOnce = async (): Promise<string> => {
+      const { env } = this.workshop.options;
+      const cache = join(env.XDG_CACHE_HOME ?? join(env.HOME ?? homedir(), ".cache"), "ssa-lint", "remote");
+      if (isPinned && existsSync(join(cache, name))) return join(cache, name);
+      const draft = (isPinned && draftIn(cache)) || this.workshop.reserve();
+      mkdirSync(draft, { recursive: true });
+      if (!draft.startsWith(cache)) return fill(draft).then(() => draft);
+      try {
+        await fill(draft);
+        // Another run may have got there first.
+        if (!existsSync(join(cache, name))) renameSync(draft, join(cache, name));
+        return join(cache, name);
+      } finally {
+        rmSync(draft, { recursive: true, force: true });
+      }
+    };
+    const folder = this.folders.get(name) ?? fetchOnce();
+    this.folders.set(name, folder);
+    return folder;
+  }
+
+  private program(name: string): string {
+    const program = this.workshop.find(name);
+    if (!program) throw new RenderError(name, "tool");
+    return program;
+  }
+
+  private networkSettings(): Environment {
+    return Object.fromEntries(
+      Object.entries(this.workshop.options.env).filter(([name]) => NETWORK_SETTINGS.test(name)),
+    );
+  }
+}
+
+/** Nothing where the cache cannot be written: the run then does without. */
+function draftIn(cache: string): string | undefined {
+  try {
+    mkdirSync(cache, { recursive: true });
+    return mkdtempSync(join(cache, "draft-"));
+  } catch {
+    return undefined;
+  }
+}
+
+export const fetcherOf = memoize((workshop: Workshop) => new Fetcher(workshop));

@@ -1,0 +1,39 @@
+import { messageOf } from "../../errors.js";
+import { LIMITS } from "../../limits.js";
+import { RenderError } from "../rendering.js";
+import type { WorkshopOptions } from "../workshop.js";
+import { isAllowed, withoutCredentials } from "./permission.js";
+
+const MOST_REDIRECTS = 5;
+
+/** Every hop needs permission: an allowed host must not be able to send the request elsewhere. */
+export async function fetchAllowed(address: string, { allowRemote, signal }: WorkshopOptions): Promise<Buffer> {
+  const deadline = AbortSignal.any([AbortSignal.timeout(LIMITS.renderSeconds * 1000), ...(signal ? [signal] : [])]);
+  try {
+    for (let url = address, hop = 0; hop <= MOST_REDIRECTS; hop++) {
+      if (!isAllowed(url, allowRemote)) throw new Error(`--allow-remote does not cover ${withoutCredentials(url)}`);
+      const response = await fetch(url, { redirect: "manual", signal: deadline });
+      if (response.ok) return await readBounded(response);
+      await response.body?.cancel();
+      const location = response.headers.get("location");
+      if (location === null) throw new Error(`${response.status} ${response.statusText}`);
+      url = new URL(location, url).href;
+    }
+    throw new Error("too many redirects");
+  } catch (error) {
+    signal?.throwIfAborted();
+    const cause = messageOf((error as Error).cause ?? error).replaceAll(address, withoutCredentials(address));
+    throw new RenderError(`${withoutCredentials(address)} could not be fetched: ${cause}`);
+  }
+}
+
+async function readBounded({ body }: Response): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    size += chunk.length;
+    if (size > LIMITS.renderedBytes) throw new Error(`it is past the limit of ${LIMITS.renderedBytes / 2 ** 20} MiB`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,100 @@
+// One source line gives one finding a rule, however many units hold it.
+import { adviceInsteadOfDeleting } from "../check/ignore-snippets.js";
+import type { Problem, Verdict } from "../check/problem.js";
+import { groupBy } from "../collections.js";
+import { cutFor } from "../fix/remove-field.js";
+import type { Origin } from "../manifest/origin.js";
+import { textAt } from "../manifest/value.js";
+import { SEVERITIES } from "../rules/severity.js";
+import { type SourceFile, STREAM_NAME } from "../source/file.js";
+import { listOf } from "../words.js";
+import type { Finding, Fix, Location, Related } from "./finding.js";
+
+export interface Placed extends Verdict {
+  readonly origin: Origin;
+}
+
+const MOST_RELATED = 10;
+
+export function merge(all: readonly Placed[], uneditable: ReadonlySet<SourceFile>): Finding | undefined {
+  // A fault that shows without any switch has nothing to do with one.
+  const untried = all.filter(({ problem }) => !problem.manifest?.unit.trial);
+  const group = untried.length > 0 ? untried : all;
+  const rank = ({ problem, isNew }: Placed): number =>
+    4 * SEVERITIES.indexOf(problem.severity) + 2 * Number(problem.evidence === "static") + Number(!isNew);
+  const [worst] = group.toSorted((a, b) => rank(a) - rank(b));
+  if (!worst) return undefined;
+  const { problem, origin } = worst;
+  const { manifest } = problem;
+  const affected = new Set(all.map((entry) => entry.problem.manifest?.unit.id));
+  const isNeeded = problem.removal !== undefined && (origin.users?.().some((unit) => !affected.has(unit)) ?? false);
+  const isGenerated = uneditable.has(origin.file) && origin.file.path !== STREAM_NAME;
+  const instead =
+    manifest && problem.removal ? adviceInsteadOfDeleting(problem, manifest, origin, isNeeded) : undefined;
+  return {
+    rule: problem.rule.id,
+    severity: problem.severity,
+    isNew: group.some(({ isNew }) => isNew),
+    isLive: group.some(({ isLive }) => isLive),
+    ...locate(origin),
+    object: manifest && {
+      apiVersion: manifest.apiVersion,
+      kind: manifest.kind,
+      name: manifest.name,
+      namespace: textAt(manifest.body, "metadata", "namespace"),
+    },
+    field: problem.field,
+    manager: problem.manager,
+    applier: manifest?.deployer.applier,
+    outcome: problem.outcome,
+    evidence: problem.evidence,
+    isRendered: group.some((entry) => (entry.problem.manifest?.unit.type ?? "plain") !== "plain"),
+    message: [problem.message, unitsOf(group), origin.isGuess && "The line is a guess."].filter(Boolean).join(" "),
+    help: [isGenerated && "This file is generated, so make the change in its source.", instead ?? problem.help]
+      .filter(Boolean)
+      .join(" "),
+    related: relatedOf([worst, ...group]),
+    fix:
+      uneditable.has(origin.file) || instead !== undefined || origin.isGuess
+        ? undefined
+        : fixOf(
+            origin,
+            group.map((entry) => entry.problem),
+          ),
+  };
+}
+
+function unitsOf(group: readonly Placed[]): string | undefined {
+  const units = [...new Set(group.flatMap(({ problem }) => problem.manifest?.unit ?? []))].filter(({ label }) => label);
+  const parts = [...groupBy(units, ({ label }) => label)].map(([label = "", variants]) => {
+    const names = variants.flatMap(({ variant }) => variant ?? []);
+    return names.length > 0 ? `${label} with ${listOf(names, 2, "or")}` : label;
+  });
+  return parts.length > 0 ? `Affects ${listOf(parts, 5)}.` : undefined;
+}
+
+function relatedOf(group: readonly Placed[]): Related[] {
+  const pointers = group.flatMap(({ origin: { via }, problem }) => [
+    ...(problem.related ?? []),
+    ...(via ? [{ origin: () => via.origin, message: via.message }] : []),
+  ]);
+  const related = pointers.map(({ origin, message }) => ({ ...locate(origin()), message }));
+  return [...groupBy(related, ({ file, line }) => `${file}:${line}`).values()]
+    .map(([first]) => first)
+    .slice(0, MOST_RELATED);
+}
+
+function fixOf({ field }: Origin, problems: readonly Problem[]): Fix | undefined {
+  if (!field || !problems.every(({ removal }) => removal)) return undefined;
+  const { document, path } = field;
+  const cut = cutFor(document.tree(), path);
+  const isSafe = problems.every(({ removal }) => removal?.isSafe);
+  return cut && { isSafe, document, path, cut: { start: document.start + cut.start, end: document.start + cut.end } };
+}
+
+function locate({ file, start, keyEnd, end, isSensitive, isUnreadable }: Origin): Location {
+  if (isUnreadable) return { file: file.path, line: 1, column: 1, endLine: 1 };
+  const { line, column } = file.positionAt(start);
+  const excerpt = isSensitive ? undefined : { text: file.lineText(line), width: keyEnd - start };
+  return { file: file.path, line, column, endLine: file.positionAt(end).line, excerpt };
+}

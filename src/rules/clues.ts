@@ -1,0 +1,23 @@
+import { kindOf } from "../kubernetes/kinds.js";
+import { parsePattern } from "../manifest/field-pattern.js";
+import type { Rule } from "./schema.js";
+
+/** What the two halves of a fault look like in a template. */
+export interface Clues {
+  readonly evidence: RegExp;
+  readonly field: RegExp;
+}
+
+function anyOf(words: readonly string[]): string {
+  return words.map((word) => word.replace(/[^\w\s]/g, "\\$&")).join("|");
+}
+
+export function cluesOf(rules: readonly Rule[]): Clues[] {
+  return rules.flatMap(({ claims }) =>
+    claims.flatMap(({ mentions, source, field }) => {
+      const evidence = mentions ? anyOf(mentions) : source && `kind: *["']?(?:${anyOf(source.kinds.map(kindOf))})\\b`;
+      const key = parsePattern(field)?.findLast((step) => typeof step === "string") ?? "";
+      return evidence ? { evidence: new RegExp(evidence, "g"), field: new RegExp(`\\b${anyOf([key])}"?:`, "g") } : [];
+    }),
+  );
+}
