@@ -64,7 +64,8 @@ export function pathOf(root: Value, field: FieldPath): Path {
 }
 
 const LITERAL = String.raw`"(?:[^"\\]|\\.)*"|[^,\]"]*`;
-const BRACKETS = new RegExp(String.raw`^\[((?:[\w-]*=(?:${LITERAL}),?)+|\d+)\]`);
+const PAIR = String.raw`[\w-]*=(?:${LITERAL})`;
+const BRACKETS = new RegExp(String.raw`^\[(${PAIR}(?:,${PAIR})*|\d+)\]`);
 const ASSIGNMENT = new RegExp(String.raw`([\w-]*)=(${LITERAL})`, "g");
 
 export function readStep(text: string): { step: Step; length: number } | undefined {
