@@ -33,6 +33,7 @@ examples:
         kind: Deployment
         metadata: {name: web}
         spec:
+          replicas: 2
           selector: {matchLabels: {app: web}}
           template:
             metadata: {labels: {app: web}}
