@@ -35,15 +35,18 @@ export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony
         problem: { ...problem, severity, evidence: "server", manager, message },
       });
     }
-    if (matches.length === 0 && isNews(observation))
-      added.push({ problem: problemOf(observation, server, rules), isNew: !isOld, isLive: isFailure });
+    if (matches.length === 0 && isNews(observation)) {
+      const problem = withDoubt(problemOf(observation, server, rules), observation);
+      added.push({ problem, isNew: !isOld, isLive: isFailure });
+    }
   }
   return [...verdicts.map((verdict) => confirmed.get(verdict) ?? verdict), ...added, ...gapsIn(results, server, rules)];
 }
 
 function isCertainFailure(observation: Clash | Refusal): boolean {
   const fails = observation.outcome === "rejected" ? !observation.doubt : observation.outcome === "conflict";
-  return fails && !isInstalledOnce(observation.manifest);
+  const { doubt, trial } = observation.manifest.unit;
+  return fails && !doubt && !trial && !isInstalledOnce(observation.manifest);
 }
 
 function confirms(observation: Clash | Refusal, { outcome, path = [], field }: Problem): boolean {
@@ -60,9 +63,17 @@ function confirms(observation: Clash | Refusal, { outcome, path = [], field }: P
 
 /** Some observations serve only to confirm a rule's finding. */
 function isNews(observation: Clash | Refusal): boolean {
-  return (
-    observation.outcome === "rejected" || (observation.manager !== undefined && !isInstalledOnce(observation.manifest))
-  );
+  const { manifest } = observation;
+  // The values that turned a chart's switch on are made up.
+  if (manifest.unit.trial) return false;
+  return observation.outcome === "rejected" || (observation.manager !== undefined && !isInstalledOnce(manifest));
+}
+
+function withDoubt(problem: Problem, observation: Clash | Refusal): Problem {
+  const doubt = (observation.outcome === "rejected" && observation.doubt) || observation.manifest.unit.doubt;
+  return doubt
+    ? { ...problem, severity: atMost(problem.severity, "warning"), message: `${problem.message} ${doubt}` }
+    : problem;
 }
 
 function proofOf(observation: Clash | Refusal, server: string): string {
@@ -92,11 +103,7 @@ function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook
   const shared = { evidence: "server", outcome, field } as const;
   if (outcome === "rejected") {
     const bindings = { server, reason: code(observation.reason), where: field ? ` at ${code(field)}` : "" };
-    const problem = problemAt(rules.get("apply-rejected"), manifest, path, { ...shared, bindings });
-    const { doubt } = observation;
-    return doubt
-      ? { ...problem, severity: atMost(problem.severity, "warning"), message: `${problem.message} ${doubt}` }
-      : problem;
+    return problemAt(rules.get("apply-rejected"), manifest, path, { ...shared, bindings });
   }
   const { manager = "", isStandIn } = observation;
   const rule = rules.get(outcome === "conflict" ? "field-conflict" : "field-reset");

@@ -16,8 +16,7 @@ export function mergeThreeWay(
     return shape && !shape.isAtomic ? mergeList(listAt(live), listAt(previous), next, shape) : next;
   if (!isMapping(next)) return next;
   // In a union such as a Deployment's strategy, choosing one member clears the others.
-  const clearsOthers =
-    retainsKeys && Object.entries(next).some(([key, value]) => !isSameValue(value, valueAt(previous, [key])));
+  const clearsOthers = retainsKeys && Object.values(next).some((value) => value !== null);
   const kept = Object.entries(isMapping(live) && !clearsOthers ? live : {}).filter(
     ([key]) => !Object.hasOwn(next, key) && valueAt(previous, [key]) === undefined,
   );

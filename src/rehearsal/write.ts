@@ -1,7 +1,7 @@
 // One deploy of one object, sent as its applier would send it.
 import { APPLY_PATCH, type ApiResponse, type Method } from "../cluster/api.js";
 import { APPLIERS, type WriteMode } from "../kubernetes/appliers.js";
-import { CRD, isCustomKind } from "../kubernetes/kinds.js";
+import { isCustomKind } from "../kubernetes/kinds.js";
 import { Shape } from "../kubernetes/shape.js";
 import type { Deployer, Manifest } from "../manifest/unit.js";
 import {
@@ -108,7 +108,7 @@ async function sendOnce(objects: Objects, write: Write): Promise<Exchange> {
 /** Sending the merged object as an update leaves the same owners as the patch would. */
 function patched(live: Mapping, next: Value, { manifest, deployer, previous }: Write): Value {
   const { apiVersion, kind, groupKind } = manifest;
-  const isForeign = isCustomKind(groupKind) || groupKind === CRD || groupKind === API_SERVICE;
+  const isForeign = isCustomKind(groupKind) || groupKind === API_SERVICE;
   const shape = isForeign ? undefined : Shape.ofBuiltIn(apiVersion, kind);
   if (deployer.applier !== "helm3") return mergeThreeWay(live, lastAppliedOf(live), next, shape);
   return isForeign ? mergeTwoWay(live, previous, next) : mergeThreeWay(live, previous, next, shape);
