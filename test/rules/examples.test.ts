@@ -5,10 +5,10 @@ import { APPLIER_NAMES } from "../../src/kubernetes/appliers.js";
 import { BUILT_IN_RULES } from "../../src/rules/built-in.js";
 import { lintIn } from "../support/cli.js";
 import { PROJECT_ROOT } from "../support/paths.js";
-import { layOutExample, ruleExamples } from "../support/rule-examples.js";
+import { layOutExample, ruleExamples, UNFILLED } from "../support/rule-examples.js";
 
-// An expression that cannot be evaluated is filled with "?", and no message asks a question.
-const UNFILLED = /\$\{|\?|\bundefined\b|\[object /;
+// What only a server shows is found by test/rehearsal/examples.test.ts.
+const staticallyWrong = ruleExamples("wrong").filter(({ example }) => !example.dryRun);
 
 test("each file in rules/ is named after its rule", () => {
   const names = fs.readdirSync(path.join(PROJECT_ROOT, "rules")).sort();
@@ -22,7 +22,7 @@ test.each(BUILT_IN_RULES)("$id explains itself", ({ summary, description, exampl
   expect(examples.right).not.toHaveLength(0);
 });
 
-test.each(ruleExamples("wrong"))("$title is found", async ({ rule, example }) => {
+test.each(staticallyWrong)("$title is found", async ({ rule, example }) => {
   const { repo, request } = layOutExample(example);
   const { findings } = await lintIn(repo, request);
   expect(findings.map((finding) => finding.rule)).toContain(rule.id);

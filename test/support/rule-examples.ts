@@ -9,6 +9,9 @@ export interface RuleExample {
   example: Example;
 }
 
+/** An expression that cannot be evaluated is filled with "?", and only a URL has one otherwise. */
+export const UNFILLED = /\$\{|\?(?!\w+=)|\bundefined\b|\[object /;
+
 /** Every rule's examples of one sort, as rows for `test.each`. */
 export function ruleExamples(sort: "wrong" | "right"): RuleExample[] {
   return BUILT_IN_RULES.flatMap((rule) =>
@@ -20,7 +23,7 @@ export function ruleExamples(sort: "wrong" | "right"): RuleExample[] {
 export function layOutExample(example: Example): { repo: Repo; path: string; request: Partial<LintRequest> } {
   const { path = "manifests.yaml", before, manifests, applier } = example;
   const start = { ...example.with, [path]: before ?? manifests };
-  const request: Partial<LintRequest> = { applier, dryRun: example.dryRun ? { target: "local" } : undefined };
+  const request: Partial<LintRequest> = { applier };
   return before === undefined
     ? { repo: createRepo(start), path, request }
     : { repo: createChange(start, { [path]: manifests }), path, request: { ...request, base: "main" } };
