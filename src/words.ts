@@ -1,4 +1,4 @@
-import { closest } from "fastest-levenshtein";
+import { closest, distance } from "fastest-levenshtein";
 import { SetupError } from "./errors.js";
 
 export function count(amount: number, noun: string): string {
@@ -33,7 +33,19 @@ export function shellWord(text: string): string {
 }
 
 export function unknownChoice(what: string, given: string, choices: readonly string[]): string {
-  return `unknown ${what} "${printable(given)}". Did you mean "${closest(given, choices)}"?`;
+  return `unknown ${what} "${printable(given)}". Did you mean "${likeliest(given, choices)}"?`;
+}
+
+/** A slip of one key wins; then a name that was cut short, whose edit distance is misleadingly large. */
+function likeliest(given: string, choices: readonly string[]): string {
+  const typed = given.toLowerCase();
+  const clues: ((choice: string) => boolean)[] = [
+    (choice) => distance(typed, choice) <= 1,
+    (choice) => choice.startsWith(typed),
+    (choice) => choice.includes(typed),
+  ];
+  const fitting = clues.map((fits) => choices.filter((choice) => fits(choice.toLowerCase())));
+  return closest(given, fitting.find(({ length }) => length > 0) ?? choices);
 }
 
 export function oneOf<Choice extends string>(what: string, given: string, choices: readonly Choice[]): Choice {

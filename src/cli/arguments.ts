@@ -44,9 +44,9 @@ What to check
 
 How it is deployed
   --applier NAME           Detected when not given, else kubectl-ssa. One of:
-                           ${APPLIER_NAMES.slice(0, 5).join(", ")},
-                           ${APPLIER_NAMES.slice(5, 10).join(", ")},
-                           ${APPLIER_NAMES.slice(10).join(", ")}
+                           ${APPLIER_NAMES.slice(0, 4).join(", ")},
+                           ${APPLIER_NAMES.slice(4, 9).join(", ")},
+                           ${APPLIER_NAMES.slice(9).join(", ")}
   --field-manager NAME     Default: the applier's own
 
 Ask a real API server

@@ -1,9 +1,9 @@
+import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { SetupError } from "../errors.js";
 import { SourceFile } from "../source/file.js";
 import { relativePath } from "../source/folders.js";
 import type { Workspace } from "../source/workspace.js";
-import { existsSync, readFileSync } from "node:fs";
 import type { Config } from "./schema.js";
 
 export const CONFIG_SOURCES = ["head", "base"] as const;
@@ -36,20 +36,29 @@ export async function loadConfig(
 }
 
 function findConfig(request: ConfigRequest, workspace: Workspace): SourceFile | undefined {
-  const { head, checkout, change, root } = workspace;
+  const { head, checkout, change } = workspace;
   if (request.configFrom === "base" && !change)
     throw new SetupError("the configuration cannot come from the base, as there is no base.");
-  for (const path of configPaths(request, workspace)) {
+  const paths = configPaths(request, workspace);
+  for (const path of paths) {
     // A configuration that the base branch gained after the change began counts too.
     const ownRevision = change?.paths.has(path) ? head : checkout;
-    const revision = request.configFrom === "base" && change ? change.baseTip() : ownRevision;
-    // One that the change adds is not the base's.
-    if (revision.files.has(path) || head.files.has(path) || checkout.files.has(path)) return revision.files.get(path);
-    const absolute = resolve(root, path);
-    if (request.config !== undefined) {
-      if (!existsSync(absolute)) throw new SetupError(`the configuration file "${request.config}" does not exist.`);
-      return new SourceFile(request.config, () => readFileSync(absolute));
-    }
+    const file = (request.configFrom === "base" && change ? change.baseTip() : ownRevision).files.get(path);
+    if (file) return file;
   }
-  return undefined;
+  // One that the change adds is not the base's.
+  if (request.config === undefined || paths.some((path) => head.files.has(path) || checkout.files.has(path)))
+    return undefined;
+  return fileOutsideGit(request.config, resolve(request.cwd, request.config));
+}
+
+function fileOutsideGit(name: string, absolute: string): SourceFile {
+  try {
+    const bytes = readFileSync(absolute);
+    return new SourceFile(name, () => bytes);
+  } catch (error) {
+    const { code = "unknown cause" } = error as NodeJS.ErrnoException;
+    const reason = { ENOENT: "does not exist", EISDIR: "is a folder" }[code] ?? `cannot be read (${code})`;
+    throw new SetupError(`the configuration file "${name}" ${reason}.`);
+  }
 }

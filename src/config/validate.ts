@@ -1,4 +1,4 @@
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import * as z from "zod";
 import { SetupError } from "../errors.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
@@ -44,21 +44,29 @@ export function readValidated<Schema extends z.ZodType>(file: SourceFile, schema
   const document = parseDocument(textOf(file), { lineCounter, merge: true, prettyErrors: false });
   const [syntaxError] = document.errors;
   if (syntaxError) refuse(syntaxError.pos[0], syntaxError.message);
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document))
+        refuse(alias.range?.[0] ?? 0, "this alias has no anchor. A pattern that starts with * needs quotes.");
+    },
+  });
   let data: unknown;
   try {
     // A key with nothing after it, as is left when a list is commented out, counts as absent.
     data = document.toJS({ reviver: (_, value) => value ?? undefined });
   } catch (error) {
-    refuse(0, `${(error as Error).message}. A pattern that starts with * needs quotes.`);
+    refuse(0, `${(error as Error).message}.`);
   }
   const result = schema.safeParse(data ?? {}, {
     error: (issue) => (issue.input === undefined ? "this key is required." : undefined),
   });
   if (result.success) return result.data;
 
-  // A misspelt key is also a missing one; the misspelling is the cause.
+  // A later version explains an unknown key, and a misspelt key explains a missing one.
   const { issues } = result.error;
-  const issue = (issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0]) as z.core.$ZodIssue;
+  const issue = (issues.find(({ path }) => path.join(".") === "version") ??
+    issues.find(({ code }) => code === "unrecognized_keys") ??
+    issues[0]) as z.core.$ZodIssue;
   const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
   let offset = 0;
   path.forEach((step, depth) => {
