@@ -69,7 +69,7 @@ function yamlRanges(text: string): Range[] {
   const ranges: Range[] = [];
   let start = 0;
   // kubectl takes any line that starts with three dashes for a separator, and drops what follows "...".
-  for (const separator of text.matchAll(/(?:^|\n)(?:---|\.\.\.(?!\S))/g)) {
+  for (const separator of text.matchAll(/(?:^|\n)(?:-{3,}|\.\.\.(?!\S))/g)) {
     ranges.push([start, Math.max(start, separator.index + Number(separator[0].startsWith("\n")))]);
     start = separator.index + separator[0].length;
   }

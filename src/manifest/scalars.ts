@@ -15,6 +15,8 @@ export function resolveScalar(text: string): null | boolean | number | string {
     if (word !== undefined) return word;
   }
   if (!/^[-+.\d]/.test(text)) return text;
+  // After a leading point, an underscore counts only between digits.
+  if (text.startsWith(".") && /(?<!\d)_|_(?!\d)/.test(text)) return text;
   const digits = text.replaceAll("_", "");
   const prefixed = PREFIXED_INTEGER.exec(digits);
   const number = prefixed

@@ -6,6 +6,7 @@ import {
   isNode,
   isScalar,
   isSeq,
+  Lexer,
   type Node,
   type Pair,
   parseDocument,
@@ -102,8 +103,14 @@ function parseLeniently(text: string): Document {
     const cut = document.errors.find(({ message }) => /sufficiently indented|Missing closing/.test(message));
     const lineBreak = cut ? text.lastIndexOf("\n", cut.pos[1]) : -1;
     if (lineBreak < 0 || budget < 0) return document;
-    const line = text.slice(text.lastIndexOf("\n", lineBreak - 1) + 1, lineBreak);
-    const dropped = /(?:\s#[^"']*|\r)?$/.exec(line)?.[0].length ?? 0;
+    const dropped = trailerLength(text.slice(0, lineBreak));
     text = text.slice(0, lineBreak - dropped) + " ".repeat(dropped + 1) + text.slice(lineBreak + 1);
   }
+}
+
+/** The length of the comment or carriage return that ends the text. Only a lexer knows a `#` inside quotes. */
+function trailerLength(text: string): number {
+  const content = text.replace(/\r$/, "");
+  const last = content.includes("#", content.lastIndexOf("\n")) ? [...new Lexer().lex(content)].at(-1) : undefined;
+  return text.length - content.length + (last?.startsWith("#") ? last.length : 0);
 }

@@ -1,6 +1,7 @@
 import { lazy } from "../collections.js";
 import { type Document, documentsOf } from "../manifest/document.js";
 import { originAt, originIn } from "../manifest/origin.js";
+import { refusalIn } from "../manifest/refusals.js";
 import { holdsTemplateSyntax, looksLikeManifest, mayBeManifest, writtenKind } from "../manifest/sniff.js";
 import { type Batch, manifestOf, type Provenance } from "../manifest/unit.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
@@ -53,9 +54,17 @@ export function obstaclesIn(file: SourceFile): Obstacle[] {
     return [{ type: "unreadable", origin: { ...originAt(file, 0, true), isUnreadable: true }, reason: error.message }];
   }
   const obstacles = candidatesIn(file).flatMap((document) => obstacleOf(document) ?? []);
+  if (obstacles.length === 0) return refusalsIn(file);
   // One notice says that a file is a template; one for each of its documents would be noise.
   const firstTemplate = obstacles.find(({ type }) => type === "template");
   return obstacles.filter((obstacle) => obstacle.type !== "template" || obstacle === firstTemplate);
+}
+
+function refusalsIn(file: SourceFile): Obstacle[] {
+  const refusal = mayBeManifest(file) ? refusalIn(file) : undefined;
+  if (!refusal || !candidatesIn(file).some((document) => document.objects().length > 0)) return [];
+  const isSensitive = documentsOf(file).some((document) => document.mayHoldSecrets);
+  return [{ type: "syntax", origin: originAt(file, refusal.offset, isSensitive), reason: refusal.message }];
 }
 
 function obstacleOf(document: Document): Obstacle | undefined {

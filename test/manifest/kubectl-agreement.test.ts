@@ -2,13 +2,14 @@
 import { spawnSync } from "node:child_process";
 import { beforeAll, describe, expect, test } from "@jest/globals";
 import { ParseError, parseValue } from "../../src/manifest/parse.js";
-import { CLEAN_ENV } from "../support/repo.js";
+import { headlines, lintIn } from "../support/cli.js";
+import { CLEAN_ENV, createFolder } from "../support/repo.js";
 import { toolPath } from "../support/tools.js";
 
 const WORDS = `
   y Y yes Yes YES yEs n N no NO on On oN off OFF true True TRUE tRue false ~ null Null NULL nULL
   0 -0 +1 007 0440 -0440 0o440 0O17 08 089 0x1F 0X1f -0x1f 0xG 0b101 -0b101 0b2 1_000 1__0 _1 1_ 0_7 0x_1 +_1
-  1. 1.0 1.10 .5 -.5 +.5 ._5 .5_0 1_0.5 1e3 1E3 1e+3 1e-3 1.e3 .e3 1e e3 0e0 010.5 1e999 0x1p4 . + -x 1.2.3 1,000
+  1. 1.0 1.10 .5 -.5 +.5 ._5 .5_0 .5_ .5__0 -._5 1_0.5 1e3 1E3 1e+3 1e-3 1.e3 .e3 1e e3 0e0 010.5 1e999 0x1p4 . + -x 1.2.3 1,000
   2147483648 9007199254740991 12:30 1:2:3 190:20:30.15 2024-01-31 2024-01-31T12:30:00Z 100m 1Gi 50% = << inf NaN
 `
   .trim()
@@ -87,4 +88,26 @@ describe("a value means what it means to kubectl", () => {
 test.each(REFUSED)("%j is refused, as by kubectl", (text) => {
   expect(runKubectl(manifestWith(text)).status).toBe(1);
   expect(() => parseValue(manifestWith(text))).toThrow(ParseError);
+});
+
+test.each([
+  ["1\n\t\nnext: 1", 5],
+  ["1\r\n\t# note\r\nnext: 1", 5],
+  ["|\n  text\n\t\n  more", 6],
+  ["|\n  \ttext", 5],
+  ["\n  - >- # note\n\n    \ttext", 7],
+  [`1\n-----\n${manifestWith(2)}`, 5],
+  ["1\n-----", 5],
+  ["1\n   \t\nnext: 1", undefined],
+  ["[\n\t\n  1]", undefined],
+  ["'one\n\t\n  two'", undefined],
+  ["|2\n  \ttext", undefined],
+  ["|\n  text\n  \t\n  \tmore\n  -----", undefined],
+  ["|\n  inner: |\n    \ttext", undefined],
+  ["'inner: |\n  \ttext'", undefined],
+  ["one - |\n  \ttwo", undefined],
+])("%j is an error on line %s, as kubectl decides", async (text, line) => {
+  expect(runKubectl(manifestWith(text)).status).toBe(line ? 1 : 0);
+  const report = await lintIn(createFolder({ "a.yaml": manifestWith(text) }));
+  expect(headlines(report)).toEqual(line ? [`a.yaml:${line} error invalid-manifest`] : []);
 });

@@ -33,6 +33,11 @@ test.each([
   ["an under-indented quote", 'b:\n  j: "x\ny"\n  k: 1\n', "k: 1"],
   ["an under-indented quote that holds a #", 'b:\n  j: "x #1\ny"\n  k: 1\n', "k: 1"],
   ["an under-indented bracket with an apostrophe in a comment", "b:\n  j: [ # it's a list\n  x]\n  k: 1\n", "k: 1"],
+  [
+    "an under-indented bracket with a # in quotes and in a comment",
+    'b:\r\n  j: ["x #1", # "y"\r\n  z]\r\n  k: 1\r\n',
+    "k: 1",
+  ],
 ])("with %s, the key found is the one that gives the value", (_, text, written) => {
   const [, member] = new SyntaxTree(text).walk(["b", "k"]);
   expect(member && text.slice(member.start, member.end)).toBe(written);
