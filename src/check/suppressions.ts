@@ -1,4 +1,7 @@
+// Read line by line, since a chart's template is not YAML.
+import { valueAt } from "../manifest/value.js";
 import type { SourceFile } from "../source/file.js";
+import { type Line, outlineOf } from "./outline.js";
 import type { Problem } from "./problem.js";
 
 export interface Suppression {
@@ -14,18 +17,20 @@ const COMMENT = /(?:^|\s)#\s*ssa-lint-ignore:?[ \t]+([\w-]+(?:[ \t]*,[ \t]*[\w-]
 
 const found = new WeakMap<SourceFile, Suppression[]>();
 
-/** A comment on a line of its own is for the next line that is neither a comment nor blank. */
+/** A comment on a line of its own is for the next line that has content. */
 export function suppressionsIn(file: SourceFile): Suppression[] {
   let suppressions = found.get(file);
   if (suppressions) return suppressions;
   suppressions = [];
-  const lines = file.text.includes(MARK) ? file.text.split("\n") : [];
-  let target = lines.length;
-  for (let line = lines.length; line > 0; line--) {
-    const text = lines[line - 1] ?? "";
-    if (!/^\s*(?:- +)?(?:#|$)/.test(text)) target = line;
-    for (const rule of COMMENT.exec(text)?.[1]?.split(",") ?? [])
-      suppressions.push({ rule: rule.trim(), line, target });
+  const lines = file.text.includes(MARK) ? outlineOf(file) : [];
+  let target: Line | undefined;
+  for (const line of lines.toReversed()) {
+    if (line.role !== "filler") target = line;
+    // In a block of text, which may be a patch, it can speak only for that text.
+    const isComment = line.block === undefined || line.block === target?.block;
+    const match = (isComment ? COMMENT.exec(line.text) : null) ?? COMMENT.exec(`# ${line.templateComment}`);
+    for (const rule of match?.[1]?.split(",") ?? [])
+      suppressions.push({ rule: rule.trim(), line: line.number, target: target?.number ?? lines.length });
   }
   found.set(file, suppressions.reverse());
   return suppressions;
@@ -33,8 +38,36 @@ export function suppressionsIn(file: SourceFile): Suppression[] {
 
 export function isSuppressedInSource(problem: Problem): boolean {
   const { file, start, isUnreadable } = problem.origin();
-  return (
-    !isUnreadable &&
-    suppressionsIn(file).some(({ rule, target }) => rule === problem.rule.id && target === file.positionAt(start).line)
+  const suppressions = isUnreadable ? [] : suppressionsIn(file).filter(({ rule }) => rule === problem.rule.id);
+  if (suppressions.length === 0) return false;
+  const { line, column } = file.positionAt(start);
+  if (suppressions.some((suppression) => suppression.line <= line && line <= suppression.target)) return true;
+
+  // A whole object, or a field that is left out, has no line of its own.
+  const { manifest, path } = problem;
+  if (!manifest || !path || (path.length > 0 && valueAt(manifest.body, path) !== undefined)) return false;
+  const lines = outlineOf(file);
+  const header = ["apiVersion", "kind"].map((key) => manifest.trace([key])).filter((origin) => origin.file === file);
+  const tops = [topOfDocument(lines, line), ...header.map((origin) => file.positionAt(origin.start).line)];
+  if (suppressions.some(({ target }) => tops.includes(target))) return true;
+  if (path.length === 0) return false;
+
+  // The finding stands on the field's parent, or, if it has none, on the first of its siblings.
+  const indent = valueAt(manifest.body, path.slice(0, 1)) === undefined ? column - 1 : column;
+  const isPast = (other: Line): boolean =>
+    other.role === "separator" || (other.role === "content" && other.indent < indent);
+  const end = lines.slice(line).find(isPast) ?? { number: Infinity, role: "separator" };
+  return suppressions.some(
+    (suppression) =>
+      line < suppression.line &&
+      suppression.line < end.number &&
+      (suppression.target < end.number ||
+        end.role === "separator" ||
+        (lines[suppression.line - 1]?.indent ?? 0) >= indent),
   );
+}
+
+function topOfDocument(lines: readonly Line[], inside: number): number | undefined {
+  const separator = lines.slice(0, inside).findLastIndex(({ role }) => role === "separator");
+  return lines.slice(separator + 1).find(({ role }) => role === "content")?.number;
 }
