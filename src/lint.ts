@@ -15,6 +15,7 @@ import { Workshop } from "./render/workshop.js";
 import { collectFindings } from "./report/collect.js";
 import type { Report } from "./report/finding.js";
 import { policyChangesOf } from "./report/policy-changes.js";
+import { settingsOf } from "./report/settings.js";
 import { type Gate, summarize } from "./report/summary.js";
 import { BUILT_IN_RULES } from "./rules/built-in.js";
 import { cluesOf } from "./rules/clues.js";
@@ -67,6 +68,7 @@ async function lintWorkspace(request: LintRequest, workspace: Workspace, worksho
   const config = await loadConfig(request, workspace, rules.ids);
   const scope = scopeOf({
     paths: workspace.patterns,
+    names: workspace.names,
     include: config.include,
     exclude: [
       ...config.exclude,
@@ -120,6 +122,7 @@ async function lintWorkspace(request: LintRequest, workspace: Workspace, worksho
       isTouched,
       silenced,
       fileAt: (path) => workspace.head.files.get(path),
+      settingsOf: (folder) => settingsOf(folder, workspace.head, config),
       isRuleOn: (id) => config.rules[id] !== "off",
     },
   };

@@ -11,6 +11,16 @@ const UNSTATED_WAIT_SECONDS = 60;
 /** The pauses before the second and the third try of a request that failed on GitHub's side. */
 export const RETRY_PAUSES_MS = [500, 2000];
 
+/** The request never left, and a retry within seconds would fare no better. */
+const NO_CONNECTION = new Set([
+  "ECONNREFUSED",
+  "ENOTFOUND",
+  "EHOSTUNREACH",
+  "ENETUNREACH",
+  "EAI_AGAIN",
+  "UND_ERR_CONNECT_TIMEOUT",
+]);
+
 export interface Api {
   readonly octokit: ReturnType<typeof getOctokit>;
   readonly repo: { readonly owner: string; readonly repo: string };
@@ -24,16 +34,22 @@ interface Refusal extends Error {
 
 export class RateLimited extends Error {}
 
+export class Unreachable extends Error {}
+
 export function connect(token: string, baseUrl: string, repository: string): Api {
   const octokit = getOctokit(token, { baseUrl, userAgent: "ssa-lint" });
   let budget = WAIT_BUDGET_SECONDS;
+  let outage: Unreachable | undefined;
   octokit.hook.wrap("request", async (send, options) => {
+    if (outage) throw outage;
     const pauses = options.method === "GET" ? [...RETRY_PAUSES_MS] : [];
     for (;;) {
       try {
         options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
         return await send(options);
       } catch (error) {
+        const code = connectionFault(error);
+        if (code) throw (outage = new Unreachable(`GitHub's API is out of reach (${code})`));
         const seconds = rateLimitWait(error);
         if (seconds === undefined) {
           if (!isTransient(error) || pauses.length === 0) throw error;
@@ -49,6 +65,12 @@ export function connect(token: string, baseUrl: string, repository: string): Api
   });
   const [owner = "", repo = ""] = repository.split("/");
   return { octokit, repo: { owner, repo } };
+}
+
+function connectionFault(error: unknown): string | undefined {
+  if (typeof error !== "object" || error === null) return undefined;
+  const { code = "", cause } = error as NodeJS.ErrnoException;
+  return NO_CONNECTION.has(code) ? code : connectionFault(cause);
 }
 
 /** A rate limit is a 403 or a 429, and the request was not carried out. */
@@ -67,9 +89,10 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof Error ? (error as Partial<Refusal>).status : undefined;
 }
 
-/** After such a failure, a write may or may not have been carried out. */
+/** After such a failure, a write may or may not have been carried out. 501 is a server that lacks the endpoint. */
 export function isTransient(error: unknown): boolean {
-  return (statusOf(error) ?? 0) >= 500;
+  const status = statusOf(error) ?? 0;
+  return status >= 500 && status !== 501;
 }
 
 /** GitHub answers 404 where it will not admit that the thing exists. */
@@ -77,12 +100,12 @@ export function isDenied(error: unknown): boolean {
   return statusOf(error) === 403 || statusOf(error) === 404;
 }
 
-/** For a question that the work can do without. */
+/** For a question that the work can do without, where a server will not answer it. */
 export async function ifAllowed<Answer>(request: Promise<Answer>): Promise<Answer | undefined> {
   try {
     return await request;
   } catch (error) {
-    if (isDenied(error)) return undefined;
+    if (statusOf(error) !== undefined && !isTransient(error)) return undefined;
     throw error;
   }
 }

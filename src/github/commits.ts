@@ -1,4 +1,5 @@
 // actions/checkout brings one commit, and for a pull request that is neither its head nor its base.
+import { lazy } from "../collections.js";
 import { SetupError } from "../errors.js";
 import { Git } from "../source/git.js";
 import type { Trigger } from "./event.js";
@@ -22,9 +23,7 @@ export function fetchCommits(git: Git | undefined, trigger: Trigger, remote: Rem
   if (!head) return {};
   if (!trigger.isBaseRequired) return { base: git && baseOfPush(git, head, trigger, remote) };
   if (!git) throw new SetupError("the workspace is not a git repository. Run actions/checkout before this step.");
-  // The event's base can lag behind its branch, which the merge commit never does.
-  const [tip, merged] = trigger.pullRequest ? parentsOf(git, "HEAD") : [];
-  const base = merged === head && !trigger.isPrivileged ? tip : trigger.base;
+  const base = (trigger.pullRequest && tipOfTarget(git, head, trigger, remote)) ?? trigger.base;
   try {
     fetchHistory(git, base ? [base, head] : [head], remote);
   } catch (error) {
@@ -35,21 +34,40 @@ export function fetchCommits(git: Git | undefined, trigger: Trigger, remote: Rem
   return { base, head };
 }
 
+/** The event's base can lag behind its branch, which the merge commit never does. */
+function tipOfTarget(git: Git, head: string, trigger: Trigger, remote: Remote): string | undefined {
+  if (!trigger.isPrivileged) {
+    const [tip, merged] = parentsOf(git, "HEAD");
+    return merged === head ? tip : undefined;
+  }
+  const tip = tipOf(git, trigger.pullRequest?.target, remote);
+  // Once the change is merged, the branch is no base for it.
+  return tip && forkPointOf(git, tip, head, remote) ? tip : undefined;
+}
+
 /** A push has no `before` on a new branch, and after a forced push the server may have dropped it. */
 function baseOfPush(git: Git, head: string, trigger: Trigger, remote: Remote): string | undefined {
-  const { base, branchedFrom, isForced } = trigger;
-  const before = (): string | undefined => base;
-  const trunk = (): string | undefined =>
-    branchedFrom &&
-    withToken(git, remote)
-      .ask(["ls-remote", "origin", `refs/heads/${branchedFrom}`])
-      ?.split("\t", 1)[0];
-  // After a rebase, all that the default branch has gained lies between `before` and the head.
-  for (const candidate of isForced ? [trunk, before] : [before, trunk]) {
-    const commit = candidate();
-    if (commit && canFetchHistory(git, [commit, head], remote)) return commit;
-  }
-  return undefined;
+  const { base: before, branchedFrom, isForced } = trigger;
+  const trunk = lazy(() => tipOf(git, branchedFrom, remote));
+  const reached = (commit: string | undefined): string | undefined =>
+    commit && canFetchHistory(git, [commit, head], remote) ? commit : undefined;
+  // After a rebase or a merge, all that the default branch has gained lies between `before` and the head.
+  if (isForced) return reached(trunk()) ?? reached(before);
+  if (!before || !reached(before)) return reached(trunk());
+  const tip = git.ask(["rev-list", "--merges", "--max-count=1", `${before}..${head}`]) ? trunk() : undefined;
+  const fork = tip && forkPointOf(git, tip, head, remote);
+  return reached(fork && forkPointOf(git, before, fork, remote) ? tip : before);
+}
+
+function tipOf(git: Git, branch: string | undefined, remote: Remote): string | undefined {
+  const listed = branch && withToken(git, remote).ask(["ls-remote", "origin", `refs/heads/${branch}`]);
+  return listed?.match(/^\w+/)?.[0];
+}
+
+/** The merge base, unless `tip` holds all of `commit` or is out of reach. */
+function forkPointOf(git: Git, tip: string, commit: string, remote: Remote): string | undefined {
+  const fork = canFetchHistory(git, [tip, commit], remote) ? git.ask(["merge-base", tip, commit]) : undefined;
+  return fork === commit ? undefined : fork;
 }
 
 function canFetchHistory(git: Git, commits: readonly string[], remote: Remote): boolean {

@@ -1,6 +1,8 @@
 // Why an open comment's finding is missing from the report. It is called fixed only if it was sought and not found.
+import { posix } from "node:path";
 import { GAP_RULES } from "../check/obstacles.js";
-import type { Report } from "../report/finding.js";
+import type { Reach, Report } from "../report/finding.js";
+import { ancestorsOf } from "../source/folders.js";
 import type { ClosedState } from "./comment-body.js";
 import type { Marker } from "./marker.js";
 import { matchComments } from "./matching.js";
@@ -42,7 +44,14 @@ function isOutOfScope({ rule, files, isIndirect }: Marker, { reach }: Report): b
 
 /** Something that could hide the finding went unchecked. */
 function isObscured({ files, isIndirect }: Marker, { findings, reach }: Report): boolean {
+  const own = chartOf(files[0] ?? "", reach);
+  const isOtherChart = (file: string): boolean => own !== undefined && (chartOf(file, reach) ?? own) !== own;
   return [...findings, ...reach.silenced()].some(
-    ({ rule, file }) => GAP_RULES.has(rule) && (isIndirect || files.includes(file)),
+    ({ rule, file }) => GAP_RULES.has(rule) && (files.includes(file) || (isIndirect && !isOtherChart(file))),
   );
+}
+
+/** The outermost, since a subchart is rendered with its parent. */
+function chartOf(file: string, reach: Reach): string | undefined {
+  return ancestorsOf(file).findLast((folder) => reach.fileAt(posix.join(folder, "Chart.yaml")));
 }

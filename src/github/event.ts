@@ -17,6 +17,8 @@ export interface Trigger {
 export interface PullRequest {
   readonly number: number;
   readonly isFork: boolean;
+  /** The branch that it is to be merged into. */
+  readonly target: string | undefined;
 }
 
 export function triggerOf(eventName: string, payload: Mapping): Trigger {
@@ -33,7 +35,11 @@ export function triggerOf(eventName: string, payload: Mapping): Trigger {
         base: commitAt("pull_request", "base", "sha"),
         head: commitAt("pull_request", "head", "sha"),
         isBaseRequired: true,
-        pullRequest: { number: Number(valueAt(payload, ["pull_request", "number"])), isFork: base !== head },
+        pullRequest: {
+          number: Number(valueAt(payload, ["pull_request", "number"]) ?? payload.number),
+          isFork: base !== head,
+          target: textAt(payload, "pull_request", "base", "ref"),
+        },
         isPrivileged: eventName === "pull_request_target",
       };
     }

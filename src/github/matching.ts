@@ -32,7 +32,24 @@ export function matchComments(
         candidates.filter((finding) => hasMoved(finding, file, comment, reach)),
       ),
     );
+  // A rendered object takes its name from one of its overlays or releases, and those come and go.
+  for (const comment of open.filter((comment) => !pairs.has(comment))) {
+    const taken = new Set(pairs.values());
+    const finding = findings.find((finding) => !taken.has(finding) && hasSameSource(finding, comment, reach));
+    if (finding) pairs.set(comment, finding);
+  }
   return pairs;
+}
+
+function hasSameSource(
+  { isRendered, rule, file, line }: Finding,
+  { marker, anchor }: OwnComment,
+  reach: Reach,
+): boolean {
+  if (!isRendered || !marker.isIndirect || rule !== marker.rule || file !== marker.files[0]) return false;
+  if (anchor?.path === file) return anchor.first <= line && line <= anchor.last;
+  const source = reach.fileAt(file);
+  return source !== undefined && candidatesIn(source).length === 1;
 }
 
 function hasMoved(finding: Finding, from: string, { marker }: OwnComment, reach: Reach): boolean {

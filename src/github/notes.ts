@@ -1,6 +1,6 @@
 import { messageOf } from "../errors.js";
 import { code, listOf } from "../words.js";
-import { isDenied, RateLimited, statusOf } from "./api.js";
+import { isDenied, RateLimited, statusOf, Unreachable } from "./api.js";
 
 interface Feature {
   readonly name: string;
@@ -51,7 +51,7 @@ export class Notes {
 /** `undefined` for a missing permission. */
 function causeOf(error: unknown): string | undefined {
   const message = messageOf(error);
-  if (error instanceof RateLimited) return message;
+  if (error instanceof RateLimited || error instanceof Unreachable) return message;
   if (/authenticate via a GitHub App/i.test(message)) return "it needs the workflow's token or an App's";
   // GraphQL refuses with the status 200.
   if (isDenied(error) || /not accessible by/i.test(message)) return undefined;

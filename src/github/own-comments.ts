@@ -1,5 +1,5 @@
 // A comment is ssa-lint's if it starts a thread, begins with the marker, and was written with this token's identity.
-import { type Api, isTransient, RateLimited } from "./api.js";
+import { type Api, isTransient, RateLimited, Unreachable } from "./api.js";
 import { type Marker, markerIn } from "./marker.js";
 import type { Anchor } from "./placement.js";
 
@@ -50,7 +50,8 @@ async function loginOf({ octokit }: Api, mustBeSure: boolean): Promise<string> {
       return await ask();
     } catch (error) {
       // A wrong guess would post every comment again.
-      if (mustBeSure && (isTransient(error) || error instanceof RateLimited)) throw error;
+      if (mustBeSure && (isTransient(error) || error instanceof RateLimited || error instanceof Unreachable))
+        throw error;
     }
   }
   return WORKFLOW_BOT;

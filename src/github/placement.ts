@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { documentsOf } from "../manifest/document.js";
 import type { Finding, Location, Reach } from "../report/finding.js";
 import { UnreadableFile } from "../source/file.js";
+import { likeliestCause } from "./cause.js";
 import { type Diff, type Lines, nearestChange, textsAt } from "./diff.js";
 import { type Suggestion, suggestionOf } from "./suggestion.js";
 
@@ -28,7 +29,7 @@ export function applicableSuggestion({ file, fix }: Finding, diff: Diff): Sugges
   return suggestion && isDeepStrictEqual(textsAt(diff, file, suggestion), suggestion.before) ? suggestion : undefined;
 }
 
-/** Its own line; else a change to its field or to its evidence; else a change to the object of either. */
+/** Its own line; else a change to its field or to its evidence; to the object of either; to what renders them. */
 export function placeOnOneLine(finding: Finding, diff: Diff, reach: Reach): Placement | undefined {
   const on = (path: string, line: number): Placement => ({ anchor: { path, first: line, last: line } });
   if (textsAt(diff, finding.file, { first: finding.line, last: finding.line })) return on(finding.file, finding.line);
@@ -42,7 +43,8 @@ export function placeOnOneLine(finding: Finding, diff: Diff, reach: Reach): Plac
     const line = nearestChange(diff, location.file, linesOf(location), location.line);
     if (line !== undefined) return on(location.file, line);
   }
-  return undefined;
+  const cause = likeliestCause(finding, diff, reach);
+  return cause && on(cause.path, cause.line);
 }
 
 function documentAround({ file: path, line, column }: Location, reach: Reach): Lines | undefined {

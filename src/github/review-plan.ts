@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Finding, Report } from "../report/finding.js";
 import { fingerprintOf } from "../report/fingerprint.js";
 import { byUrgency, isGated } from "../report/summary.js";
+import { possibleCausesOf } from "./cause.js";
 import { closedBody, type ClosedState, markerOf, openBody, type Stamp } from "./comment-body.js";
 import type { Diff } from "./diff.js";
 import { endingsOf, type Recheck } from "./endings.js";
@@ -56,7 +57,8 @@ export async function planReview(report: Report, comments: readonly OwnComment[]
   );
   const concerned = [...unanswered, ...changed.map(([, finding]) => finding)];
   const paths = concerned.flatMap((finding) => [finding, ...finding.related].map(({ file }) => file));
-  const diff = await context.diffOf(paths.filter(reach.isTouched));
+  const causes = unanswered.flatMap((finding) => possibleCausesOf(finding, reach));
+  const diff = await context.diffOf([...paths.filter(reach.isTouched), ...causes]);
 
   const edits = [
     ...changed.map(([comment, finding]) => rewrite(comment, finding, diff, context)),

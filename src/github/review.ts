@@ -2,7 +2,7 @@
 import type { Finding, Report } from "../report/finding.js";
 import { findingList, headlineOf } from "../report/markdown.js";
 import { count } from "../words.js";
-import { type Api, ifAllowed, insist, statusOf } from "./api.js";
+import { type Api, insist, statusOf } from "./api.js";
 import type { Stamp } from "./comment-body.js";
 import { fetchDiff, MOST_LISTED_FILES } from "./diff.js";
 import type { Recheck } from "./endings.js";
@@ -31,12 +31,12 @@ export async function review(api: Api, report: Report, context: ReviewContext): 
   if (drafts.length + edits.length + outside.length + surplus.length === 0) return;
 
   // Asked last, so that a push has the least time to come between this answer and the writes.
-  const current = await ifAllowed(api.octokit.rest.pulls.get({ ...api.repo, pull_number: pull }));
-  if (current && current.data.head.sha !== head) {
+  const current = await detailsOf(api, pull);
+  if ((current.head?.sha ?? head) !== head) {
     notes.remarks.push("The pull request has a newer commit, so its comments are left to that commit's run.");
     return;
   }
-  notes.remarks.push(...remarksOn(plan, current?.data.changed_files ?? 0));
+  notes.remarks.push(...remarksOn(plan, current.changed_files ?? 0));
 
   const isEdited = await notes.attempt(REVIEW, () => applyEdits(api, edits));
   if (isEdited && context.resolvesThreads)
@@ -46,16 +46,32 @@ export async function review(api: Api, report: Report, context: ReviewContext): 
   if (refused > 0) notes.remarks.push(`GitHub did not take ${count(refused, "comment")} of the review.`);
 }
 
+interface Details {
+  readonly head?: { readonly sha?: string };
+  readonly changed_files?: number;
+}
+
+/** They only refine the review, so no failure to get them holds it back. */
+async function detailsOf({ octokit, repo }: Api, pull: number): Promise<Details> {
+  return octokit.rest.pulls.get({ ...repo, pull_number: pull }).then(
+    ({ data }) => data,
+    () => ({}),
+  );
+}
+
 async function applyEdits({ octokit, repo }: Api, edits: readonly Edit[]): Promise<void> {
-  const missing: unknown[] = [];
+  const [missing, refused]: [unknown[], unknown[]] = [[], []];
   for (const { comment, body } of edits) {
     try {
       await insist(() => octokit.rest.pulls.updateReviewComment({ ...repo, comment_id: comment.id, body }));
     } catch (error) {
-      if (statusOf(error) !== 404) throw error;
-      missing.push(error);
+      // These two concern one comment; any other failure would meet the next as well.
+      if (statusOf(error) === 404) missing.push(error);
+      else if (statusOf(error) === 422) refused.push(error);
+      else throw error;
     }
   }
+  if (refused.length > 0) throw refused[0];
   // One comment may just have been deleted; 404 for each of several is a refusal.
   if (missing.length > 1 && missing.length === edits.length) throw missing[0];
 }

@@ -1,11 +1,11 @@
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { realpathSync } from "node:fs";
 import { withDeadline } from "../deadline.js";
 import { lint } from "../lint.js";
 import type { Mapping } from "../manifest/value.js";
 import type { Report } from "../report/finding.js";
 import { formatText } from "../report/text.js";
 import { type Environment, Git } from "../source/git.js";
+import { repositoryOf, targetOf } from "../source/targets.js";
 import { fetchCommits } from "./commits.js";
 import { dryRunInputs } from "./dry-run.js";
 import { triggerOf } from "./event.js";
@@ -61,8 +61,14 @@ export async function run(runner: Runner): Promise<boolean> {
 }
 
 /** With the `path` input of actions/checkout, the repository lies below the workspace, and `paths` leads to it. */
-function checkoutOf({ workspace, env }: Runner, [first = "."]: readonly string[]): Git | undefined {
-  const folder = resolve(workspace, first);
-  const isFolder = statSync(folder, { throwIfNoEntry: false })?.isDirectory();
-  return Git.around(workspace, env) ?? (isFolder ? Git.around(folder, env) : undefined);
+function checkoutOf({ workspace, env }: Runner, paths: readonly string[]): Git | undefined {
+  const cwd = realpathSync(workspace);
+  return (
+    Git.around(cwd, env) ??
+    repositoryOf(
+      cwd,
+      paths.map((path) => targetOf(cwd, path)),
+      env,
+    )
+  );
 }

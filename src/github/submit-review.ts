@@ -28,7 +28,7 @@ interface Payload {
   readonly path: string;
   readonly body: string;
   readonly line?: number;
-  readonly original_line?: number;
+  readonly original_line?: number | null;
   readonly side?: string;
 }
 
@@ -65,7 +65,7 @@ export async function submitReview(api: Api, { pull, head, body, drafts }: Revie
       if (missing.length < batch.length) return refused + missing.length;
 
       const reviews = await ifAllowed(octokit.paginate(octokit.rest.pulls.listReviews, listing));
-      strays = reviews?.filter((review) => review.body.startsWith(stamp)).length ?? 0;
+      strays = reviews?.filter((review: { body: string | null }) => review.body?.startsWith(stamp)).length ?? 0;
       const next = isRefused ? batches.shift() : batch;
       // A review without its comments cannot be deleted, so no more of them are risked.
       if (!next || pause === undefined || strays > 1) throw error;
@@ -75,8 +75,8 @@ export async function submitReview(api: Api, { pull, head, body, drafts }: Revie
 }
 
 /** `line` moves with later commits, and `original_line` does not. */
-function keyOf({ path, body, line, original_line = line }: Payload): string {
-  return [path, original_line, body.replace(/\s+/g, " ").trim()].join("\n");
+function keyOf({ path, body, line, original_line }: Payload): string {
+  return [path, original_line ?? line, body.replace(/\s+/g, " ").trim()].join("\n");
 }
 
 /** Each a fallback for the one before. The first two are tried even if they are equal, as a 422 can be passing. */

@@ -56,6 +56,8 @@ export interface Finding extends Location {
   readonly fix?: Fix;
   /** Its object belongs to a chart or a Kustomize root, so files that it does not name have a say in it. */
   readonly isRendered?: boolean;
+  /** The homes of the objects for which it is new. */
+  readonly newIn?: readonly string[];
 }
 
 export interface Summary {
@@ -76,6 +78,8 @@ export interface Reach {
   readonly reads: PathMatcher;
   readonly reports: PathMatcher;
   readonly isTouched: PathMatcher;
+  /** The files that decide what a chart or a Kustomize root holds. */
+  readonly settingsOf: (folder: string) => readonly string[];
   readonly isRuleOn: (id: string) => boolean;
   /** What suppressions and ignores kept out of the report. */
   readonly silenced: () => readonly Finding[];

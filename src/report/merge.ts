@@ -49,6 +49,7 @@ export function merge(all: readonly Placed[], uneditable: ReadonlySet<SourceFile
     outcome: problem.outcome,
     evidence: problem.evidence,
     isRendered: group.some((entry) => (entry.problem.manifest?.unit.type ?? "plain") !== "plain"),
+    newIn: group.flatMap(({ isNew, problem }) => (isNew && problem.manifest ? problem.manifest.home : [])),
     message: [problem.message, unitsOf(group), origin.isGuess && "The line is a guess."].filter(Boolean).join(" "),
     help: [isGenerated && "This file is generated, so make the change in its source.", instead ?? problem.help]
       .filter(Boolean)

@@ -8,12 +8,14 @@ export function isGlob(pattern: string): boolean {
   return /[*?[{]/.test(pattern);
 }
 
-/** A pattern that matches a folder matches everything in it. */
-export function matcherOf(patterns: readonly string[]): PathMatcher {
+/** A pattern that matches a folder matches everything in it. `names` are taken as they are written. */
+export function matcherOf(patterns: readonly string[], names: ReadonlySet<string> = new Set()): PathMatcher {
   const clean = patterns.map((pattern) => posix.normalize(pattern).replace(/^\/|\/$/g, "") || ".");
   const literals = new Set(clean);
   const options = { dot: true, nonegate: true, nocomment: true };
-  const globs = clean.filter(isGlob).map((pattern) => new Minimatch(pattern, options));
+  const globs = clean
+    .filter((pattern) => isGlob(pattern) && !names.has(pattern))
+    .map((pattern) => new Minimatch(pattern, options));
   if (literals.size === 0) return () => false;
   return (path) =>
     (literals.has(".") && !isOutside(path)) ||

@@ -10,8 +10,13 @@ export interface Scope {
   readonly isNamed: PathMatcher;
 }
 
-export function scopeOf(lists: Record<"paths" | "include" | "exclude", readonly string[]>): Scope {
-  const isRequested = matcherOf(lists.paths);
+interface Lists extends Record<"paths" | "include" | "exclude", readonly string[]> {
+  /** Those of the paths that exist, and so are no globs. */
+  readonly names: ReadonlySet<string>;
+}
+
+export function scopeOf(lists: Lists): Scope {
+  const isRequested = matcherOf(lists.paths, lists.names);
   const isIncluded = lists.include.length === 0 ? () => true : matcherOf(lists.include);
   const isExcluded = matcherOf(lists.exclude.map((pattern) => (isBareGlob(pattern) ? `**/${pattern}` : pattern)));
   const isForeignButNamed = matcherOf([...lists.paths, ...lists.include].filter((path) => FOREIGN_FOLDER.test(path)));

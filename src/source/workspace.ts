@@ -1,12 +1,13 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, posix, resolve } from "node:path";
+import { realpathSync } from "node:fs";
+import { posix } from "node:path";
 import { lazy } from "../collections.js";
 import { SetupError } from "../errors.js";
 import { isOutside, isWithin, relativePath } from "./folders.js";
-import { type Environment, Git } from "./git.js";
+import type { Environment, Git } from "./git.js";
 import { isGlob, matcherOf } from "./globs.js";
 import { History, mergeBaseOf } from "./history.js";
 import { changedPaths, type Entry, Revision } from "./revision.js";
+import { repositoryOf, targetOf } from "./targets.js";
 import { listCheckout, walk } from "./working-tree.js";
 
 export interface WorkspaceRequest {
@@ -37,6 +38,8 @@ export interface Workspace {
   readonly change: Change | undefined;
   /** The requested paths, relative to the root. */
   readonly patterns: readonly string[];
+  /** Those of them that exist, and so are no globs. */
+  readonly names: ReadonlySet<string>;
 }
 
 export function openWorkspace(request: WorkspaceRequest): Workspace {
@@ -53,64 +56,38 @@ export function openWorkspace(request: WorkspaceRequest): Workspace {
   const unlisted = starts.filter((start) => start !== "." && !hasPathWithin(entries, start));
   const extra = new Map([...(walksRoot ? ["."] : []), ...unlisted].flatMap((start) => [...walk(root, start)]));
   const checkout = new Revision(new Map([...builtDependencies(root, entries), ...entries, ...extra]));
-  patterns.forEach((pattern, index) => {
-    const isUnmatched =
-      targets[index]?.start !== targets[index]?.pattern && ![...checkout.files.keys()].some(matcherOf([pattern]));
-    if (isUnmatched) throw new SetupError(`no file matches "${request.paths[index] ?? ""}".`);
-  });
+  const { head, change } = revisionsOf(request, git, checkout, [...untracked, ...extra.keys()]);
 
-  if (request.base === undefined && request.head === undefined)
-    return { root, git, checkout, head: checkout, change: undefined, patterns };
-  if (!git) throw new SetupError(`a base needs a git repository, and ${cwd} is not in one.`);
+  // The change may add or remove what a workflow names, and the checkout need not be its head.
+  const revisions = [checkout, head, ...(change ? [change.base] : [])];
+  const names = new Set(patterns.filter((pattern, index) => pattern === starts[index]));
+  patterns.forEach((pattern, index) => {
+    if (names.has(pattern) || revisions.some(({ files }) => [...files.keys()].some(matcherOf([pattern])))) return;
+    const path = request.paths[index] ?? "";
+    throw new SetupError(isGlob(path) ? `no file matches "${path}".` : `"${path}" does not exist.`);
+  });
+  return { root, git, checkout, head, change, patterns, names };
+}
+
+/** `uncommitted` are the files that no commit has. */
+function revisionsOf(
+  request: WorkspaceRequest,
+  git: Git | undefined,
+  checkout: Revision,
+  uncommitted: readonly string[],
+): Pick<Workspace, "head" | "change"> {
+  if (request.base === undefined && request.head === undefined) return { head: checkout, change: undefined };
+  if (!git) throw new SetupError(`a base needs a git repository, and ${request.cwd} is not in one.`);
   const history = new History(git);
   const head = request.head ? checkout.with(history.changesTowards(request.head, "HEAD")) : checkout;
-  if (request.base === undefined) return { root, git, checkout, head, change: undefined, patterns };
+  if (request.base === undefined) return { head, change: undefined };
   const baseCommit = mergeBaseOf(git, request.base, request.head);
-  const added = [...untracked, ...extra.keys()].map((path) => [path, undefined] as const);
+  const added = uncommitted.map((path) => [path, undefined] as const);
   const revisionAt = (commit: string): Revision =>
     checkout.with(new Map([...added, ...history.changesTowards(commit)]));
   const base = revisionAt(baseCommit);
   const baseTip = lazy(() => revisionAt(git.commitOf(request.base ?? "") ?? baseCommit));
-  return {
-    root,
-    git,
-    checkout,
-    head,
-    change: { base, baseCommit, baseTip, paths: changedPaths(base, head) },
-    patterns,
-  };
-}
-
-interface Target {
-  readonly pattern: string;
-  /** The part before any wildcard. */
-  readonly start: string;
-}
-
-function targetOf(cwd: string, path: string): Target {
-  const absolute = resolve(cwd, path);
-  if (existsSync(absolute)) {
-    if (statSync(absolute).isFIFO() || absolute === "/dev/stdin")
-      throw new SetupError(`"${path}" is a pipe. Send it to standard input, and give - as the path.`);
-    // A link that lies in the checkout is the repository's word, so only the revision may follow it.
-    const real = isOutside(relativePath(cwd, absolute)) ? realpathSync(absolute) : absolute;
-    return { pattern: real, start: real };
-  }
-  if (!isGlob(path)) throw new SetupError(`"${path}" does not exist.`);
-  let start = absolute;
-  while (!existsSync(start)) start = dirname(start);
-  return { pattern: absolute, start };
-}
-
-/** The repository of the current folder if it holds every path, else that of the paths. */
-function repositoryOf(cwd: string, targets: readonly Target[], env: Environment): Git | undefined {
-  const holdsAll = (git: Git | undefined): boolean =>
-    git !== undefined && targets.every(({ start }) => !isOutside(relativePath(git.root, start)));
-  const own = Git.around(cwd, env);
-  const first = targets[0]?.start ?? cwd;
-  if (holdsAll(own) || first === cwd) return own;
-  const other = Git.around(statSync(first).isDirectory() ? first : dirname(first), env);
-  return holdsAll(other) ? other : own;
+  return { head, change: { base, baseCommit, baseTip, paths: changedPaths(base, head) } };
 }
 
 function hasPathWithin(entries: ReadonlyMap<string, Entry>, start: string): boolean {

@@ -20,6 +20,7 @@ test("the check run is on the head, has the job's summary, and takes the place o
   const output = { title: "Failed: 1 new error", summary: step.summary, annotations };
   expect(github.checkRuns).toMatchObject([{ name: "manifests", head_sha: remote.head, conclusion: "failure", output }]);
   expect(annotationsOf(step)).toEqual([]);
+  expect(step.log.match(/^\w+\.yaml:\d+/gm)).toEqual(["old.yaml:9", "role.yaml:8"]);
 });
 
 test("other events get a check run on their commit, and no review", async () => {

@@ -132,12 +132,40 @@ test("an edit that is refused does not hold back the new comments", async () => 
   expect(threads()).toEqual(["a.yaml:8 open", "b.yaml:8 open", "c.yaml:8 open"]);
 });
 
+test("an edit that is refused does not hold back the other edits", async () => {
+  const { github, run, push, threads } = await twoRoles();
+  await run();
+  github.faults.push({ id: "pulls/update-review-comment", status: 422 });
+  await push({ "a.yaml": null, "b.yaml": null });
+  expect(threads()).toEqual(["a.yaml:8 open", "b.yaml:8 fixed"]);
+});
+
 test("an API that is out of reach leaves the annotations and the verdict", async () => {
   const { remote, github } = await twoRoles();
   github.stop();
-  const step = await runAction(remote.pullRequest(), { apiUrl: github.apiUrl, inputs: { review: "false" } });
+  const step = await runAction(remote.pullRequest(), { apiUrl: github.apiUrl });
   expect([step.status, annotationsOf(step).length]).toEqual([1, 2]);
-  expect(warningsOf(step)).toEqual([expect.stringContaining("Could not complete the check run")]);
+  expect(warningsOf(step)).toEqual(
+    ["review", "check run"].map(
+      (name) => `Could not complete the ${name}: GitHub's API is out of reach (ECONNREFUSED).`,
+    ),
+  );
+});
+
+describe("a server with only the common endpoints", () => {
+  test.each([
+    ["404", { status: 404 }],
+    ["405", { status: 405 }],
+    ["501", { status: 501 }],
+    ["next to nothing", { status: 200, body: [{}] }],
+  ])("that answers %s to the others gets each comment once", async (_, answer) => {
+    const { github, run, push, threads } = await twoRoles();
+    github.faults.push({ id: REVIEW, status: 502 });
+    for (const id of ["graphql", "pulls/get", "pulls/list-reviews"])
+      github.faults.push({ id, times: Infinity, ...answer });
+    const steps = [await run(), await push({ "a.yaml": null })];
+    expect([threads(), steps.flatMap(warningsOf)]).toEqual([["a.yaml:8 fixed", "b.yaml:8 open"], []]);
+  });
 });
 
 test("a check run whose requests land and answer 502 has each annotation once", async () => {

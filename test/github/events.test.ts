@@ -109,6 +109,38 @@ test("pull_request_target checks the head without checking it out, under the bas
   expect(fs.readdirSync(job.workspace).sort()).toEqual([".git", "old.yaml"]);
 });
 
+describe("pull_request_target", () => {
+  const eventName = "pull_request_target";
+  const lenient = { ".ssa-lint.yaml": "rules: {aggregated-clusterrole-rules: notice}\n" };
+
+  test.each([
+    ["names it", false],
+    ["lags behind it", true],
+  ])("takes the configuration from the target's tip when the event %s", async (_, lags) => {
+    const remote = new Remote(lenient).commit({ "new.yaml": faultyRole() });
+    const mergeBase = remote.author.commitId("main");
+    remote.commitToMain({ ".ssa-lint.yaml": null });
+    const step = await runAction(remote.pullRequest({ eventName, base: lags ? mergeBase : undefined }));
+    expect(step.findings).toEqual([roleError("new.yaml")]);
+  });
+
+  test("still has a base once the change is merged", async () => {
+    const remote = withNewRole();
+    const base = remote.author.commitId("main");
+    remote.author.git("branch", "--force", "main", remote.mergeCommit());
+    expect((await runAction(remote.pullRequest({ eventName, base }))).findings).toEqual([roleError("new.yaml")]);
+  });
+});
+
+test.each(["pull_request", "pull_request_target"])("on %s, paths may be added or removed", async (eventName) => {
+  const remote = new Remote({ "gone/role.yaml": cleanRole() });
+  const job = remote.commit({ "gone/role.yaml": null, "apps/new.yaml": faultyRole() }).pullRequest({ eventName });
+  const step = await runAction(job, { inputs: { paths: "apps\napps/*.yaml\ngone" } });
+  expect([step.status, step.findings]).toEqual([1, [roleError("apps/new.yaml")]]);
+  const mistyped = await runAction(job, { inputs: { paths: "aps" } });
+  expect([mistyped.status, mistyped.log]).toEqual([2, expect.stringContaining('"aps" does not exist')]);
+});
+
 test("merge_group compares the group's head with its base", async () => {
   const remote = withNewRole().commitToMain({ "theirs.yaml": faultyRole("theirs") });
   const merge_group = { base_sha: remote.author.commitId("main"), head_sha: remote.mergeCommit() };
@@ -133,6 +165,21 @@ describe("push", () => {
     const before = remote.head;
     remote.checkOut(before);
     expect((await runAction(remote.rebase().push(before, { forced: true }))).findings).toEqual([roleError("new.yaml")]);
+  });
+
+  test("does not blame a branch for what it merges from the default branch, then or later", async () => {
+    const remote = withNewRole().commitToMain({ "theirs.yaml": faultyRole("theirs") });
+    const before = remote.head;
+    remote.author.git("merge", "-qm", "Merge", "main");
+    expect((await runAction(remote.push(before))).findings).toEqual([roleError("new.yaml")]);
+
+    const merged = remote.head;
+    remote.author
+      .branch("side")
+      .commit({ "side.yaml": faultyRole("side") })
+      .switchTo("change");
+    remote.author.git("merge", "--no-ff", "-qm", "Merge", "side");
+    expect((await runAction(remote.push(merged))).findings).toEqual([roleError("side.yaml")]);
   });
 
   test("checks everything after a forced push to the default branch whose old head is gone", async () => {

@@ -1,0 +1,66 @@
+// A line in a kustomization or a values file can cause a finding without touching the finding's file or its evidence.
+import { posix } from "node:path";
+import type { Finding, Reach } from "../report/finding.js";
+import { type SourceFile, UnreadableFile } from "../source/file.js";
+import { type Diff, textsAt } from "./diff.js";
+
+const LISTING_KEYS = ["resources", "components", "bases"];
+
+export function possibleCausesOf({ isRendered, newIn = [] }: Finding, reach: Reach): string[] {
+  return isRendered ? [...new Set([...new Set(newIn)].flatMap(reach.settingsOf))].filter(reach.isTouched) : [];
+}
+
+/** The changed line that has the most words in common with the finding. An added line wins over one beside a deletion. */
+export function likeliestCause(finding: Finding, diff: Diff, reach: Reach): { path: string; line: number } | undefined {
+  const paths = possibleCausesOf(finding, reach);
+  if (paths.length === 0) return undefined;
+  const clues = new Set([finding, ...finding.related].flatMap(({ file }) => cluesIn(file, reach)).concat(LISTING_KEYS));
+  const candidates = paths.flatMap((path) => {
+    const lines = textOf(reach.fileAt(path)).split("\n");
+    const scored = (line: number, bonus: number): { path: string; line: number; score: number } => {
+      const shared = new Set(wordsOf(withParents(lines, line)).filter((word) => clues.has(word)));
+      return { path, line, score: 2 * shared.size + bonus };
+    };
+    return (diff.get(path) ?? []).flatMap(({ added, besideDeletion }) => [
+      ...added.map((line) => scored(line, 1)),
+      ...besideDeletion
+        .filter((line) => textsAt(diff, path, { first: line, last: line }))
+        .map((line) => scored(line, 0)),
+    ]);
+  });
+  return candidates.sort((a, b) => b.score - a.score)[0];
+}
+
+/** What a kustomization would call the file, and the values on which a template is printed. */
+function cluesIn(path: string, reach: Reach): string[] {
+  const { dir, name } = posix.parse(path);
+  const conditions = textOf(reach.fileAt(path)).match(/\{\{-?\s*(?:if|with)\s[^{}]*/g) ?? [];
+  return wordsOf([dir, name, ...(conditions.join(" ").match(/(?<=\.Values\.)[\w.]+/g) ?? [])].join(" "));
+}
+
+/** `enabled: true` says little without the keys above it. */
+function withParents(lines: readonly string[], line: number): string {
+  const chain: string[] = [];
+  for (let [index, least] = [line - 1, Infinity]; index >= 0 && least > 0; index--) {
+    const text = (lines[index] ?? "").replace(/#.*/, "");
+    const indent = text.search(/[^\s-]/);
+    if (indent < 0 && index === line - 1) break;
+    if (indent < 0 || indent >= least) continue;
+    chain.push(text);
+    least = indent;
+  }
+  return chain.join(" ");
+}
+
+function wordsOf(text: string): string[] {
+  return text.match(/\w+/g) ?? [];
+}
+
+function textOf(file: SourceFile | undefined): string {
+  try {
+    return file?.text ?? "";
+  } catch (error) {
+    if (error instanceof UnreadableFile) return "";
+    throw error;
+  }
+}
