@@ -16,7 +16,7 @@ claims:
     field: .rules
     manager: clusterrole-aggregation-controller
     writes: '[{"apiGroups": ["example.com"], "resources": ["gathered"], "verbs": ["get"]}]'
-    kapp: keeps-live
+    kapp: kept
     says: Kubernetes fills in the rules of ${title} from the roles that its `aggregationRule` selects.
     harm: Until the controller fills them in again, the role grants none of those permissions.
 

@@ -17,13 +17,14 @@ claims:
       - MutatingWebhookConfiguration.admissionregistration.k8s.io
     field: .webhooks[*].clientConfig.caBundle
     mentions: [cert-manager.io/inject-]
+    # The injector skips a value that is not NAMESPACE/NAME. A variable may yet become one.
     when: >
-      (annotations["cert-manager.io/inject-ca-from"] != "" ||
-       annotations["cert-manager.io/inject-ca-from-secret"] != "" ||
+      (annotations["cert-manager.io/inject-ca-from"].matches("[/$]") ||
+       annotations["cert-manager.io/inject-ca-from-secret"].matches("[/$]") ||
        annotations["cert-manager.io/inject-apiserver-ca"] == "true") &&
       (object.kind != "CustomResourceDefinition" || object.spec.conversion.strategy == "Webhook")
     manager: cert-manager-cainjector
-    kapp: keeps-if-omitted
+    kapp: kept-if-omitted
     says: cert-manager injects the CA bundle of ${title}, as its annotation asks.
     harm: Until it is injected again, the API server cannot call the service.
   - <<: *injection

@@ -5,6 +5,7 @@ import { type Analysis, check } from "./check/check.js";
 import type { Testimony } from "./check/observation.js";
 import { withTestimony } from "./check/testimony.js";
 import type { Cluster, TargetOptions } from "./cluster/target.js";
+import { lazy } from "./collections.js";
 import { configPaths, type ConfigRequest, loadConfig } from "./config/config.js";
 import { type ApplierFlags, deployersOf } from "./config/policy.js";
 import { identityOf } from "./manifest/unit.js";
@@ -17,6 +18,7 @@ import type { Report } from "./report/finding.js";
 import { policyChangesOf } from "./report/policy-changes.js";
 import { settingsOf } from "./report/settings.js";
 import { type Gate, summarize } from "./report/summary.js";
+import { listUnits } from "./report/units.js";
 import { BUILT_IN_RULES } from "./rules/built-in.js";
 import { cluesOf } from "./rules/clues.js";
 import { Rulebook } from "./rules/rulebook.js";
@@ -86,6 +88,7 @@ async function lintWorkspace(request: LintRequest, workspace: Workspace, worksho
     workshop,
     config,
     clues: cluesOf(rules.all),
+    remotes: lazy(() => workspace.git?.remotes() ?? []),
     hasBase: change !== undefined,
     progress,
     isSubject,
@@ -113,6 +116,7 @@ async function lintWorkspace(request: LintRequest, workspace: Workspace, worksho
   return {
     summary,
     findings,
+    units: () => listUnits(subjects),
     rules: rules.all,
     root: workspace.root,
     base: change?.baseCommit,

@@ -1,13 +1,14 @@
 import { CRD } from "../kubernetes/kinds.js";
 import type { Manifest } from "../manifest/unit.js";
-import { firstDifference, valueAt } from "../manifest/value.js";
+import { firstDifference, textAt, valueAt } from "../manifest/value.js";
 import { shellWord } from "../words.js";
 import type { ChangeCheck } from "./context.js";
 import { pointerTo, problemAt } from "./problem.js";
 
 /** Argo CD applies a chart's `crds/` like any other folder. Helm installs it once, and `helm template` leaves it out. */
 export function isInstalledOnce({ isChartCrd, deployer }: Manifest): boolean {
-  return isChartCrd === true && !["argocd", "argocd-ssa", "create"].includes(deployer.applier);
+  const isUpgradedByFlux = textAt(deployer.declaredBy?.body, "spec", "upgrade", "crds") === "CreateReplace";
+  return isChartCrd === true && !isUpgradedByFlux && !["argocd", "argocd-ssa", "create"].includes(deployer.applier);
 }
 
 export const checkChartCrd: ChangeCheck = (manifest, before, { rules }) => {

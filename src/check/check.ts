@@ -5,11 +5,12 @@ import { isSameValue } from "../manifest/value.js";
 import type { Rendering } from "../render/rendering.js";
 import { Claims } from "../rules/claims.js";
 import type { Rulebook } from "../rules/rulebook.js";
-import { atMost, isAtLeast } from "../rules/severity.js";
+import { isAtLeast } from "../rules/severity.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import type { ChangeCheck, CheckContext, ObjectCheck } from "./context.js";
 import { type Counterparts, counterpartsIn } from "./counterparts.js";
 import { definitionsIn, instancesOf } from "./definitions.js";
+import { withDoubts } from "./doubts.js";
 import { judgeObstacles } from "./obstacles.js";
 import { judgeClaim } from "./ownership.js";
 import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
@@ -55,7 +56,9 @@ export function check({ head, base, rules, extraDefinitions }: CheckInput): Anal
   };
   // A switch may be set to a made-up value, so only ownership is judged behind one.
   const problemsOf = (manifest: Manifest): Problem[] =>
-    (manifest.unit.trial ? [checkOwnership] : OBJECT_CHECKS).flatMap((run) => run(manifest, context)).map(withDoubts);
+    (manifest.unit.trial ? [checkOwnership] : OBJECT_CHECKS)
+      .flatMap((run) => run(manifest, context))
+      .map((problem) => withDoubts(problem));
   const inRepository = counterpartsIn([...baseUnits], head.units);
   const counterpartOf: Counterparts = (manifest) =>
     !base ? undefined : extraDefinitions.includes(manifest.unit) ? manifest : inRepository(manifest);
@@ -73,7 +76,7 @@ export function check({ head, base, rules, extraDefinitions }: CheckInput): Anal
     const caused = isComparable
       ? (manifest.unit.trial ? [checkReplicasHandover] : CHANGE_CHECKS)
           .flatMap((run) => run(manifest, before, context))
-          .map(withDoubts)
+          .map((problem) => withDoubts(problem))
       : [];
     return [
       ...problems.map((problem) => ({ problem, isNew: !earlier.some((old) => isSameFault(old, problem)) })),
@@ -107,15 +110,4 @@ function isSameFault(old: Problem, now: Problem): boolean {
     isAtLeast(old.severity, now.severity) &&
     !isSuppressedInSource(old)
   );
-}
-
-/** An error needs certainty that the object is deployed as it was seen here. */
-function withDoubts(problem: Problem): Problem {
-  const { doubt, trial } = problem.manifest?.unit ?? {};
-  if (!doubt && !trial) return problem;
-  return {
-    ...problem,
-    severity: atMost(problem.severity, "warning"),
-    message: doubt ? `${problem.message} ${doubt}` : problem.message,
-  };
 }

@@ -26,14 +26,14 @@ const SAID_ONCE: ReadonlySet<Obstacle["type"]> = new Set(["tool", "remote", "rem
 export const GAP_RULES: ReadonlySet<string> = new Set(Object.values(RULE_OF));
 
 /** An obstacle has no identity, so it is matched with the base's by its cause and the text of its line. */
-function keyOf({ type, reason, origin: { file, start, isUnreadable } }: Obstacle): string {
+function keyOf({ type, reason, content, origin: { file, start, isUnreadable } }: Obstacle): string {
   const line = isUnreadable ? file.path : file.lineText(file.positionAt(start).line).trim();
-  return [type, reason.replace(/:\d+/g, ""), line].join("\n");
+  return [type, reason.replace(/:\d+/g, ""), line, content].join("\n");
 }
 
 export function judgeObstacles(head: Rendering, base: Rendering | undefined, rules: Rulebook): Verdict[] {
   const earlier = groupBy(base?.obstacles ?? [], keyOf);
-  const rendered = new Set(base?.units.map(({ id }) => id));
+  const rendered = new Set(base?.units.map(({ id }) => id.replace(/ #\w+$/, "")));
   const judged = head.obstacles.map((obstacle) => ({
     ...obstacle,
     isNew: earlier.get(keyOf(obstacle))?.pop() === undefined,

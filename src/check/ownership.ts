@@ -1,4 +1,5 @@
 // What becomes of a claimed field under each applier.
+import { isHelmRelease } from "../deployers/deployer.js";
 import { APPLIERS } from "../kubernetes/appliers.js";
 import { titleOf } from "../manifest/unit.js";
 import { valueAt } from "../manifest/value.js";
@@ -7,45 +8,62 @@ import { type Bindings, fill, holds } from "../rules/expression.js";
 import type { Rulebook } from "../rules/rulebook.js";
 import { atMost } from "../rules/severity.js";
 import { code } from "../words.js";
-import { kappRebaseAdvice } from "./ignore-snippets.js";
+import { ignoreAdvice } from "./ignore-snippets.js";
 import { adviceOf, pointerTo, type Problem, problemAt, wordsFor } from "./problem.js";
 
 export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
   const { rule, spec, target, path, source } = claim;
-  const { applier } = target.deployer;
-  const { mode } = APPLIERS[applier];
+  const { deployer } = target;
+  const { mode } = APPLIERS[deployer.applier];
   const isSet = valueAt(target.body, path) !== undefined;
-  const replacesWhole = applier === "replace" || applier === "update";
-  if (mode === "create" || (!isSet && !replacesWhole) || (applier === "kapp" && spec.kapp === "keeps-live"))
+  const replacesWhole = deployer.applier === "replace" || deployer.applier === "update";
+  if (mode === "create" || (!isSet && !replacesWhole) || (spec.unless && holds(spec.unless, claim.bindings)))
     return undefined;
-  if (spec.unless && holds(spec.unless, claim.bindings)) return undefined;
+  const treatment =
+    deployer.treatmentOf?.(target, path, spec.manager) ?? (deployer.applier === "kapp" ? spec.kapp : undefined);
+  if (treatment === "kept") return undefined;
 
   const words = { ...wordsFor(target, path), ...claim.bindings, manager: code(spec.manager) };
   const outcome = mode === "apply" ? "conflict" : "reset";
   const severity = outcome === "reset" ? (rule.severityOnReset ?? rule.severity) : rule.severity;
-  const doubt =
-    source &&
-    claim.isAmbiguous &&
-    `${titleOf(source.manifest)} could as well mean another copy of this object; this holds only if the two are deployed together.`;
-  const owner = fill(spec.says ?? "${manager} writes ${field} of ${title}.", words);
+  const doubt = doubtAbout(claim, words);
   const replaceRule = rules.get("replace-resets-field");
-  const consequence = fill(isSet ? CONSEQUENCES[outcome] : (replaceRule.messages.default ?? ""), words);
+  const hiding = treatment === "hidden" ? HIDING[isHelmRelease(deployer) ? "flux" : "argo"] : undefined;
+  const sentences = [
+    spec.says ?? "${manager} writes ${field} of ${title}.",
+    isSet ? CONSEQUENCES[outcome] : replaceRule.messages.default,
+    outcome === "reset" && spec.harm,
+    hiding?.says,
+  ];
   return problemAt(isSet ? rule : replaceRule, target, path, {
-    severity: doubt ? atMost(severity, "warning") : severity,
+    severity: atMost(severity, hiding?.atMost ?? (doubt ? "warning" : "error")),
     manager: spec.manager,
     outcome,
-    message: [owner, consequence, outcome === "reset" && spec.harm && fill(spec.harm, words), doubt]
-      .filter(Boolean)
-      .join(" "),
+    message: [...sentences.map((sentence) => sentence && fill(sentence, words)), doubt].filter(Boolean).join(" "),
     related: source && [pointerTo(source.manifest, source.path, `${titleOf(source.manifest)} refers to it here.`)],
     // Where the applier resets an absent field too, deleting it would trade one fault for another.
-    ...(replacesWhole
-      ? { help: adviceOf(replaceRule, target, words) }
-      : applier === "kapp" && !spec.kapp
-        ? { help: kappRebaseAdvice(target, path) }
-        : remedyOf(claim, words, rules)),
+    ...(replacesWhole || (deployer.applier === "kapp" && !treatment) || hiding === HIDING.argo
+      ? { help: ignoreAdvice(target, path) ?? adviceOf(replaceRule, target, words) }
+      : remedyOf(claim, words, rules)),
   });
 }
+
+function doubtAbout({ source, isAmbiguous, spec }: Claim, words: Bindings): string | undefined {
+  if (source && isAmbiguous)
+    return `${titleOf(source.manifest)} could as well mean another copy of this object; this holds only if the two are deployed together.`;
+  return spec.doubt && holds(spec.doubt.when, words) ? fill(spec.doubt.says, words) : undefined;
+}
+
+const HIDING = {
+  argo: {
+    says: "Argo CD is told to ignore the difference, but without `RespectIgnoreDifferences=true` that only hides it.",
+    atMost: undefined,
+  },
+  flux: {
+    says: "Flux is told not to correct the drift, so this happens only when the release is upgraded.",
+    atMost: "notice",
+  },
+} as const;
 
 const CONSEQUENCES = {
   conflict:
@@ -53,13 +71,15 @@ const CONSEQUENCES = {
   reset: "This manifest sets ${field} too, so ${applier} overwrites what ${manager} wrote on every ${deploy}.",
 };
 
-function remedyOf({ rule, target }: Claim, words: Bindings, rules: Rulebook): Pick<Problem, "help" | "removal"> {
-  const firstStep = rule.fix?.firstDo && adviceOf(rules.get(rule.fix.firstDo), target, words);
+function remedyOf({ rule, target, path }: Claim, words: Bindings, rules: Rulebook): Pick<Problem, "help" | "removal"> {
+  const advice = adviceOf(rule, target, words);
+  const { fix } = rule;
+  if (!fix) return { help: [advice, ignoreAdvice(target, path)].filter(Boolean).join("\n\n") };
+  const firstStep = fix.firstDo && adviceOf(rules.get(fix.firstDo), target, words);
   return {
-    help: [adviceOf(rule, target, words), firstStep].filter(Boolean).join(" "),
-    removal:
-      rule.fix && !rule.fix.notFor.includes(target.deployer.applier)
-        ? { firstStep, isSafe: !firstStep && holds(rule.fix.safeWhen, words) }
-        : undefined,
+    help: [advice, firstStep].filter(Boolean).join(" "),
+    removal: fix.notFor.includes(target.deployer.applier)
+      ? undefined
+      : { firstStep, isSafe: !firstStep && holds(fix.safeWhen, words) },
   };
 }

@@ -1,3 +1,4 @@
+import { isHelmRelease } from "../deployers/deployer.js";
 import { APPLIERS } from "../kubernetes/appliers.js";
 import { spell } from "../kubernetes/field-path.js";
 import type { Origin } from "../manifest/origin.js";
@@ -30,6 +31,8 @@ export interface Problem extends Pointer {
   readonly field?: string;
   readonly manager?: string;
   readonly outcome?: Outcome;
+  /** Not knowing the applier casts no doubt on it. */
+  readonly holdsForAnyApplier?: boolean;
   readonly related?: readonly Pointer[];
   /** Present if deleting the field is the fix. */
   readonly removal?: { readonly isSafe: boolean; readonly firstStep?: string };
@@ -56,7 +59,12 @@ export function adviceOf(rule: Rule, manifest: Manifest, bindings: Bindings, sni
 
 export function wordsFor(manifest: Manifest, path: Path): Bindings {
   const { title, deploy } = APPLIERS[manifest.deployer.applier];
-  return { ...bindingsOf(manifest), field: code(spell(fieldOf(manifest, path))), applier: title, deploy };
+  return {
+    ...bindingsOf(manifest),
+    field: code(spell(fieldOf(manifest, path))),
+    applier: title,
+    deploy: isHelmRelease(manifest.deployer) ? "upgrade" : deploy,
+  };
 }
 
 export interface Details extends Partial<Problem> {

@@ -12,6 +12,12 @@ export const checkReplicasHandover: ChangeCheck = (manifest, before, { rules, cl
   const previous = valueAt(before?.body, REPLICAS);
   if (previous == null || valueAt(manifest.body, REPLICAS) != null) return [];
   const { applier } = manifest.deployer;
+  // Argo CD and kapp put the live value in. Flux does so only for a field that the manifest has.
+  if (
+    applier !== "flux" &&
+    manifest.deployer.treatmentOf?.(manifest, REPLICAS, "kube-controller-manager")?.startsWith("kept")
+  )
+    return [];
   const isScaled = claimsOn(manifest).some(({ path }) => isSamePath(path, REPLICAS));
   if (applier === "create" || !(isScaled || builtInTraits(manifest.groupKind)?.scalable)) return [];
   // From one pod there is nowhere to fall, unless the applier also wipes a count that an autoscaler has raised.

@@ -6,6 +6,7 @@ import type { Rulebook } from "../rules/rulebook.js";
 import { atMost } from "../rules/severity.js";
 import { code, count, shellWord } from "../words.js";
 import { isInstalledOnce } from "./chart-crd.js";
+import { withDoubts } from "./doubts.js";
 import type { Clash, Gap, Observation, Refusal, Result, Testimony } from "./observation.js";
 import { type Problem, problemAt, type Verdict } from "./problem.js";
 
@@ -19,7 +20,7 @@ export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony
   const confirmed = new Map<Verdict, Verdict>();
   const added: Verdict[] = [];
   for (const { observation, isOld } of results) {
-    if (observation.outcome === "unknown") continue;
+    if (observation.outcome === "unknown" || isExcused(observation)) continue;
     const matches = (byManifest.get(observation.manifest) ?? []).filter(({ problem }) =>
       confirms(observation, problem),
     );
@@ -36,7 +37,10 @@ export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony
       });
     }
     if (matches.length === 0 && isNews(observation)) {
-      const problem = withDoubt(problemOf(observation, server, rules), observation);
+      const problem = withDoubts(
+        problemOf(observation, server, rules),
+        observation.outcome === "rejected" ? observation.doubt : undefined,
+      );
       added.push({ problem, isNew: !isOld, isLive: isFailure });
     }
   }
@@ -46,7 +50,7 @@ export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony
 function isCertainFailure(observation: Clash | Refusal): boolean {
   const fails = observation.outcome === "rejected" ? !observation.doubt : observation.outcome === "conflict";
   const { doubt, trial } = observation.manifest.unit;
-  return fails && !doubt && !trial && !isInstalledOnce(observation.manifest);
+  return fails && !doubt && !observation.manifest.deployer.isGuess && !trial && !isInstalledOnce(observation.manifest);
 }
 
 function confirms(observation: Clash | Refusal, { outcome, path = [], field }: Problem): boolean {
@@ -69,11 +73,15 @@ function isNews(observation: Clash | Refusal): boolean {
   return observation.outcome === "rejected" || (observation.manager !== undefined && !isInstalledOnce(manifest));
 }
 
-function withDoubt(problem: Problem, observation: Clash | Refusal): Problem {
-  const doubt = (observation.outcome === "rejected" && observation.doubt) || observation.manifest.unit.doubt;
-  return doubt
-    ? { ...problem, severity: atMost(problem.severity, "warning"), message: `${problem.message} ${doubt}` }
-    : problem;
+/** The rehearsal applies as the applier does by default, so what the deployer has been told is honoured here. */
+function isExcused(observation: Clash | Refusal): boolean {
+  const { manifest, path } = observation;
+  if (observation.outcome === "rejected")
+    return (
+      manifest.deployer.recreates === true &&
+      /immutable|may not change|updates to|cannot change/.test(observation.reason)
+    );
+  return manifest.deployer.treatmentOf?.(manifest, path, observation.manager) === "kept";
 }
 
 function proofOf(observation: Clash | Refusal, server: string): string {
@@ -123,11 +131,11 @@ function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook
   });
 }
 
-function forcedDeploy({ deployer, unit, file }: Manifest): string {
+function forcedDeploy({ deployer, unit, file, home }: Manifest): string {
   if (deployer.applier === "helm4") return "helm upgrade --force-conflicts RELEASE CHART";
   const manager = deployer.fieldManager === "kubectl" ? "" : ` --field-manager=${shellWord(deployer.fieldManager)}`;
   const source =
-    unit.type === "kustomize" ? `-k ${shellWord(unit.id)}` : `-f ${unit.type === "plain" ? shellWord(file) : "-"}`;
+    unit.type === "kustomize" ? `-k ${shellWord(home)}` : `-f ${unit.type === "plain" ? shellWord(file) : "-"}`;
   return `kubectl apply --server-side --force-conflicts${manager} ${source}`;
 }
 

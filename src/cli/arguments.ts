@@ -21,6 +21,7 @@ const OPTIONS = {
   timeout: { type: "string" },
   "allow-remote": { type: "string", multiple: true },
   format: { type: "string" },
+  "show-units": { type: "boolean" },
   fix: { type: "boolean" },
   "unsafe-fixes": { type: "boolean" },
   explain: { type: "string" },
@@ -61,6 +62,7 @@ Ask a real API server
 What to do
   --format FORMAT          text (default), json, sarif or markdown
   --fail-on LEVEL          error (default), warning or never
+  --show-units             List each unit with its applier, and the reason
   --fix                    Make the edits that are safe
   --unsafe-fixes           Also make the edits that need a step first
 

@@ -13,7 +13,7 @@ import { formatMarkdown } from "../report/markdown.js";
 import { plainLines } from "../report/prose.js";
 import { formatSarif } from "../report/sarif.js";
 import { GATES } from "../report/summary.js";
-import { formatText, type Terminal } from "../report/text.js";
+import { formatText, formatUnits, type Terminal } from "../report/text.js";
 import { BUILT_IN_RULES } from "../rules/built-in.js";
 import { Rulebook } from "../rules/rulebook.js";
 import { refuseOversize, SourceFile, STREAM_NAME } from "../source/file.js";
@@ -56,6 +56,7 @@ export async function run(args: string[], host: Host): Promise<boolean> {
   const format = FORMATS[oneOf("format", values.format ?? "text", Object.keys(FORMATS) as (keyof typeof FORMATS)[])];
   const request = await requestOf({ values, positionals }, host);
   const report = await withDeadline(values.timeout, (signal) => lintAndFix({ ...request, signal }, values, host));
+  if (values["show-units"] && format === formatText) host.print(formatUnits(report));
   host.print(format(report, host.terminal));
   return report.summary.passed;
 }

@@ -1,7 +1,8 @@
 // What the flags and the configuration mean for one file or one problem.
 import { minimatch } from "minimatch";
+import type { Deployer, Detected } from "../deployers/deployer.js";
 import { type ApplierName, APPLIERS } from "../kubernetes/appliers.js";
-import type { Deployer, Manifest } from "../manifest/unit.js";
+import type { Manifest } from "../manifest/unit.js";
 import { matcherOf } from "../source/globs.js";
 import type { Config } from "./schema.js";
 
@@ -10,14 +11,29 @@ export interface ApplierFlags {
   readonly fieldManager?: string;
 }
 
-export function deployersOf(flags: ApplierFlags, config: Config): (path: string, detected?: ApplierName) => Deployer {
+export function deployersOf(flags: ApplierFlags, config: Config): (path: string, detected?: Detected) => Deployer {
   const entries = config.appliers.map((entry) => ({ ...entry, matches: matcherOf(entry.paths) }));
   return (path, detected) => {
     const entry = entries.findLast(({ matches }) => matches(path));
-    const known = flags.applier ?? entry?.applier ?? config.applier ?? detected;
-    const applier = known ?? "kubectl-ssa";
-    const fieldManager = flags.fieldManager ?? (entry ?? config).fieldManager ?? APPLIERS[applier].fieldManager;
-    return { applier, fieldManager, isAssumed: known === undefined };
+    // The configuration's own `applier` is a default, and a deployer's manifest knows better.
+    const configured = entry?.applier ?? (detected?.declaredBy ? undefined : config.applier);
+    const told = flags.applier ?? configured;
+    const applier = told ?? detected?.applier ?? "kubectl-ssa";
+    const known = applier === detected?.applier ? detected : undefined;
+    return {
+      ...known,
+      applier,
+      fieldManager:
+        flags.fieldManager ??
+        (entry ?? (known?.declaredBy ? known : config)).fieldManager ??
+        APPLIERS[applier].fieldManager,
+      reason: flags.applier
+        ? "it was given"
+        : configured
+          ? "the configuration says so"
+          : (known?.reason ?? "the default"),
+      isAssumed: !told && !detected,
+    };
   };
 }
 

@@ -1,5 +1,6 @@
 import { groupBy, lazy, memoize } from "../collections.js";
-import type { ApplierName } from "../kubernetes/appliers.js";
+import { deployerOfObject } from "../deployers/annotations.js";
+import type { Deployer } from "../deployers/deployer.js";
 import { fieldAt, type FieldPath } from "../kubernetes/field-path.js";
 import { builtInTraits, groupKindOf } from "../kubernetes/kinds.js";
 import { Shape } from "../kubernetes/shape.js";
@@ -8,14 +9,6 @@ import { FolderIndex } from "../source/folders.js";
 import { code } from "../words.js";
 import type { Origin } from "./origin.js";
 import { type Mapping, type Path, textAt, valueAt } from "./value.js";
-
-/** Who applies an object. */
-export interface Deployer {
-  readonly applier: ApplierName;
-  readonly fieldManager: string;
-  /** Nothing says so: the applier is the default. */
-  readonly isAssumed: boolean;
-}
 
 /** What a renderer knows about one object besides its content. */
 export interface Provenance {
@@ -43,13 +36,18 @@ export interface Manifest extends Provenance {
   readonly namespace: string;
 }
 
-export function manifestOf(body: Mapping, provenance: Provenance): Manifest {
+export function manifestOf(
+  body: Mapping,
+  provenance: Provenance,
+  defaultNamespace = provenance.unit.namespace,
+): Manifest {
   const [apiVersion, kind] = [textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? ""];
   const groupKind = groupKindOf(apiVersion, kind);
   const name = valueAt(body, ["metadata", "name"]) ?? valueAt(body, ["metadata", "generateName"]);
-  const namespace = textAt(body, "metadata", "namespace") || provenance.unit.namespace;
+  const namespace = textAt(body, "metadata", "namespace") || defaultNamespace;
   return {
     ...provenance,
+    deployer: deployerOfObject(provenance.deployer, body),
     body,
     apiVersion,
     kind,
@@ -108,28 +106,35 @@ export class Unit implements UnitInfo {
   declare readonly chartName?: string;
   declare readonly trial?: string;
   declare readonly doubt?: string;
-  private readonly batches: () => readonly Batch[];
+  private index: BatchIndex;
 
   constructor(info: UnitInfo, load: (unit: Unit) => readonly Batch[]) {
     Object.assign(this, info);
-    this.batches = lazy(() => load(this));
+    this.index = new BatchIndex(lazy(() => load(this)));
   }
 
-  readonly subjects = lazy(() => this.batches().flatMap((batch) => (batch.isSubject ? batch.manifests() : [])));
+  /** For objects that the unit's own objects bring along, as a HelmRelease does. */
+  add(batches: readonly Batch[]): void {
+    const { all } = this.index;
+    if (batches.length > 0) this.index = new BatchIndex(() => [...all(), ...batches]);
+  }
+
+  subjects(): readonly Manifest[] {
+    return this.index.subjects();
+  }
 
   /** By bare kind, in any group. */
-  readonly ofKind = memoize((kind: string) => this.mentioning(kind, []));
+  ofKind(kind: string): readonly Manifest[] {
+    return this.index.ofKind(kind);
+  }
 
   /** Parses only the objects whose source has all of these words. */
   mentioning(kind: string, words: readonly string[]): Manifest[] {
-    return [kind, undefined]
-      .flatMap((written) => this.batchesByKind().get(written) ?? [])
-      .flatMap((batch) => (words.every((word) => batch.text.includes(word)) ? batch.manifests() : []))
-      .filter((manifest) => manifest.kind === kind);
+    return this.index.mentioning(kind, words);
   }
 
   named(kind: string, name: string): readonly Manifest[] {
-    return this.byName(kind).get(name) ?? [];
+    return this.index.byName(kind).get(name) ?? [];
   }
 
   /** The objects that a reference from `source` means: among plain files, the nearest copies in the folder tree. */
@@ -140,20 +145,36 @@ export class Unit implements UnitInfo {
     const byNamespace = this.byNamespace(this.named(kind, name));
     const copies = byNamespace.get("") ?? byNamespace.get(namespace) ?? [];
     return this.type === "plain" && copies.length > 0
-      ? this.indexOf(copies)(environmentOf(source.home)).match(source.home)
+      ? this.byFolder(copies)(environmentOf(source.home)).match(source.home)
       : { items: copies, isContested: false };
   }
 
-  private readonly batchesByKind = lazy(() => groupBy(this.batches(), (batch) => batch.kind));
-  private readonly byName = memoize((kind: string) => groupBy(this.ofKind(kind), (manifest) => manifest.name));
   private readonly byNamespace = memoize((named: readonly Manifest[]) =>
     groupBy(named, (manifest) => manifest.namespace),
   );
   /** Production's autoscaler never means staging's workload, however near it lies. */
-  private readonly indexOf = memoize((copies: readonly Manifest[]) =>
+  private readonly byFolder = memoize((copies: readonly Manifest[]) =>
     memoize((environment: string | undefined) => {
       const fitting = copies.filter(({ home }) => !environment || (environmentOf(home) ?? environment) === environment);
       return new FolderIndex(fitting, (copy) => copy.home);
     }),
   );
+}
+
+class BatchIndex {
+  constructor(readonly all: () => readonly Batch[]) {}
+
+  readonly subjects = lazy(() => this.all().flatMap((batch) => (batch.isSubject ? batch.manifests() : [])));
+  readonly ofKind = memoize((kind: string) => this.mentioning(kind, []));
+  readonly byName = memoize((kind: string) => groupBy(this.ofKind(kind), (manifest) => manifest.name));
+  private readonly byKind = lazy(() => groupBy(this.all(), (batch) => batch.kind));
+
+  mentioning(kind: string, words: readonly string[]): Manifest[] {
+    return [
+      ...(this.byKind().get(kind) ?? []),
+      ...(this.byKind().get(undefined) ?? []).filter(({ text }) => text.includes(kind) || text.includes("\\")),
+    ]
+      .flatMap((batch) => (words.every((word) => batch.text.includes(word)) ? batch.manifests() : []))
+      .filter((manifest) => manifest.kind === kind);
+  }
 }

@@ -1,8 +1,9 @@
 import { gapIn, type Observation } from "../check/observation.js";
+import type { Deployer } from "../deployers/deployer.js";
 import { APPLIERS, type ApplierName } from "../kubernetes/appliers.js";
 import { groupOf } from "../kubernetes/kinds.js";
 import { isPlaceholder } from "../manifest/placeholders.js";
-import type { Deployer, Manifest } from "../manifest/unit.js";
+import type { Manifest } from "../manifest/unit.js";
 import { textAt, valueAt, type Path } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
 import { code } from "../words.js";
@@ -72,7 +73,7 @@ export function rebasedFields({ deployer, groupKind, body }: Manifest, claims: r
   const binding = groupKind === "PersistentVolumeClaim" ? ["storageClassName", "volumeMode", "volumeName"] : [];
   const isOmitted = (path: Path): boolean => valueAt(body, path) === undefined;
   return [
-    ...claims.flatMap(({ spec, path }) => (spec.kapp === "keeps-live" || (spec.kapp && isOmitted(path)) ? [path] : [])),
+    ...claims.flatMap(({ spec, path }) => (spec.kapp === "kept" || (spec.kapp && isOmitted(path)) ? [path] : [])),
     ...binding.map((name) => ["spec", name]).filter(isOmitted),
   ];
 }

@@ -21,6 +21,10 @@ export function candidatesIn(file: SourceFile): Document[] {
   }
 }
 
+export function mentions(file: SourceFile, pattern: RegExp): boolean {
+  return candidatesIn(file).some(({ text }) => pattern.test(text));
+}
+
 /** The objects of a file that is deployed as it is written. */
 export function batchesIn(
   file: SourceFile,

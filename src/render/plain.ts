@@ -2,6 +2,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { groupBy } from "../collections.js";
+import { CHART, type Detected } from "../deployers/deployer.js";
 import { SetupError } from "../errors.js";
 import { CRD, kindOf } from "../kubernetes/kinds.js";
 import { originIn } from "../manifest/origin.js";
@@ -12,34 +13,34 @@ import { batchesIn, candidatesIn, hasManifestExtension, obstaclesIn } from "./fi
 import type { Layout } from "./layout.js";
 import type { Obstacle, RenderContext, Rendering } from "./rendering.js";
 
-/** The loose pool of plain files, and each chart's `crds/`. */
-export function renderPlain(context: RenderContext, layout: Layout): Rendering {
+/** The loose pool of plain files, and each chart's `crds/`. `covered` has the files and charts that a deployer applies. */
+export function renderPlain(
+  context: RenderContext,
+  layout: Layout,
+  covered: ReadonlyMap<string, Detected> = new Map(),
+): Rendering {
   const { revision, reads, isNamed, isSubject, deployerAt } = context;
   const files = [...revision.files]
-    .filter(([path]) => (hasManifestExtension(path) || isNamed(path)) && reads(path))
+    .filter(([path]) => (hasManifestExtension(path) || isNamed(path)) && reads(path) && !covered.has(path))
     .map(([path, file]) => ({ path, file, belonging: layout.belongingOf(path) }));
   const deployed = files.filter(({ belonging }) => belonging.type === "plain" || belonging.type === "chart-crd");
   const units = [
     ...groupBy(deployed, ({ belonging }) => (belonging.type === "chart-crd" ? belonging.chart : undefined)),
-  ].map(
-    ([chart, members]) =>
-      new Unit(
-        {
-          id: chart === undefined ? "" : `${chart}/crds`,
-          type: chart === undefined ? "plain" : "helm",
-          namespace: "default",
-        },
-        (unit) =>
-          members.flatMap(({ path, file }) =>
-            batchesIn(file, isSubject(path), () => ({
-              unit,
-              home: path,
-              deployer: deployerAt(path, chart === undefined ? undefined : "helm4"),
-              isChartCrd: chart !== undefined,
-            })),
-          ),
+  ].map(([chart, members]) => {
+    const info =
+      chart === undefined ? ({ id: "", type: "plain" } as const) : ({ id: `${chart}/crds`, type: "helm" } as const);
+    const detected = chart === undefined ? undefined : (covered.get(chart) ?? CHART);
+    return new Unit({ ...info, namespace: "default" }, (unit) =>
+      members.flatMap(({ path, file }) =>
+        batchesIn(file, isSubject(path), () => ({
+          unit,
+          home: path,
+          deployer: deployerAt(path, detected),
+          isChartCrd: chart !== undefined,
+        })),
       ),
-  );
+    );
+  });
   const obstacles = files.flatMap(({ path, file, belonging }): Obstacle[] => {
     if (!isSubject(path) || belonging.type === "input") return [];
     if (belonging.type === "unlisted") return context.hasBase || isNamed(path) ? unlisted(file) : [];

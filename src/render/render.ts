@@ -1,78 +1,86 @@
 import { groupBy } from "../collections.js";
-import { ancestorsOf } from "../source/folders.js";
+import type { Manifest, Unit } from "../manifest/unit.js";
 import type { Revision } from "../source/revision.js";
-import { chartRecipe } from "./helm/recipe.js";
-import { kustomizeRecipes } from "./kustomize/recipe.js";
-import { Layout } from "./layout.js";
-import { renderPlain } from "./plain.js";
+import { deployerFilesIn } from "./gitops/discover.js";
+import { addReleases } from "./gitops/helm-release.js";
 import {
   combine,
-  type Interest,
+  interestIn,
   type Obstacle,
   type Recipe,
   type RenderContext,
   type Rendering,
   type RenderSettings,
 } from "./rendering.js";
+import { type Survey, survey } from "./survey.js";
 
 export interface Renderings {
   readonly head: Rendering;
   readonly base?: Rendering;
 }
 
+const MANY_RECIPES = 20;
+
 /** Renders what the subjects bear on, in both revisions at once. */
 export async function render(
   revisions: { head: Revision; base?: Revision },
   settings: RenderSettings,
 ): Promise<Renderings> {
-  const interest = interestIn([revisions.head, ...(revisions.base ? [revisions.base] : [])], settings);
-  const head = survey({ ...settings, revision: revisions.head, isHead: true });
-  const base = revisions.base && survey({ ...settings, revision: revisions.base, isHead: false });
-  const headIds = new Set(head.recipes.map(({ id }) => id));
-  const affected = new Set(
-    [...head.recipes, ...(base?.recipes ?? [])].filter((recipe) => recipe.dependsOn(interest)).map(({ id }) => id),
-  );
+  const paths = [...new Set([...revisions.head.files.keys(), ...(revisions.base?.files.keys() ?? [])])];
+  const head = await survey({ ...settings, revision: revisions.head, isHead: true });
+  const base =
+    revisions.base && (await surveyBase(head, { ...settings, revision: revisions.base, isHead: false }, paths));
+  const surveys = base ? [head, base] : [head];
+
+  const subjects = paths.filter(settings.isSubject);
+  const subjectInterest = interestIn(subjects);
+  const interest = interestIn([...subjects, ...surveys.flatMap((each) => each.releasesAffectedBy(subjectInterest))]);
+  const [headIds, baseIds] = [head, base].map((each) => new Set(each?.recipes.map(({ id }) => id)));
+  // A deployment's id sums up its deployer's settings, so one that the base lacks has had them changed.
+  const inScope = interestIn(base ? paths.filter(settings.reports) : []);
+  const isAffected = (recipe: Recipe): boolean =>
+    recipe.dependsOn(interest) || (!baseIds?.has(recipe.id) && recipe.dependsOn(inScope));
+  const affected = new Set(surveys.flatMap(({ recipes }) => recipes.filter(isAffected).map(({ id }) => id)));
   if (affected.size > MANY_RECIPES) settings.progress?.(`Rendering ${affected.size} charts and kustomizations.`);
 
-  const cook = async ({ plain, recipes }: Survey, isWanted: (id: string) => boolean): Promise<Rendering> => {
-    const { units, obstacles } = combine([
+  const cook = async (
+    { context, plain, recipes, obstacles }: Survey,
+    isWanted: (id: string) => boolean,
+  ): Promise<Rendering> => {
+    const cooked = combine([
       plain,
       ...(await Promise.all(recipes.filter(({ id }) => isWanted(id)).map((recipe) => recipe.cook()))),
     ]);
-    return { units: [...new Set(units)], obstacles: saidOnce(obstacles) };
+    const units = [...new Set(cooked.units)];
+    const isReleased = (unit: Unit) => (release: Manifest) =>
+      !unit.trial && (unit.type !== "plain" || interest.hasFile(release.file));
+    const released = await Promise.all(units.map((unit) => addReleases(unit, isReleased(unit), context)));
+    return { units, obstacles: saidOnce([...obstacles, ...cooked.obstacles, ...released.flat()]) };
   };
-  // A root that has since become a base of another holds what that one's objects were before.
+  // What has no recipe of its own any more, such as a root that became a base, holds what other objects were before.
   const [after, before] = await Promise.all([
     cook(head, (id) => affected.has(id)),
-    base && cook(base, (id) => affected.has(id) || !headIds.has(id)),
+    base && cook(base, (id) => affected.has(id) || !headIds?.has(id)),
   ]);
   return { head: after, base: before };
 }
 
-const MANY_RECIPES = 20;
-
-interface Survey {
-  readonly plain: Rendering;
-  readonly recipes: readonly Recipe[];
-}
-
-function survey(context: RenderContext): Survey {
-  const layout = new Layout(context);
-  return {
-    plain: renderPlain(context, layout),
-    recipes: [...kustomizeRecipes(context), ...layout.charts().map((chart) => chartRecipe(chart, context))],
-  };
-}
-
-function interestIn(revisions: readonly Revision[], { isSubject }: RenderSettings): Interest {
-  const files = new Set(revisions.flatMap((revision) => [...revision.files.keys()].filter(isSubject)));
-  const folders = new Set([...files].flatMap(ancestorsOf));
-  return { hasFile: (path) => files.has(path), hasFileIn: (folder) => folders.has(folder) };
+function surveyBase(head: Survey, context: Omit<RenderContext, "usersOf">, paths: readonly string[]): Promise<Survey> {
+  const { revision } = context;
+  const changed = interestIn(
+    paths.filter((path) => revision.files.get(path) !== head.context.revision.files.get(path)),
+  );
+  const { carriers, deployers } = head.found;
+  const mayDiffer =
+    carriers.some((recipe) => recipe.dependsOn(changed)) ||
+    deployers.some(({ file }) => changed.hasFile(file)) ||
+    deployerFilesIn(context).some(changed.hasFile);
+  return survey(context, mayDiffer ? undefined : head.found);
 }
 
 /** Many units meet the same obstacle in a base that they share. */
 function saidOnce(obstacles: readonly Obstacle[]): Obstacle[] {
-  const keyOf = ({ type, reason, origin, unit }: Obstacle): string =>
-    [type, reason, origin.file.path, origin.start, type === "failed" && unit?.id].join("\n");
+  const keyOf = ({ type, reason, origin, unit, content }: Obstacle): string =>
+    [type, reason, origin.file.path, origin.start, type === "failed" && unit?.id, content].join("\n");
   return [...groupBy(obstacles, keyOf).values()].map(([first]) => first);
 }

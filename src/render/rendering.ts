@@ -1,8 +1,10 @@
+import { posix } from "node:path";
 import type { Config } from "../config/schema.js";
-import type { ApplierName } from "../kubernetes/appliers.js";
+import type { Deployer, Detected } from "../deployers/deployer.js";
 import type { Origin } from "../manifest/origin.js";
-import type { Deployer, Unit } from "../manifest/unit.js";
+import type { Unit } from "../manifest/unit.js";
 import type { Clues } from "../rules/clues.js";
+import { ancestorsOf } from "../source/folders.js";
 import type { PathMatcher } from "../source/globs.js";
 import type { Revision } from "../source/revision.js";
 import type { Workshop } from "./workshop.js";
@@ -25,6 +27,8 @@ export interface Obstacle {
   readonly reason: string;
   /** The unit that it holds up. */
   readonly unit?: { readonly id: string; readonly label: string };
+  /** What it kept from being checked, where that can change while the obstacle stays the same. */
+  readonly content?: string;
 }
 
 export interface Rendering {
@@ -40,6 +44,14 @@ export function combine(parts: readonly Rendering[]): Rendering {
 export interface Interest {
   readonly hasFile: PathMatcher;
   readonly hasFileIn: PathMatcher;
+}
+
+export function interestIn(paths: readonly string[]): Interest {
+  const files = new Set(paths);
+  const folders = new Set(
+    [...new Set(paths.map((path) => posix.dirname(path)))].flatMap((folder) => [folder, ...ancestorsOf(folder)]),
+  );
+  return { hasFile: (path) => files.has(path), hasFileIn: (folder) => folders.has(folder) };
 }
 
 /** How to make one or more units. Finding recipes is cheap, and only those that matter are cooked. */
@@ -61,15 +73,20 @@ export interface RenderSettings {
   readonly reads: PathMatcher;
   /** Whether the user gave this very path. */
   readonly isNamed: PathMatcher;
+  readonly reports: PathMatcher;
+  /** The addresses of the repository's git remotes. */
+  readonly remotes: () => readonly string[];
   /** Whether a file is checked for its own sake. */
   readonly isSubject: PathMatcher;
   /** The applier of what lies at `path`: the user's word, else `detected`, else the default. */
-  readonly deployerAt: (path: string, detected?: ApplierName) => Deployer;
+  readonly deployerAt: (path: string, detected?: Detected) => Deployer;
 }
 
 export interface RenderContext extends RenderSettings {
   readonly revision: Revision;
   readonly isHead: boolean;
+  /** The ids of the recipes that read a file. */
+  readonly usersOf: (path: string) => readonly string[];
 }
 
 /** A renderer, or a fetch for one, gave up. The message is its own reason. */
@@ -78,6 +95,7 @@ export class RenderError extends Error {
     message: string,
     readonly type: Obstacle["type"] = "failed",
     readonly origin?: Origin,
+    readonly content?: string,
   ) {
     super(message);
   }
@@ -86,5 +104,5 @@ export class RenderError extends Error {
 /** For `catch`: a renderer's failure becomes an obstacle, and anything else goes on. */
 export function obstacleFrom(error: unknown, origin: Origin, unit: Obstacle["unit"]): Obstacle {
   if (!(error instanceof RenderError)) throw error;
-  return { type: error.type, reason: error.message, origin: error.origin ?? origin, unit };
+  return { type: error.type, reason: error.message, origin: error.origin ?? origin, content: error.content, unit };
 }

@@ -33,6 +33,10 @@ export class Workshop {
 
   readonly find = memoize((name: string) => findProgram(name, this.options.env));
 
+  get isOpen(): boolean {
+    return !this.children.signal.aborted;
+  }
+
   /** A new, empty place. Nothing is made on disk until it is written to. */
   reserve(): string {
     return join(this.home, String(++this.names));
@@ -94,6 +98,8 @@ export class Workshop {
   }
 
   private get home(): string {
+    // Work that was still queued at the end must not bring the folder back.
+    this.children.signal.throwIfAborted();
     if (!this.folder) {
       this.folder = realpathSync(mkdtempSync(join(this.options.env.RUNNER_TEMP ?? tmpdir(), "ssa-lint-render-")));
       this.forget = onExit(() => this.close());

@@ -8,6 +8,7 @@ import type { Severity } from "../rules/severity.js";
 import type { SourceFile } from "../source/file.js";
 import type { PathMatcher } from "../source/globs.js";
 import type { PolicyChanges } from "./policy-changes.js";
+import type { UnitEntry } from "./units.js";
 
 export interface Location {
   readonly file: string;
@@ -89,6 +90,7 @@ export interface Report {
   readonly summary: Summary;
   /** By file and line. */
   readonly findings: readonly Finding[];
+  readonly units: () => readonly UnitEntry[];
   readonly rules: readonly Rule[];
   /** The absolute path that file names are relative to. */
   readonly root: string;

@@ -42,6 +42,6 @@ function publicFields(finding: Finding): object {
   };
 }
 
-export function formatJson({ summary, findings }: Report): string {
-  return `${JSON.stringify({ version: 1, summary, findings: findings.map(publicFields) }, null, 2)}\n`;
+export function formatJson({ summary, findings, units }: Report): string {
+  return `${JSON.stringify({ version: 1, summary, findings: findings.map(publicFields), units: units() }, null, 2)}\n`;
 }

@@ -1,5 +1,5 @@
 // One source line gives one finding a rule, however many units hold it.
-import { adviceInsteadOfDeleting } from "../check/ignore-snippets.js";
+import { adviceInsteadOfDeleting } from "../check/alternatives.js";
 import type { Problem, Verdict } from "../check/problem.js";
 import { groupBy } from "../collections.js";
 import { cutFor } from "../fix/remove-field.js";

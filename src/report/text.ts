@@ -73,3 +73,10 @@ function fixHints(findings: readonly Finding[]): string[] {
       : []),
   ];
 }
+
+export function formatUnits({ units }: Report): string {
+  const lines = units().map(({ unit, applier, reason, objects }) =>
+    printable(`${unit}: ${applier} (${reason}), ${count(objects, "object")}`),
+  );
+  return `${lines.join("\n")}\n\n`;
+}

@@ -44,12 +44,15 @@ const claim = closedObject({
   when: expression.optional().describe("The controller writes the field only if this holds."),
   default: z.json().optional().describe("What the server puts in place of an absent value."),
   unless: expression.optional().describe("The manifest's value is one that the controller will never change."),
+  doubt: closedObject({ when: expression.default("true"), says: template })
+    .optional()
+    .describe("Lowers an error to a warning, and says why."),
   manager: z.string(),
   writes: expression
     .optional()
     .describe("What a stand-in writes in a rehearsal. By default, another value of the same type."),
   subresource: choice("subresource", ["scale", "status"]).optional(),
-  kapp: choice("kapp behaviour", ["keeps-live", "keeps-if-omitted"])
+  kapp: choice("kapp behaviour", ["kept", "kept-if-omitted"])
     .optional()
     .describe("What kapp's default rebase rules do."),
   harm: template.optional().describe("What a reset costs, where that is not obvious."),

@@ -55,6 +55,12 @@ export class Git {
     return this.ask(["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
   }
 
+  remotes(): string[] {
+    return this.text(["remote", "--verbose"])
+      .split("\n")
+      .flatMap((line) => /\t(\S+)/.exec(line)?.[1] ?? []);
+  }
+
   isShallow(): boolean {
     return this.text(["rev-parse", "--is-shallow-repository"]) === "true";
   }

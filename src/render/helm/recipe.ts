@@ -1,94 +1,120 @@
 // A chart on its own is checked as its users will install it: with each set of values, and with each switch turned on.
 import { posix } from "node:path";
+import { CHART } from "../../deployers/deployer.js";
 import { SetupError } from "../../errors.js";
-import type { Manifest, Unit } from "../../manifest/unit.js";
-import { type Path, valueAt } from "../../manifest/value.js";
+import { LIMITS } from "../../limits.js";
+import type { Unit } from "../../manifest/unit.js";
+import type { Mapping } from "../../manifest/value.js";
+import type { SourceFile } from "../../source/file.js";
 import { matcherOf } from "../../source/globs.js";
-import { code } from "../../words.js";
-import { type Declaration, declarationIn } from "../declaration.js";
-import { type Output, unitOf, withHelmHooks } from "../output.js";
-import { combine, obstacleFrom, type Recipe, type RenderContext, type Rendering } from "../rendering.js";
+import { code, listOf } from "../../words.js";
+import type { Declaration } from "../declaration.js";
+import { unitOf } from "../output.js";
+import { combine, type Obstacle, obstacleFrom, type Recipe, type RenderContext, type Rendering } from "../rendering.js";
 import { type Chart, chartDependsOn } from "./chart.js";
+import { isDeliberate } from "./failure.js";
 import { inflate } from "./inflate.js";
-import { switchesOf } from "./switches.js";
-import { defaultsOf, effectiveValues } from "./values.js";
+import { type Switch, switchesOf } from "./switches.js";
+import { withChartUsers } from "./users.js";
+import { defaultsOf, effectiveValues, unwritten, valuesIn } from "./values.js";
 
 interface ValueSet {
   /** Empty for the defaults. */
   readonly name: string;
-  readonly values: readonly Declaration[];
-  /** The switch that makes this a trial. */
-  readonly trial?: string;
+  readonly files: readonly SourceFile[];
+  readonly values?: Mapping;
+  readonly isFromCi?: boolean;
 }
+
+const RELEASE_NAME = /^[a-z\d](?:[a-z\d-]{0,51}[a-z\d])?$/;
 
 export function chartRecipe(chart: Chart, context: RenderContext): Recipe {
   const { folder } = chart;
   const settings = context.config.charts.findLast(({ path }) => matcherOf([path])(folder));
-  const configured = (settings?.valueSets ?? []).map(({ name, files, values }, index) => ({
-    name: name ?? (files.join(", ") || `value set ${index + 1}`),
-    files,
-    values,
-  }));
+  const configured = settings?.valueSets ?? [];
   const release = {
-    name: settings?.releaseName ?? "release",
+    name: settings?.releaseName ?? (RELEASE_NAME.test(chart.name) ? chart.name : "release"),
     namespace: settings?.namespace ?? "default",
     isUpgrade: true,
   };
-  const unwritten = (value: Declaration["value"]): Declaration => ({
-    value,
-    trace: () => chart.metadata.trace(["name"]),
-  });
   const siblings: Unit[] = [];
 
-  async function cookSet({ name, values, trial }: ValueSet): Promise<Rendering> {
-    const parts = [name, trial].flatMap((part) => (part ? code(part) : []));
-    const variant = parts.join(" and ") || "its default values";
-    const id = `${folder}:${[name, trial].filter(Boolean).join(" ")}`;
-    try {
-      const { outputs, obstacles } = await inflate(chart, { ...release, values }, context.workshop);
-      const info = {
-        id,
-        label: code(folder),
-        variant,
-        chartName: chart.name,
-        type: "helm",
-        namespace: release.namespace,
-        trial,
-      } as const;
-      const unit = unitOf(
-        info,
-        folder,
-        outputs.map((output) => withUsers(output, siblings)),
-        withHelmHooks(context.deployerAt(folder, "helm4")),
-      );
-      siblings.push(unit);
-      return { units: [unit], obstacles: trial ? [] : obstacles };
-    } catch (error) {
-      const obstacle = obstacleFrom(error, chart.metadata.trace(["name"]), {
-        id,
-        label: `${code(folder)} with ${variant}`,
-      });
-      // A combination that the chart refuses is one that nobody can deploy.
-      return { units: [], obstacles: trial ? [] : [obstacle] };
-    }
-  }
-
   function valueSets(): ValueSet[] {
-    const fromCi = [...chart.files].filter(([path]) => /^ci\/[^/]*-values\.ya?ml$/.test(path));
-    const read = (path: string): Declaration[] => {
+    const find = (path: string): SourceFile | [] => {
       const file = context.revision.files.get(posix.normalize(path));
       if (!file && context.isHead)
         throw new SetupError(`the values file "${path}", which the configuration names, does not exist.`);
-      return file ? [declarationIn(file)] : [];
+      return file ?? [];
     };
     return [
-      { name: "", values: [] },
-      ...configured.map(({ name, files, values }) => ({
-        name,
-        values: [...files.flatMap(read), ...(values ? [unwritten(values)] : [])],
+      { name: "", files: [] },
+      ...configured.map(({ name, files, values }, index) => ({
+        name: name ?? (files.join(", ") || `value set ${index + 1}`),
+        files: files.flatMap(find),
+        values,
       })),
-      ...fromCi.map(([name, file]) => ({ name, values: [declarationIn(file)] })),
+      ...[...chart.files].flatMap(([name, file]) =>
+        /^ci\/[^/]*-values\.ya?ml$/.test(name) ? { name, files: [file], isFromCi: true } : [],
+      ),
     ];
+  }
+
+  function layersOf({ files, values }: ValueSet, trial?: Switch): Declaration[] {
+    const extras = [values, trial?.values].flatMap((extra) => (extra ? unwritten(chart, extra) : []));
+    return [...files.flatMap(valuesIn), ...extras];
+  }
+
+  async function cookSet(set: ValueSet, trial?: Switch): Promise<Rendering> {
+    const parts = [set.name, trial?.label ?? ""].filter(Boolean);
+    const variant = parts.map(code).join(" and ") || "its default values";
+    const [id, label] = [`${folder}:${parts.join(" ")}`, code(folder)];
+    try {
+      const { outputs, obstacles } = await inflate(
+        chart,
+        { ...release, values: layersOf(set, trial) },
+        context.workshop,
+      );
+      const unit = unitOf(
+        { id, label, variant, chartName: chart.name, type: "helm", namespace: release.namespace, trial: trial?.label },
+        folder,
+        outputs.map((output) => withChartUsers(output, chart, siblings, context.revision)),
+        context.deployerAt(folder, CHART),
+      );
+      siblings.push(unit);
+      return { units: [unit], obstacles };
+    } catch (error) {
+      const unit = { id, label: `${label} with ${variant}` };
+      return { units: [], obstacles: [obstacleFrom(error, chart.metadata.trace(["name"]), unit)] };
+    }
+  }
+
+  async function trySwitches(working: ValueSet): Promise<Rendering> {
+    const switches = switchesOf(chart, effectiveValues([...defaultsOf(chart), ...layersOf(working)]), context.clues);
+    const trials = await Promise.all(switches.slice(0, LIMITS.trials).map((trial) => cookSet(working, trial)));
+    const untried = switches.filter(({ isLongShot }, index) => !isLongShot && !trials[index]?.units.length);
+    const labels = listOf(
+      untried.map(({ label }) => code(label)),
+      3,
+      "or",
+    );
+    const cause = untried.flatMap((trial) => trials[switches.indexOf(trial)]?.obstacles ?? [])[0]?.reason;
+    const reason = cause
+      ? `${code(folder)} does not render with ${labels}: ${code(cause)}`
+      : `${labels} would take ${code(folder)} past the limit of ${LIMITS.trials} trials`;
+    const origin = chart.metadata.trace(["version"]);
+    return {
+      units: combine(trials).units,
+      obstacles: untried.length > 0 ? [{ type: "unresolved", origin, reason }] : [],
+    };
+  }
+
+  /** Given that another set of values renders. */
+  function worthSaying(obstacle: Obstacle, set: ValueSet, working: ValueSet): Obstacle[] {
+    if (obstacle.type === "failed")
+      return [set.name === "" && isDeliberate(obstacle.reason) ? { ...obstacle, type: "defaults" } : obstacle];
+    // A dependency that only the chart's tests turn on matters when those tests change.
+    const isChanged = context.hasBase && set.files.some(({ path }) => context.isSubject(path));
+    return set.isFromCi && set !== working && !isChanged ? [] : [obstacle];
   }
 
   return {
@@ -97,43 +123,14 @@ export function chartRecipe(chart: Chart, context: RenderContext): Recipe {
       chartDependsOn(chart, interest) ||
       configured.some(({ files }) => files.some((path) => interest.hasFile(posix.normalize(path)))),
     async cook() {
-      const sets = valueSets();
-      const renderings = await Promise.all(sets.map(cookSet));
-      const working = sets.find((_, index) => renderings[index]?.units.length);
-      if (!working) return combine(renderings);
-      const switches = switchesOf(chart, effectiveValues([...defaultsOf(chart), ...working.values]), context.clues);
-      const trials = await Promise.all(
-        switches.map(({ label, values }) =>
-          cookSet({ ...working, values: [...working.values, unwritten(values)], trial: label }),
-        ),
-      );
-      const { units, obstacles } = combine([...renderings, ...trials]);
-      // Defaults may fail on purpose, to make the user choose.
-      return {
+      const cooked = await Promise.all(valueSets().map(async (set) => ({ set, ...(await cookSet(set)) })));
+      const working = cooked.find(({ units }) => units.length > 0)?.set;
+      if (!working) return combine(cooked);
+      const sets = cooked.map(({ set, units, obstacles }) => ({
         units,
-        obstacles: obstacles.map((obstacle) =>
-          obstacle.type === "failed" && obstacle.unit?.id === `${folder}:`
-            ? { ...obstacle, type: "defaults" }
-            : obstacle,
-        ),
-      };
-    },
-  };
-}
-
-/** Adds which of the chart's other renders have the field too, and so may need its line. */
-function withUsers({ document, explain }: Output, siblings: readonly Unit[]): Output {
-  return {
-    document,
-    explain(written, index) {
-      const explained = explain(written, index);
-      const isTwin = (other: Manifest, path: Path): boolean =>
-        other.file === explained.file && valueAt(other.body, path) !== undefined;
-      const users = (path: Path) => (): string[] =>
-        siblings
-          .filter((unit) => unit.ofKind(explained.body.kind as string).some((other) => isTwin(other, path)))
-          .map(({ id }) => id);
-      return { ...explained, trace: (path) => ({ ...explained.trace(path), users: users(path) }) };
+        obstacles: obstacles.flatMap((obstacle) => worthSaying(obstacle, set, working)),
+      }));
+      return combine([...sets, await trySwitches(working)]);
     },
   };
 }

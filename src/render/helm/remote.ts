@@ -1,11 +1,15 @@
+import { join } from "node:path";
 import type { Origin } from "../../manifest/origin.js";
 import { childrenOf, isSameValue, type Path, type Value, valueAt } from "../../manifest/value.js";
 import type { Declaration } from "../declaration.js";
+import type { Output } from "../output.js";
 import { type ChartAddress, fetcherOf } from "../remote/fetcher.js";
 import { isAllowed, withoutCredentials } from "../remote/permission.js";
 import { RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
-import { type Inflated, inflateArchive, type Release } from "./inflate.js";
+import { argumentsFor, helmOf, type Release, split } from "./command.js";
+import { reasonOf } from "./failure.js";
+import type { Inflated } from "./inflate.js";
 
 /** Findings land on the value that plainly set the field, and otherwise on the line that chose the chart. */
 export async function inflateRemote(
@@ -16,12 +20,30 @@ export async function inflateRemote(
 ): Promise<Inflated> {
   const url = `${address.repository.replace(/\/$/, "")}/${address.name}`;
   if (!isAllowed(url, workshop.options.allowRemote)) {
-    throw new RenderError(`${withoutCredentials(url)} ${address.version ?? ""}`.trim(), "remoteChart", chosenAt());
+    throw new RenderError(
+      `${withoutCredentials(url)} ${address.version ?? ""}`.trim(),
+      "remoteChart",
+      chosenAt(),
+      JSON.stringify(release.values.map(({ value }) => value)),
+    );
   }
-  const archive = await fetcherOf(workshop).chart(address);
-  const trace = (path: Path, body: unknown): Origin =>
-    valueLike(release.values, path, valueAt(body as Value, path)) ?? chosenAt();
-  return { outputs: await inflateArchive(archive, release, workshop, trace, chosenAt().file.path), obstacles: [] };
+  const helm = helmOf(workshop);
+  const archive = workshop.write(join(workshop.reserve(), "chart.tgz"), await fetcherOf(workshop).chart(address));
+  // Helm would fetch any address that the archive's schema refers to.
+  const args = [...argumentsFor(release, ["--skip-schema-validation"], workshop), archive];
+  const printed = await workshop.run(helm, args).then(split, (error: unknown) => {
+    throw error instanceof RenderError ? new RenderError(reasonOf(error)) : error;
+  });
+  const trace = (body: Value, path: Path): Origin => ({
+    ...(valueLike(release.values, path, valueAt(body, path)) ?? chosenAt()),
+    field: undefined,
+    isForeign: true,
+  });
+  const outputs = printed.map(({ document }): Output => ({
+    document,
+    explain: (body) => ({ body, file: chosenAt().file.path, trace: (path) => trace(body, path) }),
+  }));
+  return { outputs, obstacles: [] };
 }
 
 /** An equal value under a like name: `replicaCount` for `replicas`, say. */

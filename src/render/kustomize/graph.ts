@@ -1,6 +1,6 @@
 // Which kustomization uses which file, read without running anything.
 import { posix } from "node:path";
-import { groupBy, lazy, memoize } from "../../collections.js";
+import { lazy, memoize } from "../../collections.js";
 import { textAt } from "../../manifest/value.js";
 import type { Revision } from "../../source/revision.js";
 import { type Declaration, declarationIn, declarationsIn, embeddedIn, itemsOf, partOf } from "../declaration.js";
@@ -96,22 +96,6 @@ export class Graph {
 
   dependsOn(root: Layer, interest: Interest): boolean {
     return this.closureOf(root).some(this.touchedBy(interest));
-  }
-
-  /** The roots that build on a file. */
-  usersAmong(roots: readonly Layer[]): (path: string) => Layer[] {
-    const users = lazy(() =>
-      groupBy(
-        roots.flatMap((root) =>
-          this.closureOf(root).flatMap((layer) => this.pathsOf(layer).map((path) => ({ path, root }))),
-        ),
-        ({ path }) => path,
-      ),
-    );
-    return (path) =>
-      users()
-        .get(path)
-        ?.map(({ root }) => root) ?? [];
   }
 
   pathsOf(layer: Layer): string[] {

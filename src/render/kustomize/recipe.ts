@@ -42,15 +42,14 @@ export function kustomizeRecipes(context: RenderContext): Recipe[] {
   // Kustomizations that only refer to each other have no root, and must not go unmentioned.
   const reached = new Set([...roots, ...layers.filter(isComponent)].flatMap((root) => graph.closureOf(root)));
   roots.push(...layers.filter((layer) => !reached.has(layer)));
-  const usersOf = graph.usersAmong(roots);
 
   const cookAlone = memoize(async (layer: Layer): Promise<Rendering> => {
     const { folder, declaration } = layer;
     const info = { id: folder, label: code(folder), type: "kustomize", namespace: "default" } as const;
     try {
       const { outputs, obstacles } = await build(layer, stagingOf(context), context.workshop);
-      const shared = withUsers(outputs, (path) => usersOf(path).map((root) => root.folder));
-      return { units: [unitOf(info, folder, shared, () => context.deployerAt(folder))], obstacles };
+      const shared = withUsers(outputs, context.usersOf);
+      return { units: [unitOf(info, folder, shared, context.deployerAt(folder))], obstacles };
     } catch (error) {
       const failure = obstacleFrom(error, declaration.trace([]), info);
       // A file that does not parse is the better thing to point at.

@@ -1,4 +1,5 @@
 // What, in one kustomization, can set a field of an object.
+import { targetSelects } from "../../deployers/object-selectors.js";
 import { type FieldPath, pathOf } from "../../kubernetes/field-path.js";
 import type { Origin } from "../../manifest/origin.js";
 import {
@@ -90,31 +91,7 @@ function selectorOf(patch: Value): Mapping {
 }
 
 function selects(selector: Value | undefined, { body, names }: Sought): boolean {
-  const fits = (key: string, candidates: Iterable<string | undefined>): boolean => {
-    const pattern = textAt(selector, key);
-    return !pattern || [...candidates].some((candidate) => candidate !== undefined && matchesWhole(pattern, candidate));
-  };
-  const has = (key: string, map: string): boolean =>
-    (textAt(selector, key)?.split(",") ?? []).every((term) => {
-      const [, name = "", operator, value] = /^\s*([\w./-]+)\s*(!=|==?)\s*(\S*)\s*$/.exec(term) ?? [];
-      return !operator || (textAt(body, "metadata", map, name) === value) === (operator !== "!=");
-    });
-  return (
-    fits("kind", [textAt(body, "kind")]) &&
-    fits("name", names) &&
-    has("labelSelector", "labels") &&
-    has("annotationSelector", "annotations")
-  );
-}
-
-/** The pattern is a regular expression from the repository. Only forms that cannot backtrack badly are run. */
-function matchesWhole(pattern: string, text: string): boolean {
-  if (/\)[*+{]/.test(pattern) || (pattern.match(/[*+]/g)?.length ?? 0) > 3) return true;
-  try {
-    return new RegExp(`^(?:${pattern})$`).test(text);
-  } catch {
-    return false;
-  }
+  return targetSelects(selector, body, names);
 }
 
 export function writerIn(declaration: Declaration, field: FieldPath): Writer[] {

@@ -1,0 +1,47 @@
+import type { Origin } from "../manifest/origin.js";
+import type { Manifest } from "../manifest/unit.js";
+import { code, codeBlock } from "../words.js";
+import { ignoreAdvice, removalPatch } from "./ignore-snippets.js";
+import type { Problem } from "./problem.js";
+
+/** Where deleting the line is not the fix after all: another unit needs it, or it is not a line that can go. */
+export function adviceInsteadOfDeleting(
+  { path = [], field = "", removal }: Problem,
+  manifest: Manifest,
+  origin: Origin,
+  isNeeded: boolean,
+): string | undefined {
+  const { kind, name, unit, deployer } = manifest;
+  const withFirstStep = (advice: string): string => [advice, removal?.firstStep].filter(Boolean).join("\n\n");
+  const setting =
+    origin.isForeign || (isNeeded && unit.type !== "kustomize") ? ignoreAdvice(manifest, path) : undefined;
+  if (setting) {
+    const advice = `${origin.isForeign ? "The field is set in someone else's files." : "Other deployments need this line, so keep it."} ${setting}`;
+    // A patch drops the field, where an ignore rule keeps the live value.
+    return deployer.declaredBy?.kind === "HelmRelease" ? withFirstStep(advice) : advice;
+  }
+  if (unit.type === "kustomize" && (isNeeded || origin.isForeign || origin.coversAnother)) {
+    const opening = isNeeded
+      ? "Other overlays need this line, so keep it. Remove"
+      : origin.isForeign
+        ? "The field is set in someone else's files. Remove"
+        : "Deleting this line would only uncover the value below it. Delete it, and remove";
+    const patch = ["patches:", ...removalPatch(kind, origin.nameInBuild ?? name, path).map((line) => `  ${line}`)];
+    return withFirstStep(
+      `${opening} the field in each affected kustomization:\n${codeBlock("yaml", patch.join("\n"))}`,
+    );
+  }
+  if (origin.isForeign)
+    return withFirstStep(
+      `The chart is someone else's. Look for a value that leaves ${code(field)} out, or ask its maintainers for one.`,
+    );
+  if (unit.type !== "helm")
+    return isNeeded
+      ? withFirstStep("Other deployments need this line, so give this one a copy of the manifest without it.")
+      : undefined;
+  // A line that prints a value is there for the users who set it.
+  if (!isNeeded && !origin.via) return undefined;
+  const guard = /^([\w.]+)=true$/.exec(unit.trial ?? "")?.[1];
+  const how = guard ? `: wrap it in ${code(`{{- if not .Values.${guard} }}`)} and ${code("{{- end }}")}` : "";
+  return withFirstStep(`Other values may need this line, so print it only when no controller owns the field${how}.`);
+}

@@ -1,0 +1,43 @@
+// https://fluxcd.io/flux/components/kustomize/kustomizations/ and .../helm/helmreleases/
+import { type Manifest, titleOf } from "../manifest/unit.js";
+import { listAt, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
+import type { Detected } from "./deployer.js";
+import { pointerCovers } from "./field-selectors.js";
+import { targetSelects } from "./object-selectors.js";
+
+function ignores(entries: readonly Value[], { body, name, namespace }: Manifest, path: Path): boolean {
+  return entries.some(
+    (entry) =>
+      listAt(entry, "paths").some((pointer) => pointerCovers(pointer, path)) &&
+      targetSelects(valueAt(entry, ["target"]), body, [name], namespace),
+  );
+}
+
+export function kustomizationDeployer(declaredBy: Manifest): Detected {
+  const { body } = declaredBy;
+  return {
+    applier: "flux",
+    reason: `Flux's ${titleOf(declaredBy)}`,
+    declaredBy,
+    recreates: valueAt(body, ["spec", "force"]) === true,
+    treatmentOf: (manifest, path) => (ignores(listAt(body, "spec", "ignore"), manifest, path) ? "kept" : undefined),
+  };
+}
+
+export function helmReleaseDeployer(declaredBy: Manifest): Detected {
+  const isExempt = ({ body }: Manifest): boolean =>
+    ["labels", "annotations"].some(
+      (map) => textAt(body, "metadata", map, "helm.toolkit.fluxcd.io/driftDetection") === "disabled",
+    );
+  return {
+    applier: "flux",
+    fieldManager: "helm-controller",
+    reason: `Flux's ${titleOf(declaredBy)}`,
+    declaredBy,
+    // These settings stop the correction of drift. An upgrade still writes the whole manifest.
+    treatmentOf: (manifest, path) =>
+      isExempt(manifest) || ignores(listAt(declaredBy.body, "spec", "driftDetection", "ignore"), manifest, path)
+        ? "hidden"
+        : undefined,
+  };
+}

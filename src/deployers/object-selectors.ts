@@ -1,0 +1,47 @@
+import { listAt, type Mapping, textAt, type Value } from "../manifest/value.js";
+
+/** A Kustomize target, which Flux uses too. `names` are all that the object goes by. */
+export function targetSelects(
+  target: Value | undefined,
+  body: Mapping,
+  names: Iterable<string>,
+  namespace?: string,
+): boolean {
+  const fits = (key: string, candidates: Iterable<string | undefined>): boolean => {
+    const pattern = textAt(target, key);
+    return !pattern || [...candidates].some((candidate) => candidate === undefined || matchesWhole(pattern, candidate));
+  };
+  const [version, group = ""] = (textAt(body, "apiVersion") ?? "").split("/").reverse();
+  return (
+    fits("group", [group]) &&
+    fits("version", [version]) &&
+    fits("kind", [textAt(body, "kind")]) &&
+    fits("name", names) &&
+    fits("namespace", [namespace]) &&
+    labelsFit(textAt(target, "labelSelector"), body, "labels") &&
+    labelsFit(textAt(target, "annotationSelector"), body, "annotations")
+  );
+}
+
+function labelsFit(selector: string | undefined, body: Mapping, map: string): boolean {
+  return (selector?.split(/,(?![^(]*\))/) ?? []).every((term) => {
+    const [, negation, name = "", operator, operand = ""] =
+      /^\s*(!?)([\w./-]+)\s*(!=|==?|notin\b|in\b)?\s*\(?([^)]*)/.exec(term) ?? [];
+    const value = textAt(body, "metadata", map, name);
+    if (!operator) return name === "" || (value === undefined) === (negation === "!");
+    return (
+      listAt(operand.split(",").map((choice) => choice.trim())).includes(value ?? null) !==
+      ["!=", "notin"].includes(operator)
+    );
+  });
+}
+
+/** The pattern is a regular expression from the repository. Only forms that cannot backtrack badly are run. */
+function matchesWhole(pattern: string, text: string): boolean {
+  if (/\)[*+{]/.test(pattern) || (pattern.match(/[*+]/g)?.length ?? 0) > 3) return true;
+  try {
+    return new RegExp(`^(?:${pattern})$`).test(text);
+  } catch {
+    return false;
+  }
+}

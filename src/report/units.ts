@@ -1,0 +1,36 @@
+import { compareText, groupBy } from "../collections.js";
+import type { ApplierName } from "../kubernetes/appliers.js";
+import type { Manifest } from "../manifest/unit.js";
+
+/** Objects of one unit that are applied in one way. */
+export interface UnitEntry {
+  readonly unit: string;
+  readonly applier: ApplierName;
+  readonly fieldManager: string;
+  readonly reason: string;
+  /** The file of the deployer's own manifest. */
+  readonly deployer?: string;
+  readonly objects: number;
+}
+
+export function listUnits(subjects: readonly Manifest[]): UnitEntry[] {
+  const nameOf = ({ unit, home }: Manifest): string =>
+    unit.type === "plain" ? "plain files" : [home, unit.variant].filter(Boolean).join(" with ");
+  return [
+    ...groupBy(subjects, (manifest) =>
+      [manifest.unit.id, manifest.deployer.applier, manifest.deployer.reason].join("\n"),
+    ).values(),
+  ]
+    .map((group) => {
+      const { applier, fieldManager, reason, declaredBy } = group[0].deployer;
+      return {
+        unit: nameOf(group[0]),
+        applier,
+        fieldManager,
+        reason,
+        deployer: declaredBy?.file,
+        objects: group.length,
+      };
+    })
+    .sort((a, b) => compareText(a.unit, b.unit));
+}
