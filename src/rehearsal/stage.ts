@@ -56,8 +56,10 @@ export class Stage {
       ? stored
       : { ...stored, apiVersion: objects.versionsOf(stored)[0] ?? "" };
     // Deleting a namespace takes seconds; a bare update takes everything off it at once.
-    if (address.apiVersion === "v1" && address.kind === "Namespace")
-      return void (await objects.request("PUT", address, { body: { metadata: { name: address.name } } }));
+    if (address.apiVersion === "v1" && address.kind === "Namespace") {
+      await objects.request("PUT", address, { body: { metadata: { name: address.name } } });
+      return;
+    }
     await objects.request("DELETE", address, { body: { propagationPolicy: "Background", gracePeriodSeconds: 0 } });
     const isGone = await until(async () => {
       const live = await objects.get(address);

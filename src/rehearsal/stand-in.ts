@@ -57,7 +57,7 @@ function candidatesFor({ spec, bindings }: Claim): Value[] {
   const value = bindings.value as Value;
   if (typeof value === "number") return [value + 1];
   if (typeof value === "boolean") return [!value];
-  if (Array.isArray(value)) return value.length > 0 ? [value.slice(0, -1)] : [[WORD], [{ name: WORD }]];
+  if (Array.isArray(value)) return [...value.slice(0, 1), WORD, { name: WORD }].map((item) => [...value, item]);
   if (isMapping(value)) return [{ ...value, [WORD]: WORD }];
   return [...CERTIFICATES, WORD].filter((text) => text !== value);
 }

@@ -105,7 +105,10 @@ export class Wave {
     const { role, manifest } = part;
     const { objects, stage, analysis } = this.setting;
     const unasked = this.versionFaultOf(manifest) ?? inPlaceOfRequest(manifest, objects);
-    if (unasked) return this.record(part, [unasked]);
+    if (unasked) {
+      this.record(part, [unasked]);
+      return;
+    }
     if (!stage.mayStore(manifest)) return this.tryWithoutStoring(part);
 
     const isUpdate = manifest.deployer.applier === "update";

@@ -32,6 +32,22 @@ describe("environments do not disturb each other", () => {
     expect(answers(await throwaway.rehearse(files))).toEqual([]);
   });
 
+  test("as overlays of one base, whose faults land on the patch", async () => {
+    const overlay = "resources: [../base]\npatches: [{path: count.yaml}]\n";
+    const count = (replicas) => object("apps/v1 Deployment", "{name: web}", "spec:", `  replicas: ${replicas}`);
+    const files = {
+      "base/kustomization.yaml": "resources: [web.yaml]\n",
+      "base/web.yaml": deployment(),
+      "blue/kustomization.yaml": `${overlay}labels: [{pairs: {colour: blue}, includeSelectors: true}]\n`,
+      "blue/count.yaml": count(2),
+      "green/kustomization.yaml": overlay,
+      "green/count.yaml": count(3),
+      "red/kustomization.yaml": overlay,
+      "red/count.yaml": count(-1),
+    };
+    expect(answers(await throwaway.rehearse(files))).toEqual(["red/count.yaml:5 error"]);
+  });
+
   test("with CRDs that differ", async () => {
     const files = inBoth((name) =>
       joinDocuments(widgets({ properties: { [name]: { type: "integer" } } }), widget("prod: 1")),
