@@ -25,6 +25,17 @@ describe("Kustomize", () => {
     expect(threads()).toEqual(["prod/kustomization.yaml:5 fixed"]);
   });
 
+  test("the comment goes where a patch that removed the field was", async () => {
+    const scaled = overlay("prod", "../scaling");
+    const patch = "patches:\n- target: {kind: Deployment}\n  patch: |\n    - {op: remove, path: /spec/replicas}\n";
+    const { run, threads } = await openPullRequest(
+      { ...base, "prod/kustomization.yaml": scaled + patch },
+      { "prod/kustomization.yaml": scaled },
+    );
+    expect((await run()).findings).toEqual(["base/web.yaml:6 error autoscaled-replicas"]);
+    expect(threads()).toEqual(["prod/kustomization.yaml:4 open"]);
+  });
+
   test("a line keeps its one comment as overlays that rename its object come and go", async () => {
     const { github, run, push, threads } = await openPullRequest(base, {
       "base/kustomization.yaml": "resources: [web.yaml, role.yaml]\n",
@@ -77,7 +88,7 @@ describe("Helm", () => {
     await run();
     const step = await push({ "chart/templates/role.yaml": null });
     expect(step.summary).toContain("1 not checked");
-    expect(threads()).toEqual(["chart/templates/role.yaml:8 fixed"]);
+    expect(threads()).toEqual(["chart/templates/role.yaml:8 fixed", "other/templates/a.yaml:1 open"]);
   });
 
   test("a chart that no longer renders is not called fixed", async () => {

@@ -93,7 +93,8 @@ test.each(REFUSED)("%j is refused, as by kubectl", (text) => {
 test.each([
   ["1\n\t\nnext: 1", 5],
   ["1\r\n\t# note\r\nnext: 1", 5],
-  ["|\n  text\n\t\n  more", 6],
+  ["|\n  text\n\t\nnext: 1", 6],
+  ["|\n  text\n\t\n  more", 7],
   ["|\n  \ttext", 5],
   ["\n  - >- # note\n\n    \ttext", 7],
   [`1\n-----\n${manifestWith(2)}`, 5],
