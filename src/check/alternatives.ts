@@ -1,16 +1,19 @@
 import type { Origin } from "../manifest/origin.js";
 import type { Manifest } from "../manifest/unit.js";
+import { mappingAt } from "../manifest/value.js";
+import { guardAgainst } from "../render/helm/guard.js";
 import { code, codeBlock } from "../words.js";
 import { ignoreAdvice, removalPatch } from "./ignore-snippets.js";
 import type { Problem } from "./problem.js";
 
 /** Where deleting the line is not the fix after all: another unit needs it, or it is not a line that can go. */
 export function adviceInsteadOfDeleting(
-  { path = [], field = "", removal }: Problem,
+  problem: Problem,
   manifest: Manifest,
   origin: Origin,
   isNeeded: boolean,
 ): string | undefined {
+  const { path = [], field = "", removal } = problem;
   const { kind, name, unit, deployer } = manifest;
   const withFirstStep = (advice: string): string => [advice, removal?.firstStep].filter(Boolean).join("\n\n");
   const setting =
@@ -22,7 +25,7 @@ export function adviceInsteadOfDeleting(
   }
   if (unit.type === "kustomize" && (isNeeded || origin.isForeign || origin.coversAnother)) {
     const opening = isNeeded
-      ? "Other overlays need this line, so keep it. Remove"
+      ? "Other overlays may need this line, so keep it. Remove"
       : origin.isForeign
         ? "The field is set in someone else's files. Remove"
         : "Deleting this line would only uncover the value below it. Delete it, and remove";
@@ -39,9 +42,19 @@ export function adviceInsteadOfDeleting(
     return isNeeded
       ? withFirstStep("Other deployments need this line, so give this one a copy of the manifest without it.")
       : undefined;
-  // A line that prints a value is there for the users who set it.
-  if (!isNeeded && !origin.via) return undefined;
-  const guard = /^([\w.]+)=true$/.exec(unit.trial ?? "")?.[1];
-  const how = guard ? `: wrap it in ${code(`{{- if not .Values.${guard} }}`)} and ${code("{{- end }}")}` : "";
+  const evidence = evidenceOf(problem, manifest);
+  const guard = evidence && guardAgainst(evidence, origin);
+  // A line that prints a value is there for the users who set it, and a count for those who turn the autoscaler off.
+  if (!isNeeded && !origin.via && !(guard && removal?.firstStep)) return undefined;
+  const how = guard ? `: wrap it in ${code(`{{- if ${guard} }}`)} and ${code("{{- end }}")}` : "";
   return withFirstStep(`Other values may need this line, so print it only when no controller owns the field${how}.`);
+}
+
+/** The line that brings the controller in: another object's reference, or an annotation. */
+function evidenceOf({ related, rule }: Problem, { body, trace }: Manifest): Origin | undefined {
+  const words = rule.claims.flatMap(({ mentions }) => mentions ?? []);
+  const key = Object.keys(mappingAt(body, "metadata", "annotations")).find((name) =>
+    words.some((word) => name.includes(word)),
+  );
+  return related?.[0]?.origin() ?? (key === undefined ? undefined : trace(["metadata", "annotations", key]));
 }

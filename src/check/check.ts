@@ -8,7 +8,7 @@ import type { Rulebook } from "../rules/rulebook.js";
 import { isAtLeast } from "../rules/severity.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import type { ChangeCheck, CheckContext, ObjectCheck } from "./context.js";
-import { type Counterparts, counterpartsIn } from "./counterparts.js";
+import { type Counterparts, counterpartsIn, namesakesOf } from "./counterparts.js";
 import { definitionsIn, instancesOf } from "./definitions.js";
 import { withDoubts } from "./doubts.js";
 import { judgeObstacles } from "./obstacles.js";
@@ -69,7 +69,8 @@ export function check({ head, base, rules, extraDefinitions }: CheckInput): Anal
     const problems = problemsOf(manifest);
     if (!base) return problems.map((problem) => ({ problem, isNew: true }));
     const before = counterpartOf(manifest);
-    const earlier = before && problems.length > 0 ? problemsOf(before) : [];
+    const earlier =
+      problems.length > 0 ? (before ? [before] : namesakesOf(manifest, base.units)).flatMap(problemsOf) : [];
     // What an unparsable document held at the base is unknown, so the change cannot be said to add it.
     const isComparable =
       subjects.has(manifest) && (before ?? !base.obstacles.some(({ origin }) => origin.file.path === manifest.file));

@@ -52,3 +52,10 @@ function mostAlike(original: Manifest, candidates: readonly Manifest[]): Manifes
       .filter((step, index) => step === steps[index]).length;
   return candidates.toSorted((a, b) => likeness(b) - likeness(a))[0];
 }
+
+/** An object whose name is random has no counterpart, but its faults are those that its template had before. */
+export function namesakesOf(manifest: Manifest, base: readonly Unit[]): Manifest[] {
+  if (manifest.unit.type === "plain" || !manifest.trace(["metadata", "name"]).isRandom) return [];
+  const earlier = base.find(({ id }) => id === manifest.unit.id)?.ofKind(manifest.kind) ?? [];
+  return earlier.filter(({ file }) => file === manifest.file);
+}

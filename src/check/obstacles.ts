@@ -34,6 +34,8 @@ function keyOf({ type, reason, content, origin: { file, start, isUnreadable } }:
 export function judgeObstacles(head: Rendering, base: Rendering | undefined, rules: Rulebook): Verdict[] {
   const earlier = groupBy(base?.obstacles ?? [], keyOf);
   const rendered = new Set(base?.units.map(({ id }) => id.replace(/ #\w+$/, "")));
+  // What was built without a part that failed did not render either.
+  for (const { type, unit } of base?.obstacles ?? []) if (type === "failed") rendered.delete(unit?.id ?? "");
   const judged = head.obstacles.map((obstacle) => ({
     ...obstacle,
     isNew: earlier.get(keyOf(obstacle))?.pop() === undefined,

@@ -23,6 +23,8 @@ export interface Origin {
   readonly nameInBuild?: string;
   /** The template takes the value from the cluster, with `lookup`. */
   readonly readsLiveValue?: boolean;
+  /** The template prints another value each time. */
+  readonly isRandom?: boolean;
   /** Where a template got the value. */
   readonly via?: { readonly origin: Origin; readonly message: string };
   /** The ids of the units that may get the field from this line. */

@@ -9,6 +9,7 @@ import { SEVERITIES } from "../rules/severity.js";
 import { type SourceFile, STREAM_NAME } from "../source/file.js";
 import { listOf } from "../words.js";
 import type { Finding, Fix, Location, Related } from "./finding.js";
+import { isNeededElsewhere } from "./sharing.js";
 
 export interface Placed extends Verdict {
   readonly origin: Origin;
@@ -26,8 +27,7 @@ export function merge(all: readonly Placed[], uneditable: ReadonlySet<SourceFile
   if (!worst) return undefined;
   const { problem, origin } = worst;
   const { manifest } = problem;
-  const affected = new Set(all.map((entry) => entry.problem.manifest?.unit.id));
-  const isNeeded = problem.removal !== undefined && (origin.users?.().some((unit) => !affected.has(unit)) ?? false);
+  const isNeeded = problem.removal !== undefined && isNeededElsewhere(all);
   const isGenerated = uneditable.has(origin.file) && origin.file.path !== STREAM_NAME;
   const instead =
     manifest && problem.removal ? adviceInsteadOfDeleting(problem, manifest, origin, isNeeded) : undefined;

@@ -1,14 +1,8 @@
 // Works a template's conditions backwards, to the values that make them hold.
-import { childrenOf, isSameValue, type Path, type Value, valueAt } from "../../manifest/value.js";
+import { childrenOf, isSameValue, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { assignmentOf, literalOf, pathsOf, type Place } from "./references.js";
+import { addToList, membersOf, type Setting } from "./settings.js";
 import { actionsIn, type Guard, guardsAt, isControl, parsePipeline, type Template, type Term } from "./templates.js";
-
-/** A value that must be so. One that is so already is listed too, so that no later wish undoes it. */
-export interface Setting {
-  readonly path: Path;
-  readonly value: Value | undefined;
-  readonly isChange: boolean;
-}
 
 const DEEPEST = 8;
 
@@ -70,9 +64,13 @@ export class Solver {
       case "ne":
       case "gt":
         return this.compare(name, args, wanted, place, depth);
+      case "has":
+        return wanted ? addToList(args, place) : [];
+      case "ternary":
+        return this.solve(args[2], wanted === isTruthy(literalOf(args[0])), place, depth + 1);
       case "include":
       case "template":
-        return wanted ? this.makeOutput(args[0], place, depth) : [];
+        return this.makeOutput(args[0], "true", wanted, place, depth);
       case "trim":
       case "toString":
         return solve(args[0]);
@@ -85,8 +83,8 @@ export class Solver {
     return pathsOf(term, place).flatMap((path) => {
       const current = valueAt(place.values, path);
       if (isTruthy(current) === wanted) return { path, value: current, isChange: false };
-      // No list or map can be made up that the templates would understand.
-      if (typeof current === "object" && current !== null) return [];
+      const members = wanted && !Array.isArray(current) ? membersOf(path, place) : [];
+      if (members.length > 0 || (typeof current === "object" && current !== null)) return members;
       const value =
         typeof current === "number" ? Number(wanted) : typeof current === "string" ? (wanted ? "example" : "") : wanted;
       return { path, value, isChange: true };
@@ -100,16 +98,29 @@ export class Solver {
     const wantsMatch = wanted === (operator !== "ne");
     if (literal === true || literal === "true") return this.solve(subject, wantsMatch, place, depth + 1);
     if (literal === false || literal === "") return this.solve(subject, !wantsMatch, place, depth + 1);
+    if (Array.isArray(subject) && subject[0] === "include")
+      return this.makeOutput(subject[1] as Term, textAt(literal) ?? "", wantsMatch, place, depth);
     return pathsOf(subject, place).flatMap((path) => {
       const current = valueAt(place.values, path);
       const matches = operator === "gt" ? Number(current) > Number(literal) : isSameValue(current, literal);
       if (matches === wantsMatch) return { path, value: current, isChange: false };
-      return wantsMatch ? { path, value: operator === "gt" ? Number(literal) + 1 : literal, isChange: true } : [];
+      if (wantsMatch) return { path, value: operator === "gt" ? Number(literal) + 1 : literal, isChange: true };
+      if (operator === "gt") return { path, value: literal, isChange: true };
+      const other = typeof literal === "number" ? literal + 1 : this.otherChoice(path, literal);
+      return { path, value: other, isChange: true };
     });
   }
 
-  /** A named template that serves as a condition prints "true", or the value of an expression. */
-  private makeOutput(name: Term | undefined, place: Place, depth: number): Setting[] {
+  /** Another word that the templates compare a value of this name with. */
+  private otherChoice(path: Path, taken: Value): string {
+    const words = this.templates
+      .flatMap(({ file }) => actionsIn(file))
+      .flatMap(({ text }) => [...text.matchAll(/\b(?:eq|ne) \S*\.(\w+) "([^"]+)"/g)]);
+    return words.find(([, name, word]) => name === path.at(-1) && word !== taken)?.[2] ?? "example";
+  }
+
+  /** A named template that serves as a condition prints a word such as "true", or the value of an expression. */
+  private makeOutput(name: Term | undefined, word: string, wanted: boolean, place: Place, depth: number): Setting[] {
     for (const template of this.templates) {
       const actions = actionsIn(template.file);
       const first = actions.findIndex(({ text }) => text === `define ${String(name)}`);
@@ -118,14 +129,16 @@ export class Solver {
         const guards = action ? guardsAt(template.file, action.end) : [];
         if (!action || !next || guards.length === 0) break;
         const inner = { ...place, template, offset: action.end };
-        if (template.file.text.slice(action.end, next.start).trim() === "true")
-          return this.satisfy(guards, inner, depth + 1);
-        if (!isControl(next) && !/^(?:print )?"?false"?$|^""$/.test(next.text)) {
-          return [
-            ...this.satisfy(guards, inner, depth + 1),
-            ...this.solve(parsePipeline(next.text), true, inner, depth + 1),
-          ];
+        const reach = (): Setting[] => this.satisfy(guards, inner, depth + 1);
+        const term = parsePipeline(next.text.replace(/^printf? (?="[^"]*"$)/, ""));
+        const literal = template.file.text.slice(action.end, next.start).trim() || literalOf(term);
+        if (literal !== undefined) {
+          if (word === "true" ? !literal || literal === "false" : literal !== word) continue;
+          const avoided = guards.slice(-1).map((guard) => ({ ...guard, holds: !guard.holds }));
+          return wanted ? reach() : this.satisfy(avoided, inner, depth + 1);
         }
+        const condition = word === "true" ? term : ["eq", term, `"${word}"`];
+        if (!isControl(next)) return [...reach(), ...this.solve(condition, wanted, inner, depth + 1)];
       }
     }
     return [];

@@ -1,187 +1,131 @@
-// One run of `helm template`.
-import { join } from "node:path";
+// Renders a chart of the repository with one set of values.
+import { posix } from "node:path";
 import { lazy, memoize } from "../../collections.js";
-import { builtInTraits, groupKindOf } from "../../kubernetes/kinds.js";
-import { SCHEMA_VERSION, Shape } from "../../kubernetes/shape.js";
-import { type Document, documentsOf } from "../../manifest/document.js";
-import { type Origin, originAt } from "../../manifest/origin.js";
-import { mayBeManifest, writtenKind } from "../../manifest/sniff.js";
-import { mappingAt, type Path } from "../../manifest/value.js";
-import { SourceFile } from "../../source/file.js";
-import type { Declaration } from "../declaration.js";
+import { type Origin, originIn } from "../../manifest/origin.js";
+import { type Mapping, type Path, textAt } from "../../manifest/value.js";
+import type { SourceFile } from "../../source/file.js";
+import { code, listOf } from "../../words.js";
+import { candidatesIn } from "../files.js";
 import type { Output } from "../output.js";
 import { type Obstacle, RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
 import { type Chart, resolveSource } from "./chart.js";
+import { argumentsFor, capabilitiesOf, helmOf, type Printed, type Release, split } from "./command.js";
+import { lacksTemplate, lacksValue, placeOfFailure, reasonOf } from "./failure.js";
+import { filesNeedingHelpers, parentsOfValues } from "./gaps.js";
 import { Markers } from "./markers.js";
-import { isEnabled, packageOf, writePackage } from "./package.js";
-import { isTemplate, templatesOf } from "./templates.js";
+import { isEnabled, type Package, packageOf, writePackage } from "./package.js";
+import { isTemplate } from "./templates.js";
 import { traceTemplate } from "./trace.js";
-import { defaultsOf, effectiveValues } from "./values.js";
+import { defaultsOf, effectiveValues, unwritten } from "./values.js";
 
-export interface Release {
-  readonly name: string;
-  readonly namespace: string;
-  /** The weakest first. */
-  readonly values: readonly Declaration[];
-  /** Argo CD and Kustomize always render as for an install. */
-  readonly isUpgrade: boolean;
-}
+export type { Release } from "./command.js";
 
 export interface Inflated {
   readonly outputs: readonly Output[];
   readonly obstacles: readonly Obstacle[];
 }
 
+/** A chart on disk. */
+interface Copy {
+  readonly folder: () => string;
+  readonly markedFolder: () => string;
+  readonly markers: Markers;
+  readonly leftOut: ReadonlySet<SourceFile>;
+}
+
+function copyOf(contents: Package, workshop: Workshop, leftOut: ReadonlySet<SourceFile>): Copy {
+  const markers = new Markers();
+  const write = (rewrite?: (path: string, file: SourceFile) => string | undefined): string =>
+    writePackage(contents, workshop, (path, file) => (leftOut.has(file) ? "" : rewrite?.(path, file)));
+  const mark = (path: string, file: SourceFile): string | undefined =>
+    isTemplate(path.replace(/^(?:charts\/[^/]+\/)+/, ""), file) ? markers.mark(file) : undefined;
+  return { folder: lazy(write), markedFolder: lazy(() => write(mark)), markers, leftOut };
+}
+
 const preparedIn = memoize((workshop: Workshop) =>
   memoize(async (chart: Chart) => {
     const contents = await packageOf(chart, workshop);
-    const markers = new Markers();
-    const mark = (path: string, file: SourceFile): string | undefined =>
-      isTemplate(path.replace(/^(?:charts\/[^/]+\/)+/, ""), file) ? markers.mark(file) : undefined;
-    const flags = [
-      ...(contents.hasArchives ? ["--skip-schema-validation"] : []),
-      ...capabilitiesOf(chart).map((api) => `--api-versions=${api}`),
-    ];
     return {
-      contents,
-      flags,
-      markers,
-      folder: writePackage(contents, workshop),
-      markedFolder: lazy(() => writePackage(contents, workshop, mark)),
+      missing: contents.missing,
+      flags: [
+        ...(contents.hasArchives ? ["--skip-schema-validation"] : []),
+        ...capabilitiesOf(chart).map((api) => `--api-versions=${api}`),
+      ],
+      whole: copyOf(contents, workshop, new Set()),
+      reduced: lazy(() => copyOf(contents, workshop, filesNeedingHelpers(chart))),
     };
   }),
 );
 
 export async function inflate(chart: Chart, release: Release, workshop: Workshop): Promise<Inflated> {
   const helm = helmOf(workshop);
-  const { contents, flags, markers, folder, markedFolder } = await preparedIn(workshop)(chart);
+  const { missing, flags, whole, reduced } = await preparedIn(workshop)(chart);
   const valueLayers = [...defaultsOf(chart), ...release.values];
   const values = effectiveValues(valueLayers);
-  const obstacles = contents.missing
-    .filter(({ dependency, prefix }) => isEnabled(dependency, values, prefix))
-    .map(({ obstacle }) => obstacle);
-  const args = [...argumentsFor(release, workshop), ...flags, "--", release.name];
+  const roots = missing.map(({ dependency, prefix }) => [...prefix, dependency.alias]);
 
-  const documents = await workshop.run(helm, [...args, folder]).then(split, (error: unknown) => {
-    if (!(error instanceof RenderError)) throw error;
-    const lack = /no template "|not defined/.test(error.message) ? contents.missing[0]?.obstacle : undefined;
-    throw lack
-      ? new RenderError(lack.reason, lack.type, lack.origin)
-      : new RenderError(reasonOf(error), "failed", placeOfFailure(chart, error.message));
+  async function attempt(copy: Copy, parents?: Mapping): Promise<{ copy: Copy; args: string[]; output: string }> {
+    const layers = parents ? [unwritten(chart, parents), ...release.values] : release.values;
+    const args = argumentsFor({ ...release, values: layers }, flags, workshop);
+    try {
+      return { copy, args, output: await workshop.run(helm, [...args, copy.folder()]) };
+    } catch (error) {
+      if (!(error instanceof RenderError)) throw error;
+      const reason = reasonOf(error);
+      if (missing.length > 0 && lacksTemplate(reason) && copy === whole) return attempt(reduced(), parents);
+      if (missing.length > 0 && lacksValue(reason) && !parents)
+        return attempt(copy, parentsOfValues(chart, roots, values));
+      const place = placeOfFailure(chart, reason);
+      const words = `${reason} ${place?.file.lineText(place.file.positionAt(place.start).line) ?? ""}`;
+      const lack = missing.find(
+        ({ dependency }) => lacksTemplate(reason) || (lacksValue(reason) && words.includes(dependency.alias)),
+      );
+      const blame = lack ? `the dependency ${lack.dependency.name} is missing, so: ` : "";
+      throw new RenderError(blame + reason, "failed", lack?.obstacle.origin ?? place);
+    }
+  }
+
+  const { copy, args, output } = await attempt(whole);
+  const marked = lazy(() => {
+    const text = workshop.isOpen ? workshop.runNow(helm, [...args, copy.markedFolder()]) : undefined;
+    return new Map(split(text ?? "").map(({ id, document }) => [id, document]));
   });
-  const marked = lazy(
-    () =>
-      new Map(split(workshop.runNow(helm, [...args, markedFolder()]) ?? "").map(({ id, document }) => [id, document])),
-  );
 
-  const outputs = documents.map(({ id, source, document }): Output => {
+  function outputOf({ id, source, document }: Printed): Output {
     const { chart: owner, prefix, file } = resolveSource(chart, source);
     const packed = owner.dependencies.find(({ alias }) => alias === prefix.at(-1))?.declaration ?? owner.metadata;
-    return {
-      document,
-      explain: (body, index) => ({
-        body,
-        file: file?.path ?? packed.trace([]).file.path,
-        trace: (path: Path): Origin =>
-          file
-            ? traceTemplate(
-                {
-                  body,
-                  marked: marked().get(id)?.objects()[index]?.body,
-                  markers,
-                  template: { file, prefix },
-                  values,
-                  valueLayers,
-                },
-                path,
-              )
-            : { ...packed.trace(["name"]), field: undefined, isForeign: true },
-      }),
+    const trace = (body: Mapping, index: number, path: Path): Origin => {
+      if (!file) return { ...packed.trace(["name"]), field: undefined, isForeign: true };
+      const subject = { body, markers: copy.markers, template: { file, prefix }, values, valueLayers };
+      return (
+        (source.includes("/templates/") ? undefined : traceCrd(file, body, path)) ??
+        traceTemplate({ ...subject, marked: marked().get(id)?.objects()[index]?.body }, path)
+      );
     };
-  });
-  return { outputs, obstacles };
+    const home = file?.path ?? packed.trace([]).file.path;
+    return { document, explain: (body, index) => ({ body, file: home, trace: (path) => trace(body, index, path) }) };
+  }
+
+  const leftOut = leftOutNotice(chart, copy);
+  const needed = missing.filter(({ dependency, prefix }) => leftOut || isEnabled(dependency, values, prefix));
+  return {
+    outputs: split(output).map(outputOf),
+    obstacles: [...needed.map(({ obstacle }) => obstacle), ...(leftOut ? [leftOut] : [])],
+  };
 }
 
-/** A chart that is someone else's. Its fields have no line here, so `trace` says which line stands for them. */
-export async function inflateArchive(
-  archive: Buffer,
-  release: Release,
-  workshop: Workshop,
-  trace: (path: Path, value: unknown) => Origin,
-  file: string,
-): Promise<Output[]> {
-  const path = workshop.write(join(workshop.reserve(), "chart.tgz"), archive);
-  const args = [...argumentsFor(release, workshop), "--skip-schema-validation", "--", release.name, path];
-  const documents = await workshop.run(helmOf(workshop), args).then(split, (error: unknown) => {
-    throw error instanceof RenderError ? new RenderError(reasonOf(error)) : error;
-  });
-  return documents.map(({ document }) => ({
-    document,
-    explain: (body) => ({
-      body,
-      file,
-      trace: (field) => ({ ...trace(field, body), field: undefined, isForeign: true }),
-    }),
-  }));
+/** What lies in `crds/` is no template, and is printed as it stands. */
+function traceCrd(file: SourceFile, body: Mapping, path: Path): Origin | undefined {
+  const name = textAt(body, "metadata", "name");
+  const document = candidatesIn(file).find(({ value }) => textAt(value, "metadata", "name") === name);
+  return document && originIn(document, path);
 }
 
-function helmOf(workshop: Workshop): string {
-  const helm = workshop.find("helm");
-  if (!helm) throw new RenderError("helm", "tool");
-  return helm;
-}
-
-function argumentsFor({ namespace, values, isUpgrade }: Release, workshop: Workshop): string[] {
-  const files = values.map(({ value }) =>
-    workshop.write(`${workshop.reserve()}.json`, JSON.stringify(mappingAt(value))),
-  );
-  return [
-    "template",
-    `--namespace=${namespace}`,
-    `--kube-version=${SCHEMA_VERSION}.0`,
-    ...(isUpgrade ? ["--is-upgrade"] : []),
-    ...files.map((file) => `--values=${file}`),
-  ];
-}
-
-/** A chart asks the cluster what it serves. Say yes to what Kubernetes has and to add-ons, but not to a platform's APIs. */
-function capabilitiesOf(chart: Chart): string[] {
-  const asked = templatesOf(chart).flatMap(({ file }) =>
-    Array.from(file.text.matchAll(/APIVersions\.Has\s+"([\w./-]+)"/g), ([, api = ""]) => api),
-  );
-  return [...new Set(asked)].filter((api) => {
-    const [, apiVersion = api, kind = ""] = /^(.*)\/([A-Z]\w*)$/.exec(api) ?? [];
-    if (builtInTraits(groupKindOf(apiVersion, kind))) return Shape.ofBuiltIn(apiVersion, kind) !== undefined;
-    return /^[\w-]+\.[\w.-]+\//.test(apiVersion) && !/k8s\.io|openshift|gke|google|aws|azure/.test(apiVersion);
-  });
-}
-
-/** `id` finds a document again in the marked render, where a random name would not. */
-function split(output: string): { id: string; source: string; document: Document }[] {
-  const seen = new Map<string, number>();
-  let source = "";
-  return documentsOf(SourceFile.fromText("", output)).flatMap((document) => {
-    source = /^# Source: (.*)/m.exec(document.text)?.[1] ?? source;
-    if (!mayBeManifest(document)) return [];
-    const key = `${source} ${writtenKind(document) ?? ""}`;
-    seen.set(key, (seen.get(key) ?? 0) + 1);
-    return { id: `${key} ${seen.get(key) ?? 0}`, source, document };
-  });
-}
-
-function reasonOf({ message }: RenderError): string {
-  return message
-    .replace(/^[^]*?^Error: /m, "")
-    .replace(/\s*Use --debug flag.*/, "")
-    .replace(/\s+/g, " ");
-}
-
-function placeOfFailure(chart: Chart, message: string): Origin | undefined {
-  const [, source = "", line] = /([\w.-]+\/(?:charts\/[^\s:]+\/)?templates\/[^\s:()]+)(?::(\d+))?/.exec(message) ?? [];
-  const { file } = resolveSource(chart, source);
-  return (
-    file &&
-    originAt(file, Math.min(file.offsetOfLine(Number(line ?? 1)), file.text.length), /\bSecret\b/.test(file.text))
-  );
+function leftOutNotice(chart: Chart, { leftOut }: Copy): Obstacle | undefined {
+  if (leftOut.size === 0) return undefined;
+  const names = listOf([...leftOut].map(({ path }) => code(posix.basename(path))));
+  // A line has one finding a rule, and the dependency's own line has another.
+  const origin = chart.metadata.trace(["name"]);
+  return { type: "unresolved", origin, reason: `${names} cannot be rendered without a missing dependency's helpers` };
 }

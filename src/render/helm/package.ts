@@ -1,6 +1,15 @@
 // Lays a chart out as Helm wants it: with its dependencies in charts/, and without those that cannot be had.
 import { join } from "node:path";
-import { childrenOf, isMapping, type Mapping, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+import {
+  childrenOf,
+  isMapping,
+  listAt,
+  type Mapping,
+  mappingAt,
+  textAt,
+  type Value,
+  valueAt,
+} from "../../manifest/value.js";
 import { type SourceFile, UnreadableFile } from "../../source/file.js";
 import { code } from "../../words.js";
 import { declarationIn } from "../declaration.js";
@@ -8,6 +17,7 @@ import { fetcherOf } from "../remote/fetcher.js";
 import { isAllowed, withoutCredentials } from "../remote/permission.js";
 import { type Obstacle, obstacleFrom } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
+import { builtArchiveOf } from "./built-archives.js";
 import type { Chart, Dependency } from "./chart.js";
 
 export interface Package {
@@ -43,22 +53,28 @@ export async function packageOf(top: Chart, workshop: Workshop): Promise<Package
     }
     const kept: Value[] = [];
     for (const dependency of chart.dependencies) {
-      const obstacle =
-        dependency.chart || dependency.isPacked ? undefined : await fetchInto(`${mount}charts/`, dependency);
+      const isAtHand = dependency.chart !== undefined || dependency.isPacked;
+      const built = isAtHand ? undefined : builtArchiveOf(chart, dependency, workshop.options.root);
+      const archive = `${mount}charts/${dependency.name.replace(/\W/g, "-")}.tgz`;
+      if (built) contents.set(archive, built);
+      const obstacle = isAtHand || built ? undefined : await fetchInto(archive, dependency);
       if (obstacle) missing.push({ dependency, prefix, obstacle });
       // The source at hand is the one to check, whatever version is asked for.
       else kept.push({ ...mappingAt(dependency.declaration.value), ...(dependency.chart && { version: ">=0.0.0-0" }) });
     }
+    // What a chart asks of the cluster's version says nothing about its manifests.
+    const { kubeVersion, ...metadata } = mappingAt(chart.metadata.value);
+    if (kubeVersion) contents.set(`${mount}Chart.yaml`, JSON.stringify(metadata));
     const list = chart.files.get(chart.listName);
     if (list && chart.dependencies.length > 0)
       contents.set(
         mount + chart.listName,
-        JSON.stringify({ ...mappingAt(declarationIn(list).value), dependencies: kept }),
+        JSON.stringify({ ...mappingAt(declarationIn(list).value), kubeVersion: undefined, dependencies: kept }),
       );
   }
 
   async function fetchInto(
-    folder: string,
+    archive: string,
     { name, repository, declaration }: Dependency,
   ): Promise<Obstacle | undefined> {
     const origin = declaration.trace(["name"]);
@@ -69,10 +85,7 @@ export async function packageOf(top: Chart, workshop: Workshop): Promise<Package
     if (!isAllowed(address, workshop.options.allowRemote))
       return { type: "remoteChart", origin, reason: `${withoutCredentials(address)} ${version ?? ""}`.trim() };
     try {
-      contents.set(
-        `${folder}${name.replace(/\W/g, "-")}.tgz`,
-        await fetcherOf(workshop).chart({ repository, name, version }),
-      );
+      contents.set(archive, await fetcherOf(workshop).chart({ repository, name, version }));
       return undefined;
     } catch (error) {
       return obstacleFrom(error, origin, { id: top.folder, label: code(top.folder) });
@@ -122,9 +135,11 @@ export function writePackage(
 
 export function isEnabled({ declaration }: Dependency, values: Mapping, prefix: readonly string[]): boolean {
   const conditions = textAt(declaration.value, "condition")?.split(",") ?? [];
+  const tags = listAt(declaration.value, "tags").flatMap((tag) => valueAt(values, ["tags", textAt(tag) ?? ""]) ?? []);
   return (
     conditions
       .map((path) => valueAt(values, [...prefix, ...path.trim().split(".")]))
-      .find((value) => typeof value === "boolean") ?? true
+      .find((value) => typeof value === "boolean") ??
+    (tags.length === 0 || tags.includes(true))
   );
 }

@@ -1,6 +1,7 @@
 // A chart on its own is checked as its users will install it: with each set of values, and with each switch turned on.
 import { posix } from "node:path";
 import { CHART } from "../../deployers/deployer.js";
+import { lazy } from "../../collections.js";
 import { SetupError } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
 import type { Unit } from "../../manifest/unit.js";
@@ -38,6 +39,7 @@ export function chartRecipe(chart: Chart, context: RenderContext): Recipe {
     isUpgrade: true,
   };
   const siblings: Unit[] = [];
+  const othersOf = (path: string): string[] => context.usersOf(path).filter((id) => id !== `${folder}:`);
 
   function valueSets(): ValueSet[] {
     const find = (path: string): SourceFile | [] => {
@@ -77,7 +79,7 @@ export function chartRecipe(chart: Chart, context: RenderContext): Recipe {
       const unit = unitOf(
         { id, label, variant, chartName: chart.name, type: "helm", namespace: release.namespace, trial: trial?.label },
         folder,
-        outputs.map((output) => withChartUsers(output, chart, siblings, context.revision)),
+        outputs.map((output) => withChartUsers(output, siblings, othersOf)),
         context.deployerAt(folder, CHART),
       );
       siblings.push(unit);
@@ -122,7 +124,7 @@ export function chartRecipe(chart: Chart, context: RenderContext): Recipe {
     dependsOn: (interest) =>
       chartDependsOn(chart, interest) ||
       configured.some(({ files }) => files.some((path) => interest.hasFile(posix.normalize(path)))),
-    async cook() {
+    cook: lazy(async () => {
       const cooked = await Promise.all(valueSets().map(async (set) => ({ set, ...(await cookSet(set)) })));
       const working = cooked.find(({ units }) => units.length > 0)?.set;
       if (!working) return combine(cooked);
@@ -131,6 +133,6 @@ export function chartRecipe(chart: Chart, context: RenderContext): Recipe {
         obstacles: obstacles.flatMap((obstacle) => worthSaying(obstacle, set, working)),
       }));
       return combine([...sets, await trySwitches(working)]);
-    },
+    }),
   };
 }

@@ -1,6 +1,6 @@
 // Which of a chart's values a template's expression reads.
 import { childrenOf, isMapping, type Mapping, type Path, type Value, valueAt } from "../../manifest/value.js";
-import { actionsIn, guardsAt, parsePipeline, type Template, type Term } from "./templates.js";
+import { type Action, actionsIn, guardsAt, parsePipeline, type Template, type Term } from "./templates.js";
 
 /** A place in a template, with the values that it is rendered with. */
 export interface Place {
@@ -50,6 +50,7 @@ export function pathsOf(term: Term | undefined, place: Place, depth = 0): Path[]
       .map((path) => [...path, ...keys.map((key) => literalOf(key) as string | number)])
       .filter((path) => path.every((step) => typeof step === "string" || typeof step === "number"));
   if (name === "index" || name === "get") return below(args[0], args.slice(1));
+  if (name === "hasKey") return below(args[0], args.slice(1));
   if (name === "dig") return below(args.at(-1), args.slice(0, -2));
   if (name === "first")
     return below(args[0], []).flatMap((path) =>
@@ -59,6 +60,15 @@ export function pathsOf(term: Term | undefined, place: Place, depth = 0): Path[]
     );
   if (name === "tpl" || name === "coalesce") return below(args[0], []);
   return typeof name === "string" && TRANSPARENT.test(name) ? below(args.at(-1), []) : [];
+}
+
+/** Every value that an action reads, the whole expression's first. */
+export function valuesReadBy({ text }: Action, place: Place): Path[] {
+  const within = (term: Term): Path[] => [
+    ...pathsOf(term, place),
+    ...(typeof term === "string" ? [] : term.flatMap(within)),
+  ];
+  return within(parsePipeline(text.replace(/^(?:else )?(?:if|with|range)\b/, "").replace(/^[\s$\w,]*:?=/, "")));
 }
 
 function pathsOfWord(word: string, place: Place, depth: number): Path[] {

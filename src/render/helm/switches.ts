@@ -1,20 +1,34 @@
 // Charts ship with autoscaling or cert-manager off. This finds the values that turn such things on.
 import { groupBy } from "../../collections.js";
-import { LIMITS } from "../../limits.js";
-import { type Mapping, mappingAt, startsWith, textAt, type Value, valueAt, withValue } from "../../manifest/value.js";
+import {
+  isSamePath,
+  type Mapping,
+  mappingAt,
+  startsWith,
+  textAt,
+  type Value,
+  valueAt,
+  withValue,
+} from "../../manifest/value.js";
 import type { Clues } from "../../rules/clues.js";
 import { type Chart, familyOf } from "./chart.js";
-import { type Setting, Solver } from "./conditions.js";
+import { Solver } from "./conditions.js";
 import { isEnabled } from "./package.js";
 import type { Place } from "./references.js";
+import { demandsOf, type Setting } from "./settings.js";
 import { guardsAt, templatesOf } from "./templates.js";
 
 export interface Switch {
   /** As `--set` takes it. */
   readonly label: string;
   readonly values: Mapping;
+  /** It also turns on an object that may have nothing to do with the evidence. */
+  readonly isLongShot?: boolean;
 }
 
+const LONG_SHOTS = 2;
+
+/** The likeliest first. */
 export function switchesOf(chart: Chart, values: Mapping, allClues: readonly Clues[]): Switch[] {
   const templates = templatesOf(chart);
   const solver = new Solver(templates);
@@ -23,32 +37,51 @@ export function switchesOf(chart: Chart, values: Mapping, allClues: readonly Clu
       Array.from(template.file.text.matchAll(pattern), ({ index }) => ({ template, offset: index, values })),
     );
 
-  const wishes = allClues.flatMap(({ evidence, field }) => {
-    const triggers = placesOf(evidence);
-    const fields = triggers.length > 0 ? placesOf(field) : [];
-    // With nothing in the chart to set the field, there is nothing to find.
-    return (fields.length > 0 ? triggers : []).flatMap((trigger) =>
-      solver.waysTo(trigger).map((way) => {
-        const settings = [...subchartSettings(chart, trigger, values), ...way];
-        // The object that has the field may be off too. Only its own switch is tried, never a guard around the field.
-        const companions = fields.map((place) =>
-          solver.satisfy(guardsAt(place.template.file, objectStart(place)), place),
-        );
-        const related = companions.filter((other) =>
-          other.some(({ path }) =>
-            settings.some((own) => own.path.length > 2 && startsWith(own.path, path.slice(0, -1)) && path.length > 1),
-          ),
-        );
-        return [...settings, ...(related[0] ?? [])];
-      }),
-    );
-  });
-  const switches = wishes.flatMap((settings) => switchOf(settings, values) ?? []);
-  return [...groupBy(switches, ({ label }) => label).values()].map(([first]) => first).slice(0, LIMITS.trials);
+  function switchesFor(trigger: Place, fields: readonly Place[]): Switch[] {
+    // The object that has the field may be off too. Only its own switch is tried, never a guard around the field.
+    const objects = fields.some(({ template }) => template === trigger.template) ? [] : fields;
+    const companions = objects
+      .filter(({ template }) => isSamePath(template.prefix, trigger.template.prefix))
+      .toSorted((a, b) => likeness(b, trigger) - likeness(a, trigger))
+      .map((place) => solver.satisfy(guardsAt(place.template.file, objectStart(place)), place));
+    return solver.waysTo(trigger).flatMap((way) => {
+      const own = [...subchartSettings(chart, trigger, values), ...way];
+      const isRelated = ({ path }: Setting): boolean =>
+        path.length > 1 && own.some((other) => other.path.length > 2 && startsWith(other.path, path.slice(0, -1)));
+      const related = companions.find((settings) => settings.some(isRelated));
+      const wanted = [...own, ...(related ?? [])];
+      const settings = [...wanted, ...(wanted.some(({ isChange }) => isChange) ? demandsOf(trigger) : [])];
+      const longShots = (related ? [] : companions)
+        .filter((companion) => companion.some(({ isChange }) => isChange))
+        .slice(0, LONG_SHOTS)
+        .flatMap((companion) => switchOf([...settings, ...companion], values) ?? []);
+      return [switchOf(settings, values) ?? [], longShots.map((shot) => ({ ...shot, isLongShot: true }))].flat();
+    });
+  }
+
+  const switches = allClues
+    .flatMap(({ evidence, field }) => {
+      const triggers = placesOf(evidence);
+      const fields = triggers.length > 0 ? placesOf(field) : [];
+      // With nothing in the chart to set the field, there is nothing to find.
+      return fields.length > 0 ? triggers.flatMap((trigger) => switchesFor(trigger, fields)) : [];
+    })
+    .toSorted((a, b) => Number(a.isLongShot ?? false) - Number(b.isLongShot ?? false));
+  return [...groupBy(switches, ({ label }) => label).values()].map(([first]) => first);
 }
 
-function objectStart({ template, offset }: Place): number {
-  return Math.max(0, template.file.text.lastIndexOf("\nkind:", offset));
+/** `worker-hpa.yaml` goes with `worker-deployment.yaml`. */
+function likeness(a: Place, b: Place): number {
+  const words = new Set(a.template.file.path.split(/\W/));
+  return b.template.file.path.split(/\W/).filter((word) => words.has(word)).length;
+}
+
+/** Where the `kind` of the object around a place is written. */
+function objectStart({ template: { file }, offset }: Place): number {
+  const start = file.text.lastIndexOf("\nkind:", offset);
+  // A template that chooses between kinds has an object either way.
+  const header = file.text.lastIndexOf("apiVersion:", start);
+  return Math.max(0, header > file.text.lastIndexOf("\n---", start) ? header : start);
 }
 
 function subchartSettings(top: Chart, { template }: Place, values: Mapping): Setting[] {
@@ -57,7 +90,9 @@ function subchartSettings(top: Chart, { template }: Place, values: Mapping): Set
       const condition = textAt(dependency.declaration.value, "condition")?.split(",", 1).join("").trim();
       const isInTheWay =
         startsWith(template.prefix, [...prefix, dependency.alias]) && !isEnabled(dependency, values, prefix);
-      return condition && isInTheWay ? { path: [...prefix, ...condition.split(".")], value: true, isChange: true } : [];
+      const tag = textAt(dependency.declaration.value, "tags", 0);
+      const path = condition ? [...prefix, ...condition.split(".")] : ["tags", tag ?? ""];
+      return isInTheWay ? { path, value: true, isChange: true } : [];
     }),
   );
 }

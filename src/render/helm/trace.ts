@@ -21,6 +21,13 @@ export interface Subject {
 }
 
 export function traceTemplate(subject: Subject, wanted: Path): Origin {
+  const origin = locate(subject, wanted);
+  const again = valueAt(subject.marked, wanted);
+  const isRandom = typeof again === "string" && again !== valueAt(subject.body, wanted);
+  return { ...origin, isRandom };
+}
+
+function locate(subject: Subject, wanted: Path): Origin {
   const { body, marked, markers } = subject;
   const path = wanted.slice(
     0,
@@ -70,9 +77,9 @@ function atKey(subject: Subject, place: KeyPlace, path: Path | undefined): Origi
   const document = new Document(file, lineStart, file.text.slice(lineStart, lineEnd));
   const isSelfContained =
     path !== undefined &&
-    !action &&
+    !document.text.includes("{{") &&
     isSameValue(document.value, { [key]: valueAt(subject.body, path) ?? null }) &&
-    actionsBetween(file, lineEnd, valueAt(subject.body, path) === null ? blockEnd(place) : lineEnd).length === 0 &&
+    (valueAt(subject.body, path) !== null || !mayPrint(file, lineEnd, blockEnd(place))) &&
     childrenOf(valueAt(subject.body, path.slice(0, -1))).length > 1;
   return {
     ...originOf(subject, file, start, key.length),
@@ -80,6 +87,12 @@ function atKey(subject: Subject, place: KeyPlace, path: Path | undefined): Origi
     readsLiveValue: action !== undefined && usesLookup(file, action),
     via: action && valueBehind(subject, file, action, []),
   };
+}
+
+/** A key that has nothing below it with these values may have with others. */
+function mayPrint(file: SourceFile, from: number, to: number): boolean {
+  const text = file.text.slice(from, to).replace(/\{\{[^]*?\}\}|#.*/g, "");
+  return text.trim() !== "" || actionsBetween(file, from, to).length > 0;
 }
 
 function usesLookup(file: SourceFile, { text }: Action): boolean {

@@ -1,6 +1,8 @@
 import type { Origin } from "../../manifest/origin.js";
 import { isMapping, type Mapping, mappingAt, type Path, type Value, valueAt, withValue } from "../../manifest/value.js";
-import { type Declaration, declarationIn } from "../declaration.js";
+import type { SourceFile } from "../../source/file.js";
+import { type Declaration, declarationIn, declarationsIn } from "../declaration.js";
+import { requireReadable } from "../readable.js";
 import { type Chart, familyOf } from "./chart.js";
 
 /** Maps are merged; anything else replaces. */
@@ -27,6 +29,15 @@ export function defaultsOf(top: Chart): Declaration[] {
         trace: (path: Path) => trace(path.slice(prefix.length)),
       };
     });
+}
+
+export function valuesIn(file: SourceFile): Declaration[] {
+  return declarationsIn(requireReadable(file));
+}
+
+/** Values that are in no file. */
+export function unwritten(chart: Chart, value: Value): Declaration {
+  return { value, trace: () => chart.metadata.trace(["name"]) };
 }
 
 export function effectiveValues(layers: readonly Declaration[]): Mapping {

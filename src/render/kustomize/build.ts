@@ -1,20 +1,24 @@
 // One run of `kustomize build`.
-import { posix, resolve } from "node:path";
+import { resolve } from "node:path";
 import { lazy } from "../../collections.js";
-import { originIn } from "../../manifest/origin.js";
+import type { Origin } from "../../manifest/origin.js";
 import { parseValue } from "../../manifest/parse.js";
-import { childrenOf, type Mapping, mappingAt, textAt, valueAt, without } from "../../manifest/value.js";
+import { childrenOf, mappingAt, textAt, valueAt, without } from "../../manifest/value.js";
 import { SourceFile } from "../../source/file.js";
-import { isWithin, relativePath } from "../../source/folders.js";
+import { relativePath } from "../../source/folders.js";
+import { code } from "../../words.js";
 import { type Declaration, itemsOf } from "../declaration.js";
 import { candidatesIn } from "../files.js";
 import type { Inflated } from "../helm/inflate.js";
 import type { Output } from "../output.js";
 import { RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
-import type { Layer } from "./graph.js";
-import type { Staged, Staging } from "./staging.js";
-import { type Entry, traceBuilt } from "./trace.js";
+import { entryOf } from "./entry.js";
+import type { Graph, Layer } from "./graph.js";
+import { referencesIn } from "./references.js";
+import type { Staging } from "./staging.js";
+import { traceBuilt } from "./trace.js";
+import { contentsOf } from "./writers.js";
 
 const ANNOTATIONS = ["metadata", "annotations"];
 const ORIGIN = [...ANNOTATIONS, "config.kubernetes.io/origin"];
@@ -31,7 +35,10 @@ export async function build(
   if (!program) throw new RenderError("kustomize", "tool");
   const staged = await staging.stageAll(root);
   staging.finish(staged);
-  const obstacles = [...staged.values()].flatMap((layer) => layer.obstacles);
+  const unit = { id: root.folder, label: code(root.folder) };
+  const obstacles = [...staged.values()]
+    .flatMap((layer) => layer.obstacles)
+    .map((obstacle) => (obstacle.type === "failed" ? { ...obstacle, unit } : obstacle));
   const isEmpty = [...staged.values()].every(({ content }) =>
     childrenOf(content).every(
       ([key, value]) =>
@@ -47,9 +54,17 @@ export async function build(
     staging.placeOf(root.folder),
   ];
   const text = await workshop.run(program, args).catch((error: unknown) => {
-    const [lack] = obstacles;
     if (!(error instanceof RenderError)) throw error;
-    throw lack ? new RenderError(lack.reason, lack.type, lack.origin) : new RenderError(reasonOf(error));
+    const reason = reasonOf(error);
+    // What was left out explains why something is not found, and nothing else.
+    const lack =
+      /no matches|no resource|nothing selected|does not (?:exist|match)|not find|failed to find|is empty|no.* found/.test(
+        reason,
+      )
+        ? (obstacles.find(({ type }) => type === "failed" || type === "remote") ?? obstacles[0])
+        : undefined;
+    if (lack && lack.type !== "plugin") throw new RenderError(lack.reason, lack.type, lack.origin, lack.content);
+    throw new RenderError(reason, "failed", placeOfFailure(reason, [...staged.keys()], staging.graph));
   });
   const outputs = candidatesIn(SourceFile.fromText("", finish(text))).map((document): Output => ({
     document,
@@ -71,85 +86,31 @@ export async function build(
   return { outputs, obstacles };
 }
 
-function entryOf(
-  body: Mapping,
-  place: string,
-  path: string,
-  root: Layer,
-  staged: ReadonlyMap<Layer, Staged>,
-  { graph }: Staging,
-): Entry & { file: string } {
-  for (const [layer, { substitutes }] of staged) {
-    for (const [substitute, { named, outputs }] of substitutes) {
-      // A remote base may draw on any folder of its repository, all of which lie in one numbered place.
-      if (
-        place !== substitute &&
-        (outputs || !isWithin(place, /^.*?ssa-lint-render-\w+\/\d+/.exec(substitute)?.[0] ?? substitute))
-      )
-        continue;
-      const printed = outputs?.flatMap(({ document, explain }) =>
-        document.objects().map((object, index) => explain(object.body, index)),
-      );
-      const source = likeliest(
-        body,
-        (printed ?? []).map((object) => ({ ...object, value: object.body })),
-      );
-      return {
-        source: source ?? named,
-        isWritten: source !== undefined,
-        isListedBy: (other) => other === layer,
-        file: source?.file ?? named.trace([]).file.path,
-      };
-    }
-  }
-  const file = graph.revision.files.get(path);
-  const written = (file ? candidatesIn(file) : []).flatMap((document) =>
-    document
-      .objects()
-      .map((object): Declaration => ({
-        value: object.body,
-        trace: (field) => originIn(document, [...object.path, ...field]),
-      })),
-  );
-  const source = likeliest(body, written);
-  if (source)
-    return { source, isWritten: true, isListedBy: (layer) => graph.linksOf(layer).files.includes(path), file: path };
-
-  const maker = [...staged.keys()].find(({ folder }) => folder === posix.dirname(path)) ?? root;
-  const generators = itemsOf(maker.declaration, body.kind === "Secret" ? "secretGenerator" : "configMapGenerator");
-  const generator = generators.findLast(({ value }) =>
-    textAt(body, "metadata", "name")?.includes(textAt(value, "name") ?? ""),
-  );
-  return {
-    source: generator ?? maker.declaration,
-    isWritten: false,
-    isListedBy: (layer) => layer === maker,
-    file: maker.declaration.trace([]).file.path,
-  };
-}
-
-/** Prefixes and suffixes leave the first name inside the last. */
-function likeliest<Candidate extends Declaration>(
-  body: Mapping,
-  candidates: readonly Candidate[],
-): Candidate | undefined {
-  const [name = "", namespace] = ["name", "namespace"].map((key) => textAt(body, "metadata", key));
-  const likeness = ({ value }: Candidate): number => {
-    const written = textAt(value, "metadata", "name") ?? "";
-    return (
-      (name.includes(written) ? 2 * written.length : 0) + Number(textAt(value, "metadata", "namespace") === namespace)
-    );
-  };
-  return candidates
-    .filter(({ value }) => textAt(value, "kind") === body.kind)
-    .toSorted((a, b) => likeness(b) - likeness(a))[0];
-}
-
 /** Kustomize wraps a cause in every step that led to it, and may quote a whole object. */
 function reasonOf({ message }: RenderError): string {
   const reason = message
     .replace(/^[^]*?^[Ee]rror: /m, "")
     .replace(/^.*(?:recursed accumulation of path|couldn't make target for path) '[^']*': /s, "")
+    .replace(/^(?:accumulating (?:resources|components): |accumulation err='|accumulateDirectory: "?)+/, "")
+    .replace(/'?: (?:must build at directory|got file '|evalsymlink failure).*/s, "")
     .replace(/\s+/g, " ");
   return /Secret|stringData|literal/.test(reason) ? reason.replace(/\s*[{["].*/, " …") : reason;
+}
+
+/** The line that names what the reason is about: the file itself, or the file of a patch that has nothing to patch. */
+function placeOfFailure(reason: string, layers: readonly Layer[], graph: Graph): Origin | undefined {
+  const [, kind, name] =
+    /(?:for Id|target for patch) (\w+)\.\S*\/(\S+?)\.(?:\[noNs\]|[\w-]+)(?:[;:\s]|$)/.exec(reason) ?? [];
+  const isUnmatched = ({ value }: Declaration): boolean =>
+    kind !== undefined && textAt(value, "kind") === kind && textAt(value, "metadata", "name") === name;
+  for (const layer of layers) {
+    const { declaration } = layer;
+    const named = referencesIn(declaration.value).find(({ target }) => reason.includes(`'${target}'`));
+    const patch = ["patches", "patchesStrategicMerge"]
+      .flatMap((key) => itemsOf(declaration, key))
+      .find((entry) => contentsOf(entry, layer, graph).some(isUnmatched));
+    const place = named ? declaration.trace(named.at) : patch?.trace([]);
+    if (place) return place;
+  }
+  return undefined;
 }

@@ -1,10 +1,12 @@
 // `helmCharts` are rendered here and handed to Kustomize as a resource, so that it never runs Helm or pulls anything.
-import { textAt } from "../../manifest/value.js";
+import { textAt, valueAt } from "../../manifest/value.js";
 import type { Revision } from "../../source/revision.js";
-import { declarationIn, partOf } from "../declaration.js";
+import { partOf } from "../declaration.js";
 import { chartsOf } from "../helm/chart.js";
 import { type Inflated, inflate } from "../helm/inflate.js";
 import { inflateRemote } from "../helm/remote.js";
+import { valuesIn } from "../helm/values.js";
+import { withoutCredentials } from "../remote/permission.js";
 import { RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
 import type { ChartUse } from "./graph.js";
@@ -23,12 +25,20 @@ export async function inflateUse(
   ].map((key) => textAt(declaration.value, key));
   const files = valuesFiles.map((path) => {
     const file = revision.files.get(path);
-    if (!file) throw new RenderError(`the values file ${path} is not in the repository`);
-    return declarationIn(file);
+    if (!file) throw new RenderError(`the values file ${withoutCredentials(path)} is not in the repository`);
+    return valuesIn(file);
   });
   const mainFiles = files.splice(0, Number(textAt(declaration.value, "valuesFile") !== undefined));
-  const values = [...mainFiles, partOf(declaration, "valuesInline"), ...files];
-  const release = { name: releaseName ?? "release-name", namespace: namespace ?? "default", values, isUpgrade: false };
+  const inline = [partOf(declaration, "valuesInline")];
+  const merging = textAt(declaration.value, "valuesMerge");
+  const main = merging === "replace" ? [inline] : merging === "merge" ? [inline, ...mainFiles] : [...mainFiles, inline];
+  const release = {
+    name: releaseName ?? "release-name",
+    namespace: namespace ?? "default",
+    values: [...main, ...files].flat(),
+    isUpgrade: false,
+    includesCrds: valueAt(declaration.value, ["includeCRDs"]) === true,
+  };
   const chart = chartsOf(revision)(folder);
   if (chart) return inflate(chart, release, workshop);
   if (!repository) throw new RenderError(`there is no chart in ${folder}`);

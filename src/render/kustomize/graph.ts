@@ -4,7 +4,7 @@ import { lazy, memoize } from "../../collections.js";
 import { textAt } from "../../manifest/value.js";
 import type { Revision } from "../../source/revision.js";
 import { type Declaration, declarationIn, declarationsIn, embeddedIn, itemsOf, partOf } from "../declaration.js";
-import { chartDependsOn, chartsOf } from "../helm/chart.js";
+import { chartDependsOn, chartsOf, hasChart } from "../helm/chart.js";
 import type { Interest } from "../rendering.js";
 import { isInline, isRemote, type Reference, referencesIn, referencesInPlugin } from "./references.js";
 
@@ -71,8 +71,10 @@ export class Graph {
     });
     const home = textAt(declaration.value, "helmGlobals", "chartHome");
     const charts = [
-      ...itemsOf(declaration, "helmCharts").map((entry) => chartUse(entry, folder, home)),
-      ...plugins.filter(isChartPlugin).map((plugin) => chartUse(plugin, folder, textAt(plugin.value, "chartHome"))),
+      ...itemsOf(declaration, "helmCharts").map((entry) => chartUse(entry, folder, this.revision, home)),
+      ...plugins
+        .filter(isChartPlugin)
+        .map((plugin) => chartUse(plugin, folder, this.revision, textAt(plugin.value, "chartHome"))),
     ];
     const paths = [
       ...local(references),
@@ -133,13 +135,16 @@ export function isChartPlugin({ value }: Declaration): boolean {
   return textAt(value, "kind") === "HelmChartInflationGenerator";
 }
 
-function chartUse(declaration: Declaration, folder: string, chartHome = "charts"): ChartUse {
+function chartUse(declaration: Declaration, folder: string, revision: Revision, chartHome = "charts"): ChartUse {
+  const [name = "", version = ""] = ["name", "version"].map((key) => textAt(declaration.value, key));
+  const home = pathFrom(folder, chartHome);
+  const pulled = pathFrom(home, `${name}-${version}/${name}`);
   const files = [partOf(declaration, "valuesFile"), ...itemsOf(declaration, "additionalValuesFiles")].flatMap(
     ({ value }) => textAt(value) ?? [],
   );
   return {
     declaration,
-    folder: pathFrom(pathFrom(folder, chartHome), textAt(declaration.value, "name") ?? ""),
+    folder: hasChart(revision, pulled) ? pulled : pathFrom(home, name),
     valuesFiles: files.map((file) => (isRemote(file) ? file : pathFrom(folder, file))),
   };
 }

@@ -1,13 +1,14 @@
 import { memoize } from "../../collections.js";
 import { Unit } from "../../manifest/unit.js";
 import { textAt } from "../../manifest/value.js";
+import type { SourceFile } from "../../source/file.js";
 import { code } from "../../words.js";
 import { batchesIn, obstaclesIn } from "../files.js";
 import { type Output, unitOf } from "../output.js";
 import { combine, obstacleFrom, type Recipe, type RenderContext, type Rendering } from "../rendering.js";
 import { build } from "./build.js";
 import { graphOf, type Layer, pathFrom } from "./graph.js";
-import { referencesIn } from "./references.js";
+import { isGeneratorInput, referencesIn } from "./references.js";
 import { Staging } from "./staging.js";
 
 export const stagingOf = memoize(({ revision, workshop }: RenderContext) => new Staging(graphOf(revision), workshop));
@@ -38,10 +39,16 @@ export function kustomizeRecipes(context: RenderContext): Recipe[] {
   const graph = graphOf(context.revision);
   const layers = graph.layers().filter(({ folder }) => context.reads(graph.fileOf(folder)?.path ?? folder));
   const used = new Set(layers.flatMap((layer) => graph.linksOf(layer).layers));
-  const roots = layers.filter((layer) => !used.has(layer) && !isComponent(layer));
+  const roots = layers.filter((layer) => !used.has(layer));
   // Kustomizations that only refer to each other have no root, and must not go unmentioned.
-  const reached = new Set([...roots, ...layers.filter(isComponent)].flatMap((root) => graph.closureOf(root)));
+  const reached = new Set(roots.flatMap((root) => graph.closureOf(root)));
   roots.push(...layers.filter((layer) => !reached.has(layer)));
+
+  function manifestFilesOf({ folder, declaration }: Layer): SourceFile[] {
+    return referencesIn(declaration.value).flatMap(({ at, target }) =>
+      isGeneratorInput(at) ? [] : (context.revision.files.get(pathFrom(folder, target)) ?? []),
+    );
+  }
 
   const cookAlone = memoize(async (layer: Layer): Promise<Rendering> => {
     const { folder, declaration } = layer;
@@ -55,24 +62,22 @@ export function kustomizeRecipes(context: RenderContext): Recipe[] {
       // A file that does not parse is the better thing to point at.
       const faults = graph
         .closureOf(layer)
-        .flatMap((member) => graph.pathsOf(member))
-        .flatMap((path) => {
-          const file = context.revision.files.get(path);
-          return file ? obstaclesIn(file).filter(({ type }) => type === "syntax" || type === "template") : [];
-        });
-      return { units: [], obstacles: faults.length > 0 ? faults : [failure] };
+        .flatMap(manifestFilesOf)
+        .flatMap((file) => obstaclesIn(file).filter(({ type }) => type === "syntax"));
+      return { units: [], obstacles: faults.length > 0 && failure.type === "failed" ? faults : [failure, ...faults] };
     }
   });
 
   /** When a root fails, what it builds on can still be checked. */
   async function cook(root: Layer): Promise<Rendering> {
-    const own = await cookAlone(root);
+    // A component that nothing uses has nothing to patch, but its own resources can be checked.
+    const own = isComponent(root) ? combine([]) : await cookAlone(root);
     const parts = [own];
     const failed = new Set(own.units.length > 0 ? [] : [root]);
     for (const layer of failed) {
       parts.push({ units: [unbuiltResources(layer)], obstacles: [] });
-      for (const base of graph.linksOf(layer).layers.filter((child) => !isComponent(child))) {
-        const { units } = await cookAlone(base);
+      for (const base of graph.linksOf(layer).layers) {
+        const { units } = isComponent(base) ? combine([]) : await cookAlone(base);
         if (units.length === 0) failed.add(base);
         parts.push({ units, obstacles: [] });
       }

@@ -1,5 +1,5 @@
 // Every place in a kustomization, or a built-in plugin's configuration, that can name a file. Any of them can be a URL.
-import { childrenOf, type Path, type Value } from "../../manifest/value.js";
+import { childrenOf, isMapping, type Path, textAt, type Value } from "../../manifest/value.js";
 
 export type Role = "resource" | "plugin" | "file";
 
@@ -7,6 +7,30 @@ export interface Reference {
   readonly at: Path;
   readonly role: Role;
   readonly target: string;
+}
+
+/** Kustomize's own plugins. Any other kind is unknown ground: a List, for one, would smuggle in its items. */
+const BUILT_IN_PLUGIN =
+  /^(?:(?:ConfigMap|Secret|IAMPolicy)Generator|(?:Annotations|Hash|ImageTag|Label|LegacyOrder|Namespace|Patch|PatchJson6902|PatchStrategicMerge|Prefix|PrefixSuffix|Replacement|ReplicaCount|SortOrder|Suffix|ValueAdd)Transformer)$/;
+
+export function isBuiltInPlugin(configuration: Value): boolean {
+  return textAt(configuration, "apiVersion") === "builtin" && BUILT_IN_PLUGIN.test(textAt(configuration, "kind") ?? "");
+}
+
+/** Kustomize rewrites a configuration without its quotes, which makes a "<<" key merge in what nothing here has seen. */
+export function withoutMergeKeys(value: Value): Value {
+  if (!isMapping(value)) return Array.isArray(value) ? value.map(withoutMergeKeys) : value;
+  const entries = Object.entries(value).filter(([key]) => key !== "<<");
+  return Object.fromEntries(entries.map(([key, child]) => [key, withoutMergeKeys(child)]));
+}
+
+/** Leaving one of these out loses objects, or a generator's data, but changes no other object. */
+export function isDispensable({ at, role }: Reference): boolean {
+  return role === "resource" ? !/^components$/i.test(String(at[0])) : isGeneratorInput(at);
+}
+
+export function isGeneratorInput(at: Path): boolean {
+  return at.some((step) => /^(?:files|envs?)$/i.test(String(step)));
 }
 
 const GENERATOR_FILES = ["files.*", "envs.*", "env"];
@@ -52,7 +76,8 @@ function find(root: Value, patterns: readonly string[], role: Role): Reference[]
 export function isRemote(target: string): boolean {
   return (
     /^https?:/i.test(target) ||
-    (!/\s/.test(target) && /^(?:[a-z][\w+.-]*:|[\w.-]+@[\w.-]+[:/]|github\.com\/)|\?(?:ref|version)=/i.test(target))
+    (!/\s/.test(target) &&
+      /^(?:[a-z][\w+.-]*:\/\/|git::|gh:|[\w.-]+@[\w.-]+[:/]|github\.com[:/])|\?(?:ref|version)=/i.test(target))
   );
 }
 
@@ -71,7 +96,7 @@ export interface GitAddress {
 export function gitAddressOf(target: string): GitAddress | undefined {
   const [location = "", query = ""] = target
     .replace(/^git::/i, "")
-    .replace(/^github\.com\//i, "https://$&")
+    .replace(/^(?:github\.com[:/]|gh:)/i, "https://github.com/")
     .split("?");
   const ref = /(?:^|&)(?:ref|version)=([^&]+)/.exec(query)?.[1];
   const [, host = "", rest = ""] = /^(\w+:\/\/[^/]+\/|[^/:]+:)(.*)/.exec(location) ?? [];

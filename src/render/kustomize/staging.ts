@@ -7,14 +7,23 @@ import { isOutside } from "../../source/folders.js";
 import { code } from "../../words.js";
 import { type Declaration, partOf } from "../declaration.js";
 import type { Output } from "../output.js";
-import { fetcherOf } from "../remote/fetcher.js";
-import { isAllowed, withoutCredentials } from "../remote/permission.js";
+import { requireReadable } from "../readable.js";
 import { type Obstacle, obstacleFrom, RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
 import { inflateUse } from "./charts.js";
-import { type Graph, graphOf, isChartPlugin, KUSTOMIZATION_NAMES, type Layer, pathFrom } from "./graph.js";
-import { gitAddressOf, isInline, isRemote, type Reference, referencesIn, referencesInPlugin } from "./references.js";
-import { withLenientPatches } from "./writers.js";
+import { type Graph, isChartPlugin, KUSTOMIZATION_NAMES, type Layer, pathFrom } from "./graph.js";
+import { withLenientPatches } from "./lenient-patches.js";
+import {
+  isBuiltInPlugin,
+  isDispensable,
+  isInline,
+  isRemote,
+  type Reference,
+  referencesIn,
+  referencesInPlugin,
+  withoutMergeKeys,
+} from "./references.js";
+import { fetchTarget } from "./remote.js";
 
 export interface Staged {
   /** The kustomization as Kustomize gets it. */
@@ -24,8 +33,6 @@ export interface Staged {
   readonly substitutes: ReadonlyMap<string, { readonly named: Declaration; readonly outputs?: readonly Output[] }>;
 }
 
-const MOST_REMOTE_HOPS = 5;
-
 /** One revision's copy. Layers are staged once, however many roots use them. */
 export class Staging {
   readonly copy: string;
@@ -34,7 +41,8 @@ export class Staging {
   constructor(
     readonly graph: Graph,
     private readonly workshop: Workshop,
-    private readonly hops = 0,
+    /** How many remote bases lie between the repository and this one. */
+    readonly hops = 0,
   ) {
     this.copy = workshop.reserve();
   }
@@ -45,36 +53,44 @@ export class Staging {
 
   /** Stages a layer with all that it builds on. */
   async stageAll(root: Layer): Promise<Map<Layer, Staged>> {
+    const layers = this.graph.closureOf(root);
+    const results = await Promise.allSettled(layers.map(async (layer) => [layer, await this.stage(layer)] as const));
+    // Of several faults, the same one must be named every time.
     return new Map(
-      await Promise.all(this.graph.closureOf(root).map(async (layer) => [layer, await this.stage(layer)] as const)),
+      results.map((result) => {
+        if (result.status === "rejected") throw result.reason;
+        return result.value;
+      }),
     );
   }
 
   private readonly stage = memoize(async (layer: Layer): Promise<Staged> => {
     const { folder, declaration } = layer;
-    const { plugins, charts } = this.graph.linksOf(layer);
+    const { graph, workshop } = this;
+    const own = graph.fileOf(folder);
+    if (own) requireReadable(own);
+    const { plugins, charts } = graph.linksOf(layer);
     const place = this.placeOf(folder);
     const obstacles: Obstacle[] = [];
-    const substitutes: Map<string, { named: Declaration; outputs?: readonly Output[] }> = new Map();
+    const substitutes = new Map<string, { named: Declaration; outputs?: readonly Output[] }>();
     const unit = { id: folder, label: code(folder) };
-    const add = (content: string | Buffer): string => this.workshop.write(`${this.workshop.reserve()}.yaml`, content);
 
     /** Rewrites or drops each reference, the last first so that list positions hold. */
     const settle = async (owner: Declaration, references: readonly Reference[]): Promise<Value> => {
-      let content = owner.value;
+      let content = withoutMergeKeys(owner.value);
       for (const reference of references.toReversed()) {
         const named = partOf(owner, ...reference.at);
         try {
           const substitute = await this.bring(reference, folder);
           if (substitute === undefined) continue;
           substitutes.set(substitute, { named });
-          content = withValue(
-            content,
-            reference.at,
-            (textAt(named.value) ?? "").replace(reference.target, () => relative(place, substitute)),
-          );
+          const key = (textAt(named.value) ?? "").slice(0, -reference.target.length);
+          content = withValue(content, reference.at, key + relative(place, substitute));
         } catch (error) {
-          obstacles.push(obstacleFrom(error, named.trace([]), unit));
+          const obstacle = obstacleFrom(error, named.trace([]), unit);
+          if (obstacle.type === "failed" && !isDispensable(reference))
+            throw new RenderError(obstacle.reason, "failed", obstacle.origin);
+          obstacles.push(obstacle);
           content = without(content, entryOf(reference.at));
         }
       }
@@ -85,31 +101,26 @@ export class Staging {
     const pluginKeys = references.filter(({ role }) => role === "plugin").map(({ at }) => at.slice(0, 1));
     let content = [...pluginKeys, ["helmCharts"], ["helmGlobals"]].reduce(
       without,
-      await settle(
-        declaration,
-        references.filter(({ role, target }) => role !== "plugin" || isRemote(target)),
-      ),
+      await settle(declaration, references),
     );
-    const append = (key: string, file: string): void => {
+    const append = (key: string, text: string): string => {
+      const file = workshop.write(`${workshop.reserve()}.yaml`, text);
       content = withValue(content, [key], [...listAt(content, key), relative(place, file)]);
+      return file;
     };
     for (const plugin of plugins.filter((candidate) => !isChartPlugin(candidate))) {
       const kind = textAt(plugin.value, "kind") ?? "";
-      if (textAt(plugin.value, "apiVersion") !== "builtin")
-        obstacles.push({ type: "plugin", origin: plugin.trace(["kind"]), reason: kind, unit });
-      else
-        append(
-          kind.endsWith("Generator") ? "generators" : "transformers",
-          add(JSON.stringify(await settle(plugin, referencesInPlugin(plugin.value)))),
-        );
+      if (isBuiltInPlugin(plugin.value)) {
+        const settled = JSON.stringify(await settle(plugin, referencesInPlugin(plugin.value)));
+        substitutes.set(append(kind.endsWith("Generator") ? "generators" : "transformers", settled), { named: plugin });
+      } else obstacles.push({ type: "plugin", origin: plugin.trace(["kind"]), reason: kind, unit });
     }
     for (const use of charts) {
       try {
-        const inflated = await inflateUse(use, this.graph.revision, this.workshop);
-        const file = add(inflated.outputs.map(({ document }) => document.text).join("\n---\n"));
-        substitutes.set(file, { named: use.declaration, outputs: inflated.outputs });
-        obstacles.push(...inflated.obstacles);
-        append("resources", file);
+        const { outputs, obstacles: gaps } = await inflateUse(use, graph.revision, workshop);
+        const file = append("resources", outputs.map(({ document }) => document.text).join("\n---\n"));
+        substitutes.set(file, { named: use.declaration, outputs });
+        obstacles.push(...gaps);
       } catch (error) {
         obstacles.push(obstacleFrom(error, use.declaration.trace(["name"]), unit));
       }
@@ -134,60 +145,35 @@ export class Staging {
   }
 
   /** Resolves to the place of a substitute, or to nothing if the reference can stay as it is. */
-  private async bring({ target, role }: Reference, folder: string): Promise<string | undefined> {
-    if (isInline(target)) return undefined;
-    if (isRemote(target)) return this.fetch(target, role);
+  async bring({ target, role }: Pick<Reference, "target" | "role">, folder: string): Promise<string | undefined> {
+    if (isRemote(target)) {
+      const stagingFor = (graph: Graph): Staging => new Staging(graph, this.workshop, this.hops + 1);
+      return fetchTarget({ target, role }, this.workshop, stagingFor);
+    }
     const path = pathFrom(folder, target);
     const file = this.graph.revision.files.get(path);
-    if (!file && !this.graph.layerAt(path) && isOutside(path))
-      throw new RenderError(`${target} lies outside the repository`);
-    if (!file) return undefined;
-    // Under its own name, a kustomization that is used as data could be built unchecked.
-    if (KUSTOMIZATION_NAMES.some((name) => name.toLowerCase() === posix.basename(path).toLowerCase())) {
-      return this.workshop.write(`${this.placeOf(path)}.data`, bytesOf(file));
+    if (!file) {
+      if (this.graph.layerAt(path)) return undefined;
+      // Kustomize takes an inline patch that does not parse for a path.
+      if (isOutside(path)) throw new RenderError(`${target} lies outside the repository`);
+      if (isInline(target)) return undefined;
+      const isFolder = this.graph.revision.filesIn(path).size > 0;
+      throw new RenderError(`${target} ${isFolder ? "has no kustomization" : "is not in the repository"}`);
     }
+    if (role === "plugin") requireReadable(file);
+    // Under its own name, a kustomization that is used as data could be built unchecked.
+    if (KUSTOMIZATION_NAMES.some((name) => name.toLowerCase() === posix.basename(path).toLowerCase()))
+      return this.workshop.write(`${this.placeOf(path)}.data`, bytesOf(file));
     const place = this.placeOf(path);
     if (!this.written.has(place)) this.written.add(this.workshop.write(place, bytesOf(file)));
     return undefined;
-  }
-
-  private async fetch(target: string, role: Reference["role"]): Promise<string> {
-    const { workshop } = this;
-    const address = role === "resource" ? gitAddressOf(target) : undefined;
-    if (role === "plugin") throw new RenderError("at a remote address", "plugin");
-    if (!isAllowed(address?.url ?? target, workshop.options.allowRemote))
-      throw new RenderError(withoutCredentials(target), "remote");
-    if (!address)
-      return workshop.write(
-        join(workshop.reserve(), posix.basename(new URL(target).pathname).replace(/^kustomization|^\.*$/i, "file")),
-        await fetcherOf(workshop).file(target),
-      );
-    if (this.hops >= MOST_REMOTE_HOPS) throw new RenderError("remote bases refer to each other too deeply");
-    const remote = new Staging(
-      graphOf(await fetcherOf(workshop).repository(address.url, address.ref)),
-      workshop,
-      this.hops + 1,
-    );
-    const path = pathFrom(".", address.path);
-    const layer = remote.graph.layerAt(path);
-    if (!layer) return (await remote.bring({ at: [], role, target: path }, ".")) ?? remote.placeOf(path);
-    const staged = await remote.stageAll(layer);
-    const [obstacle] = [...staged.values()].flatMap(({ obstacles }) => obstacles);
-    if (obstacle) throw new RenderError(obstacle.reason, obstacle.type);
-    remote.finish(staged);
-    return remote.placeOf(path);
   }
 }
 
 /** The list entry that holds a reference, or its top-level key. */
 function entryOf(at: Path): Path {
-  return at.slice(
-    0,
-    Math.max(
-      0,
-      at.findLastIndex((step) => typeof step === "number"),
-    ) + 1,
-  );
+  const item = at.findLastIndex((step) => typeof step === "number");
+  return at.slice(0, Math.max(0, item) + 1);
 }
 
 function bytesOf(file: SourceFile): Buffer {

@@ -57,6 +57,17 @@ export function traceBuilt(body: Mapping, wanted: Path, entry: Entry, root: Laye
   const nameInBuild = isWritten ? [...names].at(-1) : undefined;
   const shape = Shape.ofBuiltIn(textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? "");
 
+  const written = [textAt(source.value, "metadata", "namespace") ?? "default", textAt(body, "metadata", "namespace")];
+  const given = layers.map(({ declaration }) => textAt(declaration.value, "namespace"));
+  const namespaces = new Set([...written, ...given].filter((namespace) => namespace !== undefined));
+  const patchersOf = (path: Path): Writer[] =>
+    layers.flatMap((layer) =>
+      writersIn(layer, graph, { body, names, namespaces, path, field: fieldAt(body, path, shape) }),
+    );
+
+  const remover = valueAt(body, wanted) === undefined ? patchersOf(wanted).at(-1) : undefined;
+  if (remover && remover.value == null) return { ...remover.origin(), field: undefined, nameInBuild };
+
   for (let depth = wanted.length; depth > 0; depth--) {
     const path = wanted.slice(0, depth);
     const value = valueAt(body, path);
@@ -67,10 +78,7 @@ export function traceBuilt(body: Mapping, wanted: Path, entry: Entry, root: Laye
     const own = isWritten ? writerIn(source, isUnmoved ? path : field) : [];
     // Every patch repeats the kind and the name, and sets neither.
     const isIdentity = /^(?:kind|apiVersion|metadata(?:\/name)?)$/.test(path.join("/"));
-    const writers: Writer[] = [
-      ...own,
-      ...(isIdentity ? [] : layers.flatMap((layer) => writersIn(layer, graph, { body, names, path, field }))),
-    ];
+    const writers: Writer[] = [...own, ...(isIdentity ? [] : patchersOf(path))];
     const last =
       depth < wanted.length
         ? writers[0]

@@ -1,27 +1,14 @@
 // What, in one kustomization, can set a field of an object.
-import { targetSelects } from "../../deployers/object-selectors.js";
 import { type FieldPath, pathOf } from "../../kubernetes/field-path.js";
 import type { Origin } from "../../manifest/origin.js";
-import {
-  childrenOf,
-  isSameValue,
-  listAt,
-  type Mapping,
-  mappingAt,
-  type Path,
-  textAt,
-  type Value,
-  valueAt,
-} from "../../manifest/value.js";
+import { isSameValue, listAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { type Declaration, declarationsIn, embeddedIn, itemsOf, partOf } from "../declaration.js";
 import { type Graph, type Layer, pathFrom } from "./graph.js";
 import { isInline } from "./references.js";
+import { aimsAt, type Candidate, selects } from "./selectors.js";
 
 /** A field of a built object. */
-export interface Sought {
-  readonly body: Mapping;
-  /** Every name that the object has had on its way up. */
-  readonly names: ReadonlySet<string>;
+export interface Sought extends Candidate {
   readonly path: Path;
   readonly field: FieldPath;
 }
@@ -75,23 +62,11 @@ function entryWriter(entry: Declaration, ...path: Path): Writer {
   return { origin: () => ({ ...entry.trace(path), field: undefined }), value: valueAt(entry.value, path) };
 }
 
-function contentsOf(entry: Declaration, { folder }: Layer, graph: Graph): Declaration[] {
+export function contentsOf(entry: Declaration, { folder }: Layer, graph: Graph): Declaration[] {
   const written = textAt(entry.value) ?? textAt(entry.value, "path");
   if (written === undefined) return embeddedIn(partOf(entry, textAt(entry.value, "jsonOp") ? "jsonOp" : "patch"));
   const file = graph.revision.files.get(pathFrom(folder, written));
   return isInline(written) ? embeddedIn(entry) : file ? declarationsIn(file) : [];
-}
-
-function aimsAt(entry: Value, patch: Value, sought: Sought): boolean {
-  return selects(valueAt(entry, ["target"]) ?? selectorOf(patch), sought);
-}
-
-function selectorOf(patch: Value): Mapping {
-  return { kind: textAt(patch, "kind") ?? "-", name: textAt(patch, "metadata", "name")?.replaceAll(".", "\\.") ?? "-" };
-}
-
-function selects(selector: Value | undefined, { body, names }: Sought): boolean {
-  return targetSelects(selector, body, names);
 }
 
 export function writerIn(declaration: Declaration, field: FieldPath): Writer[] {
@@ -113,14 +88,15 @@ function writersInPatch(patch: Declaration, { body, path, field }: Sought): Writ
       typeof path[depth] === "number" && depth === steps.length - 1
         ? isPartOf(written, valueAt(body, path.slice(0, depth + 1)))
         : step === String(path[depth]);
-    if (
-      !["add", "replace", "copy", "move"].includes(textAt(operation.value, "op") ?? "") ||
-      steps.length > path.length ||
-      !steps.every(isThere)
-    )
-      return [];
+    const op = textAt(operation.value, "op");
+    const isRelevant = op === "remove" ? valueAt(body, path) === undefined : op !== "test";
+    if (!isRelevant || steps.length > path.length || !steps.every(isThere)) return [];
     if (steps.length === path.length) return [{ ...entryWriter(operation, "path"), value: written }];
-    return writerIn(partOf(operation, "value"), field.slice(steps.length));
+    // A `value` must not lose its only key, so no edit is offered inside one.
+    return writerIn(partOf(operation, "value"), field.slice(steps.length)).map(({ origin, value }) => ({
+      origin: () => ({ ...origin(), field: undefined }),
+      value,
+    }));
   });
 }
 
@@ -131,12 +107,19 @@ function isPartOf(part: Value | undefined, whole: Value | undefined): boolean {
 
 function metadataWriters(declaration: Declaration, { path }: Sought): Writer[] {
   const [map, key = ""] = path.slice(-2);
+  // Unless it says otherwise, an entry of `labels` is for the object's own metadata alone.
+  const reaches = ({ value }: Declaration): boolean =>
+    (path.length === 3 && path[0] === "metadata") ||
+    valueAt(value, ["includeSelectors"]) === true ||
+    (map === "labels" && valueAt(value, ["includeTemplates"]) === true);
   const sources =
     map === "annotations"
       ? [partOf(declaration, "commonAnnotations")]
       : ["labels", "matchLabels", "selector"].includes(String(map))
         ? [
-            ...itemsOf(declaration, "labels").map((entry) => partOf(entry, "pairs")),
+            ...itemsOf(declaration, "labels")
+              .filter(reaches)
+              .map((entry) => partOf(entry, "pairs")),
             partOf(declaration, "commonLabels"),
           ]
         : path.join("/") === "metadata/namespace"
@@ -165,19 +148,7 @@ function replacementWriters(replacement: Declaration, sought: Sought): Writer[] 
   };
   return itemsOf(replacement, "targets")
     .filter(({ value }) => selects(valueAt(value, ["select"]), sought))
+    .filter(({ value }) => !listAt(value, "reject").some((selector) => selects(selector, sought)))
     .flatMap((target) => itemsOf(target, "fieldPaths").filter(({ value }) => namesField(textAt(value) ?? "")))
     .map((entry) => ({ ...entryWriter(entry), value: valueAt(sought.body, sought.path) }));
-}
-
-/** Where a remote base was left out, its patches have nothing to patch. That is an error, unless they have a `target`. */
-export function withLenientPatches(content: Value, layer: Layer, graph: Graph): Value {
-  const { patches, patchesStrategicMerge, ...rest } = mappingAt(content);
-  const entries = [...listAt(patchesStrategicMerge), ...listAt(patches)].flatMap((value): Value[] => {
-    if (valueAt(value, ["target"])) return [value];
-    const contents = contentsOf({ value, trace: layer.declaration.trace }, layer, graph);
-    return contents
-      .filter((patch) => childrenOf(patch.value).length > 0)
-      .map((patch) => ({ target: selectorOf(patch.value), patch: JSON.stringify(patch.value) }));
-  });
-  return { ...rest, patches: entries, resources: listAt(rest, "resources") };
 }

@@ -1,6 +1,8 @@
 /** Credentials are dropped and dot segments resolved, so that what is compared is what would be called. */
 function canonical(address: string): string | undefined {
   const url = address.replace(/^([\w.-]+@[\w.-]+):(?!\/\/)/, "ssh://$1/");
+  // Git and ssh do not end a host's name where a browser does.
+  if (/[#\s]|:\/\/[^/]*\?/.test(url)) return undefined;
   if (!URL.canParse(url) || /%2[ef]|%5c|\\/i.test(url.split("?", 1).join(""))) return undefined;
   const { protocol, host, pathname } = new URL(url);
   return `${protocol}//${host.toLowerCase()}${pathname}`;

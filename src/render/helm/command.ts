@@ -1,0 +1,80 @@
+// One run of `helm template`.
+import { builtInTraits, groupKindOf } from "../../kubernetes/kinds.js";
+import { SCHEMA_VERSION, Shape } from "../../kubernetes/shape.js";
+import { type Document, documentsOf } from "../../manifest/document.js";
+import { mayBeManifest, writtenKind } from "../../manifest/sniff.js";
+import { mappingAt } from "../../manifest/value.js";
+import { SourceFile } from "../../source/file.js";
+import type { Declaration } from "../declaration.js";
+import { RenderError } from "../rendering.js";
+import type { Workshop } from "../workshop.js";
+import type { Chart } from "./chart.js";
+import { templatesOf } from "./templates.js";
+
+export interface Release {
+  readonly name: string;
+  readonly namespace: string;
+  /** The weakest first. */
+  readonly values: readonly Declaration[];
+  /** Argo CD and Kustomize always render as for an install. */
+  readonly isUpgrade: boolean;
+  /** Whether `crds/` is part of the output. */
+  readonly includesCrds?: boolean;
+}
+
+export interface Printed {
+  /** Finds the document again in the marked render, where a random name would not. */
+  readonly id: string;
+  /** Its template, as Helm names it. */
+  readonly source: string;
+  readonly document: Document;
+}
+
+export function helmOf(workshop: Workshop): string {
+  const helm = workshop.find("helm");
+  if (!helm) throw new RenderError("helm", "tool");
+  return helm;
+}
+
+/** All but the chart's place, which comes last. */
+export function argumentsFor(release: Release, flags: readonly string[], workshop: Workshop): string[] {
+  const files = release.values.map(({ value }) =>
+    workshop.write(`${workshop.reserve()}.json`, JSON.stringify(mappingAt(value))),
+  );
+  return [
+    "template",
+    `--namespace=${release.namespace}`,
+    `--kube-version=${SCHEMA_VERSION}.0`,
+    ...(release.isUpgrade ? ["--is-upgrade"] : []),
+    ...(release.includesCrds ? ["--include-crds"] : []),
+    ...files.map((file) => `--values=${file}`),
+    ...flags,
+    "--",
+    release.name,
+  ];
+}
+
+/** A chart asks the cluster what it serves. Say yes to what Kubernetes has and to add-ons, but not to a platform's APIs. */
+export function capabilitiesOf(chart: Chart): string[] {
+  const asked = templatesOf(chart).flatMap(({ file }) =>
+    Array.from(file.text.matchAll(/APIVersions\.Has\s+"([\w./-]+)"/g), ([, api = ""]) => api),
+  );
+  return [...new Set(asked)].filter((api) => {
+    const [, apiVersion = api, kind = ""] = /^(.*)\/([A-Z]\w*)$/.exec(api) ?? [];
+    if (builtInTraits(groupKindOf(apiVersion, kind))) return Shape.ofBuiltIn(apiVersion, kind) !== undefined;
+    const isNoAddOn = /(?<!x-|autoscaling\.|gateway\.networking\.)k8s\.io|openshift|gke|google|aws|azure/;
+    return /^[\w-]+\.[\w.-]+\//.test(apiVersion) && !isNoAddOn.test(apiVersion);
+  });
+}
+
+export function split(output: string): Printed[] {
+  const seen = new Map<string, number>();
+  let source = "";
+  return documentsOf(SourceFile.fromText("", output)).flatMap((document) => {
+    source = /^# Source: (.*)/m.exec(document.text)?.[1] ?? source;
+    if (!mayBeManifest(document)) return [];
+    const key = `${source} ${writtenKind(document) ?? ""}`;
+    seen.set(key, (seen.get(key) ?? 0) + 1);
+    return { id: `${key} ${seen.get(key) ?? 0}`, source, document };
+  });
+}

@@ -1,0 +1,35 @@
+// Reads Helm's errors.
+import { type Origin, originAt } from "../../manifest/origin.js";
+import type { RenderError } from "../rendering.js";
+import { type Chart, resolveSource } from "./chart.js";
+import { isTemplate } from "./templates.js";
+
+/** Helm names every template on the way to the fault. The last one, and the cause, say the most. */
+export function reasonOf({ message }: RenderError): string {
+  return message
+    .replace(/^[^]*?^Error: /m, "")
+    .replace(/\s*Use --debug flag.*/, "")
+    .replace(/\s+/g, " ")
+    .replace(/^.*error calling (?:include|tpl): (?=.*\/templates\/)/, "")
+    .replace(/^template: | executing "[^"]*"(?= at )/g, "");
+}
+
+export function placeOfFailure(chart: Chart, reason: string): Origin | undefined {
+  const [, source = "", line] = /([\w.-]+\/(?:charts\/[^\s:]+\/)?templates\/[^\s:()]+)(?::(\d+))?/.exec(reason) ?? [];
+  const { file } = resolveSource(chart, source);
+  if (!file || !isTemplate("templates/", file)) return undefined;
+  return originAt(file, file.offsetOfLine(Number(line ?? 1)), /\bSecret\b/.test(file.text));
+}
+
+/** `required`, `fail` and the schema are the ways in which a chart asks for a value. */
+export function isDeliberate(reason: string): boolean {
+  return /execution error at |error calling (?:required|fail)\b|don't meet the specifications/.test(reason);
+}
+
+export function lacksTemplate(reason: string): boolean {
+  return /no template "|template "[^"]*" not defined/.test(reason);
+}
+
+export function lacksValue(reason: string): boolean {
+  return /nil pointer|of untyped nil|invalid value; expected|wrong type for value/.test(reason);
+}

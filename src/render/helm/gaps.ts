@@ -1,0 +1,47 @@
+// A chart's own templates may lean on a dependency that had to be left out: on its default values, or its helpers.
+import {
+  type Mapping,
+  mappingAt,
+  type Path,
+  startsWith,
+  type Value,
+  valueAt,
+  withValue,
+} from "../../manifest/value.js";
+import type { SourceFile } from "../../source/file.js";
+import type { Chart } from "./chart.js";
+import { valuesReadBy } from "./references.js";
+import { actionsIn, guardsAt, templatesOf } from "./templates.js";
+
+/** Empty maps in which the values that templates read below `roots` are absent, where reading them would be an error. */
+export function parentsOfValues(chart: Chart, roots: readonly Path[], values: Mapping): Mapping {
+  const names = roots.map((root) => String(root.at(-1)));
+  const read = templatesOf(chart)
+    .filter(({ file }) => names.some((name) => file.text.includes(name)))
+    .flatMap((template) =>
+      actionsIn(template.file).flatMap((action) => valuesReadBy(action, { template, offset: action.start, values })),
+    );
+  const parents = read
+    .filter((path) => roots.some((root) => startsWith(path, root)) && path.every((step) => typeof step === "string"))
+    .map((path) => path.slice(0, -1))
+    .filter((path) => valueAt(values, path) === undefined);
+  return mappingAt(parents.reduce<Value>((made, path) => withValue(made, path, valueAt(made, path) ?? {}), {}));
+}
+
+/** The files that use, however indirectly, a named template that the chart does not define. */
+export function filesNeedingHelpers(chart: Chart): Set<SourceFile> {
+  const defined = new Set<string>();
+  const uses: { name: string; user: string | SourceFile }[] = [];
+  for (const { file } of templatesOf(chart)) {
+    for (const { start, text } of actionsIn(file)) {
+      const [, keyword, name] = /\b(define|block|include|template)\s+("[^"]*")/.exec(text) ?? [];
+      if (name === undefined) continue;
+      if (keyword === "define" || keyword === "block") defined.add(name);
+      const user = guardsAt(file, start).find((guard) => guard.keyword === "define")?.expression ?? file;
+      for (const [, used = ""] of text.matchAll(/\b(?:include|template)\s+("[^"]*")/g)) uses.push({ name: used, user });
+    }
+  }
+  const broken = new Set<string | SourceFile>(uses.map(({ name }) => name).filter((name) => !defined.has(name)));
+  for (const member of broken) for (const { name, user } of uses) if (name === member) broken.add(user);
+  return new Set([...broken].filter((member) => typeof member !== "string"));
+}

@@ -1,0 +1,81 @@
+// Where a built object entered the build, going by the note that Kustomize leaves on it.
+import { posix } from "node:path";
+import { originIn } from "../../manifest/origin.js";
+import { type Mapping, textAt } from "../../manifest/value.js";
+import { isWithin } from "../../source/folders.js";
+import { type Declaration, itemsOf } from "../declaration.js";
+import { candidatesIn } from "../files.js";
+import type { Layer } from "./graph.js";
+import type { Staged, Staging } from "./staging.js";
+import type { Entry } from "./trace.js";
+
+export function entryOf(
+  body: Mapping,
+  place: string,
+  path: string,
+  root: Layer,
+  staged: ReadonlyMap<Layer, Staged>,
+  staging: Staging,
+): Entry & { file: string } {
+  const { graph } = staging;
+  for (const [layer, { substitutes }] of staged) {
+    for (const [substitute, { named, outputs }] of substitutes) {
+      // A remote base may draw on any folder of its repository, all of which lie in one numbered place.
+      const copy = /^.*ssa-lint-render-\w+\/\d+(?=\/)/.exec(substitute)?.[0];
+      const isRemoteBase = copy !== undefined && copy !== staging.copy && isWithin(place, copy);
+      if (place !== substitute && !isRemoteBase) continue;
+      const printed = outputs?.flatMap(({ document, explain }) =>
+        document.objects().map((object, index) => explain(object.body, index)),
+      );
+      const source = likeliest(
+        body,
+        (printed ?? []).map((object) => ({ ...object, value: object.body })),
+      );
+      return {
+        source: source ?? named,
+        isWritten: source !== undefined,
+        isListedBy: (other) => other === layer,
+        file: source?.file ?? named.trace([]).file.path,
+      };
+    }
+  }
+  const file = graph.revision.files.get(path);
+  const written = (file ? candidatesIn(file) : []).flatMap((document) =>
+    document.objects().map((object): Declaration => ({
+      value: object.body,
+      trace: (field) => originIn(document, [...object.path, ...field]),
+    })),
+  );
+  const source = likeliest(body, written);
+  if (source)
+    return { source, isWritten: true, isListedBy: (layer) => graph.linksOf(layer).files.includes(path), file: path };
+
+  const maker = [...staged.keys()].find(({ folder }) => folder === posix.dirname(path)) ?? root;
+  const generators = itemsOf(maker.declaration, body.kind === "Secret" ? "secretGenerator" : "configMapGenerator");
+  const generator = generators.findLast(({ value }) =>
+    textAt(body, "metadata", "name")?.includes(textAt(value, "name") ?? ""),
+  );
+  return {
+    source: generator ?? maker.declaration,
+    isWritten: false,
+    isListedBy: (layer) => layer === maker,
+    file: maker.declaration.trace([]).file.path,
+  };
+}
+
+/** Prefixes and suffixes leave the first name inside the last. */
+function likeliest<Candidate extends Declaration>(
+  body: Mapping,
+  candidates: readonly Candidate[],
+): Candidate | undefined {
+  const [name = "", namespace] = ["name", "namespace"].map((key) => textAt(body, "metadata", key));
+  const likeness = ({ value }: Candidate): number => {
+    const written = textAt(value, "metadata", "name") ?? "";
+    return (
+      (name.includes(written) ? 2 * written.length : 0) + Number(textAt(value, "metadata", "namespace") === namespace)
+    );
+  };
+  return candidates
+    .filter(({ value }) => textAt(value, "kind") === body.kind)
+    .toSorted((a, b) => likeness(b) - likeness(a))[0];
+}

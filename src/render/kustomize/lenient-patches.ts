@@ -1,0 +1,17 @@
+import { childrenOf, listAt, mappingAt, type Value, valueAt } from "../../manifest/value.js";
+import type { Graph, Layer } from "./graph.js";
+import { selectorOf } from "./selectors.js";
+import { contentsOf } from "./writers.js";
+
+/** Where a remote base was left out, its patches have nothing to patch. That is an error, unless they have a `target`. */
+export function withLenientPatches(content: Value, layer: Layer, graph: Graph): Value {
+  const { patches, patchesStrategicMerge, ...rest } = mappingAt(content);
+  const entries = [...listAt(patchesStrategicMerge), ...listAt(patches)].flatMap((value): Value[] => {
+    if (valueAt(value, ["target"])) return [value];
+    const contents = contentsOf({ value, trace: layer.declaration.trace }, layer, graph);
+    return contents
+      .filter((patch) => childrenOf(patch.value).length > 0)
+      .map((patch) => ({ target: selectorOf(patch.value), patch: JSON.stringify(patch.value) }));
+  });
+  return { ...rest, patches: entries, resources: listAt(rest, "resources") };
+}
