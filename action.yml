@@ -18,6 +18,8 @@ inputs:
     description: The field manager that deploys them. The applier's own by default.
   allow-remote:
     description: URL prefixes that rendering may fetch remote bases and charts from, one a line; * for any. None by default.
+  platform:
+    description: aks, eks, gke or openshift. Turns on the rules for that platform's own controllers.
   fail-on:
     description: What fails the step. error (default), warning or never.
   config:

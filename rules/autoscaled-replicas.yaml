@@ -29,9 +29,9 @@ claims:
     writes: "value < variables.min ? variables.min : value < variables.max ? value + 1.0 : value > variables.max ? variables.max : variables.min"
     says: ${sourceTitle} sets the replica count of ${title}.
 
-advice: Delete `replicas`, but not as the first step, or the workload can drop to one pod.
+advice: Delete `${path.name}`, but not as the first step, or the workload can drop to one pod.
 adviceFor:
-  helm3: Do not just delete `replicas`, or the workload drops to one pod.
+  helm3: Do not just delete `${path.name}`, or the workload drops to one pod.
 fix:
   notFor: [helm3]
   firstDo: replicas-handover

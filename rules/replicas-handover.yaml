@@ -19,42 +19,42 @@ messages:
 snippets:
   shareCount: |
     ```sh
-    count=$(kubectl get ${target.resource}${target.namespaceFlag} -o jsonpath='{.spec.replicas}') &&
-    echo '{"apiVersion":"${target.apiVersion}","kind":"${target.kind}","metadata":{"name":"${target.name}"},"spec":{"replicas":'"$count"'}}' |
+    count=$(kubectl get ${target.resource}${target.namespaceFlag} -o jsonpath='{${path.dotted}}') &&
+    echo '{"apiVersion":"${target.apiVersion}","kind":"${target.kind}","metadata":{"name":"${target.name}"},${path.open}'"$count"'${path.close}}' |
       kubectl apply --server-side --field-manager=replicas-handover${target.namespaceFlag} -f -
     ```
   forgetCount: |
     ```sh
     kubectl apply view-last-applied ${target.resource}${target.namespaceFlag} -o json |
-      kubectl patch --local -f - --type=json -p '[{"op": "remove", "path": "/spec/replicas"}]' -o json |
+      kubectl patch --local -f - --type=json -p '[{"op": "remove", "path": "${path.pointer}"}]' -o json |
       kubectl apply set-last-applied${target.namespaceFlag} -f -
     ```
   moveToApply: >
     This applier resets the count whenever it is left out. Keep `replicas` until you have moved to server-side apply.
 
 advice: |
-  Before you deploy without `replicas`, give the live count a second owner, once in each cluster:
+  Before you deploy without `${path.name}`, give the live count a second owner, once in each cluster:
   ${snippets.shareCount}
 adviceFor:
   kubectl-ssa-force: |
-    Before you deploy without `replicas`, give the live count a second owner, once in each cluster. A deploy of the old
+    Before you deploy without `${path.name}`, give the live count a second owner, once in each cluster. A deploy of the old
     manifest would take it back, so let none run in between:
     ${snippets.shareCount}
   flux: |
-    Before you merge without `replicas`, pause Flux (`flux suspend`), which would take the count back, and give the live
+    Before you merge without `${path.name}`, pause Flux (`flux suspend`), which would take the count back, and give the live
     count a second owner, once in each cluster:
     ${snippets.shareCount}
     Then merge, let Flux fetch the new commit, and `flux resume`.
   argocd-ssa: |
-    Before you merge without `replicas`, pause automatic sync, which would take the count back, and give the live count
+    Before you merge without `${path.name}`, pause automatic sync, which would take the count back, and give the live count
     a second owner, once in each cluster:
     ${snippets.shareCount}
     Then merge and sync.
   kubectl-client: |
-    Before you deploy without `replicas`, take it out of kubectl's record of the last apply, once in each cluster:
+    Before you deploy without `${path.name}`, take it out of kubectl's record of the last apply, once in each cluster:
     ${snippets.forgetCount}
   argocd: |
-    Before you merge without `replicas`, pause automatic sync, and take the field out of the record of the last apply,
+    Before you merge without `${path.name}`, pause automatic sync, and take the field out of the record of the last apply,
     once in each cluster:
     ${snippets.forgetCount}
     Then merge and sync.

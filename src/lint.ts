@@ -8,6 +8,7 @@ import type { Cluster, TargetOptions } from "./cluster/target.js";
 import { lazy } from "./collections.js";
 import { configPaths, type ConfigRequest, loadConfig } from "./config/config.js";
 import { type ApplierFlags, deployersOf } from "./config/policy.js";
+import type { Platform } from "./kubernetes/platforms.js";
 import { identityOf } from "./manifest/unit.js";
 import { renderDefinitions, renderStream } from "./render/plain.js";
 import { render } from "./render/render.js";
@@ -19,12 +20,12 @@ import { policyChangesOf } from "./report/policy-changes.js";
 import { settingsOf } from "./report/settings.js";
 import { type Gate, summarize } from "./report/summary.js";
 import { listUnits } from "./report/units.js";
-import { BUILT_IN_RULES } from "./rules/built-in.js";
+import { unusedSuppressions } from "./report/unused-suppressions.js";
 import { cluesOf } from "./rules/clues.js";
-import { Rulebook } from "./rules/rulebook.js";
 import type { SourceFile } from "./source/file.js";
 import { relativePath } from "./source/folders.js";
 import { generatedAmong } from "./source/generated.js";
+import { matcherOf } from "./source/globs.js";
 import { isBareGlob, scopeOf } from "./source/scope.js";
 import { openWorkspace, type Workspace, type WorkspaceRequest } from "./source/workspace.js";
 
@@ -34,6 +35,7 @@ export interface LintRequest extends WorkspaceRequest, ConfigRequest, ApplierFla
   /** Manifests that were rendered elsewhere. */
   readonly stream?: SourceFile;
   readonly failOn?: Gate;
+  readonly platform?: Platform;
   /** URL prefixes that rendering may fetch from. */
   readonly allowRemote?: readonly string[];
   /** Files to check as if the change touched them. */
@@ -66,8 +68,7 @@ export async function lint(request: LintRequest): Promise<Report> {
 async function lintWorkspace(request: LintRequest, workspace: Workspace, workshop: Workshop): Promise<Report> {
   const { stream, progress } = request;
   const { change } = workspace;
-  const rules = new Rulebook(BUILT_IN_RULES);
-  const config = await loadConfig(request, workspace, rules.ids);
+  const { config, rules } = await loadConfig(request, workspace);
   const scope = scopeOf({
     paths: workspace.patterns,
     names: workspace.names,
@@ -98,16 +99,29 @@ async function lintWorkspace(request: LintRequest, workspace: Workspace, worksho
     request.paths.length > 0 ? await render({ head: workspace.head, base: change?.base }, settings) : undefined;
   const head = combine([...(rendered ? [rendered.head] : []), ...(stream ? [renderStream(stream, deployerAt)] : [])]);
   const extraDefinitions = request.dryRun?.crds?.map((path) => renderDefinitions(request.cwd, path, deployerAt)) ?? [];
-  const analysis = check({ head, base: rendered?.base, rules, extraDefinitions });
+  const analysis = check({
+    head,
+    base: rendered?.base,
+    rules,
+    platform: request.platform ?? config.platform,
+    extraDefinitions,
+  });
   const testimony = await askServer(request, analysis);
   const verdicts = testimony ? withTestimony(analysis.verdicts, testimony, rules) : analysis.verdicts;
 
-  const { findings, suppressed, silenced } = collectFindings(verdicts, {
-    config,
-    isTouched,
-    reports: (path) => path === stream?.path || scope.reports(path),
-    uneditableAmong: (files) => new Set([...generatedAmong(files, workspace.git), ...(stream ? [stream] : [])]),
-  });
+  const isCustomRule = matcherOf(config.customRules);
+  const checkedFiles = [...workspace.head.files].flatMap(([path, file]) =>
+    /\.(?:ya?ml|tpl)$/i.test(path) && isSubject(path) && !isCustomRule(path) ? file : [],
+  );
+  const { findings, suppressed, silenced } = collectFindings(
+    [...verdicts, ...unusedSuppressions(checkedFiles, verdicts, rules)],
+    {
+      config,
+      isTouched,
+      reports: (path) => path === stream?.path || scope.reports(path),
+      uneditableAmong: (files) => new Set([...generatedAmong(files, workspace.git), ...(stream ? [stream] : [])]),
+    },
+  );
   const subjects = head.units.flatMap((unit) => unit.subjects());
   // A chart is rendered many times over, but holds each object once.
   const objects = new Set(subjects.map((manifest) => `${manifest.home} ${identityOf(manifest)}`)).size;
@@ -120,7 +134,11 @@ async function lintWorkspace(request: LintRequest, workspace: Workspace, worksho
     rules: rules.all,
     root: workspace.root,
     base: change?.baseCommit,
-    policyChanges: policyChangesOf(workspace, configPaths(request, workspace), scope.reads),
+    policyChanges: policyChangesOf(
+      workspace,
+      [...configPaths(request, workspace), ...[...(change?.paths ?? [])].filter(isCustomRule)],
+      scope.reads,
+    ),
     reach: {
       ...scope,
       isTouched,

@@ -1,5 +1,6 @@
-import { memoize } from "../collections.js";
+import { groupBy, memoize } from "../collections.js";
 import { CRD } from "../kubernetes/kinds.js";
+import type { Platform } from "../kubernetes/platforms.js";
 import type { Manifest, Unit } from "../manifest/unit.js";
 import { isSameValue } from "../manifest/value.js";
 import type { Rendering } from "../render/rendering.js";
@@ -9,20 +10,34 @@ import { isAtLeast } from "../rules/severity.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import type { ChangeCheck, CheckContext, ObjectCheck } from "./context.js";
 import { type Counterparts, counterpartsIn, namesakesOf } from "./counterparts.js";
-import { definitionsIn, instancesOf } from "./definitions.js";
+import { type Definitions, definitionsIn, instancesOf } from "./definitions.js";
 import { withDoubts } from "./doubts.js";
+import { checkDuplicates, twinsIn } from "./duplicates.js";
+import { checkChangedFields, checkFaults } from "./faults.js";
 import { judgeObstacles } from "./obstacles.js";
 import { judgeClaim } from "./ownership.js";
 import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
 import type { Problem, Verdict } from "./problem.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
+import { checkSchema } from "./schema.js";
 import { isSuppressedInSource } from "./suppressions.js";
 
 const checkOwnership: ObjectCheck = (manifest, { claimsOn, rules }) =>
   isInstalledOnce(manifest) ? [] : claimsOn(manifest).flatMap((claim) => judgeClaim(claim, rules) ?? []);
 
-const OBJECT_CHECKS: readonly ObjectCheck[] = [checkOwnership, checkUpdateVersion];
-const CHANGE_CHECKS: readonly ChangeCheck[] = [checkReplicasHandover, checkChartCrd, checkUpdateCreates];
+const OBJECT_CHECKS: readonly ObjectCheck[] = [
+  checkOwnership,
+  checkFaults,
+  checkSchema,
+  checkDuplicates,
+  checkUpdateVersion,
+];
+const CHANGE_CHECKS: readonly ChangeCheck[] = [
+  checkReplicasHandover,
+  checkChangedFields,
+  checkChartCrd,
+  checkUpdateCreates,
+];
 
 /** What the manifests alone show, and what a server needs in order to show more. */
 export interface Analysis extends CheckContext {
@@ -37,70 +52,100 @@ export interface CheckInput {
   readonly head: Rendering;
   readonly base?: Rendering;
   readonly rules: Rulebook;
+  readonly platform?: Platform;
   /** CRDs that the repository does not deploy. */
   readonly extraDefinitions: readonly Unit[];
 }
 
 /** Every problem of the head that the change touches or could have caused, and whether the base had it too. */
-export function check({ head, base, rules, extraDefinitions }: CheckInput): Analysis {
-  const claims = new Claims(rules.all);
-  const baseUnits = new Set(base?.units);
-  const [inHead, inBase] = [
-    definitionsIn([...head.units, ...extraDefinitions]),
-    definitionsIn([...baseUnits, ...extraDefinitions]),
-  ];
-  const context: CheckContext = {
-    rules,
-    claimsOn: memoize((manifest: Manifest) => claims.on(manifest)),
-    definitionOf: (manifest) => (baseUnits.has(manifest.unit) ? inBase : inHead)(manifest),
+export function check(input: CheckInput): Analysis {
+  const { head, base, rules, extraDefinitions } = input;
+  const context = contextOf(input);
+  const inRepository = counterpartsIn(base?.units ?? [], head.units);
+  const counterpartOf: Counterparts = (manifest) => {
+    if (!base) return undefined;
+    // A CRD from outside the rendered units is one that the change does not touch.
+    return extraDefinitions.includes(manifest.unit) || manifest.unit === head.catalog
+      ? manifest
+      : inRepository(manifest);
   };
   // A switch may be set to a made-up value, so only ownership is judged behind one.
   const problemsOf = (manifest: Manifest): Problem[] =>
-    (manifest.unit.trial ? [checkOwnership] : OBJECT_CHECKS)
-      .flatMap((run) => run(manifest, context))
-      .map((problem) => withDoubts(problem));
-  const inRepository = counterpartsIn([...baseUnits], head.units);
-  const counterpartOf: Counterparts = (manifest) =>
-    !base ? undefined : extraDefinitions.includes(manifest.unit) ? manifest : inRepository(manifest);
+    worstOfEachField((manifest.unit.trial ? [checkOwnership] : OBJECT_CHECKS).flatMap((run) => run(manifest, context)));
+  const causedIn = (manifest: Manifest, before: Manifest | undefined): Problem[] => {
+    // What an unparsable document held at the base is unknown, so the change cannot be said to add it.
+    if (!manifest.isSubject || (!before && base?.obstacles.some(({ origin }) => origin.file.path === manifest.file)))
+      return [];
+    const checks = manifest.unit.trial
+      ? [checkReplicasHandover]
+      : isInstalledOnce(manifest)
+        ? [checkChartCrd]
+        : CHANGE_CHECKS;
+    return worstOfEachField(checks.flatMap((run) => run(manifest, before, context)));
+  };
 
-  const subjects = new Set(head.units.flatMap((unit) => unit.subjects()));
-  const examined = [...new Set([...subjects, ...head.units.flatMap((unit) => [...claims.referredTo(unit)])])];
+  const subjects = head.units.flatMap((unit) => unit.subjects());
+  const redefined = base
+    ? subjects.filter((crd) => crd.groupKind === CRD && !isSameValue(crd.body, counterpartOf(crd)?.body))
+    : [];
+  const direct = new Set([...subjects, ...instancesOf(redefined, head.units, context.definitionOf)]);
+  const examined = [...new Set([...direct, ...head.units.flatMap((unit) => [...context.claims.referredTo(unit)])])];
   const verdicts = examined.flatMap((manifest): Verdict[] => {
     const problems = problemsOf(manifest);
     if (!base) return problems.map((problem) => ({ problem, isNew: true }));
     const before = counterpartOf(manifest);
-    const earlier =
-      problems.length > 0 ? (before ? [before] : namesakesOf(manifest, base.units)).flatMap(problemsOf) : [];
-    // What an unparsable document held at the base is unknown, so the change cannot be said to add it.
-    const isComparable =
-      subjects.has(manifest) && (before ?? !base.obstacles.some(({ origin }) => origin.file.path === manifest.file));
-    const caused = isComparable
-      ? (manifest.unit.trial ? [checkReplicasHandover] : CHANGE_CHECKS)
-          .flatMap((run) => run(manifest, before, context))
-          .map((problem) => withDoubts(problem))
-      : [];
+    const earlier = before && problems.length > 0 ? problemsOf(before) : [];
+    const takeEarlier = (problem: Problem): boolean => {
+      const index = earlier.findIndex((old) => isSameFault(old, problem));
+      return index >= 0 && earlier.splice(index, 1).length > 0;
+    };
     return [
-      ...problems.map((problem) => ({ problem, isNew: !earlier.some((old) => isSameFault(old, problem)) })),
-      ...caused.map((problem) => ({ problem, isNew: true })),
+      ...problems.map((problem) => ({ problem, isNew: !takeEarlier(problem) })),
+      ...causedIn(manifest, before).map((problem) => ({ problem, isNew: true })),
     ];
   });
+
   const faulty = new Set(verdicts.map(({ problem }) => problem.manifest));
-  const concerned = examined.filter((manifest) =>
+  const isConcerned = (manifest: Manifest): boolean =>
     manifest.unit.trial
       ? faulty.has(manifest)
-      : subjects.has(manifest) ||
-        context.claimsOn(manifest).some(({ source }) => source && subjects.has(source.manifest)),
-  );
-  const redefined = concerned.filter(
-    (manifest) => manifest.groupKind === CRD && base && !isSameValue(manifest.body, counterpartOf(manifest)?.body),
-  );
+      : direct.has(manifest) || context.claimsOn(manifest).some(({ source }) => source?.manifest.isSubject);
   return {
     ...context,
     verdicts: [...verdicts, ...judgeObstacles(head, base, rules)],
-    concerned: [...new Set([...concerned, ...instancesOf(redefined, head.units, context.definitionOf)])],
+    concerned: examined.filter(isConcerned),
     hasBase: base !== undefined,
     counterpartOf,
   };
+}
+
+/** One context serves both revisions: each question is answered from the revision of the object that it is about. */
+function contextOf({ head, base, rules, platform, extraDefinitions }: CheckInput): CheckContext & { claims: Claims } {
+  const viewOf = ({ units, catalog }: Rendering): Pick<CheckContext, "definitionOf" | "twinsOf"> => ({
+    definitionOf: definitionsIn([...units, ...extraDefinitions], catalog),
+    twinsOf: twinsIn(units),
+  });
+  const [inHead, inBase] = [viewOf(head), base && viewOf(base)];
+  const baseUnits = new Set(base?.units);
+  const viewFor = (manifest: Manifest): typeof inHead => (inBase && baseUnits.has(manifest.unit) ? inBase : inHead);
+  const definitionOf: Definitions = (manifest) => viewFor(manifest).definitionOf(manifest);
+  const claims = new Claims(rules.all, platform, definitionOf);
+  return {
+    rules,
+    claims,
+    definitionOf,
+    claimsOn: memoize((manifest: Manifest) => claims.on(manifest)),
+    twinsOf: (manifest) => viewFor(manifest).twinsOf(manifest),
+  };
+}
+
+/** Where several controllers write one field, one finding says enough. */
+function worstOfEachField(problems: readonly Problem[]): Problem[] {
+  const isOwnField = ({ path, related, outcome }: Problem): boolean =>
+    !path?.length || (outcome === "rejected" && related !== undefined);
+  return [...groupBy(problems, (problem) => (isOwnField(problem) ? problem : problem.field)).values()].map((group) =>
+    withDoubts(group.reduce((worst, next) => (isAtLeast(worst.severity, next.severity) ? worst : next))),
+  );
 }
 
 /** A fault that got worse, or lost its suppression, is new to the reader. */

@@ -8,6 +8,8 @@ export interface CheckContext {
   readonly rules: Rulebook;
   readonly claimsOn: (manifest: Manifest) => readonly Claim[];
   readonly definitionOf: Definitions;
+  /** The declarations of the same object for the same cluster, itself included. */
+  readonly twinsOf: (manifest: Manifest) => readonly Manifest[];
 }
 
 /** Judges an object as it stands. */

@@ -7,19 +7,34 @@ import { FolderIndex } from "../source/folders.js";
 /** Finds the CRD of a custom resource. */
 export type Definitions = (manifest: Manifest) => Manifest | undefined;
 
-/** CRDs are often deployed apart from their objects, so any unit's count: the object's own first, then the nearest. */
-export function definitionsIn(units: readonly Unit[]): Definitions {
+/**
+ * CRDs are often deployed apart from their objects, so any unit's count: the object's own first, then the nearest.
+ * `catalog` has them as written, for those whose unit the change gave no cause to render.
+ */
+export function definitionsIn(units: readonly Unit[], catalog?: Unit): Definitions {
   const copiesOf = memoize((groupKind: string) => {
     const [kind, group] = [kindOf(groupKind), groupOf(groupKind)];
-    const copies = units
-      .flatMap((unit) => unit.mentioning(kindOf(CRD), [group, kind]))
-      .filter(({ body }) => textAt(body, "spec", "group") === group && textAt(body, "spec", "names", "kind") === kind);
+    const copiesIn = (unit: Unit): Manifest[] =>
+      unit
+        .mentioning(kindOf(CRD), [`.${group}`, kind])
+        .filter(
+          ({ body }) =>
+            textAt(body, "spec", "group") === group &&
+            textAt(body, "spec", "names", "kind") === kind &&
+            body.sops === undefined,
+        );
+    const rendered = units.flatMap((unit) => (unit.trial ? [] : copiesIn(unit)));
+    const copies = rendered.length > 0 || !catalog ? rendered : copiesIn(catalog);
     return { copies, index: lazy(() => new FolderIndex(copies, ({ home }) => home)) };
   });
-  return ({ groupKind, home }) => {
+  return ({ groupKind, home, unit }) => {
     if (!isCustomKind(groupKind)) return undefined;
     const { copies, index } = copiesOf(groupKind);
-    return index().nearest(home)[0] ?? copies[0];
+    return (
+      (unit.type === "plain" ? undefined : copies.find((copy) => copy.unit === unit)) ??
+      index().nearest(home)[0] ??
+      copies[0]
+    );
   };
 }
 

@@ -1,6 +1,7 @@
 // What becomes of a claimed field under each applier.
 import { isHelmRelease } from "../deployers/deployer.js";
 import { APPLIERS } from "../kubernetes/appliers.js";
+import { isCustomKind } from "../kubernetes/kinds.js";
 import { titleOf } from "../manifest/unit.js";
 import { valueAt } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
@@ -20,24 +21,33 @@ export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
   if (mode === "create" || (!isSet && !replacesWhole) || (spec.unless && holds(spec.unless, claim.bindings)))
     return undefined;
   const treatment =
-    deployer.treatmentOf?.(target, path, spec.manager) ?? (deployer.applier === "kapp" ? spec.kapp : undefined);
-  if (treatment === "kept") return undefined;
+    deployer.treatmentOf?.(target, path, claim.manager) ?? (deployer.applier === "kapp" ? spec.kapp : undefined);
+  if (treatment === "kept" || (mode === "patch" && spec.patchMerges && holds(spec.patchMerges, claim.bindings)))
+    return undefined;
+  // Helm 3 patches these by the difference between two releases, and never looks at the live object.
+  if (deployer.applier === "helm3" && (isCustomKind(target.groupKind) || target.kind === "APIService"))
+    return undefined;
 
-  const words = { ...wordsFor(target, path), ...claim.bindings, manager: code(spec.manager) };
-  const outcome = mode === "apply" ? "conflict" : "reset";
+  const words = {
+    ...wordsFor(target, path),
+    ...claim.bindings,
+    manager: claim.manager ? code(claim.manager) : "the controller",
+  };
+  // `stringData` has no owners, and overwrites in silence.
+  const outcome = mode === "apply" && path[0] !== "stringData" ? "conflict" : "reset";
   const severity = outcome === "reset" ? (rule.severityOnReset ?? rule.severity) : rule.severity;
   const doubt = doubtAbout(claim, words);
   const replaceRule = rules.get("replace-resets-field");
   const hiding = treatment === "hidden" ? HIDING[isHelmRelease(deployer) ? "flux" : "argo"] : undefined;
   const sentences = [
-    spec.says ?? "${manager} writes ${field} of ${title}.",
+    spec.says ?? "${field} of ${title} is written by ${manager}.",
     isSet ? CONSEQUENCES[outcome] : replaceRule.messages.default,
     outcome === "reset" && spec.harm,
     hiding?.says,
   ];
   return problemAt(isSet ? rule : replaceRule, target, path, {
     severity: atMost(severity, hiding?.atMost ?? (doubt ? "warning" : "error")),
-    manager: spec.manager,
+    manager: claim.manager,
     outcome,
     message: [...sentences.map((sentence) => sentence && fill(sentence, words)), doubt].filter(Boolean).join(" "),
     related: source && [pointerTo(source.manifest, source.path, `${titleOf(source.manifest)} refers to it here.`)],
@@ -74,7 +84,8 @@ const CONSEQUENCES = {
 function remedyOf({ rule, target, path }: Claim, words: Bindings, rules: Rulebook): Pick<Problem, "help" | "removal"> {
   const advice = adviceOf(rule, target, words);
   const { fix } = rule;
-  if (!fix) return { help: [advice, ignoreAdvice(target, path)].filter(Boolean).join("\n\n") };
+  if (!fix || !holds(fix.when, words))
+    return { help: [advice, ignoreAdvice(target, path)].filter(Boolean).join("\n\n") };
   const firstStep = fix.firstDo && adviceOf(rules.get(fix.firstDo), target, words);
   return {
     help: [advice, firstStep].filter(Boolean).join(" "),

@@ -62,8 +62,21 @@ export function wordsFor(manifest: Manifest, path: Path): Bindings {
   return {
     ...bindingsOf(manifest),
     field: code(spell(fieldOf(manifest, path))),
+    path: spellingsOf(path),
     applier: title,
     deploy: isHelmRelease(manifest.deployer) ? "upgrade" : deploy,
+  };
+}
+
+/** For commands. `open` and `close` nest a value in JSON at the path. */
+function spellingsOf(path: Path): Bindings {
+  const steps = path.map((step) => String(step).replace(/[^\w.-]/g, "_"));
+  return {
+    name: steps.at(-1),
+    dotted: `.${steps.join(".")}`,
+    pointer: `/${steps.join("/")}`,
+    open: steps.map((step) => `"${step}":`).join("{"),
+    close: "}".repeat(Math.max(0, steps.length - 1)),
   };
 }
 

@@ -1,12 +1,11 @@
 import { isServerSide } from "../kubernetes/appliers.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
+import { REPLICAS } from "../kubernetes/workloads.js";
 import { isSamePath, valueAt } from "../manifest/value.js";
 import { code } from "../words.js";
 import type { ChangeCheck } from "./context.js";
 import { kappRebaseAdvice } from "./ignore-snippets.js";
 import { problemAt } from "./problem.js";
-
-const REPLICAS = ["spec", "replicas"];
 
 export const checkReplicasHandover: ChangeCheck = (manifest, before, { rules, claimsOn }) => {
   const previous = valueAt(before?.body, REPLICAS);

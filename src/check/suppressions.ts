@@ -37,11 +37,23 @@ export function suppressionsIn(file: SourceFile): Suppression[] {
 }
 
 export function isSuppressedInSource(problem: Problem): boolean {
-  const { file, start, isUnreadable } = problem.origin();
-  const suppressions = isUnreadable ? [] : suppressionsIn(file).filter(({ rule }) => rule === problem.rule.id);
-  if (suppressions.length === 0) return false;
+  return suppressionsOf(problem).length > 0;
+}
+
+/** The comments that silence a problem. */
+export function suppressionsOf(problem: Problem): Suppression[] {
+  const { file, isUnreadable } = problem.origin();
+  return isUnreadable
+    ? []
+    : suppressionsIn(file).filter(
+        (suppression) => suppression.rule === problem.rule.id && silences(suppression, problem),
+      );
+}
+
+function silences(suppression: Suppression, problem: Problem): boolean {
+  const { file, start } = problem.origin();
   const { line, column } = file.positionAt(start);
-  if (suppressions.some((suppression) => suppression.line <= line && line <= suppression.target)) return true;
+  if (suppression.line <= line && line <= suppression.target) return true;
 
   // A whole object, or a field that is left out, has no line of its own.
   const { manifest, path } = problem;
@@ -49,7 +61,7 @@ export function isSuppressedInSource(problem: Problem): boolean {
   const lines = outlineOf(file);
   const header = ["apiVersion", "kind"].map((key) => manifest.trace([key])).filter((origin) => origin.file === file);
   const tops = [topOfDocument(lines, line), ...header.map((origin) => file.positionAt(origin.start).line)];
-  if (suppressions.some(({ target }) => tops.includes(target))) return true;
+  if (tops.includes(suppression.target)) return true;
   if (path.length === 0) return false;
 
   // The finding stands on the field's parent, or, if it has none, on the first of its siblings.
@@ -57,13 +69,12 @@ export function isSuppressedInSource(problem: Problem): boolean {
   const isPast = (other: Line): boolean =>
     other.role === "separator" || (other.role === "content" && other.indent < indent);
   const end = lines.slice(line).find(isPast) ?? { number: Infinity, role: "separator" };
-  return suppressions.some(
-    (suppression) =>
-      line < suppression.line &&
-      suppression.line < end.number &&
-      (suppression.target < end.number ||
-        end.role === "separator" ||
-        (lines[suppression.line - 1]?.indent ?? 0) >= indent),
+  return (
+    line < suppression.line &&
+    suppression.line < end.number &&
+    (suppression.target < end.number ||
+      end.role === "separator" ||
+      (lines[suppression.line - 1]?.indent ?? 0) >= indent)
   );
 }
 

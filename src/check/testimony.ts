@@ -27,7 +27,8 @@ export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony
     const isFailure = isLive && isCertainFailure(observation);
     for (const verdict of matches.filter((match) => !confirmed.has(match))) {
       const { problem } = verdict;
-      const manager = (observation.outcome !== "rejected" && observation.manager) || problem.manager;
+      const manager =
+        (observation.outcome !== "rejected" && !observation.isStandIn && observation.manager) || problem.manager;
       const message = `${problem.message} ${proofOf(observation, server)}`;
       const severity = isFailure ? "error" : problem.severity;
       confirmed.set(verdict, {

@@ -6,6 +6,7 @@ import { unknownChoice } from "../words.js";
 
 const OPTIONS = {
   base: { type: "string" },
+  platform: { type: "string" },
   applier: { type: "string" },
   "field-manager": { type: "string" },
   "fail-on": { type: "string" },
@@ -48,6 +49,7 @@ How it is deployed
                            ${APPLIER_NAMES.slice(0, 4).join(", ")},
                            ${APPLIER_NAMES.slice(4, 9).join(", ")},
                            ${APPLIER_NAMES.slice(9).join(", ")}
+  --platform NAME          aks, eks, gke or openshift: adds its own controllers
   --field-manager NAME     Default: the applier's own
 
 Ask a real API server

@@ -1,10 +1,11 @@
 import packageJson from "../../package.json" with { type: "json" };
 import { dryRunSettings, type ReadSetting, refuseIdleFlags } from "../cluster/settings.js";
-import { CONFIG_SOURCES } from "../config/config.js";
+import { CONFIG_SOURCES, loadConfig } from "../config/config.js";
 import { withDeadline } from "../deadline.js";
 import { SetupError } from "../errors.js";
 import { applyFixes } from "../fix/apply-fixes.js";
 import { APPLIER_NAMES } from "../kubernetes/appliers.js";
+import { PLATFORMS } from "../kubernetes/platforms.js";
 import { lint, type LintRequest } from "../lint.js";
 import { formatExplanation, formatRuleList } from "../report/explain.js";
 import type { Finding, Report } from "../report/finding.js";
@@ -14,10 +15,9 @@ import { plainLines } from "../report/prose.js";
 import { formatSarif } from "../report/sarif.js";
 import { GATES } from "../report/summary.js";
 import { formatText, formatUnits, type Terminal } from "../report/text.js";
-import { BUILT_IN_RULES } from "../rules/built-in.js";
-import { Rulebook } from "../rules/rulebook.js";
 import { refuseOversize, SourceFile, STREAM_NAME } from "../source/file.js";
 import type { Environment } from "../source/git.js";
+import { openWorkspace } from "../source/workspace.js";
 import { count, oneOf, optionalOneOf, printable } from "../words.js";
 import { type Arguments, parseArguments, USAGE } from "./arguments.js";
 
@@ -48,7 +48,7 @@ export async function run(args: string[], host: Host): Promise<boolean> {
     );
   }
   const { values, positionals } = parseArguments(args);
-  const answer = answerOf(values, host);
+  const answer = await answerOf(values, host);
   if (answer !== undefined) {
     host.print(answer);
     return true;
@@ -69,13 +69,14 @@ async function lintAndFix(request: LintRequest, values: Arguments["values"], hos
   return fixed.length > 0 ? lint(request) : report;
 }
 
-function answerOf(values: Arguments["values"], { terminal }: Host): string | undefined {
+async function answerOf(values: Arguments["values"], { terminal, cwd, env }: Host): Promise<string | undefined> {
   if (values.help) return USAGE;
   if (values.version) return `${packageJson.version}\n`;
-  if (values["list-rules"]) return formatRuleList(BUILT_IN_RULES);
-  if (values.explain !== undefined)
-    return formatExplanation(new Rulebook(BUILT_IN_RULES).get(values.explain), terminal.width);
-  return undefined;
+  if (!values["list-rules"] && values.explain === undefined) return undefined;
+  const { rules } = await loadConfig({ cwd, config: values.config }, openWorkspace({ cwd, env, paths: ["."] }));
+  return values.explain === undefined
+    ? formatRuleList(rules.all)
+    : formatExplanation(rules.get(values.explain), terminal.width);
 }
 
 async function requestOf({ values, positionals }: Arguments, host: Host): Promise<LintRequest> {
@@ -90,6 +91,7 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
     paths: positionals.length === 0 ? ["."] : positionals.filter((path) => path !== "-"),
     exclude: values.exclude,
     base: values.base,
+    platform: optionalOneOf("platform", values.platform, PLATFORMS),
     allowRemote: values["allow-remote"],
     applier: optionalOneOf("applier", values.applier, APPLIER_NAMES),
     fieldManager: values["field-manager"],

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { SetupError } from "../errors.js";
+import { BUILT_IN_RULES } from "../rules/built-in.js";
+import { Rulebook } from "../rules/rulebook.js";
 import { SourceFile } from "../source/file.js";
 import { relativePath } from "../source/folders.js";
 import type { Workspace } from "../source/workspace.js";
@@ -16,7 +18,16 @@ export interface ConfigRequest {
 
 const DEFAULT_NAMES = [".ssa-lint.yaml", ".ssa-lint.yml"];
 
-const NO_CONFIG: Config = { version: 1, include: [], exclude: [], appliers: [], charts: [], rules: {}, ignore: [] };
+const NO_CONFIG: Config = {
+  version: 1,
+  include: [],
+  exclude: [],
+  appliers: [],
+  charts: [],
+  customRules: [],
+  rules: {},
+  ignore: [],
+};
 
 /** The paths, from the root, at which the configuration may lie. */
 export function configPaths(request: ConfigRequest, { root }: Workspace): string[] {
@@ -26,13 +37,19 @@ export function configPaths(request: ConfigRequest, { root }: Workspace): string
 export async function loadConfig(
   request: ConfigRequest,
   workspace: Workspace,
-  ruleIds: readonly string[],
-): Promise<Config> {
+): Promise<{ config: Config; rules: Rulebook }> {
   const file = findConfig(request, workspace);
-  if (!file) return NO_CONFIG;
+  if (!file) return { config: NO_CONFIG, rules: new Rulebook(BUILT_IN_RULES) };
   // Most runs have no configuration, and need not load the validator.
   const { parseConfig } = await import("./schema.js");
-  return parseConfig(file, ruleIds);
+  const { head, checkout, change } = workspace;
+  const own = checkout.with(new Map([...(change?.paths ?? [])].map((path) => [path, head.files.get(path)])));
+  const { config, rules } = parseConfig(
+    file,
+    request.configFrom === "base" && change ? change.baseTip() : own,
+    BUILT_IN_RULES,
+  );
+  return { config, rules: new Rulebook(rules) };
 }
 
 function findConfig(request: ConfigRequest, workspace: Workspace): SourceFile | undefined {

@@ -1,6 +1,6 @@
 // What the flags and the configuration mean for one file or one problem.
 import { minimatch } from "minimatch";
-import type { Deployer, Detected } from "../deployers/deployer.js";
+import { agreesWith, type Deployer, type Detected } from "../deployers/deployer.js";
 import { type ApplierName, APPLIERS } from "../kubernetes/appliers.js";
 import type { Manifest } from "../manifest/unit.js";
 import { matcherOf } from "../source/globs.js";
@@ -19,7 +19,7 @@ export function deployersOf(flags: ApplierFlags, config: Config): (path: string,
     const configured = entry?.applier ?? (detected?.declaredBy ? undefined : config.applier);
     const told = flags.applier ?? configured;
     const applier = told ?? detected?.applier ?? "kubectl-ssa";
-    const known = applier === detected?.applier ? detected : undefined;
+    const known = detected && agreesWith(detected, applier) ? detected : undefined;
     return {
       ...known,
       applier,

@@ -1,8 +1,12 @@
 // The format of .ssa-lint.yaml. A released version stays readable for good: add keys, and never change one.
 import * as z from "zod";
 import { APPLIER_NAMES } from "../kubernetes/appliers.js";
+import { PLATFORMS } from "../kubernetes/platforms.js";
+import { readCustomRules } from "../rules/custom.js";
+import type { Rule } from "../rules/schema.js";
 import { SEVERITIES } from "../rules/severity.js";
 import type { SourceFile } from "../source/file.js";
+import type { Revision } from "../source/revision.js";
 import { choice, closedObject, mapOver, readValidated } from "./validate.js";
 
 const FLAG_ONLY = ["dry-run", "dryRun", "allow-remote", "allowRemote", "fail-on", "failOn", "kubeconfig"];
@@ -28,6 +32,10 @@ export function configSchema(ruleIds: readonly string[]) {
       .array(closedObject({ paths: globs, applier, fieldManager: z.string().optional() }))
       .default([])
       .describe("The last entry that matches wins."),
+    platform: choice("platform", PLATFORMS)
+      .optional()
+      .describe("Turns on the rules for this platform's own controllers."),
+    customRules: globs.default([]).describe("Folders of rule files."),
     charts: z
       .array(
         closedObject({
@@ -64,6 +72,13 @@ export function configSchema(ruleIds: readonly string[]) {
 
 export type Config = z.output<ReturnType<typeof configSchema>>;
 
-export function parseConfig(file: SourceFile, ruleIds: readonly string[]): Config {
-  return readValidated(file, configSchema(ruleIds));
+/** The configuration may name the custom rules that it loads, so those come first. */
+export function parseConfig(
+  file: SourceFile,
+  revision: Revision,
+  builtIn: readonly Rule[],
+): { config: Config; rules: Rule[] } {
+  const { customRules } = readValidated(file, z.looseObject({ customRules: globs.default([]) }));
+  const rules = [...builtIn, ...readCustomRules(revision, customRules, builtIn)];
+  return { rules, config: readValidated(file, configSchema(rules.map(({ id }) => id))) };
 }

@@ -1,5 +1,6 @@
 import { CONFIG_SOURCES } from "../config/config.js";
 import { APPLIER_NAMES } from "../kubernetes/appliers.js";
+import { PLATFORMS } from "../kubernetes/platforms.js";
 import type { LintRequest } from "../lint.js";
 import { digestOf } from "../report/fingerprint.js";
 import { GATES } from "../report/summary.js";
@@ -19,6 +20,7 @@ export function lintInputs(input: ReadInput): Omit<LintRequest, "cwd" | "env"> {
     paths: paths.length > 0 ? paths : ["."],
     exclude: listInput(input("exclude")),
     allowRemote: listInput(input("allow-remote")),
+    platform: optionalOneOf("platform", input("platform"), PLATFORMS),
     applier: optionalOneOf("applier", input("applier"), APPLIER_NAMES),
     fieldManager: input("field-manager"),
     failOn: optionalOneOf("fail-on level", input("fail-on"), GATES),
@@ -39,7 +41,17 @@ export interface PublishInputs {
 }
 
 /** Two jobs that differ in one of these can find different things in one commit. */
-const JOB_INPUTS = ["paths", "exclude", "applier", "field-manager", "config", "dry-run", "context", "snapshot"];
+const JOB_INPUTS = [
+  "paths",
+  "exclude",
+  "applier",
+  "platform",
+  "field-manager",
+  "config",
+  "dry-run",
+  "context",
+  "snapshot",
+];
 
 export function publishInputs(input: ReadInput): PublishInputs {
   const isOn = (name: string, otherwise: "true" | "false"): boolean =>

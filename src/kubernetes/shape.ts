@@ -1,3 +1,4 @@
+import { lazy, memoize } from "../collections.js";
 import { isMapping, listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
 import generated from "./schemas.generated.json" with { type: "json" };
 
@@ -16,21 +17,28 @@ const ENVELOPE: Mapping = { apiVersion: "string", kind: "string", metadata: "met
 /** The schema of one value, as far as it decides how the value is merged and owned. */
 export class Shape {
   private readonly schema: Mapping;
+  readonly type: string | undefined;
+  /** Objects are walked value by value, so each child is made once. */
+  private readonly children = new Map<string, Shape>();
+  private readonly rest = lazy(() => this.wrap(this.schema.items ?? this.schema.additionalProperties));
 
-  constructor(
+  private constructor(
     written: Value,
-    /** It comes from a CRD, whose rules for null and for numbers are stricter. */
+    /** It comes from a CRD, whose rules for null are stricter. */
     readonly isCustom = false,
   ) {
     const name = typeof written === "string" ? written : textAt(written, "$ref");
-    const base = name === undefined ? {} : (valueAt(table.definitions, [name]) ?? name);
+    const base = name === undefined || isCustom ? {} : (valueAt(table.definitions, [name]) ?? name);
     const resolved = isMapping(base) ? base : { type: base };
     this.schema = !isMapping(written) ? resolved : name === undefined ? written : { ...resolved, ...written };
+    this.type = this.schema["x-kubernetes-int-or-string"] ? "int-or-string" : textAt(this.schema, "type");
   }
+
+  private static readonly named = memoize((name: string) => new Shape(name));
 
   static ofBuiltIn(apiVersion: string, kind: string): Shape | undefined {
     const name = table.kinds[`${apiVersion} ${kind}`];
-    return name === undefined ? undefined : new Shape(name);
+    return name === undefined ? undefined : Shape.named(name);
   }
 
   static ofCustom(crd: Mapping, apiVersion: string): Shape | undefined {
@@ -40,14 +48,13 @@ export class Shape {
 
   /** `undefined` where the schema does not describe the child. */
   child(step: string | number): Shape | undefined {
-    if (typeof step === "number") return this.wrap(this.schema.items);
-    if (this.schema["x-kubernetes-embedded-resource"] && Object.hasOwn(ENVELOPE, step))
-      return new Shape(ENVELOPE[step] ?? {});
-    return this.wrap(valueAt(this.schema.properties, [step]) ?? this.schema.additionalProperties);
-  }
-
-  get type(): string | undefined {
-    return this.schema["x-kubernetes-int-or-string"] ? "int-or-string" : textAt(this.schema, "type");
+    if (typeof step === "number") return this.rest();
+    let child = this.children.get(step);
+    if (child) return child;
+    const inEnvelope = this.schema["x-kubernetes-embedded-resource"] ? textAt(ENVELOPE, step) : undefined;
+    child = inEnvelope ? Shape.named(inEnvelope) : this.wrap(valueAt(this.schema.properties, [step]));
+    if (child) this.children.set(step, child);
+    return child ?? (this.schema.additionalProperties ? this.rest() : undefined);
   }
 
   get fieldNames(): string[] {
@@ -82,7 +89,7 @@ export class Shape {
     return this.schema.default;
   }
 
-  has(trait: "nullable" | "retainKeys"): boolean {
+  has(trait: "nullable" | "retainKeys" | "x-kubernetes-preserve-unknown-fields"): boolean {
     return this.schema[trait] === true;
   }
 
@@ -96,7 +103,8 @@ export class Shape {
   }
 
   private wrap(schema: Value | undefined): Shape | undefined {
-    return typeof schema === "string" || isMapping(schema) ? new Shape(schema, this.isCustom) : undefined;
+    if (typeof schema === "string" && !this.isCustom) return Shape.named(schema);
+    return isMapping(schema) ? new Shape(schema, this.isCustom) : undefined;
   }
 }
 

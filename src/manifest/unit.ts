@@ -22,6 +22,10 @@ export interface Provenance {
   readonly isChartCrd?: boolean;
   /** The template that a committed copy of a chart's output names as its source. */
   readonly copyOf?: string;
+  /** The document that holds it, in which a search is cheap. */
+  readonly text: string;
+  /** It is checked for its own sake, and not only read as evidence. */
+  readonly isSubject: boolean;
   readonly trace: (path: Path) => Origin;
 }
 
@@ -47,7 +51,7 @@ export function manifestOf(
   const namespace = textAt(body, "metadata", "namespace") || defaultNamespace;
   return {
     ...provenance,
-    deployer: deployerOfObject(provenance.deployer, body),
+    deployer: deployerOfObject(provenance.deployer, body, provenance.unit.type === "helm"),
     body,
     apiVersion,
     kind,

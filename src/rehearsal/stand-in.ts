@@ -16,6 +16,10 @@ const CERTIFICATES = rootCertificates.slice(0, 2).map((pem) => Buffer.from(pem).
 /** Valid as a name, as a label's value and as base64. */
 const WORD = "standin1";
 
+export function managerOf({ manager }: Claim): string {
+  return manager ?? "stand-in";
+}
+
 /** Resolves to whether a write was made. */
 export async function standIn(objects: Objects, claim: Claim): Promise<boolean> {
   const { spec, bindings } = claim;
@@ -30,8 +34,8 @@ export async function standIn(objects: Objects, claim: Claim): Promise<boolean> 
 /** Resolves to the server's status, or to nothing if there is no call for a write. */
 async function write(objects: Objects, claim: Claim, value: Value): Promise<number | undefined> {
   const { spec, target } = claim;
-  const field = fieldOf(target, claim.path);
-  const options = { query: { fieldManager: spec.manager }, subresource: spec.subresource };
+  const field = fieldOf(target, claim.path[0] === "stringData" ? ["data", ...claim.path.slice(1)] : claim.path);
+  const options = { query: { fieldManager: managerOf(claim) }, subresource: spec.subresource };
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const live = await objects.get(target);
     if (!live) return undefined;

@@ -14,7 +14,7 @@ import type { Address, Objects } from "./objects.js";
 import { needsVolume, provideAccount, provideVolume } from "./props.js";
 import { byHand, inPlaceOfRequest, unservedVersion } from "./special-cases.js";
 import type { Stage } from "./stage.js";
-import { standIn } from "./stand-in.js";
+import { managerOf, standIn } from "./stand-in.js";
 import { HPA, type Role } from "./waves.js";
 import { modeOf } from "./write.js";
 
@@ -182,7 +182,7 @@ export class Wave {
       const isDropped =
         role.head && valueAt(manifest.body, claim.path) != null && valueAt(role.head.body, claim.path) == null;
       if (!isDropped && (await standIn(this.setting.objects, claim)))
-        this.standIns.set(role, [...(this.standIns.get(role) ?? []), claim.spec.manager]);
+        this.standIns.set(role, [...(this.standIns.get(role) ?? []), managerOf(claim)]);
     }
   }
 }

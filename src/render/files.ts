@@ -21,6 +21,16 @@ export function candidatesIn(file: SourceFile): Document[] {
   }
 }
 
+/** Empty for a file that cannot be read. */
+export function textOf(file: SourceFile): string {
+  try {
+    return file.text;
+  } catch (error) {
+    if (error instanceof UnreadableFile) return "";
+    throw error;
+  }
+}
+
 export function mentions(file: SourceFile, pattern: RegExp): boolean {
   return candidatesIn(file).some(({ text }) => pattern.test(text));
 }
@@ -29,7 +39,7 @@ export function mentions(file: SourceFile, pattern: RegExp): boolean {
 export function batchesIn(
   file: SourceFile,
   isSubject: boolean,
-  provenance: () => Omit<Provenance, "trace" | "file">,
+  provenance: () => Omit<Provenance, "trace" | "file" | "text" | "isSubject">,
 ): Batch[] {
   return candidatesIn(file).map((document) => ({
     kind: writtenKind(document),
@@ -39,6 +49,8 @@ export function batchesIn(
       document.objects().map(({ body, path }) =>
         manifestOf(body, {
           ...provenance(),
+          text: document.text,
+          isSubject,
           file: file.path,
           copyOf: /^# Source: (\S+\/templates\/\S+)/m.exec(document.text.slice(0, 500))?.[1],
           trace: (field) => originIn(document, [...path, ...field]),

@@ -27,7 +27,11 @@ export function batchesOf(
     manifests: lazy(() =>
       document.objects().map((written, index) => {
         const { body, ...provenance } = explain(written.body, index);
-        return manifestOf(body, { ...provenance, unit, home, deployer }, namespace);
+        return manifestOf(
+          body,
+          { ...provenance, unit, home, deployer, text: document.text, isSubject: true },
+          namespace,
+        );
       }),
     ),
   }));

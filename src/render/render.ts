@@ -1,18 +1,13 @@
+import { posix } from "node:path";
 import { groupBy } from "../collections.js";
 import type { Manifest, Unit } from "../manifest/unit.js";
-import type { Revision } from "../source/revision.js";
-import { deployerFilesIn } from "./gitops/discover.js";
+import { changedPaths, type Revision } from "../source/revision.js";
+import { hasManifestExtension } from "./files.js";
+import { type Found, mentionsDeployer } from "./gitops/discover.js";
 import { addReleases } from "./gitops/helm-release.js";
-import {
-  combine,
-  interestIn,
-  type Obstacle,
-  type Recipe,
-  type RenderContext,
-  type Rendering,
-  type RenderSettings,
-} from "./rendering.js";
-import { type Survey, survey } from "./survey.js";
+import { shortlist } from "./gitops/shortlist.js";
+import { combine, type Interest, interestIn, type Obstacle, type Recipe, type Rendering, type RenderSettings } from "./rendering.js";
+import { type Survey, Surveyor } from "./survey.js";
 
 export interface Renderings {
   readonly head: Rendering;
@@ -27,55 +22,92 @@ export async function render(
   settings: RenderSettings,
 ): Promise<Renderings> {
   const paths = [...new Set([...revisions.head.files.keys(), ...(revisions.base?.files.keys() ?? [])])];
-  const head = await survey({ ...settings, revision: revisions.head, isHead: true });
-  const base =
-    revisions.base && (await surveyBase(head, { ...settings, revision: revisions.base, isHead: false }, paths));
-  const surveys = base ? [head, base] : [head];
-
+  const after = new Surveyor(settings, revisions.head, true);
+  const before = revisions.base && new Surveyor(settings, revisions.base, false);
   const subjects = paths.filter(settings.isSubject);
-  const subjectInterest = interestIn(subjects);
-  const interest = interestIn([...subjects, ...surveys.flatMap((each) => each.releasesAffectedBy(subjectInterest))]);
+  const released = [after, before].flatMap((surveyor) => surveyor?.releasesAffectedBy(interestIn(subjects)) ?? []);
+  const wanted = [...subjects, ...released];
+  const interest = interestIn(wanted);
+  const { head, base } = await surveyBoth(after, before, wanted, interest);
+
   const [headIds, baseIds] = [head, base].map((each) => new Set(each?.recipes.map(({ id }) => id)));
   // A deployment's id sums up its deployer's settings, so one that the base lacks has had them changed.
   const inScope = interestIn(base ? paths.filter(settings.reports) : []);
   const isAffected = (recipe: Recipe): boolean =>
-    recipe.dependsOn(interest) || (!baseIds?.has(recipe.id) && recipe.dependsOn(inScope));
-  const affected = new Set(surveys.flatMap(({ recipes }) => recipes.filter(isAffected).map(({ id }) => id)));
+    recipe.dependsOn(interest) || (base !== undefined && !baseIds?.has(recipe.id) && recipe.dependsOn(inScope));
+  const affected = new Set([head, base].flatMap((each) => each?.recipes.filter(isAffected).map(({ id }) => id) ?? []));
   if (affected.size > MANY_RECIPES) settings.progress?.(`Rendering ${affected.size} charts and kustomizations.`);
+  // A deployer whose settings changed may have shared its unit with another, which stays as it was.
+  const homeOf = (id: string): string => id.replace(/ #\w+$/, "");
+  const changedHomes = new Set([...affected].filter((id) => !baseIds?.has(id)).map(homeOf));
+  const isWanted = (id: string): boolean => affected.has(id) || (base !== undefined && changedHomes.has(homeOf(id)));
 
-  const cook = async (
-    { context, plain, recipes, obstacles }: Survey,
-    isWanted: (id: string) => boolean,
-  ): Promise<Rendering> => {
-    const cooked = combine([
-      plain,
-      ...(await Promise.all(recipes.filter(({ id }) => isWanted(id)).map((recipe) => recipe.cook()))),
-    ]);
-    const units = [...new Set(cooked.units)];
-    const isReleased = (unit: Unit) => (release: Manifest) =>
-      !unit.trial && (unit.type !== "plain" || interest.hasFile(release.file));
-    const released = await Promise.all(units.map((unit) => addReleases(unit, isReleased(unit), context)));
-    return { units, obstacles: saidOnce([...obstacles, ...cooked.obstacles, ...released.flat()]) };
-  };
+  // Among plain files, a release and an autoscaler belong together when they lie side by side.
+  const folders = new Set(wanted.filter(hasManifestExtension).map((path) => posix.dirname(path)));
+  const isReleased = (unit: Unit, { file }: Manifest): boolean =>
+    !unit.trial && (unit.type !== "plain" || folders.has(posix.dirname(file)));
   // What has no recipe of its own any more, such as a root that became a base, holds what other objects were before.
-  const [after, before] = await Promise.all([
-    cook(head, (id) => affected.has(id)),
-    base && cook(base, (id) => affected.has(id) || !headIds?.has(id)),
+  const [headRendering, baseRendering] = await Promise.all([
+    cook(head, isWanted, isReleased),
+    base && cook(base, (id) => isWanted(id) || !headIds?.has(id), isReleased),
   ]);
-  return { head: after, base: before };
+  return { head: headRendering, base: baseRendering };
 }
 
-function surveyBase(head: Survey, context: Omit<RenderContext, "usersOf">, paths: readonly string[]): Promise<Survey> {
-  const { revision } = context;
-  const changed = interestIn(
-    paths.filter((path) => revision.files.get(path) !== head.context.revision.files.get(path)),
+async function surveyBoth(
+  after: Surveyor,
+  before: Surveyor | undefined,
+  wanted: readonly string[],
+  interest: Interest,
+): Promise<{ head: Survey; base?: Survey }> {
+  const earlier = before?.context.revision;
+  const changed = earlier ? [...changedPaths(earlier, after.context.revision)] : [];
+  const narrowed = shortlist([...new Set([...wanted, ...changed])], after.context, earlier);
+  const few = narrowed && (await after.findDeployers(narrowed));
+  if (few && (await wereAllBuilt(few)) && !mayDiffer(few, changed, earlier)) {
+    const head = after.survey(few);
+    // What seems to have no deployer may have one that was left out.
+    const isCovered =
+      !head.uncovered.some((recipe) => recipe.dependsOn(interest)) &&
+      head.plain.units.every((unit) => unit.subjects().length === 0);
+    if (isCovered) return { head, base: before?.survey(few) };
+  }
+  const found = await after.findDeployers();
+  const foundBefore = before && mayDiffer(found, changed, earlier) ? await before.findDeployers() : found;
+  return { head: after.survey(found), base: before?.survey(foundBefore) };
+}
+
+async function wereAllBuilt({ carriers }: Found): Promise<boolean> {
+  const cooked = await Promise.all(carriers.map((recipe) => recipe.cook()));
+  return cooked.every(({ units }, index) => units.some(({ id }) => id === carriers[index]?.id));
+}
+
+/** Whether the base may have other deployers than the head. */
+function mayDiffer({ carriers, deployers }: Found, changed: readonly string[], base: Revision | undefined): boolean {
+  const interest = interestIn(changed);
+  return (
+    carriers.some((recipe) => recipe.dependsOn(interest)) ||
+    deployers.some(({ file }) => interest.hasFile(file)) ||
+    changed.flatMap((path) => (hasManifestExtension(path) && base?.files.get(path)) || []).some(mentionsDeployer)
   );
-  const { carriers, deployers } = head.found;
-  const mayDiffer =
-    carriers.some((recipe) => recipe.dependsOn(changed)) ||
-    deployers.some(({ file }) => changed.hasFile(file)) ||
-    deployerFilesIn(context).some(changed.hasFile);
-  return survey(context, mayDiffer ? undefined : head.found);
+}
+
+async function cook(
+  { context, plain, recipes, obstacles }: Survey,
+  isWanted: (id: string) => boolean,
+  isReleased: (unit: Unit, release: Manifest) => boolean,
+): Promise<Rendering> {
+  const parts = await Promise.all(recipes.filter(({ id }) => isWanted(id)).map((recipe) => recipe.cook()));
+  const cooked = combine([plain, ...parts]);
+  const units = [...new Set(cooked.units)];
+  const released = await Promise.all(
+    units.map((unit) => addReleases(unit, (release) => isReleased(unit, release), context)),
+  );
+  return {
+    units,
+    releases: released.flatMap(({ releases }) => releases),
+    obstacles: saidOnce([...obstacles, ...cooked.obstacles, ...released.flatMap((each) => each.obstacles)]),
+  };
 }
 
 /** Many units meet the same obstacle in a base that they share. */

@@ -34,10 +34,16 @@ export interface Obstacle {
 export interface Rendering {
   readonly units: readonly Unit[];
   readonly obstacles: readonly Obstacle[];
+  /** Every object in the revision as it is written. */
+  readonly catalog?: Unit;
 }
 
 export function combine(parts: readonly Rendering[]): Rendering {
-  return { units: parts.flatMap(({ units }) => units), obstacles: parts.flatMap(({ obstacles }) => obstacles) };
+  return {
+    units: parts.flatMap(({ units }) => units),
+    obstacles: parts.flatMap(({ obstacles }) => obstacles),
+    catalog: parts.find(({ catalog }) => catalog)?.catalog,
+  };
 }
 
 /** The paths that a run is about. */

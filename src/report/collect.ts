@@ -28,7 +28,7 @@ export function collectFindings(
     if (severity === "off") return [];
     const origin = problem.origin();
     // A template that prints the live value cannot conflict with it.
-    if (origin.readsLiveValue && problem.manager && problem.evidence === "static") return [];
+    if (origin.readsLiveValue && problem.outcome && problem.evidence === "static") return [];
     // What could not be checked is always said, as it was only tried because the run is about it.
     if (!problem.manifest) return [{ problem: { ...problem, severity }, isNew, origin }];
     const isWanted = reports(origin.file.path) || reports(problem.manifest.home);

@@ -18,6 +18,7 @@ export function bindingsOf(manifest: Manifest): Bindings {
     object: manifest.body,
     annotations: mappingAt(manifest.body, "metadata", "annotations"),
     labels: mappingAt(manifest.body, "metadata", "labels"),
+    applierIsAssumed: manifest.deployer.isAssumed,
     title: titleOf(manifest),
     target: {
       apiVersion: pasteable(manifest.apiVersion, "API_VERSION"),

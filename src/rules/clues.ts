@@ -14,10 +14,12 @@ function anyOf(words: readonly string[]): string {
 
 export function cluesOf(rules: readonly Rule[]): Clues[] {
   return rules.flatMap(({ claims }) =>
-    claims.flatMap(({ mentions, source, field }) => {
+    claims.flatMap(({ mentions, source, field, platform }) => {
       const evidence = mentions ? anyOf(mentions) : source && `kind: *["']?(?:${anyOf(source.kinds.map(kindOf))})\\b`;
-      const key = parsePattern(field)?.findLast((step) => typeof step === "string") ?? "";
-      return evidence ? { evidence: new RegExp(evidence, "g"), field: new RegExp(`\\b${anyOf([key])}"?:`, "g") } : [];
+      const keys = field.map((text) => parsePattern(text)?.findLast((step) => typeof step === "string") ?? "");
+      return evidence && !platform
+        ? { evidence: new RegExp(evidence, "g"), field: new RegExp(`\\b(?:${anyOf(keys)})"?:`, "g") }
+        : [];
     }),
   );
 }

@@ -2,13 +2,40 @@
 import { Environment, EvaluationError } from "@marcbachmann/cel-js";
 import { lazy, memoize } from "../collections.js";
 import { printable } from "../words.js";
+import { FUNCTIONS } from "./functions.js";
 
 export type Bindings = Readonly<Record<string, unknown>>;
 
-const environment = lazy(
-  () =>
-    new Environment({ unlistedVariablesAreDyn: true, enableOptionalTypes: true, homogeneousAggregateLiterals: false }),
-);
+/** All that a condition can read. Messages have a few more words. */
+const VARIABLES = [
+  "object",
+  "annotations",
+  "labels",
+  "value",
+  "item",
+  "key",
+  "variables",
+  "source",
+  "reference",
+  "before",
+  "previous",
+  "applierIsAssumed",
+];
+
+function createEnvironment(isOpen: boolean): Environment {
+  const created = new Environment({
+    unlistedVariablesAreDyn: isOpen,
+    enableOptionalTypes: true,
+    homogeneousAggregateLiterals: false,
+  });
+  for (const name of isOpen ? [] : VARIABLES) created.registerVariable(name, "dyn");
+  for (const [signature, implementation] of Object.entries(FUNCTIONS))
+    created.registerFunction(signature, implementation);
+  return created;
+}
+
+const environment = lazy(() => createEnvironment(true));
+const closedEnvironment = lazy(() => createEnvironment(false));
 
 const compile = memoize((expression: string) => environment().parse(expression));
 
@@ -27,8 +54,8 @@ export function holds(expression: string, bindings: Bindings): boolean {
 }
 
 /** Why the expression can never be evaluated, if so. */
-export function faultIn(expression: string): string | undefined {
-  return environment().check(expression).error?.message.split("\n", 1).join("");
+export function faultIn(expression: string, use: "condition" | "text"): string | undefined {
+  return (use === "text" ? environment : closedEnvironment)().check(expression).error?.message.split("\n", 1).join("");
 }
 
 const PLACEHOLDER = /\$\{([^{}]+)\}/g;

@@ -1,27 +1,40 @@
-// The format of a rule file. docs/writing-rules.md explains it by example.
+// The format of a rule file. docs/writing-rules.md explains it by example. A released version stays readable for good.
 import * as z from "zod";
 import { choice, closedObject, mapOver } from "../config/validate.js";
 import { APPLIER_NAMES } from "../kubernetes/appliers.js";
+import { PLATFORMS } from "../kubernetes/platforms.js";
 import { parsePattern } from "../manifest/field-pattern.js";
 import { expressionsIn, faultIn } from "./expression.js";
 import { SEVERITIES } from "./severity.js";
 
-function withExpressions(extract: (text: string) => string[]): z.ZodString {
+function withExpressions(findFaults: (text: string) => (string | undefined)[]): z.ZodString {
   return z.string().superRefine((text, context) => {
-    for (const fault of extract(text).flatMap((part) => faultIn(part) ?? []))
-      context.addIssue(`not valid CEL: ${fault}`);
+    for (const fault of findFaults(text)) if (fault) context.addIssue(`not valid CEL: ${fault}`);
   });
 }
 
-const expression = withExpressions((text) => [text]);
-const template = withExpressions(expressionsIn);
+/** One entry may stand for a list of one. */
+function listOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  return z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item).min(1));
+}
+
+const expression = withExpressions((text) => [faultIn(text, "condition")]);
+const template = withExpressions((text) => expressionsIn(text).map((part) => faultIn(part, "text")));
 const severity = choice("severity", SEVERITIES);
+const applier = choice("applier", APPLIER_NAMES);
 const field = z
   .string()
   .refine(parsePattern, 'expected a field such as .spec.replicas, .webhooks[*].rules or .data["tls.crt"].');
-const kinds = z
-  .array(z.string().regex(/^[A-Z]\w*(\.[a-z\d.-]+)?$/, "expected Kind.group, such as Deployment.apps."))
-  .min(1);
+const kinds = listOf(z.string().regex(/^[A-Z]\w*(\.[a-z\d.-]+)?$/, "expected Kind.group, such as Deployment.apps."));
+const mentions = listOf(z.string());
+
+const shared = {
+  field: listOf(field),
+  variables: z.record(z.string(), expression).optional().describe("Evaluated in order, and read as variables.NAME."),
+  doubt: closedObject({ when: expression.default("true"), says: template })
+    .optional()
+    .describe("Lowers an error to a warning, and says why."),
+};
 
 const claim = closedObject({
   target: kinds.optional().describe("The kinds whose field is claimed. With a source, any kind by default."),
@@ -29,39 +42,62 @@ const claim = closedObject({
     kinds,
     when: expression.optional(),
     refersTo: expression.describe(
-      "The target, or a list of them: name, and optionally apiVersion, kind and namespace.",
+      'The target, or a list of them: name, and optionally apiVersion, kind and namespace ("*" for any).',
     ),
     at: field.optional().describe("The line to show as the related location."),
   })
     .optional()
     .describe("Another object that makes the controller write to the target."),
-  field,
-  mentions: z
-    .array(z.string())
+  ...shared,
+  keys: expression.optional().describe("The keys below the field that are claimed, where they depend on the objects."),
+  mentions: mentions
     .optional()
-    .describe("Words that mark the evidence in a chart's templates. The source's kinds by default."),
-  variables: z.record(z.string(), expression).optional(),
+    .describe("Words, one of which the evidence must contain. They make the search fast, and find a chart's switches."),
+  platform: choice("platform", PLATFORMS)
+    .optional()
+    .describe("The claim holds only where the user has named this platform."),
   when: expression.optional().describe("The controller writes the field only if this holds."),
+  except: closedObject({ kinds, mentions, when: expression })
+    .optional()
+    .describe("An object in the unit, read as source, that switches the controller's write off."),
   default: z.json().optional().describe("What the server puts in place of an absent value."),
   unless: expression.optional().describe("The manifest's value is one that the controller will never change."),
-  doubt: closedObject({ when: expression.default("true"), says: template })
+  onlyIfSet: z.boolean().optional().describe("Erasing the field is harmless, so a replace that leaves it out is fine."),
+  patchMerges: expression
     .optional()
-    .describe("Lowers an error to a warning, and says why."),
-  manager: z.string(),
+    .describe("The controller only adds keys to an atomic map, which a client-side patch keeps."),
+  manager: template.optional().describe("The controller's field manager, if it is known."),
   writes: expression
     .optional()
     .describe("What a stand-in writes in a rehearsal. By default, another value of the same type."),
-  subresource: choice("subresource", ["scale", "status"]).optional(),
+  subresource: choice("subresource", ["scale", "status"])
+    .optional()
+    .describe("With scale, the field is the kind's own count."),
   kapp: choice("kapp behaviour", ["kept", "kept-if-omitted"])
     .optional()
     .describe("What kapp's default rebase rules do."),
-  harm: template.optional().describe("What a reset costs, where that is not obvious."),
   says: template.optional().describe("The sentence that tells who owns the field."),
+  harm: template.optional().describe("What a reset costs, where that is not obvious."),
 }).refine(({ target, source }) => target ?? source, "a claim needs a target or a source.");
+
+const fault = closedObject({
+  target: kinds.optional().describe("Any kind by default."),
+  ...shared,
+  changed: z
+    .boolean()
+    .optional()
+    .describe("It is a fault only if the change alters the field's meaning. Gives before and previous."),
+  default: z.json().optional().describe("What an absent value means."),
+  when: expression.optional(),
+  under: listOf(applier).optional().describe("Every applier but create by default."),
+  outcome: choice("outcome", ["rejected", "left-behind"]).default("rejected"),
+  says: template,
+});
 
 const example = closedObject({
   about: z.string().optional(),
-  applier: choice("applier", APPLIER_NAMES).optional(),
+  applier: applier.optional(),
+  platform: choice("platform", PLATFORMS).optional(),
   dryRun: z.boolean().optional().describe("Only a server shows it."),
   path: z.string().optional().describe("Where the manifests lie."),
   with: z.record(z.string(), z.string()).optional().describe("Other files, by path."),
@@ -70,23 +106,23 @@ const example = closedObject({
 });
 
 export const ruleSchema = closedObject({
+  version: z.literal([1, "1"], "this release reads version 1. A later one needs a newer ssa-lint.").optional(),
   id: z.string().regex(/^[a-z][a-z\d]*(-[a-z\d]+)*$/, "expected lower-case words joined by dashes."),
   summary: z.string(),
   description: z.string().optional(),
   severity: severity.default("error"),
   severityOnReset: severity.optional().describe("Where the applier overwrites the field instead of failing."),
-  evidence: z.array(z.url()).default([]),
-  claims: z.array(claim).default([]),
+  evidence: listOf(z.url()).default([]),
+  claims: z.array(claim).default([]).describe("Fields that a controller writes."),
+  faults: z.array(fault).default([]).describe("Fields that are wrong in themselves, or to change."),
   messages: z.record(z.string(), template).default({}).describe("For a rule that is checked by code."),
   snippets: z.record(z.string(), template).default({}).describe("Text that the advice uses more than once."),
   advice: template,
   adviceFor: mapOver("applier", APPLIER_NAMES, template).default({}),
   fix: closedObject({
+    when: expression.default("true"),
     safeWhen: expression.default("true"),
-    notFor: z
-      .array(choice("applier", APPLIER_NAMES))
-      .default([])
-      .describe("Appliers under which no step makes deleting safe."),
+    notFor: z.array(applier).default([]).describe("Appliers under which no step makes deleting safe."),
     firstDo: z
       .string()
       .optional()
@@ -94,9 +130,13 @@ export const ruleSchema = closedObject({
   })
     .optional()
     .describe("Present if deleting the field is the fix."),
-  examples: closedObject({ wrong: z.array(example), right: z.array(example) }).default({ wrong: [], right: [] }),
+  examples: closedObject({ wrong: z.array(example).default([]), right: z.array(example).default([]) }).default({
+    wrong: [],
+    right: [],
+  }),
 });
 
 export type Rule = z.output<typeof ruleSchema>;
 export type ClaimRule = Rule["claims"][number];
+export type FaultRule = Rule["faults"][number];
 export type Example = Rule["examples"]["wrong"][number];

@@ -1,0 +1,71 @@
+id: aks-namespace-selector
+summary: On AKS, a webhook sets the `namespaceSelector` that the platform extends.
+description: >
+  AKS adds terms to every webhook's namespace selector, to keep it away from system namespaces. A selector is atomic, so
+  that takes all of it. AKS is closed source; this rests on users' reports. It applies only with `platform: aks`.
+severity: error
+severityOnReset: warning
+evidence:
+  - https://github.com/Azure/AKS/issues/4002
+
+claims:
+  - platform: aks
+    target:
+      - ValidatingWebhookConfiguration.admissionregistration.k8s.io
+      - MutatingWebhookConfiguration.admissionregistration.k8s.io
+    field: .webhooks[*].namespaceSelector
+    when: annotations[?"admissions.enforcer/disabled"].orValue("") != "true" && labels[?"admissions.enforcer/disabled"].orValue("") != "true"
+    unless: '["control-plane", "kubernetes.azure.com/managedby"].all(name, value.matchExpressions.exists(term, term.key == name && term.operator == "NotIn"))'
+    onlyIfSet: true
+    patchMerges: "!has(value.matchExpressions)"
+    manager: admissionsenforcer
+    writes: '{"matchExpressions": [{"key": "control-plane", "operator": "NotIn", "values": ["true"]}]}'
+    says: AKS adds its own terms to the namespace selector of ${title}, and so takes all of it.
+
+advice: >
+  Copy the terms that AKS adds from the live object into the manifest. Annotating it with
+  `admissions.enforcer/disabled: "true"` works too, but lets the webhook reach the system namespaces.
+
+examples:
+  wrong:
+    - platform: aks
+      manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: checks
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            namespaceSelector: {matchLabels: {checks: enabled}}
+            clientConfig:
+              service: {name: webhook, namespace: default}
+  right:
+    - about: No platform is named.
+      manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: checks
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            namespaceSelector: {matchLabels: {checks: enabled}}
+            clientConfig:
+              service: {name: webhook, namespace: default}
+    - platform: aks
+      manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: checks
+          annotations: {admissions.enforcer/disabled: "true"}
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            namespaceSelector: {matchLabels: {checks: enabled}}
+            clientConfig:
+              service: {name: webhook, namespace: default}

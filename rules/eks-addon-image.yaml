@@ -1,0 +1,51 @@
+id: eks-addon-image
+summary: On EKS, a manifest sets the image of a managed add-on.
+description: >
+  Where CoreDNS, kube-proxy or the VPC CNI is installed as a managed add-on, EKS owns its image and more. Whether it is
+  cannot be seen, so this is a warning. It applies only with `platform: eks`.
+severity: warning
+evidence:
+  - https://docs.aws.amazon.com/eks/latest/userguide/kubernetes-field-management.html
+
+claims:
+  - platform: eks
+    target: [Deployment.apps, DaemonSet.apps]
+    field: .spec.template.spec.containers[*].image
+    when: object.metadata.namespace == "kube-system" && object.metadata.name in ["coredns", "kube-proxy", "aws-node"]
+    writes: '"example.com/add-on:2"'
+    manager: eks
+    says: If it is a managed add-on, EKS sets the image of ${title}.
+
+advice: Configure it through the add-on, or remove the add-on while preserving its objects.
+
+examples:
+  wrong:
+    - platform: eks
+      manifests: |
+        apiVersion: apps/v1
+        kind: DaemonSet
+        metadata:
+          name: aws-node
+          namespace: kube-system
+        spec:
+          selector: {matchLabels: {app: aws-node}}
+          template:
+            metadata: {labels: {app: aws-node}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1}
+  right:
+    - about: No platform is named.
+      manifests: |
+        apiVersion: apps/v1
+        kind: DaemonSet
+        metadata:
+          name: aws-node
+          namespace: kube-system
+        spec:
+          selector: {matchLabels: {app: aws-node}}
+          template:
+            metadata: {labels: {app: aws-node}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1}

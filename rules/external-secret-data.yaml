@@ -1,0 +1,65 @@
+id: external-secret-data
+summary: A Secret sets data that an ExternalSecret writes.
+description: >
+  An ExternalSecret owns all the data of its Secret, unless its `creationPolicy` is `Merge` or `CreateOrMerge`. Then
+  shipping the Secret is intended, and only the keys that it produces clash; those from `dataFrom` cannot be known.
+severity: error
+evidence:
+  - https://github.com/external-secrets/external-secrets/tree/main/pkg/controllers/externalsecret
+
+claims:
+  - target: Secret
+    source:
+      kinds: ExternalSecret.external-secrets.io
+      when: source.spec.?target.?creationPolicy.orValue("Owner") != "None" && source.spec.?target.?immutable.orValue(false) != true
+      refersTo: '{"name": source.spec.?target.?name.orValue(source.metadata.name)}'
+      at: .spec.target
+    field: .data[*]
+    variables:
+      merges: source.spec.target.creationPolicy in ["Merge", "CreateOrMerge"]
+      isTemplated: size(source.spec.target.template.data) > 0
+      isProduced: >
+        key in source.spec.target.template.data ||
+        ((variables.isTemplated != true || source.spec.target.template.mergePolicy == "Merge") &&
+         source.spec.data.exists(entry, entry.secretKey == key))
+    when: variables.merges != true || variables.isProduced == true
+    doubt:
+      when: variables.isProduced != true
+      says: Unless the store has this key too, it is deleted, so the apply may pass but the key never lasts.
+    manager: externalsecrets.external-secrets.io/${source.metadata.name}
+    says: '${sourceTitle} writes ${variables.merges == true ? "this key" : "all the data"} of ${title}.'
+
+advice: >
+  Delete the key${variables.isProduced == true ? "" : ", or set `creationPolicy: Merge` on the ExternalSecret's target to keep it"}.
+fix:
+  safeWhen: variables.isProduced == true && (value == null || value == "")
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: login}
+        data: {password: ""}
+        ---
+        apiVersion: external-secrets.io/v1
+        kind: ExternalSecret
+        metadata: {name: login}
+        spec:
+          secretStoreRef: {name: vault}
+          data: [{secretKey: password, remoteRef: {key: login}}]
+  right:
+    - about: The two write different keys.
+      manifests: |
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: login}
+        data: {user: d2Vi}
+        ---
+        apiVersion: external-secrets.io/v1
+        kind: ExternalSecret
+        metadata: {name: login}
+        spec:
+          target: {creationPolicy: Merge}
+          secretStoreRef: {name: vault}
+          data: [{secretKey: password, remoteRef: {key: login}}]

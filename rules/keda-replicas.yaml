@@ -1,0 +1,93 @@
+id: keda-replicas
+summary: A workload sets the replica count that a KEDA ScaledObject manages.
+description: >
+  KEDA scales its target to and from zero itself, and has a HorizontalPodAutoscaler do the rest. Pausing with `paused-
+  replicas` still writes the count. A ScaledJob has no such target.
+severity: error
+evidence:
+  - https://github.com/kedacore/keda/blob/main/controllers/keda/scaledobject_controller.go
+
+claims:
+  - source:
+      kinds: ScaledObject.keda.sh
+      refersTo: >
+        {"name": source.spec.scaleTargetRef.name,
+         "kind": source.spec.scaleTargetRef.?kind.orValue("Deployment"),
+         "apiVersion": source.spec.scaleTargetRef.?apiVersion.orValue("apps/v1")}
+      at: .spec.scaleTargetRef
+    field: .spec.replicas
+    subresource: scale
+    default: 1
+    variables:
+      pausedAt: double(source.metadata.annotations["autoscaling.keda.sh/paused-replicas"])
+      isFixed: value == source.spec.minReplicaCount && value == source.spec.maxReplicaCount && !has(source.spec.idleReplicaCount)
+    unless: "variables.pausedAt == null ? variables.isFixed == true : value == variables.pausedAt"
+    doubt:
+      when: variables.pausedAt == null && source.metadata.annotations["autoscaling.keda.sh/paused"] == "true"
+      says: Scaling is paused, so this starts when it is resumed.
+    manager: keda
+    says: KEDA's ${sourceTitle} sets the replica count of ${title}, itself or through its autoscaler.
+
+advice: Delete `${path.name}`, but not as the first step, or the workload can drop to one pod.
+adviceFor:
+  helm3: Do not just delete `${path.name}`, or the workload drops to one pod.
+fix:
+  notFor: [helm3]
+  firstDo: replicas-handover
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          replicas: 2
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec: {containers: [{name: main, image: example.com/web:1}]}
+        ---
+        apiVersion: keda.sh/v1alpha1
+        kind: ScaledObject
+        metadata: {name: web}
+        spec:
+          scaleTargetRef: {name: web}
+          triggers: [{type: cpu, metadata: {value: "60"}}]
+  right:
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec: {containers: [{name: main, image: example.com/web:1}]}
+        ---
+        apiVersion: keda.sh/v1alpha1
+        kind: ScaledObject
+        metadata: {name: web}
+        spec:
+          scaleTargetRef: {name: web}
+          triggers: [{type: cpu, metadata: {value: "60"}}]
+    - about: KEDA holds it at this very count.
+      manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          replicas: 2
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec: {containers: [{name: main, image: example.com/web:1}]}
+        ---
+        apiVersion: keda.sh/v1alpha1
+        kind: ScaledObject
+        metadata:
+          name: web
+          annotations: {autoscaling.keda.sh/paused-replicas: "2"}
+        spec:
+          scaleTargetRef: {name: web}
+          triggers: [{type: cpu, metadata: {value: "60"}}]

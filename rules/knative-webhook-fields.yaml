@@ -1,0 +1,95 @@
+id: knative-webhook-fields
+summary: A Knative or Tekton webhook sets a field that the webhook server writes.
+description: >
+  Webhook servers built on Knative's library register themselves. In the entry that is named like its configuration they
+  write `rules`, the CA bundle and the service's path, and make a mutating one reinvocable. They also write the CA
+  bundle of their CRDs' conversion webhooks.
+severity: error
+severityOnReset: warning
+evidence:
+  - https://github.com/knative/pkg/tree/main/webhook
+
+claims:
+  - &server
+    target:
+      - ValidatingWebhookConfiguration.admissionregistration.k8s.io
+      - MutatingWebhookConfiguration.admissionregistration.k8s.io
+    field: .webhooks[*].clientConfig.caBundle
+    mentions: [knative.dev, tekton.dev]
+    when: item.name == object.metadata.name && item.name.matches("(^|[.])webhook[.].*(knative|tekton)[.]dev$")
+    kapp: kept-if-omitted
+    says: The webhook's own server fills in ${title} when it starts.
+    harm: Until it does so again, the webhook does not work as it should.
+  - <<: *server
+    field: .webhooks[*].rules
+    kapp: null
+    writes: '[{"apiGroups": ["example.com"], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["registered"]}]'
+    doubt:
+      when: size(value) > 0
+      says: It is harmless only while these rules are, to the letter, the ones that the server registers.
+  - <<: *server
+    target: MutatingWebhookConfiguration.admissionregistration.k8s.io
+    field: .webhooks[*].reinvocationPolicy
+    kapp: null
+    onlyIfSet: true
+    unless: value == "IfNeeded"
+    writes: '"IfNeeded"'
+  - <<: *server
+    target: CustomResourceDefinition.apiextensions.k8s.io
+    field: .spec.conversion.webhook.clientConfig.caBundle
+    when: object.spec.group.matches("(knative|tekton)[.]dev$") && object.spec.conversion.strategy == "Webhook"
+
+advice: Delete ${field}. The server writes it, and until then the webhook is not called.
+fix:
+  safeWhen: value == null || type(value) == string || size(value) == 0
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: MutatingWebhookConfiguration
+        metadata:
+          name: webhook.serving.knative.dev
+        webhooks:
+          - name: webhook.serving.knative.dev
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            rules: []
+            clientConfig:
+              service: {name: webhook, namespace: default}
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: validation.webhook.pipeline.tekton.dev
+        webhooks:
+          - name: validation.webhook.pipeline.tekton.dev
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default}
+              caBundle: ""
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: MutatingWebhookConfiguration
+        metadata:
+          name: webhook.serving.knative.dev
+        webhooks:
+          - name: webhook.serving.knative.dev
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            reinvocationPolicy: Never
+            clientConfig:
+              service: {name: webhook, namespace: default}
+  right:
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: MutatingWebhookConfiguration
+        metadata:
+          name: webhook.serving.knative.dev
+        webhooks:
+          - name: webhook.serving.knative.dev
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default}

@@ -1,0 +1,90 @@
+id: mirrored-object
+summary: A mirror sets the content that Reflector or kubernetes-replicator copies into it.
+description: >
+  An object that names its original by annotation is filled from it. The annotations on the original are fine.
+severity: error
+evidence:
+  - https://github.com/emberstack/kubernetes-reflector
+  - https://github.com/mittwald/kubernetes-replicator/tree/master/replicate
+
+claims:
+  - &reflector
+    target: [Secret, ConfigMap]
+    field: [".data[*]", ".binaryData[*]"]
+    mentions: emberstack.com/reflects
+    when: annotations["reflector.v1.k8s.emberstack.com/reflects"] != ""
+    says: Reflector replaces the data of ${title} with its original's.
+  - <<: *reflector
+    field:
+      - .metadata.annotations["reflector.v1.k8s.emberstack.com/reflected-version"]
+      - .metadata.annotations["reflector.v1.k8s.emberstack.com/reflected-at"]
+    onlyIfSet: true
+    says: Reflector keeps its own record in this annotation of ${title}.
+  - &replicator
+    target: [Secret, ConfigMap]
+    field: [".data[*]", ".binaryData[*]"]
+    mentions: replicate-from
+    when: annotations["replicator.v1.mittwald.de/replicate-from"] != ""
+    doubt:
+      when: key != "" && !(decode(value).trim() in ["", "{}"]) && value != ""
+      says: This holds only if the original has this key.
+    manager: replicator
+    says: kubernetes-replicator fills ${title} from its original.
+  - <<: *replicator
+    target: Role.rbac.authorization.k8s.io
+    field: .rules
+    writes: '[{"apiGroups": ["example.com"], "resources": ["copied"], "verbs": ["get"]}]'
+  - <<: *replicator
+    target: RoleBinding.rbac.authorization.k8s.io
+    field: .subjects
+    writes: '[{"kind": "ServiceAccount", "name": "copied"}]'
+  - <<: *replicator
+    target: ServiceAccount
+    field: .imagePullSecrets
+    writes: '[{"name": "copied"}]'
+
+advice: >
+  ${object.?type.orValue("Opaque") == "Opaque" ? "Delete it, and leave the object empty." :
+  "A Secret of this type must have its keys. Have it applied only when it is created, or let the original push its copies."}
+fix:
+  when: object.?type.orValue("Opaque") == "Opaque"
+  safeWhen: value == null || size(value) == 0
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: v1
+        kind: Secret
+        metadata:
+          name: web-tls
+          annotations: {reflector.v1.k8s.emberstack.com/reflects: certs/web-tls}
+        data: {tls.crt: ""}
+    - manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: settings
+          annotations: {replicator.v1.mittwald.de/replicate-from: shared/original}
+        data: {mode: ""}
+    - manifests: |
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: Role
+        metadata:
+          name: reader
+          annotations: {replicator.v1.mittwald.de/replicate-from: shared/original}
+        rules: []
+  right:
+    - manifests: |
+        apiVersion: v1
+        kind: Secret
+        metadata:
+          name: web-tls
+          annotations: {reflector.v1.k8s.emberstack.com/reflects: certs/web-tls}
+    - about: This is an original.
+      manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: settings
+          annotations: {replicator.v1.mittwald.de/replication-allowed: "true"}
+        data: {mode: fast}

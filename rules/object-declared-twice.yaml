@@ -1,0 +1,39 @@
+id: object-declared-twice
+summary: One object is declared twice, differently.
+description: >
+  Both declarations are applied and the last one wins, or two deployers undo each other for ever. Copies in different
+  folders, or in files that are named for different environments, are different environments.
+severity: warning
+evidence:
+  - https://github.com/fluxcd/kustomize-controller/issues/732
+
+messages:
+  default: ${title} is declared twice, with different content. If both are deployed, each overwrites the other.
+
+advice: Keep one, or rename one. If they are alternatives, put them in folders of their own.
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: web}
+        data: {mode: fast}
+        ---
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: web}
+        data: {mode: safe}
+  right:
+    - path: staging/config.yaml
+      with:
+        prod/config.yaml: |
+          apiVersion: v1
+          kind: ConfigMap
+          metadata: {name: web}
+          data: {mode: safe}
+      manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: web}
+        data: {mode: fast}

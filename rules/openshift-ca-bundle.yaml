@@ -1,0 +1,103 @@
+id: openshift-ca-bundle
+summary: A manifest sets a CA bundle that OpenShift injects.
+description: >
+  OpenShift's service CA operator writes the `caBundle` of annotated webhooks, API services and CRDs, and replaces all
+  the data of an annotated ConfigMap. The network operator writes `ca-bundle.crt` in a labelled ConfigMap.
+severity: error
+severityOnReset: warning
+evidence:
+  - https://github.com/openshift/service-ca-operator/tree/main/pkg/controller/cabundleinjector
+  - https://github.com/openshift/cluster-network-operator/blob/master/pkg/controller/configmap_ca_injector/controller.go
+
+claims:
+  - &injection
+    target:
+      - ValidatingWebhookConfiguration.admissionregistration.k8s.io
+      - MutatingWebhookConfiguration.admissionregistration.k8s.io
+    field: .webhooks[*].clientConfig.caBundle
+    mentions: inject-cabundle
+    when: >
+      (annotations["service.beta.openshift.io/inject-cabundle"].lowerAscii() == "true" ||
+       (object.kind in ["APIService", "ConfigMap"] && annotations["service.alpha.openshift.io/inject-cabundle"].lowerAscii() == "true")) &&
+      (object.kind != "CustomResourceDefinition" || object.spec.conversion.strategy == "Webhook")
+    manager: service-ca-operator
+    kapp: kept-if-omitted
+    says: OpenShift injects its service CA into ${title}, as its annotation asks.
+  - <<: *injection
+    target: APIService.apiregistration.k8s.io
+    field: .spec.caBundle
+  - <<: *injection
+    target: CustomResourceDefinition.apiextensions.k8s.io
+    field: .spec.conversion.webhook.clientConfig.caBundle
+  - <<: *injection
+    target: ConfigMap
+    field: .data["service-ca.crt"]
+    kapp: null
+  - <<: *injection
+    target: ConfigMap
+    field: .data[*]
+    kapp: null
+    says: OpenShift replaces all the data of ${title} with its service CA, as its annotation asks.
+    doubt:
+      when: key != "service-ca.crt"
+      says: It deletes this key, so the apply may pass, but the key never lasts.
+  - target: ConfigMap
+    field: .data["ca-bundle.crt"]
+    mentions: inject-trusted-cabundle
+    when: labels["config.openshift.io/inject-trusted-cabundle"] == "true"
+    says: OpenShift injects the cluster's trusted CAs into ${title}, as its label asks.
+
+advice: >
+  Delete ${field}${key == "" || key == "service-ca.crt" ? "" : " here, and keep it in another ConfigMap"}.
+fix:
+  when: key == "" || key == "service-ca.crt"
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: checks
+          annotations: {service.beta.openshift.io/inject-cabundle: "true"}
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default}
+              caBundle: Cg==
+    - manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: service-ca
+          annotations: {service.beta.openshift.io/inject-cabundle: "true"}
+        data: {service-ca.crt: ""}
+    - manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: trusted-ca
+          labels: {config.openshift.io/inject-trusted-cabundle: "true"}
+        data: {ca-bundle.crt: ""}
+  right:
+    - manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: service-ca
+          annotations: {service.beta.openshift.io/inject-cabundle: "true"}
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: checks
+          annotations: {service.beta.openshift.io/inject-cabundle: "false"}
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default}
+              caBundle: Cg==

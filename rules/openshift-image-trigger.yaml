@@ -1,0 +1,61 @@
+id: openshift-image-trigger
+summary: A container sets the image that an OpenShift image trigger writes.
+description: >
+  An image trigger replaces a container's image with the digest that an image stream points to.
+severity: error
+evidence:
+  - https://github.com/openshift/openshift-controller-manager/tree/master/pkg/image/trigger
+
+claims:
+  - target: [Deployment.apps, DaemonSet.apps, StatefulSet.apps, CronJob.batch]
+    field: [".spec.template.spec.containers[*].image", ".spec.jobTemplate.spec.template.spec.containers[*].image"]
+    mentions: image.openshift.io/triggers
+    when: >
+      parseJson(annotations["image.openshift.io/triggers"]).exists(trigger,
+        !(trigger.?paused.orValue(false) in [true, "true"]) &&
+        (trigger.fieldPath.contains('.containers[?(@.name=="' + item.name + '")]') || trigger.fieldPath.contains(".containers[" + key + "]")))
+    writes: '"example.com/stream@sha256:0"'
+    says: An OpenShift image trigger sets the image of the container ${code(item.name)} in ${title}.
+  - target: DeploymentConfig.apps.openshift.io
+    field: .spec.template.spec.containers[*].image
+    when: object.spec.triggers.exists(trigger, trigger.imageChangeParams.automatic == true && item.name in trigger.imageChangeParams.containerNames)
+    says: An image trigger sets the image of the container ${code(item.name)} in ${title}.
+
+advice: Drop the trigger and pin the image here, or have your deployer ignore the field.
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata:
+          name: web
+          annotations:
+            image.openshift.io/triggers: |
+              [{"from": {"kind": "ImageStreamTag", "name": "web:latest"}, "paused": false,
+                "fieldPath": "spec.template.spec.containers[?(@.name==\"main\")].image"}]
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1}
+  right:
+    - about: The trigger is paused.
+      manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata:
+          name: web
+          annotations:
+            image.openshift.io/triggers: |
+              [{"from": {"kind": "ImageStreamTag", "name": "web:latest"}, "paused": true,
+                "fieldPath": "spec.template.spec.containers[?(@.name==\"main\")].image"}]
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1}

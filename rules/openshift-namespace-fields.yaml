@@ -1,0 +1,50 @@
+id: openshift-namespace-fields
+summary: A Namespace sets what OpenShift keeps for it.
+description: >
+  OpenShift overwrites a namespace's pod security labels only where a label tells it to. It allots the ID ranges once,
+  so they are fine to set when the namespace is created, but not to add later.
+severity: warning
+evidence:
+  - https://github.com/openshift/cluster-policy-controller/tree/master/pkg/psalabelsyncer
+  - https://github.com/openshift/cluster-policy-controller/tree/master/pkg/security/controller
+
+claims:
+  - target: Namespace
+    field: .metadata.labels[*]
+    mentions: scc.podSecurityLabelSync
+    when: labels["security.openshift.io/scc.podSecurityLabelSync"] == "true" && key.startsWith("pod-security.kubernetes.io/")
+    writes: 'value == "baseline" ? "restricted" : key.endsWith("-version") ? "v1.24" : "baseline"'
+    manager: pod-security-admission-label-synchronization-controller
+    says: OpenShift sets the pod security labels of ${title}, as its sync label asks.
+    doubt: {says: This holds only if OpenShift arrives at another value.}
+
+faults:
+  - target: Namespace
+    field: .metadata.annotations[*]
+    changed: true
+    when: key.startsWith("openshift.io/sa.scc.") && previous == null && value != null
+    under: [kubectl-ssa, helm4]
+    says: OpenShift has already allotted ${field} to ${title}, so ${applier} conflicts with `cluster-policy-controller` unless the values agree.
+    doubt: {says: The live value cannot be seen from here.}
+
+advice: >
+  ${key.startsWith("pod-security") ? "Delete these labels, or drop the sync label to keep them." :
+  "Copy the live value, or force one deploy. Pods that run under the old range must be restarted."}
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: v1
+        kind: Namespace
+        metadata:
+          name: shop
+          labels:
+            security.openshift.io/scc.podSecurityLabelSync: "true"
+            pod-security.kubernetes.io/enforce: privileged
+  right:
+    - manifests: |
+        apiVersion: v1
+        kind: Namespace
+        metadata:
+          name: shop
+          labels: {pod-security.kubernetes.io/enforce: privileged}

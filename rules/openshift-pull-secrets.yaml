@@ -1,0 +1,36 @@
+id: openshift-pull-secrets
+summary: On OpenShift, a ServiceAccount sets the `imagePullSecrets` that the platform extends.
+description: >
+  OpenShift adds a pull secret for its internal registry to every ServiceAccount. The list is atomic, so that takes all
+  of it. It applies only with `platform: openshift`.
+severity: error
+severityOnReset: warning
+evidence:
+  - https://github.com/openshift/openshift-controller-manager/blob/master/pkg/internalregistry/controllers/service_account_controller.go
+
+claims:
+  - platform: openshift
+    target: ServiceAccount
+    field: .imagePullSecrets
+    onlyIfSet: true
+    writes: '[{"name": "internal-registry"}]'
+    manager: openshift.io/image-registry-pull-secrets_service-account-controller
+    says: OpenShift adds its registry's secret to the pull secrets of ${title}, and so takes the whole list.
+
+advice: Name the pull secrets in the pods' own `imagePullSecrets` first, and then delete them here.
+
+examples:
+  wrong:
+    - platform: openshift
+      manifests: |
+        apiVersion: v1
+        kind: ServiceAccount
+        metadata: {name: web}
+        imagePullSecrets: [{name: registry}]
+  right:
+    - about: No platform is named.
+      manifests: |
+        apiVersion: v1
+        kind: ServiceAccount
+        metadata: {name: web}
+        imagePullSecrets: [{name: registry}]

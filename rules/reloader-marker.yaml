@@ -1,0 +1,67 @@
+id: reloader-marker
+summary: A manifest holds the marker that Reloader writes to restart its pods.
+description: >
+  Reloader restarts a workload by changing an environment variable or a pod annotation. The annotations that opt in are
+  fine; a marker that was copied from a cluster is not.
+severity: warning
+evidence:
+  - https://github.com/stakater/Reloader/tree/master/internal/pkg/constants
+
+claims:
+  - &marker
+    target: [Deployment.apps, DaemonSet.apps, StatefulSet.apps]
+    field: .spec.template.metadata.annotations["reloader.stakater.com/last-reloaded-from"]
+    mentions: [last-reloaded-from, STAKATER_]
+    onlyIfSet: true
+    manager: Reloader
+    says: Reloader restarts ${title} by changing this marker.
+  - <<: *marker
+    field: .spec.template.spec.containers[*].env[*].value
+    when: item.name.matches("^STAKATER_.*_(CONFIGMAP|SECRET)$")
+
+advice: >
+  Delete the marker${item == null ? "" : ", the whole entry"}. That restarts the pods once.
+fix: {when: item == null, safeWhen: "false"}
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata:
+          name: web
+          annotations: {reloader.stakater.com/auto: "true"}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1, env: [{name: STAKATER_WEB_CONFIGMAP, value: 5d8f}]}
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata:
+          name: web
+          annotations: {reloader.stakater.com/auto: "true"}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}, annotations: {reloader.stakater.com/last-reloaded-from: 5d8f}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1}
+  right:
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata:
+          name: web
+          annotations: {reloader.stakater.com/auto: "true"}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1}

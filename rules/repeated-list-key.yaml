@@ -1,0 +1,80 @@
+id: repeated-list-key
+summary: A list has two entries with one key, which server-side apply refuses.
+description: >
+  Lists such as `env`, `ports` and `volumeMounts` are merged by a key, defaults included: two ports with one number
+  differ only if their protocols do. Client-side apply lets most repeats through. The keys come from the API server's
+  schema and from the repository's CRDs.
+severity: error
+evidence:
+  - https://kubernetes.io/docs/reference/using-api/server-side-apply/#merge-strategy
+
+messages:
+  default: ${field} of ${title} has two entries with ${key}, which ${applier} refuses. Every ${deploy} fails.
+
+advice: >
+  ${isCopy ? "Delete this copy." : "Keep one of the two, or give them different keys. Of two environment variables, the later one is in force."}
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/web:1
+                  env:
+                    - {name: MODE, value: fast}
+                    - {name: MODE, value: safe}
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/web:1
+                  ports:
+                    - {name: http, containerPort: 80}
+                    - {name: metrics, containerPort: 80, protocol: TCP}
+  right:
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/web:1
+                  ports:
+                    - {name: tcp, containerPort: 53}
+                    - {name: udp, containerPort: 53, protocol: UDP}
+    - applier: helm3
+      manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/web:1
+                  env:
+                    - {name: MODE, value: fast}
+                    - {name: MODE, value: safe}

@@ -1,0 +1,108 @@
+id: strategy-switch
+summary: The change turns rolling updates off, but cannot remove their defaulted settings.
+description: >
+  The server fills in `rollingUpdate` when a manifest leaves it out. Nobody owns that block, so a server-side apply
+  cannot remove it, not even with null, and the server refuses it beside `Recreate` or `OnDelete`.
+severity: error
+evidence:
+  - https://kubernetes.io/docs/reference/using-api/server-side-apply/#field-management
+
+faults:
+  - target: Deployment.apps
+    field: .spec.strategy.type
+    changed: true
+    default: RollingUpdate
+    when: value == "Recreate" && !("rollingUpdate" in before.spec.?strategy.orValue({}))
+    under: &applies [kubectl-ssa, helm4, kubectl-ssa-force, flux, argocd-ssa]
+    says: &says >
+      The live ${title} has a defaulted `rollingUpdate` block, which ${applier} cannot remove and the server refuses
+      beside ${code(value)}. Every ${deploy} fails.
+  # A StatefulSet gets the block only if it names no strategy at all.
+  - target: StatefulSet.apps
+    field: .spec.updateStrategy.type
+    changed: true
+    when: value == "OnDelete" && previous == null && !("rollingUpdate" in before.spec.?updateStrategy.orValue({}))
+    under: *applies
+    says: *says
+
+advice: |
+  First deploy a change that only adds `rollingUpdate: {}`, which takes ownership of the block, and then this one. Or
+  switch the live object just before the deploy, in each cluster:
+  ```sh
+  kubectl patch ${target.resource}${target.namespaceFlag} --type=merge -p '{${path.open}"${value}","rollingUpdate":null${path.close}}'
+  ```
+
+examples:
+  wrong:
+    - before: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1}
+      manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          strategy: {type: Recreate}
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1}
+    - before: |
+        apiVersion: apps/v1
+        kind: StatefulSet
+        metadata: {name: web}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1}
+      manifests: |
+        apiVersion: apps/v1
+        kind: StatefulSet
+        metadata: {name: web}
+        spec:
+          updateStrategy: {type: OnDelete}
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1}
+  right:
+    - about: The base owns the block, so it goes away.
+      before: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          strategy: {rollingUpdate: {}}
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1}
+      manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          strategy: {type: Recreate}
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - {name: main, image: example.com/web:1}

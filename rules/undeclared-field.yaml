@@ -1,0 +1,58 @@
+id: undeclared-field
+summary: A manifest has a field that its kind does not have.
+description: >
+  Server-side apply refuses a field that the schema lacks, where older tools dropped it in silence. Your cluster may be
+  newer than the schema at hand, so it is an error only if the field is plainly misspelt or misplaced.
+severity: error
+evidence:
+  - https://kubernetes.io/docs/reference/using-api/api-concepts/#field-validation
+
+messages:
+  default: ${field} of ${title} is not a field of ${schema}, so every ${deploy} fails. ${hint}
+  newer: ${field} of ${title} is not a field of ${schema}. Unless your cluster has a newer schema, every ${deploy} fails.
+  dropped: ${field} of ${title} is not a field of ${schema}, so it has no effect, and server-side apply would refuse it. ${hint}
+
+advice: Correct it, move it or delete it. Mind that a corrected field takes effect for the first time.
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/web:1
+                  imagePullSecrets: [{name: registry}]
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/web:1
+                  imagePullPolcy: Always
+  right:
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/web:1
+                  imagePullPolicy: Always

@@ -1,0 +1,84 @@
+id: volume-binding
+summary: A claim or a volume has an empty field that the binder fills.
+description: >
+  Kubernetes binds a claim by writing its `volumeName`, and the claim's `uid` in the volume. An empty value claims the
+  field. Naming a volume on purpose is fine.
+severity: error
+evidence:
+  - https://github.com/kubernetes/kubernetes/blob/master/pkg/controller/volume/persistentvolume/pv_controller.go
+
+claims:
+  - &binder
+    target: PersistentVolumeClaim
+    field: .spec.volumeName
+    onlyIfSet: true
+    when: value == null || value == ""
+    manager: kube-controller-manager
+    kapp: kept-if-omitted
+    says: Kubernetes fills in this field of ${title} when it binds the volume.
+    harm: The server refuses that for a bound claim.
+  - <<: *binder
+    target: PersistentVolume
+    field: [.spec.claimRef.uid, .spec.claimRef.resourceVersion]
+    harm: That unbinds the volume for a moment.
+
+advice: Delete the line. Even an empty value claims the field.
+fix: {}
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: v1
+        kind: PersistentVolume
+        metadata: {name: data}
+        spec:
+          storageClassName: manual
+          capacity: {storage: 1Gi}
+          accessModes: [ReadWriteOnce]
+          hostPath: {path: /data}
+        ---
+        apiVersion: v1
+        kind: PersistentVolumeClaim
+        metadata: {name: data}
+        spec:
+          volumeName: ""
+          storageClassName: manual
+          accessModes: [ReadWriteOnce]
+          resources: {requests: {storage: 1Gi}}
+  right:
+    - manifests: |
+        apiVersion: v1
+        kind: PersistentVolume
+        metadata: {name: data}
+        spec:
+          storageClassName: manual
+          capacity: {storage: 1Gi}
+          accessModes: [ReadWriteOnce]
+          hostPath: {path: /data}
+        ---
+        apiVersion: v1
+        kind: PersistentVolumeClaim
+        metadata: {name: data}
+        spec:
+          storageClassName: manual
+          accessModes: [ReadWriteOnce]
+          resources: {requests: {storage: 1Gi}}
+    - about: Binding by name is fine.
+      manifests: |
+        apiVersion: v1
+        kind: PersistentVolume
+        metadata: {name: data}
+        spec:
+          storageClassName: manual
+          capacity: {storage: 1Gi}
+          accessModes: [ReadWriteOnce]
+          hostPath: {path: /data}
+        ---
+        apiVersion: v1
+        kind: PersistentVolumeClaim
+        metadata: {name: data}
+        spec:
+          volumeName: data
+          storageClassName: manual
+          accessModes: [ReadWriteOnce]
+          resources: {requests: {storage: 1Gi}}

@@ -1,0 +1,168 @@
+id: webhook-certgen-fields
+summary: A manifest sets a field that a kube-webhook-certgen Job patches.
+description: >
+  Charts such as ingress-nginx and kube-prometheus-stack run a Job after each deploy that writes a CA into the webhooks
+  or the API service named in its arguments, and a failure policy if it is given one.
+severity: error
+severityOnReset: warning
+evidence:
+  - https://github.com/kubernetes/ingress-nginx/tree/main/images/kube-webhook-certgen/rootfs
+
+claims:
+  - &job
+    target:
+      - ValidatingWebhookConfiguration.admissionregistration.k8s.io
+      - MutatingWebhookConfiguration.admissionregistration.k8s.io
+    mentions: -webhook-name
+    source:
+      kinds: Job.batch
+      refersTo: >
+        containers(source).filter(c, "patch" in c.args)
+          .map(c, {"name": flag(c, "webhook-name"), "policy": flag(c, "patch-failure-policy"),
+                   "skips": [flag(c, "patch-validating") == "false" ? "Validating" : "-", flag(c, "patch-mutating") == "false" ? "Mutating" : "-"]})
+      at: .spec.template.spec.containers[*].args
+    field: .webhooks[*].clientConfig.caBundle
+    when: '!reference.skips.exists(prefix, object.kind.startsWith(prefix))'
+    manager: kube-webhook-certgen
+    kapp: kept-if-omitted
+    says: ${sourceTitle} patches ${title}.
+  - <<: *job
+    field: .webhooks[*].failurePolicy
+    when: reference.policy != "" && !reference.skips.exists(prefix, object.kind.startsWith(prefix))
+    default: Fail
+    unless: value == reference.policy
+    writes: reference.policy
+  - &apiService
+    <<: *job
+    target: APIService.apiregistration.k8s.io
+    mentions: -apiservice-name
+    source:
+      kinds: Job.batch
+      refersTo: 'containers(source).filter(c, "patch" in c.args).map(c, {"name": flag(c, "apiservice-name")})'
+      at: .spec.template.spec.containers[*].args
+    field: .spec.caBundle
+    when: "true"
+  - <<: *apiService
+    field: .spec.insecureSkipTLSVerify
+    default: false
+    unless: value == false
+
+advice: Delete ${field}, and leave it to the Job.
+fix:
+  # The others are in force until the Job has run.
+  safeWhen: type(value) != bool && !(value in ["Fail", "Ignore"])
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: checks
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default}
+              caBundle: ""
+        ---
+        apiVersion: batch/v1
+        kind: Job
+        metadata: {name: patch}
+        spec:
+          template:
+            spec:
+              restartPolicy: Never
+              containers:
+                - {name: main, image: "example.com/kube-webhook-certgen:1", args: [patch, --webhook-name=checks]}
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: checks
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            failurePolicy: Ignore
+            clientConfig:
+              service: {name: webhook, namespace: default}
+        ---
+        apiVersion: batch/v1
+        kind: Job
+        metadata: {name: patch}
+        spec:
+          template:
+            spec:
+              restartPolicy: Never
+              containers:
+                - {name: main, image: "example.com/kube-webhook-certgen:1", args: [patch, --webhook-name, checks, --patch-failure-policy=Fail]}
+    - manifests: |
+        apiVersion: apiregistration.k8s.io/v1
+        kind: APIService
+        metadata:
+          name: v1.metrics.example.com
+        spec:
+          group: metrics.example.com
+          version: v1
+          groupPriorityMinimum: 100
+          versionPriority: 100
+          service: {name: metrics, namespace: default}
+          caBundle: ""
+        ---
+        apiVersion: batch/v1
+        kind: Job
+        metadata: {name: patch}
+        spec:
+          template:
+            spec:
+              restartPolicy: Never
+              containers:
+                - {name: main, image: "example.com/kube-webhook-certgen:1", args: [patch, --apiservice-name=v1.metrics.example.com]}
+  right:
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: checks
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            failurePolicy: Fail
+            clientConfig:
+              service: {name: webhook, namespace: default}
+        ---
+        apiVersion: batch/v1
+        kind: Job
+        metadata: {name: patch}
+        spec:
+          template:
+            spec:
+              restartPolicy: Never
+              containers:
+                - {name: main, image: "example.com/kube-webhook-certgen:1", args: [patch, --webhook-name=checks, --patch-failure-policy=Fail]}
+    - about: The Job leaves validating webhooks alone.
+      manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata:
+          name: checks
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default}
+              caBundle: ""
+        ---
+        apiVersion: batch/v1
+        kind: Job
+        metadata: {name: patch}
+        spec:
+          template:
+            spec:
+              restartPolicy: Never
+              containers:
+                - {name: main, image: "example.com/kube-webhook-certgen:1", args: [patch, --webhook-name=checks, --patch-validating=false]}

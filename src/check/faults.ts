@@ -1,0 +1,105 @@
+// Judges the rules that say a field is wrong in itself, or wrong to change.
+import { groupBy, memoize } from "../collections.js";
+import { fieldAt, pathOf } from "../kubernetes/field-path.js";
+import { asStored, asWritten, meaningOf } from "../kubernetes/meaning.js";
+import { Shape } from "../kubernetes/shape.js";
+import type { PatternMatch } from "../manifest/field-pattern.js";
+import { isPlaceholder } from "../manifest/placeholders.js";
+import type { Manifest } from "../manifest/unit.js";
+import { firstDifference, type Path, valueAt } from "../manifest/value.js";
+import { bindingsOf } from "../rules/bindings.js";
+import { type Bindings, fill, holds } from "../rules/expression.js";
+import { matchesIn, withVariables } from "../rules/matches.js";
+import type { Rulebook } from "../rules/rulebook.js";
+import type { FaultRule, Rule } from "../rules/schema.js";
+import { atMost } from "../rules/severity.js";
+import type { ChangeCheck, ObjectCheck } from "./context.js";
+import { type Problem, problemAt, wordsFor } from "./problem.js";
+
+interface Entry {
+  readonly rule: Rule;
+  readonly spec: FaultRule;
+}
+
+const entriesOf = memoize((rules: Rulebook) => {
+  const entries = rules.all.flatMap((rule) => rule.faults.map((spec): Entry => ({ rule, spec })));
+  return memoize((groupKind: string) =>
+    groupBy(
+      entries.filter(({ spec }) => spec.target?.includes(groupKind) ?? true),
+      ({ spec }) => spec.changed === true,
+    ),
+  );
+});
+
+function applicable(manifest: Manifest, rules: Rulebook, isChange: boolean): Entry[] {
+  const { applier } = manifest.deployer;
+  return (entriesOf(rules)(manifest.groupKind).get(isChange) ?? []).filter(
+    ({ spec }) => spec.under?.includes(applier) ?? applier !== "create",
+  );
+}
+
+export const checkFaults: ObjectCheck = (manifest, { rules }) =>
+  applicable(manifest, rules, false).flatMap((entry) =>
+    matchesIn(manifest.body, entry.spec.field).flatMap((match) => {
+      const value = valueAt(manifest.body, match.path) ?? entry.spec.default;
+      const isKept = value !== undefined && manifest.deployer.treatmentOf?.(manifest, match.path) === "kept";
+      return value === undefined || isKept ? [] : judge(entry, manifest, match, match.path, { value });
+    }),
+  );
+
+export const checkChangedFields: ChangeCheck = (manifest, before, { rules }) => {
+  if (!before) return [];
+  const [now, then] = [asStored(manifest.body), asStored(before.body)];
+  const shape = Shape.ofBuiltIn(manifest.apiVersion, manifest.kind);
+  return applicable(manifest, rules, true).flatMap((entry) => {
+    const { field, outcome } = entry.spec;
+    if (outcome === "rejected" && manifest.deployer.recreates) return [];
+    // List items are paired by their keys, and a map's key may be in the base alone.
+    const earlierPath = ({ path }: PatternMatch): Path => pathOf(then, fieldAt(now, path, shape));
+    const dropped = matchesIn(then, field).filter(
+      ({ path }) => path.every((step) => typeof step === "string") && valueAt(then, path) !== undefined,
+    );
+    const matches = [
+      ...groupBy([...matchesIn(now, field), ...dropped], ({ path }) => JSON.stringify(path)).values(),
+    ].map(([first]) => first);
+    return matches.flatMap((match) => {
+      const [previous, value] = [valueAt(then, earlierPath(match)), valueAt(now, match.path)].map(
+        (found) => found ?? entry.spec.default,
+      );
+      const [from, to] = [previous, value].map((side) => meaningOf(side, match.path));
+      const difference = firstDifference(from, to);
+      if (!difference || isPlaceholder(valueAt(value, difference)) || isPlaceholder(valueAt(previous, difference)))
+        return [];
+      if (manifest.deployer.treatmentOf?.(manifest, [...match.path, ...difference]) === "kept") return [];
+      return judge(entry, manifest, match, asWritten(manifest.body, [...match.path, ...difference]), {
+        value: value ?? null,
+        previous: previous ?? null,
+        before: before.body,
+      });
+    });
+  });
+};
+
+/** `changedAt` is where the finding stands: inside the field, on what differs. */
+function judge(
+  { rule, spec }: Entry,
+  manifest: Manifest,
+  { path, item, key }: PatternMatch,
+  changedAt: Path,
+  values: Bindings,
+): Problem[] {
+  const bindings = withVariables({ ...bindingsOf(manifest), item, key, ...values }, spec.variables);
+  if (spec.when && !holds(spec.when, bindings)) return [];
+  const words = { ...wordsFor(manifest, path), ...bindings };
+  const doubt = spec.doubt && holds(spec.doubt.when, bindings) ? fill(spec.doubt.says, words) : undefined;
+  return [
+    problemAt(rule, manifest, path, {
+      bindings,
+      outcome: spec.outcome,
+      severity: doubt ? atMost(rule.severity, "warning") : rule.severity,
+      origin: () => manifest.trace(changedAt),
+      message: [fill(spec.says, words), doubt].filter(Boolean).join(" "),
+      removal: rule.fix && holds(rule.fix.when, bindings) ? { isSafe: holds(rule.fix.safeWhen, bindings) } : undefined,
+    }),
+  ];
+}

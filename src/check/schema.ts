@@ -1,0 +1,127 @@
+// What the server refuses because an object does not fit its kind's schema.
+import { groupBy, memoize } from "../collections.js";
+import { isServerSide } from "../kubernetes/appliers.js";
+import { fieldAt, spell, stepTo } from "../kubernetes/field-path.js";
+import { Shape } from "../kubernetes/shape.js";
+import { isPlaceholder } from "../manifest/placeholders.js";
+import type { Manifest } from "../manifest/unit.js";
+import { isMapping, isSameValue, type Mapping, type Path, type Value } from "../manifest/value.js";
+import { code } from "../words.js";
+import type { CheckContext, ObjectCheck } from "./context.js";
+import { type Details, pointerTo, type Problem, problemAt } from "./problem.js";
+import { explainUnknown } from "./unknown-fields.js";
+
+const NOUNS: Record<string, string> = {
+  string: "a string",
+  integer: "a whole number",
+  number: "a number",
+  boolean: "a boolean",
+  object: "a map",
+  array: "a list",
+  "int-or-string": "a number or a string",
+};
+
+const customShapes = memoize((crd: Mapping) => memoize((apiVersion: string) => Shape.ofCustom(crd, apiVersion)));
+
+export function shapeOf(manifest: Manifest, { definitionOf }: Pick<CheckContext, "definitionOf">): Shape | undefined {
+  const crd = definitionOf(manifest);
+  return crd ? customShapes(crd.body)(manifest.apiVersion) : Shape.ofBuiltIn(manifest.apiVersion, manifest.kind);
+}
+
+function typeOf(value: Value): string {
+  return Array.isArray(value) ? "array" : Number.isInteger(value) ? "integer" : typeof value;
+}
+
+function fits(actual: string, wanted: string): boolean {
+  const isNumeric = actual === "integer" || actual === "number";
+  return (
+    actual === wanted ||
+    (wanted === "number" && isNumeric) ||
+    (wanted === "int-or-string" && (isNumeric || actual === "string"))
+  );
+}
+
+export const checkSchema: ObjectCheck = (manifest, context) => {
+  const { body, deployer, text } = manifest;
+  // ytt's values are in comments, SOPS's are encrypted, and a directive makes it a patch.
+  const root =
+    body.sops !== undefined || /#@|\$(?:patch|retainKeys|setElementOrder)\b/.test(text)
+      ? undefined
+      : shapeOf(manifest, context);
+  if (!root) return [];
+  const isApply = isServerSide(deployer.applier);
+  const problems: Problem[] = [];
+  const path: (string | number)[] = [];
+  const ancestors: Shape[] = [];
+  const report = (id: string, at: Path, details: Details): void => {
+    const field = spell(fieldAt(body, details.path ?? at, root));
+    const bindings = { field: code(field), ...details.bindings };
+    problems.push(problemAt(context.rules.get(id), manifest, at, { outcome: "rejected", field, ...details, bindings }));
+  };
+
+  function visit(value: Value, shape: Shape, isPreserved: boolean): void {
+    const { type } = shape;
+    if (value === null) return visitNull(shape);
+    const actual = typeOf(value);
+    if (type && !fits(actual, type)) {
+      if (isPlaceholder(value)) return;
+      const bindings = {
+        actual: NOUNS[actual],
+        wanted: NOUNS[type],
+        needsQuotes: type === "string" && typeof value !== "object",
+      };
+      return report("wrong-type", [...path], { bindings, holdsForAnyApplier: true });
+    }
+    if (typeof value !== "object") return;
+    if (Array.isArray(value) && (isApply || shape.isCustom)) findRepeats(value, shape);
+    const isLenient = isPreserved || shape.has("x-kubernetes-preserve-unknown-fields");
+    ancestors.push(shape);
+    for (const key in value) {
+      const step = Array.isArray(value) ? Number(key) : key;
+      const child = shape.child(step);
+      path.push(step);
+      if (child) visit((value as Mapping)[key] as Value, child, isLenient && child.isCustom);
+      else if (isMapping(value) && !isLenient && !shape.isOpen && !isPlaceholder(key)) {
+        const details = explainUnknown(key, value, ancestors, manifest);
+        if (details) report("undeclared-field", [...path], details);
+      }
+      path.pop();
+    }
+    ancestors.pop();
+  }
+
+  /** Built-in kinds read null as "not set". A CRD does so only where the null is pruned first, which an apply skips. */
+  function visitNull(shape: Shape): void {
+    const isItem = typeof path.at(-1) === "number";
+    const isRefused = shape.isCustom
+      ? (isApply || isItem) &&
+        shape.type &&
+        !shape.has("nullable") &&
+        shape.default === undefined &&
+        path[0] !== "status"
+      : isApply && isItem && ancestors.at(-1)?.keys;
+    if (isRefused) report("forbidden-null", [...path], { removal: { isSafe: true } });
+  }
+
+  function findRepeats(list: readonly Value[], shape: Shape): void {
+    if (shape.isAtomic || list.length < 2) return;
+    const keyed = list.flatMap((item, index) =>
+      item === null ? [] : { item, index, key: spell([stepTo(item, index, shape)]) },
+    );
+    for (const [key, [first, ...repeats]] of groupBy(keyed, (entry) => entry.key)) {
+      for (const { item, index } of key === "[]" ? [] : repeats) {
+        const isCopy = isSameValue(item, first.item);
+        report("repeated-list-key", [...path, index], {
+          path: [...path],
+          bindings: { key: manifest.kind === "Secret" ? "one key" : code(key), isCopy },
+          related: [pointerTo(manifest, [...path, first.index], "The first entry is here.")],
+          // Which of two different entries is in force depends on the list, so only a plain copy can be dropped.
+          removal: isCopy && repeats.length === 1 ? { isSafe: true } : undefined,
+        });
+      }
+    }
+  }
+
+  visit(body, root, false);
+  return problems;
+};

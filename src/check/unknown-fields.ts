@@ -1,0 +1,70 @@
+// The user's cluster may be newer than the schema at hand, so an unknown field is an error only if it is plainly a slip.
+import { distance } from "fastest-levenshtein";
+import { isServerSide } from "../kubernetes/appliers.js";
+import { SCHEMA_VERSION, type Shape } from "../kubernetes/shape.js";
+import type { Manifest } from "../manifest/unit.js";
+import type { Mapping } from "../manifest/value.js";
+import { code } from "../words.js";
+import type { Details } from "./problem.js";
+
+/** `ancestors` ends with the shape of `parent`. */
+export function explainUnknown(
+  key: string,
+  parent: Mapping,
+  ancestors: readonly Shape[],
+  { deployer, kind }: Manifest,
+): Details | undefined {
+  const shape = ancestors.at(-1);
+  if (!shape) return undefined;
+  const hint =
+    misspelling(key, parent, shape) ?? misplacement(key, ancestors) ?? (isClosed(ancestors) ? "" : undefined);
+  const bindings = {
+    hint: hint ?? "",
+    schema: shape.isCustom ? "its CRD" : `a ${kind} in Kubernetes ${SCHEMA_VERSION}`,
+  };
+  // kubectl asks the server to be strict, and leaves nulls out of a client-side patch. Other tools' fields are dropped.
+  const isRefused = isServerSide(deployer.applier) || (deployer.applier === "kubectl-client" && parent[key] !== null);
+  if (isRefused) return hint === undefined ? { bindings, severity: "warning", says: "newer" } : { bindings };
+  return hint === undefined || parent[key] === null
+    ? undefined
+    : { bindings, severity: "notice", says: "dropped", outcome: undefined };
+}
+
+/** Kubernetes adds no fields at the top of an object, or to its metadata. */
+function isClosed(ancestors: readonly Shape[]): boolean {
+  const shape = ancestors.at(-1);
+  return shape?.isCustom === false && (ancestors.length === 1 || shape.fieldNames.includes("ownerReferences"));
+}
+
+function misspelling(key: string, parent: Mapping, shape: Shape): string | undefined {
+  const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, "");
+  const tolerance = key.length >= 8 ? 2 : Number(key.length >= 4);
+  const isSwap = (name: string): boolean =>
+    distance(name, key) === 2 && Array.from(name).sort().join("") === Array.from(key).sort().join("");
+  const near = shape.fieldNames.filter(
+    (name) =>
+      plain(name) === plain(key) ||
+      (!(name in parent) && (distance(plain(name), plain(key)) <= tolerance || isSwap(name))),
+  );
+  const [best] = near.toSorted((a, b) => distance(a, key) - distance(b, key));
+  return best && `It looks like a misspelling of ${code(best)}.`;
+}
+
+function misplacement(key: string, ancestors: readonly Shape[]): string | undefined {
+  const routeTo = (shape: Shape | undefined, depth: number): string[] | undefined => {
+    const owner = shape?.type === "array" ? shape.child(0) : shape;
+    if (!owner || owner.fieldNames.includes(key)) return owner && [];
+    for (const name of depth > 0 ? owner.fieldNames.filter((other) => other !== "status") : []) {
+      const route = routeTo(owner.child(name), depth - 1);
+      if (route) return [name, ...route];
+    }
+    return undefined;
+  };
+  const maps = ancestors.filter(({ type }) => type !== "array").reverse();
+  const levels = maps.findIndex((shape) => shape.fieldNames.includes(key));
+  if (levels > 0) return `A field of this name belongs ${levels === 1 ? "one level" : `${levels} levels`} further out.`;
+  const below = [1, 2, 3].map((depth) => routeTo(maps[0], depth)).find(Boolean);
+  if (below) return `A field of this name belongs under ${code(below.join("."))}.`;
+  const beside = routeTo(maps[1], 1);
+  return beside && `A field of this name belongs under ${code(beside.join("."))}, one level further out.`;
+}

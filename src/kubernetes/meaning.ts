@@ -1,0 +1,90 @@
+// Two spellings of one thing are no change to the server, which compares after it has filled in defaults.
+import { childrenOf, isMapping, type Mapping, mappingAt, type Path, textAt, type Value } from "../manifest/value.js";
+
+/** By key, for the fields inside immutable ones. The OpenAPI has hardly any of these. */
+const DEFAULTS = new Map<string, Value>(
+  Object.entries({
+    dnsPolicy: "ClusterFirst",
+    schedulerName: "default-scheduler",
+    terminationGracePeriodSeconds: 30,
+    terminationMessagePath: "/dev/termination-log",
+    terminationMessagePolicy: "File",
+    protocol: "TCP",
+    defaultMode: 0o644,
+    volumeMode: "Filesystem",
+    apiVersion: "v1",
+    kind: "PersistentVolumeClaim",
+    phase: "Pending",
+    apiGroup: "rbac.authorization.k8s.io",
+    scheme: "HTTP",
+    timeoutSeconds: 1,
+    periodSeconds: 10,
+    successThreshold: 1,
+    failureThreshold: 3,
+  }),
+);
+
+const SUFFIXES: Record<string, number> = {
+  n: 1e-9,
+  u: 1e-6,
+  m: 1e-3,
+  k: 1e3,
+  M: 1e6,
+  G: 1e9,
+  T: 1e12,
+  P: 1e15,
+  E: 1e18,
+};
+
+export function quantityOf(value: Value | undefined): number | undefined {
+  if (typeof value === "number") return value;
+  const [, digits, binary, decimal = ""] =
+    /^([+-]?[\d.]+(?:[eE][+-]?\d+)?)(?:([KMGTPE])i|([numkMGTPE]))?$/.exec(textAt(value) ?? "") ?? [];
+  const amount = Number(digits) * (binary ? 1024 ** ("KMGTPE".indexOf(binary) + 1) : (SUFFIXES[decimal] ?? 1));
+  return Number.isNaN(amount) ? undefined : Number(amount.toPrecision(15));
+}
+
+/** Maps of the user's own keys, in which nothing is a default and an empty value counts. */
+const FREE_FORM = /^(?:labels|matchLabels|annotations|nodeSelector|data|binaryData|parameters|volumeAttributes)$/;
+
+/** Without what is empty or a default, and with quantities as numbers. `undefined` if nothing is left. */
+export function meaningOf(value: Value | undefined, path: Path): Value | undefined {
+  const [parent, key] = [String(path.at(-2)), String(path.at(-1))];
+  if (FREE_FORM.test(parent)) return value === undefined ? undefined : (value ?? "");
+  if (/^(?:requests|limits|capacity)$/.test(parent) || /^(?:sizeLimit|divisor)$/.test(key))
+    return quantityOf(value) ?? value ?? undefined;
+  if (!value || value === DEFAULTS.get(key)) return undefined;
+  if (Array.isArray(value))
+    return value.length > 0 ? value.map((item, index) => meaningOf(item, [...path, index]) ?? null) : undefined;
+  if (!isMapping(value)) return value;
+  const entries = childrenOf(value).flatMap(([name, child]): [string | number, Value][] => {
+    const meaning =
+      name === "imagePullPolicy" && child === pullPolicyOf(value) ? undefined : meaningOf(child, [...path, name]);
+    return meaning === undefined ? [] : [[name, meaning]];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+function pullPolicyOf(container: Mapping): string {
+  return /:(?!latest(?:@|$))[\w.-]+(?:@|$)/.test(textAt(container, "image") ?? "") ? "IfNotPresent" : "Always";
+}
+
+/** The server moves a Secret's `stringData` into its `data`. */
+export function asStored(body: Mapping): Mapping {
+  if (body.kind !== "Secret" || !isMapping(body.stringData)) return body;
+  const encoded = Object.entries(body.stringData).map(
+    ([key, text]) => [key, Buffer.from(textAt(text) ?? "").toString("base64")] as const,
+  );
+  return { ...body, data: { ...mappingAt(body, "data"), ...Object.fromEntries(encoded) } };
+}
+
+/** Where a field of the stored object is written in the manifest. */
+export function asWritten(body: Mapping, path: Path): Path {
+  const [root, key] = path;
+  return body.kind === "Secret" &&
+    root === "data" &&
+    key !== undefined &&
+    Object.hasOwn(mappingAt(body, "stringData"), key)
+    ? ["stringData", key]
+    : path;
+}

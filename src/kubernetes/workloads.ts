@@ -1,0 +1,36 @@
+import { listAt, type Mapping, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
+import { builtInTraits } from "./kinds.js";
+import { versionOf } from "./shape.js";
+
+export const REPLICAS: Path = ["spec", "replicas"];
+
+/** For kinds whose CRD is seldom in the repository that uses them. From prometheus-operator's pkg/apis/monitoring. */
+const SHARDED = new Set(["Prometheus.monitoring.coreos.com", "PrometheusAgent.monitoring.coreos.com"]);
+
+/** The field that a write to `/scale` sets. Nothing for a kind that is known not to scale. */
+export function scalePathOf(groupKind: string, apiVersion: string, crd: Mapping | undefined): Path | undefined {
+  const version = crd && versionOf(crd, apiVersion);
+  if (version) return textAt(version, "subresources", "scale", "specReplicasPath")?.split(".").slice(1);
+  if (builtInTraits(groupKind)?.scalable === false) return undefined;
+  return SHARDED.has(groupKind) ? ["spec", "shards"] : REPLICAS;
+}
+
+export function containersOf(workload: Value): Value[] {
+  const pod =
+    valueAt(workload, ["spec", "jobTemplate", "spec", "template"]) ??
+    valueAt(workload, ["spec", "template"]) ??
+    workload;
+  return [...listAt(pod, "spec", "initContainers"), ...listAt(pod, "spec", "containers")];
+}
+
+/** The last value of a Go-style flag in a container's command line: "true" for a bare flag, and "" for none. */
+export function flagOf(container: Value, name: string): string {
+  const words = [...listAt(container, "command"), ...listAt(container, "args")].flatMap((word) =>
+    (textAt(word) ?? JSON.stringify(word)).split(/\s+/),
+  );
+  const index = words.findLastIndex((word) => word.replace(/^--?/, "-").split("=", 1)[0] === `-${name}`);
+  const [word, next = "-"] = words.slice(index);
+  if (index < 0 || word === undefined) return "";
+  const value = word.includes("=") ? word.slice(word.indexOf("=") + 1) : next.startsWith("-") ? "true" : next;
+  return value.replace(/^(["'])(.*)\1$/, "$2");
+}

@@ -1,0 +1,61 @@
+import type { Verdict } from "../check/problem.js";
+import { type Suppression, suppressionsIn, suppressionsOf } from "../check/suppressions.js";
+import { originAt } from "../manifest/origin.js";
+import { fill } from "../rules/expression.js";
+import type { Rulebook } from "../rules/rulebook.js";
+import type { Rule } from "../rules/schema.js";
+import { type SourceFile, UnreadableFile } from "../source/file.js";
+import { code, unknownChoice } from "../words.js";
+
+/** Whether it fires depends on the kind of run, so its silence in this one proves nothing. */
+function isOccasional({ examples: { wrong }, faults }: Rule): boolean {
+  return (
+    faults.some(({ changed }) => changed) ||
+    (wrong.length > 0 && wrong.every(({ before, dryRun, platform }) => before !== undefined || dryRun || platform))
+  );
+}
+
+/** `files` are those that were checked for their own sake. */
+export function unusedSuppressions(
+  files: readonly SourceFile[],
+  verdicts: readonly Verdict[],
+  rules: Rulebook,
+): Verdict[] {
+  const written = files.flatMap((file) => suppressionsWrittenIn(file).map((suppression) => ({ file, suppression })));
+  if (written.length === 0) return [];
+  const used = new Set(verdicts.flatMap(({ problem }) => suppressionsOf(problem)));
+  // Where something could not be rendered, the finding may only be out of sight.
+  const isComplete = !verdicts.some(({ problem }) => !problem.manifest && problem.rule.id !== "not-checked");
+  const rule = rules.get("unused-suppression");
+  return written.flatMap(({ file, suppression }) => {
+    const isKnown = rules.ids.includes(suppression.rule);
+    if (used.has(suppression) || (isKnown && (!isComplete || isOccasional(rules.get(suppression.rule))))) return [];
+    const words = {
+      rule: code(suppression.rule),
+      unknown: isKnown ? "" : unknownChoice("rule", suppression.rule, rules.ids),
+    };
+    const start =
+      file.offsetOfLine(suppression.line) + Math.max(0, file.lineText(suppression.line).indexOf("ssa-lint-ignore"));
+    const message = fill(rule.messages[isKnown ? "default" : "unknown"] ?? "", words);
+    return {
+      isNew: true,
+      problem: {
+        rule,
+        severity: rule.severity,
+        evidence: "static",
+        origin: () => originAt(file, start, true),
+        message,
+        help: fill(rule.advice, words),
+      },
+    };
+  });
+}
+
+function suppressionsWrittenIn(file: SourceFile): Suppression[] {
+  try {
+    return suppressionsIn(file);
+  } catch (error) {
+    if (error instanceof UnreadableFile) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,31 @@
+import { posix } from "node:path";
+import { readValidated } from "../config/validate.js";
+import { SetupError } from "../errors.js";
+import type { SourceFile } from "../source/file.js";
+import type { Revision } from "../source/revision.js";
+import { unknownChoice } from "../words.js";
+import { type Rule, ruleSchema } from "./schema.js";
+
+export function ruleFilesIn(revision: Revision, folder: string): SourceFile[] {
+  const files = [...revision.filesIn(posix.join(folder, ".").replace(/\/$/, ""))];
+  return files.flatMap(([name, file]) => (/\.ya?ml$/i.test(name) ? file : []));
+}
+
+/** A team's own rules, which may build on the built-in ones but not replace them. */
+export function readCustomRules(revision: Revision, folders: readonly string[], builtIn: readonly Rule[]): Rule[] {
+  const ids = builtIn.map(({ id }) => id);
+  const schema = ruleSchema.superRefine(({ id, claims, faults, fix }, context) => {
+    const refuse = (path: string[], message: string): void => context.addIssue({ code: "custom", path, message });
+    if (ids.includes(id)) refuse(["id"], `there is already a rule "${id}".`);
+    if (claims.length + faults.length === 0) refuse([], "a rule needs claims or faults.");
+    if (fix?.firstDo !== undefined && !ids.includes(fix.firstDo))
+      refuse(["fix", "firstDo"], unknownChoice("rule", fix.firstDo, ids));
+    ids.push(id);
+  });
+  return folders.flatMap((folder) => {
+    const files = ruleFilesIn(revision, folder);
+    if (files.length === 0)
+      throw new SetupError(`the configuration names "${folder}" for custom rules, but there is no rule file in it.`);
+    return files.map((file) => readValidated(file, schema));
+  });
+}
