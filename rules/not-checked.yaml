@@ -9,8 +9,9 @@ messages:
   dryRun: ${what} could not be tried on ${server}, as ${reason}.
   unlisted: No kustomization lists this file, so it is not deployed, and was not checked.
   defaults: "${unit} does not render, which may be on purpose: ${quotedReason}. Its other values were checked."
-  remoteChart: "${isChange ? 'Changed, not checked' : 'Not checked'}, as nothing may be fetched: the remote chart ${reasons}."
+  remoteChart: "This is ${isChange ? 'changed, not checked' : 'not checked'}, as nothing may be fetched: the remote chart ${reasons}."
   plugin: Kustomize plugins are never run, so ${units} was built without ${reasons}.
+  elsewhere: "This is ${isChange ? 'changed, not checked' : 'not checked'}: ${reason}."
   unresolved: "Part of this could not be checked: ${reason}."
 
 snippets:
@@ -18,6 +19,7 @@ snippets:
   defaults: To check more combinations, add a `ci/*-values.yaml` file to the chart, or a value set to `.ssa-lint.yaml`.
   remoteChart: Pass `--allow-remote` with the chart repository's URL. For a dependency, `helm dependency build` beforehand does too.
   plugin: To check what a plugin makes, build it yourself and pipe the output to `ssa-lint -`.
+  elsewhere: To check it, render it yourself and pipe the output to `ssa-lint -`.
   unresolved: To check it, render it yourself and pipe the output to `ssa-lint -`.
   dryRun: The rules were still applied.
   nameCrd: The rules were still applied. To try custom resources whose CRD is not in the repository, name it with `--crds`.

@@ -126,7 +126,7 @@ async function lintWorkspace(request: LintRequest, workspace: Workspace, worksho
   // A chart is rendered many times over, but holds each object once.
   const objects = new Set(subjects.map((manifest) => `${manifest.home} ${identityOf(manifest)}`)).size;
   const files = new Set(subjects.map(({ file }) => file)).size;
-  const summary = summarize(findings, request.failOn ?? "error", { suppressed, files, objects });
+  const summary = summarize(findings, request.failOn ?? "error", { suppressed, files, objects }, change !== undefined);
   return {
     summary,
     findings,

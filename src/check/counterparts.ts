@@ -31,8 +31,19 @@ function pairUp(before: readonly Manifest[], after: readonly Manifest[]): Map<Ma
     const stayed = unpaired.get(placeOf(manifest))?.shift();
     if (stayed) pairs.set(manifest, stayed);
   }
+  // A change to a deployer's settings makes a new unit of the same objects.
+  const inherited = new Set<Manifest>();
+  for (const manifest of after.filter((copy) => copy.deployer.keys && !pairs.has(copy))) {
+    const { home, deployer } = manifest;
+    const forebear = before.find(
+      (copy) => copy.home === home && copy.deployer.keys?.some((key) => deployer.keys?.includes(key)),
+    );
+    if (!forebear) continue;
+    pairs.set(manifest, forebear);
+    inherited.add(forebear);
+  }
   const arrivals = new Set(after.filter((manifest) => !pairs.has(manifest)));
-  for (const vanished of [...unpaired.values()].flat()) {
+  for (const vanished of [...unpaired.values()].flat().filter((copy) => !inherited.has(copy))) {
     const nearest = new FolderIndex(arrivals, ({ home }) => home).nearest(vanished.home);
     const moved = mostAlike(vanished, nearest.length > 0 ? nearest : [...arrivals]);
     if (!moved) break;

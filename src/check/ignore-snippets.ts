@@ -1,13 +1,16 @@
 // How to tell each deployer to leave a field alone.
-import { isHelmRelease } from "../deployers/deployer.js";
+import { isHelmRelease, toolOf } from "../deployers/deployer.js";
 import { pointerOf } from "../deployers/field-selectors.js";
 import { groupOf } from "../kubernetes/kinds.js";
+import { resolveScalar } from "../manifest/scalars.js";
 import { type Manifest, titleOf } from "../manifest/unit.js";
 import type { Path } from "../manifest/value.js";
 import { codeBlock, printable } from "../words.js";
 
 export function scalar(text: string): string {
-  return /^[a-zA-Z/][\w./~-]*$/.test(text) ? text : printable(JSON.stringify(text)).replaceAll("`", "\\u0060");
+  return /^[a-zA-Z/][\w./~-]*$/.test(text) && resolveScalar(text) === text
+    ? text
+    : printable(JSON.stringify(text)).replaceAll("`", "\\u0060");
 }
 
 function snippet(sentence: string, lines: readonly string[]): string {
@@ -45,7 +48,7 @@ export function ignoreAdvice(manifest: Manifest, path: Path): string | undefined
   if (applier === "kapp") return kappRebaseAdvice(manifest, path);
   if (isHelmRelease(deployer)) {
     const patch = removalPatch(kind, name, path).map((line) => `          ${line}`);
-    return snippet(`Take the field out of the chart's output in ${where("")}:`, [
+    return snippet(`Take the field out of the chart's output. Add this to ${where("")}:`, [
       "spec:",
       "  postRenderers:",
       "    - kustomize:",
@@ -55,7 +58,7 @@ export function ignoreAdvice(manifest: Manifest, path: Path): string | undefined
   }
   if (applier === "flux") {
     return snippet(
-      `Tell Flux to leave the field alone, in ${where("the Kustomization")} (kustomize-controller 1.9 or later):`,
+      `Tell Flux to leave the field alone. Add this to ${where("the Kustomization")} (kustomize-controller 1.9 or later):`,
       [
         "spec:",
         "  ignore:",
@@ -64,9 +67,9 @@ export function ignoreAdvice(manifest: Manifest, path: Path): string | undefined
       ],
     );
   }
-  if (!applier.startsWith("argocd") && !declaredBy) return undefined;
+  if (toolOf(deployer) !== "argocd") return undefined;
   return snippet(
-    `Tell Argo CD to leave the field alone, in ${declaredBy?.kind === "ApplicationSet" ? "the template of " : ""}${where("the Application")}:`,
+    `Tell Argo CD to leave the field alone. Add this to ${declaredBy?.kind === "ApplicationSet" ? "the template of " : ""}${where("the Application")}:`,
     [
       "spec:",
       "  ignoreDifferences:",

@@ -16,6 +16,7 @@ const RULE_OF: Record<Obstacle["type"], string> = {
   defaults: "not-checked",
   remoteChart: "not-checked",
   plugin: "not-checked",
+  elsewhere: "not-checked",
   unresolved: "not-checked",
 };
 
@@ -34,42 +35,44 @@ function keyOf({ type, reason, content, origin: { file, start, isUnreadable } }:
 export function judgeObstacles(head: Rendering, base: Rendering | undefined, rules: Rulebook): Verdict[] {
   const earlier = groupBy(base?.obstacles ?? [], keyOf);
   const rendered = new Set(base?.units.map(({ id }) => id.replace(/ #\w+$/, "")));
+  for (const id of base?.releases ?? []) rendered.add(id);
   // What was built without a part that failed did not render either.
   for (const { type, unit } of base?.obstacles ?? []) if (type === "failed") rendered.delete(unit?.id ?? "");
   const judged = head.obstacles.map((obstacle) => ({
     ...obstacle,
     isNew: earlier.get(keyOf(obstacle))?.pop() === undefined,
   }));
-  return [...groupBy(judged, (obstacle) => (SAID_ONCE.has(obstacle.type) ? obstacle.type : obstacle)).values()].map(
-    (group) => {
-      const sorted = group.toSorted((a, b) => Number(b.isNew) - Number(a.isNew));
-      const { type, origin, reason, unit, isNew } = sorted[0] ?? group[0];
-      const rule = rules.get(RULE_OF[type]);
-      const isBroken = type === "failed" && rendered.has(unit?.id ?? "");
-      const words = {
-        reason,
-        quotedReason: code(reason),
-        reasons: listOf([...new Set(sorted.map((obstacle) => code(obstacle.reason)))]),
-        unit: unit?.label,
-        units: listOf([...new Set(sorted.flatMap((obstacle) => obstacle.unit?.label ?? []))]),
-        isChange: base !== undefined && isNew,
-        isBroken,
-      };
-      const [message, help] = [
-        fill(rule.messages[type] ?? rule.summary, words),
-        fill(rule.snippets[type] ?? rule.advice, words),
-      ];
-      return {
-        isNew: isNew || isBroken,
-        problem: {
-          rule,
-          severity: isBroken ? "error" : rule.severity,
-          evidence: "static",
-          origin: () => origin,
-          message,
-          help,
-        },
-      };
-    },
-  );
+  // Each remote chart that a change bears on is named where it is chosen.
+  const isShared = ({ type, isNew }: Obstacle & { isNew: boolean }): boolean =>
+    SAID_ONCE.has(type) && !(base && isNew && type === "remoteChart");
+  return [...groupBy(judged, (obstacle) => (isShared(obstacle) ? obstacle.type : obstacle)).values()].map((group) => {
+    const sorted = group.toSorted((a, b) => Number(b.isNew) - Number(a.isNew));
+    const { type, origin, reason, unit, isNew } = sorted[0] ?? group[0];
+    const rule = rules.get(RULE_OF[type]);
+    const isBroken = type === "failed" && rendered.has(unit?.id ?? "");
+    const words = {
+      reason,
+      quotedReason: code(reason),
+      reasons: listOf([...new Set(sorted.map((obstacle) => code(obstacle.reason)))]),
+      unit: unit?.label,
+      units: listOf([...new Set(sorted.flatMap((obstacle) => obstacle.unit?.label ?? []))]),
+      isChange: base !== undefined && isNew,
+      isBroken,
+    };
+    const [message, help] = [
+      fill(rule.messages[type] ?? rule.summary, words),
+      fill(rule.snippets[type] ?? rule.advice, words),
+    ];
+    return {
+      isNew: isNew || isBroken,
+      problem: {
+        rule,
+        severity: isBroken ? "error" : rule.severity,
+        evidence: "static",
+        origin: () => origin,
+        message,
+        help,
+      },
+    };
+  });
 }

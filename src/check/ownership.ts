@@ -66,7 +66,7 @@ function doubtAbout({ source, isAmbiguous, spec }: Claim, words: Bindings): stri
 
 const HIDING = {
   argo: {
-    says: "Argo CD is told to ignore the difference, but without `RespectIgnoreDifferences=true` that only hides it.",
+    says: "Argo CD is told to ignore the difference, which only hides it. A sync spares a field only if it is in `ignoreDifferences` and `RespectIgnoreDifferences=true` is set.",
     atMost: undefined,
   },
   flux: {

@@ -14,7 +14,10 @@ export function deployerOfObject(deployer: Deployer, body: Mapping, isFromChart:
   const once = (why: string): Deployer => ({ ...deployer, applier: "create", reason: `${deployer.reason}; ${why}` });
 
   const runsHelmHooks =
-    mayBe("helm") || mayBe("helm-release") || mayBe("argocd") || (tool === "flux" && isFromChart && !deployer.declaredBy);
+    mayBe("helm") ||
+    mayBe("helm-release") ||
+    mayBe("argocd") ||
+    (tool === "flux" && isFromChart && !deployer.declaredBy);
   const isHelmHook = (textAt(annotations, "helm.sh/hook") ?? "crd-install") !== "crd-install";
   if ((runsHelmHooks && isHelmHook) || (mayBe("argocd") && "argocd.argoproj.io/hook" in annotations))
     return once("a hook is created anew each time");

@@ -1,56 +1,47 @@
 // https://argo-cd.readthedocs.io/en/stable/user-guide/sync-options/ and .../diffing/
 import { minimatch } from "minimatch";
 import { groupOf } from "../kubernetes/kinds.js";
-import { ParseError, parseValue } from "../manifest/parse.js";
+import { isPlaceholder } from "../manifest/placeholders.js";
 import { type Manifest, titleOf } from "../manifest/unit.js";
-import {
-  childrenOf,
-  listAt,
-  type Mapping,
-  mappingAt,
-  type Path,
-  textAt,
-  type Value,
-  valueAt,
-} from "../manifest/value.js";
-import { syncOptionsIn, withSyncOptions } from "./annotations.js";
+import { listAt, type Path, textAt, type Value } from "../manifest/value.js";
+import type { ArgoSettings } from "./argo-settings.js";
 import type { Detected, Treatment } from "./deployer.js";
 import { jqCovers, pointerCovers } from "./field-selectors.js";
 
-/** `spec` is the Application's. `settings` is the data of each `argocd-cm` in the repository. */
-export function argoDeployer(spec: Value, declaredBy: Manifest, settings: readonly Mapping[]): Detected {
-  const options = syncOptionsIn(listAt(spec, "syncPolicy", "syncOptions"));
-  const entries = [...listAt(spec, "ignoreDifferences"), ...settings.flatMap(ignoresIn)];
-  const hidesAggregatedRules = settings.some(
-    (data) => valueAt(parsed(data["resource.compareoptions"]), ["ignoreAggregatedRoles"]) === true,
-  );
+/** `spec` is the Application's. */
+export function argoDeployer(spec: Value, declaredBy: Manifest, settings: ArgoSettings): Detected {
+  const has = (option: string): boolean => listAt(spec, "syncPolicy", "syncOptions").includes(option);
+  const entries = [...listAt(spec, "ignoreDifferences"), ...settings.ignores];
   const treatmentOf = (manifest: Manifest, path: Path, manager?: string): Treatment | undefined => {
     if (entries.some((entry) => selects(entry, manifest) && covers(entry, manifest, path, manager)))
-      return options.has("RespectIgnoreDifferences=true") ? "kept" : "hidden";
-    return hidesAggregatedRules && manifest.body.aggregationRule && path[0] === "rules" ? "hidden" : undefined;
+      return has("RespectIgnoreDifferences=true") ? "kept" : "hidden";
+    return settings.hidesAggregatedRules && manifest.body.aggregationRule && path[0] === "rules" ? "hidden" : undefined;
   };
-  return withSyncOptions<Detected>(
-    {
-      applier: "argocd",
-      fieldManager: "argocd-controller",
-      reason: `Argo CD's ${titleOf(declaredBy)}`,
-      declaredBy,
-      treatmentOf,
-    },
-    options,
-  );
+  return {
+    applier: has("Replace=true") ? "replace" : has("ServerSideApply=true") ? "argocd-ssa" : "argocd",
+    tool: "argocd",
+    fieldManager: "argocd-controller",
+    reason: `Argo CD's ${titleOf(declaredBy)}`,
+    declaredBy,
+    treatmentOf,
+  };
 }
 
+/** The group and the kind are globs. The name and the namespace are not. */
 function selects(entry: Value, { groupKind, kind, name, namespace }: Manifest): boolean {
-  const fits = (key: string, text: string, absent: string): boolean => {
-    const pattern = textAt(entry, key) || absent;
+  const matches = (key: string, text: string): boolean => {
+    const pattern = textAt(entry, key) ?? "";
     return pattern === text || pattern === "*" || minimatch(text, pattern);
   };
+  const equals = (key: string, text: string): boolean => {
+    const wanted = textAt(entry, key);
+    return !wanted || wanted === text || isPlaceholder(wanted);
+  };
   return (
-    fits("group", groupOf(groupKind), "") &&
-    fits("kind", kind, "") &&
-    fits("name", name, "*") &&
-    (namespace === "" || fits("namespace", namespace, "*"))
+    matches("group", groupOf(groupKind)) &&
+    matches("kind", kind) &&
+    equals("name", name) &&
+    (namespace === "" || equals("namespace", namespace))
   );
 }
 
@@ -60,29 +51,4 @@ function covers(entry: Value, { body }: Manifest, path: Path, manager: string | 
     listAt(entry, "jqPathExpressions").some((expression) => jqCovers(textAt(expression) ?? "", body, path)) ||
     (manager !== undefined && listAt(entry, "managedFieldsManagers").includes(manager))
   );
-}
-
-function parsed(text: Value | undefined): Value {
-  try {
-    return parseValue(textAt(text) ?? "");
-  } catch (error) {
-    if (error instanceof ParseError) return null;
-    throw error;
-  }
-}
-
-function ignoresIn(data: Mapping): Value[] {
-  const entryOf = (groupKind: string, rules: Value | undefined): Value => {
-    const [kind = "", group = ""] = groupKind === "all" ? ["*", "*"] : groupKind.split(/[_/]/).reverse();
-    return { ...mappingAt(parsed(rules)), group, kind };
-  };
-  const prefix = "resource.customizations.ignoreDifferences.";
-  return [
-    ...Object.entries(data).flatMap(([key, rules]) =>
-      key.startsWith(prefix) ? [entryOf(key.slice(prefix.length), rules)] : [],
-    ),
-    ...childrenOf(parsed(data["resource.customizations"])).map(([key, settings]) =>
-      entryOf(String(key), valueAt(settings, ["ignoreDifferences"])),
-    ),
-  ];
 }

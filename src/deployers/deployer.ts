@@ -10,6 +10,8 @@ import type { Path } from "../manifest/value.js";
  */
 export type Treatment = "kept" | "kept-if-omitted" | "hidden";
 
+export type Tool = "argocd" | "flux" | "helm-release" | "helm" | "kapp";
+
 /** Who applies an object, and how. */
 export interface Deployer {
   readonly applier: ApplierName;
@@ -22,6 +24,10 @@ export interface Deployer {
   readonly isGuess?: boolean;
   /** The object that configures the deployer. */
   readonly declaredBy?: Manifest;
+  /** Where the applier alone does not tell, as Argo CD may replace and Flux may run Helm. */
+  readonly tool?: Tool;
+  /** Names the deployers behind it in a way that outlasts a change to their settings. */
+  readonly keys?: readonly string[];
   /** It deletes and creates an object whose immutable fields have changed. */
   readonly recreates?: boolean;
   readonly treatmentOf?: (manifest: Manifest, path: Path, manager?: string) => Treatment | undefined;
@@ -30,8 +36,27 @@ export interface Deployer {
 /** What a renderer has found out. A flag or the configuration still wins over `applier`. */
 export type Detected = Pick<Deployer, "applier" | "reason"> & Partial<Deployer>;
 
-export function isHelmRelease({ declaredBy }: Deployer): boolean {
-  return declaredBy?.kind === "HelmRelease";
+const TOOLS: Partial<Record<ApplierName, Tool>> = {
+  argocd: "argocd",
+  "argocd-ssa": "argocd",
+  flux: "flux",
+  helm3: "helm",
+  helm4: "helm",
+  kapp: "kapp",
+};
+
+export function toolOf({ applier, tool }: Pick<Deployer, "applier" | "tool">): Tool | undefined {
+  return tool ?? TOOLS[applier];
+}
+
+export function isHelmRelease({ tool }: Deployer): boolean {
+  return tool === "helm-release";
+}
+
+/** Whether a deployer's settings still hold when the user names the applier. */
+export function agreesWith(detected: Detected, applier: ApplierName): boolean {
+  const tool = detected.tool === "helm-release" ? "flux" : detected.tool;
+  return applier === detected.applier || (tool !== undefined && tool === TOOLS[applier]);
 }
 
 export const CHART: Detected = { applier: "helm4", reason: "it is a chart" };

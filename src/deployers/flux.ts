@@ -29,8 +29,12 @@ export function helmReleaseDeployer(declaredBy: Manifest): Detected {
     ["labels", "annotations"].some(
       (map) => textAt(body, "metadata", map, "helm.toolkit.fluxcd.io/driftDetection") === "disabled",
     );
+  // Unless it is told otherwise, an upgrade applies as the install did.
+  const mode = textAt(declaredBy.body, "spec", "upgrade", "serverSideApply") ?? "auto";
+  const wasClientSide = valueAt(declaredBy.body, ["spec", "install", "serverSideApply"]) === false;
   return {
-    applier: "flux",
+    applier: mode === "disabled" || (mode === "auto" && wasClientSide) ? "helm3" : "flux",
+    tool: "helm-release",
     fieldManager: "helm-controller",
     reason: `Flux's ${titleOf(declaredBy)}`,
     declaredBy,

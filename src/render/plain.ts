@@ -10,6 +10,7 @@ import { Unit } from "../manifest/unit.js";
 import { SourceFile } from "../source/file.js";
 import { walk } from "../source/working-tree.js";
 import { batchesIn, candidatesIn, hasManifestExtension, obstaclesIn } from "./files.js";
+import { withKappRules } from "./kapp-rules.js";
 import type { Layout } from "./layout.js";
 import type { Obstacle, RenderContext, Rendering } from "./rendering.js";
 
@@ -59,8 +60,9 @@ function unlisted(file: SourceFile): Obstacle[] {
 
 /** What arrives on standard input was rendered elsewhere, and is one unit. */
 export function renderStream(file: SourceFile, deployerAt: RenderContext["deployerAt"]): Rendering {
+  const deployer = withKappRules(deployerAt, () => [file])(file.path);
   const stream = new Unit({ id: file.path, type: "stream", namespace: "default" }, (unit) =>
-    batchesIn(file, true, () => ({ unit, home: file.path, deployer: deployerAt(file.path) })),
+    batchesIn(file, true, () => ({ unit, home: file.path, deployer })),
   );
   return { units: [stream], obstacles: obstaclesIn(file) };
 }

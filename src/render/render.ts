@@ -3,10 +3,19 @@ import { groupBy } from "../collections.js";
 import type { Manifest, Unit } from "../manifest/unit.js";
 import { changedPaths, type Revision } from "../source/revision.js";
 import { hasManifestExtension } from "./files.js";
+import { catalogOf } from "./gitops/catalog.js";
 import { type Found, mentionsDeployer } from "./gitops/discover.js";
 import { addReleases } from "./gitops/helm-release.js";
 import { shortlist } from "./gitops/shortlist.js";
-import { combine, type Interest, interestIn, type Obstacle, type Recipe, type Rendering, type RenderSettings } from "./rendering.js";
+import {
+  combine,
+  type Interest,
+  interestIn,
+  type Obstacle,
+  type Recipe,
+  type Rendering,
+  type RenderSettings,
+} from "./rendering.js";
 import { type Survey, Surveyor } from "./survey.js";
 
 export interface Renderings {
@@ -105,6 +114,7 @@ async function cook(
   );
   return {
     units,
+    catalog: catalogOf(context).unit,
     releases: released.flatMap(({ releases }) => releases),
     obstacles: saidOnce([...obstacles, ...cooked.obstacles, ...released.flatMap((each) => each.obstacles)]),
   };

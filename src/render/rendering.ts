@@ -22,6 +22,7 @@ export interface Obstacle {
     | "remote"
     | "remoteChart"
     | "plugin"
+    | "elsewhere"
     | "unresolved";
   readonly origin: Origin;
   readonly reason: string;
@@ -36,6 +37,8 @@ export interface Rendering {
   readonly obstacles: readonly Obstacle[];
   /** Every object in the revision as it is written. */
   readonly catalog?: Unit;
+  /** The ids of the HelmReleases that were rendered into the units. */
+  readonly releases?: readonly string[];
 }
 
 export function combine(parts: readonly Rendering[]): Rendering {

@@ -5,7 +5,7 @@ import { count, listOf } from "../words.js";
 import type { Finding, Report } from "./finding.js";
 import { codeSpan, inline, placeLink, proseToMarkdown, tableRow } from "./markdown-text.js";
 import type { PolicyChanges } from "./policy-changes.js";
-import { byUrgency, coverageOf, isGated, tally } from "./summary.js";
+import { byUrgency, coverageOf, gapsOf, isGated, tally } from "./summary.js";
 
 export interface MarkdownOptions {
   readonly filesUrl?: string;
@@ -27,7 +27,7 @@ export function headlineOf({ summary, findings, base }: Report): string {
   const parts = [
     fresh || `no ${base ? "new " : ""}errors or warnings`,
     live && `${live} on the cluster`,
-    summary.notChecked > 0 && `${summary.notChecked} not checked`,
+    ...gapsOf(summary),
   ];
   return `${summary.passed ? "Passed" : "Failed"}: ${parts.filter(Boolean).join(", ")}`;
 }
@@ -48,7 +48,7 @@ function compose(report: Report, shown: readonly Finding[], { filesUrl, notes = 
   const [fresh, old, gaps] = [sections.get("new"), sections.get("old"), sections.get("gaps")];
   const hidden = report.findings.length - shown.length;
   return `${[
-    `## ${report.summary.passed ? "✅" : "❌"} ssa-lint · ${headlineOf(report)}`,
+    `## ${!report.summary.passed ? "❌" : report.summary.changedNotChecked > 0 ? "⚠️" : "✅"} ssa-lint · ${headlineOf(report)}`,
     coverageOf(report.summary, report.base),
     describePolicyChanges(report.policyChanges, filesUrl),
     ...notes.map((note) => `> ${inline(note)}`),

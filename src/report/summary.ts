@@ -23,15 +23,18 @@ export function summarize(
   findings: readonly Finding[],
   failOn: Gate,
   counts: Pick<Summary, "suppressed" | "files" | "objects">,
+  hasBase: boolean,
 ): Summary {
   const total = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
+  const gaps = findings.filter(({ rule }) => GAP_RULES.has(rule));
   return {
     passed: failOn === "never" || !findings.some((finding) => isGated(finding) && isAtLeast(finding.severity, failOn)),
     errors: total("error"),
     warnings: total("warning"),
     notices: total("notice"),
     ...counts,
-    notChecked: findings.filter(({ rule }) => GAP_RULES.has(rule)).length,
+    notChecked: gaps.length,
+    changedNotChecked: hasBase ? gaps.filter(({ isNew }) => isNew).length : 0,
   };
 }
 
@@ -53,12 +56,21 @@ export function verdictOf({ summary, findings, base }: Report): string {
   return `${summary.passed ? "Passed" : "Failed"}: ${found}${old ? `; ${old} already at the base` : ""}. ${coverageOf(summary, base)}`;
 }
 
-export function coverageOf({ objects, files, suppressed, notChecked }: Summary, base: string | undefined): string {
+export function gapsOf({ notChecked, changedNotChecked }: Summary): string[] {
+  const others = notChecked - changedNotChecked;
+  return [
+    changedNotChecked > 0 ? `${changedNotChecked} changed, not checked` : [],
+    others > 0 ? `${others} not checked` : [],
+  ].flat();
+}
+
+export function coverageOf(summary: Summary, base: string | undefined): string {
+  const { objects, files, suppressed } = summary;
   const checked =
     objects > 0
       ? `Checked ${count(objects, "object")} in ${count(files, "file")}`
       : base
         ? "The change touches no Kubernetes object"
         : "Found no Kubernetes object";
-  return `${[checked, notChecked > 0 && `${notChecked} not checked`, suppressed > 0 && `${suppressed} suppressed`].filter(Boolean).join("; ")}.`;
+  return `${[checked, ...gapsOf(summary), suppressed > 0 && `${suppressed} suppressed`].filter(Boolean).join("; ")}.`;
 }

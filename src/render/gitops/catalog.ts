@@ -1,10 +1,13 @@
 // Every object as it is written, whoever deploys it. Deployers refer to sources and settings across units.
-import { lazy, memoize } from "../../collections.js";
+import { posix } from "node:path";
+import { lazy } from "../../collections.js";
+import { ARGO_SETTING, argoSettingsIn } from "../../deployers/argo-settings.js";
 import { kindOf } from "../../kubernetes/kinds.js";
 import { type Manifest, Unit } from "../../manifest/unit.js";
-import { type Mapping, mappingAt, textAt } from "../../manifest/value.js";
 import { ancestorsOf, FolderIndex } from "../../source/folders.js";
-import { batchesIn, hasManifestExtension } from "../files.js";
+import type { Revision } from "../../source/revision.js";
+import { declarationsIn } from "../declaration.js";
+import { batchesIn, hasManifestExtension, textOf } from "../files.js";
 import type { RenderContext } from "../rendering.js";
 
 export const FLUX_KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
@@ -31,21 +34,36 @@ export class Catalog {
     );
   }
 
-  /** From the referrer's own unit if it is there, else the nearest as written. Namespaces are often set later, so they only break ties. */
+  /** Namespaces are often set later, so they only break ties. */
   resolve(referrer: Manifest, kind: string, name: string, namespace = referrer.namespace): Manifest | undefined {
-    const own = referrer.unit.type === "plain" ? [] : referrer.unit.named(kind, name);
-    const all = own.length > 0 ? own : this.unit.named(kind, name);
-    const exact = all.filter((manifest) => manifest.namespace === namespace);
-    return new FolderIndex(exact.length > 0 ? exact : all, ({ file }) => file).nearest(referrer.file)[0];
+    return this.nearest(referrer, (unit) => {
+      const all = unit.named(kind, name);
+      const exact = all.filter((manifest) => manifest.namespace === namespace);
+      return exact.length > 0 ? exact : all;
+    });
   }
 
-  readonly argoSettings = lazy((): Mapping[] =>
-    this.unit
-      .mentioning("ConfigMap", ["argocd-cm"])
-      .flatMap(({ name, body }) => (name === "argocd-cm" ? [mappingAt(body, "data")] : [])),
-  );
+  /** From the referrer's own unit if it is there, else the nearest as written. */
+  nearest(referrer: Manifest, search: (unit: Unit) => readonly Manifest[]): Manifest | undefined {
+    const own = referrer.unit.type === "plain" ? [] : search(referrer.unit);
+    const candidates = own.length > 0 ? own : search(this.unit);
+    return candidates.length < 2
+      ? candidates[0]
+      : new FolderIndex(candidates, ({ file }) => file).nearest(referrer.file)[0];
+  }
 
-  readonly folders = lazy(() => new Set([...this.context.revision.files.keys()].flatMap(ancestorsOf)));
+  readonly argoSettings = lazy(() => {
+    const { revision, reads } = this.context;
+    const files = [...revision.files].flatMap(([path, file]) =>
+      hasManifestExtension(path) && reads(path) && ARGO_SETTING.test(textOf(file)) ? file : [],
+    );
+    return argoSettingsIn(files.flatMap(declarationsIn).map(({ value }) => value));
+  });
+
+  readonly folders = lazy(() => {
+    const direct = new Set([...this.context.revision.files.keys()].map((path) => posix.dirname(path)));
+    return new Set([...direct].flatMap((folder) => [folder, ...ancestorsOf(folder)]));
+  });
 
   /** True unless both it and a git remote are known, and they differ. */
   isThisRepository(url: string | undefined): boolean {
@@ -53,17 +71,19 @@ export class Catalog {
     const theirs = url === undefined ? undefined : repositoryName(url);
     return theirs === undefined || ours.length === 0 || ours.includes(theirs);
   }
-
-  urlOfSource(referrer: Manifest, reference: Mapping): string | undefined {
-    const [kind = "", name = "", namespace] = ["kind", "name", "namespace"].map((key) => textAt(reference, key));
-    return textAt(this.resolve(referrer, kind, name, namespace)?.body, "spec", "url");
-  }
 }
 
-export const catalogOf = memoize((context: RenderContext) => new Catalog(context));
+const catalogs = new WeakMap<Revision, Catalog>();
+
+/** It reads only what all contexts of a revision share. */
+export function catalogOf(context: RenderContext): Catalog {
+  const catalog = catalogs.get(context.revision) ?? new Catalog(context);
+  catalogs.set(context.revision, catalog);
+  return catalog;
+}
 
 /** Host and path, alike for HTTPS and SSH. Nothing for a local path, or an address with a variable in it. */
-export function repositoryName(url: string): string | undefined {
+function repositoryName(url: string): string | undefined {
   const [, host, path] =
     /^(?:https?|ssh|git):\/\/(?:[^/@]*@)?([\w.-]+)(?::\d+)?[/:]([\w./~-]+)$/.exec(url) ??
     /^[\w.-]+@([\w.-]+):([\w./~-]+)$/.exec(url) ??

@@ -1,72 +1,101 @@
 // Deployers are manifests too, often kustomized or deployed by another deployer, so finding them takes rendering.
-import { groupBy } from "../../collections.js";
+import { groupBy, memoize } from "../../collections.js";
 import type { Manifest, Unit } from "../../manifest/unit.js";
-import { hasManifestExtension, mentions } from "../files.js";
+import type { SourceFile } from "../../source/file.js";
+import { hasManifestExtension, textOf } from "../files.js";
 import { interestIn, type Recipe, type RenderContext } from "../rendering.js";
 import { argoDeployments } from "./argo-application.js";
 import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, objectsOf } from "./catalog.js";
-import type { Deployment, Discovery } from "./deployment.js";
+import { type Deployment, deploymentOf, type Discovery } from "./deployment.js";
 import { fluxDeployments } from "./flux-kustomization.js";
 
 const DEPLOYER_API = /apiVersion"?: *["']?(?:kustomize\.toolkit\.fluxcd\.io|argoproj\.io)\//;
-const DEPLOYER_KIND = /^\s*(?:- )?"?kind"?: *["']?(?:Kustomization|Application|ApplicationSet)\b/m;
+const DEPLOYER_KIND = /\bkind"?: *["']?(?:Kustomization|Application|ApplicationSet)\b/;
 const MOST_GENERATIONS = 8;
 
-function deployersIn(units: readonly Unit[]): Manifest[] {
+export interface Found {
+  readonly deployers: readonly Manifest[];
+  /** The recipes that had to be cooked to find them. */
+  readonly carriers: readonly Recipe[];
+}
+
+export function deployersIn(units: readonly Unit[]): Manifest[] {
   return units
     .filter(({ trial }) => !trial)
     .flatMap((unit) => [FLUX_KUSTOMIZATION, APPLICATION, APPLICATION_SET].flatMap((kind) => objectsOf(unit, kind)));
 }
 
-export function deployerFilesIn({ revision, reads }: Pick<RenderContext, "revision" | "reads">): string[] {
-  return [...revision.files].flatMap(([path, file]) =>
-    hasManifestExtension(path) && reads(path) && mentions(file, DEPLOYER_API) && mentions(file, DEPLOYER_KIND)
-      ? path
-      : [],
+export const mentionsDeployer = memoize(
+  (file: SourceFile): boolean => DEPLOYER_API.test(textOf(file)) && DEPLOYER_KIND.test(textOf(file)),
+);
+
+export const deployerFilesIn = memoize(({ revision, reads }: RenderContext): string[] =>
+  [...revision.files].flatMap(([path, file]) =>
+    hasManifestExtension(path) && reads(path) && mentionsDeployer(file) ? path : [],
+  ),
+);
+
+export function discoveryOf(deployer: Manifest, context: RenderContext): Discovery {
+  return (deployer.groupKind === FLUX_KUSTOMIZATION ? fluxDeployments : argoDeployments)(deployer, context);
+}
+
+/** Those that agree in all that matters become one. */
+export function distinct(deployments: readonly Deployment[], context: RenderContext): Deployment[] {
+  return [...groupBy(deployments, ({ id }) => id).values()].map(([first, ...twins]) =>
+    twins.length === 0
+      ? first
+      : deploymentOf(
+          first.plans[0],
+          context,
+          twins.flatMap(({ plans }) => plans),
+        ),
   );
 }
 
-export function deploymentsOf(deployers: readonly Manifest[], context: RenderContext): Discovery {
-  const found = deployers.map((deployer) =>
-    (deployer.groupKind === FLUX_KUSTOMIZATION ? fluxDeployments : argoDeployments)(deployer, context),
-  );
-  const distinct = groupBy(
-    found.flatMap(({ deployments }) => deployments),
-    ({ id }) => id,
-  );
-  const merged = ([first, ...twins]: [Deployment, ...Deployment[]]): Deployment => ({
-    ...first,
-    dependsOn: (interest) => [first, ...twins].some((twin) => twin.dependsOn(interest)),
-  });
-  return { deployments: [...distinct.values()].map(merged), obstacles: found.flatMap(({ obstacles }) => obstacles) };
-}
-
-/** `carriers` are the recipes that had to be cooked to find them. */
+/** A parent may patch its children, fill in their variables or leave them out, and then only its version is real. */
 export async function findDeployers(
   plain: readonly Unit[],
   defaults: readonly Recipe[],
   context: RenderContext,
-): Promise<{ deployers: Manifest[]; carriers: Recipe[] }> {
+): Promise<Found> {
   const files = deployerFilesIn(context);
   if (files.length === 0) return { deployers: [], carriers: [] };
   const interest = interestIn(files);
-  const carriers = defaults.filter((recipe) => recipe.dependsOn(interest));
-  const deployersOf = async (recipes: readonly Recipe[]): Promise<Manifest[]> =>
-    deployersIn((await Promise.all(recipes.map((recipe) => recipe.cook()))).flatMap(({ units }) => units));
+  const roots = defaults.filter((recipe) => recipe.dependsOn(interest));
+  const unitsOf = async (recipe: Recipe): Promise<readonly Unit[]> => (await recipe.cook()).units;
+  const written = deployersIn([...plain, ...(await Promise.all(roots.map(unitsOf))).flat()]);
 
-  const written = [...deployersIn(plain), ...(await deployersOf(carriers))];
-  const deployed: Manifest[] = [];
-  const cooked = new Set<string>();
-  for (let generation = 0, fresh = written; fresh.length > 0 && generation < MOST_GENERATIONS; generation++) {
-    const parents = deploymentsOf(fresh, context).deployments.filter(
-      ({ id, sources }) => !cooked.has(id) && sources.some((source) => source.dependsOn(interest)),
-    );
-    for (const { id } of parents) cooked.add(id);
-    carriers.push(...parents);
-    fresh = await deployersOf(parents);
-    deployed.push(...fresh);
+  const parentsIn = memoize((deployer: Manifest) =>
+    discoveryOf(deployer, context).deployments.filter(({ sources }) =>
+      sources.some((source) => source.dependsOn(interest)),
+    ),
+  );
+  const coverageOf = (parents: readonly Deployment[]): string[] =>
+    parents.flatMap(({ sources }) => sources.flatMap((source) => source.covers()));
+  const [cooked, reached] = [new Map<string, Deployment>(), new Set<string>()];
+  const [seeds, deployed]: [Manifest[], Manifest[]] = [[], []];
+
+  async function descend(from: readonly Manifest[]): Promise<void> {
+    seeds.push(...from);
+    for (let generation = 0, fresh = from; fresh.length > 0 && generation < MOST_GENERATIONS; generation++) {
+      const parents = distinct(fresh.flatMap(parentsIn), context).filter(({ id }) => !cooked.has(id));
+      for (const parent of parents) cooked.set(parent.id, parent);
+      const units = await Promise.all(parents.map(unitsOf));
+      for (const path of coverageOf(parents.filter((_, index) => units[index]?.length))) reached.add(path);
+      fresh = deployersIn(units.flat());
+      deployed.push(...fresh);
+    }
   }
-  // A parent may patch its children or fill in their variables, and then only its version of them is real.
-  const deployedFiles = new Set(deployed.map(({ file }) => file));
-  return { deployers: [...deployed, ...written.filter(({ file }) => !deployedFiles.has(file))], carriers };
+
+  // First those that nothing deploys, then those that deploy themselves, and last what only a false parent claimed.
+  const claimed = new Set(coverageOf(written.flatMap(parentsIn)));
+  const unreached = (): Manifest[] =>
+    written.filter((deployer) => !reached.has(deployer.home) && !seeds.includes(deployer));
+  await descend(written.filter(({ home }) => !claimed.has(home)));
+  await descend(unreached().filter((deployer) => coverageOf(parentsIn(deployer)).includes(deployer.home)));
+  await descend(unreached());
+  return {
+    deployers: [...deployed, ...seeds.filter(({ home }) => !reached.has(home))],
+    carriers: [...roots, ...cooked.values()],
+  };
 }

@@ -1,156 +1,99 @@
 import { posix } from "node:path";
 import { kustomizationDeployer } from "../../deployers/flux.js";
 import type { Manifest } from "../../manifest/unit.js";
-import { childrenOf, listAt, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
-import { ancestorsOf, isWithin } from "../../source/folders.js";
-import { code, listOf } from "../../words.js";
+import { mappingAt, textAt, valueAt } from "../../manifest/value.js";
+import { ancestorsOf } from "../../source/folders.js";
+import { code } from "../../words.js";
 import { type Declaration, partOf } from "../declaration.js";
 import { candidatesIn } from "../files.js";
 import { hasChart } from "../helm/chart.js";
-import { graphOf, type Layer, pathFrom } from "../kustomize/graph.js";
+import { graphOf, type Layer } from "../kustomize/graph.js";
 import type { RenderContext } from "../rendering.js";
-import { type Catalog, catalogOf } from "./catalog.js";
+import { catalogOf } from "./catalog.js";
+import { withCommonMetadata } from "./common-metadata.js";
 import { deploymentOf, type Discovery, unresolved } from "./deployment.js";
-import { editedLayer, filesSource, folderOf, kustomizeSource, type Source } from "./sources.js";
-import { substitute } from "./substitution.js";
+import { editedLayer, presentComponents } from "./edited-layer.js";
+import { foldersIn, sourceObject } from "./flux-sources.js";
+import { filesSource, folderOf, kustomizeSource, type Source, unseenSource } from "./sources.js";
+import { variablesOf, withVariables } from "./substitution.js";
 
-const BEARING_ON_THE_RESULT = [
-  "components",
-  "patches",
-  "images",
-  "targetNamespace",
-  "namePrefix",
-  "nameSuffix",
-  "commonMetadata",
-  "force",
-  "ignore",
-];
+const COPIED_OPTIONS = ["patches", "images", "namePrefix", "nameSuffix"];
+const BEARING_ON_THE_RESULT = [...COPIED_OPTIONS, "components", "targetNamespace", "commonMetadata", "force", "ignore"];
 
 export function fluxDeployments(declaredBy: Manifest, context: RenderContext): Discovery {
   const catalog = catalogOf(context);
   const spec = partOf({ value: declaredBy.body, trace: declaredBy.trace }, "spec");
-  const folder = folderIn(declaredBy, catalog);
-  if (folder === undefined) return { deployments: [], obstacles: [] };
-  if (!catalog.folders().has(folder)) {
-    return {
-      deployments: [],
-      obstacles: context.isSubject(declaredBy.file)
-        ? [unresolved(declaredBy, ["spec", "path"], `the path ${code(folder)} is not in this repository`)]
-        : [],
-    };
+  const reference = mappingAt(spec.value, "sourceRef");
+  const paths = foldersIn(reference, folderOf(textAt(spec.value, "path") ?? "."), declaredBy, catalog);
+  const lost = paths.find((folder) => !catalog.folders().has(folder));
+  if (lost !== undefined) {
+    const obstacles = context.isSubject(declaredBy.file) ? [unresolved(spec, ["path"], lost)] : [];
+    return { deployments: [], paths, obstacles };
   }
 
+  const plan = { declaredBy, name: declaredBy.name, detected: kustomizationDeployer(declaredBy), namespace: "default" };
+  const settings = BEARING_ON_THE_RESULT.map((key) => valueAt(spec.value, [key]));
+  if (paths.length === 0) {
+    const object = sourceObject(reference, declaredBy, catalog);
+    const value = [spec.value, object?.body.spec ?? null];
+    const reason = `the source ${code(textAt(reference, "name") ?? "")} is not this repository`;
+    const sources = [unseenSource(declaredBy.file, reason, { ...partOf(spec, "sourceRef"), value })];
+    const deployment = deploymentOf({ ...plan, sources, settings: value, inputs: object && [object.file] }, context);
+    return { deployments: [deployment], paths, obstacles: [] };
+  }
+
+  const { variables, inputs } = variablesOf(declaredBy, catalog);
+  const sources = paths.map((folder): Source => {
+    const source = sourceOf(folder, spec, variables !== undefined, context);
+    return {
+      ...source,
+      async inflate() {
+        const built = await source.inflate();
+        const { outputs, obstacles } = variables ? withVariables(built, variables, declaredBy) : built;
+        return { outputs: withCommonMetadata(outputs, partOf(spec, "commonMetadata")), obstacles };
+      },
+    };
+  });
+  const deployment = deploymentOf(
+    { ...plan, sources, settings: [settings, paths, variables && [...variables]], inputs },
+    context,
+  );
+  return { deployments: [deployment], paths, obstacles: [] };
+}
+
+function sourceOf(folder: string, spec: Declaration, substitutes: boolean, context: RenderContext): Source {
   const graph = graphOf(context.revision);
-  const components = partOf(spec, "components");
-  const isKept = (path: Value): boolean =>
-    valueAt(spec.value, ["ignoreMissingComponents"]) !== true ||
-    graph.layerAt(pathFrom(folder, textAt(path) ?? "")) !== undefined;
-  const own = graph.layers().find((layer) => layer.folder === folder);
+  const own = layerAt(folder, context);
   const start = own ?? generatedLayer(folder, partOf(spec, "path"), context);
   const layer = editedLayer(start, {
-    components: { ...components, value: components.value && listAt(components.value).filter(isKept) },
+    ...Object.fromEntries(COPIED_OPTIONS.map((key) => [key, partOf(spec, key)])),
+    components: presentComponents(spec, folder, context.revision),
     namespace: partOf(spec, "targetNamespace"),
-    ...Object.fromEntries(["patches", "images", "namePrefix", "nameSuffix"].map((key) => [key, partOf(spec, key)])),
-    commonAnnotations: partOf(spec, "commonMetadata", "annotations"),
   });
-  const { variables, inputs } = variablesOf(declaredBy, catalog);
-  const substitutes = valueAt(spec.value, ["postBuild"]) != null;
+  // Variables are filled into Kustomize's output, which has dropped the quotes around them.
   const isBare = !own && layer === start && !substitutes && graph.linksOf(layer).layers.length === 0;
-  const source = isBare
-    ? filesSource(folder, graph.linksOf(layer).files, context)
-    : substitutes
-      ? withVariables(layer, variables, declaredBy, context)
-      : kustomizeSource(layer, context);
-  const settings = [
-    BEARING_ON_THE_RESULT.map((key) => valueAt(spec.value, [key]) ?? null),
-    substitutes && [...variables],
-  ];
-  const plan = {
-    declaredBy,
-    detected: kustomizationDeployer(declaredBy),
-    namespace: "default",
-    sources: [source],
-    settings,
-    inputs,
-  };
-  return { deployments: [deploymentOf(plan, context)], obstacles: [] };
+  return isBare ? filesSource(folder, graph.linksOf(layer).files, context) : kustomizeSource(layer, context);
 }
 
-/** Where `spec.path` is in this repository; nothing if the source is another. */
-function folderIn(kustomization: Manifest, catalog: Catalog): string | undefined {
-  const reference = mappingAt(kustomization.body, "spec", "sourceRef");
-  const path = folderOf(textAt(kustomization.body, "spec", "path") ?? ".");
-  if (reference.kind === "ExternalArtifact")
-    return artifactFolder(textAt(reference, "name"), path, kustomization, catalog);
-  if (reference.kind === "GitRepository")
-    return catalog.isThisRepository(catalog.urlOfSource(kustomization, reference)) ? path : undefined;
-  // An artifact or a bucket may be built from this repository, but its root says nothing either way.
-  return path !== "." && catalog.folders().has(path) ? path : undefined;
-}
-
-/** Follows an ArtifactGenerator's copies backwards. */
-function artifactFolder(name: string | undefined, path: string, referrer: Manifest, catalog: Catalog): string {
-  const own = referrer.unit.ofKind("ArtifactGenerator");
-  const folders = [...(referrer.unit.type === "plain" ? [] : own), ...catalog.unit.ofKind("ArtifactGenerator")]
-    .flatMap(({ body }) => listAt(body, "spec", "artifacts"))
-    .flatMap((artifact) => (textAt(artifact, "name") === name ? listAt(artifact, "copy") : []))
-    .flatMap((copy) => {
-      const [from = "", to = ""] = ["from", "to"].map((key) => textAt(copy, key)?.replace(/^@[^/]*\/?/, ""));
-      const source = folderOf(from.replace(/[^/]*\*.*/, ""));
-      // As with cp, a folder that is named without a wildcard is copied under its own name.
-      const target = folderOf(from.includes("*") ? to : posix.join(to, posix.basename(source)));
-      return isWithin(path, target) ? folderOf(posix.join(source, posix.relative(target, path))) : [];
-    });
-  return folders.find((folder) => catalog.folders().has(folder)) ?? path;
+/** A file of that name may hold Flux's own Kustomization. */
+function layerAt(folder: string, { revision }: RenderContext): Layer | undefined {
+  const layer = graphOf(revision).layerAt(folder);
+  return textAt(layer?.declaration.value, "apiVersion")?.includes("fluxcd.io") ? undefined : layer;
 }
 
 /** For a folder with no kustomization, Flux lists every manifest below it, and stops at folders that have one. */
-function generatedLayer(folder: string, namedAt: Declaration, { revision, reads }: RenderContext): Layer {
-  const graph = graphOf(revision);
+function generatedLayer(folder: string, namedAt: Declaration, context: RenderContext): Layer {
+  const { revision, reads } = context;
   const resources = [...revision.filesIn(folder)].flatMap(([name, file]) => {
     const folders = ancestorsOf(name).slice(0, -1).reverse();
-    const base = folders.find((inner) => graph.layerAt(posix.join(folder, inner)));
+    // Flux leaves these out of what it fetches.
+    if (!reads(file.path) || /(?:^|\/)\.(?:github\/|circleci\/|sops\.yaml$)/.test(name)) return [];
+    const base = folders.find((inner) => layerAt(posix.join(folder, inner), context));
     if (base !== undefined) return base;
-    const isOutOfSight = !reads(file.path) || folders.some((inner) => hasChart(revision, posix.join(folder, inner)));
+    const isInChart = folders.some((inner) => hasChart(revision, posix.join(folder, inner)));
     const holdsObjects = (): boolean =>
       candidatesIn(file).some((document) => document.error ?? document.objects().length > 0);
-    return /\.ya?ml$/.test(name) && !isOutOfSight && holdsObjects() ? name : [];
+    return /\.ya?ml$/.test(name) && !isInChart && holdsObjects() ? name : [];
   });
   return { folder, declaration: { value: { resources: [...new Set(resources)] }, trace: () => namedAt.trace([]) } };
-}
-
-/** A Secret's values are never taken, since they would then show in findings. */
-function variablesOf(kustomization: Manifest, catalog: Catalog): { variables: Map<string, string>; inputs: string[] } {
-  const postBuild = mappingAt(kustomization.body, "spec", "postBuild");
-  const maps = listAt(postBuild, "substituteFrom").flatMap((entry) =>
-    textAt(entry, "kind") === "ConfigMap"
-      ? (catalog.resolve(kustomization, "ConfigMap", textAt(entry, "name") ?? "") ?? [])
-      : [],
-  );
-  const entries = [...maps.map(({ body }) => body.data), postBuild.substitute].flatMap(childrenOf);
-  return {
-    variables: new Map(entries.map(([name, value]) => [String(name), textAt(value) ?? JSON.stringify(value)])),
-    inputs: maps.map(({ file }) => file),
-  };
-}
-
-function withVariables(
-  layer: Layer,
-  variables: ReadonlyMap<string, string>,
-  declaredBy: Manifest,
-  context: RenderContext,
-): Source {
-  const unknown = new Set<string>();
-  const source = kustomizeSource(layer, context, (text) => substitute(text, variables, unknown));
-  return {
-    ...source,
-    async inflate() {
-      const { outputs, obstacles } = await source.inflate();
-      const reason = `the values of ${listOf([...unknown].sort().map(code))} are not in this repository`;
-      return {
-        outputs,
-        obstacles: [...obstacles, ...(unknown.size > 0 ? [unresolved(declaredBy, ["spec", "postBuild"], reason)] : [])],
-      };
-    },
-  };
 }

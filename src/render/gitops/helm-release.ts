@@ -1,53 +1,53 @@
 // A HelmRelease's objects join the unit that holds it, since an autoscaler beside it is meant for them.
-import { posix } from "node:path";
 import { helmReleaseDeployer } from "../../deployers/flux.js";
-import type { Manifest, Unit } from "../../manifest/unit.js";
-import { mappingAt, textAt, valueAt, withValue } from "../../manifest/value.js";
+import type { Batch, Manifest, Unit } from "../../manifest/unit.js";
+import { textAt, type Value, valueAt } from "../../manifest/value.js";
 import { code } from "../../words.js";
-import { type Declaration, declarationIn, embeddedIn, itemsOf, partOf } from "../declaration.js";
-import { type Chart, chartsOf } from "../helm/chart.js";
+import { type Declaration, embeddedIn, itemsOf, partOf } from "../declaration.js";
 import { type Inflated, inflate, type Release } from "../helm/inflate.js";
-import { inflateRemote } from "../helm/remote.js";
+import { inflateRemote, valuesInChart } from "../helm/remote.js";
+import { valuesIn } from "../helm/values.js";
+import { withUsers } from "../kustomize/recipe.js";
 import { batchesOf } from "../output.js";
 import { type Obstacle, obstacleFrom, type RenderContext, RenderError } from "../rendering.js";
 import { type Catalog, catalogOf, HELM_RELEASE, objectsOf } from "./catalog.js";
-import { unresolved } from "./deployment.js";
+import { withCommonMetadata } from "./common-metadata.js";
 import { postRender } from "./post-render.js";
+import { type ChartChoice, chartChoiceOf, specOf } from "./release-chart.js";
+import { releaseNameOf, withAssignment } from "./release.js";
 import { folderOf } from "./sources.js";
 
-function declarationOf({ body, trace }: Manifest): Declaration {
-  return { value: body, trace };
-}
+const BEARING_ON_THE_RESULT = [
+  "chart",
+  "chartRef",
+  "values",
+  "valuesFrom",
+  "postRenderers",
+  "releaseName",
+  "targetNamespace",
+];
 
-function sourceOf(release: Manifest, catalog: Catalog): { kind: string; object?: Manifest } {
-  const reference = {
-    ...mappingAt(release.body, "spec", "chart", "spec", "sourceRef"),
-    ...mappingAt(release.body, "spec", "chartRef"),
-  };
-  const [kind = "", name = "", namespace] = ["kind", "name", "namespace"].map((key) => textAt(reference, key));
-  return { kind, object: catalog.resolve(release, kind, name, namespace) };
-}
-
-export function localChartOf(release: Manifest, catalog: Catalog): Chart | undefined {
-  const { kind, object } = sourceOf(release, catalog);
-  const path = textAt(release.body, "spec", "chart", "spec", "chart");
-  const isHere =
-    kind === "GitRepository" && path !== undefined && catalog.isThisRepository(textAt(object?.body, "spec", "url"));
-  return isHere ? chartsOf(catalog.context.revision)(folderOf(path)) : undefined;
+interface Released {
+  readonly obstacles: readonly Obstacle[];
+  /** The id of each release that rendered. */
+  readonly releases: readonly string[];
 }
 
 /** The files, besides its own and a local chart's, whose change changes the release. */
-export function inputsOf(release: Manifest, catalog: Catalog): string[] {
-  const values = itemsOf(declarationOf(release), "spec", "valuesFrom").map(({ value }) =>
-    valuesObject(release, value, catalog),
-  );
-  return [sourceOf(release, catalog).object, ...values].flatMap((object) => object?.file ?? []);
+export function inputsOf(release: Manifest, choice: ChartChoice, catalog: Catalog): string[] {
+  const valueFiles = choice.local
+    ? itemsOf(choice.spec, "valuesFiles").map(({ value }) => folderOf(textAt(value) ?? ""))
+    : [];
+  return [...objectsBehind(release, choice, catalog).map(({ file }) => file), ...valueFiles];
 }
 
-function valuesObject(release: Manifest, reference: Declaration["value"], catalog: Catalog): Manifest | undefined {
-  return textAt(reference, "kind") === "ConfigMap"
-    ? catalog.resolve(release, "ConfigMap", textAt(reference, "name") ?? "")
-    : undefined;
+function objectsBehind(release: Manifest, choice: ChartChoice, catalog: Catalog): Manifest[] {
+  const references = itemsOf(specOf(release), "valuesFrom");
+  return [...choice.objects, ...references.flatMap(({ value }) => valuesObject(release, value, catalog) ?? [])];
+}
+
+function valuesObject(release: Manifest, reference: Value, catalog: Catalog): Manifest | undefined {
+  return catalog.resolve(release, textAt(reference, "kind") ?? "", textAt(reference, "name") ?? "");
 }
 
 /** Renders the unit's releases into it. */
@@ -55,90 +55,110 @@ export async function addReleases(
   unit: Unit,
   isWanted: (release: Manifest) => boolean,
   context: RenderContext,
-): Promise<Obstacle[]> {
-  const results = await Promise.all(
-    objectsOf(unit, HELM_RELEASE)
-      .filter(isWanted)
-      .map(async (manifest) => {
-        const notes: Obstacle[] = [];
-        const release = releaseOf(manifest, catalogOf(context), notes);
-        const about = { id: `${unit.id} ${manifest.name}`, label: `HelmRelease ${code(manifest.name)}` };
-        try {
-          const { outputs, obstacles } = await inflateRelease(manifest, release, context);
-          const patched = await postRender(
-            outputs,
-            itemsOf(declarationOf(manifest), "spec", "postRenderers"),
-            context.workshop,
-          );
-          const provenance = { unit, home: manifest.home, namespace: release.namespace };
-          return {
-            batches: batchesOf(patched, provenance, context.deployerAt(manifest.file, helmReleaseDeployer(manifest))),
-            obstacles: [...obstacles, ...notes],
-          };
-        } catch (error) {
-          const obstacle = obstacleFrom(error, manifest.trace(["spec", "chart"]), about);
-          // Values that only the cluster has may be just what the chart misses.
-          return { batches: [], obstacles: obstacle.type === "failed" && notes.length > 0 ? notes : [obstacle] };
-        }
-      }),
-  );
+): Promise<Released> {
+  const manifests = objectsOf(unit, HELM_RELEASE).filter(isWanted);
+  const results = await Promise.all(manifests.map((manifest) => renderRelease(manifest, context)));
   unit.add(results.flatMap(({ batches }) => batches));
-  return results.flatMap(({ obstacles }) => obstacles);
-}
-
-function releaseOf(manifest: Manifest, catalog: Catalog, notes: Obstacle[]): Release {
-  const spec = partOf(declarationOf(manifest), "spec");
-  const [releaseName, targetNamespace] = ["releaseName", "targetNamespace"].map((key) => textAt(spec.value, key));
-  const chart = localChartOf(manifest, catalog);
-  const files = itemsOf(spec, "chart", "spec", "valuesFiles").flatMap(
-    ({ value }) => (chart && catalog.context.revision.files.get(folderOf(textAt(value) ?? ""))) ?? [],
-  );
-  const referenced = itemsOf(spec, "valuesFrom").flatMap((reference) => {
-    const [kind = "", name = "", key = "values.yaml", target] = ["kind", "name", "valuesKey", "targetPath"].map(
-      (field) => textAt(reference.value, field),
-    );
-    const object = valuesObject(manifest, reference.value, catalog);
-    if (!object) {
-      if (valueAt(reference.value, ["optional"]) !== true)
-        notes.push(unresolved(reference, [], `the values in ${kind} ${code(name)} are not known here`));
-      return [];
-    }
-    const text = partOf(declarationOf(object), "data", key);
-    return target
-      ? { value: withValue({}, target.split("."), text.value), trace: () => text.trace([]) }
-      : embeddedIn(text);
-  });
   return {
-    name: (releaseName ?? [targetNamespace, manifest.name].filter(Boolean).join("-")).slice(0, 53),
-    namespace: targetNamespace ?? manifest.namespace,
-    values: [...files.map(declarationIn), ...referenced, partOf(spec, "values")],
-    isUpgrade: true,
+    obstacles: results.flatMap(({ obstacles }) => obstacles),
+    releases: results.flatMap(({ releases }) => releases),
   };
 }
 
-function inflateRelease(manifest: Manifest, release: Release, context: RenderContext): Promise<Inflated> {
+async function renderRelease(manifest: Manifest, context: RenderContext): Promise<Released & { batches: Batch[] }> {
+  const { unit, home, name } = manifest;
   const catalog = catalogOf(context);
-  const chart = localChartOf(manifest, catalog);
-  if (chart) return inflate(chart, release, context.workshop);
-  const { kind, object } = sourceOf(manifest, catalog);
-  const url = textAt(object?.body, "spec", "url");
-  if (object && url && kind === "OCIRepository") {
-    const pin = ["digest", "semver", "tag"].find((key) => textAt(object.body, "spec", "ref", key)) ?? "tag";
-    const address = {
-      repository: url.replace(/\/[^/]*$/, ""),
-      name: posix.basename(url),
-      version: textAt(object.body, "spec", "ref", pin),
+  const [spec, choice] = [specOf(manifest), chartChoiceOf(manifest, catalog)];
+  const about = { id: `${home} ${manifest.namespace}/${name}`, label: `HelmRelease ${code(name)}` };
+  const content = JSON.stringify([
+    BEARING_ON_THE_RESULT.map((key) => valueAt(spec.value, [key])),
+    objectsBehind(manifest, choice, catalog).map(({ body }) => [body.spec, body.data, body.stringData]),
+  ]);
+  const gaps = unknownValuesOf(manifest, catalog);
+  try {
+    const { outputs, obstacles } = await inflateRelease(manifest, choice, context);
+    const patched = await postRender(outputs, itemsOf(spec, "postRenderers"), context.workshop);
+    const shared = withUsers(withCommonMetadata(patched, partOf(spec, "commonMetadata")), context.usersOf);
+    const deployer = context.deployerAt(manifest.file, helmReleaseDeployer(manifest));
+    const batches = batchesOf(shared, { unit, home, namespace: namespaceOf(manifest) }, deployer);
+    return { batches, obstacles: [...obstacles, ...gaps], releases: [about.id] };
+  } catch (error) {
+    const obstacle = obstacleFrom(error, choice.chosenAt(), about);
+    // Values that only the cluster has may be just what the chart misses.
+    const obstacles = obstacle.type === "failed" && gaps.length > 0 ? gaps : [obstacle];
+    const isUnseen = ({ type }: Obstacle): boolean => type === "remoteChart" || type === "elsewhere";
+    return {
+      batches: [],
+      obstacles: obstacles.map((gap) => (isUnseen(gap) ? { ...gap, content } : gap)),
+      releases: [],
     };
-    return inflateRemote(address, () => object.trace(["spec", "ref", pin]), release, context.workshop);
   }
-  const [name = "", version] = ["chart", "version"].map((key) => textAt(manifest.body, "spec", "chart", "spec", key));
-  const chosenAt = (): ReturnType<Manifest["trace"]> =>
-    manifest.trace(["spec", "chart", "spec", version ? "version" : "chart"]);
-  if (url && kind === "HelmRepository")
-    return inflateRemote({ repository: url, name, version }, chosenAt, release, context.workshop);
-  throw new RenderError(
-    `the chart of HelmRelease ${code(manifest.name)} comes from a source that is not in this repository`,
-    "unresolved",
-    chosenAt(),
+}
+
+function namespaceOf({ body, namespace }: Manifest): string {
+  return textAt(body, "spec", "targetNamespace") ?? namespace;
+}
+
+/** A Secret's values are never taken, as findings would show them. */
+function unknownValuesOf(release: Manifest, catalog: Catalog): Obstacle[] {
+  return itemsOf(specOf(release), "valuesFrom").flatMap((reference): Obstacle[] => {
+    const [kind = "", name = ""] = ["kind", "name"].map((key) => textAt(reference.value, key));
+    const object = valuesObject(release, reference.value, catalog);
+    if (object ? kind === "ConfigMap" : valueAt(reference.value, ["optional"]) === true) return [];
+    const reason = `the values in ${kind === "Secret" ? kind : "ConfigMap"} ${code(name)} are not known here`;
+    const content = JSON.stringify([object?.body.data, object?.body.stringData]);
+    return [{ type: "elsewhere", origin: reference.trace([]), reason, content }];
+  });
+}
+
+async function inflateRelease(manifest: Manifest, choice: ChartChoice, context: RenderContext): Promise<Inflated> {
+  const { local, remote, chosenAt, spec } = choice;
+  const { revision, workshop } = context;
+  const files = itemsOf(spec, "valuesFiles");
+  if (local) {
+    const values = files
+      .flatMap(({ value }) => revision.files.get(folderOf(textAt(value) ?? "")) ?? [])
+      .flatMap(valuesIn);
+    return inflate(local, releaseOf(manifest, values, catalogOf(context)), workshop);
+  }
+  if (!remote || /\$\{/.test(JSON.stringify(remote))) {
+    const cause = remote
+      ? "is named by a variable that is not known"
+      : "comes from a source that is not in this repository";
+    throw new RenderError(`the chart of HelmRelease ${code(manifest.name)} ${cause}`, "elsewhere");
+  }
+  const packed = await valuesInChart(remote, workshop);
+  const release = releaseOf(
+    manifest,
+    files.flatMap((entry) => packed(entry) ?? []),
+    catalogOf(context),
   );
+  const includesCrds = textAt(manifest.body, "spec", "upgrade", "crds") === "CreateReplace";
+  return inflateRemote(remote, chosenAt, { ...release, includesCrds }, workshop);
+}
+
+/** The weakest first: the chart's own files, `valuesFrom`, `values`, and references with a `targetPath`. */
+function releaseOf(manifest: Manifest, fromFiles: readonly Declaration[], catalog: Catalog): Release {
+  const spec = specOf(manifest);
+  const references = itemsOf(spec, "valuesFrom").flatMap(({ value }) => {
+    const object = textAt(value, "kind") === "ConfigMap" ? valuesObject(manifest, value, catalog) : undefined;
+    if (!object) return [];
+    const text = partOf(
+      { value: object.body, trace: object.trace },
+      "data",
+      textAt(value, "valuesKey") ?? "values.yaml",
+    );
+    return { text, target: textAt(value, "targetPath"), isLiteral: valueAt(value, ["literal"]) === true };
+  });
+  const values = references.reduce(
+    (layers, { text, target, isLiteral }) => (target ? withAssignment(layers, target, text, isLiteral) : layers),
+    [
+      ...fromFiles,
+      ...references.flatMap(({ text, target }) => (target ? [] : embeddedIn(text))),
+      partOf(spec, "values"),
+    ],
+  );
+  const fallback = [textAt(spec.value, "targetNamespace"), manifest.name].filter(Boolean).join("-");
+  const name = releaseNameOf(textAt(spec.value, "releaseName") ?? fallback);
+  return { name, namespace: namespaceOf(manifest), values, isUpgrade: true };
 }

@@ -7,7 +7,7 @@ import { Graph } from "../kustomize/graph.js";
 import { Staging } from "../kustomize/staging.js";
 import type { Output } from "../output.js";
 import type { Workshop } from "../workshop.js";
-import { editedLayer } from "./sources.js";
+import { editedLayer } from "./edited-layer.js";
 
 /** Runs a HelmRelease's Kustomize patches over a chart's output. A field that no patch set is traced as before. */
 export async function postRender(

@@ -1,15 +1,14 @@
 // The ways in which a deployer turns a folder into objects.
 import { posix } from "node:path";
+import { Minimatch } from "minimatch";
 import { originIn } from "../../manifest/origin.js";
-import { listAt, mappingAt, type Path, type Value, valueAt } from "../../manifest/value.js";
-import type { Declaration } from "../declaration.js";
+import type { SourceFile } from "../../source/file.js";
+import { type Declaration, declarationsIn } from "../declaration.js";
 import { candidatesIn, obstaclesIn } from "../files.js";
 import type { Inflated } from "../helm/inflate.js";
-import { build } from "../kustomize/build.js";
 import { graphOf, type Layer } from "../kustomize/graph.js";
-import { stagingOf } from "../kustomize/recipe.js";
-import { Staging } from "../kustomize/staging.js";
-import type { Interest, RenderContext } from "../rendering.js";
+import { buildOnce } from "../kustomize/recipe.js";
+import { type Interest, type RenderContext, RenderError } from "../rendering.js";
 
 export interface Source {
   /** Where its findings are at home. */
@@ -20,7 +19,8 @@ export interface Source {
   readonly inflate: () => Promise<Inflated>;
   /** The kustomization that it builds. */
   readonly layer?: Layer;
-  readonly isChart?: boolean;
+  /** The name under which it renders a chart. */
+  readonly release?: string;
 }
 
 /** Files that are applied as they are. */
@@ -45,47 +45,43 @@ export function filesSource(folder: string, paths: readonly string[], { revision
   };
 }
 
-/** Flux and Argo CD both edit the folder's kustomization before they build it: lists grow, and the rest is overridden. */
-export function editedLayer(layer: Layer, edits: Readonly<Record<string, Declaration>>): Layer {
-  const { value, trace } = layer.declaration;
-  const given = new Map(Object.entries(edits).filter(([, edit]) => edit.value !== null && edit.value !== ""));
-  if (given.size === 0) return layer;
-  const merged = [...given].map(([key, edit]): [string, Value] => {
-    if (Array.isArray(edit.value)) return [key, [...listAt(value, key), ...edit.value]];
-    return [key, typeof edit.value === "object" ? { ...mappingAt(value, key), ...edit.value } : edit.value];
-  });
-  const traceEdited = (path: Path): ReturnType<Declaration["trace"]> => {
-    const [key = "", step, ...rest] = path;
-    const edit = given.get(String(key));
-    const own = typeof step === "number" ? step - listAt(value, key).length : step;
-    const isEdit = edit && (own === undefined || valueAt(edit.value, [own]) !== undefined);
-    return isEdit ? edit.trace(own === undefined ? [] : [own, ...rest]) : trace(path);
-  };
-  return {
-    folder: layer.folder,
-    declaration: { value: { ...mappingAt(value), ...Object.fromEntries(merged) }, trace: traceEdited },
-  };
-}
-
-export function kustomizeSource(layer: Layer, context: RenderContext, finish?: (text: string) => string): Source {
-  const { revision, workshop } = context;
-  const graph = graphOf(revision);
+export function kustomizeSource(layer: Layer, context: RenderContext): Source {
+  const graph = graphOf(context.revision);
   return {
     folder: layer.folder,
     layer,
     covers: () => graph.closureOf(layer).flatMap((member) => [member.folder, ...graph.pathsOf(member)]),
     dependsOn: (interest) => graph.dependsOn(layer, interest),
-    // An edited kustomization takes the original's place, so it needs a copy of its own.
-    inflate: () =>
-      build(
-        layer,
-        layer === graph.layerAt(layer.folder) ? stagingOf(context) : new Staging(graph, workshop),
-        workshop,
-        finish,
-      ),
+    inflate: () => buildOnce(layer, context),
+  };
+}
+
+/** What cannot be rendered here. A change to its settings or `inputs` is still reported as not checked. */
+export function unseenSource(
+  folder: string,
+  reason: string,
+  settings: Declaration,
+  inputs: ReadonlyMap<string, SourceFile | undefined> = new Map(),
+): Source {
+  const paths = [...inputs.keys()];
+  return {
+    folder,
+    covers: () => paths,
+    dependsOn: (interest) => paths.some(interest.hasFile),
+    inflate() {
+      const contents = [settings, ...[...inputs.values()].flatMap((file) => (file ? declarationsIn(file) : []))];
+      const content = JSON.stringify(contents.map(({ value }) => value));
+      return Promise.reject(new RenderError(reason, "elsewhere", settings.trace([]), content));
+    },
   };
 }
 
 export function folderOf(path: string): string {
   return posix.join(".", path, ".").replace(/\/$/, "");
+}
+
+/** In most of Argo CD's globs, a star also matches a slash. */
+export function greedyGlob(pattern: string): (path: string) => boolean {
+  const glob = new Minimatch(pattern.replaceAll("/", "\0"), { dot: true, nocomment: true });
+  return (path) => glob.match(path.replaceAll("/", "\0"));
 }

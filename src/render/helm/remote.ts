@@ -1,15 +1,34 @@
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import type { Origin } from "../../manifest/origin.js";
-import { childrenOf, isSameValue, type Path, type Value, valueAt } from "../../manifest/value.js";
-import type { Declaration } from "../declaration.js";
+import { childrenOf, isSameValue, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { type Declaration, declarationsIn } from "../declaration.js";
 import type { Output } from "../output.js";
 import { type ChartAddress, fetcherOf } from "../remote/fetcher.js";
 import { isAllowed, withoutCredentials } from "../remote/permission.js";
 import { RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
+import { filesInArchive } from "./archive.js";
 import { argumentsFor, helmOf, type Release, split } from "./command.js";
 import { reasonOf } from "./failure.js";
 import type { Inflated } from "./inflate.js";
+
+/** The values in the chart's file that `name` names. Nothing if it has no such file. */
+export type PackedValues = (name: Declaration) => Declaration[] | undefined;
+
+function urlOf({ repository, name }: ChartAddress): string {
+  return `${repository.replace(/\/$/, "")}/${name}`;
+}
+
+/** Without permission nothing is rendered, and a file's name stands in for it, so that a change of file is noticed. */
+export async function valuesInChart(address: ChartAddress, workshop: Workshop): Promise<PackedValues> {
+  if (!isAllowed(urlOf(address), workshop.options.allowRemote))
+    return ({ value, trace }) => [{ value: { file: value }, trace }];
+  const archive = await fetcherOf(workshop).chart(address);
+  return (name) => {
+    const file = filesInArchive(archive).get(posix.normalize(textAt(name.value) ?? ""));
+    return file && declarationsIn(file).map(({ value }) => ({ value, trace: () => name.trace([]) }));
+  };
+}
 
 /** Findings land on the value that plainly set the field, and otherwise on the line that chose the chart. */
 export async function inflateRemote(
@@ -18,7 +37,7 @@ export async function inflateRemote(
   release: Release,
   workshop: Workshop,
 ): Promise<Inflated> {
-  const url = `${address.repository.replace(/\/$/, "")}/${address.name}`;
+  const url = urlOf(address);
   if (!isAllowed(url, workshop.options.allowRemote)) {
     throw new RenderError(
       `${withoutCredentials(url)} ${address.version ?? ""}`.trim(),

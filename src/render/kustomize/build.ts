@@ -23,13 +23,7 @@ import { contentsOf } from "./writers.js";
 const ANNOTATIONS = ["metadata", "annotations"];
 const ORIGIN = [...ANNOTATIONS, "config.kubernetes.io/origin"];
 
-/** `finish` may rewrite the output before it is read, as Flux does to fill in variables. */
-export async function build(
-  root: Layer,
-  staging: Staging,
-  workshop: Workshop,
-  finish = (text: string) => text,
-): Promise<Inflated> {
+export async function build(root: Layer, staging: Staging, workshop: Workshop): Promise<Inflated> {
   const [kustomize, kubectl] = [workshop.find("kustomize"), workshop.find("kubectl")];
   const program = kustomize ?? kubectl;
   if (!program) throw new RenderError("kustomize", "tool");
@@ -66,7 +60,7 @@ export async function build(
     if (lack && lack.type !== "plugin") throw new RenderError(lack.reason, lack.type, lack.origin, lack.content);
     throw new RenderError(reason, "failed", placeOfFailure(reason, [...staged.keys()], staging.graph));
   });
-  const outputs = candidatesIn(SourceFile.fromText("", finish(text))).map((document): Output => ({
+  const outputs = candidatesIn(SourceFile.fromText("", text)).map((document): Output => ({
     document,
     explain(annotated) {
       const alone =

@@ -6,12 +6,26 @@ import { code } from "../../words.js";
 import { batchesIn, obstaclesIn } from "../files.js";
 import { type Output, unitOf } from "../output.js";
 import { combine, obstacleFrom, type Recipe, type RenderContext, type Rendering } from "../rendering.js";
+import type { Workshop } from "../workshop.js";
 import { build } from "./build.js";
-import { graphOf, type Layer, pathFrom } from "./graph.js";
+import { type Graph, graphOf, type Layer, pathFrom } from "./graph.js";
 import { isGeneratorInput, referencesIn } from "./references.js";
 import { Staging } from "./staging.js";
 
-export const stagingOf = memoize(({ revision, workshop }: RenderContext) => new Staging(graphOf(revision), workshop));
+const buildersOf = memoize((workshop: Workshop) =>
+  memoize((graph: Graph) => {
+    const shared = new Staging(graph, workshop);
+    // A deployer's edit of a kustomization takes the original's place, so it needs a copy of its own.
+    return memoize((layer: Layer) =>
+      build(layer, layer === graph.layerAt(layer.folder) ? shared : new Staging(graph, workshop), workshop),
+    );
+  }),
+);
+
+/** Many deployers may point at one kustomization. */
+export function buildOnce(layer: Layer, { revision, workshop }: RenderContext): ReturnType<typeof build> {
+  return buildersOf(workshop)(graphOf(revision))(layer);
+}
 
 export function isComponent({ declaration }: Layer): boolean {
   return textAt(declaration.value, "kind") === "Component";
@@ -44,6 +58,17 @@ export function kustomizeRecipes(context: RenderContext): Recipe[] {
   const reached = new Set(roots.flatMap((root) => graph.closureOf(root)));
   roots.push(...layers.filter((layer) => !reached.has(layer)));
 
+  const cook = kustomizeCook(context);
+  return roots.map((root) => ({
+    id: root.folder,
+    dependsOn: (interest) => graph.dependsOn(root, interest),
+    cook: () => cook(root),
+  }));
+}
+
+export function kustomizeCook(context: RenderContext): (root: Layer) => Promise<Rendering> {
+  const graph = graphOf(context.revision);
+
   function manifestFilesOf({ folder, declaration }: Layer): SourceFile[] {
     return referencesIn(declaration.value).flatMap(({ at, target }) =>
       isGeneratorInput(at) ? [] : (context.revision.files.get(pathFrom(folder, target)) ?? []),
@@ -54,7 +79,7 @@ export function kustomizeRecipes(context: RenderContext): Recipe[] {
     const { folder, declaration } = layer;
     const info = { id: folder, label: code(folder), type: "kustomize", namespace: "default" } as const;
     try {
-      const { outputs, obstacles } = await build(layer, stagingOf(context), context.workshop);
+      const { outputs, obstacles } = await buildOnce(layer, context);
       const shared = withUsers(outputs, context.usersOf);
       return { units: [unitOf(info, folder, shared, context.deployerAt(folder))], obstacles };
     } catch (error) {
@@ -104,9 +129,5 @@ export function kustomizeRecipes(context: RenderContext): Recipe[] {
     );
   });
 
-  return roots.map((root) => ({
-    id: root.folder,
-    dependsOn: (interest) => graph.dependsOn(root, interest),
-    cook: () => cook(root),
-  }));
+  return cook;
 }

@@ -1,0 +1,91 @@
+// An ApplicationSet's parameters, and the part of its two template languages that picks one.
+import { createHash } from "node:crypto";
+import { childrenOf, isMapping, type Value } from "../../manifest/value.js";
+
+/** Flat, with dotted names, which serves both languages. */
+export type Parameters = Readonly<Record<string, string>>;
+
+/** Stands for a parameter that only the cluster knows. It is plain YAML, and rules take it for a placeholder. */
+export const UNKNOWN = /UNKNOWN_\d{6}/g;
+
+const ACTION = /\{\{-?([^{}]*?)-?\}\}/g;
+
+const FILTERS: Readonly<Record<string, (text: string, argument: string) => string>> = {
+  default: (text, fallback) => text || fallback,
+  lower: (text) => text.toLowerCase(),
+  upper: (text) => text.toUpperCase(),
+  normalize,
+  quote: (text) => JSON.stringify(text),
+  toString: (text: string) => text,
+  trim: (text) => text.trim(),
+};
+
+export function normalize(text: string): string {
+  return text.toLowerCase().replace(/[^a-z\d.-]/g, "-");
+}
+
+export function flatten(value: Value, prefix = ""): Parameters {
+  return Object.fromEntries(
+    childrenOf(value).flatMap(([key, child]): [string, string][] =>
+      typeof child === "object"
+        ? [[`${prefix}${key}`, JSON.stringify(child)], ...Object.entries(flatten(child, `${prefix}${key}.`))]
+        : [[`${prefix}${key}`, String(child)]],
+    ),
+  );
+}
+
+export function mapText(value: Value, change: (text: string) => string): Value {
+  if (Array.isArray(value)) return value.map((item) => mapText(item, change));
+  if (isMapping(value))
+    return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, mapText(child, change)]));
+  return typeof value === "string" ? change(value) : value;
+}
+
+export function fill(value: Value, parameters: Parameters): Value {
+  return mapText(value, (text) => fillText(text, parameters));
+}
+
+export function fillText(text: string, parameters: Parameters): string {
+  return text.replace(ACTION, (_, expression: string) => evaluate(expression, parameters) ?? unknownFor(expression));
+}
+
+/** Keeps the branches that hold. One that may hold is kept too, as it is the one that adds settings. */
+export function withoutConditions(text: string, parameters: Parameters): string {
+  const open: boolean[] = [];
+  const parts = text.split(/\{\{-?\s*(if\s[^{}]*?|else|end)\s*-?\}\}/).map((part, index) => {
+    if (index % 2 === 0) return open.every(Boolean) ? part : "";
+    const wasTaken = part.startsWith("if") || open.pop();
+    if (part !== "end") open.push(part === "else" ? !wasTaken : (holds(part.slice(2).trim(), parameters) ?? true));
+    return "";
+  });
+  return parts.join("");
+}
+
+function holds(condition: string, parameters: Parameters): boolean | undefined {
+  const [, operator, reference = condition, literal] = /^(eq|ne|not) +(\S+)(?: +"(.*)")?$/.exec(condition) ?? [];
+  const text = evaluate(reference, parameters);
+  if (text === undefined) return undefined;
+  if (operator === "eq" || operator === "ne") return (text === literal) === (operator === "eq");
+  return ["", "false", "null"].includes(text) === (operator === "not");
+}
+
+function evaluate(expression: string, parameters: Parameters): string | undefined {
+  const [reference = "", ...calls] = expression.split("|").map((part) => part.trim());
+  const name = reference
+    .replace(/^index\s+/, "")
+    .replace(/["\]]/g, "")
+    .replace(/\s+|\[/g, ".")
+    .replace(/^\$?\.+/, "");
+  let text = Object.hasOwn(parameters, name) ? parameters[name] : undefined;
+  for (const call of calls.filter((written) => written !== "toJson")) {
+    const [, filter = "", argument = ""] = /^(\w+)(?: +"([^"]*)")?$/.exec(call) ?? [];
+    text = text !== undefined && Object.hasOwn(FILTERS, filter) ? FILTERS[filter]?.(text, argument) : undefined;
+  }
+  return text;
+}
+
+/** The same for each use of a parameter, so that what a path shows it to be holds for the others. */
+function unknownFor(expression: string): string {
+  const number = createHash("sha256").update(expression.trim()).digest().readUInt32BE() % 1_000_000;
+  return `UNKNOWN_${String(number).padStart(6, "0")}`;
+}

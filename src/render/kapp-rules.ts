@@ -1,0 +1,29 @@
+import { lazy } from "../collections.js";
+import { kappTreatment } from "../deployers/kapp.js";
+import { childrenOf, textAt, type Value, valueAt } from "../manifest/value.js";
+import { SourceFile } from "../source/file.js";
+import { candidatesIn, mentions } from "./files.js";
+import type { RenderSettings } from "./rendering.js";
+
+type DeployerAt = RenderSettings["deployerAt"];
+
+/** Gives kapp the rebase rules that are written in these files. */
+export function withKappRules(deployerAt: DeployerAt, files: () => readonly SourceFile[]): DeployerAt {
+  const configs = lazy(() => files().flatMap(configsIn));
+  return (path, detected) => {
+    const deployer = deployerAt(path, detected);
+    return deployer.applier === "kapp"
+      ? { ...deployer, treatmentOf: (manifest, field) => kappTreatment(configs(), manifest, field) }
+      : deployer;
+  };
+}
+
+function configsIn(file: SourceFile): Value[] {
+  return (mentions(file, /rebaseRules/) ? candidatesIn(file) : []).flatMap(({ value }): Value[] => {
+    if (textAt(value, "apiVersion")?.startsWith("kapp.k14s.io/")) return [value];
+    const isWrapper = valueAt(value, ["metadata", "labels", "kapp.k14s.io/config"]) !== undefined;
+    return childrenOf(isWrapper ? valueAt(value, ["data"]) : null).flatMap(([, text]) =>
+      configsIn(SourceFile.fromText(file.path, textAt(text) ?? "")),
+    );
+  });
+}
