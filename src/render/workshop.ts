@@ -44,7 +44,7 @@ export class Workshop {
 
   /** Where a path of the repository lies in a copy of it. The whole path is mirrored, as it may start with "..". */
   placeIn(copy: string, path: string): string {
-    return join(copy, resolve(this.options.root, path).replace(":", ""));
+    return join(copy, resolve(this.options.root, path).replace(/^(\w):/, "$1"));
   }
 
   write(path: string, content: string | Buffer): string {

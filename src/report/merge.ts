@@ -18,9 +18,7 @@ export interface Placed extends Verdict {
 const MOST_RELATED = 10;
 
 export function merge(all: readonly Placed[], uneditable: ReadonlySet<SourceFile>): Finding | undefined {
-  // A fault that shows without any switch has nothing to do with one.
-  const untried = all.filter(({ problem }) => !problem.manifest?.unit.trial);
-  const group = untried.length > 0 ? untried : all;
+  const group = withoutNeedlessSwitches(all);
   const rank = ({ problem, isNew }: Placed): number =>
     4 * SEVERITIES.indexOf(problem.severity) + 2 * Number(problem.evidence === "static") + Number(!isNew);
   const [worst] = group.toSorted((a, b) => rank(a) - rank(b));
@@ -63,6 +61,16 @@ export function merge(all: readonly Placed[], uneditable: ReadonlySet<SourceFile
             group.map((entry) => entry.problem),
           ),
   };
+}
+
+/** A fault that shows without a switch has nothing to do with that switch. */
+function withoutNeedlessSwitches(all: readonly Placed[]): Placed[] {
+  const switchesOf = ({ problem }: Placed): string[] => problem.manifest?.unit.trial?.split(",") ?? [];
+  const lists = [...groupBy(all.map(switchesOf), String).values()].map(([first]) => first);
+  return all.filter((entry) => {
+    const own = switchesOf(entry);
+    return !lists.some((other) => other.length < own.length && other.every((setting) => own.includes(setting)));
+  });
 }
 
 function unitsOf(group: readonly Placed[]): string | undefined {

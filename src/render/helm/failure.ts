@@ -1,8 +1,8 @@
 // Reads Helm's errors.
 import { type Origin, originAt } from "../../manifest/origin.js";
+import { isReadable } from "../readable.js";
 import type { RenderError } from "../rendering.js";
 import { type Chart, resolveSource } from "./chart.js";
-import { isTemplate } from "./templates.js";
 
 /** Helm names every template on the way to the fault. The last one, and the cause, say the most. */
 export function reasonOf({ message }: RenderError): string {
@@ -17,7 +17,7 @@ export function reasonOf({ message }: RenderError): string {
 export function placeOfFailure(chart: Chart, reason: string): Origin | undefined {
   const [, source = "", line] = /([\w.-]+\/(?:charts\/[^\s:]+\/)?templates\/[^\s:()]+)(?::(\d+))?/.exec(reason) ?? [];
   const { file } = resolveSource(chart, source);
-  if (!file || !isTemplate("templates/", file)) return undefined;
+  if (!file || !isReadable(file)) return undefined;
   return originAt(file, file.offsetOfLine(Number(line ?? 1)), /\bSecret\b/.test(file.text));
 }
 

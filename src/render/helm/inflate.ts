@@ -5,17 +5,17 @@ import { type Origin, originIn } from "../../manifest/origin.js";
 import { type Mapping, type Path, textAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { code, listOf } from "../../words.js";
-import { candidatesIn } from "../files.js";
+import { candidatesIn, obstaclesIn } from "../files.js";
 import type { Output } from "../output.js";
+import { isReadable } from "../readable.js";
 import { type Obstacle, RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
-import { type Chart, resolveSource } from "./chart.js";
+import { type Chart, familyOf, resolveSource } from "./chart.js";
 import { argumentsFor, capabilitiesOf, helmOf, type Printed, type Release, split } from "./command.js";
+import { type Copy, copyOf } from "./copy.js";
 import { lacksTemplate, lacksValue, placeOfFailure, reasonOf } from "./failure.js";
 import { filesNeedingHelpers, parentsOfValues } from "./gaps.js";
-import { Markers } from "./markers.js";
-import { isEnabled, type Package, packageOf, writePackage } from "./package.js";
-import { isTemplate } from "./templates.js";
+import { isEnabled, packageOf } from "./package.js";
 import { traceTemplate } from "./trace.js";
 import { defaultsOf, effectiveValues, unwritten } from "./values.js";
 
@@ -24,23 +24,6 @@ export type { Release } from "./command.js";
 export interface Inflated {
   readonly outputs: readonly Output[];
   readonly obstacles: readonly Obstacle[];
-}
-
-/** A chart on disk. */
-interface Copy {
-  readonly folder: () => string;
-  readonly markedFolder: () => string;
-  readonly markers: Markers;
-  readonly leftOut: ReadonlySet<SourceFile>;
-}
-
-function copyOf(contents: Package, workshop: Workshop, leftOut: ReadonlySet<SourceFile>): Copy {
-  const markers = new Markers();
-  const write = (rewrite?: (path: string, file: SourceFile) => string | undefined): string =>
-    writePackage(contents, workshop, (path, file) => (leftOut.has(file) ? "" : rewrite?.(path, file)));
-  const mark = (path: string, file: SourceFile): string | undefined =>
-    isTemplate(path.replace(/^(?:charts\/[^/]+\/)+/, ""), file) ? markers.mark(file) : undefined;
-  return { folder: lazy(write), markedFolder: lazy(() => write(mark)), markers, leftOut };
 }
 
 const preparedIn = memoize((workshop: Workshop) =>
@@ -88,7 +71,8 @@ export async function inflate(chart: Chart, release: Release, workshop: Workshop
 
   const { copy, args, output } = await attempt(whole);
   const marked = lazy(() => {
-    const text = workshop.isOpen ? workshop.runNow(helm, [...args, copy.markedFolder()]) : undefined;
+    let text: string | undefined;
+    for (const folder of workshop.isOpen ? copy.markedFolders : []) text ??= workshop.runNow(helm, [...args, folder()]);
     return new Map(split(text ?? "").map(({ id, document }) => [id, document]));
   });
 
@@ -111,7 +95,7 @@ export async function inflate(chart: Chart, release: Release, workshop: Workshop
   const needed = missing.filter(({ dependency, prefix }) => leftOut || isEnabled(dependency, values, prefix));
   return {
     outputs: split(output).map(outputOf),
-    obstacles: [...needed.map(({ obstacle }) => obstacle), ...(leftOut ? [leftOut] : [])],
+    obstacles: [...needed.map(({ obstacle }) => obstacle), ...(leftOut ? [leftOut] : []), ...unreadableIn(chart)],
   };
 }
 
@@ -120,6 +104,14 @@ function traceCrd(file: SourceFile, body: Mapping, path: Path): Origin | undefin
   const name = textAt(body, "metadata", "name");
   const document = candidatesIn(file).find(({ value }) => textAt(value, "metadata", "name") === name);
   return document && originIn(document, path);
+}
+
+/** Such a file is missing from the copy, which Helm would not notice. */
+function unreadableIn(top: Chart): Obstacle[] {
+  return familyOf(top)
+    .flatMap(({ chart }) => [...chart.files])
+    .filter(([path, file]) => /^templates\/|^values\.yaml$/.test(path) && !isReadable(file))
+    .flatMap(([, file]) => obstaclesIn(file));
 }
 
 function leftOutNotice(chart: Chart, { leftOut }: Copy): Obstacle | undefined {

@@ -1,5 +1,6 @@
 // To find which line printed a field, the chart is rendered once more with a marker key beside every key of every
-// template. Unlike a comment, a key survives include, tpl, and a trip through fromYaml and toYaml.
+// template. Unlike a comment, a key survives include, tpl, and a trip through fromYaml and toYaml. Its value is an
+// empty map, which a template can loop over and look into without harm.
 import { mappingAt, type Path, type Value } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { actionsIn } from "./templates.js";
@@ -24,7 +25,7 @@ export class Markers {
       while ((actions[next]?.end ?? Infinity) <= offset) next++;
       if ((actions[next]?.start ?? Infinity) < offset) return line;
       const id = this.places.push({ file, start: offset + lead.length, key }) - 1;
-      return `${lead}${PREFIX}${id}: x\n${" ".repeat(lead.length)}${line.slice(lead.length)}`;
+      return `${lead}${PREFIX}${id}: {}\n${" ".repeat(lead.length)}${line.slice(lead.length)}`;
     });
   }
 

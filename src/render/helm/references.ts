@@ -76,7 +76,7 @@ function pathsOfWord(word: string, place: Place, depth: number): Path[] {
   const [root = "", ...names] = word.split(".").filter((name, index) => name !== "" || index === 0);
   const values = names.indexOf("Values");
   if (values >= 0) {
-    const path = names.slice(values + 1);
+    const path = names.slice(values + 1).filter((name) => name !== "AsMap");
     return [path[0] === "global" ? path : [...place.template.prefix, ...path]];
   }
   if (["Release", "Chart", "Capabilities", "Files", "Template"].includes(names[0] ?? "")) return [];

@@ -117,9 +117,11 @@ function switchOf(settings: readonly Setting[], current: Mapping): Switch | unde
         : withValue(overrides, listPath, valueAt(overrides, listPath) ?? valueAt(current, listPath) ?? []);
     return withValue(start, path, value);
   }, {});
-  const label = changes.map(
-    ({ path, value }) =>
-      `${path.join(".").replace(/\.(\d+)(?=\.|$)/g, "[$1]")}=${JSON.stringify(value).replace(/^"(.*)"$/, "$1")}`,
-  );
-  return { label: label.sort().join(","), values: mappingAt(values) };
+  return { label: changes.map(asFlag).sort().join(","), values: mappingAt(values) };
+}
+
+function asFlag({ path, value }: Setting): string {
+  const word = (item: Value | undefined): string => textAt(item) ?? JSON.stringify(item);
+  const name = path.join(".").replace(/\.(\d+)(?=\.|$)/g, "[$1]");
+  return `${name}=${Array.isArray(value) ? `{${value.map(word).join(",")}}` : word(value)}`;
 }

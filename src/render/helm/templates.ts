@@ -1,6 +1,7 @@
 // Just enough of Go's template syntax to tell which conditions stand around a place.
 import { memoize } from "../../collections.js";
-import { type SourceFile, UnreadableFile } from "../../source/file.js";
+import type { SourceFile } from "../../source/file.js";
+import { isReadable } from "../readable.js";
 import { type Chart, familyOf } from "./chart.js";
 
 export interface Action {
@@ -26,12 +27,7 @@ export interface Template {
 /** The files in `templates/`, and those elsewhere that may be passed to `tpl`. */
 export function isTemplate(path: string, file: SourceFile): boolean {
   if (!/^(?:templates\/|(?!crds\/|ci\/|charts\/|values[^/]*$).*\.(?:ya?ml|tpl)$)/.test(path)) return false;
-  try {
-    return file.text.includes("{{") || path.startsWith("templates/");
-  } catch (error) {
-    if (error instanceof UnreadableFile) return false;
-    throw error;
-  }
+  return isReadable(file) && (path.startsWith("templates/") || file.text.includes("{{"));
 }
 
 export const templatesOf = memoize((top: Chart): Template[] =>

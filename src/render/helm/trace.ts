@@ -7,7 +7,8 @@ import { code } from "../../words.js";
 import type { Declaration } from "../declaration.js";
 import type { KeyPlace, Markers } from "./markers.js";
 import { pathsOf } from "./references.js";
-import { type Action, actionsIn, isControl, parsePipeline, type Template } from "./templates.js";
+import { actionsBetween, blockEnd, itemsPrinting, keyIn, mayPrint, usesLookup } from "./template-text.js";
+import { type Action, parsePipeline, type Template } from "./templates.js";
 import { traceValue } from "./values.js";
 
 export interface Subject {
@@ -38,7 +39,7 @@ function locate(subject: Subject, wanted: Path): Origin {
     const isItem = typeof prefix.at(-1) === "number";
     const place = isItem ? markers.placeOfItem(marked, prefix) : markers.placeOf(marked, prefix);
     if (!place) continue;
-    if (depth < path.length) return below(subject, place, path.slice(depth));
+    if (depth < path.length) return below(subject, place, path.slice(depth), valueAt(body, path));
     return atKey(subject, place, path.length === wanted.length && !isItem ? path : undefined);
   }
   return guess(subject, path);
@@ -47,25 +48,6 @@ function locate(subject: Subject, wanted: Path): Origin {
 function originOf({ body }: Subject, file: SourceFile, start: number, length: number): Origin {
   const isSensitive = body.kind === "Secret" || /\bSecret\b/.test(file.lineText(file.positionAt(start).line));
   return { ...originAt(file, start, isSensitive), keyEnd: start + length, end: start + length };
-}
-
-function actionsBetween(file: SourceFile, from: number, to: number): Action[] {
-  return actionsIn(file).filter((action) => action.start >= from && action.start < to && !isControl(action));
-}
-
-/** Where the key's value ends: at the next line of plain text that is not indented further. */
-function blockEnd({ file, start }: KeyPlace): number {
-  const { line, column } = file.positionAt(start);
-  for (let next = line + 1; next <= file.lineCount; next++) {
-    const [, indent = "", first] = /^( *)(\S)?/.exec(file.lineText(next)) ?? [];
-    const isInside =
-      !first ||
-      "{#".includes(first) ||
-      indent.length >= column ||
-      (indent.length === column - 1 && /^ *- /.test(file.lineText(next)));
-    if (!isInside) return file.offsetOfLine(next);
-  }
-  return file.text.length;
 }
 
 /** The template has the key itself. `path` is given if the field is there, and may be deleted. */
@@ -89,22 +71,12 @@ function atKey(subject: Subject, place: KeyPlace, path: Path | undefined): Origi
   };
 }
 
-/** A key that has nothing below it with these values may have with others. */
-function mayPrint(file: SourceFile, from: number, to: number): boolean {
-  const text = file.text.slice(from, to).replace(/\{\{[^]*?\}\}|#.*/g, "");
-  return text.trim() !== "" || actionsBetween(file, from, to).length > 0;
-}
-
-function usesLookup(file: SourceFile, { text }: Action): boolean {
-  const variables = text.match(/\$\w+/g) ?? [];
-  const sets = (action: Action): boolean => variables.some((name) => action.text.startsWith(`${name} `));
-  return /\blookup\b/.test(text) || actionsIn(file).some((action) => sets(action) && /\blookup\b/.test(action.text));
-}
-
 /** The template has only a key above the field: the rest is in flow style, or is printed by an action such as toYaml. */
-function below(subject: Subject, place: KeyPlace, rest: Path): Origin {
+function below(subject: Subject, place: KeyPlace, rest: Path, value: Value | undefined): Origin {
   const { file, start } = place;
   const end = blockEnd(place);
+  const [item, twin] = rest.length === 1 && typeof rest[0] === "number" ? itemsPrinting(value, file, start, end) : [];
+  if (item !== undefined) return { ...originOf(subject, file, item, 1), isGuess: twin !== undefined };
   const printers = actionsBetween(file, start, end).filter(({ start: at }) => {
     const lead = file.text.slice(file.offsetOfLine(file.positionAt(at).line), at);
     return at < file.offsetOfLine(file.positionAt(start).line + 1) || /^\s*(?:- )?$|\}\}\s*$/.test(lead);
@@ -123,19 +95,6 @@ function below(subject: Subject, place: KeyPlace, rest: Path): Origin {
     isGuess: candidates.length > 1,
     via: best.via,
   };
-}
-
-function keyIn(file: SourceFile, key: string, from: number, to: number): number[] {
-  const spellings = [`${key}:`, `${key}":`];
-  const found: number[] = [];
-  for (let at = file.text.indexOf(key, from); at >= 0 && at < to; at = file.text.indexOf(key, at + 1)) {
-    if (
-      /[\s{,"]/.test(file.text.charAt(at - 1) || " ") &&
-      spellings.some((spelling) => file.text.startsWith(spelling, at))
-    )
-      found.push(at);
-  }
-  return found;
 }
 
 function valueBehind(

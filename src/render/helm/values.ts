@@ -2,7 +2,7 @@ import type { Origin } from "../../manifest/origin.js";
 import { isMapping, type Mapping, mappingAt, type Path, type Value, valueAt, withValue } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { type Declaration, declarationIn, declarationsIn } from "../declaration.js";
-import { requireReadable } from "../readable.js";
+import { requireParsable } from "../readable.js";
 import { type Chart, familyOf } from "./chart.js";
 
 /** Maps are merged; anything else replaces. */
@@ -32,7 +32,7 @@ export function defaultsOf(top: Chart): Declaration[] {
 }
 
 export function valuesIn(file: SourceFile): Declaration[] {
-  return declarationsIn(requireReadable(file));
+  return declarationsIn(requireParsable(file));
 }
 
 /** Values that are in no file. */

@@ -7,7 +7,7 @@ import { isOutside } from "../../source/folders.js";
 import { code } from "../../words.js";
 import { type Declaration, partOf } from "../declaration.js";
 import type { Output } from "../output.js";
-import { requireReadable } from "../readable.js";
+import { requireParsable } from "../readable.js";
 import { type Obstacle, obstacleFrom, RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
 import { inflateUse } from "./charts.js";
@@ -68,7 +68,7 @@ export class Staging {
     const { folder, declaration } = layer;
     const { graph, workshop } = this;
     const own = graph.fileOf(folder);
-    if (own) requireReadable(own);
+    if (own) requireParsable(own);
     const { plugins, charts } = graph.linksOf(layer);
     const place = this.placeOf(folder);
     const obstacles: Obstacle[] = [];
@@ -160,7 +160,7 @@ export class Staging {
       const isFolder = this.graph.revision.filesIn(path).size > 0;
       throw new RenderError(`${target} ${isFolder ? "has no kustomization" : "is not in the repository"}`);
     }
-    if (role === "plugin") requireReadable(file);
+    if (role === "plugin") requireParsable(file);
     // Under its own name, a kustomization that is used as data could be built unchecked.
     if (KUSTOMIZATION_NAMES.some((name) => name.toLowerCase() === posix.basename(path).toLowerCase()))
       return this.workshop.write(`${this.placeOf(path)}.data`, bytesOf(file));

@@ -76,7 +76,8 @@ export function writerIn(declaration: Declaration, field: FieldPath): Writer[] {
 }
 
 function writersInPatch(patch: Declaration, { body, path, field }: Sought): Writer[] {
-  if (!Array.isArray(patch.value)) return writerIn(patch, field);
+  // A patch gives a namespace only to say which object it means.
+  if (!Array.isArray(patch.value)) return path.join("/") === "metadata/namespace" ? [] : writerIn(patch, field);
   return itemsOf(patch).flatMap((operation): Writer[] => {
     const steps = (textAt(operation.value, "path") ?? "")
       .split("/")

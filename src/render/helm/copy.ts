@@ -1,0 +1,30 @@
+import { posix } from "node:path";
+import { lazy } from "../../collections.js";
+import type { SourceFile } from "../../source/file.js";
+import type { Workshop } from "../workshop.js";
+import { Markers } from "./markers.js";
+import { type Package, writePackage } from "./package.js";
+import { isTemplate } from "./templates.js";
+
+/** A chart on disk. Each folder is written when it is first asked for. */
+export interface Copy {
+  readonly folder: () => string;
+  /** With markers everywhere; and with none in helpers, for a chart that computes with their YAML and trips over one. */
+  readonly markedFolders: readonly (() => string)[];
+  readonly markers: Markers;
+  readonly leftOut: ReadonlySet<SourceFile>;
+}
+
+export function copyOf(contents: Package, workshop: Workshop, leftOut: ReadonlySet<SourceFile>): Copy {
+  const markers = new Markers();
+  const folderMarking = (isWanted: (path: string) => boolean): (() => string) =>
+    lazy(() =>
+      writePackage(contents, workshop, (path, file) => {
+        if (leftOut.has(file)) return "";
+        const isMarked = isWanted(path) && isTemplate(path.replace(/^(?:charts\/[^/]+\/)+/, ""), file);
+        return isMarked ? markers.mark(file) : undefined;
+      }),
+    );
+  const markedFolders = [folderMarking(() => true), folderMarking((path) => !posix.basename(path).startsWith("_"))];
+  return { folder: folderMarking(() => false), markedFolders, markers, leftOut };
+}

@@ -1,0 +1,63 @@
+// Reads the YAML between a template's actions, which no parser takes.
+import { textAt, type Value } from "../../manifest/value.js";
+import type { SourceFile } from "../../source/file.js";
+import type { KeyPlace } from "./markers.js";
+import { type Action, actionsIn, isControl } from "./templates.js";
+
+export function actionsBetween(file: SourceFile, from: number, to: number): Action[] {
+  return actionsIn(file).filter((action) => action.start >= from && action.start < to && !isControl(action));
+}
+
+/** Where the key's value ends: at the next line of plain text that is not indented further. */
+export function blockEnd({ file, start }: KeyPlace): number {
+  const { line, column } = file.positionAt(start);
+  for (let next = line + 1; next <= file.lineCount; next++) {
+    const [, indent = "", first] = /^( *)(\S)?/.exec(file.lineText(next)) ?? [];
+    const isInside =
+      !first ||
+      "{#".includes(first) ||
+      indent.length >= column ||
+      (indent.length === column - 1 && /^ *- /.test(file.lineText(next)));
+    if (!isInside) return file.offsetOfLine(next);
+  }
+  return file.text.length;
+}
+
+/** A key that has nothing below it with these values may have with others. */
+export function mayPrint(file: SourceFile, from: number, to: number): boolean {
+  const text = file.text.slice(from, to).replace(/\{\{[^]*?\}\}|#.*/g, "");
+  return text.trim() !== "" || actionsBetween(file, from, to).length > 0;
+}
+
+export function usesLookup(file: SourceFile, { text }: Action): boolean {
+  const variables = text.match(/\$\w+/g) ?? [];
+  const sets = (action: Action): boolean => variables.some((name) => action.text.startsWith(`${name} `));
+  return /\blookup\b/.test(text) || actionsIn(file).some((action) => sets(action) && /\blookup\b/.test(action.text));
+}
+
+export function keyIn(file: SourceFile, key: string, from: number, to: number): number[] {
+  const spellings = [`${key}:`, `${key}":`];
+  const found: number[] = [];
+  for (let at = file.text.indexOf(key, from); at >= 0 && at < to; at = file.text.indexOf(key, at + 1)) {
+    if (
+      /[\s{,"]/.test(file.text.charAt(at - 1) || " ") &&
+      spellings.some((spelling) => file.text.startsWith(spelling, at))
+    )
+      found.push(at);
+  }
+  return found;
+}
+
+/** The list items whose text can print this scalar: those that spell it out, or else those with the most of its start. */
+export function itemsPrinting(value: Value | undefined, file: SourceFile, from: number, to: number): number[] {
+  const wanted = textAt(value) ?? JSON.stringify(value ?? null);
+  const fits = [...file.text.slice(from, to).matchAll(/^( *)- +["']?(.*)/gm)].flatMap(
+    ({ 1: indent = "", 2: item = "", index }) => {
+      const [lead = "", action] = item.replace(/["']?(?: #.*)?\s*$/, "").split("{{");
+      const isFit = action === undefined ? lead === wanted : wanted.startsWith(lead);
+      return isFit ? { start: from + index + indent.length, score: lead.length + Number(action === undefined) } : [];
+    },
+  );
+  const best = Math.max(1, ...fits.map(({ score }) => score));
+  return fits.filter(({ score }) => score === best).map(({ start }) => start);
+}
