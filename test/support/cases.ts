@@ -49,7 +49,7 @@ export function caseFiles(): string[] {
 }
 
 export function casesIn(file: string): Case[] {
-  const document = parseDocument(fs.readFileSync(path.join(FOLDER, file), "utf8"), { customTags });
+  const document = parseDocument(fs.readFileSync(path.join(FOLDER, file), "utf8"), { customTags, merge: true });
   // A mistyped tag is only a warning to the parser.
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) throw new Error(`${file}: ${fault.message}`);
