@@ -94,7 +94,8 @@ export function check(input: CheckInput): Analysis {
     const problems = problemsOf(manifest);
     if (!base) return problems.map((problem) => ({ problem, isNew: true }));
     const before = counterpartOf(manifest);
-    const earlier = before && problems.length > 0 ? problemsOf(before) : [];
+    const forebears = problems.length === 0 ? [] : before ? [before] : namesakesOf(manifest, base.units);
+    const earlier = forebears.flatMap(problemsOf);
     const takeEarlier = (problem: Problem): boolean => {
       const index = earlier.findIndex((old) => isSameFault(old, problem));
       return index >= 0 && earlier.splice(index, 1).length > 0;

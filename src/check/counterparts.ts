@@ -64,9 +64,14 @@ function mostAlike(original: Manifest, candidates: readonly Manifest[]): Manifes
   return candidates.toSorted((a, b) => likeness(b) - likeness(a))[0];
 }
 
-/** An object whose name is random has no counterpart, but its faults are those that its template had before. */
+/** Where an object has no counterpart only because its name is random or its switch is new, what its template made before. */
 export function namesakesOf(manifest: Manifest, base: readonly Unit[]): Manifest[] {
-  if (manifest.unit.type === "plain" || !manifest.trace(["metadata", "name"]).isRandom) return [];
-  const earlier = base.find(({ id }) => id === manifest.unit.id)?.ofKind(manifest.kind) ?? [];
-  return earlier.filter(({ file }) => file === manifest.file);
+  const { unit, kind, home, file, name } = manifest;
+  if (unit.type === "plain") return [];
+  const earlier = base
+    .filter(({ id, label }) => (unit.trial ? label === unit.label : id === unit.id))
+    .flatMap((other) => other.ofKind(kind))
+    .filter((other) => other.home === home && other.file === file);
+  const isRandom = earlier.length > 0 && manifest.trace(["metadata", "name"]).isRandom;
+  return earlier.filter((other) => isRandom || (unit.trial !== undefined && other.name === name));
 }

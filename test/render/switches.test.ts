@@ -65,6 +65,12 @@ test("a workload that is off by default is turned on too", async () => {
   expect(report.findings[0].message).toContain("`runWorker=true,scaleWorker=true`");
 });
 
+test("so is one in the autoscaler's own file", async () => {
+  const both = `${when("if .Values.run", workload())}---\n${when("if .Values.scale")}`;
+  const { findings } = await lintChart({ "templates/web.yaml": both });
+  expect(findings).toMatchObject([{ line: 6, message: expect.stringContaining("`run=true,scale=true`") }]);
+});
+
 test("a workload that has nothing to do with the fault is not named", async () => {
   const { findings } = await lintChart({
     "templates/hpa.yaml": when("if .Values.scale"),

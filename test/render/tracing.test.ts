@@ -60,6 +60,7 @@ test("a template's branches, loops, helpers and list items", () =>
         "  {{- else }}",
         "  priority: 1 # spec.priority",
         "  {{- end }}",
+        "  {{ if true }}hostPID: true{{ end }} # spec.hostPID",
         "  containers:",
         '    {{- range list "a" "b" }}',
         "    - name: {{ . }} # spec.containers.1.name",

@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import { lazy } from "../../collections.js";
+import { mayBeManifest } from "../../manifest/sniff.js";
 import type { SourceFile } from "../../source/file.js";
+import { isReadable } from "../readable.js";
 import type { Workshop } from "../workshop.js";
 import { Markers } from "./markers.js";
 import { type Package, writePackage } from "./package.js";
@@ -15,13 +17,19 @@ export interface Copy {
   readonly leftOut: ReadonlySet<SourceFile>;
 }
 
+/** A template may print a plain manifest too, with `.Files.Get`. */
+function mayBePrinted(path: string, file: SourceFile): boolean {
+  const isData = /^(?!ci\/|Chart\.|values[^/]*$).*\.ya?ml$/.test(path);
+  return isTemplate(path, file) || (isData && isReadable(file) && mayBeManifest(file));
+}
+
 export function copyOf(contents: Package, workshop: Workshop, leftOut: ReadonlySet<SourceFile>): Copy {
   const markers = new Markers();
   const folderMarking = (isWanted: (path: string) => boolean): (() => string) =>
     lazy(() =>
       writePackage(contents, workshop, (path, file) => {
         if (leftOut.has(file)) return "";
-        const isMarked = isWanted(path) && isTemplate(path.replace(/^(?:charts\/[^/]+\/)+/, ""), file);
+        const isMarked = isWanted(path) && mayBePrinted(path.replace(/^(?:charts\/[^/]+\/)+/, ""), file);
         return isMarked ? markers.mark(file) : undefined;
       }),
     );

@@ -39,7 +39,7 @@ export function switchesOf(chart: Chart, values: Mapping, allClues: readonly Clu
 
   function switchesFor(trigger: Place, fields: readonly Place[]): Switch[] {
     // The object that has the field may be off too. Only its own switch is tried, never a guard around the field.
-    const objects = fields.some(({ template }) => template === trigger.template) ? [] : fields;
+    const objects = fields.some((field) => isSameDocument(field, trigger)) ? [] : fields;
     const companions = objects
       .filter(({ template }) => isSamePath(template.prefix, trigger.template.prefix))
       .toSorted((a, b) => likeness(b, trigger) - likeness(a, trigger))
@@ -68,6 +68,11 @@ export function switchesOf(chart: Chart, values: Mapping, allClues: readonly Clu
     })
     .toSorted((a, b) => Number(a.isLongShot ?? false) - Number(b.isLongShot ?? false));
   return [...groupBy(switches, ({ label }) => label).values()].map(([first]) => first);
+}
+
+function isSameDocument(a: Place, b: Place): boolean {
+  const startOf = ({ template, offset }: Place): number => template.file.text.lastIndexOf("\n---", offset);
+  return a.template === b.template && startOf(a) === startOf(b);
 }
 
 /** `worker-hpa.yaml` goes with `worker-deployment.yaml`. */

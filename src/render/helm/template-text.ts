@@ -40,7 +40,7 @@ export function keyIn(file: SourceFile, key: string, from: number, to: number): 
   const found: number[] = [];
   for (let at = file.text.indexOf(key, from); at >= 0 && at < to; at = file.text.indexOf(key, at + 1)) {
     if (
-      /[\s{,"]/.test(file.text.charAt(at - 1) || " ") &&
+      /[\s{},"]/.test(file.text.charAt(at - 1) || " ") &&
       spellings.some((spelling) => file.text.startsWith(spelling, at))
     )
       found.push(at);

@@ -89,7 +89,11 @@ function below(subject: Subject, place: KeyPlace, rest: Path, value: Value | und
     return { ...originOf(subject, file, written[0], key?.length ?? 0), isGuess: written.length > 1 };
   const candidates = proven.length > 0 ? proven : withValues;
   const [best] = candidates;
-  if (!best) return originOf(subject, file, start, place.key.length);
+  if (!best)
+    return {
+      ...originOf(subject, file, start, place.key.length),
+      isGuess: file.text.slice(start, end).trim().includes("\n"),
+    };
   return {
     ...originOf(subject, file, best.action.start, best.action.end - best.action.start),
     isGuess: candidates.length > 1,

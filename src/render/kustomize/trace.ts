@@ -17,44 +17,57 @@ export interface Entry {
   readonly isListedBy: (layer: Layer) => boolean;
 }
 
-/** The layers that the object passes through, in the order in which they act on it. */
-function layersOver(root: Layer, entry: Entry, graph: Graph): Layer[] {
-  const visited = new Set<Layer>();
+const MOST_WAYS = 50;
+
+/** The layers that the object may have passed through, each way in the order in which they act on it. */
+function waysUp(root: Layer, entry: Entry, graph: Graph): Layer[][] {
+  const open = new Set<Layer>();
   const childrenOf = (layer: Layer, key: RegExp): Layer[] =>
     referencesIn(layer.declaration.value).flatMap(({ at, target }) =>
       key.test(String(at[0])) ? (graph.layerAt(pathFrom(layer.folder, target)) ?? []) : [],
     );
-  function climb(layer: Layer, isPresent: boolean): Layer[] {
-    if (visited.has(layer)) return [];
-    visited.add(layer);
-    const below = isPresent
-      ? []
-      : (childrenOf(layer, /^(?:resources|bases)$/)
-          .map((child) => climb(child, false))
-          .find((chain) => chain.length > 0) ?? []);
-    let isHere = isPresent || below.length > 0 || entry.isListedBy(layer);
+  function climb(layer: Layer, isPresent: boolean): Layer[][] {
+    if (open.has(layer)) return [];
+    open.add(layer);
+    const below = isPresent ? [] : childrenOf(layer, /^(?:resources|bases)$/).flatMap((child) => climb(child, false));
+    let ways = isPresent || entry.isListedBy(layer) ? [[], ...below] : below;
     // A component acts on all that has been gathered before it, and may add objects of its own.
     for (const component of childrenOf(layer, /^components$/)) {
-      const chain = climb(component, isHere);
-      isHere ||= chain.length > 0;
-      below.push(...chain);
+      const through = climb(component, ways.length > 0);
+      ways = ways.length > 0 ? ways.map((way) => [...way, ...(through[0] ?? [])]) : through;
     }
-    visited.delete(layer);
-    return isHere ? [...below, layer] : [];
+    open.delete(layer);
+    return ways.slice(0, MOST_WAYS).map((way) => [...way, layer]);
   }
   return climb(root, false);
 }
 
+/** The first name, and the name after each layer. */
+function namesAlong(way: readonly Layer[], { value }: Declaration): string[] {
+  const names = [textAt(value, "metadata", "name") ?? textAt(value, "name") ?? ""];
+  for (const { declaration } of way) {
+    const [prefix = "", suffix = ""] = ["namePrefix", "nameSuffix"].map((key) => textAt(declaration.value, key));
+    names.push(`${prefix}${names.at(-1) ?? ""}${suffix}`);
+  }
+  return names;
+}
+
+/** A root may hold one base several times, under different names or in different namespaces. */
+function likeliestWay(ways: readonly Layer[][], body: Mapping, source: Declaration): Layer[] {
+  const [name, namespace] = ["name", "namespace"].map((key) => textAt(body, "metadata", key));
+  const namespaceOf = (way: readonly Layer[]): string | undefined =>
+    way.map(({ declaration }) => textAt(declaration.value, "namespace")).findLast(Boolean) ??
+    textAt(source.value, "metadata", "namespace");
+  const named = ways.filter((way) => namesAlong(way, source).at(-1) === name);
+  return named.find((way) => namespaceOf(way) === namespace) ?? named[0] ?? ways[0] ?? [];
+}
+
 export function traceBuilt(body: Mapping, wanted: Path, entry: Entry, root: Layer, graph: Graph): Origin {
   const { source, isWritten } = entry;
-  const layers = layersOver(root, entry, graph);
-  const names = new Set([textAt(body, "metadata", "name") ?? ""]);
-  let name = textAt(source.value, "metadata", "name") ?? textAt(source.value, "name") ?? "";
-  for (const { declaration } of layers) {
-    names.add(name);
-    name = `${textAt(declaration.value, "namePrefix") ?? ""}${name}${textAt(declaration.value, "nameSuffix") ?? ""}`;
-  }
-  const nameInBuild = isWritten ? [...names].at(-1) : undefined;
+  const layers = likeliestWay(waysUp(root, entry, graph), body, source);
+  const history = namesAlong(layers, source);
+  const names = new Set([...history, textAt(body, "metadata", "name") ?? ""]);
+  const nameInBuild = isWritten ? history.at(-2) : undefined;
   const shape = Shape.ofBuiltIn(textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? "");
 
   const written = [textAt(source.value, "metadata", "namespace") ?? "default", textAt(body, "metadata", "namespace")];
