@@ -20,6 +20,8 @@ inputs:
     description: URL prefixes that rendering may fetch remote bases and charts from, one a line; * for any. None by default.
   platform:
     description: aks, eks, gke or openshift. Turns on the rules for that platform's own controllers.
+  snapshot:
+    description: A file from `ssa-lint snapshot`, or from `kubectl get --show-managed-fields`, to predict conflicts from.
   fail-on:
     description: What fails the step. error (default), warning or never.
   config:

@@ -1,3 +1,5 @@
+import type { Deployer } from "../deployers/deployer.js";
+import { APPLIERS } from "../kubernetes/appliers.js";
 import { CRD } from "../kubernetes/kinds.js";
 import type { Manifest } from "../manifest/unit.js";
 import { firstDifference, textAt, valueAt } from "../manifest/value.js";
@@ -9,6 +11,11 @@ import { pointerTo, problemAt } from "./problem.js";
 export function isInstalledOnce({ isChartCrd, deployer }: Manifest): boolean {
   const isUpgradedByFlux = textAt(deployer.declaredBy?.body, "spec", "upgrade", "crds") === "CreateReplace";
   return isChartCrd === true && !isUpgradedByFlux && !["argocd", "argocd-ssa", "create"].includes(deployer.applier);
+}
+
+/** Helm never upgrades a chart's CRD, so a person does it with kubectl. */
+export function byHand({ deployer }: Manifest): Deployer {
+  return { ...deployer, applier: "kubectl-ssa", fieldManager: APPLIERS["kubectl-ssa"].fieldManager };
 }
 
 export const checkChartCrd: ChangeCheck = (manifest, before, { rules }) => {

@@ -16,6 +16,8 @@ export interface Clash extends Sighting {
   readonly manager?: string;
   /** The manager's write was made in its name, as it was not running or had no cause to act. */
   readonly isStandIn?: boolean;
+  /** Why it may not come to that. */
+  readonly doubt?: string;
   /** For a reset. `undefined` is an absent field. */
   readonly values?: { readonly live: Value | undefined; readonly next: Value | undefined };
 }
@@ -54,6 +56,8 @@ export interface Testimony {
   readonly results: readonly Result[];
   /** It comes from the user's own cluster. */
   readonly isLive: boolean;
+  /** `server` unless it is worked out from a snapshot. */
+  readonly evidence?: "snapshot";
   /** Completes "... on": "Kubernetes 1.34.3", say. */
   readonly server: string;
 }

@@ -7,7 +7,7 @@ import { atMost } from "../rules/severity.js";
 import { code, count, shellWord } from "../words.js";
 import { isInstalledOnce } from "./chart-crd.js";
 import { withDoubts } from "./doubts.js";
-import type { Clash, Gap, Observation, Refusal, Result, Testimony } from "./observation.js";
+import type { Clash, Gap, Observation, Refusal, Testimony } from "./observation.js";
 import { type Problem, problemAt, type Verdict } from "./problem.js";
 
 /** Managers that write when a person tells them to, and so will not fight back. */
@@ -15,7 +15,7 @@ const DEPLOY_TOOL =
   /^(?:kubectl|oc$|k9s$|helm$|kapp$|before-first-apply$|terraform|hashicorp|pulumi|replicas-handover$)/i;
 
 export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony, rules: Rulebook): Verdict[] {
-  const { results, isLive, server } = testimony;
+  const { results, isLive, server, evidence = "server" } = testimony;
   const byManifest = groupBy(verdicts, ({ problem }) => problem.manifest);
   const confirmed = new Map<Verdict, Verdict>();
   const added: Verdict[] = [];
@@ -34,18 +34,15 @@ export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony
       confirmed.set(verdict, {
         ...verdict,
         isLive: isFailure,
-        problem: { ...problem, severity, evidence: "server", manager, message },
+        problem: { ...problem, severity, evidence, manager, message },
       });
     }
     if (matches.length === 0 && isNews(observation)) {
-      const problem = withDoubts(
-        problemOf(observation, server, rules),
-        observation.outcome === "rejected" ? observation.doubt : undefined,
-      );
+      const problem = withDoubts({ ...problemOf(observation, server, rules), evidence }, observation.doubt);
       added.push({ problem, isNew: !isOld, isLive: isFailure });
     }
   }
-  return [...verdicts.map((verdict) => confirmed.get(verdict) ?? verdict), ...added, ...gapsIn(results, server, rules)];
+  return [...verdicts.map((verdict) => confirmed.get(verdict) ?? verdict), ...added, ...gapsIn(testimony, rules)];
 }
 
 function isCertainFailure(observation: Clash | Refusal): boolean {
@@ -57,8 +54,12 @@ function isCertainFailure(observation: Clash | Refusal): boolean {
 function confirms(observation: Clash | Refusal, { outcome, path = [], field }: Problem): boolean {
   const isSameKind =
     observation.outcome === outcome || (observation.outcome === "conflict" && outcome === "left-behind");
-  if (!isSameKind) return false;
-  if (observation.outcome === "left-behind" || (field !== undefined && field === observation.field)) return true;
+  if (!isSameKind || (observation.outcome !== "rejected" && observation.doubt)) return false;
+  if (
+    (observation.outcome === "left-behind" && !observation.manager) ||
+    (field !== undefined && field === observation.field)
+  )
+    return true;
   if (path.length === 0) return observation.path.length === 0 || observation.field === ".metadata.resourceVersion";
   // What is missing is placed on its parent, and has nothing to do with that parent's other fields.
   const isMissing = observation.outcome === "rejected" && observation.reason.startsWith("Required value");
@@ -115,7 +116,7 @@ function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook
     return problemAt(rules.get("apply-rejected"), manifest, path, { ...shared, bindings });
   }
   const { manager = "", isStandIn } = observation;
-  const rule = rules.get(outcome === "conflict" ? "field-conflict" : "field-reset");
+  const rule = rules.get(`field-${outcome}`);
   return problemAt(rule, manifest, path, {
     ...shared,
     manager,
@@ -125,7 +126,7 @@ function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook
     bindings: {
       field: code(field ?? ""),
       manager: code(manager),
-      where: `On ${server}${isStandIn ? ", after a stand-in for its write" : ""}`,
+      where: `${server === "the snapshot" ? "In" : "On"} ${server}${isStandIn ? ", after a stand-in for its write" : ""}`,
       change: changeOf(observation),
       command: forcedDeploy(manifest),
     },
@@ -141,7 +142,7 @@ function forcedDeploy({ deployer, unit, file, home }: Manifest): string {
 }
 
 /** One notice for each cause, however many objects it hides. */
-function gapsIn(results: readonly Result[], server: string, rules: Rulebook): Verdict[] {
+function gapsIn({ results, server, evidence }: Testimony, rules: Rulebook): Verdict[] {
   const isGap = (observation: Observation): observation is Gap => observation.outcome === "unknown";
   const gaps = results.map(({ observation }) => observation).filter(isGap);
   return [...groupBy(gaps, ({ reason }) => reason).values()].map(([first, ...others]) => {
@@ -150,8 +151,8 @@ function gapsIn(results: readonly Result[], server: string, rules: Rulebook): Ve
     const what = `${titleOf(manifest)}${more > 0 ? ` and ${count(more, "other object")}` : ""}`;
     const details = {
       says: "dryRun",
-      snippet: lacksDefinition ? "nameCrd" : "dryRun",
-      evidence: "server",
+      snippet: evidence ?? (lacksDefinition ? "nameCrd" : "dryRun"),
+      evidence: evidence ?? "server",
       field: undefined,
       bindings: { what, server, reason },
     } as const;

@@ -1,4 +1,4 @@
-import { parseArgs } from "node:util";
+import { parseArgs, type ParseArgsConfig } from "node:util";
 import { DEFAULT_TIMEOUT_SECONDS } from "../deadline.js";
 import { SetupError } from "../errors.js";
 import { APPLIER_NAMES } from "../kubernetes/appliers.js";
@@ -14,6 +14,7 @@ const OPTIONS = {
   "config-from": { type: "string" },
   exclude: { type: "string", multiple: true },
   "dry-run": { type: "string" },
+  snapshot: { type: "string" },
   crds: { type: "string", multiple: true },
   "kubernetes-version": { type: "string" },
   "kind-image": { type: "string" },
@@ -32,6 +33,8 @@ const OPTIONS = {
 } as const;
 
 export const USAGE = `Usage: ssa-lint [options] [paths...]
+       ssa-lint snapshot [options]   Record who owns what in a cluster
+       ssa-lint owners KIND/NAME     Show an object's fields by manager
 
 Finds the fields in Kubernetes manifests that will fight the cluster. Paths are
 files, folders or globs; the current folder by default, - for standard input.
@@ -51,6 +54,7 @@ How it is deployed
                            ${APPLIER_NAMES.slice(9).join(", ")}
   --platform NAME          aks, eks, gke or openshift: adds its own controllers
   --field-manager NAME     Default: the applier's own
+  --snapshot FILE          Predict conflicts from a cluster's recorded ownership
 
 Ask a real API server
   --dry-run TARGET         off (default), kind, local (no Docker) or cluster
@@ -79,23 +83,30 @@ Exit status: 0 passed, 1 failed, 2 could not run.
 export type Arguments = ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>>;
 
 export function parseArguments(args: string[]): Arguments {
-  const { tokens } = parseArgs({ args, options: OPTIONS, allowPositionals: true, strict: false, tokens: true });
-  for (const token of tokens) {
-    if (token.kind === "option" && !Object.hasOwn(OPTIONS, token.name)) {
-      throw new SetupError(
-        unknownChoice(
-          "option",
-          token.rawName,
-          Object.keys(OPTIONS).map((name) => `--${name}`),
-        ),
-      );
-    }
-  }
+  return parseOptions(args, OPTIONS, "ssa-lint");
+}
+
+export function parseOptions<Options extends NonNullable<ParseArgsConfig["options"]>>(
+  args: string[],
+  options: Options,
+  command: string,
+): ReturnType<typeof parseArgs<{ options: Options; allowPositionals: true }>> {
+  const known: ParseArgsConfig["options"] = options;
+  const { tokens } = parseArgs({ args, options: known, allowPositionals: true, strict: false, tokens: true });
+  const unknown = tokens.find((token) => token.kind === "option" && !Object.hasOwn(options, token.name));
+  if (unknown?.kind === "option")
+    throw new SetupError(
+      unknownChoice(
+        "option",
+        unknown.rawName,
+        Object.keys(options).map((name) => `--${name}`),
+      ),
+    );
   try {
-    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+    return parseArgs({ args, options, allowPositionals: true });
   } catch (error) {
     throw new SetupError(
-      `${(error as Error).message.split("\n", 1).join("").replace(/\.$/, "")}. See ssa-lint --help.`,
+      `${(error as Error).message.split("\n", 1).join("").replace(/\.$/, "")}. See ${command} --help.`,
     );
   }
 }

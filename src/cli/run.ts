@@ -38,14 +38,12 @@ const FORMATS = {
   markdown: (report) => formatMarkdown(report),
 } satisfies Record<string, (report: Report, terminal: Terminal) => string>;
 
-const RESERVED = ["snapshot", "owners"];
-
 /** Resolves to whether the gate passes. */
 export async function run(args: string[], host: Host): Promise<boolean> {
-  if (RESERVED.includes(args[0] ?? "")) {
-    throw new SetupError(
-      `"${args[0] ?? ""}" is reserved for a subcommand. To check a folder of that name, write ./${args[0] ?? ""}.`,
-    );
+  const [command, ...rest] = args;
+  if (command === "snapshot" || command === "owners") {
+    await (await import("./subcommands.js"))[command](rest, host);
+    return true;
   }
   const { values, positionals } = parseArguments(args);
   const answer = await answerOf(values, host);
@@ -91,6 +89,7 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
     paths: positionals.length === 0 ? ["."] : positionals.filter((path) => path !== "-"),
     exclude: values.exclude,
     base: values.base,
+    snapshot: values.snapshot,
     platform: optionalOneOf("platform", values.platform, PLATFORMS),
     allowRemote: values["allow-remote"],
     applier: optionalOneOf("applier", values.applier, APPLIER_NAMES),

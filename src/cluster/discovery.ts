@@ -8,6 +8,7 @@ export interface Resource {
   version: string;
   kind: string;
   plural: string;
+  shortNames: string[];
   namespaced: boolean;
   verbs: string[];
   subresources: string[];
@@ -26,6 +27,7 @@ const AGGREGATED_DISCOVERY = ["v2", "v2beta1"]
 const resourceSchema = z.object({
   resource: z.string(),
   responseKind: z.object({ kind: z.string() }).nullish(),
+  shortNames: z.array(z.string()).nullish(),
   scope: z.string(),
   verbs: z.array(z.string()).nullish(),
   subresources: z.array(z.object({ subresource: z.string() })).default([]),
@@ -91,7 +93,7 @@ async function readGroups(api: ApiClient, path: string, signal?: AbortSignal): P
 
 function resourcesOf(group: z.infer<typeof groupSchema>): Resource[] {
   return group.versions.flatMap(({ version, resources }) =>
-    resources.flatMap(({ resource, responseKind, scope, verbs, subresources }) => {
+    resources.flatMap(({ resource, responseKind, shortNames, scope, verbs, subresources }) => {
       // An entry with no kind only holds subresources.
       if (!responseKind?.kind) return [];
       return {
@@ -99,6 +101,7 @@ function resourcesOf(group: z.infer<typeof groupSchema>): Resource[] {
         version,
         kind: responseKind.kind,
         plural: resource,
+        shortNames: shortNames ?? [],
         namespaced: scope === "Namespaced",
         verbs: verbs ?? [],
         subresources: subresources.map(({ subresource }) => subresource),

@@ -63,6 +63,25 @@ export function pathOf(root: Value, field: FieldPath): Path {
   });
 }
 
+/** As `pathOf`, but where the schema knows a list's keys, an item that leaves one out matches only its default. */
+export function valueOfField(
+  root: Value | undefined,
+  field: FieldPath,
+  rootShape: Shape | undefined,
+): { value: Value | undefined; path: Path; shape: Shape | undefined } {
+  let [value, shape] = [root, rootShape];
+  const path = field.map((step) => {
+    const list = shape;
+    const isKnown = typeof step === "object" && "key" in step && list?.keys !== undefined && Array.isArray(value);
+    const position = isKnown
+      ? (value as Value[]).findLastIndex((item) => isSameValue(list.keyOf(item), step.key))
+      : positionOf(value, step);
+    [value, shape] = [valueAt(value, [position]), shape?.child(position)];
+    return position;
+  });
+  return { value, path, shape };
+}
+
 const LITERAL = String.raw`"(?:[^"\\]|\\.)*"|[^,\]"]*`;
 const PAIR = String.raw`[\w-]*=(?:${LITERAL})`;
 const BRACKETS = new RegExp(String.raw`^\[(${PAIR}(?:,${PAIR})*|\d+)\]`);

@@ -1,5 +1,6 @@
-import { isMapping, listAt, type Mapping, mappingAt, textAt, type Value } from "../manifest/value.js";
-import type { FieldPath, Step } from "./field-path.js";
+import { childrenOf, isMapping, listAt, type Mapping, mappingAt, textAt, type Value } from "../manifest/value.js";
+import { type FieldPath, spell, type Step, stepTo } from "./field-path.js";
+import type { Shape } from "./shape.js";
 
 /** An Update and an Apply under one name are two managers, and so are writes through different subresources. */
 export interface Manager {
@@ -14,24 +15,51 @@ export interface Ownership {
 }
 
 export function ownershipOf(object: Value): Ownership[] {
-  return listAt(object, "metadata", "managedFields").map((entry) => ({
+  // A write to `/scale` can leave one manager with two entries, of which the server reads only the last.
+  const keyOf = (entry: Value): string =>
+    ["manager", "operation", "subresource", ...(textAt(entry, "operation") === "Apply" ? [] : ["apiVersion"])]
+      .map((key) => textAt(entry, key))
+      .join("\n");
+  const entries = new Map(listAt(object, "metadata", "managedFields").map((entry) => [keyOf(entry), entry]));
+  return [...entries.values()].map((entry) => ({
     manager: {
       name: textAt(entry, "manager") ?? "",
       operation: textAt(entry, "operation") ?? "Update",
       subresource: textAt(entry, "subresource"),
     },
-    fields: fieldsIn(mappingAt(entry, "fieldsV1"), []),
+    fields: leavesOf(mappingAt(entry, "fieldsV1")).map(({ field }) => field),
   }));
 }
 
 /** FieldsV1 is a trie. A node is a member of the set if it has no children, or has the child ".". */
-function fieldsIn(node: Mapping, prefix: FieldPath): FieldPath[] {
+export function leavesOf(node: Mapping, prefix: FieldPath = []): { field: FieldPath; leaf: Value }[] {
   return Object.entries(node).flatMap(([label, child]) => {
-    if (label === ".") return [prefix];
+    if (label === ".") return [{ field: prefix, leaf: child }];
     const step = stepOf(label);
     if (step === undefined) return [];
-    return isMapping(child) && Object.keys(child).length > 0 ? fieldsIn(child, [...prefix, step]) : [[...prefix, step]];
+    return isMapping(child) && Object.keys(child).length > 0
+      ? leavesOf(child, [...prefix, step])
+      : [{ field: [...prefix, step], leaf: child }];
   });
+}
+
+/** Nobody ever owns these. */
+const UNOWNED =
+  /^\.(?:apiVersion|kind|metadata\.(?:name|namespace|uid|resourceVersion|generation|creationTimestamp|selfLink|managedFields))$/;
+
+/** The fields that a create of this value would own. */
+export function fieldsOfValue(value: Value, shape: Shape | undefined, prefix: FieldPath = []): FieldPath[] {
+  if (UNOWNED.test(spell(prefix))) return [];
+  const isWhole = shape ? shape.isAtomic : Array.isArray(value);
+  const below = (isWhole ? [] : childrenOf(value)).flatMap(([key, child]) =>
+    fieldsOfValue(child, shape?.child(key), [...prefix, typeof key === "string" ? key : stepTo(child, key, shape)]),
+  );
+  return prefix.length > 0 ? [prefix, ...below] : below;
+}
+
+export function labelOf(step: Step): string {
+  if (typeof step !== "object") return typeof step === "string" ? `f:${step}` : `i:${step}`;
+  return "key" in step ? `k:${JSON.stringify(step.key)}` : `v:${JSON.stringify(step.member)}`;
 }
 
 function stepOf(label: string): Step | undefined {

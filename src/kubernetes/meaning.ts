@@ -21,7 +21,17 @@ const DEFAULTS = new Map<string, Value>(
     periodSeconds: 10,
     successThreshold: 1,
     failureThreshold: 3,
+    expirationSeconds: 3600,
+    allocationMode: "ExactCount",
+    count: 1,
   }),
+);
+
+/** Go holds these by pointer, so that zero, false or empty is not the same as unset. */
+const ZERO_COUNTS = new Set(
+  `runAsUser runAsGroup fsGroup runAsNonRoot privileged allowPrivilegeEscalation readOnlyRootFilesystem hostUsers
+  automountServiceAccountToken enableServiceLinks shareProcessNamespace terminationGracePeriodSeconds optional
+  defaultMode replicas backoffLimitPerIndex storageClassName`.split(/\s+/),
 );
 
 const SUFFIXES: Record<string, number> = {
@@ -53,16 +63,22 @@ export function meaningOf(value: Value | undefined, path: Path): Value | undefin
   if (FREE_FORM.test(parent)) return value === undefined ? undefined : (value ?? "");
   if (/^(?:requests|limits|capacity)$/.test(parent) || /^(?:sizeLimit|divisor)$/.test(key))
     return quantityOf(value) ?? value ?? undefined;
-  if (!value || value === DEFAULTS.get(key)) return undefined;
+  if (value == null || (!value && !ZERO_COUNTS.has(key)) || value === DEFAULTS.get(key)) return undefined;
   if (Array.isArray(value))
     return value.length > 0 ? value.map((item, index) => meaningOf(item, [...path, index]) ?? null) : undefined;
   if (!isMapping(value)) return value;
-  const entries = childrenOf(value).flatMap(([name, child]): [string | number, Value][] => {
+  const entries = childrenOf(withoutAlias(value)).flatMap(([name, child]): [string | number, Value][] => {
     const meaning =
       name === "imagePullPolicy" && child === pullPolicyOf(value) ? undefined : meaningOf(child, [...path, name]);
     return meaning === undefined ? [] : [[name, meaning]];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** A Pod's `serviceAccount` is the old name of `serviceAccountName`. */
+function withoutAlias(value: Mapping): Mapping {
+  const { serviceAccount, ...rest } = value;
+  return serviceAccount && "containers" in value ? { serviceAccountName: serviceAccount, ...rest } : value;
 }
 
 function pullPolicyOf(container: Mapping): string {

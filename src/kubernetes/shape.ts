@@ -43,7 +43,11 @@ export class Shape {
 
   static ofCustom(crd: Mapping, apiVersion: string): Shape | undefined {
     const schema = valueAt(versionOf(crd, apiVersion), ["schema", "openAPIV3Schema"]);
-    return isMapping(schema) ? new Shape({ ...schema, "x-kubernetes-embedded-resource": true }, true) : undefined;
+    return isMapping(schema) ? Shape.ofSchema(schema) : undefined;
+  }
+
+  static ofSchema(schema: Mapping): Shape {
+    return new Shape({ ...schema, "x-kubernetes-embedded-resource": true }, true);
   }
 
   /** `undefined` where the schema does not describe the child. */

@@ -23,14 +23,18 @@ export function containersOf(workload: Value): Value[] {
   return [...listAt(pod, "spec", "initContainers"), ...listAt(pod, "spec", "containers")];
 }
 
-/** The last value of a Go-style flag in a container's command line: "true" for a bare flag, and "" for none. */
-export function flagOf(container: Value, name: string): string {
-  const words = [...listAt(container, "command"), ...listAt(container, "args")].flatMap((word) =>
+export function commandLineOf(container: Value): string[] {
+  return [...listAt(container, "command"), ...listAt(container, "args")].flatMap((word) =>
     (textAt(word) ?? JSON.stringify(word)).split(/\s+/),
   );
-  const index = words.findLastIndex((word) => word.replace(/^--?/, "-").split("=", 1)[0] === `-${name}`);
-  const [word, next = "-"] = words.slice(index);
-  if (index < 0 || word === undefined) return "";
-  const value = word.includes("=") ? word.slice(word.indexOf("=") + 1) : next.startsWith("-") ? "true" : next;
-  return value.replace(/^(["'])(.*)\1$/, "$2");
+}
+
+/** Each value of a Go-style flag in a container's command line, with "true" for a bare flag. */
+export function flagsOf(container: Value, name: string): string[] {
+  return commandLineOf(container).flatMap((word, index, words) => {
+    if (word.replace(/^--?/, "-").split("=", 1)[0] !== `-${name}`) return [];
+    const next = words[index + 1] ?? "-";
+    const value = word.includes("=") ? word.slice(word.indexOf("=") + 1) : next.startsWith("-") ? "true" : next;
+    return value.replace(/^(["'])(.*)\1$/, "$2");
+  });
 }

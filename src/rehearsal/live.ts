@@ -1,5 +1,5 @@
 // The user's own cluster has its history already, and is only asked.
-import { isInstalledOnce } from "../check/chart-crd.js";
+import { byHand, isInstalledOnce } from "../check/chart-crd.js";
 import type { Analysis } from "../check/check.js";
 import { gapIn, type Observation, type Result, resultsOf } from "../check/observation.js";
 import type { ApiResponse } from "../cluster/api.js";
@@ -9,7 +9,7 @@ import { isSameValue } from "../manifest/value.js";
 import { isTrouble, messageIn } from "./answers.js";
 import { ask } from "./ask.js";
 import type { Objects } from "./objects.js";
-import { byHand, inPlaceOfRequest } from "./special-cases.js";
+import { inPlaceOfRequest } from "./special-cases.js";
 
 export async function askLiveCluster(objects: Objects, analysis: Analysis): Promise<Result[]> {
   async function dryRun(manifest: Manifest, previous: Manifest | undefined): Promise<Observation[]> {

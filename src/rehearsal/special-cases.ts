@@ -1,10 +1,8 @@
 import { gapIn, type Observation } from "../check/observation.js";
-import type { Deployer } from "../deployers/deployer.js";
-import { APPLIERS, type ApplierName } from "../kubernetes/appliers.js";
 import { groupOf } from "../kubernetes/kinds.js";
 import { isPlaceholder } from "../manifest/placeholders.js";
 import type { Manifest } from "../manifest/unit.js";
-import { textAt, valueAt, type Path } from "../manifest/value.js";
+import { valueAt, type Path } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
 import { code } from "../words.js";
 import type { Objects } from "./objects.js";
@@ -41,30 +39,6 @@ export function unservedVersion(manifest: Manifest, served: readonly string[]): 
 
 function isStandingIn(text: string): boolean {
   return isPlaceholder(text) || /^[A-Z][A-Z\d-]+$/.test(text);
-}
-
-/** Helm never upgrades a chart's CRD, so a person does it with kubectl. */
-export function byHand({ deployer }: Manifest): Deployer {
-  return { ...deployer, applier: "kubectl-ssa", fieldManager: APPLIERS["kubectl-ssa"].fieldManager };
-}
-
-const ARGO_CD = ["argocd", "argocd-ssa"] as const;
-
-const RECREATION: readonly { annotation: string; value: RegExp; appliers: readonly ApplierName[] }[] = [
-  { annotation: "helm.sh/hook", value: /./, appliers: ["helm3", "helm4", "flux", ...ARGO_CD] },
-  { annotation: "argocd.argoproj.io/hook", value: /./, appliers: ARGO_CD },
-  { annotation: "argocd.argoproj.io/sync-options", value: /\bForce=true/, appliers: ARGO_CD },
-  { annotation: "kustomize.toolkit.fluxcd.io/force", value: /^enabled$/i, appliers: ["flux"] },
-  { annotation: "kapp.k14s.io/update-strategy", value: /replace$/, appliers: ["kapp"] },
-  { annotation: "kapp.k14s.io/versioned", value: /^/, appliers: ["kapp"] },
-];
-
-/** Its deployer deletes the object and creates it again, so that what was there before cannot be in the way. */
-export function isRecreated({ body, deployer }: Manifest): boolean {
-  return RECREATION.some(({ annotation, value, appliers }) => {
-    const text = textAt(body, "metadata", "annotations", annotation);
-    return text !== undefined && value.test(text) && (deployer.isAssumed || appliers.includes(deployer.applier));
-  });
 }
 
 /** The live fields that kapp's default rules carry over, beyond those that the server keeps by itself. */

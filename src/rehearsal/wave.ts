@@ -1,5 +1,5 @@
 // A dry run on an empty cluster finds nothing. So each object gets the history that it will have in real life.
-import { isInstalledOnce } from "../check/chart-crd.js";
+import { byHand, isInstalledOnce } from "../check/chart-crd.js";
 import type { Analysis } from "../check/check.js";
 import { gapIn, isSameObservation, type Observation, type Result, resultsOf } from "../check/observation.js";
 import { groupBy } from "../collections.js";
@@ -12,7 +12,7 @@ import { disarm } from "./disarm.js";
 import { establish } from "./establish.js";
 import type { Address, Objects } from "./objects.js";
 import { needsVolume, provideAccount, provideVolume } from "./props.js";
-import { byHand, inPlaceOfRequest, unservedVersion } from "./special-cases.js";
+import { inPlaceOfRequest, unservedVersion } from "./special-cases.js";
 import type { Stage } from "./stage.js";
 import { managerOf, standIn } from "./stand-in.js";
 import { HPA, type Role } from "./waves.js";

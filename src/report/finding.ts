@@ -48,6 +48,8 @@ export interface Finding extends Location {
   };
   readonly field?: string;
   readonly manager?: string;
+  /** All the owners, where the field has more than one. */
+  readonly managers?: readonly string[];
   readonly applier?: ApplierName;
   readonly outcome?: Outcome;
   readonly evidence: Evidence;
@@ -88,7 +90,21 @@ export interface Reach {
   readonly silenced: () => readonly Finding[];
 }
 
+/** The snapshot's age and coverage. */
+export interface SnapshotUse {
+  readonly file: string;
+  readonly takenAt?: string;
+  /** For kubectl's output, which does not say when it was taken. */
+  readonly lastWrite?: string;
+  readonly objects: number;
+  /** The objects that were looked up, and those that were found. */
+  readonly checked: number;
+  readonly covered: number;
+  readonly unreadable: readonly string[];
+}
+
 export interface Report {
+  readonly snapshot?: SnapshotUse;
   readonly summary: Summary;
   /** By file and line. */
   readonly findings: readonly Finding[];

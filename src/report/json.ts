@@ -13,6 +13,7 @@ function publicFields(finding: Finding): object {
     object,
     field,
     manager,
+    managers,
     applier,
     outcome,
     evidence,
@@ -32,6 +33,7 @@ function publicFields(finding: Finding): object {
     object,
     field,
     manager,
+    managers,
     applier,
     outcome,
     evidence,
@@ -42,6 +44,6 @@ function publicFields(finding: Finding): object {
   };
 }
 
-export function formatJson({ summary, findings, units }: Report): string {
-  return `${JSON.stringify({ version: 1, summary, findings: findings.map(publicFields), units: units() }, null, 2)}\n`;
+export function formatJson({ summary, findings, units, snapshot }: Report): string {
+  return `${JSON.stringify({ version: 1, summary, findings: findings.map(publicFields), units: units(), snapshot }, null, 2)}\n`;
 }

@@ -5,7 +5,7 @@ import { count, listOf } from "../words.js";
 import type { Finding, Report } from "./finding.js";
 import { codeSpan, inline, placeLink, proseToMarkdown, tableRow } from "./markdown-text.js";
 import type { PolicyChanges } from "./policy-changes.js";
-import { byUrgency, coverageOf, gapsOf, isGated, tally } from "./summary.js";
+import { byUrgency, coverageOf, describeSnapshot, gapsOf, isGated, tally } from "./summary.js";
 
 export interface MarkdownOptions {
   readonly filesUrl?: string;
@@ -50,6 +50,7 @@ function compose(report: Report, shown: readonly Finding[], { filesUrl, notes = 
   return `${[
     `## ${!report.summary.passed ? "❌" : report.summary.changedNotChecked > 0 ? "⚠️" : "✅"} ssa-lint · ${headlineOf(report)}`,
     coverageOf(report.summary, report.base),
+    report.snapshot && inline(describeSnapshot(report.snapshot)),
     describePolicyChanges(report.policyChanges, filesUrl),
     ...notes.map((note) => `> ${inline(note)}`),
     hidden > 0 &&

@@ -7,7 +7,7 @@ import type { Origin } from "../manifest/origin.js";
 import { textAt } from "../manifest/value.js";
 import { SEVERITIES } from "../rules/severity.js";
 import { type SourceFile, STREAM_NAME } from "../source/file.js";
-import { listOf } from "../words.js";
+import { code, listOf } from "../words.js";
 import type { Finding, Fix, Location, Related } from "./finding.js";
 import { isNeededElsewhere } from "./sharing.js";
 
@@ -25,6 +25,9 @@ export function merge(all: readonly Placed[], uneditable: ReadonlySet<SourceFile
   if (!worst) return undefined;
   const { problem, origin } = worst;
   const { manifest } = problem;
+  const managers = [
+    ...new Set(group.flatMap((entry) => (entry.problem.evidence === "static" ? [] : (entry.problem.manager ?? [])))),
+  ];
   const isNeeded = problem.removal !== undefined && isNeededElsewhere(all);
   const isGenerated = uneditable.has(origin.file) && origin.file.path !== STREAM_NAME;
   const instead =
@@ -43,12 +46,20 @@ export function merge(all: readonly Placed[], uneditable: ReadonlySet<SourceFile
     },
     field: problem.field,
     manager: problem.manager,
+    managers: managers.length > 1 ? managers : undefined,
     applier: manifest?.deployer.applier,
     outcome: problem.outcome,
     evidence: problem.evidence,
     isRendered: group.some((entry) => (entry.problem.manifest?.unit.type ?? "plain") !== "plain"),
     newIn: group.flatMap(({ isNew, problem }) => (isNew && problem.manifest ? problem.manifest.home : [])),
-    message: [problem.message, unitsOf(group), origin.isGuess && "The line is a guess."].filter(Boolean).join(" "),
+    message: [
+      problem.message,
+      managers.length > 1 && `It is shared by ${listOf(managers.map(code))}.`,
+      unitsOf(group),
+      origin.isGuess && "The line is a guess.",
+    ]
+      .filter(Boolean)
+      .join(" "),
     help: [isGenerated && "This file is generated, so make the change in its source.", instead ?? problem.help]
       .filter(Boolean)
       .join(" "),

@@ -1,7 +1,7 @@
 import { GAP_RULES } from "../check/obstacles.js";
 import { isAtLeast, SEVERITIES, type Severity } from "../rules/severity.js";
-import { count } from "../words.js";
-import type { Finding, Report, Summary } from "./finding.js";
+import { code, count, listOf } from "../words.js";
+import type { Finding, Report, SnapshotUse, Summary } from "./finding.js";
 
 export const GATES = ["error", "warning", "never"] as const;
 
@@ -73,4 +73,16 @@ export function coverageOf(summary: Summary, base: string | undefined): string {
         ? "The change touches no Kubernetes object"
         : "Found no Kubernetes object";
   return `${[checked, ...gapsOf(summary), suppressed > 0 && `${suppressed} suppressed`].filter(Boolean).join("; ")}.`;
+}
+
+export function describeSnapshot({ file, takenAt, lastWrite, checked, covered, unreadable }: SnapshotUse): string {
+  const hours = Math.max(0, Math.floor((Date.now() - Date.parse(takenAt ?? lastWrite ?? "")) / 3_600_000));
+  const age = hours < 1 ? "under an hour" : hours < 48 ? count(hours, "hour") : count(Math.floor(hours / 24), "day");
+  const when = Number.isNaN(hours)
+    ? "is of unknown age"
+    : takenAt
+      ? `is ${age} old`
+      : `is at most ${age} old, by its last write`;
+  const gaps = unreadable.length > 0 ? ` Its export could not read ${listOf(unreadable.map(code))}.` : "";
+  return `The snapshot ${code(file)} ${when}, and has ${covered} of the ${count(checked, "object")} looked up.${gaps}`;
 }

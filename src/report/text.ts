@@ -2,7 +2,7 @@ import picocolors from "picocolors";
 import { count, printable } from "../words.js";
 import type { Finding, Location, Report } from "./finding.js";
 import { plainLines } from "./prose.js";
-import { verdictOf } from "./summary.js";
+import { describeSnapshot, verdictOf } from "./summary.js";
 
 export interface Terminal {
   readonly hasColour: boolean;
@@ -24,7 +24,7 @@ export function formatText(report: Report, { hasColour, width }: Terminal): stri
     return linesOf(finding, repeatsHelp ? "As above." : finding.help, palette, width).join("\n");
   });
   const verdict = palette.bold(palette[report.summary.passed ? "green" : "red"](verdictOf(report)));
-  return `${[...sections, [verdict, ...fixHints(report.findings)].join("\n")].join("\n\n")}\n`;
+  return `${[...sections, [verdict, ...(report.snapshot ? [describeSnapshot(report.snapshot)] : []), ...fixHints(report.findings)].join("\n")].join("\n\n")}\n`;
 }
 
 function linesOf(finding: Finding, help: string, palette: Palette, width: number): string[] {

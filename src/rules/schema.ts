@@ -36,13 +36,20 @@ const shared = {
     .describe("Lowers an error to a warning, and says why."),
 };
 
+const fix = closedObject({
+  when: expression.default("true"),
+  safeWhen: expression.default("true"),
+  notFor: z.array(applier).default([]).describe("Appliers under which no step makes deleting safe."),
+  firstDo: z.string().optional().describe("The id of a rule whose advice must be followed before the field is deleted."),
+});
+
 const claim = closedObject({
-  target: kinds.optional().describe("The kinds whose field is claimed. With a source, any kind by default."),
+  target: kinds.optional().describe("The kinds whose field is claimed. Any kind by default."),
   source: closedObject({
     kinds,
     when: expression.optional(),
     refersTo: expression.describe(
-      'The target, or a list of them: name, and optionally apiVersion, kind and namespace ("*" for any).',
+      'The target, or a list of them: name, and optionally apiVersion, kind and namespace. A name or namespace may be "*".',
     ),
     at: field.optional().describe("The line to show as the related location."),
   })
@@ -57,7 +64,7 @@ const claim = closedObject({
     .optional()
     .describe("The claim holds only where the user has named this platform."),
   when: expression.optional().describe("The controller writes the field only if this holds."),
-  except: closedObject({ kinds, mentions, when: expression })
+  except: closedObject({ kinds, mentions: mentions.optional(), when: expression })
     .optional()
     .describe("An object in the unit, read as source, that switches the controller's write off."),
   default: z.json().optional().describe("What the server puts in place of an absent value."),
@@ -66,6 +73,9 @@ const claim = closedObject({
   patchMerges: expression
     .optional()
     .describe("The controller only adds keys to an atomic map, which a client-side patch keeps."),
+  parts: listOf(field)
+    .optional()
+    .describe("What the controller changes inside an atomic field. It is enough for Argo CD to ignore these."),
   manager: template.optional().describe("The controller's field manager, if it is known."),
   writes: expression
     .optional()
@@ -78,7 +88,12 @@ const claim = closedObject({
     .describe("What kapp's default rebase rules do."),
   says: template.optional().describe("The sentence that tells who owns the field."),
   harm: template.optional().describe("What a reset costs, where that is not obvious."),
-}).refine(({ target, source }) => target ?? source, "a claim needs a target or a source.");
+  advice: template.optional().describe("In place of the rule's advice and fix."),
+  fix: fix.optional().describe("In place of the rule's fix."),
+}).refine(
+  ({ target, source, mentions }) => target ?? source ?? mentions,
+  "a claim needs a target, a source or mentions.",
+);
 
 const fault = closedObject({
   target: kinds.optional().describe("Any kind by default."),
@@ -90,7 +105,8 @@ const fault = closedObject({
   default: z.json().optional().describe("What an absent value means."),
   when: expression.optional(),
   under: listOf(applier).optional().describe("Every applier but create by default."),
-  outcome: choice("outcome", ["rejected", "left-behind"]).default("rejected"),
+  outcome: choice("outcome", ["rejected", "conflict", "left-behind"]).default("rejected"),
+  manager: z.string().optional().describe("The other side of a conflict."),
   says: template,
 });
 
@@ -99,6 +115,7 @@ const example = closedObject({
   applier: applier.optional(),
   platform: choice("platform", PLATFORMS).optional(),
   dryRun: z.boolean().optional().describe("Only a server shows it."),
+  snapshot: z.string().optional().describe("The live objects, as kubectl prints them with their managed fields."),
   path: z.string().optional().describe("Where the manifests lie."),
   with: z.record(z.string(), z.string()).optional().describe("Other files, by path."),
   before: z.string().optional().describe("The manifests at the base, for a rule about changes."),
@@ -119,17 +136,7 @@ export const ruleSchema = closedObject({
   snippets: z.record(z.string(), template).default({}).describe("Text that the advice uses more than once."),
   advice: template,
   adviceFor: mapOver("applier", APPLIER_NAMES, template).default({}),
-  fix: closedObject({
-    when: expression.default("true"),
-    safeWhen: expression.default("true"),
-    notFor: z.array(applier).default([]).describe("Appliers under which no step makes deleting safe."),
-    firstDo: z
-      .string()
-      .optional()
-      .describe("The id of a rule whose advice must be followed before the field is deleted."),
-  })
-    .optional()
-    .describe("Present if deleting the field is the fix."),
+  fix: fix.optional().describe("Present if deleting the field is the fix."),
   examples: closedObject({ wrong: z.array(example).default([]), right: z.array(example).default([]) }).default({
     wrong: [],
     right: [],

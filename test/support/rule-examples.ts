@@ -21,9 +21,9 @@ export function ruleExamples(sort: "wrong" | "right"): RuleExample[] {
 
 /** The example as a repository, with `before` on `main`, and the request that lints it. */
 export function layOutExample(example: Example): { repo: Repo; path: string; request: Partial<LintRequest> } {
-  const { path = "manifests.yaml", before, manifests, applier, platform } = example;
-  const start = { ...example.with, [path]: before ?? manifests };
-  const request: Partial<LintRequest> = { applier, platform };
+  const { path = "manifests.yaml", before, manifests, applier, platform, snapshot } = example;
+  const start = { ...example.with, ...(snapshot && { "live.yaml": snapshot }), [path]: before ?? manifests };
+  const request: Partial<LintRequest> = { applier, platform, snapshot: snapshot && "live.yaml" };
   return before === undefined
     ? { repo: createRepo(start), path, request }
     : { repo: createChange(start, { [path]: manifests }), path, request: { ...request, base: "main" } };

@@ -1,0 +1,84 @@
+// What a repository deploys, as far as a request is about it: the first half of the pipeline.
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { lazy } from "./collections.js";
+import { type ConfigRequest, loadConfig } from "./config/config.js";
+import { type ApplierFlags, deployersOf } from "./config/policy.js";
+import { renderStream } from "./render/plain.js";
+import { render } from "./render/render.js";
+import { combine, type Rendering, type RenderSettings } from "./render/rendering.js";
+import { Workshop } from "./render/workshop.js";
+import { cluesOf } from "./rules/clues.js";
+import type { Rulebook } from "./rules/rulebook.js";
+import type { SourceFile } from "./source/file.js";
+import { relativePath } from "./source/folders.js";
+import type { PathMatcher } from "./source/globs.js";
+import { isBareGlob, type Scope, scopeOf } from "./source/scope.js";
+import { openWorkspace, type Workspace, type WorkspaceRequest } from "./source/workspace.js";
+
+export interface InventoryRequest extends WorkspaceRequest, ConfigRequest, ApplierFlags {
+  /** Globs, relative to `cwd`. They add to those of the configuration. */
+  readonly exclude?: readonly string[];
+  /** Manifests that were rendered elsewhere. */
+  readonly stream?: SourceFile;
+  /** A cluster's recorded ownership. The file is itself never checked. */
+  readonly snapshot?: string;
+  /** URL prefixes that rendering may fetch from. */
+  readonly allowRemote?: readonly string[];
+  /** Files to check as if the change touched them. */
+  readonly alsoCheck?: ReadonlySet<string>;
+  readonly signal?: AbortSignal;
+  readonly progress?: (line: string) => void;
+}
+
+export interface Inventory extends Pick<RenderSettings, "config" | "isSubject" | "deployerAt"> {
+  readonly workspace: Workspace;
+  readonly rules: Rulebook;
+  readonly scope: Scope;
+  readonly isTouched: PathMatcher;
+  readonly head: Rendering;
+  readonly base: Rendering | undefined;
+}
+
+/** Fields can be traced to their lines only inside `use`, while the renderers' copies exist. */
+export async function withInventory<Result>(
+  request: InventoryRequest,
+  use: (inventory: Inventory) => Promise<Result>,
+): Promise<Result> {
+  const { env, signal, stream, progress, allowRemote = [] } = request;
+  const workspace = openWorkspace(request);
+  const { root, change } = workspace;
+  const { config, rules } = await loadConfig(request, workspace);
+  const fromRoot = (path: string): string => relativePath(root, resolve(realpathSync(request.cwd), path));
+  const exclude = [
+    ...config.exclude,
+    ...(request.exclude ?? []).map((pattern) => (isBareGlob(pattern) ? pattern : fromRoot(pattern))),
+    ...(request.snapshot === undefined ? [] : [fromRoot(request.snapshot)]),
+  ];
+  const scope = scopeOf({ paths: workspace.patterns, names: workspace.names, include: config.include, exclude });
+  const isTouched: PathMatcher = (path) => !change || change.paths.has(path) || request.alsoCheck?.has(path) === true;
+  const isSubject: PathMatcher = (path) => isTouched(path) && scope.reports(path);
+  const deployerAt = deployersOf(request, config);
+
+  const workshop = new Workshop({ root, env, allowRemote, signal });
+  try {
+    const remotes = lazy(() => workspace.git?.remotes() ?? []);
+    const settings = {
+      ...scope,
+      workshop,
+      config,
+      clues: cluesOf(rules.all),
+      remotes,
+      hasBase: change !== undefined,
+      progress,
+      isSubject,
+      deployerAt,
+    };
+    const rendered =
+      request.paths.length > 0 ? await render({ head: workspace.head, base: change?.base }, settings) : undefined;
+    const head = combine([...(rendered ? [rendered.head] : []), ...(stream ? [renderStream(stream, deployerAt)] : [])]);
+    return await use({ workspace, config, rules, scope, isTouched, isSubject, deployerAt, head, base: rendered?.base });
+  } finally {
+    workshop.close();
+  }
+}
