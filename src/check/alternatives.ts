@@ -1,3 +1,4 @@
+import { isHelmRelease } from "../deployers/deployer.js";
 import type { Origin } from "../manifest/origin.js";
 import type { Manifest } from "../manifest/unit.js";
 import { mappingAt } from "../manifest/value.js";
@@ -16,14 +17,17 @@ export function adviceInsteadOfDeleting(
   const { path = [], field = "", removal } = problem;
   const { kind, name, unit, deployer } = manifest;
   const withFirstStep = (advice: string): string => [advice, removal?.firstStep].filter(Boolean).join("\n\n");
-  const setting =
-    origin.isForeign || (isNeeded && unit.type !== "kustomize") ? ignoreAdvice(manifest, path) : undefined;
+  // A release's objects lie in the unit that holds the release, but no patch of that unit reaches them.
+  const type = isHelmRelease(deployer) ? "helm" : unit.type;
+  const sharesKustomization = (origin.users?.() ?? []).filter((id) => id.startsWith(`${manifest.home} #`)).length > 1;
+  const canPatch = type === "kustomize" && !sharesKustomization;
+  const setting = origin.isForeign || (isNeeded && !canPatch) ? ignoreAdvice(manifest, path) : undefined;
   if (setting) {
     const advice = `${origin.isForeign ? "The field is set in someone else's files." : "Other deployments need this line, so keep it."} ${setting}`;
     // A patch drops the field, where an ignore rule keeps the live value.
-    return deployer.declaredBy?.kind === "HelmRelease" ? withFirstStep(advice) : advice;
+    return isHelmRelease(deployer) ? withFirstStep(advice) : advice;
   }
-  if (unit.type === "kustomize" && (isNeeded || origin.isForeign || origin.coversAnother)) {
+  if (type === "kustomize" && (isNeeded || origin.isForeign || origin.coversAnother)) {
     const opening = isNeeded
       ? "Other overlays may need this line, so keep it. Remove"
       : origin.isForeign
@@ -38,7 +42,7 @@ export function adviceInsteadOfDeleting(
     return withFirstStep(
       `The chart is someone else's. Look for a value that leaves ${code(field)} out, or ask its maintainers for one.`,
     );
-  if (unit.type !== "helm")
+  if (type !== "helm")
     return isNeeded
       ? withFirstStep("Other deployments need this line, so give this one a copy of the manifest without it.")
       : undefined;

@@ -31,13 +31,13 @@ function pairUp(before: readonly Manifest[], after: readonly Manifest[]): Map<Ma
     const stayed = unpaired.get(placeOf(manifest))?.shift();
     if (stayed) pairs.set(manifest, stayed);
   }
-  // A change to a deployer's settings makes a new unit of the same objects.
+  // A change to a deployer's settings moves its objects to a new unit, or into another deployer's.
   const inherited = new Set<Manifest>();
-  for (const manifest of after.filter((copy) => copy.deployer.keys && !pairs.has(copy))) {
-    const { home, deployer } = manifest;
-    const forebear = before.find(
-      (copy) => copy.home === home && copy.deployer.keys?.some((key) => deployer.keys?.includes(key)),
-    );
+  for (const manifest of after) {
+    const keys = manifest.deployer.keys?.filter((key) => !pairs.get(manifest)?.deployer.keys?.includes(key)) ?? [];
+    const own = keys.length > 0 ? before.filter(({ home }) => home === manifest.home) : [];
+    const forebears = own.filter(({ deployer }) => deployer.keys?.some((key) => keys.includes(key)));
+    const forebear = forebears.find((copy) => !inherited.has(copy)) ?? forebears[0];
     if (!forebear) continue;
     pairs.set(manifest, forebear);
     inherited.add(forebear);

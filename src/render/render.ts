@@ -6,6 +6,7 @@ import { hasManifestExtension } from "./files.js";
 import { catalogOf } from "./gitops/catalog.js";
 import { type Found, mentionsDeployer } from "./gitops/discover.js";
 import { addReleases } from "./gitops/helm-release.js";
+import { rivalsOf } from "./gitops/rivals.js";
 import { shortlist } from "./gitops/shortlist.js";
 import {
   combine,
@@ -40,16 +41,19 @@ export async function render(
   const { head, base } = await surveyBoth(after, before, wanted, interest);
 
   const [headIds, baseIds] = [head, base].map((each) => new Set(each?.recipes.map(({ id }) => id)));
-  // A deployment's id sums up its deployer's settings, so one that the base lacks has had them changed.
+  // A deployment's id sums up its deployer's settings, so one that a revision lacks has had them changed.
   const inScope = interestIn(base ? paths.filter(settings.reports) : []);
-  const isAffected = (recipe: Recipe): boolean =>
-    recipe.dependsOn(interest) || (base !== undefined && !baseIds?.has(recipe.id) && recipe.dependsOn(inScope));
+  const isChanged = ({ id, dependsOn }: Recipe): boolean =>
+    base !== undefined && headIds?.has(id) !== baseIds?.has(id) && dependsOn(inScope);
+  const isAffected = (recipe: Recipe): boolean => recipe.dependsOn(interest) || isChanged(recipe);
   const affected = new Set([head, base].flatMap((each) => each?.recipes.filter(isAffected).map(({ id }) => id) ?? []));
   if (affected.size > MANY_RECIPES) settings.progress?.(`Rendering ${affected.size} charts and kustomizations.`);
-  // A deployer whose settings changed may have shared its unit with another, which stays as it was.
+  // A deployer whose settings changed may share its unit with another, before or after.
   const homeOf = (id: string): string => id.replace(/ #\w+$/, "");
-  const changedHomes = new Set([...affected].filter((id) => !baseIds?.has(id)).map(homeOf));
-  const isWanted = (id: string): boolean => affected.has(id) || (base !== undefined && changedHomes.has(homeOf(id)));
+  const changedHomes = new Set(
+    [head, base].flatMap((each) => each?.recipes.filter(isChanged).map(({ id }) => homeOf(id)) ?? []),
+  );
+  const isWanted = (id: string): boolean => affected.has(id) || changedHomes.has(homeOf(id));
 
   // Among plain files, a release and an autoscaler belong together when they lie side by side.
   const folders = new Set(wanted.filter(hasManifestExtension).map((path) => posix.dirname(path)));
@@ -60,7 +64,14 @@ export async function render(
     cook(head, isWanted, isReleased),
     base && cook(base, (id) => isWanted(id) || !headIds?.has(id), isReleased),
   ]);
-  return { head: headRendering, base: baseRendering };
+  const withRivals = async (rendering: Rendering, survey: Survey): Promise<Rendering> => ({
+    ...rendering,
+    rivals: await rivalsOf(survey, isWanted, subjects),
+  });
+  return {
+    head: await withRivals(headRendering, head),
+    base: base && baseRendering && (await withRivals(baseRendering, base)),
+  };
 }
 
 async function surveyBoth(

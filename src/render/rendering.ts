@@ -37,6 +37,8 @@ export interface Rendering {
   readonly obstacles: readonly Obstacle[];
   /** Every object in the revision as it is written. */
   readonly catalog?: Unit;
+  /** Units outside the run that may declare the same objects for the same cluster. */
+  readonly rivals?: readonly Unit[];
   /** The ids of the HelmReleases that were rendered into the units. */
   readonly releases?: readonly string[];
 }

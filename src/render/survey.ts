@@ -7,9 +7,10 @@ import { matcherOf } from "../source/globs.js";
 import type { Revision } from "../source/revision.js";
 import { hasManifestExtension } from "./files.js";
 import { catalogOf, HELM_RELEASE, objectsOf } from "./gitops/catalog.js";
-import { discoveryOf, distinct, findDeployers, type Found } from "./gitops/discover.js";
+import { deployerFilesIn, discoveryOf, distinct, findDeployers, type Found } from "./gitops/discover.js";
 import { inputsOf } from "./gitops/helm-release.js";
 import { type ChartChoice, chartChoiceOf } from "./gitops/release-chart.js";
+import type { Shortlist } from "./gitops/shortlist.js";
 import { type Chart, chartDependsOn, familyOf } from "./helm/chart.js";
 import { chartRecipe } from "./helm/recipe.js";
 import { withKappRules } from "./kapp-rules.js";
@@ -68,11 +69,12 @@ export class Surveyor {
     );
   }
 
-  /** `revision` may be this one with some files left out. */
-  findDeployers(revision = this.context.revision): Promise<Found> {
-    const context = revision === this.context.revision ? this.context : { ...this.context, revision };
-    const layout = context === this.context ? this.layout : new Layout(context);
-    return findDeployers(renderPlain(context, layout).units, defaultsIn(context, layout.charts()), context);
+  async findDeployers(few?: Shortlist): Promise<Found> {
+    const files = few?.files ?? deployerFilesIn(this.context);
+    if (files.length === 0) return { deployers: [], carriers: [] };
+    const context = few ? { ...this.context, revision: few.revision } : this.context;
+    const { units } = renderPlain(context, this.layout);
+    return findDeployers(interestIn(files), units, defaultsIn(context, this.layout.charts()), context);
   }
 
   survey({ deployers }: Found): Survey {

@@ -72,8 +72,8 @@ export interface Summary {
   readonly files: number;
   readonly objects: number;
   readonly notChecked: number;
-  /** Of those, what the change itself brings. */
-  readonly changedNotChecked: number;
+  /** Of those, what the change itself brings. Absent if none. */
+  readonly changedNotChecked?: number;
 }
 
 /** What a run looked at, which tells a finding that is gone from one that was not sought. */

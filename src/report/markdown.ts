@@ -48,7 +48,7 @@ function compose(report: Report, shown: readonly Finding[], { filesUrl, notes = 
   const [fresh, old, gaps] = [sections.get("new"), sections.get("old"), sections.get("gaps")];
   const hidden = report.findings.length - shown.length;
   return `${[
-    `## ${!report.summary.passed ? "❌" : report.summary.changedNotChecked > 0 ? "⚠️" : "✅"} ssa-lint · ${headlineOf(report)}`,
+    `## ${!report.summary.passed ? "❌" : report.summary.changedNotChecked ? "⚠️" : "✅"} ssa-lint · ${headlineOf(report)}`,
     coverageOf(report.summary, report.base),
     report.snapshot && inline(describeSnapshot(report.snapshot)),
     describePolicyChanges(report.policyChanges, filesUrl),

@@ -34,7 +34,7 @@ export function summarize(
     notices: total("notice"),
     ...counts,
     notChecked: gaps.length,
-    changedNotChecked: hasBase ? gaps.filter(({ isNew }) => isNew).length : 0,
+    changedNotChecked: (hasBase && gaps.filter(({ isNew }) => isNew).length) || undefined,
   };
 }
 
@@ -56,7 +56,7 @@ export function verdictOf({ summary, findings, base }: Report): string {
   return `${summary.passed ? "Passed" : "Failed"}: ${found}${old ? `; ${old} already at the base` : ""}. ${coverageOf(summary, base)}`;
 }
 
-export function gapsOf({ notChecked, changedNotChecked }: Summary): string[] {
+export function gapsOf({ notChecked, changedNotChecked = 0 }: Summary): string[] {
   const others = notChecked - changedNotChecked;
   return [
     changedNotChecked > 0 ? `${changedNotChecked} changed, not checked` : [],

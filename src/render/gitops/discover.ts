@@ -3,7 +3,7 @@ import { groupBy, memoize } from "../../collections.js";
 import type { Manifest, Unit } from "../../manifest/unit.js";
 import type { SourceFile } from "../../source/file.js";
 import { hasManifestExtension, textOf } from "../files.js";
-import { interestIn, type Recipe, type RenderContext } from "../rendering.js";
+import type { Interest, Recipe, RenderContext } from "../rendering.js";
 import { argoDeployments } from "./argo-application.js";
 import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, objectsOf } from "./catalog.js";
 import { type Deployment, deploymentOf, type Discovery } from "./deployment.js";
@@ -54,13 +54,12 @@ export function distinct(deployments: readonly Deployment[], context: RenderCont
 
 /** A parent may patch its children, fill in their variables or leave them out, and then only its version is real. */
 export async function findDeployers(
+  /** The files in which they are written. */
+  interest: Interest,
   plain: readonly Unit[],
   defaults: readonly Recipe[],
   context: RenderContext,
 ): Promise<Found> {
-  const files = deployerFilesIn(context);
-  if (files.length === 0) return { deployers: [], carriers: [] };
-  const interest = interestIn(files);
   const roots = defaults.filter((recipe) => recipe.dependsOn(interest));
   const unitsOf = async (recipe: Recipe): Promise<readonly Unit[]> => (await recipe.cook()).units;
   const written = deployersIn([...plain, ...(await Promise.all(roots.map(unitsOf))).flat()]);

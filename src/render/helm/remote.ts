@@ -1,6 +1,7 @@
 import { join, posix } from "node:path";
 import type { Origin } from "../../manifest/origin.js";
 import { childrenOf, isSameValue, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { Revision } from "../../source/revision.js";
 import { type Declaration, declarationsIn } from "../declaration.js";
 import type { Output } from "../output.js";
 import { type ChartAddress, fetcherOf } from "../remote/fetcher.js";
@@ -8,7 +9,8 @@ import { isAllowed, withoutCredentials } from "../remote/permission.js";
 import { RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
 import { filesInArchive } from "./archive.js";
-import { argumentsFor, helmOf, type Release, split } from "./command.js";
+import { chartsOf } from "./chart.js";
+import { argumentsFor, capabilitiesOf, helmOf, type Release, split } from "./command.js";
 import { reasonOf } from "./failure.js";
 import type { Inflated } from "./inflate.js";
 
@@ -47,9 +49,12 @@ export async function inflateRemote(
     );
   }
   const helm = helmOf(workshop);
-  const archive = workshop.write(join(workshop.reserve(), "chart.tgz"), await fetcherOf(workshop).chart(address));
+  const bytes = await fetcherOf(workshop).chart(address);
+  const chart = chartsOf(new Revision(filesInArchive(bytes)))(".");
+  const capabilities = (chart ? capabilitiesOf(chart) : []).map((api) => `--api-versions=${api}`);
+  const archive = workshop.write(join(workshop.reserve(), "chart.tgz"), bytes);
   // Helm would fetch any address that the archive's schema refers to.
-  const args = [...argumentsFor(release, ["--skip-schema-validation"], workshop), archive];
+  const args = [...argumentsFor(release, ["--skip-schema-validation", ...capabilities], workshop), archive];
   const printed = await workshop.run(helm, args).then(split, (error: unknown) => {
     throw error instanceof RenderError ? new RenderError(reasonOf(error)) : error;
   });

@@ -1,4 +1,5 @@
 // Every place in a kustomization, or a built-in plugin's configuration, that can name a file. Any of them can be a URL.
+import { memoize } from "../../collections.js";
 import { childrenOf, isMapping, type Path, textAt, type Value } from "../../manifest/value.js";
 
 export type Role = "resource" | "plugin" | "file";
@@ -49,9 +50,10 @@ const IN_KUSTOMIZATION: Record<Role, readonly string[]> = {
 
 const IN_PLUGIN = ["path", "paths.*", "replacements.*.path", "targetfilepath", ...GENERATOR_FILES];
 
-export function referencesIn(kustomization: Value): Reference[] {
-  return Object.entries(IN_KUSTOMIZATION).flatMap(([role, patterns]) => find(kustomization, patterns, role as Role));
-}
+/** Both revisions ask this of every kustomization, and they share most. */
+export const referencesIn = memoize((kustomization: Value): readonly Reference[] =>
+  Object.entries(IN_KUSTOMIZATION).flatMap(([role, patterns]) => find(kustomization, patterns, role as Role)),
+);
 
 export function referencesInPlugin(configuration: Value): Reference[] {
   return find(configuration, IN_PLUGIN, "file");

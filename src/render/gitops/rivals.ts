@@ -1,0 +1,38 @@
+// Two deployers may declare one object for one cluster, and a change to one of them shows that only beside the other.
+import { clusterOf } from "../../deployers/destination.js";
+import type { Unit } from "../../manifest/unit.js";
+import { textAt } from "../../manifest/value.js";
+import { candidatesIn, hasManifestExtension } from "../files.js";
+import { interestIn } from "../rendering.js";
+import type { Survey } from "../survey.js";
+import { catalogOf } from "./catalog.js";
+import type { Deployment } from "./deployment.js";
+
+/** What the other deployments to the same clusters make, if they read a namesake of an object in the subjects. */
+export async function rivalsOf(
+  { recipes, context }: Survey,
+  isWanted: (id: string) => boolean,
+  subjects: readonly string[],
+): Promise<Unit[]> {
+  const deployments = recipes.filter((recipe): recipe is Deployment => "plans" in recipe);
+  const clustersOf = ({ plans }: Deployment): string[] =>
+    plans.flatMap(({ declaredBy }) => clusterOf(declaredBy) ?? []);
+  const clusters = new Set(deployments.filter(({ id }) => isWanted(id)).flatMap(clustersOf));
+  const neighbours = deployments.filter(
+    (other) => !isWanted(other.id) && clustersOf(other).some((cluster) => clusters.has(cluster)),
+  );
+  if (neighbours.length === 0) return [];
+  const namesakes = subjects
+    .flatMap((path) => (hasManifestExtension(path) && context.revision.files.get(path)) || [])
+    .flatMap(candidatesIn)
+    .flatMap((document) => document.objects())
+    .flatMap(({ body }) => {
+      const [kind = "", name = ""] = [textAt(body, "kind"), textAt(body, "metadata", "name")];
+      return catalogOf(context)
+        .unit.mentioning(kind, [name])
+        .filter((other) => other.name === name);
+    });
+  const interest = interestIn(namesakes.map(({ file }) => file));
+  const cooked = await Promise.all(neighbours.filter((other) => other.dependsOn(interest)).map(({ cook }) => cook()));
+  return cooked.flatMap(({ units }) => units);
+}
