@@ -14,6 +14,7 @@ import { type Definitions, definitionsIn, instancesOf } from "./definitions.js";
 import { withDoubts } from "./doubts.js";
 import { checkDuplicates, twinsIn } from "./duplicates.js";
 import { checkChangedFields, checkFaults } from "./faults.js";
+import { checkFrozenFields } from "./frozen-fields.js";
 import { judgeObstacles } from "./obstacles.js";
 import { judgeClaim } from "./ownership.js";
 import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
@@ -35,6 +36,7 @@ const OBJECT_CHECKS: readonly ObjectCheck[] = [
 const CHANGE_CHECKS: readonly ChangeCheck[] = [
   checkReplicasHandover,
   checkChangedFields,
+  checkFrozenFields,
   checkChartCrd,
   checkUpdateCreates,
 ];
@@ -71,7 +73,9 @@ export function check(input: CheckInput): Analysis {
   };
   // A switch may be set to a made-up value, so only ownership is judged behind one.
   const problemsOf = (manifest: Manifest): Problem[] =>
-    worstOfEachField((manifest.unit.trial ? [checkOwnership] : OBJECT_CHECKS).flatMap((run) => run(manifest, context)));
+    worstOfEachField(
+      (manifest.unit.trial ? [checkOwnership] : OBJECT_CHECKS).flatMap((run) => run(manifest, context)),
+    ).filter(({ related }) => !manifest.unit.isLongShot || related !== undefined);
   const causedIn = (manifest: Manifest, before: Manifest | undefined): Problem[] => {
     // What an unparsable document held at the base is unknown, so the change cannot be said to add it.
     if (!manifest.isSubject || (!before && base?.obstacles.some(({ origin }) => origin.file.path === manifest.file)))
@@ -122,9 +126,9 @@ export function check(input: CheckInput): Analysis {
 
 /** One context serves both revisions: each question is answered from the revision of the object that it is about. */
 function contextOf({ head, base, rules, platform, extraDefinitions }: CheckInput): CheckContext & { claims: Claims } {
-  const viewOf = ({ units, catalog }: Rendering): Pick<CheckContext, "definitionOf" | "twinsOf"> => ({
+  const viewOf = ({ units, catalog, rivals }: Rendering): Pick<CheckContext, "definitionOf" | "twinsOf"> => ({
     definitionOf: definitionsIn([...units, ...extraDefinitions], catalog),
-    twinsOf: twinsIn(units),
+    twinsOf: twinsIn(units, rivals),
   });
   const [inHead, inBase] = [viewOf(head), base && viewOf(base)];
   const baseUnits = new Set(base?.units);
@@ -144,9 +148,11 @@ function contextOf({ head, base, rules, platform, extraDefinitions }: CheckInput
 function worstOfEachField(problems: readonly Problem[]): Problem[] {
   const isOwnField = ({ path, related, outcome }: Problem): boolean =>
     !path?.length || (outcome === "rejected" && related !== undefined);
-  return [...groupBy(problems, (problem) => (isOwnField(problem) ? problem : problem.field)).values()].map((group) =>
-    withDoubts(group.reduce((worst, next) => (isAtLeast(worst.severity, next.severity) ? worst : next))),
-  );
+  return [...groupBy(problems, (problem) => (isOwnField(problem) ? problem : problem.field)).values()].map((group) => {
+    const kept = group.reduce((worst, next) => (isAtLeast(worst.severity, next.severity) ? worst : next));
+    const related = kept.related && group.flatMap((problem) => (problem.rule === kept.rule && problem.related) || []);
+    return withDoubts({ ...kept, related });
+  });
 }
 
 /** A fault that got worse, or lost its suppression, is new to the reader. */

@@ -96,6 +96,8 @@ export interface UnitInfo {
   readonly chartName?: string;
   /** The switch that was turned on to make it, such as `autoscaling.enabled=true`. */
   readonly trial?: string;
+  /** The trial also turns on an object, only to see whether the evidence refers to it. */
+  readonly isLongShot?: boolean;
   /** Why it may not be deployed as it is seen here. */
   readonly doubt?: string;
 }
@@ -109,6 +111,7 @@ export class Unit implements UnitInfo {
   declare readonly variant?: string;
   declare readonly chartName?: string;
   declare readonly trial?: string;
+  declare readonly isLongShot?: boolean;
   declare readonly doubt?: string;
   private index: BatchIndex;
 

@@ -54,6 +54,8 @@ test("a template's branches, loops, helpers and list items", () =>
         "metadata:",
         "  name: web # metadata.name",
         '  labels: {{- include "labels" . | nindent 4 }}',
+        "  annotations:",
+        "    owner: shop # metadata.annotations.owner",
         "spec:",
         "  {{- if .Release.IsInstall }}",
         "  priority: 1",

@@ -11,7 +11,7 @@ import { isTemplate } from "./templates.js";
 /** A chart on disk. Each folder is written when it is first asked for. */
 export interface Copy {
   readonly folder: () => string;
-  /** With markers everywhere; and with none in helpers, for a chart that computes with their YAML and trips over one. */
+  /** The best first. A chart that computes with its own YAML may trip over a marker. */
   readonly markedFolders: readonly (() => string)[];
   readonly markers: Markers;
   readonly leftOut: ReadonlySet<SourceFile>;
@@ -25,14 +25,19 @@ function mayBePrinted(path: string, file: SourceFile): boolean {
 
 export function copyOf(contents: Package, workshop: Workshop, leftOut: ReadonlySet<SourceFile>): Copy {
   const markers = new Markers();
-  const folderMarking = (isWanted: (path: string) => boolean): (() => string) =>
+  const folderMarking = (isWanted: (path: string) => boolean, value = "x"): (() => string) =>
     lazy(() =>
       writePackage(contents, workshop, (path, file) => {
         if (leftOut.has(file)) return "";
         const isMarked = isWanted(path) && mayBePrinted(path.replace(/^(?:charts\/[^/]+\/)+/, ""), file);
-        return isMarked ? markers.mark(file) : undefined;
+        return isMarked ? markers.mark(file, value) : undefined;
       }),
     );
-  const markedFolders = [folderMarking(() => true), folderMarking((path) => !posix.basename(path).startsWith("_"))];
+  const markedFolders = [
+    folderMarking(() => true),
+    // A loop over a null does no harm, but a merge may drop it.
+    folderMarking(() => true, "null"),
+    folderMarking((path) => !posix.basename(path).startsWith("_")),
+  ];
   return { folder: folderMarking(() => false), markedFolders, markers, leftOut };
 }

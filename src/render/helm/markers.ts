@@ -1,6 +1,5 @@
 // To find which line printed a field, the chart is rendered once more with a marker key beside every key of every
-// template. Unlike a comment, a key survives include, tpl, and a trip through fromYaml and toYaml. Its value is an
-// empty map, which a template can loop over and look into without harm.
+// template. Unlike a comment, a key survives include, tpl, and a trip through fromYaml and toYaml.
 import { mappingAt, type Path, type Value } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { actionsIn } from "./templates.js";
@@ -18,14 +17,14 @@ export class Markers {
   private readonly places: KeyPlace[] = [];
 
   /** The template's text, with markers. */
-  mark(file: SourceFile): string {
+  mark(file: SourceFile, value: string): string {
     const actions = actionsIn(file);
     let next = 0;
     return file.text.replace(BLOCK_KEY, (line: string, lead: string, _quote: string, key: string, offset: number) => {
       while ((actions[next]?.end ?? Infinity) <= offset) next++;
       if ((actions[next]?.start ?? Infinity) < offset) return line;
       const id = this.places.push({ file, start: offset + lead.length, key }) - 1;
-      return `${lead}${PREFIX}${id}: {}\n${" ".repeat(lead.length)}${line.slice(lead.length)}`;
+      return `${lead}${PREFIX}${id}: ${value}\n${" ".repeat(lead.length)}${line.slice(lead.length)}`;
     });
   }
 

@@ -77,7 +77,16 @@ export function chartRecipe(chart: Chart, context: RenderContext): Recipe {
         context.workshop,
       );
       const unit = unitOf(
-        { id, label, variant, chartName: chart.name, type: "helm", namespace: release.namespace, trial: trial?.label },
+        {
+          id,
+          label,
+          variant,
+          chartName: chart.name,
+          type: "helm",
+          namespace: release.namespace,
+          trial: trial?.label,
+          isLongShot: trial?.isLongShot,
+        },
         folder,
         outputs.map((output) => withChartUsers(output, siblings, othersOf)),
         context.deployerAt(folder, CHART),
