@@ -13,9 +13,9 @@ export interface Line {
   readonly templateComment: string;
 }
 
-const TEMPLATE_COMMENT = /\{\{-?\s*\/\*((?:(?!\*\/|\{\{-?\s*\/\*)[^])*)\*\/\s*-?\}\}/g;
-const SILENT_ACTION = /\{\{-?\s*(?:(?:if|else|end|range|with|define)\b|\$\w+\s*:?=)(?:(?!\}\}|\{\{)[^])*\}\}/g;
-const BLOCK_HEADER = /^( *(?:- +)*)(?:[^\s#].*: +)?(?:[!&]\S+ +)*[|>][-+\d]*(?:\s+#.*)?\s*$/;
+const TEMPLATE_COMMENT = /\{\{-?\s*\/\*((?:(?!\*\/|\{\{-?\s*\/\*)[^])*?)\*\/\s*-?\}\}/g;
+const SILENT_ACTION = /\{\{-?\s*(?:(?:if|else|end|range|with|define)\b|\$\w+\s*:?=)(?:(?!\}\}|\{\{)[^])*?\}\}/g;
+const BLOCK_HEADER = /^(?:[^\s#].*: +)?(?:[!&]\S+ +){0,2}[|>][-+\d]*$/;
 
 const outlines = new WeakMap<SourceFile, Line[]>();
 
@@ -44,11 +44,17 @@ function* readLines(file: SourceFile): Generator<Line> {
     if (role !== "filler") hasContent = isContent;
     yield { number, text, indent, role, block: block?.header, templateComment: comments.get(number) ?? "" };
 
-    const lead = block ? undefined : BLOCK_HEADER.exec(text)?.[1];
+    const lead = block ? undefined : leadOfBlockHeader(text);
     // Without a key, the text need only be indented further than its dash.
     if (lead !== undefined)
       block = { header: number, indent: (text.includes(":") ? lead.length : indent) + 1, hasText: false };
   }
+}
+
+/** The indentation and dashes of a line that opens a block scalar. One pattern for it all would backtrack. */
+function leadOfBlockHeader(text: string): string | undefined {
+  const lead = /^ *(?:- +)*/.exec(text)?.[0] ?? "";
+  return BLOCK_HEADER.test(text.slice(lead.length).replace(/\s#.*/, "").trimEnd()) ? lead : undefined;
 }
 
 function templateCommentsIn(file: SourceFile): Map<number, string> {

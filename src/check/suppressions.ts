@@ -1,4 +1,5 @@
 // Read line by line, since a chart's template is not YAML.
+import { excessOfFile } from "../manifest/size.js";
 import { valueAt } from "../manifest/value.js";
 import type { SourceFile } from "../source/file.js";
 import { type Line, outlineOf } from "./outline.js";
@@ -22,7 +23,7 @@ export function suppressionsIn(file: SourceFile): Suppression[] {
   let suppressions = found.get(file);
   if (suppressions) return suppressions;
   suppressions = [];
-  const lines = file.text.includes(MARK) ? outlineOf(file) : [];
+  const lines = file.text.includes(MARK) && !excessOfFile(file.text) ? outlineOf(file) : [];
   let target: Line | undefined;
   for (const line of lines.toReversed()) {
     if (line.role !== "filler") target = line;
@@ -42,12 +43,22 @@ export function isSuppressedInSource(problem: Problem): boolean {
 
 /** The comments that silence a problem. */
 export function suppressionsOf(problem: Problem): Suppression[] {
-  const { file, isUnreadable } = problem.origin();
-  return isUnreadable
-    ? []
-    : suppressionsIn(file).filter(
-        (suppression) => suppression.rule === problem.rule.id && silences(suppression, problem),
-      );
+  const { file, start, isUnreadable } = problem.origin();
+  const all = isUnreadable ? [] : suppressionsIn(file);
+  if (all.length === 0) return [];
+  // Only those of its document can bear on it, and a file may have thousands.
+  const lines = outlineOf(file);
+  const { line } = file.positionAt(start);
+  let [first, last] = [line, line];
+  while (first > 1 && lines[first - 2]?.role !== "separator") first--;
+  while (last < lines.length && lines[last]?.role !== "separator") last++;
+  return all.filter(
+    (suppression) =>
+      suppression.target >= first &&
+      suppression.line <= last &&
+      suppression.rule === problem.rule.id &&
+      silences(suppression, problem),
+  );
 }
 
 function silences(suppression: Suppression, problem: Problem): boolean {

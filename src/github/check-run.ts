@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Finding, Report } from "../report/finding.js";
+import { listingOf } from "../report/listing.js";
 import { formatMarkdown, headlineOf, type MarkdownOptions } from "../report/markdown.js";
 import { byUrgency } from "../report/summary.js";
 import { type Api, ifAllowed, isTransient, RETRY_PAUSES_MS } from "./api.js";
@@ -34,7 +35,7 @@ interface Annotation {
 /** The run is complete from its first request, so a failure further on cannot leave it pending for good. */
 export async function postCheckRun({ octokit, repo }: Api, report: Report, context: CheckContext): Promise<void> {
   const { name, head, runUrl } = context;
-  const annotations = byUrgency(report.findings).map(annotationOf);
+  const annotations = byUrgency(listingOf(report.findings).listed).map(annotationOf);
   const words = { title: headlineOf(report), summary: formatMarkdown(report, { ...context, maxBytes: SUMMARY_BYTES }) };
   const externalId = randomUUID();
   const pauses = [...RETRY_PAUSES_MS];

@@ -1,6 +1,8 @@
 import { lazy } from "../collections.js";
+import { LIMITS } from "../limits.js";
 import type { SourceFile } from "../source/file.js";
 import { ParseError, parseValue } from "./parse.js";
+import { excessOfDocument, excessOfFile } from "./size.js";
 import { SyntaxTree } from "./syntax-tree.js";
 import { isMapping, listAt, type Mapping, type Path, textAt, type Value } from "./value.js";
 
@@ -16,11 +18,11 @@ const TOOL_API =
 
 /** One YAML document or JSON value in a file. Nothing is parsed until it is asked for. */
 export class Document {
-  readonly tree = lazy(() => new SyntaxTree(this.text));
+  readonly tree = lazy(() => new SyntaxTree(this.error?.isOverLimit ? "" : this.text));
 
   private readonly parsed = lazy((): { value: Value; error?: ParseError } => {
     try {
-      return { value: parseValue(this.text) };
+      return { value: this.parse(this.text) };
     } catch (error) {
       if (error instanceof ParseError) return { value: null, error };
       throw error;
@@ -33,6 +35,7 @@ export class Document {
     readonly file: SourceFile,
     readonly start: number,
     readonly text: string,
+    private readonly parse: (text: string) => Value = parseValue,
   ) {}
 
   get value(): Value {
@@ -45,8 +48,12 @@ export class Document {
 
   /** Errs towards yes: it decides whether the text may be quoted. */
   get mayHoldSecrets(): boolean {
-    return /\bSecret(?:List)?\b|\bstringData\b|\bsecretGenerator\b/.test(this.text);
+    return this.mentionsSecrets();
   }
+
+  private readonly mentionsSecrets = lazy(() =>
+    /\bSecret(?:List)?\b|\bstringData\b|\bsecretGenerator\b/.test(this.text),
+  );
 }
 
 const split = new WeakMap<SourceFile, Document[]>();
@@ -55,12 +62,52 @@ const split = new WeakMap<SourceFile, Document[]>();
 export function documentsOf(file: SourceFile): Document[] {
   let documents = split.get(file);
   if (!documents) {
-    documents = yamlRanges(file.text)
-      .flatMap((range) => jsonRanges(file.text, range))
-      .map(([start, end]) => new Document(file, start, file.text.slice(start, end)));
+    documents = splitWithinLimits(file);
     split.set(file, documents);
   }
   return documents;
+}
+
+/** For the user's own exports, which may be far larger than any manifest. */
+export function documentsOfAnySize(file: SourceFile): Document[] {
+  return rangesOf(file.text).map(([start, end]) => new Document(file, start, file.text.slice(start, end)));
+}
+
+/** A file past a limit is one document, whose error says so. */
+function splitWithinLimits(file: SourceFile): Document[] {
+  const ranges = rangesWithinLimits(file.text);
+  if (typeof ranges === "string") return [new Document(file, 0, file.text, () => refuse(ranges))];
+  const withAnchors = lazy(() => ranges.filter(([start, end]) => ANCHOR.test(file.text.slice(start, end))).length);
+  const parse = (text: string): Value => {
+    const reason = excessOfDocument(text);
+    return reason ? refuse(reason) : parseValue(text, ANCHOR.test(text) ? withAnchors() : 1);
+  };
+  return ranges.map(([start, end]) => new Document(file, start, file.text.slice(start, end), parse));
+}
+
+/** Why the text, or one of its documents, is too large to be parsed. */
+export function excessIn(text: string): string | undefined {
+  const ranges = rangesWithinLimits(text);
+  return typeof ranges === "string"
+    ? ranges
+    : ranges.map((range) => excessOfDocument(text.slice(...range))).find(Boolean);
+}
+
+function rangesWithinLimits(text: string): Range[] | string {
+  const ranges = excessOfFile(text) ?? rangesOf(text);
+  return Array.isArray(ranges) && ranges.length > LIMITS.documents
+    ? `has more documents than the limit of ${LIMITS.documents}`
+    : ranges;
+}
+
+const ANCHOR = /&[^\s&]/;
+
+function refuse(reason: string): never {
+  throw new ParseError(reason, 0, true);
+}
+
+function rangesOf(text: string): Range[] {
+  return yamlRanges(text).flatMap((range) => jsonRanges(text, range));
 }
 
 type Range = readonly [start: number, end: number];
@@ -83,7 +130,7 @@ function jsonRanges(text: string, [from, to]: Range): Range[] {
   if (!/^\s*\{\s*"/.test(part) || !/\}\s*\{/.test(part)) return [[from, to]];
   const ranges: Range[] = [];
   let [start, depth] = [from, 0];
-  for (const token of part.matchAll(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"|\{|\}(\s*(?=\{))?/g)) {
+  for (const token of part.matchAll(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\{|\}(\s*(?=\{))?/g)) {
     if (token[0] === "{") depth++;
     else if (token[0].startsWith("}") && --depth === 0 && token[1] !== undefined) {
       const end = from + token.index + token[0].length;

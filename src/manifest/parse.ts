@@ -49,10 +49,11 @@ const schema = FAILSAFE_SCHEMA.extend({
 /** `json` lets a repeated key replace the earlier one. */
 const OPTIONS: LoadOptions & { maxDepth: number } = { schema, json: true, maxDepth: LIMITS.nesting };
 
-export function parseValue(text: string): Value {
+/** `sharers` is the number of documents among which the limit on aliases is divided. */
+export function parseValue(text: string, sharers = 1): Value {
   const json = /^\s*\{/.test(text) ? parseJson(text) : undefined;
   const value = json ?? parseYaml(text);
-  return json !== undefined || /&|<<|\{\s*\{/.test(text) ? expand(value, text) : value;
+  return json !== undefined || /&|<<|\{\s*\{/.test(text) ? expand(value, text, sharers) : value;
 }
 
 /** kubectl tries JSON first too. */
@@ -64,7 +65,10 @@ function parseJson(text: string): Value | undefined {
   }
 }
 
-function parseYaml(text: string): Value {
+/** Each costs a parse. */
+const MOST_MENDED_STRINGS = 50;
+
+function parseYaml(text: string, mended = 0): Value {
   try {
     return (load(text, OPTIONS) ?? null) as Value;
   } catch (error) {
@@ -73,12 +77,14 @@ function parseYaml(text: string): Value {
     if (error.reason.startsWith("nesting exceeded")) throw tooDeep(offset);
     // kubectl lets an apostrophe be escaped between double quotes.
     if (error.reason === "unknown escape sequence" && text[offset] === "'") {
+      if (mended === MOST_MENDED_STRINGS)
+        throw new ParseError(`has more than ${mended} strings with an escaped apostrophe in a document`, offset, true);
       const rest = text
         .slice(offset + 1)
         .replace(/^(?:[^"\\]|\\[^])*/, (quoted) =>
           quoted.replace(/\\([^])/g, (escape, character) => (character === "'" ? "'" : escape)),
         );
-      return parseYaml(`${text.slice(0, offset - 1)}'${rest}`);
+      return parseYaml(`${text.slice(0, offset - 1)}'${rest}`, mended + 1);
     }
     // What a reason quotes may be a Secret's value.
     throw new ParseError(
@@ -92,23 +98,27 @@ function tooDeep(offset: number): ParseError {
   return new ParseError(`is nested deeper than the limit of ${LIMITS.nesting} levels`, offset, true);
 }
 
+/** An aliased string is not copied here, but is by whatever prints or sends the object. */
+const CHARACTERS_A_VALUE = 16;
+
 /** Copies aliased values and makes the merges. As in kubectl, a merge overrides the keys written before it. */
-function expand(root: Value, text: string): Value {
-  let budget = text.length + LIMITS.aliasedValues;
+function expand(root: Value, text: string, sharers: number): Value {
+  const allowance = Math.min(Math.ceil(LIMITS.aliasedValues / sharers), LIMITS.aliasGrowth * text.length);
+  let [values, characters] = [allowance, text.length + allowance * CHARACTERS_A_VALUE];
+  const seen = new Set<Value>();
   const open = new Set<Value>();
   const firstAlias = (): number => text.search(/(?<=[\s[{,])\*\S/);
 
   function copy(value: Value): Value {
-    if (--budget < 0)
-      throw new ParseError(
-        `has aliases that expand past the limit of ${LIMITS.aliasedValues} values`,
-        firstAlias(),
-        true,
-      );
+    if (typeof value === "string") characters -= value.length;
+    if (values < 0 || characters < 0)
+      throw new ParseError("has aliases that expand past the limit", firstAlias(), true);
     if (typeof value === "string") return value.startsWith(MERGE_MARK) ? "<<" : value;
     if (typeof value !== "object" || value === null) return value;
     if (open.has(value)) throw new ParseError("an alias refers to a value that contains it", firstAlias());
     if (open.size > LIMITS.nesting) throw tooDeep(firstAlias());
+    if (seen.has(value)) values -= Object.keys(value).length;
+    seen.add(value);
     open.add(value);
     const result = Array.isArray(value) ? value.map(copy) : Object.fromEntries(entriesOf(value));
     open.delete(value);
@@ -119,7 +129,8 @@ function expand(root: Value, text: string): Value {
     return Object.entries(mapping).flatMap(([key, child]): [string, Value][] => {
       // This is how js-yaml spells the key in `{{ name }}`.
       if (key === "[object Object]")
-        throw new ParseError("a map is used as a key", text.search(/(?<=^|[:-] +)\{\s*\{/m));
+        throw new ParseError("a map is used as a key", text.search(/\{(?<=(?:^|[:-] +).)\s*\{/m));
+      characters -= key.length;
       if (!key.startsWith(MERGE_MARK)) return [[key, copy(child)]];
       const sources = [copy(child)].flat();
       if (!sources.every(isMapping)) throw new ParseError("<< can merge only maps", text.search(/<<\s*:/));

@@ -8,11 +8,11 @@ const MOST_CANDIDATES = 8;
 const PROBE = "ssa-lint-probe";
 
 const TAB_LINE = /^\t[ \t]*(?:#.*)?$/gm;
-const TAB_OPENING_BLOCK = /(?<=[:-] +)[|>][-+]? *(?: #.*)?\r?\n(?: *\r?\n)* *\t/g;
+const TAB_OPENING_BLOCK = /[|>](?<=[:-] +.)[-+]? *(?: #.{0,500})?\r?\n(?: *\r?\n)* *\t/g;
 
 /** The first fault of a file whose documents parse, by its offset into the file. */
 export function refusalIn(file: SourceFile): ParseError | undefined {
-  const separator = file.text.search(/(?<=^|\n)----/);
+  const separator = file.text.includes("----") ? file.text.search(/(?<=^|\n)----/) : -1;
   if (separator >= 0) return new ParseError("a document separator has exactly three dashes", separator);
   return file.text.includes("\t") ? documentsOf(file).map(tabFaultOf).find(Boolean) : undefined;
 }

@@ -19,10 +19,10 @@ export function looksLikeManifest({ text }: Document): boolean {
   const keyLines = ["apiVersion", "kind"].map((key) =>
     text.match(new RegExp(`^[ \\t]*(?=["']?${key}["']?[ \\t]*:)`, "gm")),
   );
-  const topIndent = /^([ \t]*)["']?[\w$][^\n:]*:/m.exec(text)?.[1] ?? "";
+  const topIndent = /^([ \t]*)["']?[\w$].*?:/m.exec(text)?.[1] ?? "";
   const startsAsJson = /^\s*\{\s*"(?:apiVersion|kind|metadata|spec|data)"\s*:/.test(text);
   if (startsAsJson) return mayBeManifest({ text });
-  const isList = /^\s*(?:#.*\s*)*[-[]/.test(text);
+  const isList = /[-[]/.test(/^[ \t]*([^\s#])/m.exec(text)?.[1] ?? "");
   return !isList && keyLines.every(Boolean) && keyLines.some((indents) => indents?.includes(topIndent));
 }
 
@@ -30,18 +30,17 @@ const TEMPLATE_MARK = /\{\{|\{%|<%/;
 const VARIABLE = /\$\{|^\s*\$[\w(]|[ :]@\w+@|[ :]%[\w{(]/m;
 
 /** Block scalars, quoted strings and comments. Alert rules hold `{{ $labels }}` there, and are no templates. */
-const INERT_TEXT =
-  /^( *)(?:- +)*[^\s#][^\n]*: +[|>][-+\d]*\s*\n(?:\1 [^\n]*\n|\s*\n)*|"[^"\n]*"|'[^'\n]*'|(?:^| )#.*/gm;
+const INERT_TEXT = /^( *)[^\s#].*: +[|>][-+\d]*[ \t\r]*\n(?:\1 [^\n]*\n|[ \t\r]*\n)*|"[^"\n]*"|'[^'\n]*'|(?:^| )#.*/gm;
 
 /** Go templates, Jinja, ERB and ytt anywhere; shell-style variables only beside the fault, as they seldom cause one. */
 export function holdsTemplateSyntax({ text }: Document, faultOffset: number): boolean {
   const faultLine = text.slice(0, faultOffset).split("\n").length - 1;
   const nearby = text.split("\n").slice(Math.max(0, faultLine - 2), faultLine + 1);
   return (
-    /^\s*#@/m.test(text) ||
+    /^[ \t]*#@/m.test(text) ||
     TEMPLATE_MARK.test(text.replace(INERT_TEXT, "")) ||
     // Quotes inside a template's action end the string around it.
-    /\{\{[^}]*["']/.test(nearby.at(-1) ?? "") ||
+    /\{\{[^}]{0,200}["']/.test(nearby.at(-1) ?? "") ||
     VARIABLE.test(nearby.join("\n").replace(INERT_TEXT, ""))
   );
 }

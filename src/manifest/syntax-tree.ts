@@ -1,5 +1,6 @@
 // Where a field stands in the text. Only documents with a finding are parsed this way.
 import {
+  type Alias,
   type Document,
   isAlias,
   isMap,
@@ -10,13 +11,18 @@ import {
   type Node,
   type Pair,
   parseDocument,
+  visit,
   type YAMLMap,
   type YAMLSeq,
 } from "yaml";
+import { lazy, memoize } from "../collections.js";
+import { SCHEMA_KEY, withoutSchemas } from "./abridge.js";
+import { hasAliases } from "./parse.js";
 import { resolveScalar } from "./scalars.js";
 import type { Path } from "./value.js";
 
-const MOST_REPARSED_CHARACTERS = 4_000_000;
+const MOST_REPARSED_CHARACTERS = 1_000_000;
+const OPTIONS = { schema: "failsafe", uniqueKeys: false, prettyErrors: false };
 
 /** A map entry or a list item, by offsets into the document's text. */
 export interface Member {
@@ -30,16 +36,19 @@ export interface Member {
 }
 
 export class SyntaxTree {
-  private readonly document: Document;
+  private readonly whole = lazy(() => parseLeniently(this.text));
+  private readonly abridged = lazy(() => {
+    const shorter = hasAliases(this.text) ? this.text : withoutSchemas(this.text);
+    const document = shorter === this.text ? undefined : parseDocument(shorter, OPTIONS);
+    return document?.errors.length === 0 ? document : this.whole();
+  });
 
-  constructor(readonly text: string) {
-    this.document = parseLeniently(text);
-  }
+  constructor(readonly text: string) {}
 
   /** The members along `path`, as far as it exists. An aliased or merged field is found where its key is written. */
   walk(path: Path): Member[] {
     const members: Member[] = [];
-    let node: unknown = this.document.contents;
+    let node: unknown = (path.includes(SCHEMA_KEY) ? this.whole() : this.abridged()).contents;
     for (const step of path) {
       const member = this.childOf(node, step);
       if (!member) break;
@@ -59,23 +68,48 @@ export class SyntaxTree {
   }
 
   private childOf(written: unknown, step: string | number): Member | undefined {
-    const node = isAlias(written) ? written.resolve(this.document) : written;
+    const node = this.resolve(written);
     if (isSeq(node)) return typeof step === "number" ? this.memberAt(node, step) : undefined;
     if (!isMap(node)) return undefined;
-    for (const [index, { key, value }] of [...node.items.entries()].reverse()) {
-      const name = this.nameOf(key);
-      if (name === step) return this.memberAt(node, index);
-      if (name !== "<<") continue;
+    const { indexOf, merges } = this.keysOf(node);
+    const own = indexOf.get(step) ?? -1;
+    for (const index of merges.filter((merge) => merge > own).reverse()) {
+      const value = node.items[index]?.value;
       for (const source of isSeq(value) ? value.items : [value]) {
         const merged = this.childOf(source, step);
         if (merged) return merged;
       }
     }
-    return undefined;
+    return this.memberAt(node, own);
+  }
+
+  /** Indexed, as one map may hold thousands of findings. */
+  private readonly keysOf = memoize((map: YAMLMap) => {
+    const names = map.items.map(({ key }) => this.nameOf(key));
+    return {
+      indexOf: new Map<unknown, number>(names.map((name, index) => [name, index])),
+      merges: names.flatMap((name, index) => (name === "<<" ? index : [])),
+    };
+  });
+
+  /** `Alias.resolve` searches the whole document each time. */
+  private readonly targets = lazy(() => {
+    const [anchors, targets] = [new Map<string, Node>(), new Map<Alias, Node | undefined>()];
+    visit(this.whole(), {
+      Node(_, node) {
+        if (isAlias(node)) targets.set(node, anchors.get(node.source));
+        else if (node.anchor) anchors.set(node.anchor, node);
+      },
+    });
+    return targets;
+  });
+
+  private resolve(written: unknown): unknown {
+    return isAlias(written) ? this.targets().get(written) : written;
   }
 
   private nameOf(written: unknown): string | undefined {
-    const key = isAlias(written) ? written.resolve(this.document) : written;
+    const key = this.resolve(written);
     if (!isScalar(key)) return undefined;
     return String(key.type === "PLAIN" ? resolveScalar(String(key.value)) : key.value);
   }
@@ -99,7 +133,7 @@ function rangeOf(node: unknown): Node["range"] {
  */
 function parseLeniently(text: string): Document {
   for (let budget = MOST_REPARSED_CHARACTERS; ; budget -= text.length) {
-    const document = parseDocument(text, { schema: "failsafe", uniqueKeys: false, prettyErrors: false });
+    const document = parseDocument(text, OPTIONS);
     const cut = document.errors.find(({ message }) => /sufficiently indented|Missing closing/.test(message));
     const lineBreak = cut ? text.lastIndexOf("\n", cut.pos[1]) : -1;
     if (lineBreak < 0 || budget < 0) return document;

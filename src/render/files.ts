@@ -85,6 +85,12 @@ function refusalsIn(file: SourceFile): Obstacle[] {
 
 function obstacleOf(document: Document): Obstacle | undefined {
   const { error, file, start, text } = document;
+  if (error?.isOverLimit && error.offset === 0)
+    return {
+      type: "unreadable",
+      origin: { ...originAt(file, start, true), isUnreadable: start === 0 },
+      reason: error.message,
+    };
   if (!error || !looksLikeManifest(document)) return undefined;
   const conflictMarker = text.search(/^<{7} /m);
   // A fault noticed only at the end of the text belongs on its last line, not on the next document's first.

@@ -8,6 +8,7 @@ import { onExit } from "signal-exit";
 import { findProgram } from "../cluster/binaries.js";
 import { memoize } from "../collections.js";
 import { LIMITS } from "../limits.js";
+import { excessIn } from "../manifest/document.js";
 import type { Environment } from "../source/git.js";
 import { RenderError } from "./rendering.js";
 
@@ -66,7 +67,9 @@ export class Workshop {
         new Promise((succeed, fail) => {
           const signal = AbortSignal.any([this.children.signal, ...(this.options.signal ? [this.options.signal] : [])]);
           const child = execFile(program, args, { ...this.spawnOptions(env), signal }, (error, stdout, stderr) => {
-            if (!error) succeed(stdout);
+            const excess = error ? undefined : excessIn(stdout);
+            if (excess) fail(new RenderError(`its output ${excess}`));
+            else if (!error) succeed(stdout);
             else if (signal.aborted) fail(signal.reason as Error);
             else if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
               fail(new RenderError(`its output is past the limit of ${LIMITS.renderedBytes / 2 ** 20} MiB`));

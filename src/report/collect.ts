@@ -4,6 +4,7 @@ import { isSuppressedInSource } from "../check/suppressions.js";
 import { compareText, groupBy, lazy } from "../collections.js";
 import { ignoresOf } from "../config/policy.js";
 import type { Config } from "../config/schema.js";
+import { rationedCutFinder } from "../fix/cut-finder.js";
 import { type SourceFile } from "../source/file.js";
 import type { PathMatcher } from "../source/globs.js";
 import { foldCopies } from "./copies.js";
@@ -46,11 +47,12 @@ export function collectFindings(
   const uneditable = context.uneditableAmong([
     ...new Set(placed.flatMap(({ problem, origin }) => (problem.removal ? origin.file : []))),
   ]);
-  const findings = groups.flatMap((group) => merge(group, uneditable) ?? []);
+  const findCut = rationedCutFinder();
+  const findings = groups.flatMap((group) => merge(group, uneditable, findCut) ?? []);
   findings.sort(
     (a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column || compareText(a.rule, b.rule),
   );
-  const silenced = lazy(() => placed.filter(isSilenced).flatMap((entry) => merge([entry], uneditable) ?? []));
+  const silenced = lazy(() => placed.filter(isSilenced).flatMap((entry) => merge([entry], uneditable, findCut) ?? []));
   return { findings, suppressed: groups.length - findings.length, silenced };
 }
 

@@ -1,4 +1,5 @@
 import type { Finding, Report } from "./finding.js";
+import { listingOf } from "./listing.js";
 
 /** The fields are listed one by one because they are a promise to programs; see docs/cli.md. */
 function publicFields(finding: Finding): object {
@@ -45,5 +46,6 @@ function publicFields(finding: Finding): object {
 }
 
 export function formatJson({ summary, findings, units, snapshot }: Report): string {
-  return `${JSON.stringify({ version: 1, summary, findings: findings.map(publicFields), units: units(), snapshot }, null, 2)}\n`;
+  const { listed, omitted } = listingOf(findings);
+  return `${JSON.stringify({ version: 1, summary: { ...summary, omitted: omitted || undefined }, findings: listed.map(publicFields), units: units(), snapshot }, null, 2)}\n`;
 }

@@ -3,6 +3,7 @@ import { GAP_RULES } from "../check/obstacles.js";
 import { groupBy } from "../collections.js";
 import { count, listOf } from "../words.js";
 import type { Finding, Report } from "./finding.js";
+import { describeOmission, listingOf } from "./listing.js";
 import { codeSpan, inline, placeLink, proseToMarkdown, tableRow } from "./markdown-text.js";
 import type { PolicyChanges } from "./policy-changes.js";
 import { byUrgency, coverageOf, describeSnapshot, gapsOf, isGated, tally } from "./summary.js";
@@ -34,19 +35,25 @@ export function headlineOf({ summary, findings, base }: Report): string {
 
 /** Past the size limit it lists fewer findings, the least urgent going first, and says so. */
 export function formatMarkdown(report: Report, options: MarkdownOptions = {}): string {
-  const ranked = byUrgency(report.findings);
+  const listing = listingOf(report.findings);
+  const ranked = byUrgency(listing.listed);
+  const notes = [...(options.notes ?? []), ...describeOmission(listing)];
   for (let shown = ranked.length; ; shown = Math.floor(shown * 0.8)) {
-    const text = compose(report, ranked.slice(0, shown), options);
+    const text = compose(report, ranked.slice(0, shown), ranked.length - shown, { ...options, notes });
     if (shown === 0 || Buffer.byteLength(text) <= (options.maxBytes ?? Infinity)) return text;
   }
 }
 
-function compose(report: Report, shown: readonly Finding[], { filesUrl, notes = [] }: MarkdownOptions): string {
+function compose(
+  report: Report,
+  shown: readonly Finding[],
+  hidden: number,
+  { filesUrl, notes = [] }: MarkdownOptions,
+): string {
   const sections = groupBy(shown, (finding) =>
     GAP_RULES.has(finding.rule) && finding.severity === "notice" ? "gaps" : isGated(finding) ? "new" : "old",
   );
   const [fresh, old, gaps] = [sections.get("new"), sections.get("old"), sections.get("gaps")];
-  const hidden = report.findings.length - shown.length;
   return `${[
     `## ${!report.summary.passed ? "❌" : report.summary.changedNotChecked ? "⚠️" : "✅"} ssa-lint · ${headlineOf(report)}`,
     coverageOf(report.summary, report.base),

@@ -2,7 +2,7 @@
 import { adviceInsteadOfDeleting } from "../check/alternatives.js";
 import type { Problem, Verdict } from "../check/problem.js";
 import { groupBy } from "../collections.js";
-import { cutFor } from "../fix/remove-field.js";
+import type { CutFinder } from "../fix/cut-finder.js";
 import type { Origin } from "../manifest/origin.js";
 import { textAt } from "../manifest/value.js";
 import { SEVERITIES } from "../rules/severity.js";
@@ -17,7 +17,11 @@ export interface Placed extends Verdict {
 
 const MOST_RELATED = 10;
 
-export function merge(all: readonly Placed[], uneditable: ReadonlySet<SourceFile>): Finding | undefined {
+export function merge(
+  all: readonly Placed[],
+  uneditable: ReadonlySet<SourceFile>,
+  findCut: CutFinder,
+): Finding | undefined {
   const group = withoutNeedlessSwitches(all);
   const rank = ({ problem, isNew }: Placed): number =>
     4 * SEVERITIES.indexOf(problem.severity) + 2 * Number(problem.evidence === "static") + Number(!isNew);
@@ -70,6 +74,7 @@ export function merge(all: readonly Placed[], uneditable: ReadonlySet<SourceFile
         : fixOf(
             origin,
             group.map((entry) => entry.problem),
+            findCut,
           ),
   };
 }
@@ -104,10 +109,10 @@ function relatedOf(group: readonly Placed[]): Related[] {
     .slice(0, MOST_RELATED);
 }
 
-function fixOf({ field }: Origin, problems: readonly Problem[]): Fix | undefined {
+function fixOf({ field }: Origin, problems: readonly Problem[], findCut: CutFinder): Fix | undefined {
   if (!field || !problems.every(({ removal }) => removal)) return undefined;
   const { document, path } = field;
-  const cut = cutFor(document.tree(), path);
+  const cut = findCut(document, path);
   const isSafe = problems.every(({ removal }) => removal?.isSafe);
   return cut && { isSafe, document, path, cut: { start: document.start + cut.start, end: document.start + cut.end } };
 }

@@ -1,6 +1,7 @@
 import picocolors from "picocolors";
 import { count, printable } from "../words.js";
 import type { Finding, Location, Report } from "./finding.js";
+import { describeOmission, listingOf } from "./listing.js";
 import { plainLines } from "./prose.js";
 import { describeSnapshot, verdictOf } from "./summary.js";
 
@@ -17,14 +18,15 @@ const EXCERPT_WIDTH = 100;
 export function formatText(report: Report, { hasColour, width }: Terminal): string {
   const palette = picocolors.createColors(hasColour);
   const lastHelp = new Map<string, string>();
-  const sections = report.findings.map((finding) => {
+  const listing = listingOf(report.findings);
+  const sections = listing.listed.map((finding) => {
     // Twenty findings of one rule need their advice once.
     const repeatsHelp = lastHelp.get(finding.rule) === finding.help;
     lastHelp.set(finding.rule, finding.help);
     return linesOf(finding, repeatsHelp ? "As above." : finding.help, palette, width).join("\n");
   });
   const verdict = palette.bold(palette[report.summary.passed ? "green" : "red"](verdictOf(report)));
-  return `${[...sections, [verdict, ...(report.snapshot ? [describeSnapshot(report.snapshot)] : []), ...fixHints(report.findings)].join("\n")].join("\n\n")}\n`;
+  return `${[...sections, [verdict, ...describeOmission(listing), ...(report.snapshot ? [describeSnapshot(report.snapshot)] : []), ...fixHints(report.findings)].join("\n")].join("\n\n")}\n`;
 }
 
 function linesOf(finding: Finding, help: string, palette: Palette, width: number): string[] {

@@ -56,7 +56,9 @@ export class SourceFile {
   }
 
   lineText(line: number): string {
-    return this.text.slice(this.offsetOfLine(line), this.offsetOfLine(line + 1)).replace(/\r?\n$/, "");
+    const text = this.text.slice(this.offsetOfLine(line), this.offsetOfLine(line + 1));
+    // No search: a minified file has one long line, which is asked for once for each finding.
+    return text.endsWith("\n") ? text.slice(0, text.endsWith("\r\n") ? -2 : -1) : text;
   }
 
   private get lineStarts(): number[] {

@@ -2,7 +2,9 @@ import type { SourceFile } from "./file.js";
 import { isOutside } from "./folders.js";
 import type { Git } from "./git.js";
 
-const GENERATED_MARK = /(?:#|^\s*").*(?:\bDO NOT EDIT\b|@generated\b|[Gg]enerated\b.*\b[Dd]o not edit\b)/m;
+/** The lookahead and its reference take only a line's first "generated", which keeps the search linear. */
+const GENERATED_MARK =
+  /^(?:[ \t]*"|[^#\n]*#)(?:.*(?:\bDO NOT EDIT\b|@generated\b)|(?=(.*?[Gg]enerated\b))\1.*\b[Dd]o not edit\b)/m;
 
 /** An edit to one of these would be lost the next time that its generator runs. */
 export function generatedAmong(files: readonly SourceFile[], git: Git | undefined): Set<SourceFile> {
