@@ -3,7 +3,7 @@ summary: The change edits a field that cannot be changed on a live object.
 description: >
   The first install passes, and the change is refused wherever the object exists. Values are compared by meaning, so
   spelling out a default or writing `1024Mi` for `1Gi` is no change. Nothing is reported where the deployer recreates
-  the object.
+  the object. In a custom resource, a field is immutable if its CRD has the rule `self == oldSelf` for it.
 severity: error
 evidence:
   - https://github.com/kubernetes/kubernetes/tree/master/pkg/apis
@@ -20,18 +20,36 @@ faults:
   - &job
     <<: *immutable
     target: Job.batch
-    field: [.spec.template, .spec.selector, .spec.podFailurePolicy, .spec.successPolicy, .spec.backoffLimitPerIndex, .spec.managedBy]
-    # Parts of a Job that has never started may be changed.
-    when: before.spec.?suspend.orValue(false) != true
+    field: [.spec.selector, .spec.podFailurePolicy, .spec.successPolicy, .spec.backoffLimitPerIndex, .spec.managedBy]
     doubt:
       when: applierIsAssumed || has(before.spec.ttlSecondsAfterFinished)
       says: That is no matter if the old Job has been deleted by then.
+  - {<<: *job, field: .spec.template, when: before.spec.?suspend.orValue(false) != true}
+  # A Job that has never started may be told where to run, and on newer clusters with what resources.
+  - <<: *job
+    field: [".spec.template.spec.containers[*].image", ".spec.template.spec.containers[*].command", ".spec.template.spec.containers[*].args", ".spec.template.spec.containers[*].env"]
+    when: before.spec.suspend == true
   - {<<: *job, field: .spec.completionMode, default: NonIndexed}
   - {<<: *job, field: .spec.completions, default: 1, when: 'object.spec.?completionMode.orValue("") != "Indexed"'}
-  - <<: *immutable
+  - &pod
+    <<: *immutable
     target: Pod
-    field: [".spec.containers[*].command", ".spec.containers[*].args", ".spec.containers[*].env", ".spec.containers[*].ports", .spec.volumes]
+    field:
+      - .spec.containers[*].name
+      - .spec.containers[*].command
+      - .spec.containers[*].args
+      - .spec.containers[*].env
+      - .spec.containers[*].envFrom
+      - .spec.containers[*].ports
+      - .spec.containers[*].resources.limits
+      - .spec.containers[*].volumeMounts
+      - .spec.containers[*].securityContext
+      - .spec.securityContext
+      - .spec.volumes
     doubt: {when: applierIsAssumed, says: That is no matter if the old Pod has been deleted by then.}
+  - {<<: *pod, field: .spec.restartPolicy, default: Always}
+  - {<<: *pod, field: .spec.serviceAccountName, default: default, when: '!has(before.spec.serviceAccount) && !has(object.spec.serviceAccount)'}
+  - {<<: *pod, field: .spec.nodeSelector, when: '!has(before.spec.schedulingGates)'}
 
   - {<<: *immutable, target: [RoleBinding.rbac.authorization.k8s.io, ClusterRoleBinding.rbac.authorization.k8s.io], field: .roleRef}
 
@@ -48,20 +66,50 @@ faults:
     field: .spec.loadBalancerClass
     when: object.spec.type == "LoadBalancer" && before.spec.type == "LoadBalancer"
 
-  - {<<: *immutable, target: [ConfigMap, Secret], field: [.data, .binaryData, .immutable], when: before.immutable == true}
+  - <<: *immutable
+    target: Service
+    field: .spec.healthCheckNodePort
+    when: value > 0 && previous > 0
+  - <<: *immutable
+    target: Service
+    field: .spec.ipFamilies
+    when: value[0] != previous[0] && object.spec.?clusterIP.orValue("") != "None"
+
+  - {<<: *immutable, target: ConfigMap, field: [.data, .binaryData], when: before.immutable == true}
+  - {<<: *immutable, target: [ConfigMap, Secret], field: .immutable, when: before.immutable == true}
+  - <<: *immutable
+    target: Secret
+    field: .data[*]
+    # A key that is dropped from `stringData` stays, so nothing changes.
+    when: before.immutable == true && !(value == null && key in before.?stringData.orValue({}))
   - {<<: *immutable, target: Secret, field: .type, default: Opaque}
 
   - {<<: *immutable, target: PersistentVolumeClaim, field: [.spec.accessModes, .spec.selector, .spec.volumeMode, .spec.dataSource, .spec.dataSourceRef]}
   - <<: *immutable
     target: PersistentVolumeClaim
-    field: [.spec.storageClassName, .spec.volumeName]
+    field: .spec.storageClassName
+    when: value != null && previous != null
+  # kapp keeps the live class.
+  - <<: *immutable
+    target: PersistentVolumeClaim
+    field: .spec.storageClassName
+    when: value == null
+    under: [kubectl-ssa, helm4, kubectl-ssa-force, flux, argocd-ssa, kubectl-client, argocd, helm3, replace, update]
+  - <<: *immutable
+    target: PersistentVolumeClaim
+    field: .spec.volumeName
     when: '!(value in [null, ""]) && !(previous in [null, ""])'
   - <<: *immutable
     target: PersistentVolumeClaim
     field: .spec.resources.requests.storage
     when: quantity(value) < quantity(previous)
     says: This change shrinks ${title}, and a claim can only grow. The ${deploy} fails wherever it exists.
-  - {<<: *immutable, target: PersistentVolume, field: [.spec.hostPath, .spec.local, .spec.nfs, .spec.csi.driver, .spec.csi.volumeHandle, .spec.volumeMode]}
+  - <<: *immutable
+    target: PersistentVolume
+    field: [.spec.hostPath, .spec.local, .spec.nfs, .spec.csi.driver, .spec.csi.volumeHandle, .spec.csi.fsType, .spec.csi.volumeAttributes, .spec.volumeMode]
+  - {<<: *immutable, target: PersistentVolume, field: .spec.nodeAffinity, when: previous != null}
+  - {<<: *immutable, target: VolumeAttributesClass.storage.k8s.io, field: [.driverName, .parameters]}
+  - {<<: *immutable, target: CSIDriver.storage.k8s.io, field: .spec.volumeLifecycleModes, default: [Persistent]}
   - {<<: *immutable, target: StorageClass.storage.k8s.io, field: [.provisioner, .parameters]}
   - {<<: *immutable, target: StorageClass.storage.k8s.io, field: .reclaimPolicy, default: Delete}
   - {<<: *immutable, target: StorageClass.storage.k8s.io, field: .volumeBindingMode, default: Immediate}
@@ -73,9 +121,21 @@ faults:
   - {<<: *immutable, target: RuntimeClass.node.k8s.io, field: .handler}
   - {<<: *immutable, target: EndpointSlice.discovery.k8s.io, field: .addressType}
   - {<<: *immutable, target: CustomResourceDefinition.apiextensions.k8s.io, field: [.spec.scope, .spec.names.kind]}
+  - <<: *immutable
+    target: CustomResourceDefinition.apiextensions.k8s.io
+    field: .spec.versions
+    when: previous.exists(old, old.storage == true && !value.exists(kept, kept.name == old.name))
+    says: This change drops the version in which ${title} stores its objects. The ${deploy} fails wherever it exists.
+  - {<<: *immutable, target: ResourceQuota, field: .spec.scopes, when: 'value == null || previous == null || size(value) != size(previous) || value.exists(scope, !(scope in previous))'}
+  - {<<: *immutable, target: [ResourceClaim.resource.k8s.io, ResourceClaimTemplate.resource.k8s.io], field: .spec, when: object.apiVersion == before.apiVersion}
+
+messages:
+  default: This change edits ${field} of ${title}, which its CRD makes immutable. The ${deploy} fails wherever the object exists.
 
 advice: >
-  ${object.kind in ["PersistentVolumeClaim", "PersistentVolume", "CustomResourceDefinition"] ?
+  ${path.name == "versions" ?
+  "Keep the version until its objects are stored in another one and it is gone from `status.storedVersions`." :
+  object.kind in ["PersistentVolumeClaim", "PersistentVolume", "CustomResourceDefinition"] ?
   "Undo the edit, or move to a new object with a new name. Do not delete this one to get past the error: its data goes with it." :
   object.kind == "StatefulSet" ?
   "Undo the edit, or delete the StatefulSet with `--cascade=orphan` just before the deploy, which keeps its pods and their claims. Existing claims keep their size, and a new selector must match the old pods." :
@@ -187,6 +247,7 @@ examples:
         apiVersion: v1
         kind: Secret
         metadata: {name: web}
+        type: Opaque
       manifests: |
         apiVersion: v1
         kind: Secret
@@ -257,6 +318,34 @@ examples:
         kind: PriorityClass
         metadata: {name: high}
         value: 20
+    - with:
+        crd.yaml: |
+          apiVersion: apiextensions.k8s.io/v1
+          kind: CustomResourceDefinition
+          metadata: {name: widgets.example.com}
+          spec:
+            group: example.com
+            names: {kind: Widget, plural: widgets}
+            scope: Namespaced
+            versions:
+              - name: v1
+                served: true
+                storage: true
+                schema:
+                  openAPIV3Schema:
+                    type: object
+                    properties:
+                      size: {type: integer, x-kubernetes-validations: [{rule: self == oldSelf}]}
+      before: |
+        apiVersion: example.com/v1
+        kind: Widget
+        metadata: {name: first}
+        size: 1
+      manifests: |
+        apiVersion: example.com/v1
+        kind: Widget
+        metadata: {name: first}
+        size: 2
   right:
     - about: The two mean the same.
       before: |

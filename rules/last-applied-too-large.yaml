@@ -8,10 +8,11 @@ evidence:
   - https://github.com/kubernetes/apimachinery/blob/master/pkg/api/validation/objectmeta.go
 
 faults:
-  - field: .kind
+  - field: .metadata.annotations
+    default: {}
     under: [kubectl-client, argocd]
     variables:
-      bytes: jsonSize(object) + jsonSize(annotations)
+      bytes: annotationBytes(object)
     when: variables.bytes > 262144.0
     says: >
       ${title} takes ${int(variables.bytes / 1024.0)} KiB in the annotation in which ${applier} records it, and the limit is

@@ -24,6 +24,15 @@ faults:
     when: value == "OnDelete" && previous == null && !("rollingUpdate" in before.spec.?updateStrategy.orValue({}))
     under: *applies
     says: *says
+  # A client-side patch clears a Deployment's block by itself, and a StatefulSet's only when told to with null.
+  - target: StatefulSet.apps
+    field: .spec.updateStrategy.type
+    changed: true
+    when: >
+      value == "OnDelete" && previous == null && !("rollingUpdate" in before.spec.?updateStrategy.orValue({})) &&
+      !("rollingUpdate" in object.spec.updateStrategy)
+    under: [kubectl-client, argocd, helm3]
+    says: *says
 
 advice: |
   First deploy a change that only adds `rollingUpdate: {}`, which takes ownership of the block, and then this one. Or

@@ -16,7 +16,7 @@ export function definitionsIn(units: readonly Unit[], catalog?: Unit): Definitio
     const [kind, group] = [kindOf(groupKind), groupOf(groupKind)];
     const copiesIn = (unit: Unit): Manifest[] =>
       unit
-        .mentioning(kindOf(CRD), [`.${group}`, kind])
+        .likely(kindOf(CRD), [group, kind])
         .filter(
           ({ body }) =>
             textAt(body, "spec", "group") === group &&

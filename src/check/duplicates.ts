@@ -1,58 +1,80 @@
 import { posix } from "node:path";
 import { compareText, groupBy, memoize } from "../collections.js";
-import { meaningOf } from "../kubernetes/meaning.js";
+import { destinationOf } from "../deployers/destination.js";
+import { asStored, meaningOf } from "../kubernetes/meaning.js";
 import { identityOf, type Manifest, type Unit } from "../manifest/unit.js";
-import { isSameValue, textAt, valueAt, without } from "../manifest/value.js";
-import { environmentOf } from "../source/environments.js";
+import { isSameValue, type Path, type Value, without } from "../manifest/value.js";
 import type { ObjectCheck } from "./context.js";
 import { pointerTo, problemAt } from "./problem.js";
 
-/** Objects with the same answer are applied to one cluster. Copies in different folders are different environments. */
-function destinationOf({ unit, home, deployer: { declaredBy } }: Manifest): string {
-  if (!declaredBy || declaredBy.kind === "ApplicationSet")
-    return unit.type === "plain" ? `${posix.dirname(home)} ${environmentOf(home) ?? ""}` : unit.id;
-  const { body } = declaredBy;
-  const cluster =
-    textAt(body, "spec", "destination", "server") ??
-    textAt(body, "spec", "destination", "name") ??
-    JSON.stringify(valueAt(body, ["spec", "kubeConfig"]) ?? "");
-  // Deployers that were themselves applied together run in one cluster.
-  return `${destinationOf(declaredBy)} ${environmentOf(declaredBy.file) ?? ""} ${cluster}`;
-}
-
-/** Finds the declarations of an object that would overwrite each other. */
-export function twinsIn(units: readonly Unit[]): (manifest: Manifest) => readonly Manifest[] {
+/** Finds the declarations of an object that would overwrite each other, in the order of their files. */
+export function twinsIn(
+  units: readonly Unit[],
+  rivals: readonly Unit[] = [],
+): (manifest: Manifest) => readonly Manifest[] {
   const deployed = memoize((kind: string) =>
     groupBy(
-      units.flatMap((unit) => unit.ofKind(kind)),
+      [
+        ...units.flatMap((unit) => unit.ofKind(kind)),
+        ...rivals.flatMap((unit) => unit.ofKind(kind)).map((manifest) => ({ ...manifest, isSubject: false })),
+      ],
       identityOf,
     ),
   );
-  const byDestination = memoize((copies: readonly Manifest[]) => groupBy(copies, destinationOf));
+  const byDestination = memoize((copies: readonly Manifest[]) =>
+    groupBy(
+      copies.toSorted((a, b) => compareText(a.file, b.file)),
+      destinationOf,
+    ),
+  );
   return (manifest) => {
     const copies = deployed(manifest.kind).get(identityOf(manifest)) ?? [];
     return copies.length > 1 ? (byDestination(copies).get(destinationOf(manifest)) ?? []) : [];
   };
 }
 
+const SPELLING: readonly Path[] = [["apiVersion"], ["metadata", "namespace"], ["stringData"]];
+
+/** Comparing every pair of a thousand copies would take minutes, and one that differs also differs from the first. */
+const MOST_COMPARED = 8;
+
 export const checkDuplicates: ObjectCheck = (manifest, { rules, twinsOf }) => {
   if (manifest.deployer.applier === "create") return [];
   const contentOf = ({ body }: Manifest): ReturnType<typeof meaningOf> =>
-    meaningOf(without(without(body, ["metadata", "namespace"]), ["apiVersion"]), []);
-  const twins = twinsOf(manifest).toSorted((a, b) => compareText(a.file, b.file));
+    meaningOf(SPELLING.reduce<Value>(without, asStored(body)), []);
+  const twins = twinsOf(manifest).slice(0, MOST_COMPARED);
+  const place = twins.includes(manifest) ? twins.indexOf(manifest) : twins.length;
   // The finding goes on the later one, unless the run is not about that one.
   const other = twins.find(
     (twin, index) =>
-      (index < twins.indexOf(manifest) || !twin.isSubject) &&
+      (index < place || !twin.isSubject) &&
       twin.deployer.applier !== "create" &&
       twin !== manifest &&
+      !isSameValue(twin.body, manifest.body) &&
       !isSameValue(contentOf(twin), contentOf(manifest)),
   );
-  return other
-    ? [
-        problemAt(rules.get("object-declared-twice"), manifest, [], {
-          related: [pointerTo(other, ["kind"], "The other declaration is here.")],
-        }),
-      ]
-    : [];
+  if (!other) return [];
+  const details = areAlternatives(manifest, other, twins)
+    ? ({ severity: "notice", says: "alternatives" } as const)
+    : {};
+  return [
+    problemAt(rules.get("object-declared-twice"), manifest, [], {
+      ...details,
+      related: [pointerTo(other, ["kind"], "The other declaration is here.")],
+    }),
+  ];
 };
+
+const SAMPLES =
+  /(?:^|\/)(?:(?:[\w-]+[-_])?(?:samples?|examples?)|demos?|tutorials?|quickstarts?|docs?|testdata|tests?)\//i;
+
+/** Loose files to choose from: samples, a whole row of them, or names that differ as `db-tls-on` and `db-tls-off` do. */
+function areAlternatives(manifest: Manifest, other: Manifest, twins: readonly Manifest[]): boolean {
+  if (manifest.unit.type !== "plain" || manifest.deployer.declaredBy || manifest.file === other.file) return false;
+  const wordsOf = ({ file }: Manifest): string[] => posix.parse(file).name.split(/[-_.]/);
+  return (
+    SAMPLES.test(manifest.file) ||
+    new Set(twins.map(({ file }) => file)).size > 2 ||
+    wordsOf(manifest).filter((word) => wordsOf(other).includes(word)).length > 1
+  );
+}

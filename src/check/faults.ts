@@ -4,9 +4,8 @@ import { fieldAt, pathOf } from "../kubernetes/field-path.js";
 import { asStored, asWritten, meaningOf } from "../kubernetes/meaning.js";
 import { Shape } from "../kubernetes/shape.js";
 import type { PatternMatch } from "../manifest/field-pattern.js";
-import { isPlaceholder } from "../manifest/placeholders.js";
 import type { Manifest } from "../manifest/unit.js";
-import { firstDifference, type Path, valueAt } from "../manifest/value.js";
+import { type Path, valueAt } from "../manifest/value.js";
 import { bindingsOf } from "../rules/bindings.js";
 import { type Bindings, fill, holds } from "../rules/expression.js";
 import { matchesIn, withVariables } from "../rules/matches.js";
@@ -14,6 +13,7 @@ import type { Rulebook } from "../rules/rulebook.js";
 import type { FaultRule, Rule } from "../rules/schema.js";
 import { atMost } from "../rules/severity.js";
 import type { ChangeCheck, ObjectCheck } from "./context.js";
+import { differencesOf, isExcused } from "./differences.js";
 import { type Problem, problemAt, wordsFor } from "./problem.js";
 
 interface Entry {
@@ -67,10 +67,10 @@ export const checkChangedFields: ChangeCheck = (manifest, before, { rules }) => 
         (found) => found ?? entry.spec.default,
       );
       const [from, to] = [previous, value].map((side) => meaningOf(side, match.path));
-      const difference = firstDifference(from, to);
-      if (!difference || isPlaceholder(valueAt(value, difference)) || isPlaceholder(valueAt(previous, difference)))
-        return [];
-      if (manifest.deployer.treatmentOf?.(manifest, [...match.path, ...difference]) === "kept") return [];
+      const difference = differencesOf(from, to).find(
+        (below) => !isExcused(manifest, [...match.path, ...below], before, [...earlierPath(match), ...below]),
+      );
+      if (!difference) return [];
       return judge(entry, manifest, match, asWritten(manifest.body, [...match.path, ...difference]), {
         value: value ?? null,
         previous: previous ?? null,
@@ -96,6 +96,7 @@ function judge(
     problemAt(rule, manifest, path, {
       bindings,
       outcome: spec.outcome,
+      manager: spec.manager,
       severity: doubt ? atMost(rule.severity, "warning") : rule.severity,
       origin: () => manifest.trace(changedAt),
       message: [fill(spec.says, words), doubt].filter(Boolean).join(" "),

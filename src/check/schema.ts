@@ -3,7 +3,7 @@ import { groupBy, memoize } from "../collections.js";
 import { isServerSide } from "../kubernetes/appliers.js";
 import { fieldAt, spell, stepTo } from "../kubernetes/field-path.js";
 import { Shape } from "../kubernetes/shape.js";
-import { isPlaceholder } from "../manifest/placeholders.js";
+import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
 import type { Manifest } from "../manifest/unit.js";
 import { isMapping, isSameValue, type Mapping, type Path, type Value } from "../manifest/value.js";
 import { code } from "../words.js";
@@ -18,7 +18,8 @@ const NOUNS: Record<string, string> = {
   boolean: "a boolean",
   object: "a map",
   array: "a list",
-  "int-or-string": "a number or a string",
+  "int-or-string": "a whole number or a string",
+  quantity: "a number or a string",
 };
 
 const customShapes = memoize((crd: Mapping) => memoize((apiVersion: string) => Shape.ofCustom(crd, apiVersion)));
@@ -37,8 +38,14 @@ function fits(actual: string, wanted: string): boolean {
   return (
     actual === wanted ||
     (wanted === "number" && isNumeric) ||
-    (wanted === "int-or-string" && (isNumeric || actual === "string"))
+    (wanted === "int-or-string" && (actual === "integer" || actual === "string")) ||
+    (wanted === "quantity" && (isNumeric || actual === "string"))
   );
+}
+
+/** The lists in which validation refuses a repeat, however the object is sent. */
+function isValidated(path: Path): boolean {
+  return /^spec\.ports$|\.(?:containers|initContainers|volumes|volumeMounts)$/.test(path.join("."));
 }
 
 export const checkSchema: ObjectCheck = (manifest, context) => {
@@ -61,22 +68,27 @@ export const checkSchema: ObjectCheck = (manifest, context) => {
 
   function visit(value: Value, shape: Shape, isPreserved: boolean): void {
     const { type } = shape;
-    if (value === null) return visitNull(shape);
+    if (value === null) {
+      visitNull(shape);
+      return;
+    }
     const actual = typeOf(value);
     if (type && !fits(actual, type)) {
-      if (isPlaceholder(value)) return;
+      if (standsFor(value, type)) return;
       const bindings = {
         actual: NOUNS[actual],
         wanted: NOUNS[type],
-        needsQuotes: type === "string" && typeof value !== "object",
+        needsQuotes:
+          (type === "string" || (type === "int-or-string" && actual === "number")) && typeof value !== "object",
       };
-      return report("wrong-type", [...path], { bindings, holdsForAnyApplier: true });
+      report("wrong-type", [...path], { bindings, holdsForAnyApplier: true });
+      return;
     }
     if (typeof value !== "object") return;
-    if (Array.isArray(value) && (isApply || shape.isCustom)) findRepeats(value, shape);
+    if (Array.isArray(value) && (isApply || shape.isCustom || isValidated(path))) findRepeats(value, shape);
     const isLenient = isPreserved || shape.has("x-kubernetes-preserve-unknown-fields");
     ancestors.push(shape);
-    for (const key in value) {
+    for (const key of Object.keys(value)) {
       const step = Array.isArray(value) ? Number(key) : key;
       const child = shape.child(step);
       path.push(step);
@@ -99,7 +111,7 @@ export const checkSchema: ObjectCheck = (manifest, context) => {
         !shape.has("nullable") &&
         shape.default === undefined &&
         path[0] !== "status"
-      : isApply && isItem && ancestors.at(-1)?.keys;
+      : isApply && isItem && ancestors.at(-1)?.isAtomic === false;
     if (isRefused) report("forbidden-null", [...path], { removal: { isSafe: true } });
   }
 

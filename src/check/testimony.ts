@@ -1,5 +1,6 @@
 // Joins what a server answered to what the rules found.
 import { groupBy } from "../collections.js";
+import { isDeployTool } from "../kubernetes/managed-fields.js";
 import { type Manifest, titleOf } from "../manifest/unit.js";
 import { startsWith, type Value } from "../manifest/value.js";
 import type { Rulebook } from "../rules/rulebook.js";
@@ -9,10 +10,6 @@ import { isInstalledOnce } from "./chart-crd.js";
 import { withDoubts } from "./doubts.js";
 import type { Clash, Gap, Observation, Refusal, Testimony } from "./observation.js";
 import { type Problem, problemAt, type Verdict } from "./problem.js";
-
-/** Managers that write when a person tells them to, and so will not fight back. */
-const DEPLOY_TOOL =
-  /^(?:kubectl|oc$|k9s$|helm$|kapp$|before-first-apply$|terraform|hashicorp|pulumi|replicas-handover$)/i;
 
 export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony, rules: Rulebook): Verdict[] {
   const { results, isLive, server, evidence = "server" } = testimony;
@@ -30,9 +27,12 @@ export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony
       const manager =
         (observation.outcome !== "rejected" && !observation.isStandIn && observation.manager) || problem.manager;
       const message = `${problem.message} ${proofOf(observation, server)}`;
-      const severity = isFailure ? "error" : problem.severity;
+      // A rule's doubt, or its older finding, must not hide a conflict that would have been reported without it.
+      const isPredicted = evidence === "snapshot" && problem.outcome === "conflict" && isCertainFailure(observation);
+      const severity = isFailure || isPredicted ? "error" : problem.severity;
       confirmed.set(verdict, {
         ...verdict,
+        isNew: verdict.isNew || (isPredicted && !isOld),
         isLive: isFailure,
         problem: { ...problem, severity, evidence, manager, message },
       });
@@ -81,7 +81,7 @@ function isExcused(observation: Clash | Refusal): boolean {
   if (observation.outcome === "rejected")
     return (
       manifest.deployer.recreates === true &&
-      /immutable|may not change|updates to|cannot change/.test(observation.reason)
+      /immutable|may not (?:change|be changed)|updates to|cannot change/.test(observation.reason)
     );
   return manifest.deployer.treatmentOf?.(manifest, path, observation.manager) === "kept";
 }
@@ -115,17 +115,18 @@ function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook
     const bindings = { server, reason: code(observation.reason), where: field ? ` at ${code(field)}` : "" };
     return problemAt(rules.get("apply-rejected"), manifest, path, { ...shared, bindings });
   }
-  const { manager = "", isStandIn } = observation;
+  const { manager = "", capacity, isStandIn, isIntended } = observation;
   const rule = rules.get(`field-${outcome}`);
   return problemAt(rule, manifest, path, {
     ...shared,
     manager,
     // Whether the real controller has written by now cannot be seen from here.
-    severity: isStandIn ? atMost(rule.severity, "warning") : rule.severity,
-    snippet: DEPLOY_TOOL.test(manager) || isStandIn ? "takeBack" : undefined,
+    severity: isIntended ? "notice" : isStandIn ? atMost(rule.severity, "warning") : rule.severity,
+    snippet: isDeployTool(manager) || isStandIn ? "takeBack" : undefined,
     bindings: {
       field: code(field ?? ""),
       manager: code(manager),
+      owner: capacity ? `${code(manager)} (${capacity})` : code(manager),
       where: `${server === "the snapshot" ? "In" : "On"} ${server}${isStandIn ? ", after a stand-in for its write" : ""}`,
       change: changeOf(observation),
       command: forcedDeploy(manifest),

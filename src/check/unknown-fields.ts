@@ -66,5 +66,9 @@ function misplacement(key: string, ancestors: readonly Shape[]): string | undefi
   const below = [1, 2, 3].map((depth) => routeTo(maps[0], depth)).find(Boolean);
   if (below) return `A field of this name belongs under ${code(below.join("."))}.`;
   const beside = routeTo(maps[1], 1);
-  return beside && `A field of this name belongs under ${code(beside.join("."))}, one level further out.`;
+  if (beside) return `A field of this name belongs under ${code(beside.join("."))}, one level further out.`;
+  // A container and its Pod each have a `securityContext`, with different fields.
+  const holder = maps[1]?.fieldNames.find((name) => maps[1]?.child(name) === maps[0]);
+  const hasNamesake = holder && maps.slice(2).some((shape) => shape.child(holder)?.fieldNames.includes(key));
+  return hasNamesake ? `A field of this name belongs in the ${code(holder)} further out.` : undefined;
 }

@@ -6,6 +6,8 @@ import { type Deployer, type Tool, toolOf } from "./deployer.js";
 export function deployerOfObject(deployer: Deployer, body: Mapping, isFromChart: boolean): Deployer {
   const annotations = mappingAt(body, "metadata", "annotations");
   const marks = { ...mappingAt(body, "metadata", "labels"), ...annotations };
+  if (!textAt(body, "metadata", "name") && (deployer.isAssumed || deployer.isGuess))
+    return { ...deployer, applier: "create", reason: "it has `generateName`, which only a create takes" };
   if (Object.keys(marks).length === 0) return deployer;
   const mark = (name: string): string => textAt(marks, name)?.toLowerCase() ?? "";
   const tool = toolOf(deployer);

@@ -61,8 +61,8 @@ const FREE_FORM = /^(?:labels|matchLabels|annotations|nodeSelector|data|binaryDa
 export function meaningOf(value: Value | undefined, path: Path): Value | undefined {
   const [parent, key] = [String(path.at(-2)), String(path.at(-1))];
   if (FREE_FORM.test(parent)) return value === undefined ? undefined : (value ?? "");
-  if (/^(?:requests|limits|capacity)$/.test(parent) || /^(?:sizeLimit|divisor)$/.test(key))
-    return quantityOf(value) ?? value ?? undefined;
+  const isQuantity = /^(?:requests|limits|capacity)$/.test(parent) || /^(?:sizeLimit|divisor)$/.test(key);
+  if (isQuantity && !isMapping(value)) return quantityOf(value) ?? value ?? undefined;
   if (value == null || (!value && !ZERO_COUNTS.has(key)) || value === DEFAULTS.get(key)) return undefined;
   if (Array.isArray(value))
     return value.length > 0 ? value.map((item, index) => meaningOf(item, [...path, index]) ?? null) : undefined;

@@ -31,7 +31,8 @@ export class Shape {
     const base = name === undefined || isCustom ? {} : (valueAt(table.definitions, [name]) ?? name);
     const resolved = isMapping(base) ? base : { type: base };
     this.schema = !isMapping(written) ? resolved : name === undefined ? written : { ...resolved, ...written };
-    this.type = this.schema["x-kubernetes-int-or-string"] ? "int-or-string" : textAt(this.schema, "type");
+    const mixed = name === "api.resource.Quantity" ? "quantity" : "int-or-string";
+    this.type = this.schema["x-kubernetes-int-or-string"] ? mixed : textAt(this.schema, "type");
   }
 
   private static readonly named = memoize((name: string) => new Shape(name));
@@ -87,6 +88,12 @@ export class Shape {
   /** It has one owner, and is replaced whole. */
   get isAtomic(): boolean {
     return this.type === "array" ? !this.keys && !this.isSet : this.schema["x-kubernetes-map-type"] === "atomic";
+  }
+
+  get isFrozen(): boolean {
+    return listAt(this.schema, "x-kubernetes-validations").some((validation) =>
+      /^(?:self==oldSelf|oldSelf==self)$/.test(textAt(validation, "rule")?.replace(/\s/g, "") ?? ""),
+    );
   }
 
   get default(): Value | undefined {

@@ -1,4 +1,4 @@
-import { childrenOf, type Value } from "./value.js";
+import { childrenOf, isMapping, isSameValue, type Value } from "./value.js";
 
 /** `${VAR}`, `$VAR`, `$(VAR)`, `{{ var }}`, `<var>`, `%VAR%`, `@VAR@`, `__VAR__`, `#{var}`, SOPS, and `LIKE_THIS`. */
 const PLACEHOLDER =
@@ -7,6 +7,31 @@ const PLACEHOLDER =
 /** Whether some other tool seems meant to fill this in before the apply. */
 export function isPlaceholder(value: Value | undefined): boolean {
   return typeof value === "string" && PLACEHOLDER.test(value);
+}
+
+const NOTHING_ELSE = /^(?:\$[{(].*[})]|\$\w+|\{[{%].*\}|#\{.*\}|<.*>|%.*%|@\w+@|__\w+__|ENC\[.*\]|[A-Z][A-Z\d_]{2,})$/s;
+
+/** Whether a value of the wrong type stands for one of the right type. `command: echo $HOME` never becomes a list. */
+export function standsFor(value: Value, type: string): boolean {
+  const isScalar = type !== "array" && type !== "object";
+  // YAML reads Python's `{name}` as a map.
+  if (isMapping(value)) return isScalar && isSameValue(Object.values(value), [null]);
+  return typeof value === "string" && (NOTHING_ELSE.test(value.trim()) || (isScalar && isPlaceholder(value)));
+}
+
+/** Words in capitals are left out: in an edit they are far more often the names of variables. */
+const FILLED_IN =
+  /\$\{[^}]*\}|\$\([^)]*\)|\$\w+|\{[{%].*?[%}]\}|#\{[^}]*\}|<[^>]+>|%\{?\w+\}?%|@\w+@|__\w+__|^ENC\[.*/s;
+
+/** Whether two values can come out the same: what is written before and after their placeholders agrees. */
+export function mayBecomeEqual(a: Value | undefined, b: Value | undefined): boolean {
+  if (![a, b].some((side) => typeof side === "string" && FILLED_IN.test(side))) return false;
+  if (typeof a !== "string" || typeof b !== "string") return a != null && b != null;
+  const [left, right] = [a.split(FILLED_IN), b.split(FILLED_IN)];
+  const [start, otherStart, end, otherEnd] = [left[0] ?? "", right[0] ?? "", left.at(-1) ?? "", right.at(-1) ?? ""];
+  return (
+    (start.startsWith(otherStart) || otherStart.startsWith(start)) && (end.endsWith(otherEnd) || otherEnd.endsWith(end))
+  );
 }
 
 export function holdsPlaceholder(value: Value | undefined): boolean {

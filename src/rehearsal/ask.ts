@@ -6,7 +6,7 @@ import { code } from "../words.js";
 import { conflictsIn, faultsIn, isTrouble } from "./answers.js";
 import type { Objects } from "./objects.js";
 import { effectsOf } from "./observe.js";
-import { isRecreated, rebasedFields } from "./special-cases.js";
+import { rebasedFields } from "./special-cases.js";
 import { weigh } from "./weigh.js";
 import { type Exchange, isPinned, send, type Write } from "./write.js";
 
@@ -25,7 +25,7 @@ export async function ask(objects: Objects, question: Question): Promise<Answer>
   const write = { ...question, rebased: rebasedFields(manifest, claims) };
   const first = await send(objects, write);
   // The server validates a create before it finds that the name is taken.
-  const isReplaced = [409, 422].includes(first.response.status) && isRecreated(manifest);
+  const isReplaced = [409, 422].includes(first.response.status) && manifest.deployer.recreates;
   const exchange = isReplaced ? await send(objects, { ...write, mode: "create", isDryRun: true }) : first;
   return { ...exchange, isStored: first.response.ok && !isDryRun, observations: observationsOf(exchange, question) };
 }

@@ -46,7 +46,10 @@ export interface Exchange {
 }
 
 export function modeOf({ deployer, body }: Pick<Manifest, "deployer" | "body">): WriteMode {
-  return textAt(body, "metadata", "name") ? APPLIERS[deployer.applier].mode : "create";
+  const { mode } = APPLIERS[deployer.applier];
+  if (textAt(body, "metadata", "name")) return mode;
+  // A client-side apply gives up on a nameless object before it asks. The server says the same of an apply.
+  return mode === "put" || mode === "create" ? "create" : "apply";
 }
 
 export async function send(objects: Objects, write: Write): Promise<Exchange> {

@@ -47,6 +47,7 @@ export function combine(parts: readonly Rendering[]): Rendering {
   return {
     units: parts.flatMap(({ units }) => units),
     obstacles: parts.flatMap(({ obstacles }) => obstacles),
+    rivals: parts.flatMap(({ rivals }) => rivals ?? []),
     catalog: parts.find(({ catalog }) => catalog)?.catalog,
   };
 }

@@ -1,20 +1,23 @@
 // What rules need to know about Kubernetes objects and CEL cannot work out by itself.
+import { annotationBytesOf } from "../kubernetes/last-applied.js";
 import { quantityOf } from "../kubernetes/meaning.js";
-import { containersOf, flagOf } from "../kubernetes/workloads.js";
+import { commandLineOf, containersOf, flagsOf } from "../kubernetes/workloads.js";
 import { holdsPlaceholder } from "../manifest/placeholders.js";
-import { listAt, textAt, type Value } from "../manifest/value.js";
+import { listAt, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
 import { code } from "../words.js";
 
 /** By signature. A function that cannot answer gives null. */
 export const FUNCTIONS: Record<string, (value: Value, name: string) => unknown> = {
   "containers(dyn): list": containersOf,
-  "flag(dyn, string): string": flagOf,
+  "commandLine(dyn): list": commandLineOf,
+  "flags(dyn, string): list": flagsOf,
+  "flag(dyn, string): string": (container, name) => flagsOf(container, name).at(-1) ?? "",
   "env(dyn, string): dyn": (container, name) => {
     const entry = listAt(container, "env").findLast((candidate) => textAt(candidate, "name") === name);
-    return entry === undefined || textAt(entry, "valueFrom", "fieldRef", "fieldPath")
-      ? null
-      : (textAt(entry, "value") ?? "");
+    if (entry === undefined) return null;
+    return valueAt(entry, ["valueFrom"]) ? `$(${name})` : (textAt(entry, "value") ?? "");
   },
+  "merged(dyn, dyn): dyn": (map, more) => ({ ...mappingAt(map), ...mappingAt(more) }),
   "quantity(dyn): dyn": (value) => quantityOf(value) ?? null,
   "isPlaceholder(dyn): bool": holdsPlaceholder,
   "decode(dyn): string": (value) => Buffer.from(textAt(value) ?? "", "base64").toString(),
@@ -25,7 +28,6 @@ export const FUNCTIONS: Record<string, (value: Value, name: string) => unknown> 
       return null;
     }
   },
-  // Go writes each of these three characters as a six-byte escape.
-  "jsonSize(dyn): double": (value) => Buffer.byteLength(JSON.stringify(value).replace(/[<>&]/g, "\\u0000")),
+  "annotationBytes(dyn): double": annotationBytesOf,
   "code(dyn): string": (value) => code(textAt(value) ?? JSON.stringify(value)),
 };

@@ -1,0 +1,37 @@
+// A CRD makes a field immutable with the validation rule `self == oldSelf`.
+import { fieldAt, pathOf } from "../kubernetes/field-path.js";
+import type { Shape } from "../kubernetes/shape.js";
+import { childrenOf, type Path, type Value, valueAt } from "../manifest/value.js";
+import type { ChangeCheck } from "./context.js";
+import { differencesOf, isExcused } from "./differences.js";
+import { problemAt } from "./problem.js";
+import { shapeOf } from "./schema.js";
+
+export const checkFrozenFields: ChangeCheck = (manifest, before, context) => {
+  if (before?.apiVersion !== manifest.apiVersion) return [];
+  if (manifest.deployer.recreates || manifest.deployer.applier === "create") return [];
+  const root = shapeOf(manifest, context);
+  if (!root?.isCustom) return [];
+  const earlierPath = (path: Path): Path => pathOf(before.body, fieldAt(manifest.body, path, root));
+  return frozenIn(manifest.body, root, []).flatMap((path) => {
+    // What only one side spells out may be a default, and a keyed list may be in any order.
+    const edited = differencesOf(valueAt(before.body, earlierPath(path)), valueAt(manifest.body, path))
+      .map((below) => [...path, ...below])
+      .find((at) => {
+        const [previous, value] = [valueAt(before.body, earlierPath(at)), valueAt(manifest.body, at)];
+        const isEdit = previous != null && value != null && previous !== value;
+        return isEdit && !isExcused(manifest, at, before, earlierPath(at));
+      });
+    if (!edited) return [];
+    const origin = (): ReturnType<typeof manifest.trace> => manifest.trace(edited);
+    return problemAt(context.rules.get("immutable-field"), manifest, path, { outcome: "rejected", origin });
+  });
+};
+
+function frozenIn(value: Value, shape: Shape, path: Path): Path[] {
+  if (shape.isFrozen) return [path];
+  return childrenOf(value).flatMap(([step, child]) => {
+    const inner = step === "status" && path.length === 0 ? undefined : shape.child(step);
+    return inner ? frozenIn(child, inner, [...path, step]) : [];
+  });
+}

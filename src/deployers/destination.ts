@@ -1,0 +1,21 @@
+import { posix } from "node:path";
+import type { Manifest } from "../manifest/unit.js";
+import { textAt, valueAt } from "../manifest/value.js";
+import { environmentOf } from "../source/environments.js";
+
+/** Objects with the same answer are applied to one cluster. Copies in different folders are different environments. */
+export function destinationOf({ unit, home, deployer: { declaredBy } }: Manifest): string {
+  const own = unit.type === "plain" ? `${posix.dirname(home)} ${environmentOf(home) ?? ""}` : unit.id;
+  return (declaredBy && clusterOf(declaredBy)) ?? own;
+}
+
+/** Deployers that were themselves applied together run in one cluster. An ApplicationSet may serve any number. */
+export function clusterOf(deployer: Manifest): string | undefined {
+  const { body, kind, file } = deployer;
+  if (kind === "ApplicationSet") return undefined;
+  const cluster =
+    textAt(body, "spec", "destination", "server") ??
+    textAt(body, "spec", "destination", "name") ??
+    JSON.stringify(valueAt(body, ["spec", "kubeConfig"]) ?? "");
+  return `${destinationOf(deployer)} ${environmentOf(file) ?? ""} ${cluster}`;
+}
