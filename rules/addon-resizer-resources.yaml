@@ -12,7 +12,9 @@ claims:
     source:
       kinds: Deployment.apps
       refersTo: >
-        containers(source).filter(c, c.image.contains("addon-resizer") || c.command[0].endsWith("pod_nanny")).map(c, {
+        containers(source).filter(c,
+          c.?image.orValue("").contains("addon-resizer") || commandLine(c).exists(word, word.endsWith("pod_nanny"))
+        ).map(c, {
           "name": flag(c, "deployment"),
           "namespace": isPlaceholder(flag(c, "namespace")) ? "" : flag(c, "namespace"),
           "container": flag(c, "container") == "" ? "pod-nanny" : flag(c, "container")})

@@ -22,7 +22,8 @@ claims:
 
 advice: >
   Delete the `rules` key${value == null || size(value) == 0 ? "; even an empty one claims the field" :
-  ". First move the permissions that you need into a ClusterRole of their own, with a label that the `aggregationRule` selects"}.
+  ". First move the permissions that you need into a ClusterRole of their own, with a label that the
+  `aggregationRule` selects"}.
 fix:
   # Until some role matches the selector, written rules are in force.
   safeWhen: value == null || size(value) == 0

@@ -14,12 +14,16 @@ claims:
       - ValidatingWebhookConfiguration.admissionregistration.k8s.io
       - MutatingWebhookConfiguration.admissionregistration.k8s.io
     field: .webhooks[*].namespaceSelector
-    when: annotations[?"admissions.enforcer/disabled"].orValue("") != "true" && labels[?"admissions.enforcer/disabled"].orValue("") != "true"
-    unless: '["control-plane", "kubernetes.azure.com/managedby"].all(name, value.matchExpressions.exists(term, term.key == name && term.operator == "NotIn"))'
+    when: '[annotations, labels].all(keys, keys[?"admissions.enforcer/disabled"].orValue("") != "true")'
+    unless: >
+      ["control-plane", "kubernetes.azure.com/managedby"].all(name,
+        value.matchExpressions.exists(term, term.key == name && term.operator == "NotIn"))
     onlyIfSet: true
     patchMerges: "!has(value.matchExpressions)"
     manager: admissionsenforcer
-    writes: '{"matchExpressions": [{"key": "control-plane", "operator": "NotIn", "values": ["true"]}]}'
+    writes: >
+      merged(value, {"matchExpressions":
+        [{"key": "control-plane", "operator": "NotIn", "values": ["true"]}]})
     says: AKS adds its own terms to the namespace selector of ${title}, and so takes all of it.
 
 advice: >

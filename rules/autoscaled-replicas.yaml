@@ -26,7 +26,9 @@ claims:
     unless: >
       (value == 0 && variables.min != 0) ||
       (variables.neverUp == true && variables.neverDown == true && variables.min <= value && value <= variables.max)
-    writes: "value < variables.min ? variables.min : value < variables.max ? value + 1.0 : value > variables.max ? variables.max : variables.min"
+    writes: >
+      value < variables.min ? variables.min : value < variables.max ? value + 1.0 :
+      value > variables.max ? variables.max : variables.min
     says: ${sourceTitle} sets the replica count of ${title}.
 
 advice: Delete `${path.name}`, but not as the first step, or the workload can drop to one pod.

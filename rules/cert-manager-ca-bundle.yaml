@@ -2,7 +2,8 @@ id: cert-manager-ca-bundle
 summary: A manifest sets a `caBundle` that cert-manager injects.
 description: >
   cert-manager's CA injector writes the `caBundle` of webhooks, API services and CRD conversion webhooks that ask for it
-  by annotation. A placeholder such as `Cg==`, or an empty string, claims the field too. Where the applier overwrites, the
+  by annotation; a Secret that it is to read must allow that.
+  A placeholder such as `Cg==`, or an empty string, claims the field too. Where the applier overwrites, the
   API server cannot trust the webhook until the bundle is injected again.
 severity: error
 severityOnReset: warning
@@ -23,6 +24,13 @@ claims:
        annotations["cert-manager.io/inject-ca-from-secret"].matches("[/$]") ||
        annotations["cert-manager.io/inject-apiserver-ca"] == "true") &&
       (object.kind != "CustomResourceDefinition" || object.spec.conversion.strategy == "Webhook")
+    except:
+      kinds: Secret
+      when: >
+        annotations["cert-manager.io/inject-ca-from-secret"] ==
+          source.metadata.?namespace.orValue("default") + "/" + source.metadata.name &&
+        source.metadata.?annotations[?"cert-manager.io/allow-direct-injection"].orValue("") != "true" &&
+        !("cert-manager.io/inject-ca-from" in annotations)
     manager: cert-manager-cainjector
     kapp: kept-if-omitted
     says: cert-manager injects the CA bundle of ${title}, as its annotation asks.

@@ -18,7 +18,8 @@ claims:
       ["tls.crt", "tls.key", "ca.crt"] +
       (source.spec.?keystores.?jks.?create.orValue(false) == true ? ["keystore.jks", "truststore.jks"] : []) +
       (source.spec.?keystores.?pkcs12.?create.orValue(false) == true ? ["keystore.p12", "truststore.p12"] : []) +
-      source.spec.?additionalOutputFormats.orValue([]).map(format, format.type == "DER" ? "key.der" : "tls-combined.pem")
+      source.spec.?additionalOutputFormats.orValue([])
+        .map(format, format.type == "DER" ? "key.der" : "tls-combined.pem")
     doubt:
       when: key == "ca.crt" || key.startsWith("truststore")
       says: It writes this key only if the issuer gives a CA.
@@ -26,14 +27,10 @@ claims:
     says: cert-manager writes the certificate of ${sourceTitle} into ${title}.
 
 advice: >
-  ${object.?type.orValue("") == "kubernetes.io/tls" ?
-  "A Secret of this type must have both keys. Stop deploying it, without pruning it, or have it applied only when it is created." :
-  value == null || value == "" ? "Delete the key. The object can stay, with no data." :
-  "Delete the key, once nothing depends on this value. The object can stay, with no data."}
+  Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}.
+  The object can stay, with no data.
 fix:
   safeWhen: value == null || value == ""
-  # The server insists on both keys in a Secret of this type.
-  when: object.?type.orValue("") != "kubernetes.io/tls"
 
 examples:
   wrong:

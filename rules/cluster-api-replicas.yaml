@@ -17,7 +17,8 @@ claims:
     variables:
       min: double(annotations["cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size"])
       max: double(annotations["cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"])
-    when: '["min", "max"].all(end, "cluster.x-k8s.io/cluster-api-autoscaler-node-group-" + end + "-size" in annotations)'
+    when: >
+      ["min", "max"].all(end, "cluster.x-k8s.io/cluster-api-autoscaler-node-group-" + end + "-size" in annotations)
     unless: value == variables.min && value == variables.max
     onlyIfSet: true
     manager: cluster-autoscaler
@@ -28,17 +29,19 @@ claims:
     when: annotations["cluster.x-k8s.io/replicas-managed-by"] != "false"
     onlyIfSet: true
     says: An autoscaler outside the cluster sets the number of machines in ${title}.
+    advice: Delete `replicas`. The count can read 1 until the provider reports the real one again.
+    fix: {safeWhen: "false"}
 
 faults:
   - target: Cluster.cluster.x-k8s.io
     field: [".spec.topology.workers.machineDeployments[*].replicas", ".spec.topology.workers.machinePools[*].replicas"]
-    when: '["min", "max"].exists(end, "cluster.x-k8s.io/cluster-api-autoscaler-node-group-" + end + "-size" in item.metadata.annotations)'
+    when: >
+      ["min", "max"].exists(end,
+        "cluster.x-k8s.io/cluster-api-autoscaler-node-group-" + end + "-size" in item.metadata.annotations)
     says: Cluster API refuses ${title}, as this node group has both a count and the autoscaler's annotations.
 
 advice: Delete `replicas`.
-fix:
-  # Only the autoscaler's annotations make Cluster API keep the live count.
-  safeWhen: '"cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size" in annotations'
+fix: {}
 
 examples:
   wrong:
@@ -65,6 +68,27 @@ examples:
           annotations:
             cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size: "1"
             cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size: "9"
+        spec: {clusterName: shop, replicas: 3}
+    - with:
+        crd.yaml: |
+          apiVersion: apiextensions.k8s.io/v1
+          kind: CustomResourceDefinition
+          metadata: {name: machinepools.cluster.x-k8s.io}
+          spec:
+            group: cluster.x-k8s.io
+            names: {kind: MachinePool, plural: machinepools}
+            scope: Namespaced
+            versions:
+              - name: v1beta1
+                served: true
+                storage: true
+                schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      manifests: |
+        apiVersion: cluster.x-k8s.io/v1beta1
+        kind: MachinePool
+        metadata:
+          name: workers
+          annotations: {cluster.x-k8s.io/replicas-managed-by: ""}
         spec: {clusterName: shop, replicas: 3}
   right:
     - with:

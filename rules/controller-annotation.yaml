@@ -8,6 +8,7 @@ evidence:
   - https://github.com/kubernetes/kubernetes/blob/master/pkg/controller/deployment/util/deployment_util.go
   - https://github.com/kubernetes/ingress-gce/blob/master/pkg/neg/controller.go
   - https://github.com/rancher/rancher/tree/main/pkg/controllers/managementagent/endpoints
+  - https://github.com/crossplane/crossplane-runtime/blob/main/pkg/meta/meta.go
 
 claims:
   - target: Deployment.apps
@@ -22,10 +23,19 @@ claims:
     field: .metadata.annotations["cloud.google.com/neg-status"]
     onlyIfSet: true
     says: GKE lists the endpoint groups of ${title} in this annotation.
-  - target: [Deployment.apps, DaemonSet.apps, StatefulSet.apps, Service, Ingress.networking.k8s.io]
+  - mentions: field.cattle.io/publicEndpoints
     field: .metadata.annotations["field.cattle.io/publicEndpoints"]
     onlyIfSet: true
     says: Rancher lists the addresses of ${title} in this annotation.
+  - mentions: crossplane.io/external-create-
+    field: .metadata.annotations
+    keys: '["pending", "succeeded", "failed"].map(stage, "crossplane.io/external-create-" + stage)'
+    onlyIfSet: true
+    says: Crossplane records its attempts to create ${title} in this annotation.
+    doubt: {says: It writes it only when it creates the external resource.}
+    advice: >
+      Delete all the `external-create-` annotations at once, as a lone `pending` one makes Crossplane stop. Keep
+      `crossplane.io/external-name`.
 
 advice: Delete the annotation.
 fix: {}
@@ -52,6 +62,34 @@ examples:
           name: web
           annotations: {cloud.google.com/neg-status: "{}"}
         spec: {ports: [{port: 80}]}
+    - manifests: |
+        apiVersion: v1
+        kind: Service
+        metadata:
+          name: web
+          annotations: {field.cattle.io/publicEndpoints: "[]"}
+        spec: {ports: [{port: 80}]}
+    - with:
+        crd.yaml: |
+          apiVersion: apiextensions.k8s.io/v1
+          kind: CustomResourceDefinition
+          metadata: {name: buckets.storage.example.com}
+          spec:
+            group: storage.example.com
+            names: {kind: Bucket, plural: buckets}
+            scope: Namespaced
+            versions:
+              - name: v1
+                served: true
+                storage: true
+                schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      manifests: |
+        apiVersion: storage.example.com/v1
+        kind: Bucket
+        metadata:
+          name: photos
+          annotations: {crossplane.io/external-create-succeeded: "2024-01-31T12:00:00Z"}
+        spec: {forProvider: {region: north}}
   right:
     - about: This one is input.
       manifests: |

@@ -1,27 +1,55 @@
 id: downscaler-replicas
-summary: A Deployment sets the replica count although kube-downscaler has a schedule for it.
+summary: A manifest sets the count that kube-downscaler lowers on a schedule.
 description: >
-  kube-downscaler scales an annotated Deployment down outside its hours, and back afterwards. A deploy differs from the
-  live count only during that time. Schedules on the namespace or in the downscaler's flags are not seen.
+  kube-downscaler scales an annotated Deployment down outside its hours, and back afterwards. Other kinds count only if
+  the downscaler's `--include-resources` flag is seen to name them. A deploy differs from the live object only during
+  that time. Schedules on the namespace or in the downscaler's flags are not seen.
 severity: warning
 evidence:
   - https://github.com/caas-team/py-kube-downscaler/blob/main/kube_downscaler/scaler.py
 
 claims:
-  - target: Deployment.apps
+  - &schedule
+    target: Deployment.apps
     field: .spec.replicas
     mentions: downscaler/
     when: >
       ["uptime", "downtime", "downscale-period", "upscale-period", "force-downtime"].exists(name,
         !(annotations["downscaler/" + name] in ["false", name == "uptime" ? "always" : "never"])) &&
       annotations[?"downscaler/exclude"].orValue("false").lowerAscii() == "false"
-    unless: value == 0
+    unless: value == 0 || value <= double(annotations["downscaler/downtime-replicas"])
     onlyIfSet: true
     writes: "0"
     says: kube-downscaler scales ${title} down on a schedule.
     doubt: {says: This holds only for a deploy while it is scaled down.}
+  - &included
+    <<: *schedule
+    target: [StatefulSet.apps, Rollout.argoproj.io, PodDisruptionBudget.policy]
+    field: [.spec.replicas, .spec.minAvailable, .spec.maxUnavailable]
+    mentions: include-resources
+    source:
+      kinds: Deployment.apps
+      refersTo: >
+        ["StatefulSet", "Rollout", "PodDisruptionBudget", "HorizontalPodAutoscaler", "CronJob", "DaemonSet"]
+          .filter(kind, containers(source).exists(c, c.image.contains("downscaler") &&
+            kind.lowerAscii() + "s" in flag(c, "include-resources").split(",")))
+          .map(kind, {"kind": kind, "name": "*", "namespace": "*"})
+  - <<: *included
+    target: HorizontalPodAutoscaler.autoscaling
+    field: .spec.minReplicas
+    writes: "value == 1 ? 2 : 1"
+  - <<: *included
+    target: CronJob.batch
+    field: .spec.suspend
+    unless: value == true
+    writes: "true"
+  - <<: *included
+    target: DaemonSet.apps
+    field: .spec.template.spec.nodeSelector
+    patchMerges: "true"
+    writes: 'merged(value, {"kube-downscaler-non-existent": "true"})'
 
-advice: Deploy only in its hours, or have your deployer ignore the count.
+advice: Deploy only in its hours, or have your deployer ignore the field.
 
 examples:
   wrong:
@@ -39,6 +67,64 @@ examples:
             spec:
               containers:
                 - {name: main, image: example.com/web:1}
+    - manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: downscaler}
+        spec:
+          selector: {matchLabels: {app: downscaler}}
+          template:
+            metadata: {labels: {app: downscaler}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/kube-downscaler:1
+                  args: ["--include-resources=poddisruptionbudgets,horizontalpodautoscalers,cronjobs,daemonsets"]
+        ---
+        apiVersion: policy/v1
+        kind: PodDisruptionBudget
+        metadata:
+          name: web
+          annotations: {downscaler/uptime: Mon-Fri 08:00-18:00 UTC}
+        spec: {minAvailable: 2, selector: {matchLabels: {app: web}}}
+        ---
+        apiVersion: autoscaling/v2
+        kind: HorizontalPodAutoscaler
+        metadata:
+          name: web
+          annotations: {downscaler/uptime: Mon-Fri 08:00-18:00 UTC}
+        spec:
+          scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+          minReplicas: 3
+          maxReplicas: 9
+        ---
+        apiVersion: batch/v1
+        kind: CronJob
+        metadata:
+          name: report
+          annotations: {downscaler/uptime: Mon-Fri 08:00-18:00 UTC}
+        spec:
+          schedule: "@yearly"
+          suspend: false
+          jobTemplate:
+            spec:
+              template:
+                spec: {restartPolicy: Never, containers: [{name: main, image: example.com/web:1}]}
+        ---
+        apiVersion: apps/v1
+        kind: DaemonSet
+        metadata:
+          name: agent
+          annotations: {downscaler/uptime: Mon-Fri 08:00-18:00 UTC}
+        spec:
+          selector: {matchLabels: {app: agent}}
+          template:
+            metadata: {labels: {app: agent}}
+            spec:
+              nodeSelector: {pool: edge}
+              containers:
+                - name: main
+                  image: example.com/web:1
   right:
     - manifests: |
         apiVersion: apps/v1

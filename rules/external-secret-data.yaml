@@ -11,7 +11,9 @@ claims:
   - target: Secret
     source:
       kinds: ExternalSecret.external-secrets.io
-      when: source.spec.?target.?creationPolicy.orValue("Owner") != "None" && source.spec.?target.?immutable.orValue(false) != true
+      when: >
+        source.spec.?target.?creationPolicy.orValue("Owner") != "None" &&
+        source.spec.?target.?immutable.orValue(false) != true
       refersTo: '{"name": source.spec.?target.?name.orValue(source.metadata.name)}'
       at: .spec.target
     field: .data[*]
@@ -26,11 +28,13 @@ claims:
     doubt:
       when: variables.isProduced != true
       says: Unless the store has this key too, it is deleted, so the apply may pass but the key never lasts.
-    manager: externalsecrets.external-secrets.io/${source.metadata.name}
+    # A name of more than 63 characters is hashed.
+    manager: '${size(source.metadata.name) > 27 ? "" : "externalsecrets.external-secrets.io/" + source.metadata.name}'
     says: '${sourceTitle} writes ${variables.merges == true ? "this key" : "all the data"} of ${title}.'
 
 advice: >
-  Delete the key${variables.isProduced == true ? "" : ", or set `creationPolicy: Merge` on the ExternalSecret's target to keep it"}.
+  Delete the key${variables.isProduced == true ? "" :
+  " if nothing depends on it, or set `creationPolicy: Merge` on the ExternalSecret's target to keep it"}.
 fix:
   safeWhen: variables.isProduced == true && (value == null || value == "")
 

@@ -9,19 +9,43 @@ evidence:
   - https://github.com/fluxcd/flagger/tree/main/pkg/canary
 
 claims:
-  - target: Service
+  - &service
+    target: Service
     source:
       kinds: Canary.flagger.app
       when: source.spec.targetRef.kind != "Service"
-      refersTo: '["", "-primary", "-canary"].map(suffix, {"name": source.spec.?service.?name.orValue(source.spec.targetRef.name) + suffix})'
+      refersTo: >
+        ["", "-primary", "-canary"].map(suffix,
+          {"name": source.spec.?service.?name.orValue(source.spec.targetRef.name) + suffix, "suffix": suffix})
       at: .spec.service
     field: .spec.selector
-    unless: >
-      size(value) == 1 &&
-      value.all(name, value[name] == source.spec.targetRef.name + (object.metadata.name.endsWith("-canary") ? "" : "-primary"))
+    variables:
+      selectsAsFlagger: >
+        size(object.spec.selector) == 1 && object.spec.selector.all(label,
+          !object.spec.selector[label].endsWith("-canary") &&
+          object.spec.selector[label].endsWith("-primary") == (reference.suffix != "-canary"))
+      wanted: source.spec.service
+    unless: variables.selectsAsFlagger == true
     manager: flagger
     says: Flagger manages ${title} for ${sourceTitle}, and sets its selector and ports.
-    harm: Traffic then goes to the canary, which has no pods between analyses.
+    harm: Traffic can then go to the canary, which has no pods between analyses.
+  - <<: *service
+    field: .spec.ports
+    when: variables.wanted.port > 0
+    # Where the selector is reported, a port's details add nothing to the same advice.
+    unless: >
+      value.all(port, port.port != variables.wanted.port ? variables.wanted.?portDiscovery.orValue(false) == true :
+        (has(object.spec.selector) && variables.selectsAsFlagger != true) ||
+        ((!has(port.name) || port.name == variables.wanted.?portName.orValue("http")) &&
+         (!has(port.targetPort) || port.targetPort == variables.wanted.?targetPort.orValue(port.port))))
+    onlyIfSet: true
+    writes: >
+      [{"name": dyn(variables.wanted.?portName.orValue("http")), "port": variables.wanted.port,
+        "targetPort": variables.wanted.?targetPort.orValue(variables.wanted.port)}]
+    doubt:
+      when: value.all(port, port.port != variables.wanted.port)
+      says: Flagger deletes a port that the Canary lacks, so the apply may pass, but the port never lasts.
+    harm: null
   - target: DaemonSet.apps
     source:
       kinds: Canary.flagger.app
@@ -29,9 +53,11 @@ claims:
       at: .spec.targetRef
     field: .spec.template.spec.nodeSelector
     patchMerges: "true"
-    writes: '{"flagger.app/scale-to-zero": "true"}'
+    parts: .spec.template.spec.nodeSelector["flagger.app/scale-to-zero"]
+    writes: 'merged(value, {"flagger.app/scale-to-zero": "true"})'
     manager: flagger
     says: Flagger stops ${title} between analyses by adding a key to its node selector, and so takes all of it.
+    advice: Choose the nodes with `affinity.nodeAffinity` in place of `nodeSelector`.
   - target: ScaledObject.keda.sh
     source:
       kinds: Canary.flagger.app
@@ -41,10 +67,12 @@ claims:
     onlyIfSet: true
     manager: flagger
     says: Flagger pauses and resumes ${title} through this annotation.
+    advice: Delete the annotation.
+    fix: {}
 
 advice: >
-  ${object.kind == "Service" ? "Describe the Service under `service` in the Canary, and stop deploying it. Make sure that your deployer does not then prune it." :
-  object.kind == "DaemonSet" ? "Choose the nodes with `affinity.nodeAffinity` in place of `nodeSelector`." : "Delete the annotation."}
+  Describe the Service under `service` in the Canary. Make sure that your deployer will not prune the Service, and then
+  stop deploying it.
 
 examples:
   wrong:
@@ -79,6 +107,46 @@ examples:
         spec:
           targetRef: {apiVersion: apps/v1, kind: DaemonSet, name: web}
           service: {port: 80}
+    - manifests: |
+        apiVersion: v1
+        kind: Service
+        metadata: {name: web}
+        spec: {selector: {app: web-primary}, ports: [{port: 80, targetPort: 9090}]}
+        ---
+        apiVersion: flagger.app/v1beta1
+        kind: Canary
+        metadata: {name: web}
+        spec:
+          targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+          service: {port: 80, targetPort: 8080}
+    - with:
+        crd.yaml: |
+          apiVersion: apiextensions.k8s.io/v1
+          kind: CustomResourceDefinition
+          metadata: {name: scaledobjects.keda.sh}
+          spec:
+            group: keda.sh
+            names: {kind: ScaledObject, plural: scaledobjects}
+            scope: Namespaced
+            versions:
+              - name: v1alpha1
+                served: true
+                storage: true
+                schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      manifests: |
+        apiVersion: keda.sh/v1alpha1
+        kind: ScaledObject
+        metadata:
+          name: web
+          annotations: {autoscaling.keda.sh/paused-replicas: "0"}
+        spec: {scaleTargetRef: {name: web}}
+        ---
+        apiVersion: flagger.app/v1beta1
+        kind: Canary
+        metadata: {name: web}
+        spec:
+          targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+          autoscalerRef: {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, name: web}
   right:
     - about: Other names are not Flagger's.
       manifests: |

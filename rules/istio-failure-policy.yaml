@@ -26,8 +26,8 @@ claims:
     harm: Until it does so again, invalid Istio configuration is let through.
 
 advice: >
-  Set it to `Fail`, or delete the line. With Istio's charts, set `base.validationFailurePolicy: Fail`. On a first install,
-  Istio objects are then refused until istiod is up.
+  Set it to `Fail`, or delete the line. With Istio's charts, set `base.validationFailurePolicy: Fail`. On a first
+  install, Istio objects are then refused until istiod is up.
 fix: {safeWhen: "false"}
 
 examples:

@@ -1,8 +1,8 @@
 id: keda-replicas
 summary: A workload sets the replica count that a KEDA ScaledObject manages.
 description: >
-  KEDA scales its target to and from zero itself, and has a HorizontalPodAutoscaler do the rest. Pausing with `paused-
-  replicas` still writes the count. A ScaledJob has no such target.
+  KEDA scales its target to and from zero itself, and has a HorizontalPodAutoscaler do the rest. Pausing with
+  `paused-replicas` still writes the count. A ScaledJob has no such target.
 severity: error
 evidence:
   - https://github.com/kedacore/keda/blob/main/controllers/keda/scaledobject_controller.go
@@ -20,7 +20,9 @@ claims:
     default: 1
     variables:
       pausedAt: double(source.metadata.annotations["autoscaling.keda.sh/paused-replicas"])
-      isFixed: value == source.spec.minReplicaCount && value == source.spec.maxReplicaCount && !has(source.spec.idleReplicaCount)
+      isFixed: >
+        value == source.spec.minReplicaCount && value == source.spec.maxReplicaCount &&
+        !has(source.spec.idleReplicaCount)
     unless: "variables.pausedAt == null ? variables.isFixed == true : value == variables.pausedAt"
     doubt:
       when: variables.pausedAt == null && source.metadata.annotations["autoscaling.keda.sh/paused"] == "true"

@@ -3,7 +3,7 @@ summary: A Knative or Tekton webhook sets a field that the webhook server writes
 description: >
   Webhook servers built on Knative's library register themselves. In the entry that is named like its configuration they
   write `rules`, the CA bundle and the service's path, and make a mutating one reinvocable. They also write the CA
-  bundle of their CRDs' conversion webhooks.
+  bundle and the path of their CRDs' conversion webhooks.
 severity: error
 severityOnReset: warning
 evidence:
@@ -16,14 +16,14 @@ claims:
       - MutatingWebhookConfiguration.admissionregistration.k8s.io
     field: .webhooks[*].clientConfig.caBundle
     mentions: [knative.dev, tekton.dev]
-    when: item.name == object.metadata.name && item.name.matches("(^|[.])webhook[.].*(knative|tekton)[.]dev$")
+    when: item.name == object.metadata.name && item.name.matches("[.](knative|tekton)[.]dev$")
     kapp: kept-if-omitted
     says: The webhook's own server fills in ${title} when it starts.
     harm: Until it does so again, the webhook does not work as it should.
   - <<: *server
     field: .webhooks[*].rules
     kapp: null
-    writes: '[{"apiGroups": ["example.com"], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["registered"]}]'
+    writes: '[{"apiGroups": ["example.com"], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["own"]}]'
     doubt:
       when: size(value) > 0
       says: It is harmless only while these rules are, to the letter, the ones that the server registers.
@@ -34,12 +34,27 @@ claims:
     onlyIfSet: true
     unless: value == "IfNeeded"
     writes: '"IfNeeded"'
-  - <<: *server
+  - &conversion
+    <<: *server
     target: CustomResourceDefinition.apiextensions.k8s.io
     field: .spec.conversion.webhook.clientConfig.caBundle
-    when: object.spec.group.matches("(knative|tekton)[.]dev$") && object.spec.conversion.strategy == "Webhook"
+    when: object.spec.group.matches("(^|[.])(knative|tekton)[.]dev$") && object.spec.conversion.strategy == "Webhook"
+  - &path
+    <<: *server
+    field: .webhooks[*].clientConfig.service.path
+    kapp: null
+    onlyIfSet: true
+    unless: value in ["/defaulting", "/resource-validation", "/config-validation", "/resource-conversion"]
+    writes: '"/served"'
+    doubt: {says: It is harmless only if this is the path that the server registers.}
+    fix: {safeWhen: "false"}
+  - <<: [*conversion, *path]
+    field: .spec.conversion.webhook.clientConfig.service.path
+    kapp: null
 
-advice: Delete ${field}. The server writes it, and until then the webhook is not called.
+advice: >
+  Delete ${field}. The server writes it when it starts, and again when the object changes, so let it be running when you
+  deploy.
 fix:
   safeWhen: value == null || type(value) == string || size(value) == 0
 
@@ -81,6 +96,36 @@ examples:
             reinvocationPolicy: Never
             clientConfig:
               service: {name: webhook, namespace: default}
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata: {name: validation.webhook.serving.knative.dev}
+        webhooks:
+          - name: validation.webhook.serving.knative.dev
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default, path: /validate}
+    - manifests: |
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: tasks.tekton.dev}
+        spec:
+          group: tekton.dev
+          names: {kind: Task, plural: tasks}
+          scope: Namespaced
+          versions:
+            - name: v1
+              served: true
+              storage: true
+              schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+          conversion:
+            strategy: Webhook
+            webhook:
+              conversionReviewVersions: [v1]
+              clientConfig:
+                service: {name: webhook, namespace: default}
+                caBundle: ""
   right:
     - manifests: |
         apiVersion: admissionregistration.k8s.io/v1

@@ -20,13 +20,24 @@ claims:
       - .metadata.annotations["reflector.v1.k8s.emberstack.com/reflected-at"]
     onlyIfSet: true
     says: Reflector keeps its own record in this annotation of ${title}.
+    advice: Delete the annotation.
+    fix: {}
   - &replicator
     target: [Secret, ConfigMap]
     field: [".data[*]", ".binaryData[*]"]
     mentions: replicate-from
-    when: annotations["replicator.v1.mittwald.de/replicate-from"] != ""
+    variables:
+      original: annotations["replicator.v1.mittwald.de/replicate-from"]
+      text: 'object.kind == "Secret" ? dyn(decode(value)) : value'
+    when: size(variables.original) > 0
+    except:
+      kinds: [Secret, ConfigMap]
+      when: >
+        source.kind == object.kind && size(source.data) > 0 && !(key in source.data) &&
+        !(key in source.?binaryData.orValue({})) &&
+        variables.original == source.metadata.?namespace.orValue("default") + "/" + source.metadata.name
     doubt:
-      when: key != "" && !(decode(value).trim() in ["", "{}"]) && value != ""
+      when: key != "" && !(variables.text in [null, "", "{}"])
       says: This holds only if the original has this key.
     manager: replicator
     says: kubernetes-replicator fills ${title} from its original.
@@ -44,10 +55,9 @@ claims:
     writes: '[{"name": "copied"}]'
 
 advice: >
-  ${object.?type.orValue("Opaque") == "Opaque" ? "Delete it, and leave the object empty." :
-  "A Secret of this type must have its keys. Have it applied only when it is created, or let the original push its copies."}
+  Delete it${value == null || size(value) == 0 ? "" : ", once the original has all that you need"}, and leave the object
+  empty.
 fix:
-  when: object.?type.orValue("Opaque") == "Opaque"
   safeWhen: value == null || size(value) == 0
 
 examples:
@@ -73,6 +83,29 @@ examples:
           name: reader
           annotations: {replicator.v1.mittwald.de/replicate-from: shared/original}
         rules: []
+    - manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: settings
+          annotations:
+            reflector.v1.k8s.emberstack.com/reflects: shared/original
+            reflector.v1.k8s.emberstack.com/reflected-version: "12"
+        ---
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: RoleBinding
+        metadata:
+          name: reader
+          annotations: {replicator.v1.mittwald.de/replicate-from: shared/original}
+        roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
+        subjects: []
+        ---
+        apiVersion: v1
+        kind: ServiceAccount
+        metadata:
+          name: web
+          annotations: {replicator.v1.mittwald.de/replicate-from: shared/original}
+        imagePullSecrets: []
   right:
     - manifests: |
         apiVersion: v1

@@ -18,7 +18,8 @@ claims:
     mentions: inject-cabundle
     when: >
       (annotations["service.beta.openshift.io/inject-cabundle"].lowerAscii() == "true" ||
-       (object.kind in ["APIService", "ConfigMap"] && annotations["service.alpha.openshift.io/inject-cabundle"].lowerAscii() == "true")) &&
+       (object.kind in ["APIService", "ConfigMap"] &&
+        annotations["service.alpha.openshift.io/inject-cabundle"].lowerAscii() == "true")) &&
       (object.kind != "CustomResourceDefinition" || object.spec.conversion.strategy == "Webhook")
     manager: service-ca-operator
     kapp: kept-if-omitted
@@ -36,21 +37,19 @@ claims:
   - <<: *injection
     target: ConfigMap
     field: .data[*]
+    unless: key == "service-ca.crt"
     kapp: null
     says: OpenShift replaces all the data of ${title} with its service CA, as its annotation asks.
-    doubt:
-      when: key != "service-ca.crt"
-      says: It deletes this key, so the apply may pass, but the key never lasts.
+    doubt: {says: "It deletes this key, so the apply may pass, but the key never lasts."}
+    advice: Move the key to another ConfigMap.
   - target: ConfigMap
     field: .data["ca-bundle.crt"]
     mentions: inject-trusted-cabundle
     when: labels["config.openshift.io/inject-trusted-cabundle"] == "true"
     says: OpenShift injects the cluster's trusted CAs into ${title}, as its label asks.
 
-advice: >
-  Delete ${field}${key == "" || key == "service-ca.crt" ? "" : " here, and keep it in another ConfigMap"}.
-fix:
-  when: key == "" || key == "service-ca.crt"
+advice: Delete ${field}. Even a placeholder or an empty string claims it.
+fix: {}
 
 examples:
   wrong:
@@ -81,6 +80,48 @@ examples:
           name: trusted-ca
           labels: {config.openshift.io/inject-trusted-cabundle: "true"}
         data: {ca-bundle.crt: ""}
+    - manifests: |
+        apiVersion: apiregistration.k8s.io/v1
+        kind: APIService
+        metadata:
+          name: v1.metrics.example.com
+          annotations: {service.alpha.openshift.io/inject-cabundle: "true"}
+        spec:
+          group: metrics.example.com
+          version: v1
+          groupPriorityMinimum: 100
+          versionPriority: 100
+          service: {name: metrics, namespace: default}
+          caBundle: ""
+        ---
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata:
+          name: widgets.example.com
+          annotations: {service.beta.openshift.io/inject-cabundle: "true"}
+        spec:
+          group: example.com
+          names: {kind: Widget, plural: widgets}
+          scope: Namespaced
+          versions:
+            - name: v1
+              served: true
+              storage: true
+              schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+          conversion:
+            strategy: Webhook
+            webhook:
+              conversionReviewVersions: [v1]
+              clientConfig:
+                service: {name: webhook, namespace: default}
+                caBundle: ""
+        ---
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: service-ca
+          annotations: {service.beta.openshift.io/inject-cabundle: "true"}
+        data: {mode: fast}
   right:
     - manifests: |
         apiVersion: v1

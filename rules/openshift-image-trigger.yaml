@@ -8,17 +8,27 @@ evidence:
 
 claims:
   - target: [Deployment.apps, DaemonSet.apps, StatefulSet.apps, CronJob.batch]
-    field: [".spec.template.spec.containers[*].image", ".spec.jobTemplate.spec.template.spec.containers[*].image"]
+    field:
+      - .spec.template.spec.containers[*].image
+      - .spec.template.spec.initContainers[*].image
+      - .spec.jobTemplate.spec.template.spec.containers[*].image
+      - .spec.jobTemplate.spec.template.spec.initContainers[*].image
     mentions: image.openshift.io/triggers
+    variables:
+      pod: 'has(object.spec.jobTemplate) ? object.spec.jobTemplate.spec.template.spec : object.spec.template.spec'
+      list: 'variables.pod.containers.exists(c, c.name == item.name) ? ".containers[" : ".initContainers["'
     when: >
       parseJson(annotations["image.openshift.io/triggers"]).exists(trigger,
         !(trigger.?paused.orValue(false) in [true, "true"]) &&
-        (trigger.fieldPath.contains('.containers[?(@.name=="' + item.name + '")]') || trigger.fieldPath.contains(".containers[" + key + "]")))
+        [key, '?(@.name=="' + item.name + '")', "?(@.name=='" + item.name + "')"].exists(selector,
+          trigger.fieldPath.contains(variables.list + selector + "]")))
     writes: '"example.com/stream@sha256:0"'
     says: An OpenShift image trigger sets the image of the container ${code(item.name)} in ${title}.
   - target: DeploymentConfig.apps.openshift.io
-    field: .spec.template.spec.containers[*].image
-    when: object.spec.triggers.exists(trigger, trigger.imageChangeParams.automatic == true && item.name in trigger.imageChangeParams.containerNames)
+    field: [".spec.template.spec.containers[*].image", ".spec.template.spec.initContainers[*].image"]
+    when: >
+      object.spec.triggers.exists(trigger,
+        trigger.imageChangeParams.automatic == true && item.name in trigger.imageChangeParams.containerNames)
     says: An image trigger sets the image of the container ${code(item.name)} in ${title}.
 
 advice: Drop the trigger and pin the image here, or have your deployer ignore the field.
@@ -41,6 +51,28 @@ examples:
             spec:
               containers:
                 - {name: main, image: example.com/web:1}
+    - with:
+        crd.yaml: |
+          apiVersion: apiextensions.k8s.io/v1
+          kind: CustomResourceDefinition
+          metadata: {name: deploymentconfigs.apps.openshift.io}
+          spec:
+            group: apps.openshift.io
+            names: {kind: DeploymentConfig, plural: deploymentconfigs}
+            scope: Namespaced
+            versions:
+              - name: v1
+                served: true
+                storage: true
+                schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      manifests: |
+        apiVersion: apps.openshift.io/v1
+        kind: DeploymentConfig
+        metadata: {name: web}
+        spec:
+          triggers: [{type: ImageChange, imageChangeParams: {automatic: true, containerNames: [main]}}]
+          template:
+            spec: {containers: [{name: main, image: example.com/web:1}]}
   right:
     - about: The trigger is paused.
       manifests: |

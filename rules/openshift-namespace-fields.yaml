@@ -12,24 +12,31 @@ claims:
   - target: Namespace
     field: .metadata.labels[*]
     mentions: scc.podSecurityLabelSync
-    when: labels["security.openshift.io/scc.podSecurityLabelSync"] == "true" && key.startsWith("pod-security.kubernetes.io/")
+    when: >
+      labels["security.openshift.io/scc.podSecurityLabelSync"] == "true" &&
+      key.startsWith("pod-security.kubernetes.io/")
     writes: 'value == "baseline" ? "restricted" : key.endsWith("-version") ? "v1.24" : "baseline"'
     manager: pod-security-admission-label-synchronization-controller
     says: OpenShift sets the pod security labels of ${title}, as its sync label asks.
     doubt: {says: This holds only if OpenShift arrives at another value.}
+    advice: Drop the sync label to keep these labels. Or delete them, and OpenShift chooses the level.
 
 faults:
   - target: Namespace
     field: .metadata.annotations[*]
     changed: true
-    when: key.startsWith("openshift.io/sa.scc.") && previous == null && value != null
+    when: >
+      key.matches("^openshift[.]io/sa[.]scc[.](uid-range|supplemental-groups|mcs)$") && previous == null &&
+      !before.metadata.?annotations[?"openshift.io/sa.scc.uid-range"].hasValue()
     under: [kubectl-ssa, helm4]
-    says: OpenShift has already allotted ${field} to ${title}, so ${applier} conflicts with `cluster-policy-controller` unless the values agree.
+    outcome: conflict
+    manager: cluster-policy-controller
+    says: >
+      OpenShift has already allotted ${field} to ${title}, so ${applier} conflicts with `cluster-policy-controller`
+      unless the values agree.
     doubt: {says: The live value cannot be seen from here.}
 
-advice: >
-  ${key.startsWith("pod-security") ? "Delete these labels, or drop the sync label to keep them." :
-  "Copy the live value, or force one deploy. Pods that run under the old range must be restarted."}
+advice: Copy the live value, or force one deploy. Pods that run under the old range must then be restarted.
 
 examples:
   wrong:

@@ -13,6 +13,7 @@ claims:
     target: ServiceAccount
     field: .imagePullSecrets
     onlyIfSet: true
+    kapp: kept
     writes: '[{"name": "internal-registry"}]'
     manager: openshift.io/image-registry-pull-secrets_service-account-controller
     says: OpenShift adds its registry's secret to the pull secrets of ${title}, and so takes the whole list.

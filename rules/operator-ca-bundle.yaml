@@ -23,8 +23,14 @@ claims:
     when: object.metadata.name.matches("^gatekeeper-(validating|mutating)-webhook-configuration$")
     except:
       kinds: Deployment.apps
-      mentions: disable-cert-rotation
-      when: source.metadata.name.contains("gatekeeper") && containers(source).exists(c, flag(c, "disable-cert-rotation") == "true")
+      mentions: [disable-cert-rotation, -webhook-configuration-name]
+      # The audit pod has the rotation off as shipped; the webhook's pod does the rotating.
+      when: >
+        containers(source).exists(c, (source.metadata.name + c.image).contains("gatekeeper") &&
+          (flag(c, "operation") == "" || flags(c, "operation").exists(operation, operation.endsWith("webhook"))) &&
+          (flag(c, "disable-cert-rotation") == "true" ||
+           !(flag(c, (object.kind.startsWith("Mutating") ? "mutating" : "validating") + "-webhook-configuration-name")
+             in ["", object.metadata.name])))
     manager: gatekeeper
     kapp: kept-if-omitted
     says: Gatekeeper rotates the CA bundle of ${title}.
@@ -35,7 +41,7 @@ claims:
     source:
       kinds: Deployment.apps
       refersTo: >
-        containers(source).filter(c, c.image.contains("gatekeeper")).map(c, [
+        containers(source).filter(c, (source.metadata.name + c.?image.orValue("")).contains("gatekeeper")).map(c, [
           {"name": flag(c, "validating-webhook-configuration-name")},
           {"name": flag(c, "mutating-webhook-configuration-name")}])
 
@@ -60,7 +66,9 @@ claims:
     mentions: enable-cert-rotation
     source:
       kinds: Deployment.apps
-      when: containers(source).exists(c, c.image.contains("keda") && flag(c, "enable-cert-rotation") == "true" && flag(c, "enable-webhook-patching") != "false")
+      when: >
+        containers(source).exists(c, (source.metadata.name + c.image).contains("keda") &&
+          flag(c, "enable-cert-rotation") == "true" && flag(c, "enable-webhook-patching") != "false")
       refersTo: '{"name": "keda-admission"}'
     manager: keda
     kapp: kept-if-omitted
@@ -71,15 +79,19 @@ claims:
     field: .spec.caBundle
     source:
       kinds: Deployment.apps
-      when: containers(source).exists(c, c.image.contains("keda") && flag(c, "enable-cert-rotation") == "true" && flag(c, "enable-apiservice-patching") != "false")
+      when: >
+        containers(source).exists(c, (source.metadata.name + c.image).contains("keda") &&
+          flag(c, "enable-cert-rotation") == "true" && flag(c, "enable-apiservice-patching") != "false")
       refersTo: '{"name": "v1beta1.external.metrics.k8s.io"}'
 
   - <<: *rotation
     when: object.metadata.name.matches("^cnpg-(validating|mutating)-webhook-configuration$")
     except:
-      kinds: Deployment.apps
+      kinds: [Deployment.apps, ConfigMap]
       mentions: [WEBHOOK_CERT_DIR, MANAGE_WEBHOOK_CONFIGURATIONS]
-      when: containers(source).exists(c, env(c, "WEBHOOK_CERT_DIR") != null || env(c, "MANAGE_WEBHOOK_CONFIGURATIONS") == "false")
+      when: >
+        source.data.MANAGE_WEBHOOK_CONFIGURATIONS == "false" || containers(source).exists(c,
+          size(env(c, "WEBHOOK_CERT_DIR")) > 0 || env(c, "MANAGE_WEBHOOK_CONFIGURATIONS") == "false")
     manager: manager
     says: CloudNativePG rotates the CA bundle of ${title}.
 
@@ -89,8 +101,8 @@ claims:
     mentions: certcontroller
     source:
       kinds: Deployment.apps
-      when: containers(source).exists(c, "certcontroller" in c.args)
-      refersTo: '[{"name": "secretstore-validate"}, {"name": "externalsecret-validate"}]'
+      when: containers(source).exists(c, "certcontroller" in commandLine(c))
+      refersTo: '{"name": "*"}'
     when: labels["external-secrets.io/component"] == "webhook" && item.name.endsWith("external-secrets.io")
     manager: external-secrets
     kapp: kept-if-omitted
@@ -101,8 +113,12 @@ claims:
     field: .spec.conversion.webhook.clientConfig.caBundle
     source:
       kinds: Deployment.apps
-      when: containers(source).exists(c, "certcontroller" in c.args)
-      refersTo: '["externalsecrets", "secretstores", "clustersecretstores"].map(plural, {"name": plural + ".external-secrets.io"})'
+      refersTo: >
+        containers(source).filter(c, "certcontroller" in commandLine(c)).map(c,
+          (flag(c, "crd-names") == "" ?
+            ["externalsecrets", "secretstores", "clustersecretstores"].map(plural, [plural + ".external-secrets.io"]) :
+            flags(c, "crd-names").map(names, names.split(",")))
+          .map(names, names.map(name, {"name": name})))
     when: object.spec.conversion.strategy == "Webhook"
 
 advice: Delete the `caBundle` line. The field is optional, and even a placeholder or an empty string claims it.
@@ -193,6 +209,107 @@ examples:
             spec:
               containers:
                 - {name: main, image: example.com/external-secrets:1, args: [certcontroller]}
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata: {name: policies}
+        webhooks:
+          - name: check.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default}
+              caBundle: ""
+        ---
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: gatekeeper}
+        spec:
+          selector: {matchLabels: {app: gatekeeper}}
+          template:
+            metadata: {labels: {app: gatekeeper}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/gatekeeper:3
+                  args: [--validating-webhook-configuration-name=policies]
+    - manifests: |
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: bgppeers.metallb.io}
+        spec:
+          group: metallb.io
+          names: {kind: BGPPeer, plural: bgppeers}
+          scope: Namespaced
+          versions:
+            - name: v1
+              served: true
+              storage: true
+              schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+          conversion:
+            strategy: Webhook
+            webhook:
+              conversionReviewVersions: [v1]
+              clientConfig:
+                service: {name: webhook, namespace: default}
+                caBundle: ""
+    - manifests: |
+        apiVersion: apiregistration.k8s.io/v1
+        kind: APIService
+        metadata: {name: v1beta1.external.metrics.k8s.io}
+        spec:
+          group: external.metrics.k8s.io
+          version: v1beta1
+          groupPriorityMinimum: 100
+          versionPriority: 100
+          service: {name: metrics, namespace: default}
+          caBundle: ""
+        ---
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: keda-operator}
+        spec:
+          selector: {matchLabels: {app: keda-operator}}
+          template:
+            metadata: {labels: {app: keda-operator}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/keda:2
+                  args: [--enable-cert-rotation=true]
+    - manifests: |
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: secretstores.external-secrets.io}
+        spec:
+          group: external-secrets.io
+          names: {kind: SecretStore, plural: secretstores}
+          scope: Namespaced
+          versions:
+            - name: v1
+              served: true
+              storage: true
+              schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+          conversion:
+            strategy: Webhook
+            webhook:
+              conversionReviewVersions: [v1]
+              clientConfig:
+                service: {name: webhook, namespace: default}
+                caBundle: ""
+        ---
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: cert-controller}
+        spec:
+          selector: {matchLabels: {app: cert-controller}}
+          template:
+            metadata: {labels: {app: cert-controller}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/external-secrets:1
+                  args: [certcontroller]
   right:
     - manifests: |
         apiVersion: admissionregistration.k8s.io/v1

@@ -18,7 +18,11 @@ claims:
     except:
       kinds: Deployment.apps
       mentions: disable-cert-rotation
-      when: source.metadata.name.contains("gatekeeper") && containers(source).exists(c, flag(c, "disable-cert-rotation") == "true")
+      # The audit pod has the rotation off as shipped; the webhook's pod does the rotating.
+      when: >
+        containers(source).exists(c, (source.metadata.name + c.image).contains("gatekeeper") &&
+          (flag(c, "operation") == "" || flags(c, "operation").exists(operation, operation.endsWith("webhook"))) &&
+          flag(c, "disable-cert-rotation") == "true")
     manager: gatekeeper
     says: Gatekeeper rotates the certificate in ${title}.
   - <<: *rotation
@@ -36,7 +40,9 @@ claims:
     mentions: enable-cert-rotation
     source:
       kinds: Deployment.apps
-      when: containers(source).exists(c, c.image.contains("keda") && flag(c, "enable-cert-rotation") == "true")
+      when: >
+        containers(source).exists(c, (source.metadata.name + c.image).contains("keda") &&
+          flag(c, "enable-cert-rotation") == "true")
       refersTo: '{"name": "kedaorg-certs"}'
     manager: keda
     says: KEDA rotates the certificate in ${title}.
@@ -48,14 +54,10 @@ claims:
     says: The webhook's own server rotates the certificate in ${title}.
 
 advice: >
-  ${object.?type.orValue("") == "kubernetes.io/tls" ?
-  "A Secret of this type must have both keys. Stop deploying it, without pruning it, or have it applied only when it is created." :
-  value == null || value == "" ? "Delete the key. The object can stay, with no data." :
-  "Delete the key, once nothing depends on this value. The object can stay, with no data."}
+  Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}.
+  The object can stay, with no data.
 fix:
   safeWhen: value == null || value == ""
-  # The server insists on both keys in a Secret of this type.
-  when: object.?type.orValue("") != "kubernetes.io/tls"
 
 examples:
   wrong:
@@ -64,6 +66,40 @@ examples:
         kind: Secret
         metadata: {name: gatekeeper-webhook-server-cert}
         data: {tls.crt: ""}
+    - manifests: |
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: metallb-webhook-cert}
+        data: {tls.key: ""}
+        ---
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: kedaorg-certs}
+        data: {ca.crt: ""}
+        ---
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: keda-operator}
+        spec:
+          selector: {matchLabels: {app: keda-operator}}
+          template:
+            metadata: {labels: {app: keda-operator}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/keda:2
+                  args: [--enable-cert-rotation=true]
+    - manifests: |
+        apiVersion: v1
+        kind: Namespace
+        metadata: {name: tekton-pipelines}
+        ---
+        apiVersion: v1
+        kind: Secret
+        metadata:
+          name: webhook-certs
+          namespace: tekton-pipelines
+        data: {server-key.pem: ""}
   right:
     - manifests: |
         apiVersion: v1

@@ -10,11 +10,14 @@ claims:
   - source:
       kinds: Deployment.apps
       refersTo: >
-        containers(source).filter(c, flag(c, "configmap") != "" || c.image.contains("proportional-autoscaler")).map(c,
-          flag(c, "target").lowerAscii().split(",").filter(target, target.matches("^(deployment|replicaset|replicationcontroller)/")).map(target, {
-            "kind": {"deployment": "Deployment", "replicaset": "ReplicaSet", "replicationcontroller": "ReplicationController"}[target.split("/")[0]],
-            "name": target.split("/")[1],
-            "namespace": isPlaceholder(flag(c, "namespace")) ? "" : flag(c, "namespace")}))
+        containers(source)
+          .filter(c, flag(c, "configmap") != "" || c.?image.orValue("").contains("proportional-autoscaler"))
+          .map(c, cel.bind(given, flag(c, "namespace") == "" ? env(c, "MY_POD_NAMESPACE") : flag(c, "namespace"),
+            ["Deployment", "ReplicaSet", "ReplicationController"].map(kind,
+              flag(c, "target").lowerAscii().split(",")
+                .filter(target, target.startsWith(kind.lowerAscii() + "/"))
+                .map(target, {"kind": kind, "name": target.split("/")[1],
+                              "namespace": isPlaceholder(given) ? dyn("") : dyn(given)}))))
       at: .spec.template.spec.containers[*].name
     mentions: -target
     field: .spec.replicas
@@ -52,7 +55,9 @@ examples:
             metadata: {labels: {app: autoscaler}}
             spec:
               containers:
-                - {name: main, image: example.com/cluster-proportional-autoscaler:1, args: [--configmap=sizes, --target=Deployment/web]}
+                - name: main
+                  image: example.com/cluster-proportional-autoscaler:1
+                  args: [--configmap=sizes, --target=Deployment/web]
   right:
     - manifests: |
         apiVersion: apps/v1
@@ -73,4 +78,6 @@ examples:
             metadata: {labels: {app: autoscaler}}
             spec:
               containers:
-                - {name: main, image: example.com/cluster-proportional-autoscaler:1, args: [--configmap=sizes, --target=Deployment/web]}
+                - name: main
+                  image: example.com/cluster-proportional-autoscaler:1
+                  args: [--configmap=sizes, --target=Deployment/web]

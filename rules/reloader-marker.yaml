@@ -16,12 +16,12 @@ claims:
     manager: Reloader
     says: Reloader restarts ${title} by changing this marker.
   - <<: *marker
-    field: .spec.template.spec.containers[*].env[*].value
+    field: .spec.template.spec.containers[*].env[*]
     when: item.name.matches("^STAKATER_.*_(CONFIGMAP|SECRET)$")
+    writes: '{"name": item.name, "value": dyn("reloaded")}'
 
-advice: >
-  Delete the marker${item == null ? "" : ", the whole entry"}. That restarts the pods once.
-fix: {when: item == null, safeWhen: "false"}
+advice: Delete the marker. That restarts the pods once.
+fix: {safeWhen: "false"}
 
 examples:
   wrong:

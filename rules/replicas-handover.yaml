@@ -10,10 +10,10 @@ evidence:
 
 messages:
   default: >
-    This change drops `replicas` (it was ${previous}) from ${title}. Unless another manager owns the count by then,
+    This change drops `${path.name}` (it was ${previous}) from ${title}. Unless another manager owns the count by then,
     the next ${deploy} scales the workload to one pod.
   always: >
-    This change drops `replicas` (it was ${previous}) from ${title}. On the next ${deploy}, ${applier} deletes the live
+    This change drops `${path.name}` (it was ${previous}) from ${title}. On the next ${deploy}, ${applier} deletes the live
     count, even one that an autoscaler set, which scales the workload to one pod.
 
 snippets:

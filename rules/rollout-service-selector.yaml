@@ -21,7 +21,8 @@ claims:
       at: .spec.strategy
     field: .spec.selector
     patchMerges: '!("rollouts-pod-template-hash" in value)'
-    writes: '{"rollouts-pod-template-hash": "5d8f"}'
+    parts: .spec.selector.rollouts-pod-template-hash
+    writes: 'merged(value, {"rollouts-pod-template-hash": "5d8f"})'
     manager: rollouts-controller
     says: ${sourceTitle} adds a pod hash to the selector of ${title}, and so takes all of it.
     harm: Without the hash, traffic reaches every version at once.

@@ -19,6 +19,7 @@ claims:
             {"name": service.name.split(".")[0], "namespace": service.name.split(".")[?1].orValue("")}))
       at: .spec.strategy.canary.trafficRouting
     field: [.spec.http, .spec.tls, .spec.tcp]
+    parts: [".spec.http[*].route[*].weight", ".spec.tls[*].route[*].weight", ".spec.tcp[*].route[*].weight"]
     onlyIfSet: true
     when: value.exists(entry, size(entry.route) > 1)
     manager: rollouts-controller
@@ -30,6 +31,7 @@ claims:
       refersTo: '{"name": source.spec.strategy.canary.trafficRouting.istio.destinationRule.name}'
       at: .spec.strategy.canary.trafficRouting
     field: .spec.subsets
+    parts: .spec.subsets[*].labels.rollouts-pod-template-hash
     manager: rollouts-controller
     says: ${sourceTitle} adds pod hashes to the subsets of ${title}, and so takes the whole list.
   - target: Ingress.networking.k8s.io
@@ -45,10 +47,14 @@ claims:
     keys: "[reference.action]"
     manager: rollouts-controller
     says: ${sourceTitle} writes this action of ${title}.
+    advice: >
+      Delete the annotation. The load balancer has no such action until the Rollout has written it again, so do it when
+      a short gap does no harm.
+    fix: {safeWhen: "false"}
 
 advice: >
-  ${object.kind == "Ingress" ? "Delete the annotation." :
-  "Keep the field, with weights of 100 and 0 and no hashes, and have it applied only when the object is created."}
+  Keep the field, with weights of 100 and 0 and no hashes. Have your deployer ignore it, or apply the object only when
+  it is created.
 
 examples:
   wrong:
@@ -117,6 +123,22 @@ examples:
             canary:
               trafficRouting:
                 istio: {destinationRule: {name: web}}
+    - manifests: |
+        apiVersion: networking.k8s.io/v1
+        kind: Ingress
+        metadata:
+          name: web
+          annotations: {alb.ingress.kubernetes.io/actions.web: "{}"}
+        spec: {defaultBackend: {service: {name: web, port: {name: use-annotation}}}}
+        ---
+        apiVersion: argoproj.io/v1alpha1
+        kind: Rollout
+        metadata: {name: web}
+        spec:
+          strategy:
+            canary:
+              stableService: web
+              trafficRouting: {alb: {ingress: web, servicePort: 80}}
   right:
     - about: The Rollout names another one.
       with:

@@ -1,31 +1,67 @@
 id: sealed-secret-data
 summary: A Secret sets data that a SealedSecret writes.
 description: >
-  The controller takes over an existing Secret that is annotated as managed and replaces its data, or, if it is
-  annotated for patching, writes only the sealed keys. Without either it refuses to touch the Secret, so the sealed
-  values never arrive.
+  The controller takes over an existing Secret that is annotated as managed and replaces its data, labels and
+  annotations. If it is annotated for patching, it writes only what the SealedSecret has. Without either it refuses to
+  touch a Secret that it did not create, so the sealed values never arrive.
 severity: error
 evidence:
   - https://github.com/bitnami-labs/sealed-secrets/blob/main/pkg/controller/controller.go
 
 claims:
-  - target: Secret
+  - &unsealing
+    target: Secret
     source:
       kinds: SealedSecret.bitnami.com
       refersTo: '{"name": source.metadata.name}'
       at: .spec.encryptedData
     field: .data[*]
-    when: >
-      annotations[?"sealedsecrets.bitnami.com/patch"].orValue("") == "true" ?
-      key in source.spec.encryptedData : annotations["sealedsecrets.bitnami.com/managed"] == "true"
+    variables:
+      patches: annotations[?"sealedsecrets.bitnami.com/patch"].orValue("") == "true"
+      manages: annotations[?"sealedsecrets.bitnami.com/managed"].orValue("") == "true"
+      isSealed: key in source.spec.?encryptedData.orValue({}) || key in source.spec.?template.?data.orValue({})
+      label: source.spec.template.metadata.labels[key]
+      annotation: source.spec.template.metadata.annotations[key]
+    when: "variables.patches ? variables.isSealed : variables.manages"
     doubt:
-      when: "!(key in source.spec.encryptedData)"
+      when: variables.isSealed != true
       says: It deletes this key, so the apply may pass, but the key never lasts.
     manager: controller
     says: The Sealed Secrets controller writes ${sourceTitle} into ${title}.
+  - <<: *unsealing
+    when: "!variables.patches && !variables.manages"
+    says: ${title} is also the Secret of ${sourceTitle}.
+    doubt:
+      says: >
+        That is if the controller created the Secret. If this manifest did, the controller refuses to touch it, and the
+        sealed values never arrive.
+    advice: >
+      Stop deploying this Secret, without pruning it, and annotate the live one with
+      `sealedsecrets.bitnami.com/managed: "true"`. To keep other keys here, annotate it with
+      `sealedsecrets.bitnami.com/patch: "true"` instead, and delete only the sealed ones.
+  - &label
+    <<: *unsealing
+    field: .metadata.labels[*]
+    when: "variables.patches ? variables.label != null : variables.manages"
+    unless: value == variables.label
+    doubt:
+      when: variables.label == null
+      says: It deletes what the SealedSecret's `template` lacks, so the apply may pass, but this never lasts.
+    advice: Put it in the SealedSecret's `spec.template.metadata`, with the same value.
+  - <<: *label
+    field: .metadata.annotations[*]
+    when: "variables.patches ? variables.annotation != null : variables.manages"
+    # These have done their work once the Secret is applied.
+    unless: >
+      value == variables.annotation ||
+      key.matches("^(sealedsecrets[.]bitnami[.]com|helm[.]sh|argocd[.]argoproj[.]io|.*[.]fluxcd[.]io)/")
+    doubt:
+      when: variables.annotation == null
+      says: It deletes what the SealedSecret's `template` lacks, so the apply may pass, but this never lasts.
 
 advice: >
-  Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}. The object can stay, with no data.
+  Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}.
+  The object can stay, with no data.
 fix:
   safeWhen: value == null || value == ""
 
@@ -43,6 +79,35 @@ examples:
         kind: SealedSecret
         metadata: {name: login}
         spec: {encryptedData: {password: AgBy3i4O}}
+    - about: Nothing lets the controller take the Secret over.
+      manifests: |
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: login}
+        data: {password: ""}
+        ---
+        apiVersion: bitnami.com/v1alpha1
+        kind: SealedSecret
+        metadata: {name: login}
+        spec:
+          encryptedData: {password: AgBy3i4O}
+    - manifests: |
+        apiVersion: v1
+        kind: Secret
+        metadata:
+          name: login
+          labels: {team: shop}
+          annotations:
+            sealedsecrets.bitnami.com/managed: "true"
+            owner: shop
+        ---
+        apiVersion: bitnami.com/v1alpha1
+        kind: SealedSecret
+        metadata: {name: login}
+        spec:
+          encryptedData: {password: AgBy3i4O}
+          template:
+            metadata: {labels: {team: web}, annotations: {owner: web}}
   right:
     - manifests: |
         apiVersion: v1

@@ -1,8 +1,8 @@
 id: service-account-token
 summary: A token Secret sets a key that Kubernetes fills.
 description: >
-  The token controller fills an empty `token` or `namespace` in a Secret of the type `kubernetes.io/service-account-
-  token`, and always writes the cluster's own `ca.crt`.
+  The token controller fills an empty `token` or `namespace` in a Secret of the type
+  `kubernetes.io/service-account-token`, and always writes the cluster's own `ca.crt`.
 severity: error
 evidence:
   - https://github.com/kubernetes/kubernetes/blob/master/pkg/controller/serviceaccount/tokens_controller.go
@@ -21,7 +21,8 @@ claims:
     says: Kubernetes fills in this key of ${title}.
 
 advice: >
-  Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}. The object can stay, with no data.
+  Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}.
+  The object can stay, with no data.
 fix:
   safeWhen: value == null || value == ""
 

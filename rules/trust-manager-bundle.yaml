@@ -14,10 +14,16 @@ claims:
       kinds: Bundle.trust.cert-manager.io
       refersTo: >
         [["ConfigMap", "configMap"], ["Secret", "secret"]].filter(pair, pair[1] in source.spec.target).map(pair,
-          {"kind": pair[0], "name": source.metadata.name, "namespace": "*", "key": source.spec.target[pair[1]].key})
+          {"kind": pair[0], "name": source.metadata.name, "namespace": "*", "key": source.spec.target[pair[1]].key,
+           "labels": source.spec.target.?namespaceSelector.?matchLabels.orValue({})})
       at: .spec.target
     field: .data
     keys: "[reference.key]"
+    except:
+      kinds: Namespace
+      when: >
+        source.metadata.name == object.metadata.namespace && reference.labels.exists(label, reference.labels[label] !=
+          (label == "kubernetes.io/metadata.name" ? source.metadata.name : source.metadata.?labels[?label].orValue("")))
     doubt:
       when: has(source.spec.target.namespaceSelector)
       says: This holds only if the Bundle selects this namespace.
@@ -29,7 +35,8 @@ claims:
     onlyIfSet: true
 
 advice: >
-  Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}. The object can stay, with no data.
+  Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}.
+  The object can stay, with no data.
 fix:
   safeWhen: value == null || value == ""
 
@@ -47,6 +54,20 @@ examples:
         spec:
           sources: [{useDefaultCAs: true}]
           target: {configMap: {key: roots.pem}}
+    - manifests: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: roots}
+        binaryData: {roots.jks: ""}
+        ---
+        apiVersion: trust.cert-manager.io/v1alpha1
+        kind: Bundle
+        metadata: {name: roots}
+        spec:
+          sources: [{useDefaultCAs: true}]
+          target:
+            configMap: {key: roots.pem}
+            additionalFormats: {jks: {key: roots.jks}}
   right:
     - manifests: |
         apiVersion: v1

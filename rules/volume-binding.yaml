@@ -45,6 +45,15 @@ examples:
           storageClassName: manual
           accessModes: [ReadWriteOnce]
           resources: {requests: {storage: 1Gi}}
+    - manifests: |
+        apiVersion: v1
+        kind: PersistentVolume
+        metadata: {name: data}
+        spec:
+          capacity: {storage: 1Gi}
+          accessModes: [ReadWriteOnce]
+          hostPath: {path: /data}
+          claimRef: {namespace: default, name: data, uid: ""}
   right:
     - manifests: |
         apiVersion: v1

@@ -17,9 +17,10 @@ claims:
     source:
       kinds: Job.batch
       refersTo: >
-        containers(source).filter(c, "patch" in c.args)
+        containers(source).filter(c, "patch" in commandLine(c))
           .map(c, {"name": flag(c, "webhook-name"), "policy": flag(c, "patch-failure-policy"),
-                   "skips": [flag(c, "patch-validating") == "false" ? "Validating" : "-", flag(c, "patch-mutating") == "false" ? "Mutating" : "-"]})
+                   "skips": [flag(c, "patch-validating") == "false" ? "Validating" : "-",
+                             flag(c, "patch-mutating") == "false" ? "Mutating" : "-"]})
       at: .spec.template.spec.containers[*].args
     field: .webhooks[*].clientConfig.caBundle
     when: '!reference.skips.exists(prefix, object.kind.startsWith(prefix))'
@@ -30,15 +31,17 @@ claims:
     field: .webhooks[*].failurePolicy
     when: reference.policy != "" && !reference.skips.exists(prefix, object.kind.startsWith(prefix))
     default: Fail
-    unless: value == reference.policy
+    unless: value == reference.policy || isPlaceholder([value, reference.policy])
     writes: reference.policy
+    kapp: null
+    advice: Give it the same value as the Job's `--patch-failure-policy`, which is ${code(reference.policy)}.
   - &apiService
     <<: *job
     target: APIService.apiregistration.k8s.io
     mentions: -apiservice-name
     source:
       kinds: Job.batch
-      refersTo: 'containers(source).filter(c, "patch" in c.args).map(c, {"name": flag(c, "apiservice-name")})'
+      refersTo: 'containers(source).filter(c, "patch" in commandLine(c)).map(c, {"name": flag(c, "apiservice-name")})'
       at: .spec.template.spec.containers[*].args
     field: .spec.caBundle
     when: "true"
@@ -46,11 +49,16 @@ claims:
     field: .spec.insecureSkipTLSVerify
     default: false
     unless: value == false
+    onlyIfSet: true
+    kapp: null
+    refusal: >
+      The Job turns ${field} off and writes a CA bundle.
+      The server refuses the two together on the next ${deploy}.
 
 advice: Delete ${field}, and leave it to the Job.
 fix:
-  # The others are in force until the Job has run.
-  safeWhen: type(value) != bool && !(value in ["Fail", "Ignore"])
+  # Until the Job has run, the API service depends on skipping the check.
+  safeWhen: value != true
 
 examples:
   wrong:
@@ -75,7 +83,9 @@ examples:
             spec:
               restartPolicy: Never
               containers:
-                - {name: main, image: "example.com/kube-webhook-certgen:1", args: [patch, --webhook-name=checks]}
+                - name: main
+                  image: example.com/kube-webhook-certgen:1
+                  args: [patch, --webhook-name=checks]
     - manifests: |
         apiVersion: admissionregistration.k8s.io/v1
         kind: ValidatingWebhookConfiguration
@@ -97,7 +107,9 @@ examples:
             spec:
               restartPolicy: Never
               containers:
-                - {name: main, image: "example.com/kube-webhook-certgen:1", args: [patch, --webhook-name, checks, --patch-failure-policy=Fail]}
+                - name: main
+                  image: example.com/kube-webhook-certgen:1
+                  args: [patch, --webhook-name, checks, --patch-failure-policy=Fail]
     - manifests: |
         apiVersion: apiregistration.k8s.io/v1
         kind: APIService
@@ -119,7 +131,9 @@ examples:
             spec:
               restartPolicy: Never
               containers:
-                - {name: main, image: "example.com/kube-webhook-certgen:1", args: [patch, --apiservice-name=v1.metrics.example.com]}
+                - name: main
+                  image: example.com/kube-webhook-certgen:1
+                  args: [patch, --apiservice-name=v1.metrics.example.com]
   right:
     - manifests: |
         apiVersion: admissionregistration.k8s.io/v1
@@ -142,7 +156,9 @@ examples:
             spec:
               restartPolicy: Never
               containers:
-                - {name: main, image: "example.com/kube-webhook-certgen:1", args: [patch, --webhook-name=checks, --patch-failure-policy=Fail]}
+                - name: main
+                  image: example.com/kube-webhook-certgen:1
+                  args: [patch, --webhook-name=checks, --patch-failure-policy=Fail]
     - about: The Job leaves validating webhooks alone.
       manifests: |
         apiVersion: admissionregistration.k8s.io/v1
@@ -165,4 +181,6 @@ examples:
             spec:
               restartPolicy: Never
               containers:
-                - {name: main, image: "example.com/kube-webhook-certgen:1", args: [patch, --webhook-name=checks, --patch-validating=false]}
+                - name: main
+                  image: example.com/kube-webhook-certgen:1
+                  args: [patch, --webhook-name=checks, --patch-validating=false]

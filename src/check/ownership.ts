@@ -1,11 +1,13 @@
 // What becomes of a claimed field under each applier.
-import { isHelmRelease } from "../deployers/deployer.js";
+import { isHelmRelease, toolOf } from "../deployers/deployer.js";
 import { APPLIERS } from "../kubernetes/appliers.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
+import { isRequiredSecretKey } from "../kubernetes/secrets.js";
 import { titleOf } from "../manifest/unit.js";
-import { valueAt } from "../manifest/value.js";
+import { type Path, startsWith, valueAt } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
 import { type Bindings, fill, holds } from "../rules/expression.js";
+import { matchesIn } from "../rules/matches.js";
 import type { Rulebook } from "../rules/rulebook.js";
 import { atMost } from "../rules/severity.js";
 import { code } from "../words.js";
@@ -21,7 +23,9 @@ export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
   if (mode === "create" || (!isSet && !replacesWhole) || (spec.unless && holds(spec.unless, claim.bindings)))
     return undefined;
   const treatment =
-    deployer.treatmentOf?.(target, path, claim.manager) ?? (deployer.applier === "kapp" ? spec.kapp : undefined);
+    [path, ...ignorablePartsOf(claim)]
+      .map((part) => deployer.treatmentOf?.(target, part, claim.manager))
+      .find(Boolean) ?? (deployer.applier === "kapp" ? spec.kapp : undefined);
   if (treatment === "kept" || (mode === "patch" && spec.patchMerges && holds(spec.patchMerges, claim.bindings)))
     return undefined;
   // Helm 3 patches these by the difference between two releases, and never looks at the live object.
@@ -34,14 +38,17 @@ export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
     manager: claim.manager ? code(claim.manager) : "the controller",
   };
   // `stringData` has no owners, and overwrites in silence.
-  const outcome = mode === "apply" && path[0] !== "stringData" ? "conflict" : "reset";
+  const clash = mode === "apply" && path[0] !== "stringData" ? "conflict" : "reset";
+  // A replace erases the controller's part too, so nothing is left to refuse.
+  const refusal = mode === "put" ? undefined : spec.refusal;
+  const outcome = refusal ? "rejected" : clash;
   const severity = outcome === "reset" ? (rule.severityOnReset ?? rule.severity) : rule.severity;
   const doubt = doubtAbout(claim, words);
   const replaceRule = rules.get("replace-resets-field");
   const hiding = treatment === "hidden" ? HIDING[isHelmRelease(deployer) ? "flux" : "argo"] : undefined;
   const sentences = [
     spec.says ?? "${field} of ${title} is written by ${manager}.",
-    isSet ? CONSEQUENCES[outcome] : replaceRule.messages.default,
+    isSet ? (refusal ?? CONSEQUENCES[clash]) : replaceRule.messages.default,
     outcome === "reset" && spec.harm,
     hiding?.says,
   ];
@@ -56,6 +63,12 @@ export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
       ? { help: ignoreAdvice(target, path) ?? adviceOf(replaceRule, target, words) }
       : remedyOf(claim, words, rules)),
   });
+}
+
+/** Argo CD copies what it ignores from the live object into the manifest, so the atomic whole comes out equal. */
+function ignorablePartsOf({ spec, target, path }: Claim): Path[] {
+  const parts = toolOf(target.deployer) === "argocd" ? matchesIn(target.body, spec.parts ?? []) : [];
+  return parts.map((part) => part.path).filter((part) => startsWith(part, path));
 }
 
 function doubtAbout({ source, isAmbiguous, spec }: Claim, words: Bindings): string | undefined {
@@ -81,9 +94,14 @@ const CONSEQUENCES = {
   reset: "This manifest sets ${field} too, so ${applier} overwrites what ${manager} wrote on every ${deploy}.",
 };
 
-function remedyOf({ rule, target, path }: Claim, words: Bindings, rules: Rulebook): Pick<Problem, "help" | "removal"> {
-  const advice = adviceOf(rule, target, words);
-  const { fix } = rule;
+const REQUIRED_KEY_ADVICE =
+  "The server refuses a Secret of this type without the key. Have it applied only when it is created or, if the controller creates it itself, stop deploying it without pruning it.";
+
+function remedyOf(claim: Claim, words: Bindings, rules: Rulebook): Pick<Problem, "help" | "removal"> {
+  const { rule, spec, target, path } = claim;
+  const ownAdvice = isRequiredSecretKey(target.body, path) ? REQUIRED_KEY_ADVICE : spec.advice;
+  const advice = ownAdvice ? fill(ownAdvice, words) : adviceOf(rule, target, words);
+  const fix = ownAdvice === REQUIRED_KEY_ADVICE ? undefined : (spec.fix ?? (ownAdvice ? undefined : rule.fix));
   if (!fix || !holds(fix.when, words))
     return { help: [advice, ignoreAdvice(target, path)].filter(Boolean).join("\n\n") };
   const firstStep = fix.firstDo && adviceOf(rules.get(fix.firstDo), target, words);

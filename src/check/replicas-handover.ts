@@ -8,27 +8,30 @@ import { kappRebaseAdvice } from "./ignore-snippets.js";
 import { problemAt } from "./problem.js";
 
 export const checkReplicasHandover: ChangeCheck = (manifest, before, { rules, claimsOn }) => {
-  const previous = valueAt(before?.body, REPLICAS);
-  if (previous == null || valueAt(manifest.body, REPLICAS) != null) return [];
+  if (!before) return [];
+  // A custom kind may keep its count elsewhere.
+  const count = claimsOn(manifest).find(({ spec }) => spec.subresource === "scale")?.path ?? REPLICAS;
+  const previous = valueAt(before.body, count);
+  if (previous == null || valueAt(manifest.body, count) != null) return [];
   const { applier } = manifest.deployer;
   // Argo CD and kapp put the live value in. Flux does so only for a field that the manifest has.
   if (
     applier !== "flux" &&
-    manifest.deployer.treatmentOf?.(manifest, REPLICAS, "kube-controller-manager")?.startsWith("kept")
+    manifest.deployer.treatmentOf?.(manifest, count, "kube-controller-manager")?.startsWith("kept")
   )
     return [];
-  const isScaled = claimsOn(manifest).some(({ path }) => isSamePath(path, REPLICAS));
+  const isScaled = claimsOn(manifest).some(({ path }) => isSamePath(path, count));
   if (applier === "create" || !(isScaled || builtInTraits(manifest.groupKind)?.scalable)) return [];
   // From one pod there is nowhere to fall, unless the applier also wipes a count that an autoscaler has raised.
   if (previous === 1 && (isServerSide(applier) || !isScaled)) return [];
   // replace-resets-field tells of the lasting harm there.
   if (isScaled && (applier === "replace" || applier === "update")) return [];
   return [
-    problemAt(rules.get("replicas-handover"), manifest, REPLICAS, {
+    problemAt(rules.get("replicas-handover"), manifest, count, {
       outcome: "reset",
       says: isServerSide(applier) ? "default" : "always",
       bindings: { previous: code(JSON.stringify(previous)) },
-      ...(applier === "kapp" && { help: kappRebaseAdvice(manifest, REPLICAS) }),
+      ...(applier === "kapp" && { help: kappRebaseAdvice(manifest, count) }),
     }),
   ];
 };

@@ -1,5 +1,4 @@
 import { groupBy, lazy, memoize } from "../collections.js";
-import { groupKindOf, kindOf } from "../kubernetes/kinds.js";
 import { asStored, asWritten } from "../kubernetes/meaning.js";
 import type { Platform } from "../kubernetes/platforms.js";
 import { scalePathOf } from "../kubernetes/workloads.js";
@@ -9,6 +8,7 @@ import { listAt, type Path, textAt, type Value, valueAt } from "../manifest/valu
 import { bindingsOf } from "./bindings.js";
 import { type Bindings, evaluate, fill, holds } from "./expression.js";
 import { matchesIn, withVariables } from "./matches.js";
+import { objectsIn, resolve } from "./references.js";
 import type { ClaimRule, Rule } from "./schema.js";
 
 /** A manager writes this field of this object, whether or not the manifest sets it. */
@@ -48,7 +48,7 @@ export class Claims {
   }
 
   on(target: Manifest): Claim[] {
-    const own = (this.sourceless().get(target.groupKind) ?? []).flatMap(({ entry }) =>
+    const own = this.sourceless(target.groupKind).flatMap((entry) =>
       (entry.spec.mentions?.some((word) => target.text.includes(word)) ?? true) ? this.claimsOf(entry, target) : [],
     );
     return [...(this.byReference(target.unit).get(target) ?? []), ...own];
@@ -59,13 +59,8 @@ export class Claims {
     return this.byReference(unit).keys();
   }
 
-  private readonly sourceless = lazy(() =>
-    groupBy(
-      this.entries.flatMap((entry) =>
-        entry.spec.source ? [] : (entry.spec.target ?? []).map((kind) => ({ kind, entry })),
-      ),
-      ({ kind }) => kind,
-    ),
+  private readonly sourceless = memoize((groupKind: string) =>
+    this.entries.filter(({ spec }) => !spec.source && (spec.target?.includes(groupKind) ?? true)),
   );
 
   private readonly byReference = memoize((unit: Unit) =>
@@ -99,6 +94,7 @@ export class Claims {
     const stored = asStored(target.body);
     const shared = lazy(() => ({
       ...bindingsOf(target),
+      object: stored,
       ...(source && {
         source: source.manifest.body,
         sourceTitle: titleOf(source.manifest),
@@ -110,20 +106,13 @@ export class Claims {
       if (spec.onlyIfSet && value === undefined) return [];
       const bindings = withVariables({ ...shared(), item, key, value: value ?? spec.default ?? null }, spec.variables);
       if (spec.when && !holds(spec.when, bindings)) return [];
-      const { except } = spec;
-      if (
-        except &&
-        objectsIn(target.unit, except.kinds, except.mentions).some(({ body }) =>
-          holds(except.when, { ...bindings, source: body }),
-        )
-      )
-        return [];
+      if (isSwitchedOff(spec, target.unit, bindings)) return [];
       return {
         rule,
         spec,
         target,
         path: asWritten(target.body, path),
-        manager: spec.manager && fill(spec.manager, bindings),
+        manager: fill(spec.manager ?? "", bindings) || undefined,
         source,
         bindings,
       };
@@ -142,35 +131,8 @@ export class Claims {
   }
 }
 
-function objectsIn(unit: Unit, groupKinds: readonly string[], mentions: readonly string[] | undefined): Manifest[] {
-  return groupKinds.flatMap((groupKind) => {
-    const found = mentions
-      ? [...new Set(mentions.flatMap((word) => unit.mentioning(kindOf(groupKind), [word])))]
-      : unit.ofKind(kindOf(groupKind));
-    return found.filter((manifest) => manifest.groupKind === groupKind);
-  });
-}
-
-function resolve(
-  reference: Value,
-  source: Manifest,
-  allowedKinds: readonly string[] | undefined,
-): ReturnType<Unit["nearest"]>[] {
-  const [name, kind, apiVersion, written] = ["name", "kind", "apiVersion", "namespace"].map((key) =>
-    textAt(reference, key),
-  );
-  if (!name) return [];
-  const kinds = kind ? [apiVersion ? groupKindOf(apiVersion, kind) : kind] : (allowedKinds ?? []);
-  const fits = ({ groupKind }: Manifest): boolean =>
-    (!kind || !apiVersion || kinds.includes(groupKind)) && (allowedKinds?.includes(groupKind) ?? true);
-  return kinds.map(kindOf).flatMap((wanted) => {
-    const namespaces =
-      written === "*"
-        ? new Set(source.unit.named(wanted, name).map(({ namespace }) => namespace))
-        : [written || source.namespace];
-    return [...namespaces].map((namespace) => {
-      const match = source.unit.nearest(source, { kind: wanted, namespace, name });
-      return { ...match, items: match.items.filter(fits) };
-    });
-  });
+function isSwitchedOff({ except }: ClaimRule, unit: Unit, bindings: Bindings): boolean {
+  if (!except) return false;
+  const candidates = objectsIn(unit, except.kinds, except.mentions);
+  return candidates.some(({ body }) => holds(except.when, { ...bindings, source: asStored(body) }));
 }

@@ -6,6 +6,8 @@ import type { Revision } from "../source/revision.js";
 import { unknownChoice } from "../words.js";
 import { type Rule, ruleSchema } from "./schema.js";
 
+type Step = string | number;
+
 export function ruleFilesIn(revision: Revision, folder: string): SourceFile[] {
   const files = [...revision.filesIn(posix.join(folder, ".").replace(/\/$/, ""))];
   return files.flatMap(([name, file]) => (/\.ya?ml$/i.test(name) ? file : []));
@@ -15,11 +17,15 @@ export function ruleFilesIn(revision: Revision, folder: string): SourceFile[] {
 export function readCustomRules(revision: Revision, folders: readonly string[], builtIn: readonly Rule[]): Rule[] {
   const ids = builtIn.map(({ id }) => id);
   const schema = ruleSchema.superRefine(({ id, claims, faults, fix }, context) => {
-    const refuse = (path: string[], message: string): void => context.addIssue({ code: "custom", path, message });
+    const refuse = (path: Step[], message: string): void => context.addIssue({ code: "custom", path, message });
     if (ids.includes(id)) refuse(["id"], `there is already a rule "${id}".`);
     if (claims.length + faults.length === 0) refuse([], "a rule needs claims or faults.");
-    if (fix?.firstDo !== undefined && !ids.includes(fix.firstDo))
-      refuse(["fix", "firstDo"], unknownChoice("rule", fix.firstDo, ids));
+    const checkFirstStep = (firstDo: string | undefined, ...path: Step[]): void => {
+      if (firstDo !== undefined && !ids.includes(firstDo))
+        refuse([...path, "fix", "firstDo"], unknownChoice("rule", firstDo, ids));
+    };
+    checkFirstStep(fix?.firstDo);
+    claims.forEach((claim, index) => checkFirstStep(claim.fix?.firstDo, "claims", index));
     ids.push(id);
   });
   return folders.flatMap((folder) => {

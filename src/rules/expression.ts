@@ -41,11 +41,17 @@ const compile = memoize((expression: string) => environment().parse(expression))
 
 /** `undefined` where the expression reads a field that is absent or of another type: manifests may hold anything. */
 export function evaluate(expression: string, bindings: Bindings): unknown {
+  const program = compile(expression);
+  // An absent field is thrown as an error, and its stack would cost more than the expression.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
   try {
-    return compile(expression)(bindings);
+    return program(bindings);
   } catch (error) {
     if (error instanceof EvaluationError) return undefined;
     throw error;
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 

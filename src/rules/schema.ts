@@ -40,7 +40,10 @@ const fix = closedObject({
   when: expression.default("true"),
   safeWhen: expression.default("true"),
   notFor: z.array(applier).default([]).describe("Appliers under which no step makes deleting safe."),
-  firstDo: z.string().optional().describe("The id of a rule whose advice must be followed before the field is deleted."),
+  firstDo: z
+    .string()
+    .optional()
+    .describe("The id of a rule whose advice must be followed before the field is deleted."),
 });
 
 const claim = closedObject({
@@ -87,6 +90,7 @@ const claim = closedObject({
     .optional()
     .describe("What kapp's default rebase rules do."),
   says: template.optional().describe("The sentence that tells who owns the field."),
+  refusal: template.optional().describe("After the write the server refuses the manifest's value, and this says why."),
   harm: template.optional().describe("What a reset costs, where that is not obvious."),
   advice: template.optional().describe("In place of the rule's advice and fix."),
   fix: fix.optional().describe("In place of the rule's fix."),

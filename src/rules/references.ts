@@ -1,0 +1,43 @@
+// Finds the objects that a rule speaks of.
+import { groupKindOf, kindOf } from "../kubernetes/kinds.js";
+import type { Manifest, Unit } from "../manifest/unit.js";
+import { textAt, type Value } from "../manifest/value.js";
+
+const ANY = "*";
+
+export function objectsIn(unit: Unit, groupKinds: readonly string[], mentions?: readonly string[]): Manifest[] {
+  return groupKinds.flatMap((groupKind) => {
+    const found = mentions
+      ? [...new Set(mentions.flatMap((word) => unit.mentioning(kindOf(groupKind), [word])))]
+      : unit.ofKind(kindOf(groupKind));
+    return found.filter((manifest) => manifest.groupKind === groupKind);
+  });
+}
+
+/** For each object that the reference means, its nearest copies. */
+export function resolve(
+  reference: Value,
+  source: Manifest,
+  allowedKinds: readonly string[] | undefined,
+): ReturnType<Unit["nearest"]>[] {
+  const { unit } = source;
+  const [name, kind, apiVersion, namespace] = ["name", "kind", "apiVersion", "namespace"].map((key) =>
+    textAt(reference, key),
+  );
+  if (!name) return [];
+  const kinds = kind ? [apiVersion ? groupKindOf(apiVersion, kind) : kind] : (allowedKinds ?? []);
+  const fits = ({ groupKind }: Manifest): boolean =>
+    (!kind || !apiVersion || kinds.includes(groupKind)) && (allowedKinds?.includes(groupKind) ?? true);
+  const matchesOf = (kind: string, name: string): ReturnType<Unit["nearest"]>[] => {
+    const namespaces =
+      namespace === ANY ? unit.named(kind, name).map((copy) => copy.namespace) : [namespace || source.namespace];
+    return [...new Set(namespaces)].map((namespace) => {
+      const match = unit.nearest(source, { kind, namespace, name });
+      return { ...match, items: match.items.filter(fits) };
+    });
+  };
+  return kinds.map(kindOf).flatMap((wanted) => {
+    const names = name === ANY ? unit.ofKind(wanted).map((manifest) => manifest.name) : [name];
+    return [...new Set(names)].flatMap((each) => matchesOf(wanted, each));
+  });
+}
