@@ -2,7 +2,7 @@ id: unused-suppression
 summary: A suppression comment silences nothing.
 description: >
   A comment that has outlived its finding, or names no rule, would hide a later fault or mislead its reader. Rules that
-  fire only on a change, in a dry run or on a platform are exempt.
+  fire only on a change, in a dry run or on a platform are exempt, and so are templates with branches.
 severity: notice
 
 messages:

@@ -7,6 +7,9 @@ import type { Rule } from "../rules/schema.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
 import { code, unknownChoice } from "../words.js";
 
+/** With other values, a template may render what it leaves out here. */
+const BRANCH = /\{\{-?\s*(?:if|with|range|define)\b/;
+
 /** Whether it fires depends on the kind of run, so its silence in this one proves nothing. */
 function isOccasional({ examples: { wrong }, faults }: Rule): boolean {
   return (
@@ -26,10 +29,13 @@ export function unusedSuppressions(
   const used = new Set(verdicts.flatMap(({ problem }) => suppressionsOf(problem)));
   // Where something could not be rendered, the finding may only be out of sight.
   const isComplete = !verdicts.some(({ problem }) => !problem.manifest && problem.rule.id !== "not-checked");
+  const unchecked = new Set(verdicts.flatMap(({ problem }) => (problem.manifest ? [] : problem.origin().file.path)));
+  const isInSight = (file: SourceFile): boolean => isComplete && !unchecked.has(file.path) && !BRANCH.test(file.text);
   const rule = rules.get("unused-suppression");
   return written.flatMap(({ file, suppression }) => {
     const isKnown = rules.ids.includes(suppression.rule);
-    if (used.has(suppression) || (isKnown && (!isComplete || isOccasional(rules.get(suppression.rule))))) return [];
+    if (used.has(suppression) || (isKnown && (!isInSight(file) || isOccasional(rules.get(suppression.rule)))))
+      return [];
     const words = {
       rule: code(suppression.rule),
       unknown: isKnown ? "" : unknownChoice("rule", suppression.rule, rules.ids),
