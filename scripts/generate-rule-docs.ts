@@ -12,7 +12,7 @@ function rowOf({ id, summary, severity, severityOnReset }: Rule): string {
 const parts = [
   "<!-- Generated from rules/ by `npm run generate:docs`. DO NOT EDIT. -->",
   "# Rules",
-  "`ssa-lint --explain RULE` prints a rule's section. The outcome depends on the [applier](appliers.md).",
+  "`ssa-lint --explain RULE` prints a rule's section. The outcome depends on the [applier](appliers.md). You can\n[write your own](writing-rules.md).",
   ["| Rule | Severity | Finding |", "|---|---|---|", ...BUILT_IN_RULES.map(rowOf)].join("\n"),
   ...BUILT_IN_RULES.flatMap((rule) => [`## ${rule.id}`, describeRule(rule)]),
 ];

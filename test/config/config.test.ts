@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { describe, expect, test } from "@jest/globals";
 import { deployersOf } from "../../src/config/policy.js";
-import { parseConfig } from "../../src/config/schema.js";
+import { configSchema } from "../../src/config/schema.js";
+import { readValidated } from "../../src/config/validate.js";
 import { SetupError } from "../../src/errors.js";
 import { BUILT_IN_RULES } from "../../src/rules/built-in.js";
 import { SourceFile } from "../../src/source/file.js";
@@ -10,6 +11,7 @@ import { aggregatedRole, autoscaler, deployment, joinDocuments } from "../suppor
 import { createFolder, createRepo } from "../support/repo.js";
 
 const VERSION_1 = fs.readFileSync(new URL("../fixtures/config-v1.yaml", import.meta.url), "utf8");
+const RULE = fs.readFileSync(new URL("../fixtures/rules-v1/queue-workers.yaml", import.meta.url), "utf8");
 const ROLE = aggregatedRole({ rules: [] });
 
 describe("a version 1 file with every key", () => {
@@ -18,6 +20,8 @@ describe("a version 1 file with every key", () => {
       joinDocuments(deployment({ name, namespace: "shop", replicas: 3 }), autoscaler({ name, namespace: "shop" }));
     const repo = createRepo({
       ".ssa-lint.yaml": VERSION_1,
+      "rules-v1/queue-workers.yaml": RULE,
+      "apps/account.yaml": "{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}, imagePullSecrets: [{name: b}]}",
       "apps/web.yaml": scaled("web"),
       "apps/legacy.yaml": scaled("legacy-cart"),
       "apps/drafts/role.yaml": ROLE,
@@ -28,11 +32,17 @@ describe("a version 1 file with every key", () => {
     });
     const report = await lintIn(repo);
     expect(headlines(report)).toEqual([
+      "apps/account.yaml:1 warning openshift-pull-secrets",
       "apps/web.yaml:5 warning autoscaled-replicas",
       "platform/bootstrap/role.yaml:5 error aggregated-clusterrole-rules",
       "platform/role.yaml:5 warning aggregated-clusterrole-rules",
     ]);
-    expect(report.findings.map(({ applier }) => applier)).toEqual(["kubectl-client", "kubectl-ssa", "flux"]);
+    expect(report.findings.map(({ applier }) => applier)).toEqual([
+      "kubectl-client",
+      "kubectl-client",
+      "kubectl-ssa",
+      "flux",
+    ]);
     expect(report.summary.suppressed).toBe(1);
   });
 
@@ -42,8 +52,10 @@ describe("a version 1 file with every key", () => {
     ["platform/bootstrap/role.yaml", {}, "installer"],
     ["platform/bootstrap/role.yaml", { fieldManager: "mine" }, "mine"],
   ])("gives %s, with the flags %j, the field manager %s", (path, flags, fieldManager) => {
-    const ruleIds = BUILT_IN_RULES.map(({ id }) => id);
-    const config = parseConfig(SourceFile.fromText(".ssa-lint.yaml", VERSION_1), ruleIds);
+    const config = readValidated(
+      SourceFile.fromText(".ssa-lint.yaml", VERSION_1),
+      configSchema(BUILT_IN_RULES.map(({ id }) => id)),
+    );
     expect(deployersOf(flags, config)(path)).toMatchObject({ fieldManager });
   });
 });
