@@ -2,13 +2,13 @@ id: field-reset
 summary: The deploy overwrites a value that another manager wrote.
 description: >
   An applier that forces, patches or replaces meets no conflict, and overwrites the other manager's value in silence. A
-  dry run found such a field, and no other rule names it.
+  dry run or a snapshot showed such a field, and no other rule names it.
 severity: warning
 evidence:
   - https://kubernetes.io/docs/reference/using-api/server-side-apply/#conflicts
 
 messages:
-  default: "${where}, ${manager} owns ${field} of ${title}, and ${applier} overwrites it: ${change}."
+  default: "${where}, ${owner} owns ${field} of ${title}, and ${applier} overwrites it: ${change}."
 
 snippets:
   takeBack: If the live value should stay, put it in the manifest. Otherwise there is nothing to do, and the deploy takes the field back.

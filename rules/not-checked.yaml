@@ -15,7 +15,7 @@ messages:
   unresolved: "Part of this could not be checked: ${reason}."
 
 snippets:
-  snapshot: The rules were still applied. Give the export the right to `list` that kind.
+  snapshot: The rules were still applied. The export needs the right to `list` each kind, and a manifest must name the namespace that it is deployed to.
   unlisted: If it is meant to be deployed, add it to `resources`.
   defaults: To check more combinations, add a `ci/*-values.yaml` file to the chart, or a value set to `.ssa-lint.yaml`.
   remoteChart: Pass `--allow-remote` with the chart repository's URL. For a dependency, `helm dependency build` beforehand does too.

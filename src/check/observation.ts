@@ -16,6 +16,10 @@ export interface Clash extends Sighting {
   readonly manager?: string;
   /** The manager's write was made in its name, as it was not running or had no cause to act. */
   readonly isStandIn?: boolean;
+  /** How the manager wrote, where its name alone would mislead. */
+  readonly capacity?: string;
+  /** Nobody's work is lost by it. */
+  readonly isIntended?: boolean;
   /** Why it may not come to that. */
   readonly doubt?: string;
   /** For a reset. `undefined` is an absent field. */

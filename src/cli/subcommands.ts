@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { sync as writeAtomically } from "write-file-atomic";
+import { isAddressable } from "../cluster/discovery.js";
 import { openCluster } from "../cluster/open.js";
 import type { Cluster } from "../cluster/target.js";
 import { withDeadline } from "../deadline.js";
@@ -29,7 +30,7 @@ and lists. By default it records the objects that the paths declare.
 
   -o, --output FILE        Default: ${DEFAULT_OUTPUT}; - for standard output
   -n, --namespace NAME     Only in these namespaces (repeatable)
-  --all                    All objects, not only the declared ones
+  --all                    Undeclared objects too, except those of controllers
   --kubeconfig FILE
   --context NAME
   --config FILE            As for a check, to find the declared objects
@@ -41,7 +42,7 @@ const OWNERS_USAGE = `Usage: ssa-lint owners [options] KIND/NAME
 
 Shows an object's fields by manager.
 
-  -n, --namespace NAME     In a cluster, default by default
+  -n, --namespace NAME     Default: "default" in a cluster, any in a snapshot
   --snapshot FILE          Read this instead of a cluster
   --kubeconfig FILE
   --context NAME
@@ -107,7 +108,9 @@ export async function snapshot(args: string[], host: Host): Promise<void> {
         });
     if (declared?.length === 0)
       throw new SetupError("there is no Kubernetes object here to record. Run it in the repository, or pass --all.");
-    const namespaces = values.namespace?.flatMap((list) => list.split(",")) ?? [];
+    const namespaces = [...new Set(values.namespace?.flatMap((list) => list.split(",")))];
+    const invalid = namespaces.find((namespace) => !isAddressable(namespace));
+    if (invalid !== undefined) throw new SetupError(`"${invalid}" is not the name of a namespace.`);
     return withCluster(values, host, signal, (cluster) => exportSnapshot(cluster, { declared, namespaces, progress }));
   });
   try {

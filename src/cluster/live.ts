@@ -16,9 +16,9 @@ const LONGEST_SOCKET_PATH = 103;
 
 export async function openLive(options: TargetOptions): Promise<Cluster> {
   const { env, kubeconfig, context, signal, progress } = options;
-  if (process.platform === "win32") throw new SetupError('The dry run "cluster" needs Linux or macOS. WSL will do.');
+  if (process.platform === "win32") throw new SetupError('Reaching your own cluster needs Linux or macOS. WSL will do.');
   const kubectl = findProgram("kubectl", env);
-  if (kubectl === undefined) throw new SetupError('Cannot find kubectl on PATH. The dry run "cluster" needs it.');
+  if (kubectl === undefined) throw new SetupError('Cannot find kubectl on PATH. Reaching your own cluster needs it.');
   if (kubeconfig !== undefined && !existsSync(kubeconfig))
     throw new SetupError(`There is no kubeconfig at ${kubeconfig}.`);
   const selection = [
@@ -28,7 +28,7 @@ export async function openLive(options: TargetOptions): Promise<Cluster> {
 
   const group = new ProcessGroup({ ...options, env: withAbsoluteKubeconfigs(env) });
   return group.stopOnFailure(async () => {
-    progress(`Connecting to the context ${await contextOf(group, kubectl, selection)}, for dry runs only`);
+    progress(`Connecting to the context ${await contextOf(group, kubectl, selection)}, where nothing will be written`);
     const socketPath = socketIn(group.folder);
     // The filter guards a TCP port against browsers, and would refuse objects whose names look like `exec`.
     const flags = [`--unix-socket=${socketPath}`, "--disable-filter", "--append-server-path"];

@@ -14,6 +14,13 @@ export interface Ownership {
   readonly fields: readonly FieldPath[];
 }
 
+/** It writes when a person tells it to, and so will not fight back. */
+export function isDeployTool(manager: string): boolean {
+  return /^(?:kubectl|oc$|k9s$|helm$|kapp$|before-first-apply$|terraform|hashicorp|pulumi|replicas-handover$)/i.test(
+    manager,
+  );
+}
+
 export function ownershipOf(object: Value): Ownership[] {
   // A write to `/scale` can leave one manager with two entries, of which the server reads only the last.
   const keyOf = (entry: Value): string =>

@@ -82,7 +82,7 @@ export function describeSnapshot({ file, takenAt, lastWrite, checked, covered, u
     ? "is of unknown age"
     : takenAt
       ? `is ${age} old`
-      : `is at most ${age} old, by its last write`;
+      : `is ${hours < 1 ? age : `at most ${age}`} old, going by the last write that it shows`;
   const gaps = unreadable.length > 0 ? ` Its export could not read ${listOf(unreadable.map(code))}.` : "";
   return `The snapshot ${code(file)} ${when}, and has ${covered} of the ${count(checked, "object")} looked up.${gaps}`;
 }

@@ -1,19 +1,21 @@
 // Checks the objects of a change against a snapshot, and lets it sharpen what the rules found.
 import type { Analysis } from "../check/check.js";
 import { byHand, isInstalledOnce } from "../check/chart-crd.js";
-import { type Clash, gapIn, type Result, resultsOf } from "../check/observation.js";
+import { type Clash, type Gap, gapIn, type Result, resultsOf } from "../check/observation.js";
 import type { Verdict } from "../check/problem.js";
 import { shapeOf } from "../check/schema.js";
 import { withTestimony } from "../check/testimony.js";
-import { isServerSide } from "../kubernetes/appliers.js";
-import { spell } from "../kubernetes/field-path.js";
+import { groupBy, lazy } from "../collections.js";
 import { Shape } from "../kubernetes/shape.js";
 import { identityOf, type Manifest } from "../manifest/unit.js";
-import { isSamePath, type Path, startsWith, valueAt } from "../manifest/value.js";
+import { isSamePath, type Path, startsWith, textAt } from "../manifest/value.js";
 import type { SnapshotUse } from "../report/finding.js";
 import { code } from "../words.js";
+import { afterHandover } from "./handover.js";
+import { predictLeftovers } from "./leftovers.js";
 import type { Snapshot } from "./load.js";
-import { keepersOf, predictClashes, predictLeftovers, type Situation } from "./predict.js";
+import { predictClashes } from "./predict.js";
+import type { Situation } from "./standing.js";
 
 export function consult(snapshot: Snapshot, analysis: Analysis): { verdicts: Verdict[]; use: SnapshotUse } {
   const concerned = analysis.concerned.filter(({ unit }) => !unit.trial);
@@ -23,9 +25,10 @@ export function consult(snapshot: Snapshot, analysis: Analysis): { verdicts: Ver
       return situation ? [[manifest, situation] as const] : [];
     }),
   );
+  const gapsAround = gapFinder(snapshot);
   const results = concerned.flatMap((manifest): Result[] => {
     const situation = situations.get(manifest);
-    return situation ? resultsIn(situation, analysis) : resultsOf(gapsAround(manifest, snapshot), []);
+    return situation ? resultsIn(situation, analysis) : resultsOf(gapsAround(manifest), []);
   });
   const sharpened = analysis.verdicts.flatMap((verdict) => {
     const situation = verdict.problem.manifest && situations.get(verdict.problem.manifest);
@@ -36,7 +39,7 @@ export function consult(snapshot: Snapshot, analysis: Analysis): { verdicts: Ver
   return {
     verdicts: withTestimony(
       sharpened,
-      { results, isLive: false, evidence: "snapshot", server: "the snapshot" },
+      { results: withoutRepeats(results, sharpened), isLive: false, evidence: "snapshot", server: "the snapshot" },
       analysis.rules,
     ),
     use: {
@@ -79,27 +82,27 @@ function resultsIn(situation: Situation, { claimsOn }: Analysis): Result[] {
   return resultsOf(predictFor(manifest, before), before ? predictFor(before, before) : []);
 }
 
-function gapsAround(manifest: Manifest, { unreadable }: Snapshot): ReturnType<typeof gapIn>[] {
-  const gap = unreadable.find(
-    ({ kind, namespace }) => kind === manifest.groupKind && (namespace ?? manifest.namespace) === manifest.namespace,
-  );
-  return gap ? [gapIn(manifest, `its export could not read ${code(gap.kind)}`)] : [];
+/** An object that is simply not there is new, and conflicts with nobody. */
+function gapFinder({ unreadable, records }: Snapshot): (manifest: Manifest) => Gap[] {
+  const namesakes = lazy(() => groupBy(records.keys(), (identity) => identity.replace(/\/[^/]*/, "")));
+  return (manifest) => {
+    const { groupKind, name, namespace, body } = manifest;
+    if (unreadable.some((gap) => gap.kind === groupKind && (gap.namespace ?? namespace) === namespace))
+      return [gapIn(manifest, `its export could not read ${code(groupKind)}`)];
+    // `kubectl apply --namespace` may send it anywhere.
+    const isUnplaced = namespace === "default" && !textAt(body, "metadata", "namespace");
+    const elsewhere = isUnplaced ? namesakes().get(`${groupKind}/${name}`)?.[0].split("/")[1] : undefined;
+    return elsewhere ? [gapIn(manifest, `it names no namespace, and is in ${code(elsewhere)} there`)] : [];
+  };
 }
 
-/** Once another manager owns the count, dropping it is safe. */
-function afterHandover(verdict: Verdict, situation: Situation): Verdict[] {
-  const { problem } = verdict;
-  const { manifest, before, record } = situation;
-  const { path = [], removal, rule } = problem;
-  const isHandover = rule.id === "replicas-handover";
-  if (!(isHandover || removal?.firstStep) || !isServerSide(manifest.deployer.applier)) return [verdict];
-  const [keeper] = keepersOf(path, situation);
-  const live = record.owners.flatMap(({ fields }) => fields).find(({ field }) => spell(field) === spell(path))?.mark;
-  // Flux and Argo CD take a count that differs back within minutes, so its owner in the snapshot may be long gone.
-  const isContested =
-    ["flux", "argocd-ssa"].includes(manifest.deployer.applier) &&
-    live !== valueAt((isHandover ? before : manifest)?.body, path);
-  if (!keeper || isContested) return [verdict];
-  const help = `Delete ${code(String(path.at(-1)))}. That is safe, as the snapshot shows that ${code(keeper.name)} owns the count already.`;
-  return isHandover ? [] : [{ ...verdict, problem: { ...problem, help, removal: { isSafe: true } } }];
+/** A guess adds nothing to a rule's finding about the same field. */
+function withoutRepeats(results: readonly Result[], verdicts: readonly Verdict[]): Result[] {
+  const byManifest = groupBy(verdicts, ({ problem }) => problem.manifest);
+  return results.filter(({ observation }) => {
+    if (observation.outcome === "unknown" || !observation.doubt) return true;
+    return !byManifest
+      .get(observation.manifest)
+      ?.some(({ problem: { outcome, path } }) => outcome && path?.length && startsWith(observation.path, path));
+  });
 }

@@ -14,18 +14,10 @@ import { SetupError } from "../errors.js";
 import { groupKindOf } from "../kubernetes/kinds.js";
 import { Shape, versionOf } from "../kubernetes/shape.js";
 import type { Manifest } from "../manifest/unit.js";
-import {
-  childrenOf,
-  isMapping,
-  listAt,
-  type Mapping,
-  mappingAt,
-  textAt,
-  type Value,
-  valueAt,
-} from "../manifest/value.js";
+import { isMapping, listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
 import { count } from "../words.js";
 import { encodeRecord, encodeSnapshot, type Header } from "./format.js";
+import { keyDefaultsIn } from "./key-defaults.js";
 import { identityOfLive } from "./load.js";
 import { recordOf } from "./record.js";
 
@@ -52,13 +44,15 @@ export function groupKindOfResource(resource: Resource): string {
 }
 
 /** Nothing where the CRD may not be read, or there is none. */
-export async function definitionOf(api: ApiClient, resource: Resource): Promise<Mapping | undefined> {
+async function definitionOf(api: ApiClient, resource: Resource): Promise<Mapping | undefined> {
   if (Shape.ofBuiltIn(apiVersionOf(resource), resource.kind)) return undefined;
-  const { ok, body } = await api.request(
+  const response = await api.request(
     "GET",
     `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${encodeURIComponent(`${resource.plural}.${resource.group}`)}`,
   );
-  return ok && isMapping(body) ? body : undefined;
+  if (response.ok && isMapping(response.body)) return response.body;
+  if (response.status === 403 || response.status === 404) return undefined;
+  throw new SetupError(`the cluster could not give the CRD of ${resource.kind}: ${describeResponse(response)}`);
 }
 
 export async function exportSnapshot(
@@ -153,8 +147,7 @@ async function read(
     names
       ? names.has(textAt(item, "metadata", "name") ?? "")
       : !listAt(item, "metadata", "ownerReferences").some((owner) => valueAt(owner, ["controller"]) === true);
-  let token: string | undefined;
-  do {
+  for (let token: string | undefined; ;) {
     const page = await api.request("GET", collectionPath(resource, namespace), {
       query: { limit: String(PAGE_SIZE), continue: token },
     });
@@ -163,35 +156,11 @@ async function read(
     for (const item of listAt(page.body as Value, "items").filter(isWanted)) await take(item);
     token = textAt(page.body as Value, "metadata", "continue") || undefined;
     if (!token) return undefined;
-  } while (token);
+  }
   // A role may allow `get` on named objects alone.
   const answers = await Promise.all(
-    [...(names ?? [])].map((name) => api.request("GET", objectPath(resource, { name, namespace }))),
+    [...names].map((name) => api.request("GET", objectPath(resource, { name, namespace }))),
   );
   for (const { ok, body } of answers) if (ok) await take(body as Value);
   return answers.filter(({ ok, status }) => !ok && status !== 404).map(refusalIn)[0];
-}
-
-/** The branches of a schema that lead to keyed lists with a defaulted key. */
-function keyDefaultsIn(schema: Value | undefined): Mapping | undefined {
-  if (!isMapping(schema)) return undefined;
-  const keys = listAt(schema, "x-kubernetes-list-map-keys") as string[];
-  const defaults = keys.flatMap((key) => {
-    const value = valueAt(schema, ["items", "properties", key, "default"]);
-    return value === undefined ? [] : [[key, { default: value }] as const];
-  });
-  const below = childrenOf(schema.properties).flatMap(([name, child]) => {
-    const kept = keyDefaultsIn(child);
-    return kept ? [[name, kept] as const] : [];
-  });
-  const [items, values] = [keyDefaultsIn(schema.items), keyDefaultsIn(schema.additionalProperties)];
-  if (defaults.length + below.length === 0 && !items && !values) return undefined;
-  return {
-    ...(keys.length > 0 && { "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": keys }),
-    ...((items ?? defaults.length > 0) && {
-      items: { ...items, properties: { ...mappingAt(items, "properties"), ...Object.fromEntries(defaults) } },
-    }),
-    ...(values && { additionalProperties: values }),
-    ...(below.length > 0 && { properties: Object.fromEntries(below) }),
-  };
 }

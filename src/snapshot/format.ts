@@ -3,8 +3,9 @@
 import { compareText } from "../collections.js";
 import type { FieldPath } from "../kubernetes/field-path.js";
 import { labelOf, leavesOf } from "../kubernetes/managed-fields.js";
-import { isMapping, listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
-import type { Mark, ObjectRecord } from "./record.js";
+import { isMapping, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
+import { isMark, type Mark } from "./marks.js";
+import type { ObjectRecord } from "./record.js";
 
 export const FORMAT_KEY = "ssaLintSnapshot";
 export const FORMAT_VERSION = 1;
@@ -45,19 +46,24 @@ export function encodeRecord({ apiVersion, owners, takeover }: ObjectRecord): st
   });
 }
 
+/** Throws on what no export writes, which must not pass as an object without owners. */
 export function decodeRecord(value: Value): ObjectRecord {
+  const owners = valueAt(value, ["owners"]);
+  const isOwner = (owner: Value): boolean =>
+    textAt(owner, "name") !== undefined && isMapping(valueAt(owner, ["fields"]));
+  if (!Array.isArray(owners) || !owners.every(isOwner)) throw new TypeError("Not a record.");
   const takeover = valueAt(value, ["takeover"]);
   return {
     apiVersion: textAt(value, "apiVersion") ?? "",
-    owners: listAt(value, "owners").map((owner) => ({
+    owners: owners.map((owner) => ({
       name: textAt(owner, "name") ?? "",
       operation: textAt(owner, "operation") ?? "Update",
       subresource: textAt(owner, "subresource"),
       isClientSide: valueAt(owner, ["isClientSide"]) === true,
-      fields: leavesOf(mappingAt(owner, "fields")).map(({ field, leaf }) => ({
-        field,
-        mark: leaf !== null && typeof leaf !== "object" ? leaf : "?",
-      })),
+      fields: leavesOf(mappingAt(owner, "fields")).map(({ field, leaf }) => {
+        if (!isMark(leaf)) throw new TypeError("Not a mark.");
+        return { field, mark: leaf };
+      }),
     })),
     takeover: takeover
       ? {

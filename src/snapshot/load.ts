@@ -1,13 +1,14 @@
-import { readFileSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { SetupError } from "../errors.js";
 import { CRD, groupKindOf } from "../kubernetes/kinds.js";
 import { Shape } from "../kubernetes/shape.js";
 import { LIMITS } from "../limits.js";
-import { documentsOf } from "../manifest/document.js";
+import { documentsOfAnySize } from "../manifest/document.js";
 import { identityOf } from "../manifest/unit.js";
 import { isMapping, listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
 import { SourceFile } from "../source/file.js";
+import { ancestorsOf, isOutside, relativePath } from "../source/folders.js";
 import { decodeRecord, FORMAT_KEY, FORMAT_VERSION, type Header, indexSnapshot } from "./format.js";
 import { type ObjectRecord, recordOf } from "./record.js";
 
@@ -33,24 +34,32 @@ export function identityOfLive(object: Value): string {
 
 /** Takes this tool's own file, or the output of `kubectl get --show-managed-fields`. */
 export function loadSnapshot(cwd: string, name: string): Snapshot {
-  const file = new SourceFile(name, () => readBytes(resolve(cwd, name), name));
-  return file.text.slice(0, 200).includes(`"${FORMAT_KEY}"`) || file.text.slice(-400).includes(`"${FORMAT_KEY}"`)
-    ? fromOwnFormat(file)
-    : fromDump(file);
+  const file = new SourceFile(name, () => readBytes(cwd, name));
+  return OWN_FORMAT.test(file.text) ? fromOwnFormat(file) : fromDump(file);
 }
 
-function readBytes(path: string, name: string): Buffer {
+/** Anywhere, as a formatter may sort the keys. A dump would quote it with backslashes, or in a block of YAML. */
+const OWN_FORMAT = new RegExp(String.raw`^\s*\{[^]*?"${FORMAT_KEY}"\s*:\s*\d`);
+
+/** A pull request can put a link in the file's place. */
+function leavesRepository(cwd: string, path: string): boolean {
+  const here = realpathSync(cwd);
+  const root = [here, ...ancestorsOf(here)].find((folder) => existsSync(join(folder, ".git")));
+  if (root === undefined || isOutside(relativePath(root, resolve(here, path)))) return false;
+  return isOutside(relativePath(root, realpathSync(resolve(here, path))));
+}
+
+function readBytes(cwd: string, name: string): Buffer {
+  const path = resolve(cwd, name);
+  let fault = `is larger than the limit of ${LIMITS.snapshotBytes / 2 ** 20} MiB. Export fewer namespaces`;
   try {
-    if (statSync(path).size <= LIMITS.snapshotBytes) return readFileSync(path);
+    if (leavesRepository(cwd, name)) fault = "is a link that leads out of the repository";
+    else if (statSync(path).size <= LIMITS.snapshotBytes) return readFileSync(path);
   } catch (error) {
     const { code = "unknown cause" } = error as NodeJS.ErrnoException;
-    throw new SetupError(
-      `the snapshot "${name}" ${code === "ENOENT" ? "does not exist" : `cannot be read (${code})`}.`,
-    );
+    fault = code === "ENOENT" ? "does not exist" : `cannot be read (${code})`;
   }
-  throw new SetupError(
-    `the snapshot "${name}" is larger than the limit of ${LIMITS.snapshotBytes / 2 ** 20} MiB. Export fewer namespaces.`,
-  );
+  throw new SetupError(`the snapshot "${name}" ${fault}.`);
 }
 
 function fromOwnFormat({ path, text }: SourceFile): Snapshot {
@@ -58,7 +67,7 @@ function fromOwnFormat({ path, text }: SourceFile): Snapshot {
     try {
       return read();
     } catch {
-      throw new SetupError(`the snapshot "${path}" is damaged: it is cut short or not valid JSON. Export it again.`);
+      throw new SetupError(`the snapshot "${path}" is damaged: it is cut short, or was edited. Export it again.`);
     }
   };
   const { header, objects } = intact(() => indexSnapshot(text) ?? parseWhole(text));
@@ -72,7 +81,7 @@ function fromOwnFormat({ path, text }: SourceFile): Snapshot {
       namespace: textAt(entry, "namespace"),
       reason: textAt(entry, "reason") ?? "",
     })),
-    records: new Map([...objects].map(([identity, read]) => [identity, () => decodeRecord(intact(read))])),
+    records: new Map([...objects].map(([identity, read]) => [identity, () => intact(() => decodeRecord(read()))])),
     shapeOf(apiVersion, kind) {
       const schema = valueAt(header, ["schemas", `${apiVersion} ${kind}`]);
       return isMapping(schema) ? Shape.ofSchema(schema) : undefined;
@@ -83,6 +92,8 @@ function fromOwnFormat({ path, text }: SourceFile): Snapshot {
 /** For a file that a formatter has been over. */
 function parseWhole(text: string): NonNullable<ReturnType<typeof indexSnapshot>> {
   const header = JSON.parse(text) as Value;
+  if (valueAt(header, [FORMAT_KEY]) === FORMAT_VERSION && !isMapping(valueAt(header, ["objects"])))
+    throw new TypeError("No objects.");
   return {
     header,
     objects: new Map(
@@ -92,7 +103,7 @@ function parseWhole(text: string): NonNullable<ReturnType<typeof indexSnapshot>>
 }
 
 function fromDump(file: SourceFile): Snapshot {
-  const objects = documentsOf(file).flatMap((document) => {
+  const objects = documentsOfAnySize(file).flatMap((document) => {
     const { error, start } = document;
     if (error)
       throw new SetupError(

@@ -10,7 +10,8 @@ import { isMapping } from "../manifest/value.js";
 import { listOf, printable, unknownChoice } from "../words.js";
 import { groupKindOfResource } from "./export.js";
 import { identityOfLive, type Snapshot } from "./load.js";
-import { HAS_ENTRIES, type ObjectRecord, type Owner, recordOf } from "./record.js";
+import { HAS_ENTRIES } from "./marks.js";
+import { type ObjectRecord, type Owner, recordOf } from "./record.js";
 
 export interface Wanted {
   /** As kubectl takes it: a kind, a plural or a short name, with or without its group. */

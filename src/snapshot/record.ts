@@ -1,27 +1,10 @@
 // What a snapshot keeps of one object: who owns which field, and just enough of each value to tell if it would change.
-import { createHash } from "node:crypto";
 import { compareText } from "../collections.js";
 import { type FieldPath, spell, valueOfField } from "../kubernetes/field-path.js";
 import { fieldsOfValue, type Manager, ownershipOf } from "../kubernetes/managed-fields.js";
 import type { Shape } from "../kubernetes/shape.js";
 import { childrenOf, isMapping, isSameValue, type Mapping, textAt, type Value } from "../manifest/value.js";
-
-/**
- * A number or a boolean is itself. Otherwise:
- * - `#` and a digest: any other value that is owned whole
- * - `~` and a digest: an empty map or list, whose entries would be owned one by one
- * - `*`: such a map or list with entries
- * - `?`: withheld
- * - `-`: owned, but not in the object, as the server stores no empty values
- */
-export type Mark = number | boolean | string;
-
-export const [HAS_ENTRIES, WITHHELD, ABSENT] = ["*", "?", "-"];
-
-export interface OwnedField {
-  readonly field: FieldPath;
-  readonly mark: Mark;
-}
+import { ABSENT, HAS_ENTRIES, type Mark, markOf, type OwnedField, WITHHELD } from "./marks.js";
 
 export interface Owner extends Manager {
   readonly fields: readonly OwnedField[];
@@ -38,14 +21,15 @@ export interface ObjectRecord {
 
 const LAST_APPLIED = ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
 
-/** Salted with its place, so that equal values in two places, or a common value, cannot be told from the file. */
-export function digestOf(value: Value, identity: string, field: FieldPath): string {
-  const sorted = (_: string, part: unknown): unknown =>
-    isMapping(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => compareText(a, b))) : part;
-  return createHash("sha256")
-    .update(`${identity}\n${spell(field)}\n${JSON.stringify(value, sorted)}`)
-    .digest("base64url")
-    .slice(0, 10);
+const CHECKSUM = /checksum|hash|digest|sha\d|md5/i;
+
+/** A Secret's values, and the places where tools put a checksum or a copy of them. */
+function isSecret({ kind }: Mapping, field: FieldPath): boolean {
+  const [map, key] = field.slice(-2);
+  if (typeof key !== "string") return false;
+  if (kind !== "Secret")
+    return (map === "annotations" || map === "labels") && CHECKSUM.test(key) && /secret/i.test(key);
+  return map === "data" || map === "stringData" || map === "annotations" || (map === "labels" && CHECKSUM.test(key));
 }
 
 export interface Recording {
@@ -66,19 +50,11 @@ export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Rec
     ownership.flatMap(({ fields }) => fields.flatMap((field) => field.map((_, depth) => spell(field.slice(0, depth))))),
   );
   const isLastApplied = (field: FieldPath): boolean => spell(field) === spell(LAST_APPLIED);
-  // An annotation of a Secret often holds a checksum of its data.
-  const isSecret = (field: FieldPath): boolean =>
-    !keepsSecrets &&
-    object.kind === "Secret" &&
-    ((field[0] === "data" && field.length > 1) ||
-      field[0] === "stringData" ||
-      (field[1] === "annotations" && field.length > 2));
 
-  function markOf(field: FieldPath): Mark {
-    if (isSecret(field)) return WITHHELD;
+  function markAt(field: FieldPath): Mark {
+    if (!keepsSecrets && isSecret(object, field)) return WITHHELD;
     const { value, shape: own } = valueOfField(object, field, shape);
     if (value === undefined) return ABSENT;
-    if (typeof value === "number" || typeof value === "boolean") return value;
     // Without a schema, only the other fields show what is owned entry by entry.
     const isGranular =
       typeof value === "object" &&
@@ -87,9 +63,7 @@ export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Rec
         (own?.type
           ? !own.isAtomic
           : typeof field.at(-1) === "object" || (isMapping(value) && childrenOf(value).length === 0)));
-    return isGranular && childrenOf(value).length > 0
-      ? HAS_ENTRIES
-      : `${isGranular ? "~" : "#"}${digestOf(value, identity, field)}`;
+    return markOf(value, field, identity, isGranular ? "granular" : "whole");
   }
 
   const owners = ownership
@@ -102,7 +76,7 @@ export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Rec
             !isLastApplied(field) &&
             !(field[0] === "status" && (manager.subresource === "status" || written.length === 0)),
         )
-        .map((field) => ({ field, mark: markOf(field) })),
+        .map((field) => ({ field, mark: markAt(field) })),
     }))
     .filter(({ fields }) => fields.length > 0)
     .sort((a, b) =>

@@ -55,7 +55,7 @@ describe("connecting", () => {
 
     expect(cluster).toMatchObject({ isThrowaway: false, version: expect.stringMatching(/^v1\.34\./) });
     expect(modes).toEqual([0o700]);
-    expect(machine.progress).toEqual(["Connecting to the context staging, for dry runs only"]);
+    expect(machine.progress).toEqual(["Connecting to the context staging, where nothing will be written"]);
   });
 
   const failures: [string, () => Promise<object> | object, RegExp][] = [
