@@ -23,6 +23,8 @@ function fail(error: unknown): void {
 stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") fail(new SetupError(`could not write the report: ${error.message}`));
 });
+// A log that nobody reads must not cost the report.
+stderr.on("error", () => undefined);
 
 run(argv.slice(2), {
   cwd: process.cwd(),

@@ -48,7 +48,15 @@ export class Document {
 
   /** Errs towards yes: it decides whether the text may be quoted. */
   get mayHoldSecrets(): boolean {
-    return this.mentionsSecrets();
+    return this.sharesLine || this.mentionsSecrets();
+  }
+
+  /** In a stream of JSON objects, the neighbour on its line may be a Secret. */
+  private get sharesLine(): boolean {
+    const { file, start, text } = this;
+    const isMidLine = (offset: number): boolean =>
+      file.text[offset] === "{" && offset > 0 && file.text[offset - 1] !== "\n";
+    return isMidLine(start) || isMidLine(start + text.length);
   }
 
   private readonly mentionsSecrets = lazy(() =>
@@ -130,10 +138,10 @@ function jsonRanges(text: string, [from, to]: Range): Range[] {
   if (!/^\s*\{\s*"/.test(part) || !/\}\s*\{/.test(part)) return [[from, to]];
   const ranges: Range[] = [];
   let [start, depth] = [from, 0];
-  for (const token of part.matchAll(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\{|\}(\s*(?=\{))?/g)) {
+  for (const token of part.matchAll(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\{|\}\s*/g)) {
+    const end = from + token.index + token[0].length;
     if (token[0] === "{") depth++;
-    else if (token[0].startsWith("}") && --depth === 0 && token[1] !== undefined) {
-      const end = from + token.index + token[0].length;
+    else if (token[0].startsWith("}") && --depth === 0 && end < to && text[end] === "{") {
       ranges.push([start, end]);
       start = end;
     }

@@ -21,7 +21,7 @@ import { hasAliases } from "./parse.js";
 import { resolveScalar } from "./scalars.js";
 import type { Path } from "./value.js";
 
-const MOST_REPARSED_CHARACTERS = 1_000_000;
+const MOST_REPARSED_CHARACTERS = 500_000;
 const OPTIONS = { schema: "failsafe", uniqueKeys: false, prettyErrors: false };
 
 /** A map entry or a list item, by offsets into the document's text. */

@@ -57,8 +57,13 @@ function entryOnDisk(root: string, path: string): Entry | undefined {
     if (stats.isSymbolicLink()) return { target: readlinkSync(join(root, path)) };
     return stats.isFile() ? fileOnDisk(root, path) : undefined;
   } catch {
-    return undefined;
+    return hasLostBytes(path) ? fileOnDisk(root, path) : undefined;
   }
+}
+
+/** A name that is not UTF-8 cannot be opened again once it is text. */
+function hasLostBytes(path: string): boolean {
+  return path.includes("\ufffd");
 }
 
 function fileOnDisk(root: string, path: string): SourceFile {
@@ -70,6 +75,7 @@ function fileOnDisk(root: string, path: string): SourceFile {
       return readFileSync(join(root, path));
     } catch (error) {
       if (error instanceof UnreadableFile) throw error;
+      if (hasLostBytes(path)) throw new UnreadableFile("has a name that is not UTF-8");
       throw new UnreadableFile(`cannot be read (${(error as NodeJS.ErrnoException).code ?? "unknown cause"})`);
     }
   });

@@ -77,7 +77,8 @@ function revisionsOf(
   uncommitted: readonly string[],
 ): Pick<Workspace, "head" | "change"> {
   if (request.base === undefined && request.head === undefined) return { head: checkout, change: undefined };
-  if (!git) throw new SetupError(`a base needs a git repository, and ${request.cwd} is not in one.`);
+  if (!git)
+    throw new SetupError(`a base needs a git repository, and ${request.cwd} is not in one, or git is not installed.`);
   const history = new History(git);
   const head = request.head ? checkout.with(history.changesTowards(request.head, "HEAD")) : checkout;
   if (request.base === undefined) return { head, change: undefined };

@@ -1,0 +1,128 @@
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, test } from "@jest/globals";
+import { LIMITS } from "../../src/limits.js";
+import { formatJson } from "../../src/report/json.js";
+import { formatMarkdown } from "../../src/report/markdown.js";
+import { formatText } from "../../src/report/text.js";
+import { headlines, lintIn, runCli } from "../support/cli.js";
+import { aggregatedRole, joinDocuments, lines } from "../support/manifests.js";
+import { PROJECT_ROOT } from "../support/paths.js";
+import { createFolder } from "../support/repo.js";
+
+const ROLE = aggregatedRole({ rules: [] });
+const ROLE_FINDING = "role.yaml:5 error aggregated-clusterrole-rules";
+
+const many = (length, textOf) => Array.from({ length }, (_, index) => textOf(index));
+const widget = (spec, index = 0) =>
+  lines("apiVersion: example.com/v1", "kind: Widget", `metadata: {name: w${index}}`, `spec: ${spec}`);
+const list = (item, length) => `[${many(length, () => item).join(",")}]`;
+const aliased = (value, times) => `{a: &a ${value}, b: ${list("*a", times)}}`;
+
+test.each([
+  ["lines", () => widget("{}") + "\n".repeat(LIMITS.fileEntries), `limit of ${LIMITS.fileEntries}`],
+  ["documents", () => widget("{}") + "---\na\n".repeat(LIMITS.documents), `limit of ${LIMITS.documents}`],
+  ["a long line", () => widget("x".repeat(LIMITS.documentBytes)), "a document larger than"],
+  ["a long list", () => widget(list("1", LIMITS.documentEntries)), `limit of ${LIMITS.documentEntries}`],
+  ["deep YAML", () => widget("[".repeat(1000) + "]".repeat(1000)), "nested deeper"],
+  ["deep JSON", () => `{"apiVersion":"v1","kind":"A","a":${"[".repeat(50_000) + "]".repeat(50_000)}}`, "nested deeper"],
+  ["aliases of a list", () => widget(aliased(list("1", 200), 200)), "aliases"],
+  ["aliases of a long string", () => widget(aliased("x".repeat(100_000), 1000)), "aliases"],
+  ["escaped apostrophes", () => widget(list(String.raw`"\'"`, 100)), "escaped apostrophe"],
+])("past the limit with %s, the file is refused and the rest is checked", async (_, textOf, reason) => {
+  const { findings } = await lintIn(createFolder({ "big.yaml": textOf(), "role.yaml": ROLE }));
+  expect(findings).toMatchObject([
+    { file: "big.yaml", rule: "unreadable-file", message: expect.stringContaining(reason) },
+    { file: "role.yaml", severity: "error" },
+  ]);
+});
+
+test.each([
+  ["a long line", () => widget("x".repeat(LIMITS.documentBytes - 100))],
+  ["a long list", () => widget(list("1", LIMITS.documentEntries - 10))],
+  ["nesting", () => widget("[".repeat(LIMITS.nesting - 5) + "]".repeat(LIMITS.nesting - 5))],
+  ["aliases", () => widget(aliased(list("1", 50), 50))],
+])("within the limit with %s, the file is checked", async (_, textOf) => {
+  expect((await lintIn(createFolder({ "big.yaml": textOf() }))).summary).toMatchObject({ objects: 1, notChecked: 0 });
+});
+
+test("the documents of a file share one allowance for aliases", async () => {
+  const summaryOf = async (length) => {
+    const documents = many(length, (index) => widget(aliased(list("1", 50), 50), index));
+    return (await lintIn(createFolder({ "big.yaml": joinDocuments(...documents) }))).summary;
+  };
+  expect(await summaryOf(10)).toMatchObject({ objects: 10, notChecked: 0 });
+  expect(await summaryOf(500)).toMatchObject({ objects: 0, notChecked: 500 });
+});
+
+test("a chart that prints too much is refused, and the rest is checked", async () => {
+  const { findings } = await lintIn(
+    createFolder({
+      "chart/Chart.yaml": lines("apiVersion: v2", "name: big", "version: 1.0.0"),
+      "chart/templates/big.yaml": widget(`[{{ repeat ${LIMITS.documentEntries} "1," }}]`),
+      "role.yaml": ROLE,
+    }),
+  );
+  expect(findings).toMatchObject([
+    { rule: "render-failed", message: expect.stringContaining("its output has a document with more") },
+    { file: "role.yaml" },
+  ]);
+});
+
+test("a flood of findings is counted in full, and listed by urgency up to the limit", async () => {
+  const notice = widget("{{ template }}");
+  const roles = many(LIMITS.findings + 5, (index) => aggregatedRole({ name: `r${index}`, rules: [] }));
+  const report = await lintIn(createFolder({ "big.yaml": joinDocuments(notice, ...roles), "role.yaml": ROLE }));
+  const json = JSON.parse(formatJson(report));
+  expect(json.summary).toMatchObject({ passed: false, errors: LIMITS.findings + 6, notices: 1, omitted: 6 });
+  expect(json.findings.map(({ severity }) => severity)).toEqual(many(LIMITS.findings + 1, () => "error"));
+  expect(headlines(json).at(-1)).toBe(ROLE_FINDING);
+  for (const text of [formatText(report, { hasColour: false, width: 100 }), formatMarkdown(report)]) {
+    expect(text).toContain(`Failed: ${LIMITS.findings + 6} errors`);
+    expect(text).toContain("6 more findings counted, but not listed");
+  }
+});
+
+test("one copy that differs is found among thousands", async () => {
+  const copies = [...many(2000, () => widget("{size: 1}")), widget("{size: 2}")];
+  const { findings } = await lintIn(createFolder({ "big.yaml": joinDocuments(...copies) }));
+  expect(findings).toMatchObject([{ rule: "object-declared-twice", line: expect.any(Number) }]);
+  expect(findings[0].line).toBeGreaterThan(10_000);
+});
+
+describe("text built to make a pattern backtrack", () => {
+  const broken = widget("[");
+  test.each([
+    ["comment marks", `${"# #".repeat(100)}\n${broken}`, "invalid-manifest"],
+    ["blank lines", `${broken}b: |\n${" \n".repeat(140_000)}x`, "invalid-manifest"],
+    ["dashes", broken + "- ".repeat(140_000), "invalid-manifest"],
+    [
+      "an open string",
+      `{"apiVersion":"v1","kind":"A"}{"apiVersion":"v1","kind":"${'\\"'.repeat(500_000)}`,
+      "invalid-manifest",
+    ],
+    [
+      "a comment",
+      `${ROLE}# ${"# generated ".repeat(100_000)}\n#\t${" ".repeat(500_000)}\n`,
+      "aggregated-clusterrole-rules",
+    ],
+    [
+      "a template's comment",
+      `${ROLE}# ssa-lint-ignore x {{/*${"a".repeat(5_000_000)}\n`,
+      "aggregated-clusterrole-rules",
+    ],
+  ])("with %s is read to its end", (_, text, rule) => {
+    const { stdout, stderr } = runCli(createFolder({ "big.yaml": text }), ["--format=json"]);
+    expect(stderr).toBe("");
+    expect(JSON.parse(stdout).findings[0].rule).toBe(rule);
+  });
+});
+
+test("docs/security.md states each limit", () => {
+  const page = fs.readFileSync(path.join(PROJECT_ROOT, "docs/security.md"), "utf8");
+  const stated = Array.from(page.matchAll(/^\| `(\w+)` \| ([\d,]+)( MiB)? \|/gm), ([, name, digits, unit]) => [
+    name,
+    Number(digits.replaceAll(",", "")) * (unit ? 2 ** 20 : 1),
+  ]);
+  expect(Object.fromEntries(stated)).toEqual(LIMITS);
+});
