@@ -3,6 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { BUILT_IN_RULES } from "../src/rules/built-in.js";
+import { licencesOf } from "./licences.js";
 
 const outdir = process.argv[2] ?? "dist";
 
@@ -16,7 +17,7 @@ const inlineRules: Plugin = {
 };
 
 rmSync(outdir, { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: ["src/cli.ts", "src/action.ts", "src/post.ts"],
   outdir,
   bundle: true,
@@ -29,6 +30,8 @@ await build({
   lineLimit: 500,
   legalComments: "none",
   plugins: [inlineRules],
+  metafile: true,
   logLevel: "warning",
 });
+writeFileSync(join(outdir, "licenses.txt"), licencesOf(metafile));
 writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
