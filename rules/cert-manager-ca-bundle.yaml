@@ -27,7 +27,7 @@ claims:
     except:
       kinds: Secret
       when: >
-        annotations["cert-manager.io/inject-ca-from-secret"] ==
+        "cert-manager.io/inject-ca-from-secret" in annotations && annotations["cert-manager.io/inject-ca-from-secret"] ==
           source.metadata.?namespace.orValue("default") + "/" + source.metadata.name &&
         source.metadata.?annotations[?"cert-manager.io/allow-direct-injection"].orValue("") != "true" &&
         !("cert-manager.io/inject-ca-from" in annotations)

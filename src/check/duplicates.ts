@@ -3,7 +3,7 @@ import { compareText, groupBy, memoize } from "../collections.js";
 import { destinationOf } from "../deployers/destination.js";
 import { asStored, meaningOf } from "../kubernetes/meaning.js";
 import { identityOf, type Manifest, type Unit } from "../manifest/unit.js";
-import { isSameValue, type Path, type Value, without } from "../manifest/value.js";
+import { isSameValue, type Mapping, type Path, type Value, valueAt, without } from "../manifest/value.js";
 import type { ObjectCheck } from "./context.js";
 import { pointerTo, problemAt } from "./problem.js";
 
@@ -40,8 +40,7 @@ const MOST_COMPARED = 8;
 
 export const checkDuplicates: ObjectCheck = (manifest, { rules, twinsOf }) => {
   if (manifest.deployer.applier === "create") return [];
-  const contentOf = ({ body }: Manifest): ReturnType<typeof meaningOf> =>
-    meaningOf(SPELLING.reduce<Value>(without, asStored(body)), []);
+
   const twins = twinsOf(manifest).slice(0, MOST_COMPARED);
   const place = twins.includes(manifest) ? twins.indexOf(manifest) : twins.length;
   // The finding goes on the later one, unless the run is not about that one.
@@ -50,8 +49,7 @@ export const checkDuplicates: ObjectCheck = (manifest, { rules, twinsOf }) => {
       (index < place || !twin.isSubject) &&
       twin.deployer.applier !== "create" &&
       twin !== manifest &&
-      !isSameValue(twin.body, manifest.body) &&
-      !isSameValue(contentOf(twin), contentOf(manifest)),
+      !meanTheSame(twin.body, manifest.body),
   );
   if (!other) return [];
   const details = areAlternatives(manifest, other, twins)
@@ -64,6 +62,14 @@ export const checkDuplicates: ObjectCheck = (manifest, { rules, twinsOf }) => {
     }),
   ];
 };
+
+function meanTheSame(a: Mapping, b: Mapping): boolean {
+  // A CRD's versions are huge, and mostly the same in two copies.
+  const versions = ["spec", "versions"];
+  const skipped = isSameValue(valueAt(a, versions), valueAt(b, versions)) ? [...SPELLING, versions] : SPELLING;
+  const [left, right] = [a, b].map((body) => meaningOf(skipped.reduce<Value>(without, asStored(body)), []));
+  return isSameValue(left, right);
+}
 
 const SAMPLES =
   /(?:^|\/)(?:(?:[\w-]+[-_])?(?:samples?|examples?)|demos?|tutorials?|quickstarts?|docs?|testdata|tests?)\//i;

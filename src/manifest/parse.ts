@@ -52,8 +52,18 @@ const OPTIONS: LoadOptions & { maxDepth: number } = { schema, json: true, maxDep
 /** `sharers` is the number of documents among which the limit on aliases is divided. */
 export function parseValue(text: string, sharers = 1): Value {
   const json = /^\s*\{/.test(text) ? parseJson(text) : undefined;
+  const mergesBefore = mergeCount;
   const value = json ?? parseYaml(text);
-  return json !== undefined || /&|<<|\{\s*\{/.test(text) ? expand(value, text, sharers) : value;
+  const isAsWritten = json === undefined && mergeCount === mergesBefore && !hasAliases(text) && !/\{\s*\{/.test(text);
+  return isAsWritten ? value : expand(value, text, sharers);
+}
+
+/** Errs towards yes: some word follows both an `&` and a `*`. */
+export function hasAliases(text: string): boolean {
+  if (!text.includes("&") || !text.includes("*")) return false;
+  const namesAfter = (mark: RegExp): (string | undefined)[] => Array.from(text.matchAll(mark), ([, name]) => name);
+  const anchors = new Set(namesAfter(/&(?=([^\s,[\]{}]{1,16}))/g));
+  return namesAfter(/\*(?=([^\s,[\]{}]{1,16}))/g).some((name) => anchors.has(name));
 }
 
 /** kubectl tries JSON first too. */

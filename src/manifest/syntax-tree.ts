@@ -22,6 +22,8 @@ import { resolveScalar } from "./scalars.js";
 import type { Path } from "./value.js";
 
 const MOST_REPARSED_CHARACTERS = 500_000;
+const LONG_TEXT = 100_000;
+const LONG_STRING = 100;
 const OPTIONS = { schema: "failsafe", uniqueKeys: false, prettyErrors: false };
 
 /** A map entry or a list item, by offsets into the document's text. */
@@ -136,10 +138,20 @@ function parseLeniently(text: string): Document {
     const document = parseDocument(text, OPTIONS);
     const cut = document.errors.find(({ message }) => /sufficiently indented|Missing closing/.test(message));
     const lineBreak = cut ? text.lastIndexOf("\n", cut.pos[1]) : -1;
-    if (lineBreak < 0 || budget < 0) return document;
+    if (lineBreak < 0 || budget < 0) return text.length > LONG_TEXT ? withoutLongStrings(document) : document;
     const dropped = trailerLength(text.slice(0, lineBreak));
     text = text.slice(0, lineBreak - dropped) + " ".repeat(dropped + 1) + text.slice(lineBreak + 1);
   }
+}
+
+/** `yaml` builds a quoted string a character at a time, at some 30 bytes each, and only its place is needed. */
+function withoutLongStrings(document: Document): Document {
+  visit(document, {
+    Scalar(role, node) {
+      if (role !== "key" && String(node.value).length > LONG_STRING) node.value = node.source = "";
+    },
+  });
+  return document;
 }
 
 /** The length of the comment or carriage return that ends the text. Only a lexer knows a `#` inside quotes. */

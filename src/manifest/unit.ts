@@ -137,7 +137,12 @@ export class Unit implements UnitInfo {
 
   /** Parses only the objects whose source has all of these words. */
   mentioning(kind: string, words: readonly string[]): Manifest[] {
-    return this.index.mentioning(kind, words);
+    return this.index.select(kind, ({ text }) => words.every((word) => text.includes(word)));
+  }
+
+  /** As `mentioning`, with all the subjects too: they are parsed anyway, so a search would save nothing. */
+  likely(kind: string, words: readonly string[]): Manifest[] {
+    return this.index.select(kind, ({ text, isSubject }) => isSubject || words.every((word) => text.includes(word)));
   }
 
   named(kind: string, name: string): readonly Manifest[] {
@@ -172,16 +177,19 @@ class BatchIndex {
   constructor(readonly all: () => readonly Batch[]) {}
 
   readonly subjects = lazy(() => this.all().flatMap((batch) => (batch.isSubject ? batch.manifests() : [])));
-  readonly ofKind = memoize((kind: string) => this.mentioning(kind, []));
+  readonly ofKind = memoize((kind: string) => this.select(kind, () => true));
   readonly byName = memoize((kind: string) => groupBy(this.ofKind(kind), (manifest) => manifest.name));
   private readonly byKind = lazy(() => groupBy(this.all(), (batch) => batch.kind));
 
-  mentioning(kind: string, words: readonly string[]): Manifest[] {
-    return [
-      ...(this.byKind().get(kind) ?? []),
-      ...(this.byKind().get(undefined) ?? []).filter(({ text }) => text.includes(kind) || text.includes("\\")),
-    ]
-      .flatMap((batch) => (words.every((word) => batch.text.includes(word)) ? batch.manifests() : []))
+  private readonly mayHold = memoize((kind: string) => [
+    ...(this.byKind().get(kind) ?? []),
+    ...(this.byKind().get(undefined) ?? []).filter(({ text }) => text.includes(kind) || text.includes("\\")),
+  ]);
+
+  select(kind: string, isWorthParsing: (batch: Batch) => boolean): Manifest[] {
+    return this.mayHold(kind)
+      .filter(isWorthParsing)
+      .flatMap((batch) => batch.manifests())
       .filter((manifest) => manifest.kind === kind);
   }
 }

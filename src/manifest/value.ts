@@ -65,7 +65,13 @@ export function firstDifference(before: Value | undefined, after: Value | undefi
 }
 
 export function isSameValue(a: Value | undefined, b: Value | undefined): boolean {
-  return firstDifference(a, b) === undefined;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b || a === b) return Object.is(a, b);
+  const [left, right, keys] = [a as Mapping, b as Mapping, Object.keys(a)];
+  return (
+    Array.isArray(a) === Array.isArray(b) &&
+    keys.length === Object.keys(b).length &&
+    keys.every((key) => Object.hasOwn(b, key) && isSameValue(left[key], right[key]))
+  );
 }
 
 /** A copy with the field set, sharing everything else. Missing maps on the way are made. */

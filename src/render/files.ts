@@ -1,4 +1,4 @@
-import { lazy } from "../collections.js";
+import { lazy, memoizeWeakly } from "../collections.js";
 import { type Document, documentsOf } from "../manifest/document.js";
 import { originAt, originIn } from "../manifest/origin.js";
 import { refusalIn } from "../manifest/refusals.js";
@@ -12,14 +12,14 @@ export function hasManifestExtension(path: string): boolean {
 }
 
 /** The documents that may hold objects. `obstaclesIn` says why a file has none. */
-export function candidatesIn(file: SourceFile): Document[] {
+export const candidatesIn = memoizeWeakly((file: SourceFile): readonly Document[] => {
   try {
     return mayBeManifest(file) ? documentsOf(file).filter(mayBeManifest) : [];
   } catch (error) {
     if (error instanceof UnreadableFile) return [];
     throw error;
   }
-}
+});
 
 /** Empty for a file that cannot be read. */
 export function textOf(file: SourceFile): string {

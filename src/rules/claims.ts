@@ -132,7 +132,8 @@ export class Claims {
 }
 
 function isSwitchedOff({ except }: ClaimRule, unit: Unit, bindings: Bindings): boolean {
-  if (!except) return false;
+  // What is false without a look at the other object is false for all of them.
+  if (!except || evaluate(except.when, { ...bindings, source: undefined }) === false) return false;
   const candidates = objectsIn(unit, except.kinds, except.mentions);
   return candidates.some(({ body }) => holds(except.when, { ...bindings, source: asStored(body) }));
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import { lazy } from "../collections.js";
 import { SourceFile, UnreadableFile } from "./file.js";
-import { isWithin } from "./folders.js";
+import { ancestorsOf, isWithin } from "./folders.js";
 
 export interface Link {
   readonly target: string;
@@ -25,11 +26,24 @@ export class Revision {
 
   /** By path from the folder. */
   filesIn(folder: string): Map<string, SourceFile> {
-    const prefix = folder === "." ? "" : `${folder}/`;
-    const found = new Map<string, SourceFile>();
-    for (const [path, file] of this.files) if (path.startsWith(prefix)) found.set(path.slice(prefix.length), file);
-    return found;
+    if (folder === ".") return new Map(this.files);
+    return new Map(
+      this.byFolder()
+        .get(folder)
+        ?.map(([path, file]) => [path.slice(folder.length + 1), file]),
+    );
   }
+
+  private readonly byFolder = lazy(() => {
+    const index = new Map<string, [string, SourceFile][]>();
+    for (const entry of this.files) {
+      for (const folder of ancestorsOf(entry[0])) {
+        if (index.has(folder)) index.get(folder)?.push(entry);
+        else index.set(folder, [entry]);
+      }
+    }
+    return index;
+  });
 
   /** This revision with some entries replaced; `undefined` removes one. */
   with(changes: ReadonlyMap<string, Entry | undefined>): Revision {

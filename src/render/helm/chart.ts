@@ -32,7 +32,7 @@ export interface Chart {
 }
 
 export function hasChart(revision: Revision, folder: string): boolean {
-  return revision.files.has(posix.join(folder, "Chart.yaml"));
+  return revision.files.has(folder === "." ? "Chart.yaml" : `${folder}/Chart.yaml`);
 }
 
 /** Reads the charts of one revision. */
