@@ -1,6 +1,7 @@
 // Joins what a server answered to what the rules found.
 import { groupBy } from "../collections.js";
 import { isDeployTool } from "../kubernetes/managed-fields.js";
+import { isCustomKind } from "../kubernetes/kinds.js";
 import { type Manifest, titleOf } from "../manifest/unit.js";
 import { startsWith, type Value } from "../manifest/value.js";
 import type { Rulebook } from "../rules/rulebook.js";
@@ -29,7 +30,12 @@ export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony
       const message = `${problem.message} ${proofOf(observation, server)}`;
       // A rule's doubt, or its older finding, must not hide a conflict that would have been reported without it.
       const isPredicted = evidence === "snapshot" && problem.outcome === "conflict" && isCertainFailure(observation);
-      const severity = isFailure || isPredicted ? "error" : problem.severity;
+      // The server judged by the repository's own CRD, so a newer Kubernetes is no excuse.
+      const breaksOwnCrd =
+        problem.rule.id === "undeclared-field" &&
+        isCustomKind(observation.manifest.groupKind) &&
+        isCertainFailure(observation);
+      const severity = isFailure || isPredicted || breaksOwnCrd ? "error" : problem.severity;
       confirmed.set(verdict, {
         ...verdict,
         isNew: verdict.isNew || (isPredicted && !isOld),
