@@ -53,7 +53,8 @@ export async function withInventory<Result>(
   const exclude = [
     ...config.exclude,
     ...(request.exclude ?? []).map((pattern) => (isBareGlob(pattern) ? pattern : fromRoot(pattern))),
-    ...(request.snapshot === undefined ? [] : [fromRoot(request.snapshot)]),
+    // With a slash, a name that has brackets is not taken for a bare glob.
+    ...(request.snapshot === undefined ? [] : [`./${fromRoot(request.snapshot)}`]),
   ];
   const scope = scopeOf({ paths: workspace.patterns, names: workspace.names, include: config.include, exclude });
   const isTouched: PathMatcher = (path) => !change || change.paths.has(path) || request.alsoCheck?.has(path) === true;

@@ -80,7 +80,10 @@ export async function snapshot(args: string[], host: Host): Promise<void> {
     "allow-remote": { type: "string", multiple: true },
   } as const;
   const { values, positionals } = parseOptions(args, options, "ssa-lint snapshot");
-  if (values.help) return host.print(SNAPSHOT_USAGE);
+  if (values.help) {
+    host.print(SNAPSHOT_USAGE);
+    return;
+  }
   const { cwd, env } = host;
   const { output = DEFAULT_OUTPUT } = values;
   const progress = (line: string): void => host.log(printable(line));
@@ -132,7 +135,10 @@ export async function owners(args: string[], host: Host): Promise<void> {
     { ...CLUSTER_OPTIONS, snapshot: { type: "string" }, format: { type: "string" } } as const,
     "ssa-lint owners",
   );
-  if (values.help) return host.print(OWNERS_USAGE);
+  if (values.help) {
+    host.print(OWNERS_USAGE);
+    return;
+  }
   const format = oneOf("format", values.format ?? "text", ["text", "json"]);
   const [kind, name, ...rest] = positionals.join("/").split("/");
   if (!kind || !name || rest.length > 0)
