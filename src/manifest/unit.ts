@@ -179,12 +179,10 @@ class BatchIndex {
   readonly subjects = lazy(() => this.all().flatMap((batch) => (batch.isSubject ? batch.manifests() : [])));
   readonly ofKind = memoize((kind: string) => this.select(kind, () => true));
   readonly byName = memoize((kind: string) => groupBy(this.ofKind(kind), (manifest) => manifest.name));
-  private readonly byKind = lazy(() => groupBy(this.all(), (batch) => batch.kind));
 
-  private readonly mayHold = memoize((kind: string) => [
-    ...(this.byKind().get(kind) ?? []),
-    ...(this.byKind().get(undefined) ?? []).filter(({ text }) => text.includes(kind) || text.includes("\\")),
-  ]);
+  private readonly mayHold = memoize((wanted: string) =>
+    this.all().filter(({ kind, text }) => (kind ? kind === wanted : text.includes(wanted) || text.includes("\\"))),
+  );
 
   select(kind: string, isWorthParsing: (batch: Batch) => boolean): Manifest[] {
     return this.mayHold(kind)
