@@ -56,7 +56,7 @@ const UNOWNED =
 
 /** The fields that a create of this value would own. */
 export function fieldsOfValue(value: Value, shape: Shape | undefined, prefix: FieldPath = []): FieldPath[] {
-  if (UNOWNED.test(spell(prefix))) return [];
+  if (value === null || UNOWNED.test(spell(prefix))) return [];
   const isWhole = shape ? shape.isAtomic : Array.isArray(value);
   const below = (isWhole ? [] : childrenOf(value)).flatMap(([key, child]) =>
     fieldsOfValue(child, shape?.child(key), [...prefix, typeof key === "string" ? key : stepTo(child, key, shape)]),

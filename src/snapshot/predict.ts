@@ -33,8 +33,8 @@ function conflictFinder(situation: Situation): Finder {
   const read = readerOf(situation);
   return (owner, owned) => {
     const { value, path, isUntouched } = read(owned);
-    // `stringData` has no owners, and overwrites in silence.
-    const isStringData = path[0] === "stringData";
+    // `stringData` overwrites a key of `data` in silence. It conflicts only with another apply of `stringData`.
+    const isStringData = path[0] === "stringData" && owned.field[0] === "data";
     const isOnlyImplied = spell(owned.field) === ".data" && body.data === undefined;
     if (value === undefined || isOnlyImplied || (!isStringData && free.has(spell(owned.field)))) return undefined;
     const changes = differs(owned, value, { identity });
@@ -92,8 +92,7 @@ interface Reading extends Pick<ReturnType<typeof valueOfField>, "value" | "path"
 function readerOf({ manifest, before, shape }: Situation): (owned: OwnedField) => Reading {
   const [stored, storedBefore] = [manifest, before].map((version) => version && asStored(version.body));
   return ({ field }) => {
-    // Whoever applied `stringData` goes on owning it, but the object has no such field to fight over.
-    const { value, path } = valueOfField(field[0] === "stringData" ? undefined : stored, field, shape);
+    const { value, path } = valueOfField(stored, field, shape);
     const earlier = value === undefined ? undefined : valueOfField(storedBefore, field, shape).value;
     return { value, earlier, path: asWritten(manifest.body, path), isUntouched: isSameValue(value, earlier) };
   };

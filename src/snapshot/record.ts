@@ -29,7 +29,7 @@ function isSecret({ kind }: Mapping, field: FieldPath): boolean {
   if (typeof key !== "string") return false;
   if (kind !== "Secret")
     return (map === "annotations" || map === "labels") && CHECKSUM.test(key) && /secret/i.test(key);
-  return map === "data" || map === "stringData" || map === "annotations" || (map === "labels" && CHECKSUM.test(key));
+  return map === "data" || map === "annotations" || (map === "labels" && CHECKSUM.test(key));
 }
 
 export interface Recording {
@@ -55,14 +55,15 @@ export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Rec
     if (!keepsSecrets && isSecret(object, field)) return WITHHELD;
     const { value, shape: own } = valueOfField(object, field, shape);
     if (value === undefined) return ABSENT;
-    // Without a schema, only the other fields show what is owned entry by entry.
+    // Without a schema, only the other fields show what is owned entry by entry. Where a CRD leaves a map open, it is.
     const isGranular =
       typeof value === "object" &&
       value !== null &&
       (parents.has(spell(field)) ||
         (own?.type
           ? !own.isAtomic
-          : typeof field.at(-1) === "object" || (isMapping(value) && childrenOf(value).length === 0)));
+          : typeof field.at(-1) === "object" ||
+            (isMapping(value) && (shape?.isCustom === true || childrenOf(value).length === 0))));
     return markOf(value, field, identity, isGranular ? "granular" : "whole");
   }
 

@@ -35,7 +35,8 @@ describe("the exit status", () => {
     [["--config", "right.yaml"], "right.yaml:1: unknown key"],
     [["missing.yaml"], '"missing.yaml" does not exist'],
     [["*.json"], 'no file matches "*.json"'],
-    [["snapshot"], "snapshot"],
+    [["snapshot", "--al"], 'Did you mean "--all"?'],
+    [["owners"], "name one object"],
     [["-"], "standard input is empty"],
     [["--fix", "-"], "cannot edit standard input"],
   ])("of %j is 2, with one line that says why", (args, reason) => {

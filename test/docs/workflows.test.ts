@@ -21,12 +21,13 @@ function actionlint(workflow) {
 
 const ownWorkflows = fs.readdirSync(path.join(PROJECT_ROOT, ".github/workflows"));
 
-test.each(["examples/workflow.yml", ...ownWorkflows.map((name) => `.github/workflows/${name}`)])(
-  "%s passes actionlint",
-  (name) => {
-    expect(actionlint(read(name))).toMatchObject({ status: 0, stdout: "", stderr: "" });
-  },
-);
+test.each([
+  "examples/workflow.yml",
+  "examples/snapshot-workflow.yml",
+  ...ownWorkflows.map((name) => `.github/workflows/${name}`),
+])("%s passes actionlint", (name) => {
+  expect(actionlint(read(name))).toMatchObject({ status: 0, stdout: "", stderr: "" });
+});
 
 test("the workflows in docs/action.md pass actionlint", () => {
   const workflows = read("docs/action.md").match(/(?<=^```yaml\n)name:[^]*?(?=^```$)/gm);
