@@ -47,7 +47,14 @@ test("a template's branches, loops, helpers and list items", () =>
   expectMarks(
     {
       "Chart.yaml": chartYaml(),
-      "templates/_labels.tpl": lines('{{- define "labels" }}', "team: shop # metadata.labels.team", "{{- end }}"),
+      "templates/_labels.tpl": lines(
+        '{{- define "labels" }}',
+        "team: shop # metadata.labels.team",
+        "{{- end }}",
+        '{{- define "checksum" -}}',
+        "  checksum: abc",
+        "{{- end }}",
+      ),
       "templates/pod.yaml": lines(
         "apiVersion: v1",
         "kind: Pod",
@@ -55,6 +62,7 @@ test("a template's branches, loops, helpers and list items", () =>
         "  name: web # metadata.name",
         '  labels: {{- include "labels" . | nindent 4 }}',
         "  annotations:",
+        '    {{- include "checksum" . | nindent 4 }}',
         "    owner: shop # metadata.annotations.owner",
         "spec:",
         "  {{- if .Release.IsInstall }}",
@@ -80,12 +88,14 @@ test("a chart whose helper trips over a marker", () =>
   expectMarks(
     {
       "Chart.yaml": chartYaml(),
+      "templates/_labels.tpl": lines('{{- define "labels" }}', "team: shop # metadata.labels.team", "{{- end }}"),
       "templates/_words.tpl": lines('{{- define "words" }}', "mode: fast", "{{- end }}"),
       "templates/config.yaml": lines(
         "apiVersion: v1",
         "kind: ConfigMap",
         "metadata:",
         "  name: web # metadata.name",
+        '  labels: {{- include "labels" . | nindent 4 }}',
         "data:",
         '  name: {{ range include "words" . | fromYaml }}{{ upper . }}{{ end }} # data.name',
       ),

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import { lazy } from "../../collections.js";
 import { mayBeManifest } from "../../manifest/sniff.js";
-import type { SourceFile } from "../../source/file.js";
+import { SourceFile } from "../../source/file.js";
 import { isReadable } from "../readable.js";
 import type { Workshop } from "../workshop.js";
 import { Markers } from "./markers.js";
 import { type Package, writePackage } from "./package.js";
-import { isTemplate } from "./templates.js";
+import { actionsIn, guardsAt, isTemplate } from "./templates.js";
 
 /** A chart on disk. Each folder is written when it is first asked for. */
 export interface Copy {
@@ -19,25 +19,37 @@ export interface Copy {
 
 /** A template may print a plain manifest too, with `.Files.Get`. */
 function mayBePrinted(path: string, file: SourceFile): boolean {
-  const isData = /^(?!ci\/|Chart\.|values[^/]*$).*\.ya?ml$/.test(path);
-  return isTemplate(path, file) || (isData && isReadable(file) && mayBeManifest(file));
+  const isYaml = /^(?!ci\/|Chart\.|values[^/]*$).*\.ya?ml$/.test(path);
+  return isTemplate(path, file) || (isYaml && isReadable(file) && mayBeManifest(file));
+}
+
+/** The named templates whose output is parsed again. */
+function helpersReadAsData({ contents }: Package): Set<string> {
+  const files = [...contents].flatMap(([path, file]) =>
+    file instanceof SourceFile && path.includes("templates/") && isReadable(file) ? file : [],
+  );
+  const parsers = files.flatMap(actionsIn).filter(({ text }) => text.includes("fromYaml"));
+  return new Set(parsers.flatMap(({ text }) => text.match(/(?<=include\s+)"[^"]*"/g) ?? []));
 }
 
 export function copyOf(contents: Package, workshop: Workshop, leftOut: ReadonlySet<SourceFile>): Copy {
   const markers = new Markers();
-  const folderMarking = (isWanted: (path: string) => boolean, value = "x"): (() => string) =>
+  const folderMarking = (isWanted?: (file: SourceFile, offset: number) => boolean): (() => string) =>
     lazy(() =>
       writePackage(contents, workshop, (path, file) => {
         if (leftOut.has(file)) return "";
-        const isMarked = isWanted(path) && mayBePrinted(path.replace(/^(?:charts\/[^/]+\/)+/, ""), file);
-        return isMarked ? markers.mark(file, value) : undefined;
+        const isMarked = isWanted && mayBePrinted(path.replace(/^(?:charts\/[^/]+\/)+/, ""), file);
+        return isMarked ? markers.mark(file, (offset) => isWanted(file, offset)) : undefined;
       }),
     );
+  const isHelper = ({ path }: SourceFile): boolean => posix.basename(path).startsWith("_");
+  const data = lazy(() => helpersReadAsData(contents));
+  const isData = (file: SourceFile, offset: number): boolean =>
+    isHelper(file) && guardsAt(file, offset).some(({ expression }) => data().has(expression));
   const markedFolders = [
     folderMarking(() => true),
-    // A loop over a null does no harm, but a merge may drop it.
-    folderMarking(() => true, "null"),
-    folderMarking((path) => !posix.basename(path).startsWith("_")),
+    folderMarking((file, offset) => !isData(file, offset)),
+    folderMarking((file) => !isHelper(file)),
   ];
-  return { folder: folderMarking(() => false), markedFolders, markers, leftOut };
+  return { folder: folderMarking(), markedFolders, markers, leftOut };
 }

@@ -2,7 +2,7 @@
 // template. Unlike a comment, a key survives include, tpl, and a trip through fromYaml and toYaml.
 import { mappingAt, type Path, type Value } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
-import { actionsIn } from "./templates.js";
+import { type Action, actionsIn } from "./templates.js";
 
 export interface KeyPlace {
   readonly file: SourceFile;
@@ -13,18 +13,26 @@ export interface KeyPlace {
 const PREFIX = "ssa-lint-marker-";
 const BLOCK_KEY = /^( *(?:- +)*)(["']?)([\w./-]+)\2 *:(?=\s|\{\{|$)/gm;
 
+/** After `-}}`, a key is not printed in the column where it is written, so no marker can be lined up with it. */
+function losesIndent(file: SourceFile, before: Action | undefined, offset: number, lead: string): boolean {
+  if (!before || !/^-\}\}\s*$/.test(file.text.slice(before.end - 3, offset))) return false;
+  const printedIndent = file.text.startsWith("{{-", before.start) ? 0 : file.positionAt(before.start).column - 1;
+  return lead.search(/-|$/) !== printedIndent;
+}
+
 export class Markers {
   private readonly places: KeyPlace[] = [];
 
   /** The template's text, with markers. */
-  mark(file: SourceFile, value: string): string {
+  mark(file: SourceFile, isWanted: (offset: number) => boolean): string {
     const actions = actionsIn(file);
     let next = 0;
     return file.text.replace(BLOCK_KEY, (line: string, lead: string, _quote: string, key: string, offset: number) => {
       while ((actions[next]?.end ?? Infinity) <= offset) next++;
-      if ((actions[next]?.start ?? Infinity) < offset) return line;
+      if ((actions[next]?.start ?? Infinity) < offset || !isWanted(offset)) return line;
+      if (losesIndent(file, actions[next - 1], offset, lead)) return line;
       const id = this.places.push({ file, start: offset + lead.length, key }) - 1;
-      return `${lead}${PREFIX}${id}: ${value}\n${" ".repeat(lead.length)}${line.slice(lead.length)}`;
+      return `${lead}${PREFIX}${id}: x\n${" ".repeat(lead.length)}${line.slice(lead.length)}`;
     });
   }
 
