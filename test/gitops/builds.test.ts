@@ -243,6 +243,16 @@ describe("Argo CD", () => {
     expect(findings).toMatchObject([{ object: { name: "shop-b2" } }]);
   });
 
+  test("tells a chart that it is on OpenShift where the repository shows that", async () => {
+    const files = {
+      ...chartIn("web"),
+      "web/templates/hpa.yaml": `{{ if not (.Capabilities.APIVersions.Has "security.openshift.io/v1") }}\n${autoscaler()}{{ end }}`,
+      "app.yaml": application({ source: { path: "web" } }),
+    };
+    const route = "apiVersion: route.openshift.io/v1\nkind: Route\nmetadata: {name: web}\n";
+    expect([await findingsIn(files), await findingsIn({ ...files, "route.yaml": route })]).toEqual([IN_CHART, []]);
+  });
+
   test("never runs a plugin", async () => {
     const { findings } = await lintFiles({
       "app.yaml": application({ source: { path: "web", plugin: { name: "a" } } }),

@@ -9,6 +9,7 @@ import { inflateRemote, type PackedValues, valuesInChart } from "../helm/remote.
 import { valuesIn } from "../helm/values.js";
 import { pathFrom } from "../kustomize/graph.js";
 import { type RenderContext, RenderError } from "../rendering.js";
+import { catalogOf } from "./catalog.js";
 import { releaseNameOf, scalarAt, withAssignment } from "./release.js";
 import { folderOf, type Source } from "./sources.js";
 
@@ -84,7 +85,7 @@ function nameOf(source: Declaration, { name }: Application): string {
 function releaseOf(
   source: Declaration,
   application: Application,
-  { revision }: RenderContext,
+  context: RenderContext,
   chartFolder: string | undefined,
   packed?: PackedValues,
 ): Release {
@@ -93,7 +94,7 @@ function releaseOf(
     const written = textAt(entry.value) ?? "";
     const path = valueFilePath(written, chartFolder);
     const isForeign = application.foreignRefs.some((ref) => written.startsWith(`$${ref}/`));
-    const file = path === undefined || isForeign ? undefined : revision.files.get(path);
+    const file = path === undefined || isForeign ? undefined : context.revision.files.get(path);
     const found = path === undefined ? packed?.(entry) : file && valuesIn(file);
     if (found || (!isForeign && valueAt(helm.value, ["ignoreMissingValueFiles"]) === true)) return found ?? [];
     const reason = `the values file ${code(written)} is not in ${path === undefined ? "the chart" : "this repository"}`;
@@ -113,5 +114,7 @@ function releaseOf(
     [...fromFiles, ...inline],
   );
   const namespace = textAt(helm.value, "namespace") ?? application.namespace;
-  return { name: nameOf(source, application), namespace, values, isUpgrade: false };
+  const named = itemsOf(helm, "apiVersions").flatMap(({ value }) => textAt(value) ?? []);
+  const apiVersions = [...named, ...catalogOf(context).platformApis()];
+  return { name: nameOf(source, application), namespace, values, apiVersions, isUpgrade: false };
 }

@@ -160,5 +160,5 @@ function releaseOf(manifest: Manifest, fromFiles: readonly Declaration[], catalo
   );
   const fallback = [textAt(spec.value, "targetNamespace"), manifest.name].filter(Boolean).join("-");
   const name = releaseNameOf(textAt(spec.value, "releaseName") ?? fallback);
-  return { name, namespace: namespaceOf(manifest), values, isUpgrade: true };
+  return { name, namespace: namespaceOf(manifest), values, apiVersions: catalog.platformApis(), isUpgrade: true };
 }

@@ -20,6 +20,8 @@ export interface Release {
   readonly isUpgrade: boolean;
   /** Whether `crds/` is part of the output. */
   readonly includesCrds?: boolean;
+  /** What the cluster is known to serve, beyond what is assumed of any. */
+  readonly apiVersions?: readonly string[];
 }
 
 export interface Printed {
@@ -47,6 +49,7 @@ export function argumentsFor(release: Release, flags: readonly string[], worksho
     `--kube-version=${SCHEMA_VERSION}.0`,
     ...(release.isUpgrade ? ["--is-upgrade"] : []),
     ...(release.includesCrds ? ["--include-crds"] : []),
+    ...(release.apiVersions ?? []).map((api) => `--api-versions=${api}`),
     ...files.map((file) => `--values=${file}`),
     ...flags,
     "--",
