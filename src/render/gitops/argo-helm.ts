@@ -5,11 +5,11 @@ import { code } from "../../words.js";
 import { type Declaration, embeddedIn, itemsOf, partOf } from "../declaration.js";
 import { type Chart, chartDependsOn, familyOf } from "../helm/chart.js";
 import { inflate, type Release } from "../helm/inflate.js";
+import { platformApisOf } from "../helm/platform.js";
 import { inflateRemote, type PackedValues, valuesInChart } from "../helm/remote.js";
 import { valuesIn } from "../helm/values.js";
 import { pathFrom } from "../kustomize/graph.js";
 import { type RenderContext, RenderError } from "../rendering.js";
-import { catalogOf } from "./catalog.js";
 import { releaseNameOf, scalarAt, withAssignment } from "./release.js";
 import { folderOf, type Source } from "./sources.js";
 
@@ -85,7 +85,7 @@ function nameOf(source: Declaration, { name }: Application): string {
 function releaseOf(
   source: Declaration,
   application: Application,
-  context: RenderContext,
+  { revision }: RenderContext,
   chartFolder: string | undefined,
   packed?: PackedValues,
 ): Release {
@@ -94,7 +94,7 @@ function releaseOf(
     const written = textAt(entry.value) ?? "";
     const path = valueFilePath(written, chartFolder);
     const isForeign = application.foreignRefs.some((ref) => written.startsWith(`$${ref}/`));
-    const file = path === undefined || isForeign ? undefined : context.revision.files.get(path);
+    const file = path === undefined || isForeign ? undefined : revision.files.get(path);
     const found = path === undefined ? packed?.(entry) : file && valuesIn(file);
     if (found || (!isForeign && valueAt(helm.value, ["ignoreMissingValueFiles"]) === true)) return found ?? [];
     const reason = `the values file ${code(written)} is not in ${path === undefined ? "the chart" : "this repository"}`;
@@ -115,6 +115,6 @@ function releaseOf(
   );
   const namespace = textAt(helm.value, "namespace") ?? application.namespace;
   const named = itemsOf(helm, "apiVersions").flatMap(({ value }) => textAt(value) ?? []);
-  const apiVersions = [...named, ...catalogOf(context).platformApis()];
+  const apiVersions = [...named, ...platformApisOf(revision)];
   return { name: nameOf(source, application), namespace, values, apiVersions, isUpgrade: false };
 }

@@ -60,19 +60,6 @@ export class Catalog {
     return argoSettingsIn(files.flatMap(declarationsIn).map(({ value }) => value));
   });
 
-  /** Charts adapt to OpenShift, and a repository that uses its APIs deploys to it. */
-  readonly platformApis = lazy((): string[] => {
-    const { revision, reads } = this.context;
-    const usesOpenShift = [...revision.files].some(
-      ([path, file]) =>
-        hasManifestExtension(path) &&
-        reads(path) &&
-        !path.includes("templates/") &&
-        /^apiVersion: *["']?[\w.]+\.openshift\.io\//m.test(textOf(file)),
-    );
-    return usesOpenShift ? ["security.openshift.io/v1", "route.openshift.io/v1"] : [];
-  });
-
   readonly folders = lazy(() => {
     const direct = new Set([...this.context.revision.files.keys()].map((path) => posix.dirname(path)));
     return new Set([...direct].flatMap((folder) => [folder, ...ancestorsOf(folder)]));

@@ -5,6 +5,7 @@ import { textAt, type Value, valueAt } from "../../manifest/value.js";
 import { code } from "../../words.js";
 import { type Declaration, embeddedIn, itemsOf, partOf } from "../declaration.js";
 import { type Inflated, inflate, type Release } from "../helm/inflate.js";
+import { platformApisOf } from "../helm/platform.js";
 import { inflateRemote, valuesInChart } from "../helm/remote.js";
 import { valuesIn } from "../helm/values.js";
 import { withUsers } from "../kustomize/recipe.js";
@@ -160,5 +161,11 @@ function releaseOf(manifest: Manifest, fromFiles: readonly Declaration[], catalo
   );
   const fallback = [textAt(spec.value, "targetNamespace"), manifest.name].filter(Boolean).join("-");
   const name = releaseNameOf(textAt(spec.value, "releaseName") ?? fallback);
-  return { name, namespace: namespaceOf(manifest), values, apiVersions: catalog.platformApis(), isUpgrade: true };
+  return {
+    name,
+    namespace: namespaceOf(manifest),
+    values,
+    apiVersions: platformApisOf(catalog.context.revision),
+    isUpgrade: true,
+  };
 }

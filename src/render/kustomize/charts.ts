@@ -4,6 +4,7 @@ import type { Revision } from "../../source/revision.js";
 import { partOf } from "../declaration.js";
 import { chartsOf } from "../helm/chart.js";
 import { type Inflated, inflate } from "../helm/inflate.js";
+import { platformApisOf } from "../helm/platform.js";
 import { inflateRemote } from "../helm/remote.js";
 import { valuesIn } from "../helm/values.js";
 import { withoutCredentials } from "../remote/permission.js";
@@ -36,6 +37,7 @@ export async function inflateUse(
     name: releaseName ?? "release-name",
     namespace: namespace ?? "default",
     values: [...main, ...files].flat(),
+    apiVersions: platformApisOf(revision),
     isUpgrade: false,
     includesCrds: valueAt(declaration.value, ["includeCRDs"]) === true,
   };
