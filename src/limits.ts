@@ -15,7 +15,7 @@ export const LIMITS = {
   /** Listed for one file. */
   findings: 1000,
   /** What may be parsed again for one file, to prove that its fixes are right. */
-  fixBytes: 8 * 1024 * 1024,
+  fixBytes: 4 * 1024 * 1024,
   renderedBytes: 64 * 1024 * 1024,
   renderSeconds: 60,
   /** Renders of one chart with a switch turned on. */

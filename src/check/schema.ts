@@ -52,7 +52,9 @@ export const checkSchema: ObjectCheck = (manifest, context) => {
   const { body, deployer, text } = manifest;
   // ytt's values are in comments, SOPS's are encrypted, and a directive makes it a patch.
   const root =
-    body.sops !== undefined || /#@|\$(?:patch|retainKeys|setElementOrder)\b/.test(text)
+    body.sops !== undefined ||
+    text.includes("#@") ||
+    (text.includes("$") && /\$(?:patch|retainKeys|setElementOrder)\b/.test(text))
       ? undefined
       : shapeOf(manifest, context);
   if (!root) return [];

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { sync as writeAtomically } from "write-file-atomic";
@@ -13,17 +14,13 @@ export function applyFixes(findings: readonly Finding[], root: string, allowUnsa
     finding.fix && (finding.fix.isSafe || allowUnsafe) ? { finding, ...finding.fix } : [],
   );
   for (const [file, fixes] of groupBy(fixable, ({ document }) => document.file)) {
-    let bytes = file.readBytes();
     // From the end of the file, so that each edit leaves the offsets and list positions before it as they were.
     const lastFirst = fixes.toSorted((a, b) => b.cut.start - a.cut.start);
-    for (const [{ start, text }, group] of groupBy(lastFirst, ({ document }) => document)) {
-      for (const cut of removeAll(
-        text,
-        group.map(({ path }) => path),
-      )) {
-        bytes = cutBytes(file.path, bytes, { start: start + cut.start, end: start + cut.end });
-      }
-    }
+    const cuts = [...groupBy(lastFirst, ({ document }) => document)].flatMap(([{ start, text }, group]) => {
+      const paths = group.map(({ path }) => path);
+      return removeAll(text, paths).map((cut) => ({ start: start + cut.start, end: start + cut.end }));
+    });
+    const bytes = cutAll(file.path, file.readBytes(), cuts);
     try {
       writeAtomically(join(root, file.path), bytes);
     } catch (error) {
@@ -31,6 +28,13 @@ export function applyFixes(findings: readonly Finding[], root: string, allowUnsa
     }
   }
   return fixable.map(({ finding }) => finding);
+}
+
+function cutAll(path: string, bytes: Buffer, cuts: readonly Cut[]): Buffer {
+  if (!isUtf8(bytes)) return cuts.reduce((rest, cut) => cutBytes(path, rest, cut), bytes);
+  // Valid UTF-8 survives decoding, which spares a search of the whole file for each cut.
+  const mark = bytes.subarray(0, getBOMEncoding(bytes) ? 3 : 0);
+  return Buffer.concat([mark, Buffer.from(cuts.reduce(applyCut, bytes.toString("utf8", mark.length)))]);
 }
 
 /** Cuts bytes, not text: encoding the file anew would spoil any byte that is not valid in its encoding. */
