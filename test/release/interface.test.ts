@@ -3,10 +3,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "@jest/globals";
 import { parse } from "yaml";
+import { run } from "../../src/cli/run.js";
 import { runCli } from "../support/cli.js";
 import { autoscaler, deployment } from "../support/manifests.js";
 import { PROJECT_ROOT } from "../support/paths.js";
-import { createFolder } from "../support/repo.js";
+import { CLEAN_ENV, createFolder } from "../support/repo.js";
 
 const read = (name) => parse(fs.readFileSync(path.join(PROJECT_ROOT, name), "utf8"));
 const promised = read("test/fixtures/interface-v1.yaml");
@@ -34,8 +35,12 @@ test.each(Object.entries(promised.flags))("%s takes its flags", (command, flags)
   });
 });
 
-test.each(Object.entries(promised.choices))("%s keeps its choices", (flag, choices) => {
-  expect(missing(choices, runCli(folder, [flag, "zzzzzzzzzzzzzzzzzzzz"]).stderr.split(/[^\w-]+/))).toEqual([]);
+test.each(Object.entries(promised.choices))("%s keeps its choices", async (flag, choices) => {
+  // The path is looked for only once the flags are accepted.
+  for (const choice of choices)
+    await expect(run([flag, choice, "absent.yaml"], { cwd: folder.root, env: CLEAN_ENV })).rejects.toThrow(
+      "does not exist",
+    );
 });
 
 test("the rules keep their ids", () => {
