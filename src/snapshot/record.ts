@@ -55,6 +55,8 @@ export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Rec
     if (!keepsSecrets && isSecret(object, field)) return WITHHELD;
     const { value, shape: own } = valueOfField(object, field, shape);
     if (value === undefined) return ABSENT;
+    // An open map that an apply has emptied is stored as null, and takes new entries as an empty one does.
+    if (value === null && shape?.isCustom && !own?.type) return markOf(value, field, identity, "granular");
     // Without a schema, only the other fields show what is owned entry by entry. Where a CRD leaves a map open, it is.
     const isGranular =
       typeof value === "object" &&
