@@ -1,4 +1,6 @@
-import { childrenOf, isMapping, listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { memoize, memoizeWeakly } from "../../collections.js";
+import type { Manifest } from "../../manifest/unit.js";
+import { childrenOf, isMapping, listAt, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { SourceFile } from "../../source/file.js";
 import { type Declaration, declarationIn, partOf } from "../declaration.js";
 import { mergeValues } from "../helm/values.js";
@@ -8,22 +10,28 @@ import { fill, fillText, withoutConditions } from "./parameters.js";
 import { withWildcardsBound } from "./wildcards.js";
 
 /** The Applications that an ApplicationSet makes. Their fields are traced to its template. */
-export function applicationsOf(set: Declaration, catalog: Catalog): Declaration[] {
-  const template = partOf(set, "spec", "template");
-  const patch = textAt(set.value, "spec", "templatePatch") ?? "";
-  return listAt(set.value, "spec", "generators").flatMap((generator) => {
-    const override = childrenOf(generator)
-      .map(([, settings]) => valueAt(settings, ["template"]))
-      .find(isMapping);
-    const written = override ? mergeValues(template.value, withoutBlanks(override)) : template.value;
-    return generate(generator, catalog).flatMap((parameters) => {
-      const text = fillText(withoutConditions(patch, parameters), parameters);
-      const changes = text === "" ? null : declarationIn(SourceFile.fromText("", text)).value;
-      const application = mergeValues(fill(written, parameters), isMapping(changes) ? changes : {});
-      return withWildcardsBound(application, catalog).map((value) => ({ value, trace: template.trace }));
-    });
-  });
+export function applicationsOf(set: Manifest, catalog: Catalog): Declaration[] {
+  const { trace } = partOf({ value: set.body, trace: set.trace }, "spec", "template");
+  return generatedIn(catalog)(set.body).map((value) => ({ value, trace }));
 }
+
+const generatedIn = memoizeWeakly((catalog: Catalog) =>
+  memoize((set: Value): Value[] => {
+    const template = mappingAt(set, "spec", "template");
+    const patch = textAt(set, "spec", "templatePatch") ?? "";
+    return listAt(set, "spec", "generators").flatMap((generator) => {
+      const override = childrenOf(generator)
+        .map(([, settings]) => valueAt(settings, ["template"]))
+        .find(isMapping);
+      const written = override ? mergeValues(template, withoutBlanks(override)) : template;
+      return generate(generator, catalog).flatMap((parameters) => {
+        const text = fillText(withoutConditions(patch, parameters), parameters);
+        const changes = text === "" ? null : declarationIn(SourceFile.fromText("", text)).value;
+        return withWildcardsBound(mergeValues(fill(written, parameters), isMapping(changes) ? changes : {}), catalog);
+      });
+    });
+  }),
+);
 
 /** A generator's template must repeat required fields, and leaves them empty to inherit. */
 function withoutBlanks(value: Value): Value {

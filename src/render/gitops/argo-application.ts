@@ -37,7 +37,7 @@ export function argoDeployments(declaredBy: Manifest, context: RenderContext): D
     return [];
   }
 
-  const deployments = (isSet ? applicationsOf(whole, catalog) : [whole]).flatMap((written) => {
+  const deployments = (isSet ? applicationsOf(declaredBy, catalog) : [whole]).flatMap((written) => {
     const spec = partOf(written, "spec");
     const several = itemsOf(spec, "sources");
     const namespace = textAt(spec.value, "destination", "namespace")?.replace(UNKNOWN, "any") || "default";
