@@ -2,6 +2,32 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
 
+/** The folders of src/. Each imports only from those before it. */
+const LAYERS = [
+  "source",
+  "manifest",
+  "kubernetes",
+  "deployment",
+  "fix",
+  "cluster",
+  "rules",
+  "config",
+  "render",
+  "check",
+  "rehearsal",
+  "report",
+  "snapshot",
+  "cli",
+  "github",
+];
+
+const oneWayImports = LAYERS.slice(0, -1).map((layer, index) => ({
+  files: [`src/${layer}/**/*.ts`],
+  rules: {
+    "no-restricted-imports": ["error", { patterns: [{ regex: `^(\\.\\./)+(${LAYERS.slice(index + 1).join("|")})/` }] }],
+  },
+}));
+
 export default defineConfig(
   { ignores: ["dist", "coverage", ".tools"] },
   js.configs.recommended,
@@ -16,4 +42,5 @@ export default defineConfig(
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
     },
   },
+  oneWayImports,
 );

@@ -27,7 +27,7 @@ jest.unstable_mockModule("../src/rules/built-in.js", () => ({
 }));
 const plain = {
   ...(await import("../src/lint.js")),
-  ...(await import("../src/manifest/unit.js")),
+  ...(await import("../src/deployment/unit.js")),
   ...(await import("../src/manifest/syntax-tree.js")),
 };
 plain.Unit.prototype.mentioning = plain.Unit.prototype.likely = function (kind) {

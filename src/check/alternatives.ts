@@ -1,6 +1,6 @@
-import { isHelmRelease } from "../deployers/deployer.js";
+import { isHelmRelease } from "../deployment/deployer.js";
+import type { Manifest } from "../deployment/unit.js";
 import type { Origin } from "../manifest/origin.js";
-import type { Manifest } from "../manifest/unit.js";
 import { mappingAt } from "../manifest/value.js";
 import { guardAgainst } from "../render/helm/guard.js";
 import { code, codeBlock } from "../words.js";

@@ -1,7 +1,7 @@
-import type { Deployer } from "../deployers/deployer.js";
+import type { Deployer } from "../deployment/deployer.js";
+import type { Manifest } from "../deployment/unit.js";
 import { APPLIERS } from "../kubernetes/appliers.js";
 import { CRD } from "../kubernetes/kinds.js";
-import type { Manifest } from "../manifest/unit.js";
 import { firstDifference, textAt, valueAt } from "../manifest/value.js";
 import { shellWord } from "../words.js";
 import type { ChangeCheck } from "./context.js";

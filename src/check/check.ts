@@ -1,7 +1,7 @@
 import { groupBy, memoize } from "../collections.js";
+import type { Manifest, Unit } from "../deployment/unit.js";
 import { CRD } from "../kubernetes/kinds.js";
 import type { Platform } from "../kubernetes/platforms.js";
-import type { Manifest, Unit } from "../manifest/unit.js";
 import { isSameValue } from "../manifest/value.js";
 import type { Rendering } from "../render/rendering.js";
 import { Claims } from "../rules/claims.js";

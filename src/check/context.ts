@@ -1,4 +1,4 @@
-import type { Manifest } from "../manifest/unit.js";
+import type { Manifest } from "../deployment/unit.js";
 import type { Claim } from "../rules/claims.js";
 import type { Rulebook } from "../rules/rulebook.js";
 import type { Definitions } from "./definitions.js";

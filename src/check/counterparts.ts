@@ -1,5 +1,5 @@
 import { groupBy, memoize } from "../collections.js";
-import { identityOf, type Manifest, type Unit } from "../manifest/unit.js";
+import { identityOf, type Manifest, type Unit } from "../deployment/unit.js";
 import { FolderIndex } from "../source/folders.js";
 
 export type Counterparts = (manifest: Manifest) => Manifest | undefined;

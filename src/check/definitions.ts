@@ -1,6 +1,6 @@
 import { lazy, memoize } from "../collections.js";
+import type { Manifest, Unit } from "../deployment/unit.js";
 import { CRD, groupOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
-import type { Manifest, Unit } from "../manifest/unit.js";
 import { textAt } from "../manifest/value.js";
 import { FolderIndex } from "../source/folders.js";
 

@@ -1,6 +1,6 @@
+import type { Manifest } from "../deployment/unit.js";
 import { asWritten } from "../kubernetes/meaning.js";
 import { mayBecomeEqual } from "../manifest/placeholders.js";
-import type { Manifest } from "../manifest/unit.js";
 import { childrenOf, isMapping, type Path, type Value, valueAt } from "../manifest/value.js";
 
 /** Every place at which the two part ways. */

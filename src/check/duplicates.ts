@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { compareText, groupBy, memoize } from "../collections.js";
-import { destinationOf } from "../deployers/destination.js";
+import { destinationOf } from "../deployment/destination.js";
+import { identityOf, type Manifest, type Unit } from "../deployment/unit.js";
 import { asStored, meaningOf } from "../kubernetes/meaning.js";
-import { identityOf, type Manifest, type Unit } from "../manifest/unit.js";
 import { isSameValue, type Mapping, type Path, type Value, valueAt, without } from "../manifest/value.js";
 import type { ObjectCheck } from "./context.js";
 import { pointerTo, problemAt } from "./problem.js";

@@ -1,10 +1,10 @@
 // Judges the rules that say a field is wrong in itself, or wrong to change.
 import { groupBy, memoize } from "../collections.js";
+import type { Manifest } from "../deployment/unit.js";
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
 import { asStored, asWritten, meaningOf } from "../kubernetes/meaning.js";
 import { Shape } from "../kubernetes/shape.js";
 import type { PatternMatch } from "../manifest/field-pattern.js";
-import type { Manifest } from "../manifest/unit.js";
 import { type Path, valueAt } from "../manifest/value.js";
 import { bindingsOf } from "../rules/bindings.js";
 import { type Bindings, fill, holds } from "../rules/expression.js";

@@ -1,9 +1,9 @@
 // How to tell each deployer to leave a field alone.
-import { isHelmRelease, toolOf } from "../deployers/deployer.js";
-import { pointerOf } from "../deployers/field-selectors.js";
+import { isHelmRelease, toolOf } from "../deployment/deployer.js";
+import { pointerOf } from "../deployment/field-selectors.js";
+import { type Manifest, titleOf } from "../deployment/unit.js";
 import { groupOf } from "../kubernetes/kinds.js";
 import { resolveScalar } from "../manifest/scalars.js";
-import { type Manifest, titleOf } from "../manifest/unit.js";
 import type { Path } from "../manifest/value.js";
 import { codeBlock, printable } from "../words.js";
 

@@ -1,5 +1,5 @@
+import { fieldOf, type Manifest } from "../deployment/unit.js";
 import { spell } from "../kubernetes/field-path.js";
-import { fieldOf, type Manifest } from "../manifest/unit.js";
 import type { Path, Value } from "../manifest/value.js";
 
 interface Sighting {

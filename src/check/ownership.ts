@@ -1,9 +1,9 @@
 // What becomes of a claimed field under each applier.
-import { isHelmRelease, toolOf } from "../deployers/deployer.js";
+import { isHelmRelease, toolOf } from "../deployment/deployer.js";
+import { titleOf } from "../deployment/unit.js";
 import { APPLIERS } from "../kubernetes/appliers.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
 import { isRequiredSecretKey } from "../kubernetes/secrets.js";
-import { titleOf } from "../manifest/unit.js";
 import { type Path, startsWith, valueAt } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
 import { type Bindings, fill, holds } from "../rules/expression.js";

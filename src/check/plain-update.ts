@@ -1,6 +1,6 @@
 // A bare PUT is refused in two ways, each decided by the kind.
+import type { Manifest } from "../deployment/unit.js";
 import { builtInTraits, isCustomKind, type KindTraits } from "../kubernetes/kinds.js";
-import type { Manifest } from "../manifest/unit.js";
 import { textAt } from "../manifest/value.js";
 import type { ChangeCheck, ObjectCheck } from "./context.js";
 import { problemAt } from "./problem.js";

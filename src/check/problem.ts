@@ -1,8 +1,8 @@
-import { isHelmRelease } from "../deployers/deployer.js";
+import { isHelmRelease } from "../deployment/deployer.js";
+import { fieldOf, type Manifest } from "../deployment/unit.js";
 import { APPLIERS } from "../kubernetes/appliers.js";
 import { spell } from "../kubernetes/field-path.js";
 import type { Origin } from "../manifest/origin.js";
-import { fieldOf, type Manifest } from "../manifest/unit.js";
 import type { Path } from "../manifest/value.js";
 import { bindingsOf } from "../rules/bindings.js";
 import { type Bindings, fill } from "../rules/expression.js";

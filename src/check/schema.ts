@@ -1,10 +1,10 @@
 // What the server refuses because an object does not fit its kind's schema.
 import { groupBy, memoize } from "../collections.js";
+import type { Manifest } from "../deployment/unit.js";
 import { isServerSide } from "../kubernetes/appliers.js";
 import { fieldAt, spell, stepTo } from "../kubernetes/field-path.js";
 import { Shape } from "../kubernetes/shape.js";
 import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
-import type { Manifest } from "../manifest/unit.js";
 import { isMapping, isSameValue, type Mapping, type Path, type Value } from "../manifest/value.js";
 import { code } from "../words.js";
 import type { CheckContext, ObjectCheck } from "./context.js";

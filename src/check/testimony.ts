@@ -1,8 +1,8 @@
 // Joins what a server answered to what the rules found.
 import { groupBy } from "../collections.js";
-import { isDeployTool } from "../kubernetes/managed-fields.js";
+import { type Manifest, titleOf } from "../deployment/unit.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
-import { type Manifest, titleOf } from "../manifest/unit.js";
+import { isDeployTool } from "../kubernetes/managed-fields.js";
 import { startsWith, type Value } from "../manifest/value.js";
 import type { Rulebook } from "../rules/rulebook.js";
 import { atMost } from "../rules/severity.js";

@@ -1,8 +1,8 @@
 // The user's cluster may be newer than the schema at hand, so an unknown field is an error only if it is plainly a slip.
 import { distance } from "fastest-levenshtein";
+import type { Manifest } from "../deployment/unit.js";
 import { isServerSide } from "../kubernetes/appliers.js";
 import { SCHEMA_VERSION, type Shape } from "../kubernetes/shape.js";
-import type { Manifest } from "../manifest/unit.js";
 import type { Mapping } from "../manifest/value.js";
 import { code } from "../words.js";
 import type { Details } from "./problem.js";

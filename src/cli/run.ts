@@ -3,7 +3,6 @@ import { dryRunSettings, type ReadSetting, refuseIdleFlags } from "../cluster/se
 import { CONFIG_SOURCES, loadConfig } from "../config/config.js";
 import { withDeadline } from "../deadline.js";
 import { SetupError } from "../errors.js";
-import { applyFixes } from "../fix/apply-fixes.js";
 import { APPLIER_NAMES } from "../kubernetes/appliers.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
 import { lint, type LintRequest } from "../lint.js";
@@ -19,6 +18,7 @@ import { refuseOversize, SourceFile, STREAM_NAME } from "../source/file.js";
 import type { Environment } from "../source/git.js";
 import { openWorkspace } from "../source/workspace.js";
 import { count, oneOf, optionalOneOf, printable } from "../words.js";
+import { applyFixes } from "./apply-fixes.js";
 import { type Arguments, parseArguments, USAGE } from "./arguments.js";
 
 /** What the command gets from its process. */

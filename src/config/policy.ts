@@ -1,8 +1,8 @@
 // What the flags and the configuration mean for one file or one problem.
 import { minimatch } from "minimatch";
-import { agreesWith, type Deployer, type Detected } from "../deployers/deployer.js";
+import { agreesWith, type Deployer, type Detected } from "../deployment/deployer.js";
+import type { Manifest } from "../deployment/unit.js";
 import { type ApplierName, APPLIERS } from "../kubernetes/appliers.js";
-import type { Manifest } from "../manifest/unit.js";
 import { matcherOf } from "../source/globs.js";
 import type { Config } from "./schema.js";
 

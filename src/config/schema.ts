@@ -2,12 +2,12 @@
 import * as z from "zod";
 import { APPLIER_NAMES } from "../kubernetes/appliers.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
+import { choice, closedObject, mapOver, readValidated } from "../manifest/validate.js";
 import { readCustomRules } from "../rules/custom.js";
 import type { Rule } from "../rules/schema.js";
 import { SEVERITIES } from "../rules/severity.js";
 import type { SourceFile } from "../source/file.js";
 import type { Revision } from "../source/revision.js";
-import { choice, closedObject, mapOver, readValidated } from "./validate.js";
 
 const FLAG_ONLY = ["dry-run", "dryRun", "allow-remote", "allowRemote", "fail-on", "failOn", "kubeconfig"];
 

@@ -1,8 +1,8 @@
 // Reads a server's refusal: which field, and why.
 import type { Clash } from "../check/observation.js";
 import type { ApiResponse } from "../cluster/api.js";
+import type { Manifest } from "../deployment/unit.js";
 import { locateSpelling, spell } from "../kubernetes/field-path.js";
-import type { Manifest } from "../manifest/unit.js";
 import { childrenOf, listAt, type Mapping, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
 import { culpritsOf } from "./culprits.js";
 

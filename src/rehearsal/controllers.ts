@@ -1,7 +1,7 @@
 // Waits for the writes that Kubernetes' own controllers are bound to make. One that is late is left to a stand-in.
+import { identityOf, type Manifest } from "../deployment/unit.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
 import { ownershipOf } from "../kubernetes/managed-fields.js";
-import { identityOf, type Manifest } from "../manifest/unit.js";
 import { listAt, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
 import type { Objects } from "./objects.js";
 import { until } from "./until.js";

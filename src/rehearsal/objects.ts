@@ -8,8 +8,8 @@ import {
   objectPath,
   type Resource,
 } from "../cluster/discovery.js";
+import type { Manifest } from "../deployment/unit.js";
 import { groupKindOf, isCustomKind } from "../kubernetes/kinds.js";
-import type { Manifest } from "../manifest/unit.js";
 import { isMapping, type Mapping } from "../manifest/value.js";
 
 export type Address = Pick<Manifest, "apiVersion" | "kind" | "namespace" | "name">;

@@ -1,8 +1,8 @@
 // What a write that succeeded did to the live object.
 import type { Clash } from "../check/observation.js";
+import { fieldOf, type Manifest } from "../deployment/unit.js";
 import { type FieldPath, pathOf, spell } from "../kubernetes/field-path.js";
 import { ownershipOf } from "../kubernetes/managed-fields.js";
-import { fieldOf, type Manifest } from "../manifest/unit.js";
 import { isSameValue, type Mapping, mappingAt, type Path, valueAt } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
 

@@ -1,7 +1,7 @@
 // What a real cluster has around an object, where the object cannot have its real history without it.
 import { MERGE_PATCH } from "../cluster/api.js";
 import { isAddressable } from "../cluster/discovery.js";
-import type { Manifest } from "../manifest/unit.js";
+import type { Manifest } from "../deployment/unit.js";
 import { isSameValue, type Mapping, mappingAt, textAt, valueAt } from "../manifest/value.js";
 import type { Address, Objects } from "./objects.js";
 import { until } from "./until.js";

@@ -1,7 +1,7 @@
 import { gapIn, type Observation } from "../check/observation.js";
+import type { Manifest } from "../deployment/unit.js";
 import { groupOf } from "../kubernetes/kinds.js";
 import { isPlaceholder } from "../manifest/placeholders.js";
-import type { Manifest } from "../manifest/unit.js";
 import { valueAt, type Path } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
 import { code } from "../words.js";

@@ -2,9 +2,9 @@
 import { MERGE_PATCH } from "../cluster/api.js";
 import { collectionPath, isAddressable } from "../cluster/discovery.js";
 import { groupBy } from "../collections.js";
+import { identityOf, type Manifest } from "../deployment/unit.js";
 import { SetupError } from "../errors.js";
 import { CRD, groupKindOf } from "../kubernetes/kinds.js";
-import { identityOf, type Manifest } from "../manifest/unit.js";
 import { listAt, textAt, type Value, valueAt } from "../manifest/value.js";
 import { API_SERVICE, NEVER_STORED } from "./disarm.js";
 import type { Address, Objects } from "./objects.js";

@@ -1,8 +1,8 @@
 // Makes a claim's write for a controller that is not running, or has no cause to act yet.
 import { rootCertificates } from "node:tls";
 import { MERGE_PATCH } from "../cluster/api.js";
+import { fieldOf } from "../deployment/unit.js";
 import { pathOf, spell } from "../kubernetes/field-path.js";
-import { fieldOf } from "../manifest/unit.js";
 import { isMapping, isSameValue, mappingAt, type Value, valueAt, withValue } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
 import { evaluate, holds } from "../rules/expression.js";

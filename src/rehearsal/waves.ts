@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import type { Analysis } from "../check/check.js";
 import { memoize } from "../collections.js";
+import { identityOf, type Manifest } from "../deployment/unit.js";
 import { groupKindOf } from "../kubernetes/kinds.js";
-import { identityOf, type Manifest } from "../manifest/unit.js";
 import { listAt, textAt, valueAt } from "../manifest/value.js";
 
 /** One object through the change. At least one of the two is present. */

@@ -1,8 +1,8 @@
 // Not every refusal is the manifest's fault: the file may not be what reaches the cluster, or the cluster may differ.
 import { type Gap, gapIn, type Refusal } from "../check/observation.js";
+import type { Manifest } from "../deployment/unit.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
 import { isPlaceholder } from "../manifest/placeholders.js";
-import type { Manifest } from "../manifest/unit.js";
 import { childrenOf, type Value, valueAt } from "../manifest/value.js";
 import { code } from "../words.js";
 import type { Fault } from "./answers.js";

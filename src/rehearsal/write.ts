@@ -1,10 +1,10 @@
 // One deploy of one object, sent as its applier would send it.
 import { APPLY_PATCH, type ApiResponse, type Method } from "../cluster/api.js";
-import type { Deployer } from "../deployers/deployer.js";
+import type { Deployer } from "../deployment/deployer.js";
+import type { Manifest } from "../deployment/unit.js";
 import { APPLIERS, type WriteMode } from "../kubernetes/appliers.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
 import { Shape } from "../kubernetes/shape.js";
-import type { Manifest } from "../manifest/unit.js";
 import {
   isMapping,
   type Mapping,

@@ -1,9 +1,9 @@
 import { lazy, memoizeWeakly } from "../collections.js";
+import { type Batch, manifestOf, type Provenance } from "../deployment/unit.js";
 import { type Document, documentsOf } from "../manifest/document.js";
 import { originAt, originIn } from "../manifest/origin.js";
 import { refusalIn } from "../manifest/refusals.js";
 import { holdsTemplateSyntax, looksLikeManifest, mayBeManifest, writtenKind } from "../manifest/sniff.js";
-import { type Batch, manifestOf, type Provenance } from "../manifest/unit.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
 import type { Obstacle } from "./rendering.js";
 

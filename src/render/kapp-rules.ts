@@ -1,5 +1,5 @@
 import { lazy } from "../collections.js";
-import { kappTreatment } from "../deployers/kapp.js";
+import { kappTreatment } from "../deployment/kapp.js";
 import { childrenOf, textAt, type Value, valueAt } from "../manifest/value.js";
 import { SourceFile } from "../source/file.js";
 import { candidatesIn, mentions } from "./files.js";

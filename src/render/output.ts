@@ -1,8 +1,8 @@
 import { lazy } from "../collections.js";
-import type { Deployer } from "../deployers/deployer.js";
+import type { Deployer } from "../deployment/deployer.js";
+import { type Batch, manifestOf, type Provenance, Unit, type UnitInfo } from "../deployment/unit.js";
 import type { Document } from "../manifest/document.js";
 import { writtenKind } from "../manifest/sniff.js";
-import { type Batch, manifestOf, type Provenance, Unit, type UnitInfo } from "../manifest/unit.js";
 import { type Mapping } from "../manifest/value.js";
 
 /** One document of a renderer's output. */

@@ -2,11 +2,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { groupBy } from "../collections.js";
-import { CHART, type Detected } from "../deployers/deployer.js";
+import { CHART, type Detected } from "../deployment/deployer.js";
+import { Unit } from "../deployment/unit.js";
 import { SetupError } from "../errors.js";
 import { CRD, kindOf } from "../kubernetes/kinds.js";
 import { originIn } from "../manifest/origin.js";
-import { Unit } from "../manifest/unit.js";
 import { SourceFile } from "../source/file.js";
 import { walk } from "../source/working-tree.js";
 import { batchesIn, candidatesIn, hasManifestExtension, obstaclesIn } from "./files.js";

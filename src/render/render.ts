@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { groupBy } from "../collections.js";
-import type { Manifest, Unit } from "../manifest/unit.js";
+import type { Manifest, Unit } from "../deployment/unit.js";
 import { changedPaths, type Revision } from "../source/revision.js";
 import { hasManifestExtension } from "./files.js";
 import { catalogOf } from "./gitops/catalog.js";

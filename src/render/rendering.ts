@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Config } from "../config/schema.js";
-import type { Deployer, Detected } from "../deployers/deployer.js";
+import type { Deployer, Detected } from "../deployment/deployer.js";
+import type { Unit } from "../deployment/unit.js";
 import type { Origin } from "../manifest/origin.js";
-import type { Unit } from "../manifest/unit.js";
 import type { Clues } from "../rules/clues.js";
 import { ancestorsOf } from "../source/folders.js";
 import type { PathMatcher } from "../source/globs.js";

@@ -1,8 +1,8 @@
 // Finds out what one revision deploys, and by whom, rendering no more than that takes.
 import { memoize } from "../collections.js";
-import type { Detected } from "../deployers/deployer.js";
-import { helmReleaseDeployer } from "../deployers/flux.js";
-import type { Manifest } from "../manifest/unit.js";
+import type { Detected } from "../deployment/deployer.js";
+import { helmReleaseDeployer } from "../deployment/flux.js";
+import type { Manifest } from "../deployment/unit.js";
 import { matcherOf } from "../source/globs.js";
 import type { Revision } from "../source/revision.js";
 import { hasManifestExtension } from "./files.js";

@@ -1,47 +1,31 @@
 import type { Finding, Report } from "./finding.js";
 import { listingOf } from "./listing.js";
 
-/** The fields are listed one by one because they are a promise to programs; see docs/cli.md. */
+/** Listed one by one because they are a promise to programs; see docs/cli.md. */
+const PUBLIC_FIELDS = [
+  "rule",
+  "severity",
+  "isNew",
+  "file",
+  "line",
+  "column",
+  "endLine",
+  "object",
+  "field",
+  "manager",
+  "managers",
+  "applier",
+  "outcome",
+  "evidence",
+  "message",
+  "help",
+] as const;
+
 function publicFields(finding: Finding): object {
-  const {
-    rule,
-    severity,
-    isNew,
-    file,
-    line,
-    column,
-    endLine,
-    object,
-    field,
-    manager,
-    managers,
-    applier,
-    outcome,
-    evidence,
-    message,
-    help,
-  } = finding;
-  const related = finding.related.map(({ file, line, message }) => ({ file, line, message }));
-  const fix = finding.fix && (finding.fix.isSafe ? "safe" : "unsafe");
   return {
-    rule,
-    severity,
-    isNew,
-    file,
-    line,
-    column,
-    endLine,
-    object,
-    field,
-    manager,
-    managers,
-    applier,
-    outcome,
-    evidence,
-    message,
-    help,
-    related,
-    fix,
+    ...Object.fromEntries(PUBLIC_FIELDS.map((name) => [name, finding[name]])),
+    related: finding.related.map(({ file, line, message }) => ({ file, line, message })),
+    fix: finding.fix && (finding.fix.isSafe ? "safe" : "unsafe"),
   };
 }
 

@@ -1,5 +1,5 @@
+import { type Manifest, titleOf } from "../deployment/unit.js";
 import { groupOf } from "../kubernetes/kinds.js";
-import { type Manifest, titleOf } from "../manifest/unit.js";
 import { mappingAt, textAt } from "../manifest/value.js";
 import type { Bindings } from "./expression.js";
 

@@ -1,6 +1,6 @@
 // The bundler replaces this module with its value, so that no run pays for parsing and validating the rules.
 import { readdirSync, readFileSync } from "node:fs";
-import { readValidated } from "../config/validate.js";
+import { readValidated } from "../manifest/validate.js";
 import { SourceFile } from "../source/file.js";
 import { type Rule, ruleSchema } from "./schema.js";
 

@@ -1,9 +1,9 @@
 import { groupBy, lazy, memoize } from "../collections.js";
+import { type Manifest, titleOf, type Unit } from "../deployment/unit.js";
 import { asStored, asWritten } from "../kubernetes/meaning.js";
 import type { Platform } from "../kubernetes/platforms.js";
 import { scalePathOf } from "../kubernetes/workloads.js";
 import type { PatternMatch } from "../manifest/field-pattern.js";
-import { type Manifest, titleOf, type Unit } from "../manifest/unit.js";
 import { listAt, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
 import { bindingsOf } from "./bindings.js";
 import { type Bindings, evaluate, fill, holds } from "./expression.js";

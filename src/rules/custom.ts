@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { readValidated } from "../config/validate.js";
 import { SetupError } from "../errors.js";
+import { readValidated } from "../manifest/validate.js";
 import type { SourceFile } from "../source/file.js";
 import type { Revision } from "../source/revision.js";
 import { unknownChoice } from "../words.js";

@@ -1,6 +1,6 @@
 // Finds the objects that a rule speaks of.
+import type { Manifest, Unit } from "../deployment/unit.js";
 import { groupKindOf, kindOf } from "../kubernetes/kinds.js";
-import type { Manifest, Unit } from "../manifest/unit.js";
 import { textAt, type Value } from "../manifest/value.js";
 
 const ANY = "*";

@@ -1,9 +1,9 @@
 // The format of a rule file. docs/writing-rules.md explains it by example. A released version stays readable for good.
 import * as z from "zod";
-import { choice, closedObject, mapOver } from "../config/validate.js";
 import { APPLIER_NAMES } from "../kubernetes/appliers.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
 import { parsePattern } from "../manifest/field-pattern.js";
+import { choice, closedObject, mapOver } from "../manifest/validate.js";
 import { expressionsIn, faultIn } from "./expression.js";
 import { SEVERITIES } from "./severity.js";
 

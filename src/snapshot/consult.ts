@@ -1,13 +1,13 @@
 // Checks the objects of a change against a snapshot, and lets it sharpen what the rules found.
-import type { Analysis } from "../check/check.js";
 import { byHand, isInstalledOnce } from "../check/chart-crd.js";
+import type { Analysis } from "../check/check.js";
 import { type Clash, type Gap, gapIn, type Result, resultsOf } from "../check/observation.js";
 import type { Verdict } from "../check/problem.js";
 import { shapeOf } from "../check/schema.js";
 import { withTestimony } from "../check/testimony.js";
 import { groupBy, lazy } from "../collections.js";
+import { identityOf, type Manifest } from "../deployment/unit.js";
 import { Shape } from "../kubernetes/shape.js";
-import { identityOf, type Manifest } from "../manifest/unit.js";
 import { isSamePath, type Path, startsWith, textAt } from "../manifest/value.js";
 import type { SnapshotUse } from "../report/finding.js";
 import { code } from "../words.js";

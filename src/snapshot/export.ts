@@ -10,10 +10,10 @@ import {
 } from "../cluster/discovery.js";
 import type { Cluster } from "../cluster/target.js";
 import { groupBy, memoize } from "../collections.js";
+import type { Manifest } from "../deployment/unit.js";
 import { SetupError } from "../errors.js";
 import { groupKindOf } from "../kubernetes/kinds.js";
 import { Shape, versionOf } from "../kubernetes/shape.js";
-import type { Manifest } from "../manifest/unit.js";
 import { isMapping, listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
 import { count } from "../words.js";
 import { encodeRecord, encodeSnapshot, type Header } from "./format.js";

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { identityOf } from "../deployment/unit.js";
 import { SetupError } from "../errors.js";
 import { CRD, groupKindOf } from "../kubernetes/kinds.js";
 import { Shape } from "../kubernetes/shape.js";
 import { LIMITS } from "../limits.js";
 import { documentsOfAnySize } from "../manifest/document.js";
-import { identityOf } from "../manifest/unit.js";
 import { isMapping, listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
 import { SourceFile } from "../source/file.js";
 import { ancestorsOf, isOutside, relativePath } from "../source/folders.js";

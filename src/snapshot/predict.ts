@@ -1,11 +1,11 @@
 // What the server would answer to a deploy, worked out from who owns what.
 import type { Clash } from "../check/observation.js";
+import type { Manifest } from "../deployment/unit.js";
 import { APPLIERS } from "../kubernetes/appliers.js";
 import { spell, valueOfField } from "../kubernetes/field-path.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
 import { isDeployTool } from "../kubernetes/managed-fields.js";
 import { asStored, asWritten } from "../kubernetes/meaning.js";
-import type { Manifest } from "../manifest/unit.js";
 import { isSameValue } from "../manifest/value.js";
 import { code } from "../words.js";
 import { ABSENT, differs, type OwnedField } from "./marks.js";

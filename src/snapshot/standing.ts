@@ -1,7 +1,7 @@
 // How each owner of a field stands to the applier.
+import type { Manifest } from "../deployment/unit.js";
 import { isServerSide } from "../kubernetes/appliers.js";
 import type { Shape } from "../kubernetes/shape.js";
-import type { Manifest } from "../manifest/unit.js";
 import { textAt } from "../manifest/value.js";
 import type { ObjectRecord, Owner } from "./record.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { applyFixes } from "../../src/fix/apply-fixes.js";
+import { applyFixes } from "../../src/cli/apply-fixes.js";
 import { openBody } from "../../src/github/comment-body.js";
 import { hunksOf } from "../../src/github/diff.js";
 import { formatMarker, markerIn } from "../../src/github/marker.js";

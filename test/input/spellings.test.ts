@@ -2,7 +2,7 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { Document, isCollection, parse, parseAllDocuments, visit } from "yaml";
-import { applyFixes } from "../../src/fix/apply-fixes.js";
+import { applyFixes } from "../../src/cli/apply-fixes.js";
 import { without } from "../../src/manifest/value.js";
 import { lintIn } from "../support/cli.js";
 import { aggregatedRole, autoscaler, deployment } from "../support/manifests.js";

@@ -2,8 +2,8 @@
 import { beforeAll, describe, expect, test } from "@jest/globals";
 import { parse } from "yaml";
 import { MERGE_PATCH } from "../../src/cluster/api.js";
+import { manifestOf } from "../../src/deployment/unit.js";
 import { APPLIERS } from "../../src/kubernetes/appliers.js";
-import { manifestOf } from "../../src/manifest/unit.js";
 import { Objects } from "../../src/rehearsal/objects.js";
 import { send } from "../../src/rehearsal/write.js";
 import { useControlPlane } from "../support/cluster.js";

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "@jest/globals";
 import { parse } from "yaml";
-import { manifestOf } from "../../src/manifest/unit.js";
+import { manifestOf } from "../../src/deployment/unit.js";
 import { valueAt } from "../../src/manifest/value.js";
 import { ask } from "../../src/rehearsal/ask.js";
 import { Objects } from "../../src/rehearsal/objects.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { applyFixes } from "../../src/fix/apply-fixes.js";
+import { applyFixes } from "../../src/cli/apply-fixes.js";
 import { lintIn } from "../support/cli.js";
 import { aggregatedRole, lines } from "../support/manifests.js";
 import { createRepo } from "../support/repo.js";

@@ -1,5 +1,5 @@
 import { memoize, memoizeWeakly } from "../../collections.js";
-import type { Manifest } from "../../manifest/unit.js";
+import type { Manifest } from "../../deployment/unit.js";
 import { childrenOf, isMapping, listAt, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { SourceFile } from "../../source/file.js";
 import { type Declaration, declarationIn, partOf } from "../declaration.js";

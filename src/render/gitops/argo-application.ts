@@ -1,5 +1,5 @@
-import { argoDeployer } from "../../deployers/argo.js";
-import type { Manifest } from "../../manifest/unit.js";
+import { argoDeployer } from "../../deployment/argo.js";
+import type { Manifest } from "../../deployment/unit.js";
 import { textAt, valueAt } from "../../manifest/value.js";
 import { code } from "../../words.js";
 import { type Declaration, itemsOf, partOf } from "../declaration.js";

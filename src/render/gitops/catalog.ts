@@ -1,9 +1,9 @@
 // Every object as it is written, whoever deploys it. Deployers refer to sources and settings across units.
 import { posix } from "node:path";
 import { lazy } from "../../collections.js";
-import { ARGO_SETTING, argoSettingsIn } from "../../deployers/argo-settings.js";
+import { ARGO_SETTING, argoSettingsIn } from "../../deployment/argo-settings.js";
+import { type Manifest, Unit } from "../../deployment/unit.js";
 import { kindOf } from "../../kubernetes/kinds.js";
-import { type Manifest, Unit } from "../../manifest/unit.js";
 import { ancestorsOf, FolderIndex } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
 import { declarationsIn } from "../declaration.js";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { lazy } from "../../collections.js";
-import type { Deployer, Detected } from "../../deployers/deployer.js";
-import type { Manifest } from "../../manifest/unit.js";
+import type { Deployer, Detected } from "../../deployment/deployer.js";
+import type { Manifest } from "../../deployment/unit.js";
 import { type Path, textAt } from "../../manifest/value.js";
 import { code } from "../../words.js";
 import type { Declaration } from "../declaration.js";

@@ -1,6 +1,6 @@
 // Deployers are manifests too, often kustomized or deployed by another deployer, so finding them takes rendering.
 import { groupBy, memoize } from "../../collections.js";
-import type { Manifest, Unit } from "../../manifest/unit.js";
+import type { Manifest, Unit } from "../../deployment/unit.js";
 import type { SourceFile } from "../../source/file.js";
 import { hasManifestExtension, textOf } from "../files.js";
 import type { Interest, Recipe, RenderContext } from "../rendering.js";

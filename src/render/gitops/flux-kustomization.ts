@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { kustomizationDeployer } from "../../deployers/flux.js";
-import type { Manifest } from "../../manifest/unit.js";
+import { kustomizationDeployer } from "../../deployment/flux.js";
+import type { Manifest } from "../../deployment/unit.js";
 import { mappingAt, textAt, valueAt } from "../../manifest/value.js";
 import { ancestorsOf } from "../../source/folders.js";
 import { code } from "../../words.js";

@@ -1,6 +1,6 @@
 // Where a path in one of Flux's sources lies in this repository.
 import { posix } from "node:path";
-import type { Manifest } from "../../manifest/unit.js";
+import type { Manifest } from "../../deployment/unit.js";
 import { listAt, textAt, type Value } from "../../manifest/value.js";
 import { isWithin } from "../../source/folders.js";
 import type { Catalog } from "./catalog.js";

@@ -1,7 +1,7 @@
 // Which chart a HelmRelease installs.
 import { posix } from "node:path";
+import type { Manifest } from "../../deployment/unit.js";
 import type { Origin } from "../../manifest/origin.js";
-import type { Manifest } from "../../manifest/unit.js";
 import { textAt } from "../../manifest/value.js";
 import { type Declaration, partOf } from "../declaration.js";
 import { type Chart, chartsOf } from "../helm/chart.js";

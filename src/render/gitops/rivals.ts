@@ -1,6 +1,6 @@
 // Two deployers may declare one object for one cluster, and a change to one of them shows that only beside the other.
-import { clusterOf } from "../../deployers/destination.js";
-import type { Unit } from "../../manifest/unit.js";
+import { clusterOf } from "../../deployment/destination.js";
+import type { Unit } from "../../deployment/unit.js";
 import { textAt } from "../../manifest/value.js";
 import { candidatesIn, hasManifestExtension } from "../files.js";
 import { interestIn } from "../rendering.js";

@@ -1,8 +1,8 @@
 // Rendering hundreds of deployers takes far longer than checking the one overlay that a change touches. So those that,
 // as written, point to other parts of the repository are left out of the search, and out of the builds that it takes.
 import { groupBy } from "../../collections.js";
-import { ARGO_SETTING } from "../../deployers/argo-settings.js";
-import type { Manifest } from "../../manifest/unit.js";
+import { ARGO_SETTING } from "../../deployment/argo-settings.js";
+import type { Manifest } from "../../deployment/unit.js";
 import { childrenOf, valueAt } from "../../manifest/value.js";
 import { isWithin } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";

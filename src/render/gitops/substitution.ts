@@ -1,6 +1,6 @@
 // Flux's variables: https://fluxcd.io/flux/components/kustomize/kustomizations/#post-build-variable-substitution
+import type { Manifest } from "../../deployment/unit.js";
 import { Document } from "../../manifest/document.js";
-import type { Manifest } from "../../manifest/unit.js";
 import { childrenOf, listAt, mappingAt, textAt } from "../../manifest/value.js";
 import { SourceFile } from "../../source/file.js";
 import { code, listOf } from "../../words.js";

@@ -1,10 +1,10 @@
 // A chart on its own is checked as its users will install it: with each set of values, and with each switch turned on.
 import { posix } from "node:path";
-import { CHART } from "../../deployers/deployer.js";
 import { lazy } from "../../collections.js";
+import { CHART } from "../../deployment/deployer.js";
+import type { Unit } from "../../deployment/unit.js";
 import { SetupError } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
-import type { Unit } from "../../manifest/unit.js";
 import type { Mapping } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { matcherOf } from "../../source/globs.js";

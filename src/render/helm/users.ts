@@ -1,5 +1,5 @@
 // Who else may need a template's line.
-import type { Manifest, Unit } from "../../manifest/unit.js";
+import type { Manifest, Unit } from "../../deployment/unit.js";
 import { type Path, textAt, valueAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import type { Output } from "../output.js";

@@ -1,5 +1,5 @@
 import { memoize } from "../../collections.js";
-import { Unit } from "../../manifest/unit.js";
+import { Unit } from "../../deployment/unit.js";
 import { textAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { code } from "../../words.js";

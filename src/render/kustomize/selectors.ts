@@ -1,5 +1,5 @@
 // Which objects a patch or a replacement is aimed at.
-import { targetSelects } from "../../deployers/object-selectors.js";
+import { targetSelects } from "../../deployment/object-selectors.js";
 import { type Mapping, textAt, type Value, valueAt } from "../../manifest/value.js";
 
 export interface Candidate {

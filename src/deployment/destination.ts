@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { Manifest } from "../manifest/unit.js";
 import { textAt, valueAt } from "../manifest/value.js";
 import { environmentOf } from "../source/environments.js";
+import type { Manifest } from "./unit.js";
 
 /** Objects with the same answer are applied to one cluster. Copies in different folders are different environments. */
 export function destinationOf({ unit, home, deployer: { declaredBy } }: Manifest): string {

@@ -1,9 +1,9 @@
 // https://fluxcd.io/flux/components/kustomize/kustomizations/ and .../helm/helmreleases/
-import { type Manifest, titleOf } from "../manifest/unit.js";
 import { listAt, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
 import type { Detected } from "./deployer.js";
 import { pointerCovers } from "./field-selectors.js";
 import { targetSelects } from "./object-selectors.js";
+import { type Manifest, titleOf } from "./unit.js";
 
 function ignores(entries: readonly Value[], { body, name, namespace }: Manifest, path: Path): boolean {
   return entries.some(

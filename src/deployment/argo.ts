@@ -2,11 +2,11 @@
 import { minimatch } from "minimatch";
 import { groupOf } from "../kubernetes/kinds.js";
 import { isPlaceholder } from "../manifest/placeholders.js";
-import { type Manifest, titleOf } from "../manifest/unit.js";
 import { listAt, type Path, textAt, type Value } from "../manifest/value.js";
 import type { ArgoSettings } from "./argo-settings.js";
 import type { Detected, Treatment } from "./deployer.js";
 import { jqCovers, pointerCovers } from "./field-selectors.js";
+import { type Manifest, titleOf } from "./unit.js";
 
 /** `spec` is the Application's. */
 export function argoDeployer(spec: Value, declaredBy: Manifest, settings: ArgoSettings): Detected {

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "@jest/globals";
-import { applyFixes } from "../../src/fix/apply-fixes.js";
+import { applyFixes } from "../../src/cli/apply-fixes.js";
 import { headlines, lintIn } from "../support/cli.js";
 import { aggregatedRole, autoscaler, deployment, joinDocuments, lines } from "../support/manifests.js";
 import { createFolder, createRepo } from "../support/repo.js";

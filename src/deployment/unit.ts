@@ -1,14 +1,14 @@
 import { groupBy, lazy, memoize } from "../collections.js";
-import { deployerOfObject } from "../deployers/annotations.js";
-import type { Deployer } from "../deployers/deployer.js";
 import { fieldAt, type FieldPath } from "../kubernetes/field-path.js";
 import { builtInTraits, groupKindOf } from "../kubernetes/kinds.js";
 import { Shape } from "../kubernetes/shape.js";
+import type { Origin } from "../manifest/origin.js";
+import { type Mapping, type Path, textAt, valueAt } from "../manifest/value.js";
 import { environmentOf } from "../source/environments.js";
 import { FolderIndex } from "../source/folders.js";
 import { code } from "../words.js";
-import type { Origin } from "./origin.js";
-import { type Mapping, type Path, textAt, valueAt } from "./value.js";
+import { deployerOfObject } from "./annotations.js";
+import type { Deployer } from "./deployer.js";
 
 /** What a renderer knows about one object besides its content. */
 export interface Provenance {

@@ -4,9 +4,9 @@ import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { sync as writeAtomically } from "write-file-atomic";
 import { groupBy } from "../collections.js";
 import { messageOf, SetupError } from "../errors.js";
+import { applyCut, type Cut, removeAll } from "../fix/remove-field.js";
 import type { Finding } from "../report/finding.js";
 import { SourceFile } from "../source/file.js";
-import { applyCut, type Cut, removeAll } from "./remove-field.js";
 
 /** Edits the files on disk, and returns the findings whose fix was made. */
 export function applyFixes(findings: readonly Finding[], root: string, allowUnsafe: boolean): Finding[] {

@@ -1,8 +1,8 @@
 // https://carvel.dev/kapp/docs/latest/config/
 import { groupOf, isCustomKind } from "../kubernetes/kinds.js";
-import type { Manifest } from "../manifest/unit.js";
 import { childrenOf, isMapping, listAt, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
 import type { Treatment } from "./deployer.js";
+import type { Manifest } from "./unit.js";
 
 /** `configs` are the repository's documents of kapp's kind `Config`. The last rule for a field decides. */
 export function kappTreatment(configs: readonly Value[], manifest: Manifest, path: Path): Treatment | undefined {

@@ -1,6 +1,6 @@
 import type { ApplierName } from "../kubernetes/appliers.js";
-import type { Manifest } from "../manifest/unit.js";
 import type { Path } from "../manifest/value.js";
+import type { Manifest } from "./unit.js";
 
 /**
  * What a deployer has been told about a field.
