@@ -140,7 +140,8 @@ export class Staging {
         ...mappingAt(isIncomplete ? withLenientPatches(content, layer, this.graph) : content),
         buildMetadata: ["originAnnotations"],
       };
-      this.workshop.write(path, JSON.stringify(traced));
+      // Kustomize refuses an empty file, and the added key would hide that.
+      this.workshop.write(path, layer.declaration.value === null ? "" : JSON.stringify(traced));
     }
   }
 
