@@ -6,7 +6,7 @@ import { readSchemas, type SchemaTable } from "./schemas/compact.js";
 
 /** One entry a line, so that a diff names what changed. */
 function writeTable(name: string, { kubernetesVersion, ...sections }: KindTable | SchemaTable): void {
-  const parts = Object.entries(sections).map(([section, entries]) => {
+  const parts = Object.entries<object>(sections).map(([section, entries]) => {
     const lines = Object.entries(entries).map(([key, facts]) => `${JSON.stringify(key)}:${JSON.stringify(facts)}`);
     return `"${section}":{\n${lines.join(",\n")}\n}`;
   });

@@ -84,6 +84,7 @@ describe("discovery", () => {
       group: "apps",
       version: "v1",
       kind: "Deployment",
+      shortNames: ["deploy"],
       plural: "deployments",
       namespaced: true,
       verbs: expect.arrayContaining(["create", "patch"]),

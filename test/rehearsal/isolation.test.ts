@@ -108,8 +108,12 @@ describe("a manifest cannot make the cluster act", () => {
         object("v1 ReplicationController", "{name: a}", `spec: {${template("Always")}}`),
         object("batch/v1 Job", "{name: a}", `spec: {${template("Never")}}`),
       );
-    for (const applier of ["kubectl-ssa", "kubectl-client", "create"] as const)
-      expect(answers(await throwaway.rehearseChange(all("a"), all("b"), { applier }))).toEqual(["a.yaml:2 notice"]);
+    for (const applier of ["kubectl-ssa", "kubectl-client", "create"] as const) {
+      // An apply needs a name.
+      const nameless = applier === "create" ? [] : ["a.yaml:8 error (old)"];
+      const report = await throwaway.rehearseChange(all("a"), all("b"), { applier });
+      expect(answers(report)).toEqual(["a.yaml:2 notice", ...nameless]);
+    }
 
     const writes = audit.writes().filter(({ objectRef }) => objectRef?.resource === "pods");
     expect(writes).not.toHaveLength(0);

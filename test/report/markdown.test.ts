@@ -19,7 +19,9 @@ test("--format markdown gives the verdict, then the new findings, the old ones a
   );
   const { status, stdout } = runCli(repo, ["--base", "main", "--format", "markdown"]);
   expect(status).toBe(1);
-  expect(stdout).toMatch(/^## ❌ ssa-lint · Failed: 1 new error, 1 changed, not checked\n\nChecked 2 objects in 2 files/);
+  expect(stdout).toMatch(
+    /^## ❌ ssa-lint · Failed: 1 new error, 1 changed, not checked\n\nChecked 2 objects in 2 files/,
+  );
   expect(stdout).toMatch(/`new.yaml:5`[^]*How to fix[^]*Already at the base[^]*`old.yaml:6`[^]*Not checked[^]*`t.yaml/);
 });
 
