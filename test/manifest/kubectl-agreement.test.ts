@@ -97,7 +97,7 @@ test.each([
   ["|\n  text\n\t\n  more", 7],
   ["|\n  \ttext", 5],
   ["\n  - >- # note\n\n    \ttext", 7],
-  [`1\n-----\n${manifestWith(2)}`, 5],
+  [`1\n-----\n${manifestWith(1)}`, 5],
   ["1\n-----", 5],
   ["1\n   \t\nnext: 1", undefined],
   ["[\n\t\n  1]", undefined],

@@ -23,7 +23,7 @@ async function deploy(manifest, previous?) {
 
 function writeFor(target, path, writes?) {
   const bindings = { value: valueAt(target.body, path) };
-  return standIn(objects, { spec: { manager: "operator", writes }, target, path, bindings });
+  return standIn(objects, { spec: { writes }, manager: "operator", target, path, bindings });
 }
 
 test.each([
