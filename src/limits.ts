@@ -11,7 +11,7 @@ export const LIMITS = {
   nesting: 200,
   /** Values that aliases may add to one file, and for each character of a document. */
   aliasedValues: 1_000_000,
-  aliasGrowth: 10,
+  aliasGrowth: 100,
   /** Listed for one file. */
   findings: 1000,
   /** What may be parsed again for one file, to prove that its fixes are right. */
