@@ -26,7 +26,7 @@ test.each([
   ["a long list", () => widget(list("1", LIMITS.documentEntries)), `limit of ${LIMITS.documentEntries}`],
   ["deep YAML", () => widget("[".repeat(1000) + "]".repeat(1000)), "nested deeper"],
   ["deep JSON", () => `{"apiVersion":"v1","kind":"A","a":${"[".repeat(50_000) + "]".repeat(50_000)}}`, "nested deeper"],
-  ["aliases of a list", () => widget(aliased(list("1", 200), 200)), "aliases"],
+  ["aliases of a list", () => widget(aliased(list("1", 950), 950)), "aliases"],
   ["aliases of a long string", () => widget(aliased("x".repeat(100_000), 1000)), "aliases"],
   ["escaped apostrophes", () => widget(list(String.raw`"\'"`, 100)), "escaped apostrophe"],
 ])("past the limit with %s, the file is refused and the rest is checked", async (_, textOf, reason) => {
