@@ -1,4 +1,5 @@
 // The rough shape of each line of a manifest or a template, which is all that placing a comment needs.
+import { memoizeWeakly } from "../collections.js";
 import type { SourceFile } from "../source/file.js";
 
 export interface Line {
@@ -17,13 +18,7 @@ const TEMPLATE_COMMENT = /\{\{-?\s*\/\*((?:(?!\*\/|\{\{-?\s*\/\*)[^])*?)\*\/\s*-
 const SILENT_ACTION = /\{\{-?\s*(?:(?:if|else|end|range|with|define)\b|\$\w+\s*:?=)(?:(?!\}\}|\{\{)[^])*?\}\}/g;
 const BLOCK_HEADER = /^(?:[^\s#].*: +)?(?:[!&]\S+ +){0,2}[|>][-+\d]*$/;
 
-const outlines = new WeakMap<SourceFile, Line[]>();
-
-export function outlineOf(file: SourceFile): readonly Line[] {
-  const lines = outlines.get(file) ?? [...readLines(file)];
-  outlines.set(file, lines);
-  return lines;
-}
+export const outlineOf = memoizeWeakly((file: SourceFile): readonly Line[] => [...readLines(file)]);
 
 function* readLines(file: SourceFile): Generator<Line> {
   const comments = templateCommentsIn(file);

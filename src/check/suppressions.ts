@@ -1,4 +1,5 @@
 // Read line by line, since a chart's template is not YAML.
+import { memoizeWeakly } from "../collections.js";
 import { excessOfFile } from "../manifest/size.js";
 import { valueAt } from "../manifest/value.js";
 import type { SourceFile } from "../source/file.js";
@@ -16,13 +17,9 @@ export interface Suppression {
 const MARK = "ssa-lint-ignore";
 const COMMENT = /(?:^|\s)#\s*ssa-lint-ignore:?[ \t]+([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)/;
 
-const found = new WeakMap<SourceFile, Suppression[]>();
-
 /** A comment on a line of its own is for the next line that has content. */
-export function suppressionsIn(file: SourceFile): Suppression[] {
-  let suppressions = found.get(file);
-  if (suppressions) return suppressions;
-  suppressions = [];
+export const suppressionsIn = memoizeWeakly((file: SourceFile): Suppression[] => {
+  const suppressions: Suppression[] = [];
   const lines = file.text.includes(MARK) && !excessOfFile(file.text) ? outlineOf(file) : [];
   let target: Line | undefined;
   for (const line of lines.toReversed()) {
@@ -33,9 +30,8 @@ export function suppressionsIn(file: SourceFile): Suppression[] {
     for (const rule of match?.[1]?.split(",") ?? [])
       suppressions.push({ rule: rule.trim(), line: line.number, target: target?.number ?? lines.length });
   }
-  found.set(file, suppressions.reverse());
-  return suppressions;
-}
+  return suppressions.reverse();
+});
 
 export function isSuppressedInSource(problem: Problem): boolean {
   return suppressionsOf(problem).length > 0;

@@ -1,4 +1,4 @@
-import { lazy } from "../collections.js";
+import { lazy, memoizeWeakly } from "../collections.js";
 import { LIMITS } from "../limits.js";
 import type { SourceFile } from "../source/file.js";
 import { ParseError, parseValue } from "./parse.js";
@@ -64,17 +64,8 @@ export class Document {
   );
 }
 
-const split = new WeakMap<SourceFile, Document[]>();
-
 /** Splits before parsing, as kubectl does, so that a broken document hides no other. */
-export function documentsOf(file: SourceFile): Document[] {
-  let documents = split.get(file);
-  if (!documents) {
-    documents = splitWithinLimits(file);
-    split.set(file, documents);
-  }
-  return documents;
-}
+export const documentsOf = memoizeWeakly(splitWithinLimits);
 
 /** For the user's own exports, which may be far larger than any manifest. */
 export function documentsOfAnySize(file: SourceFile): Document[] {
