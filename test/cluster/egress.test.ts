@@ -1,21 +1,12 @@
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
-import { afterAll, beforeAll, expect, test } from "@jest/globals";
+import { expect, test } from "@jest/globals";
 import { describeResponse } from "../../src/cluster/api.js";
 import { eventually, useControlPlane } from "../support/cluster.js";
+import { useListener } from "../support/listener.js";
 
 const cluster = useControlPlane({ controllers: false });
 const BLOCKED = "egress-is-blocked";
 
-let calls = 0;
-const listener = createServer((socket) => {
-  calls += 1;
-  socket.destroy();
-});
-beforeAll(() => once(listener.listen(0, "127.0.0.1"), "listening"));
-afterAll(() => once(listener.close(), "close"));
-const port = () => (listener.address() as AddressInfo).port;
-const clientConfig = () => ({ url: `https://127.0.0.1:${port()}` });
+const { calls, port, clientConfig } = useListener();
 
 async function create(collection: string, body: object) {
   expect(await cluster.api.request("POST", collection, { body })).toMatchObject({ status: 201 });
@@ -36,7 +27,7 @@ test.each(["mutating", "validating"])("a %s webhook is not called, and blocks no
   });
 
   expect(await cluster.kubectl(["create", "configmap", type])).toMatchObject({ status: 0 });
-  expect(calls).toBe(0);
+  expect(calls()).toBe(0);
 });
 
 test("a conversion webhook is not reached", async () => {
@@ -57,7 +48,7 @@ test("a conversion webhook is not reached", async () => {
     const response = await cluster.api.request("POST", "/apis/example.com/v2/widgets", { body });
     expect(describeResponse(response)).toContain(BLOCKED);
   });
-  expect(calls).toBe(0);
+  expect(calls()).toBe(0);
 });
 
 test("an APIService is not reached", async () => {
@@ -81,5 +72,5 @@ test("an APIService is not reached", async () => {
     const { body } = await cluster.api.request("GET", `${apiServices}/v1.listener.example.com`);
     expect(body).toMatchObject({ status: { conditions: [{ message: expect.stringContaining(BLOCKED) }] } });
   });
-  expect(calls).toBe(0);
+  expect(calls()).toBe(0);
 });

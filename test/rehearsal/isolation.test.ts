@@ -1,6 +1,5 @@
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
-import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "@jest/globals";
+import { useListener } from "../support/listener.js";
 import { autoscaler, deployment, joinDocuments } from "../support/manifests.js";
 import { createFolder } from "../support/repo.js";
 import { answers, object, createAuditLog, useThrowaway, widget, widgets } from "./support.js";
@@ -84,15 +83,7 @@ describe("environments do not disturb each other", () => {
 });
 
 describe("a manifest cannot make the cluster act", () => {
-  let calls = 0;
-  const listener = createServer((socket) => {
-    calls += 1;
-    socket.destroy();
-  });
-  beforeAll(() => once(listener.listen(0, "127.0.0.1"), "listening"));
-  afterAll(() => once(listener.close(), "close"));
-  const port = () => (listener.address() as AddressInfo).port;
-  const clientConfig = () => ({ url: `https://127.0.0.1:${port()}` });
+  const { calls, port, clientConfig } = useListener();
 
   test("no Pod is stored", async () => {
     const pod = (image, restart = "Always") => `{restartPolicy: ${restart}, containers: [{name: a, image: ${image}}]}`;
@@ -152,7 +143,7 @@ describe("a manifest cannot make the cluster act", () => {
     );
     const files = { "traps.yaml": traps, "a.yaml": widget("size: 1"), "b.yaml": deployment({ replicas: -1 }) };
     expect(answers(await throwaway.rehearse(files))).toEqual(["b.yaml:5 error"]);
-    expect(calls).toBe(0);
+    expect(calls()).toBe(0);
   });
 
   test.each(["Delete", "Recycle"])("a released volume's folder is safe from the policy %s", async (policy) => {
