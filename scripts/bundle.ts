@@ -29,6 +29,8 @@ const { metafile } = await build({
   minifySyntax: true,
   lineLimit: 500,
   legalComments: "none",
+  // yaml's build for Node reads the environment at every token, and none of it can be left out.
+  alias: { yaml: "./node_modules/yaml/browser/index.js" },
   plugins: [inlineRules],
   metafile: true,
   logLevel: "warning",

@@ -10,21 +10,33 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
+/** For what runs once for each object and rule: V8's own `flatMap` takes ten times as long as a loop. */
+export function flatMap<Item, Result>(items: readonly Item[], map: (item: Item) => readonly Result[]): Result[] {
+  const results: Result[] = [];
+  for (const item of items) for (const result of map(item)) results.push(result);
+  return results;
+}
+
 /** Remembers one result for each argument. */
 export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const results = new Map<Key, Value>();
-  return (key) => {
-    if (!results.has(key)) results.set(key, compute(key));
-    return results.get(key) as Value;
-  };
+  return remembering(new Map<Key, Value>(), compute);
 }
 
 /** Remembers one result for each object, for as long as the object lives. */
 export function memoizeWeakly<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const results = new WeakMap<Key, Value>();
+  return remembering(new WeakMap<Key, Value>(), compute);
+}
+
+function remembering<Key, Value>(
+  results: Pick<Map<Key, Value>, "get" | "has"> & { set: (key: Key, value: Value) => unknown },
+  compute: (key: Key) => Value,
+): (key: Key) => Value {
   return (key) => {
-    if (!results.has(key)) results.set(key, compute(key));
-    return results.get(key) as Value;
+    const known = results.get(key);
+    if (known !== undefined || results.has(key)) return known as Value;
+    const value = compute(key);
+    results.set(key, value);
+    return value;
   };
 }
 

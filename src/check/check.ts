@@ -1,4 +1,4 @@
-import { groupBy, memoize } from "../collections.js";
+import { flatMap, groupBy, memoize } from "../collections.js";
 import type { Manifest, Unit } from "../deployment/unit.js";
 import { CRD } from "../kubernetes/kinds.js";
 import type { Platform } from "../kubernetes/platforms.js";
@@ -7,6 +7,7 @@ import type { Rendering } from "../render/rendering.js";
 import { Claims } from "../rules/claims.js";
 import type { Rulebook } from "../rules/rulebook.js";
 import { isAtLeast } from "../rules/severity.js";
+import { changedKindsIn } from "./changed-kinds.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import type { ChangeCheck, CheckContext, ObjectCheck } from "./context.js";
 import { type Counterparts, counterpartsIn, namesakesOf } from "./counterparts.js";
@@ -74,7 +75,7 @@ export function check(input: CheckInput): Analysis {
   // A switch may be set to a made-up value, so only ownership is judged behind one.
   const problemsOf = (manifest: Manifest): Problem[] =>
     worstOfEachField(
-      (manifest.unit.trial ? [checkOwnership] : OBJECT_CHECKS).flatMap((run) => run(manifest, context)),
+      flatMap(manifest.unit.trial ? [checkOwnership] : OBJECT_CHECKS, (run) => run(manifest, context)),
     ).filter(({ related }) => !manifest.unit.isLongShot || related !== undefined);
   const causedIn = (manifest: Manifest, before: Manifest | undefined): Problem[] => {
     // What an unparsable document held at the base is unknown, so the change cannot be said to add it.
@@ -93,8 +94,13 @@ export function check(input: CheckInput): Analysis {
     ? subjects.filter((crd) => crd.groupKind === CRD && !isSameValue(crd.body, counterpartOf(crd)?.body))
     : [];
   const direct = new Set([...subjects, ...instancesOf(redefined, head.units, context.definitionOf)]);
-  const examined = [...new Set([...direct, ...head.units.flatMap((unit) => [...context.claims.referredTo(unit)])])];
-  const verdicts = examined.flatMap((manifest): Verdict[] => {
+  const earlierUnits = new Map((base ?? head).units.map((unit) => [unit.id, unit]));
+  const referredTo = (unit: Unit): Manifest[] =>
+    unit.batches().every(({ isSubject }) => isSubject)
+      ? []
+      : context.claims.referredTo(unit, changedKindsIn(unit, earlierUnits.get(unit.id)));
+  const examined = [...new Set([...direct, ...head.units.flatMap(referredTo)])];
+  const verdicts = flatMap(examined, (manifest): Verdict[] => {
     const problems = problemsOf(manifest);
     if (!base) return problems.map((problem) => ({ problem, isNew: true }));
     const before = counterpartOf(manifest);
@@ -146,6 +152,7 @@ function contextOf({ head, base, rules, platform, extraDefinitions }: CheckInput
 
 /** Where several controllers write one field, one finding says enough. */
 function worstOfEachField(problems: readonly Problem[]): Problem[] {
+  if (problems.length === 0) return [];
   const isOwnField = ({ path, related, outcome }: Problem): boolean =>
     !path?.length || (outcome === "rejected" && related !== undefined);
   return [...groupBy(problems, (problem) => (isOwnField(problem) ? problem : problem.field)).values()].map((group) => {

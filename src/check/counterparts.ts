@@ -1,4 +1,5 @@
 import { groupBy, memoize } from "../collections.js";
+import { BatchIndex } from "../deployment/batches.js";
 import { identityOf, type Manifest, type Unit } from "../deployment/unit.js";
 import { FolderIndex } from "../source/folders.js";
 
@@ -10,13 +11,9 @@ export type Counterparts = (manifest: Manifest) => Manifest | undefined;
  */
 export function counterpartsIn(base: readonly Unit[], head: readonly Unit[]): Counterparts {
   const copiesIn = (units: readonly Unit[]): ((manifest: Manifest) => readonly Manifest[]) => {
-    const byIdentity = memoize((kind: string) =>
-      groupBy(
-        units.flatMap((unit) => unit.ofKind(kind)),
-        identityOf,
-      ),
-    );
-    return (manifest) => byIdentity(manifest.kind).get(identityOf(manifest)) ?? [];
+    const index = BatchIndex.over(units);
+    const byIdentity = memoize((namesakes: readonly Manifest[]) => groupBy(namesakes, identityOf));
+    return (manifest) => byIdentity(index.named(manifest.kind, manifest.name)).get(identityOf(manifest)) ?? [];
   };
   const [baseCopies, headCopies] = [copiesIn(base), copiesIn(head)];
   const pairsOf = memoize((copies: readonly Manifest[]) => pairUp(copies[0] ? baseCopies(copies[0]) : [], copies));

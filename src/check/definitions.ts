@@ -1,7 +1,8 @@
-import { lazy, memoize } from "../collections.js";
+import { lazy, memoize, memoizeWeakly } from "../collections.js";
+import { BatchIndex } from "../deployment/batches.js";
 import type { Manifest, Unit } from "../deployment/unit.js";
 import { CRD, groupOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
-import { textAt } from "../manifest/value.js";
+import { type Mapping, textAt } from "../manifest/value.js";
 import { FolderIndex } from "../source/folders.js";
 
 /** Finds the CRD of a custom resource. */
@@ -12,19 +13,11 @@ export type Definitions = (manifest: Manifest) => Manifest | undefined;
  * `catalog` has them as written, for those whose unit the change gave no cause to render.
  */
 export function definitionsIn(units: readonly Unit[], catalog?: Unit): Definitions {
+  const deployed = BatchIndex.over(units.filter(({ trial }) => !trial));
+  const written = BatchIndex.over(catalog ? [catalog] : []);
   const copiesOf = memoize((groupKind: string) => {
-    const [kind, group] = [kindOf(groupKind), groupOf(groupKind)];
-    const copiesIn = (unit: Unit): Manifest[] =>
-      unit
-        .likely(kindOf(CRD), [group, kind])
-        .filter(
-          ({ body }) =>
-            textAt(body, "spec", "group") === group &&
-            textAt(body, "spec", "names", "kind") === kind &&
-            body.sops === undefined,
-        );
-    const rendered = units.flatMap((unit) => (unit.trial ? [] : copiesIn(unit)));
-    const copies = rendered.length > 0 || !catalog ? rendered : copiesIn(catalog);
+    const rendered = copiesIn(deployed, groupKind);
+    const copies = rendered.length > 0 ? rendered : copiesIn(written, groupKind);
     return { copies, index: lazy(() => new FolderIndex(copies, ({ home }) => home)) };
   });
   return ({ groupKind, home, unit }) => {
@@ -37,6 +30,17 @@ export function definitionsIn(units: readonly Unit[], catalog?: Unit): Definitio
     );
   };
 }
+
+function copiesIn(index: BatchIndex, groupKind: string): Manifest[] {
+  const [kind, group] = [kindOf(groupKind), groupOf(groupKind)];
+  return index
+    .select(kindOf(CRD), ({ text, isSubject }) => isSubject || (text.includes(group) && text.includes(kind)))
+    .filter(({ body }) => definedKindOf(body) === groupKind);
+}
+
+const definedKindOf = memoizeWeakly((crd: Mapping) =>
+  crd.sops === undefined ? `${textAt(crd, "spec", "names", "kind") ?? ""}.${textAt(crd, "spec", "group") ?? ""}` : "",
+);
 
 export function instancesOf(crds: readonly Manifest[], units: readonly Unit[], definitionOf: Definitions): Manifest[] {
   return crds.flatMap((crd) =>

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { compareText, groupBy, memoize } from "../collections.js";
+import { BatchIndex } from "../deployment/batches.js";
 import { destinationOf } from "../deployment/destination.js";
 import { identityOf, type Manifest, type Unit } from "../deployment/unit.js";
 import { asStored, meaningOf } from "../kubernetes/meaning.js";
@@ -12,15 +13,12 @@ export function twinsIn(
   units: readonly Unit[],
   rivals: readonly Unit[] = [],
 ): (manifest: Manifest) => readonly Manifest[] {
-  const deployed = memoize((kind: string) =>
-    groupBy(
-      [
-        ...units.flatMap((unit) => unit.ofKind(kind)),
-        ...rivals.flatMap((unit) => unit.ofKind(kind)).map((manifest) => ({ ...manifest, isSubject: false })),
-      ],
-      identityOf,
-    ),
-  );
+  const [own, others] = [BatchIndex.over(units), BatchIndex.over(rivals)];
+  const byIdentity = memoize((namesakes: readonly Manifest[]) => {
+    const { kind = "", name = "" } = namesakes[0] ?? {};
+    const foreign = others.named(kind, name).map((manifest) => ({ ...manifest, isSubject: false }));
+    return groupBy([...namesakes, ...foreign], identityOf);
+  });
   const byDestination = memoize((copies: readonly Manifest[]) =>
     groupBy(
       copies.toSorted((a, b) => compareText(a.file, b.file)),
@@ -28,7 +26,9 @@ export function twinsIn(
     ),
   );
   return (manifest) => {
-    const copies = deployed(manifest.kind).get(identityOf(manifest)) ?? [];
+    const namesakes = own.named(manifest.kind, manifest.name);
+    if (namesakes.length < 2 && rivals.length === 0) return [];
+    const copies = byIdentity(namesakes).get(identityOf(manifest)) ?? [];
     return copies.length > 1 ? (byDestination(copies).get(destinationOf(manifest)) ?? []) : [];
   };
 }
@@ -64,6 +64,7 @@ export const checkDuplicates: ObjectCheck = (manifest, { rules, twinsOf }) => {
 };
 
 function meanTheSame(a: Mapping, b: Mapping): boolean {
+  if (a === b) return true;
   // A CRD's versions are huge, and mostly the same in two copies.
   const versions = ["spec", "versions"];
   const skipped = isSameValue(valueAt(a, versions), valueAt(b, versions)) ? [...SPELLING, versions] : SPELLING;

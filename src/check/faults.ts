@@ -1,6 +1,7 @@
 // Judges the rules that say a field is wrong in itself, or wrong to change.
-import { groupBy, memoize } from "../collections.js";
+import { flatMap, groupBy, memoize } from "../collections.js";
 import type { Manifest } from "../deployment/unit.js";
+import type { ApplierName } from "../kubernetes/appliers.js";
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
 import { asStored, asWritten, meaningOf } from "../kubernetes/meaning.js";
 import { Shape } from "../kubernetes/shape.js";
@@ -23,24 +24,24 @@ interface Entry {
 
 const entriesOf = memoize((rules: Rulebook) => {
   const entries = rules.all.flatMap((rule) => rule.faults.map((spec): Entry => ({ rule, spec })));
-  return memoize((groupKind: string) =>
-    groupBy(
-      entries.filter(({ spec }) => spec.target?.includes(groupKind) ?? true),
-      ({ spec }) => spec.changed === true,
-    ),
-  );
+  return memoize((applier: ApplierName) => {
+    const own = entries.filter(({ spec }) => spec.under?.includes(applier) ?? applier !== "create");
+    return memoize((groupKind: string) =>
+      groupBy(
+        own.filter(({ spec }) => spec.target?.includes(groupKind) ?? true),
+        ({ spec }) => spec.changed === true,
+      ),
+    );
+  });
 });
 
-function applicable(manifest: Manifest, rules: Rulebook, isChange: boolean): Entry[] {
-  const { applier } = manifest.deployer;
-  return (entriesOf(rules)(manifest.groupKind).get(isChange) ?? []).filter(
-    ({ spec }) => spec.under?.includes(applier) ?? applier !== "create",
-  );
+function applicable({ deployer, groupKind }: Manifest, rules: Rulebook, isChange: boolean): Entry[] {
+  return entriesOf(rules)(deployer.applier)(groupKind).get(isChange) ?? [];
 }
 
 export const checkFaults: ObjectCheck = (manifest, { rules }) =>
-  applicable(manifest, rules, false).flatMap((entry) =>
-    matchesIn(manifest.body, entry.spec.field).flatMap((match) => {
+  flatMap(applicable(manifest, rules, false), (entry) =>
+    flatMap(matchesIn(manifest.body, entry.spec.field, entry.spec.default === undefined), (match) => {
       const value = valueAt(manifest.body, match.path) ?? entry.spec.default;
       const isKept = value !== undefined && manifest.deployer.treatmentOf?.(manifest, match.path) === "kept";
       return value === undefined || isKept ? [] : judge(entry, manifest, match, match.path, { value });

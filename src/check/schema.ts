@@ -1,5 +1,5 @@
 // What the server refuses because an object does not fit its kind's schema.
-import { groupBy, memoize } from "../collections.js";
+import { groupBy, memoize, memoizeWeakly } from "../collections.js";
 import type { Manifest } from "../deployment/unit.js";
 import { isServerSide } from "../kubernetes/appliers.js";
 import { fieldAt, spell, stepTo } from "../kubernetes/field-path.js";
@@ -48,16 +48,25 @@ function isValidated(path: Path): boolean {
   return /^spec\.ports$|\.(?:containers|initContainers|volumes|volumeMounts)$/.test(path.join("."));
 }
 
+/** ytt's values are in comments, SOPS's are encrypted, and a directive makes it a patch. */
+function isUnfinished({ body, text }: Manifest): boolean {
+  return body.sops !== undefined || text.includes("#@") || /\$(?:patch|retainKeys|setElementOrder)\b/.test(text);
+}
+
+/** Copies share their values, and what fits its schema once does so in each. */
+const fitting = memoizeWeakly<Shape, (applier: string) => WeakSet<object>>(() => memoize(() => new WeakSet()));
+
 export const checkSchema: ObjectCheck = (manifest, context) => {
-  const { body, deployer, text } = manifest;
-  // ytt's values are in comments, SOPS's are encrypted, and a directive makes it a patch.
-  const root =
-    body.sops !== undefined ||
-    text.includes("#@") ||
-    (text.includes("$") && /\$(?:patch|retainKeys|setElementOrder)\b/.test(text))
-      ? undefined
-      : shapeOf(manifest, context);
-  if (!root) return [];
+  const root = shapeOf(manifest, context);
+  const known = root && fitting(root)(manifest.deployer.applier);
+  if (!known || known.has(manifest.body)) return [];
+  const problems = misfitsOf(manifest, root, context);
+  if (problems.length === 0) known.add(manifest.body);
+  return problems.length > 0 && isUnfinished(manifest) ? [] : problems;
+};
+
+function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Problem[] {
+  const { body, deployer } = manifest;
   const isApply = isServerSide(deployer.applier);
   const problems: Problem[] = [];
   const path: (string | number)[] = [];
@@ -138,4 +147,4 @@ export const checkSchema: ObjectCheck = (manifest, context) => {
 
   visit(body, root, false);
   return problems;
-};
+}

@@ -1,5 +1,6 @@
 // What the flags and the configuration mean for one file or one problem.
 import { minimatch } from "minimatch";
+import { memoize } from "../collections.js";
 import { agreesWith, type Deployer, type Detected } from "../deployment/deployer.js";
 import type { Manifest } from "../deployment/unit.js";
 import { type ApplierName, APPLIERS } from "../kubernetes/appliers.js";
@@ -13,8 +14,8 @@ export interface ApplierFlags {
 
 export function deployersOf(flags: ApplierFlags, config: Config): (path: string, detected?: Detected) => Deployer {
   const entries = config.appliers.map((entry) => ({ ...entry, matches: matcherOf(entry.paths) }));
-  return (path, detected) => {
-    const entry = entries.findLast(({ matches }) => matches(path));
+  type Entry = (typeof entries)[number] | undefined;
+  const deployerOf = (entry: Entry, detected?: Detected): Deployer => {
     // The configuration's own `applier` is a default, and a deployer's manifest knows better.
     const configured = entry?.applier ?? (detected?.declaredBy ? undefined : config.applier);
     const told = flags.applier ?? configured;
@@ -34,6 +35,11 @@ export function deployersOf(flags: ApplierFlags, config: Config): (path: string,
           : (known?.reason ?? "the default"),
       isAssumed: !told && !detected,
     };
+  };
+  const undetected = memoize<Entry, Deployer>(deployerOf);
+  return (path, detected) => {
+    const entry = entries.findLast(({ matches }) => matches(path));
+    return detected ? deployerOf(entry, detected) : undetected(entry);
   };
 }
 

@@ -5,11 +5,11 @@ import { type Deployer, type Tool, toolOf } from "./deployer.js";
 /** `isFromChart`: under Flux, it is then the Helm controller that applies it. */
 export function deployerOfObject(deployer: Deployer, body: Mapping, isFromChart: boolean): Deployer {
   const annotations = mappingAt(body, "metadata", "annotations");
-  const marks = { ...mappingAt(body, "metadata", "labels"), ...annotations };
+  const labels = mappingAt(body, "metadata", "labels");
   if (!textAt(body, "metadata", "name") && (deployer.isAssumed || deployer.isGuess))
     return { ...deployer, applier: "create", reason: "it has `generateName`, which only a create takes" };
-  if (Object.keys(marks).length === 0) return deployer;
-  const mark = (name: string): string => textAt(marks, name)?.toLowerCase() ?? "";
+  if (Object.keys(annotations).length + Object.keys(labels).length === 0) return deployer;
+  const mark = (name: string): string => textAt(name in annotations ? annotations : labels, name)?.toLowerCase() ?? "";
   const tool = toolOf(deployer);
   // Where the applier is not known, an annotation is itself the best sign of it.
   const mayBe = (candidate: Tool): boolean => tool === candidate || deployer.isAssumed || deployer.isGuess === true;

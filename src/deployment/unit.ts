@@ -8,6 +8,7 @@ import { environmentOf } from "../source/environments.js";
 import { FolderIndex } from "../source/folders.js";
 import { code } from "../words.js";
 import { deployerOfObject } from "./annotations.js";
+import { type Batch, BatchIndex } from "./batches.js";
 import type { Deployer } from "./deployer.js";
 
 /** What a renderer knows about one object besides its content. */
@@ -49,9 +50,17 @@ export function manifestOf(
   const groupKind = groupKindOf(apiVersion, kind);
   const name = valueAt(body, ["metadata", "name"]) ?? valueAt(body, ["metadata", "generateName"]);
   const namespace = textAt(body, "metadata", "namespace") || defaultNamespace;
+  const { unit, home, file, isChartCrd, copyOf, text, isSubject, trace } = provenance;
   return {
-    ...provenance,
-    deployer: deployerOfObject(provenance.deployer, body, provenance.unit.type === "helm"),
+    unit,
+    home,
+    file,
+    isChartCrd,
+    copyOf,
+    text,
+    isSubject,
+    trace,
+    deployer: deployerOfObject(provenance.deployer, body, unit.type === "helm"),
     body,
     apiVersion,
     kind,
@@ -71,17 +80,6 @@ export function fieldOf({ body, apiVersion, kind }: Manifest, path: Path): Field
 
 export function titleOf({ kind, name }: Manifest): string {
   return `${/^\w+$/.test(kind) ? kind : code(kind)} ${code(name)}`;
-}
-
-/** A few objects that are parsed together, such as one document. */
-export interface Batch {
-  /** Their kind, if it is known without parsing. */
-  readonly kind: string | undefined;
-  /** Their source, in which a search is far cheaper than a parse. */
-  readonly text: string;
-  /** Whether they are to be checked for their own sake, and not only read as evidence. */
-  readonly isSubject: boolean;
-  readonly manifests: () => readonly Manifest[];
 }
 
 export interface UnitInfo {
@@ -126,6 +124,10 @@ export class Unit implements UnitInfo {
     if (batches.length > 0) this.index = new BatchIndex(() => [...all(), ...batches]);
   }
 
+  batches(): readonly Batch[] {
+    return this.index.all();
+  }
+
   subjects(): readonly Manifest[] {
     return this.index.subjects();
   }
@@ -135,18 +137,17 @@ export class Unit implements UnitInfo {
     return this.index.ofKind(kind);
   }
 
+  mayHold(kind: string): boolean {
+    return this.index.mayHold(kind).length > 0;
+  }
+
   /** Parses only the objects whose source has all of these words. */
   mentioning(kind: string, words: readonly string[]): Manifest[] {
     return this.index.select(kind, ({ text }) => words.every((word) => text.includes(word)));
   }
 
-  /** As `mentioning`, with all the subjects too: they are parsed anyway, so a search would save nothing. */
-  likely(kind: string, words: readonly string[]): Manifest[] {
-    return this.index.select(kind, ({ text, isSubject }) => isSubject || words.every((word) => text.includes(word)));
-  }
-
   named(kind: string, name: string): readonly Manifest[] {
-    return this.index.byName(kind).get(name) ?? [];
+    return this.index.named(kind, name);
   }
 
   /** The objects that a reference from `source` means: among plain files, the nearest copies in the folder tree. */
@@ -171,23 +172,4 @@ export class Unit implements UnitInfo {
       return new FolderIndex(fitting, (copy) => copy.home);
     }),
   );
-}
-
-class BatchIndex {
-  constructor(readonly all: () => readonly Batch[]) {}
-
-  readonly subjects = lazy(() => this.all().flatMap((batch) => (batch.isSubject ? batch.manifests() : [])));
-  readonly ofKind = memoize((kind: string) => this.select(kind, () => true));
-  readonly byName = memoize((kind: string) => groupBy(this.ofKind(kind), (manifest) => manifest.name));
-
-  private readonly mayHold = memoize((wanted: string) =>
-    this.all().filter(({ kind, text }) => (kind ? kind === wanted : text.includes(wanted) || text.includes("\\"))),
-  );
-
-  select(kind: string, isWorthParsing: (batch: Batch) => boolean): Manifest[] {
-    return this.mayHold(kind)
-      .filter(isWorthParsing)
-      .flatMap((batch) => batch.manifests())
-      .filter((manifest) => manifest.kind === kind);
-  }
 }

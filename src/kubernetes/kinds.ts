@@ -20,7 +20,8 @@ export function groupKindOf(apiVersion: string, kind: string): string {
 }
 
 export function kindOf(groupKind: string): string {
-  return groupKind.split(".", 1).join("");
+  const dot = groupKind.indexOf(".");
+  return dot < 0 ? groupKind : groupKind.slice(0, dot);
 }
 
 export function groupOf(groupKind: string): string {

@@ -1,8 +1,11 @@
 import { lazy, memoizeWeakly } from "../collections.js";
 import { LIMITS } from "../limits.js";
 import type { SourceFile } from "../source/file.js";
-import { ParseError, parseValue } from "./parse.js";
+import { Excerpt } from "./excerpt.js";
+import { hasAliases, ParseError, parseValue } from "./parse.js";
+import { parseOnce } from "./repeats.js";
 import { excessOfDocument, excessOfFile } from "./size.js";
+import { rangesOf } from "./split.js";
 import { SyntaxTree } from "./syntax-tree.js";
 import { isMapping, listAt, type Mapping, type Path, textAt, type Value } from "./value.js";
 
@@ -16,20 +19,15 @@ export interface WrittenObject {
 const TOOL_API =
   /^(?:builtin$|skaffold\/|(?:kustomize\.config\.k8s\.io|backstage\.io|kpt\.dev|kind\.x-k8s\.io|eksctl\.io|k3d\.io|deploy\.cloud\.google\.com)\/)/;
 
+const SECRET_WORDS = /\bSecret(?:List)?\b|\bstringData\b|\bsecretGenerator\b/;
+
 /** One YAML document or JSON value in a file. Nothing is parsed until it is asked for. */
 export class Document {
-  readonly tree = lazy(() => new SyntaxTree(this.error?.isOverLimit ? "" : this.text));
-
-  private readonly parsed = lazy((): { value: Value; error?: ParseError } => {
-    try {
-      return { value: this.parse(this.text) };
-    } catch (error) {
-      if (error instanceof ParseError) return { value: null, error };
-      throw error;
-    }
-  });
-
-  readonly objects = lazy(() => objectsIn(this.value, []));
+  #parsed: { value: Value; error?: ParseError } | undefined;
+  #objects: WrittenObject[] | undefined;
+  #excerpt: Excerpt | undefined;
+  #tree: SyntaxTree | undefined;
+  #mentionsSecrets: boolean | undefined;
 
   constructor(
     readonly file: SourceFile,
@@ -39,16 +37,28 @@ export class Document {
   ) {}
 
   get value(): Value {
-    return this.parsed().value;
+    return this.parsed.value;
   }
 
   get error(): ParseError | undefined {
-    return this.parsed().error;
+    return this.parsed.error;
+  }
+
+  objects(): WrittenObject[] {
+    return (this.#objects ??= objectsIn(this.value, []));
+  }
+
+  excerpt(): Excerpt {
+    return (this.#excerpt ??= Excerpt.ofDocument(this.text, this.value));
+  }
+
+  tree(): SyntaxTree {
+    return (this.#tree ??= new SyntaxTree(this.error?.isOverLimit ? "" : this.text));
   }
 
   /** Errs towards yes: it decides whether the text may be quoted. */
   get mayHoldSecrets(): boolean {
-    return this.sharesLine || this.mentionsSecrets();
+    return this.sharesLine || (this.#mentionsSecrets ??= SECRET_WORDS.test(this.text));
   }
 
   /** In a stream of JSON objects, the neighbour on its line may be a Secret. */
@@ -59,85 +69,48 @@ export class Document {
     return isMidLine(start) || isMidLine(start + text.length);
   }
 
-  private readonly mentionsSecrets = lazy(() =>
-    /\bSecret(?:List)?\b|\bstringData\b|\bsecretGenerator\b/.test(this.text),
-  );
+  private get parsed(): { value: Value; error?: ParseError } {
+    try {
+      return (this.#parsed ??= { value: this.parse(this.text) });
+    } catch (error) {
+      if (error instanceof ParseError) return (this.#parsed = { value: null, error });
+      throw error;
+    }
+  }
 }
 
-/** Splits before parsing, as kubectl does, so that a broken document hides no other. */
-export const documentsOf = memoizeWeakly(splitWithinLimits);
+const TOO_MANY_DOCUMENTS = `has more documents than the limit of ${LIMITS.documents}`;
+
+/** Each document of a file that is past a limit has the error that says so. */
+export const documentsOf = memoizeWeakly((file: SourceFile): Document[] => {
+  const { text } = file;
+  const ranges = rangesOf(text, LIMITS.documents);
+  if (ranges.length > LIMITS.documents) return [new Document(file, 0, text, () => refuse(TOO_MANY_DOCUMENTS))];
+  // Counting entries takes a pass over the text, which a file that is only searched is spared.
+  const excess = lazy(() => excessOfFile(text));
+  const withAliases = lazy(() => documents.filter((document) => hasAliases(document.text)).length);
+  const parse = (part: string): Value => {
+    const reason = excess() ?? excessOfDocument(part);
+    return reason ? refuse(reason) : parseOnce(part, withAliases);
+  };
+  const documents = ranges.map(([start, end]) => new Document(file, start, text.slice(start, end), parse));
+  return documents;
+});
 
 /** For the user's own exports, which may be far larger than any manifest. */
 export function documentsOfAnySize(file: SourceFile): Document[] {
   return rangesOf(file.text).map(([start, end]) => new Document(file, start, file.text.slice(start, end)));
 }
 
-/** A file past a limit is one document, whose error says so. */
-function splitWithinLimits(file: SourceFile): Document[] {
-  const ranges = rangesWithinLimits(file.text);
-  if (typeof ranges === "string") return [new Document(file, 0, file.text, () => refuse(ranges))];
-  const withAnchors = lazy(() => ranges.filter(([start, end]) => ANCHOR.test(file.text.slice(start, end))).length);
-  const parse = (text: string): Value => {
-    const reason = excessOfDocument(text);
-    return reason ? refuse(reason) : parseValue(text, ANCHOR.test(text) ? withAnchors() : 1);
-  };
-  return ranges.map(([start, end]) => new Document(file, start, file.text.slice(start, end), parse));
-}
-
 /** Why the text, or one of its documents, is too large to be parsed. */
 export function excessIn(text: string): string | undefined {
-  const ranges = rangesWithinLimits(text);
-  return typeof ranges === "string"
-    ? ranges
-    : ranges.map((range) => excessOfDocument(text.slice(...range))).find(Boolean);
+  const ranges = rangesOf(text, LIMITS.documents);
+  if (ranges.length > LIMITS.documents) return TOO_MANY_DOCUMENTS;
+  return excessOfFile(text) ?? ranges.map((range) => excessOfDocument(text.slice(...range))).find(Boolean);
 }
-
-function rangesWithinLimits(text: string): Range[] | string {
-  const ranges = excessOfFile(text) ?? rangesOf(text);
-  return Array.isArray(ranges) && ranges.length > LIMITS.documents
-    ? `has more documents than the limit of ${LIMITS.documents}`
-    : ranges;
-}
-
-const ANCHOR = /&[^\s&]/;
 
 function refuse(reason: string): never {
   throw new ParseError(reason, 0, true);
-}
-
-function rangesOf(text: string): Range[] {
-  return yamlRanges(text).flatMap((range) => jsonRanges(text, range));
-}
-
-type Range = readonly [start: number, end: number];
-
-function yamlRanges(text: string): Range[] {
-  const ranges: Range[] = [];
-  let start = 0;
-  // kubectl takes any line that starts with three dashes for a separator, and drops what follows "...".
-  for (const separator of text.matchAll(/(?:^|\n)(?:-{3,}|\.\.\.(?!\S))/g)) {
-    ranges.push([start, Math.max(start, separator.index + Number(separator[0].startsWith("\n")))]);
-    start = separator.index + separator[0].length;
-  }
-  ranges.push([start, text.length]);
-  return ranges.filter(([from, to]) => to - from > 1);
-}
-
-/** kubectl also reads JSON objects one after another, as `jq` prints them. */
-function jsonRanges(text: string, [from, to]: Range): Range[] {
-  const part = text.slice(from, to);
-  if (!/^\s*\{\s*"/.test(part) || !/\}\s*\{/.test(part)) return [[from, to]];
-  const ranges: Range[] = [];
-  let [start, depth] = [from, 0];
-  for (const token of part.matchAll(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\{|\}\s*/g)) {
-    const end = from + token.index + token[0].length;
-    if (token[0] === "{") depth++;
-    else if (token[0].startsWith("}") && --depth === 0 && end < to && text[end] === "{") {
-      ranges.push([start, end]);
-      start = end;
-    }
-  }
-  return [...ranges, [start, to]];
 }
 
 function objectsIn(value: Value, path: Path): WrittenObject[] {

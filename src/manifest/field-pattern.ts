@@ -1,4 +1,4 @@
-import { childrenOf, isMapping, type Path, type Value, valueAt } from "./value.js";
+import { childrenOf, isMapping, type Path, type Value } from "./value.js";
 
 export const EVERY = Symbol("every entry");
 
@@ -26,15 +26,25 @@ export interface PatternMatch {
 }
 
 /** Wildcards range over what exists. The named steps need not exist, since an absent field can be claimed too. */
-export function expandPattern(root: Value, pattern: FieldPattern): PatternMatch[] {
-  return pattern.reduce<PatternMatch[]>(
-    (matches, step) =>
-      matches.flatMap((match) => {
-        const parent = valueAt(root, match.path);
-        if (step !== EVERY)
-          return parent == null || isMapping(parent) ? [{ ...match, path: [...match.path, step] }] : [];
-        return childrenOf(parent).map(([key, item]) => ({ path: [...match.path, key], item, key: String(key) }));
-      }),
-    [{ path: [], item: null, key: "" }],
-  );
+export function expandPattern(root: Value, pattern: FieldPattern, onlyIfSet = false): PatternMatch[] {
+  const matches: PatternMatch[] = [];
+  const path: (string | number)[] = [];
+  const descend = (value: Value | undefined, item: Value, key: string): void => {
+    if (onlyIfSet && value === undefined) return;
+    const step = pattern[path.length];
+    if (step === undefined) matches.push({ path: path.slice(), item, key });
+    else if (step === EVERY) {
+      for (const [position, child] of childrenOf(value)) {
+        path.push(position);
+        descend(child, child, String(position));
+        path.pop();
+      }
+    } else if (value == null || isMapping(value)) {
+      path.push(step);
+      descend(value && Object.hasOwn(value, step) ? value[step] : undefined, item, key);
+      path.pop();
+    }
+  };
+  descend(root, null, "");
+  return matches;
 }

@@ -33,15 +33,17 @@ export interface Origin {
 
 /** A field that is absent is placed at the nearest key that is present. */
 export function originIn(document: Document, path: Path): Origin {
-  const members = document.tree().walk(path);
-  const firstContent = Math.max(0, document.text.search(/^[ \t]*[^\s#]/m));
+  const { excerpt, rest } = document.excerpt().around(path) ?? { excerpt: undefined, rest: path };
+  const members = (excerpt ?? document).tree().walk(rest);
+  const firstContent = members.length > 0 ? 0 : Math.max(0, document.text.search(/^[ \t]*[^\s#]/m));
   const { start, keyEnd, end } = members.at(-1) ?? { start: firstContent, keyEnd: firstContent, end: firstContent };
-  const isPresent = members.length === path.length;
+  const isPresent = members.length === rest.length;
+  const offset = document.start + (excerpt?.start ?? 0);
   return {
     file: document.file,
-    start: document.start + start,
-    keyEnd: document.start + keyEnd,
-    end: document.start + (isPresent ? end : keyEnd),
+    start: offset + start,
+    keyEnd: offset + keyEnd,
+    end: offset + (isPresent ? end : keyEnd),
     isSensitive: document.mayHoldSecrets,
     field: isPresent ? { document, path } : undefined,
   };

@@ -1,9 +1,6 @@
 // Tells from the text alone what would take too much time or memory to parse. Each reason completes "This file ...".
 import { LIMITS } from "../limits.js";
 
-/** What can start a line, a list item or a map entry. Strings and comments count too, as only a parser knows them. */
-const ENTRY = /[\n,[{]|[-?][ \t]/g;
-
 export function excessOfFile(text: string): string | undefined {
   return hasMoreEntries(text, LIMITS.fileEntries)
     ? `has more lines and entries than the limit of ${LIMITS.fileEntries}`
@@ -18,9 +15,13 @@ export function excessOfDocument(text: string): string | undefined {
     : undefined;
 }
 
+/** What can start a line, a list item or a map entry. Strings and comments count too, as only a parser knows them. */
+const ENTRY_MARKS = ["\n", ",", "[", "{", "- ", "-\t", "? ", "?\t"];
+
 function hasMoreEntries(text: string, limit: number): boolean {
   if (text.length <= limit) return false;
-  ENTRY.lastIndex = 0;
-  for (let entries = 0; entries <= limit; entries++) if (!ENTRY.test(text)) return false;
-  return true;
+  let entries = 0;
+  for (const mark of ENTRY_MARKS)
+    for (let at = text.indexOf(mark); at >= 0 && entries <= limit; at = text.indexOf(mark, at + 1)) entries++;
+  return entries > limit;
 }

@@ -1,8 +1,10 @@
 import { lazy, memoizeWeakly } from "../collections.js";
-import { type Batch, manifestOf, type Provenance } from "../deployment/unit.js";
+import type { Batch } from "../deployment/batches.js";
+import { manifestOf, type Provenance } from "../deployment/unit.js";
 import { type Document, documentsOf } from "../manifest/document.js";
 import { originAt, originIn } from "../manifest/origin.js";
 import { refusalIn } from "../manifest/refusals.js";
+import { excessOfFile } from "../manifest/size.js";
 import { holdsTemplateSyntax, looksLikeManifest, mayBeManifest, writtenKind } from "../manifest/sniff.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
 import type { Obstacle } from "./rendering.js";
@@ -38,26 +40,27 @@ export function mentions(file: SourceFile, pattern: RegExp): boolean {
 /** The objects of a file that is deployed as it is written. */
 export function batchesIn(
   file: SourceFile,
-  isSubject: boolean,
-  provenance: () => Omit<Provenance, "trace" | "file" | "text" | "isSubject">,
+  { unit, home, deployer, isSubject, isChartCrd }: Omit<Provenance, "trace" | "file" | "text">,
 ): Batch[] {
-  return candidatesIn(file).map((document) => ({
-    kind: writtenKind(document),
-    text: document.text,
-    isSubject,
-    manifests: lazy(() =>
+  return candidatesIn(file).map((document) => {
+    const { text } = document;
+    const manifests = lazy(() =>
       document.objects().map(({ body, path }) =>
         manifestOf(body, {
-          ...provenance(),
-          text: document.text,
+          unit,
+          home,
+          deployer,
           isSubject,
+          isChartCrd,
+          text,
           file: file.path,
-          copyOf: /^# Source: (\S+\/templates\/\S+)/m.exec(document.text.slice(0, 500))?.[1],
+          copyOf: /^# Source: (\S+\/templates\/\S+)/m.exec(text.slice(0, 500))?.[1],
           trace: (field) => originIn(document, [...path, ...field]),
         }),
       ),
-    ),
-  }));
+    );
+    return { kind: writtenKind(document), text, home, deployer, isSubject, manifests };
+  });
 }
 
 export function obstaclesIn(file: SourceFile): Obstacle[] {
@@ -67,13 +70,19 @@ export function obstaclesIn(file: SourceFile): Obstacle[] {
     }
   } catch (error) {
     if (!(error instanceof UnreadableFile)) throw error;
-    return [{ type: "unreadable", origin: { ...originAt(file, 0, true), isUnreadable: true }, reason: error.message }];
+    return [unreadable(file, error.message)];
   }
   const obstacles = candidatesIn(file).flatMap((document) => obstacleOf(document) ?? []);
   if (obstacles.length === 0) return refusalsIn(file);
+  const excess = excessOfFile(file.text);
+  if (excess) return [unreadable(file, excess)];
   // One notice says that a file is a template; one for each of its documents would be noise.
   const firstTemplate = obstacles.find(({ type }) => type === "template");
   return obstacles.filter((obstacle) => obstacle.type !== "template" || obstacle === firstTemplate);
+}
+
+function unreadable(file: SourceFile, reason: string): Obstacle {
+  return { type: "unreadable", origin: { ...originAt(file, 0, true), isUnreadable: true }, reason };
 }
 
 function refusalsIn(file: SourceFile): Obstacle[] {

@@ -1,6 +1,7 @@
 import { lazy } from "../collections.js";
 import type { Deployer } from "../deployment/deployer.js";
-import { type Batch, manifestOf, type Provenance, Unit, type UnitInfo } from "../deployment/unit.js";
+import type { Batch } from "../deployment/batches.js";
+import { manifestOf, type Provenance, Unit, type UnitInfo } from "../deployment/unit.js";
 import type { Document } from "../manifest/document.js";
 import { writtenKind } from "../manifest/sniff.js";
 import { type Mapping } from "../manifest/value.js";
@@ -23,6 +24,8 @@ export function batchesOf(
   return outputs.map(({ document, explain }) => ({
     kind: writtenKind(document),
     text: document.text,
+    home,
+    deployer,
     isSubject: true,
     manifests: lazy(() =>
       document.objects().map((written, index) => {

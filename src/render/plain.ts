@@ -1,7 +1,7 @@
 // Manifests that need no renderer.
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { groupBy } from "../collections.js";
+import { flatMap, groupBy } from "../collections.js";
 import { CHART, type Detected } from "../deployment/deployer.js";
 import { Unit } from "../deployment/unit.js";
 import { SetupError } from "../errors.js";
@@ -32,13 +32,14 @@ export function renderPlain(
       chart === undefined ? ({ id: "", type: "plain" } as const) : ({ id: `${chart}/crds`, type: "helm" } as const);
     const detected = chart === undefined ? undefined : (covered.get(chart) ?? CHART);
     return new Unit({ ...info, namespace: "default" }, (unit) =>
-      members.flatMap(({ path, file }) =>
-        batchesIn(file, isSubject(path), () => ({
+      flatMap(members, ({ path, file }) =>
+        batchesIn(file, {
+          isSubject: isSubject(path),
           unit,
           home: path,
           deployer: deployerAt(path, detected),
           isChartCrd: chart !== undefined,
-        })),
+        }),
       ),
     );
   });
@@ -62,7 +63,7 @@ function unlisted(file: SourceFile): Obstacle[] {
 export function renderStream(file: SourceFile, deployerAt: RenderContext["deployerAt"]): Rendering {
   const deployer = withKappRules(deployerAt, () => [file])(file.path);
   const stream = new Unit({ id: file.path, type: "stream", namespace: "default" }, (unit) =>
-    batchesIn(file, true, () => ({ unit, home: file.path, deployer })),
+    batchesIn(file, { unit, home: file.path, deployer, isSubject: true }),
   );
   return { units: [stream], obstacles: obstaclesIn(file) };
 }
@@ -74,7 +75,7 @@ export function renderDefinitions(cwd: string, path: string, deployerAt: RenderC
   const definitions = new Unit({ id: path, type: "stream", namespace: "default" }, (unit) =>
     entries.flatMap(([, file]) =>
       file instanceof SourceFile
-        ? batchesIn(file, false, () => ({ unit, home: path, deployer: deployerAt(path) }))
+        ? batchesIn(file, { unit, home: path, deployer: deployerAt(path), isSubject: false })
         : [],
     ),
   );

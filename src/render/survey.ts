@@ -79,7 +79,7 @@ export class Surveyor {
 
   survey({ deployers }: Found): Survey {
     const context = deployers.length + this.releases.length > 0 ? withGuesses(this.context) : this.context;
-    const discoveries = deployers.map((deployer) => discoveryOf(deployer, context));
+    const discoveries = deployers.map((deployer) => discoveryOf(deployer, this.context));
     const deployments = distinct(
       discoveries.flatMap((discovery) => discovery.deployments),
       context,
@@ -104,7 +104,7 @@ export class Surveyor {
       plain: renderPlain(context, this.layout, covered),
       recipes: this.recipes,
       uncovered,
-      obstacles: discoveries.flatMap(({ obstacles }) => obstacles),
+      obstacles: discoveries.flatMap(({ obstacles }) => obstacles()),
     };
   }
 }

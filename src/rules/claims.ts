@@ -1,5 +1,6 @@
-import { groupBy, lazy, memoize } from "../collections.js";
+import { flatMap, groupBy, lazy, memoize } from "../collections.js";
 import { type Manifest, titleOf, type Unit } from "../deployment/unit.js";
+import { CRD, kindOf } from "../kubernetes/kinds.js";
 import { asStored, asWritten } from "../kubernetes/meaning.js";
 import type { Platform } from "../kubernetes/platforms.js";
 import { scalePathOf } from "../kubernetes/workloads.js";
@@ -34,6 +35,9 @@ interface Source {
 
 type Entry = Pick<Claim, "rule" | "spec">;
 
+/** To search more than this, as in a CRD, takes longer than to try the rule. */
+const LONG_TEXT = 50_000;
+
 /** Derives claims, as far as they are asked for. */
 export class Claims {
   private readonly entries: readonly Entry[];
@@ -48,31 +52,45 @@ export class Claims {
   }
 
   on(target: Manifest): Claim[] {
-    const own = this.sourceless(target.groupKind).flatMap((entry) =>
-      (entry.spec.mentions?.some((word) => target.text.includes(word)) ?? true) ? this.claimsOf(entry, target) : [],
-    );
-    return [...(this.byReference(target.unit).get(target) ?? []), ...own];
+    const { sourced, sourceless } = this.entriesFor(target.groupKind);
+    const own = flatMap(sourceless, (entry) => this.fromItself(entry, target));
+    return this.byReference(target.unit)(sourced).get(target)?.concat(own) ?? own;
   }
 
-  /** The objects that another object lays a claim on: those that a change can affect without touching them. */
-  referredTo(unit: Unit): Iterable<Manifest> {
-    return this.byReference(unit).keys();
+  /**
+   * The objects that another object lays a claim on: those that a change can affect without touching them. A claim that
+   * involves none of the kinds that changed is what it was.
+   */
+  referredTo(unit: Unit, changedKinds: ReadonlySet<string>): Manifest[] {
+    const mayDiffer = ({ spec: { source, target, except } }: Entry): boolean =>
+      !target ||
+      [CRD, ...target, ...(source?.kinds ?? []), ...(except?.kinds ?? [])].some((groupKind) =>
+        changedKinds.has(kindOf(groupKind)),
+      );
+    return flatMap(this.entries.filter(mayDiffer), this.byEntry(unit)).map((claim) => claim.target);
   }
 
-  private readonly sourceless = memoize((groupKind: string) =>
-    this.entries.filter(({ spec }) => !spec.source && (spec.target?.includes(groupKind) ?? true)),
-  );
+  private readonly entriesFor = memoize((groupKind: string) => {
+    const fitting = this.entries.filter(({ spec }) => spec.target?.includes(groupKind) ?? true);
+    return { sourced: fitting.filter(({ spec }) => spec.source), sourceless: fitting.filter(({ spec }) => !spec.source) };
+  });
+
+  private readonly byEntry = memoize((unit: Unit) => memoize((entry: Entry) => this.fromSources(entry, unit)));
 
   private readonly byReference = memoize((unit: Unit) =>
-    groupBy(
-      this.entries.flatMap((entry) => this.fromSources(entry, unit)),
-      (claim) => claim.target,
-    ),
+    memoize((entries: readonly Entry[]) => groupBy(flatMap(entries, this.byEntry(unit)), (claim) => claim.target)),
   );
+
+  private fromItself(entry: Entry, target: Manifest): Claim[] {
+    const isMentioned = (): boolean => entry.spec.mentions?.some((word) => target.text.includes(word)) ?? true;
+    if (target.text.length < LONG_TEXT) return isMentioned() ? this.claimsOf(entry, target) : [];
+    const claims = this.claimsOf(entry, target);
+    return claims.length > 0 && isMentioned() ? claims : [];
+  }
 
   private fromSources(entry: Entry, unit: Unit): Claim[] {
     const { source: spec, target: targetKinds, mentions } = entry.spec;
-    if (!spec) return [];
+    if (!spec || targetKinds?.some((groupKind) => unit.mayHold(kindOf(groupKind))) === false) return [];
     return objectsIn(unit, spec.kinds, mentions).flatMap((manifest) => {
       const bindings = { source: manifest.body };
       if (spec.when && !holds(spec.when, bindings)) return [];
@@ -124,7 +142,7 @@ export class Claims {
       const path = scalePathOf(target.groupKind, target.apiVersion, this.definitionOf(target)?.body);
       return path ? [{ path, item: null, key: "" }] : [];
     }
-    const matches = matchesIn(stored, spec.field);
+    const matches = matchesIn(stored, spec.field, spec.onlyIfSet);
     if (spec.keys === undefined) return matches;
     const keys = new Set(listAt(evaluate(spec.keys, bindings()) as Value).flatMap((key) => textAt(key) || []));
     return matches.flatMap((match) => [...keys].map((key) => ({ ...match, key, path: [...match.path, key] })));

@@ -33,7 +33,9 @@ export class SourceFile {
 
   /** A lone carriage return is a line break in YAML. Making it "\n" moves no offset. */
   get text(): string {
-    return (this.#text ??= legacyHookDecode(this.readBytes()).replace(/\r(?!\n)/g, "\n"));
+    if (this.#text !== undefined) return this.#text;
+    const text = legacyHookDecode(this.readBytes());
+    return (this.#text = text.includes("\r") ? text.replace(/\r(?!\n)/g, "\n") : text);
   }
 
   get lineCount(): number {
@@ -62,6 +64,10 @@ export class SourceFile {
   }
 
   private get lineStarts(): number[] {
-    return (this.#lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), (match) => match.index + 1)]);
+    if (this.#lineStarts) return this.#lineStarts;
+    const { text } = this;
+    const starts = [0];
+    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) starts.push(end + 1);
+    return (this.#lineStarts = starts);
   }
 }

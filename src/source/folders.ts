@@ -1,5 +1,6 @@
 // Paths here are relative to the repository's root, with forward slashes. The root itself is ".".
 import { posix, relative, sep } from "node:path";
+import { memoize } from "../collections.js";
 
 export function relativePath(root: string, absolute: string): string {
   return relative(root, absolute).replaceAll(sep, "/") || ".";
@@ -14,10 +15,12 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 /** The folders that hold `path`, innermost first. */
-export function ancestorsOf(path: string): string[] {
+export function ancestorsOf(path: string): readonly string[] {
   const parent = posix.dirname(path);
-  return parent === path ? [] : [parent, ...ancestorsOf(parent)];
+  return parent === path ? [] : withAncestors(parent);
 }
+
+const withAncestors = memoize((folder: string): readonly string[] => [folder, ...ancestorsOf(folder)]);
 
 /** Answers "which of these items lie nearest to that file?" without comparing every pair. */
 export class FolderIndex<Item> {

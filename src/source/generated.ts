@@ -14,5 +14,9 @@ export function generatedAmong(files: readonly SourceFile[], git: Git | undefine
   const marked = new Set(
     answers.filter((_, index) => index % 3 === 0 && ["set", "true"].includes(answers[index + 2] ?? "")),
   );
-  return new Set(files.filter((file) => marked.has(file.path) || GENERATED_MARK.test(file.text)));
+  return new Set(files.filter((file) => marked.has(file.path) || saysItIsGenerated(file)));
+}
+
+function saysItIsGenerated({ text }: SourceFile): boolean {
+  return /DO NOT EDIT|@generated|o not edit/.test(text) && GENERATED_MARK.test(text);
 }

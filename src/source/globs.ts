@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { Minimatch } from "minimatch";
+import { memoize } from "../collections.js";
 import { ancestorsOf, isOutside } from "./folders.js";
 
 export type PathMatcher = (path: string) => boolean;
@@ -17,9 +18,8 @@ export function matcherOf(patterns: readonly string[], names: ReadonlySet<string
     .filter((pattern) => isGlob(pattern) && !names.has(pattern))
     .map((pattern) => new Minimatch(pattern, options));
   if (literals.size === 0) return () => false;
-  return (path) =>
-    (literals.has(".") && !isOutside(path)) ||
-    [path, ...ancestorsOf(path)].some(
-      (place) => place !== "." && (literals.has(place) || globs.some((glob) => glob.match(place))),
-    );
+  const matches = (place: string): boolean =>
+    place !== "." && (literals.has(place) || globs.some((glob) => glob.match(place)));
+  const matchesFolder = memoize(matches);
+  return (path) => (literals.has(".") && !isOutside(path)) || matches(path) || ancestorsOf(path).some(matchesFolder);
 }

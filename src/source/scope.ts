@@ -1,3 +1,4 @@
+import { memoize } from "../collections.js";
 import { isGlob, matcherOf, type PathMatcher } from "./globs.js";
 
 const FOREIGN_FOLDER = /(?:^|\/)(?:vendor|testdata|node_modules)(?:\/|$)/;
@@ -20,12 +21,12 @@ export function scopeOf(lists: Lists): Scope {
   const isIncluded = lists.include.length === 0 ? () => true : matcherOf(lists.include);
   const isExcluded = matcherOf(lists.exclude.map((pattern) => (isBareGlob(pattern) ? `**/${pattern}` : pattern)));
   const isForeignButNamed = matcherOf([...lists.paths, ...lists.include].filter((path) => FOREIGN_FOLDER.test(path)));
-  const reads: PathMatcher = (path) => !isExcluded(path) && (!FOREIGN_FOLDER.test(path) || isForeignButNamed(path));
+  const reads = memoize((path: string) => !isExcluded(path) && (!FOREIGN_FOLDER.test(path) || isForeignButNamed(path)));
   const named = new Set(lists.paths);
   return {
     reads,
     isNamed: (path) => named.has(path),
-    reports: (path) => isRequested(path) && isIncluded(path) && reads(path),
+    reports: memoize((path: string) => isRequested(path) && isIncluded(path) && reads(path)),
   };
 }
 

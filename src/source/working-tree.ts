@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
 import { join, posix } from "node:path";
 import { refuseOversize, SourceFile, UnreadableFile } from "./file.js";
 import type { Git } from "./git.js";
@@ -6,6 +6,8 @@ import type { Entry } from "./revision.js";
 
 export const LINK_MODE = "120000";
 export const SUBMODULE_MODE = "160000";
+
+const NO_FILE = "is not a regular file";
 
 export interface Listing {
   readonly entries: Map<string, Entry>;
@@ -66,17 +68,26 @@ function hasLostBytes(path: string): boolean {
   return path.includes("\ufffd");
 }
 
+/** A link or a pipe may have taken a file's place since git listed it. The one is not followed, the other not awaited. */
+const READ_IN_PLACE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+
 function fileOnDisk(root: string, path: string): SourceFile {
   return new SourceFile(path, () => {
+    let descriptor: number | undefined;
     try {
-      const stats = lstatSync(join(root, path));
-      if (!stats.isFile()) throw new UnreadableFile("is not a regular file");
+      descriptor = openSync(`${root}/${path}`, READ_IN_PLACE);
+      const stats = fstatSync(descriptor);
+      if (!stats.isFile()) throw new UnreadableFile(NO_FILE);
       refuseOversize(stats.size);
-      return readFileSync(join(root, path));
+      const bytes = Buffer.allocUnsafe(stats.size);
+      return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, 0));
     } catch (error) {
       if (error instanceof UnreadableFile) throw error;
       if (hasLostBytes(path)) throw new UnreadableFile("has a name that is not UTF-8");
-      throw new UnreadableFile(`cannot be read (${(error as NodeJS.ErrnoException).code ?? "unknown cause"})`);
+      const { code = "unknown cause" } = error as NodeJS.ErrnoException;
+      throw new UnreadableFile(code === "ELOOP" ? NO_FILE : `cannot be read (${code})`);
+    } finally {
+      if (descriptor !== undefined) closeSync(descriptor);
     }
   });
 }

@@ -28,7 +28,7 @@ export class Catalog {
     this.unit = new Unit({ id: "catalog", type: "plain", namespace: "default" }, (unit) =>
       [...revision.files].flatMap(([path, file]) =>
         hasManifestExtension(path) && reads(path)
-          ? batchesIn(file, false, () => ({ unit, home: path, deployer: deployerAt(path) }))
+          ? batchesIn(file, { unit, home: path, deployer: deployerAt(path), isSubject: false })
           : [],
       ),
     );

@@ -32,7 +32,7 @@ export interface Discovery {
   readonly deployments: readonly Deployment[];
   /** The folders that were asked for, whether or not they exist. */
   readonly paths: readonly string[];
-  readonly obstacles: readonly Obstacle[];
+  readonly obstacles: () => readonly Obstacle[];
 }
 
 export function deploymentOf(plan: Plan, context: RenderContext, twins: readonly Plan[] = []): Deployment {

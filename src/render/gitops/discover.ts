@@ -1,5 +1,5 @@
 // Deployers are manifests too, often kustomized or deployed by another deployer, so finding them takes rendering.
-import { groupBy, memoize } from "../../collections.js";
+import { groupBy, memoize, memoizeWeakly } from "../../collections.js";
 import type { Manifest, Unit } from "../../deployment/unit.js";
 import type { SourceFile } from "../../source/file.js";
 import { hasManifestExtension, textOf } from "../files.js";
@@ -36,8 +36,14 @@ export const deployerFilesIn = memoize(({ revision, reads }: RenderContext): str
 );
 
 export function discoveryOf(deployer: Manifest, context: RenderContext): Discovery {
-  return (deployer.groupKind === FLUX_KUSTOMIZATION ? fluxDeployments : argoDeployments)(deployer, context);
+  return discoveriesIn(context)(deployer);
 }
+
+const discoveriesIn = memoizeWeakly((context: RenderContext) =>
+  memoize((deployer: Manifest) =>
+    (deployer.groupKind === FLUX_KUSTOMIZATION ? fluxDeployments : argoDeployments)(deployer, context),
+  ),
+);
 
 /** Those that agree in all that matters become one. */
 export function distinct(deployments: readonly Deployment[], context: RenderContext): Deployment[] {

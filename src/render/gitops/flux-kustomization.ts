@@ -8,7 +8,7 @@ import { type Declaration, partOf } from "../declaration.js";
 import { candidatesIn } from "../files.js";
 import { hasChart } from "../helm/chart.js";
 import { graphOf, type Layer } from "../kustomize/graph.js";
-import type { RenderContext } from "../rendering.js";
+import type { Obstacle, RenderContext } from "../rendering.js";
 import { catalogOf } from "./catalog.js";
 import { withCommonMetadata } from "./common-metadata.js";
 import { deploymentOf, type Discovery, unresolved } from "./deployment.js";
@@ -27,7 +27,7 @@ export function fluxDeployments(declaredBy: Manifest, context: RenderContext): D
   const paths = foldersIn(reference, folderOf(textAt(spec.value, "path") ?? "."), declaredBy, catalog);
   const lost = paths.find((folder) => !catalog.folders().has(folder));
   if (lost !== undefined) {
-    const obstacles = context.isSubject(declaredBy.file) ? [unresolved(spec, ["path"], lost)] : [];
+    const obstacles = (): Obstacle[] => context.isSubject(declaredBy.file) ? [unresolved(spec, ["path"], lost)] : [];
     return { deployments: [], paths, obstacles };
   }
 
@@ -39,7 +39,7 @@ export function fluxDeployments(declaredBy: Manifest, context: RenderContext): D
     const reason = `the source ${code(textAt(reference, "name") ?? "")} is not this repository`;
     const sources = [unseenSource(declaredBy.file, reason, { ...partOf(spec, "sourceRef"), value })];
     const deployment = deploymentOf({ ...plan, sources, settings: value, inputs: object && [object.file] }, context);
-    return { deployments: [deployment], paths, obstacles: [] };
+    return { deployments: [deployment], paths, obstacles: () => [] };
   }
 
   const { variables, inputs } = variablesOf(declaredBy, catalog);
@@ -58,7 +58,7 @@ export function fluxDeployments(declaredBy: Manifest, context: RenderContext): D
     { ...plan, sources, settings: [settings, paths, variables && [...variables]], inputs },
     context,
   );
-  return { deployments: [deployment], paths, obstacles: [] };
+  return { deployments: [deployment], paths, obstacles: () => [] };
 }
 
 function sourceOf(folder: string, spec: Declaration, substitutes: boolean, context: RenderContext): Source {

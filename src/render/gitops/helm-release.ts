@@ -1,6 +1,7 @@
 // A HelmRelease's objects join the unit that holds it, since an autoscaler beside it is meant for them.
 import { helmReleaseDeployer } from "../../deployment/flux.js";
-import type { Batch, Manifest, Unit } from "../../deployment/unit.js";
+import type { Batch } from "../../deployment/batches.js";
+import type { Manifest, Unit } from "../../deployment/unit.js";
 import { textAt, type Value, valueAt } from "../../manifest/value.js";
 import { code } from "../../words.js";
 import { type Declaration, embeddedIn, itemsOf, partOf } from "../declaration.js";

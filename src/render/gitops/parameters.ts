@@ -1,6 +1,7 @@
 // An ApplicationSet's parameters, and the part of its two template languages that picks one.
 import { createHash } from "node:crypto";
-import { childrenOf, isMapping, type Value } from "../../manifest/value.js";
+import { memoize } from "../../collections.js";
+import { childrenOf, type Mapping, type Value } from "../../manifest/value.js";
 
 /** Flat, with dotted names, which serves both languages. */
 export type Parameters = Readonly<Record<string, string>>;
@@ -24,21 +25,24 @@ export function normalize(text: string): string {
   return text.toLowerCase().replace(/[^a-z\d.-]/g, "-");
 }
 
-export function flatten(value: Value, prefix = ""): Parameters {
-  return Object.fromEntries(
-    childrenOf(value).flatMap(([key, child]): [string, string][] =>
-      typeof child === "object"
-        ? [[`${prefix}${key}`, JSON.stringify(child)], ...Object.entries(flatten(child, `${prefix}${key}.`))]
-        : [[`${prefix}${key}`, String(child)]],
-    ),
-  );
+export function flatten(value: Value, prefix = "", flat: Record<string, string> = {}): Parameters {
+  for (const [key, child] of childrenOf(value)) {
+    flat[`${prefix}${key}`] = typeof child === "object" ? JSON.stringify(child) : String(child);
+    flatten(child, `${prefix}${key}.`, flat);
+  }
+  return flat;
 }
 
+/** Shares whatever stays the same, which is most of a template. */
 export function mapText(value: Value, change: (text: string) => string): Value {
-  if (Array.isArray(value)) return value.map((item) => mapText(item, change));
-  if (isMapping(value))
-    return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, mapText(child, change)]));
-  return typeof value === "string" ? change(value) : value;
+  if (typeof value !== "object" || value === null) return typeof value === "string" ? change(value) : value;
+  let copy: Mapping | undefined;
+  for (const key in value) {
+    const child = (value as Mapping)[key] ?? null;
+    const changed = mapText(child, change);
+    if (changed !== child) (copy ??= (Array.isArray(value) ? [...value] : { ...value }) as Mapping)[key] = changed;
+  }
+  return copy ?? value;
 }
 
 export function fill(value: Value, parameters: Parameters): Value {
@@ -46,6 +50,7 @@ export function fill(value: Value, parameters: Parameters): Value {
 }
 
 export function fillText(text: string, parameters: Parameters): string {
+  if (!text.includes("{{")) return text;
   return text.replace(ACTION, (_, expression: string) => evaluate(expression, parameters) ?? unknownFor(expression));
 }
 
@@ -70,22 +75,31 @@ function holds(condition: string, parameters: Parameters): boolean | undefined {
 }
 
 function evaluate(expression: string, parameters: Parameters): string | undefined {
+  const { name, filters } = pipelineOf(expression);
+  let text = Object.hasOwn(parameters, name) ? parameters[name] : undefined;
+  for (const { filter, argument } of filters)
+    text = text !== undefined && Object.hasOwn(FILTERS, filter) ? FILTERS[filter]?.(text, argument) : undefined;
+  return text;
+}
+
+const pipelineOf = memoize((expression: string) => {
   const [reference = "", ...calls] = expression.split("|").map((part) => part.trim());
   const name = reference
     .replace(/^index\s+/, "")
     .replace(/["\]]/g, "")
     .replace(/\s+|\[/g, ".")
     .replace(/^\$?\.+/, "");
-  let text = Object.hasOwn(parameters, name) ? parameters[name] : undefined;
-  for (const call of calls.filter((written) => written !== "toJson")) {
-    const [, filter = "", argument = ""] = /^(\w+)(?: +"([^"]*)")?$/.exec(call) ?? [];
-    text = text !== undefined && Object.hasOwn(FILTERS, filter) ? FILTERS[filter]?.(text, argument) : undefined;
-  }
-  return text;
-}
+  const filters = calls
+    .filter((call) => call !== "toJson")
+    .map((call) => {
+      const [, filter = "", argument = ""] = /^(\w+)(?: +"([^"]*)")?$/.exec(call) ?? [];
+      return { filter, argument };
+    });
+  return { name, filters };
+});
 
 /** The same for each use of a parameter, so that what a path shows it to be holds for the others. */
-function unknownFor(expression: string): string {
+const unknownFor = memoize((expression: string): string => {
   const number = createHash("sha256").update(expression.trim()).digest().readUInt32BE() % 1_000_000;
   return `UNKNOWN_${String(number).padStart(6, "0")}`;
-}
+});

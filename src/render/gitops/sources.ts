@@ -1,6 +1,7 @@
 // The ways in which a deployer turns a folder into objects.
 import { posix } from "node:path";
 import { Minimatch } from "minimatch";
+import { memoize } from "../../collections.js";
 import { originIn } from "../../manifest/origin.js";
 import type { SourceFile } from "../../source/file.js";
 import { type Declaration, declarationsIn } from "../declaration.js";
@@ -81,7 +82,7 @@ export function folderOf(path: string): string {
 }
 
 /** In most of Argo CD's globs, a star also matches a slash. */
-export function greedyGlob(pattern: string): (path: string) => boolean {
+export const greedyGlob = memoize((pattern: string): ((path: string) => boolean) => {
   const glob = new Minimatch(pattern.replaceAll("/", "\0"), { dot: true, nocomment: true });
   return (path) => glob.match(path.replaceAll("/", "\0"));
-}
+});

@@ -124,7 +124,7 @@ export function kustomizeCook(context: RenderContext): (root: Layer) => Promise<
       },
       (unit) =>
         files.flatMap((file) =>
-          batchesIn(file, true, () => ({ unit, home: folder, deployer: context.deployerAt(folder) })),
+          batchesIn(file, { unit, home: folder, deployer: context.deployerAt(folder), isSubject: true }),
         ),
     );
   });

@@ -1,0 +1,26 @@
+import { groupBy } from "../collections.js";
+import type { Batch } from "../deployment/batches.js";
+import type { Deployer } from "../deployment/deployer.js";
+import type { Unit } from "../deployment/unit.js";
+
+/** The kinds of the subjects, and of whatever else the unit has gained, lost or changed since it was `before`. */
+export function changedKindsIn(unit: Unit, before: Unit | undefined): Set<string> {
+  const homeOf = ({ home }: Batch): string => home;
+  const [now, then] = [groupBy(unit.batches(), homeOf), groupBy(before?.batches() ?? [], homeOf)];
+  const kinds = new Set<string>();
+  for (const home of new Set([...now.keys(), ...then.keys()])) {
+    const [own = [], earlier = []] = [now.get(home), then.get(home)];
+    if (own.length === earlier.length && own.every((batch, index) => isUnchanged(batch, earlier[index]))) continue;
+    for (const batch of [...own, ...earlier])
+      for (const { kind } of batch.kind === undefined ? batch.manifests() : [{ kind: batch.kind }]) kinds.add(kind);
+  }
+  return kinds;
+}
+
+function isUnchanged(batch: Batch, before: Batch | undefined): boolean {
+  return !batch.isSubject && batch.text === before?.text && isSameDeployer(batch.deployer, before.deployer);
+}
+
+function isSameDeployer(a: Deployer, b: Deployer): boolean {
+  return a === b || (Object.keys({ ...a, ...b }) as (keyof Deployer)[]).every((key) => a[key] === b[key]);
+}

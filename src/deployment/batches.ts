@@ -1,0 +1,66 @@
+// Finds objects by kind and name, parsing only the documents that may hold them.
+import { flatMap, groupBy, lazy, memoize } from "../collections.js";
+import type { Manifest, Provenance, Unit } from "./unit.js";
+
+/** A few objects that are parsed together, such as one document. */
+export interface Batch extends Pick<Provenance, "home" | "deployer" | "text" | "isSubject"> {
+  /** Their kind, if it is known without parsing. */
+  readonly kind: string | undefined;
+  readonly manifests: () => readonly Manifest[];
+}
+
+/** Past this many names of one kind, parsing all of that kind is cheaper than searching. */
+const MOST_SEARCHES = 12;
+
+/** A name that stands in the text as it is, unless the text has an escape. YAML spells a boolean in other ways too. */
+const PLAIN_NAME = /^(?!true$|false$)[a-z][\w.:-]*$/;
+
+export class BatchIndex {
+  constructor(readonly all: () => readonly Batch[]) {}
+
+  static over(units: readonly Unit[]): BatchIndex {
+    return new BatchIndex(lazy(() => flatMap(units, (unit) => unit.batches())));
+  }
+
+  readonly subjects = lazy(() => flatMap(this.all(), (batch) => (batch.isSubject ? batch.manifests() : [])));
+
+  readonly ofKind = memoize((kind: string) => this.select(kind, () => true));
+
+  /** The same array each time. */
+  named(kind: string, name: string): readonly Manifest[] {
+    return this.namesOf(kind)(name);
+  }
+
+  select(kind: string, isWorthParsing: (batch: Batch) => boolean): Manifest[] {
+    const manifests = flatMap(this.mayHold(kind), (batch) => (isWorthParsing(batch) ? batch.manifests() : []));
+    return manifests.filter((manifest) => manifest.kind === kind);
+  }
+
+  private readonly byKind = lazy(() => groupBy(this.all(), ({ kind }) => kind));
+
+  readonly mayHold = memoize((kind: string): readonly Batch[] => {
+    const unsure = new Set(
+      this.byKind()
+        .get(undefined)
+        ?.filter((batch) => maySpell(batch, kind)),
+    );
+    return unsure.size === 0
+      ? (this.byKind().get(kind) ?? [])
+      : this.all().filter((batch) => batch.kind === kind || unsure.has(batch));
+  });
+
+  private readonly namesOf = memoize((kind: string) => {
+    const byName = lazy(() => groupBy(this.ofKind(kind), ({ name }) => name));
+    let searches = this.mayHold(kind).every(({ isSubject }) => isSubject) ? 0 : MOST_SEARCHES;
+    return memoize((name: string): readonly Manifest[] =>
+      searches-- > 0 && PLAIN_NAME.test(name)
+        ? this.select(kind, (batch) => maySpell(batch, name)).filter((manifest) => manifest.name === name)
+        : (byName().get(name) ?? []),
+    );
+  });
+}
+
+export function maySpell({ text, isSubject }: Batch, word: string): boolean {
+  // A subject is parsed anyway, and a renderer may have changed it since it was text.
+  return isSubject || text.includes(word) || text.includes("\\");
+}
