@@ -20,6 +20,7 @@ claims:
   - <<: *binder
     target: PersistentVolume
     field: [.spec.claimRef.uid, .spec.claimRef.resourceVersion]
+    kapp: null
     harm: That unbinds the volume for a moment.
 
 advice: Delete the line. Even an empty value claims the field.

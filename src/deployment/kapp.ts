@@ -4,23 +4,57 @@ import { childrenOf, isMapping, listAt, type Path, textAt, type Value, valueAt }
 import type { Treatment } from "./deployer.js";
 import type { Manifest } from "./unit.js";
 
-/** `configs` are the repository's documents of kapp's kind `Config`. The last rule for a field decides. */
+/** `configs` are the repository's documents of kapp's kind `Config`. Each rule works on the result of those before. */
 export function kappTreatment(configs: readonly Value[], manifest: Manifest, path: Path): Treatment | undefined {
-  const rule = configs
-    .flatMap((config) => listAt(config, "rebaseRules"))
-    .findLast(
-      (candidate) =>
-        [listAt(candidate, "path"), ...listAt(candidate, "paths")].some((steps) => covers(listAt(steps), path)) &&
-        listAt(candidate, "resourceMatchers").some((matcher) => matches(matcher, manifest)),
-    );
-  const position = listAt(rule, "sources").indexOf("existing");
-  return position < 0 ? undefined : position === 0 ? "kept" : "kept-if-omitted";
+  let treatment: Treatment | undefined;
+  for (const rule of configs.flatMap((config) => listAt(config, "rebaseRules"))) {
+    if (!listAt(rule, "resourceMatchers").some((matcher) => matches(matcher, manifest))) continue;
+    const sources = listAt(rule, "sources");
+    for (const steps of [listAt(rule, "path"), ...listAt(rule, "paths").map((each) => listAt(each))]) {
+      if (!covers(steps, path)) continue;
+      // A copy takes all that is at its path from the first source that has it, and so drops what that one lacks.
+      const copiesParent =
+        steps.length < path.length && valueAt(manifest.body, path.slice(0, steps.length)) !== undefined;
+      if (sources[0] === "existing") treatment = "kept";
+      else if (textAt(rule, "type") === "remove" || copiesParent) treatment = undefined;
+      else if (treatment || sources.includes("existing")) treatment = "kept-if-omitted";
+    }
+  }
+  return treatment;
 }
 
 function covers(steps: readonly Value[], path: Path): boolean {
-  const fits = (step: Value, depth: number): boolean =>
-    isMapping(step) ? step.allIndexes === true || step.index === path[depth] : step === path[depth];
-  return steps.length > 0 && steps.length <= path.length && steps.every(fits);
+  const fits = (step: Value, depth: number): boolean => {
+    const key = path[depth];
+    if (!isMapping(step)) return step === key;
+    if (typeof key === "number") return step.allIndexes === true || step.index === key;
+    return key !== undefined && typeof step.regex === "string" && mayMatch(step.regex, key);
+  };
+  return steps.length > 0 && steps.every(fits);
+}
+
+/** The longest label or annotation key that the server takes. */
+const MAX_LENGTH = 317;
+
+/** The pattern is from the repository. One that could backtrack badly, or that only Go can read, is taken to match. */
+function mayMatch(pattern: string, key: string): boolean {
+  const branches = pattern.match(/[*+?{(]/g)?.length ?? 0;
+  if (branches > 2 || /\)[*+{]/.test(pattern) || Math.max(pattern.length, key.length) > MAX_LENGTH) return true;
+  try {
+    return new RegExp(pattern).test(key);
+  } catch {
+    return true;
+  }
+}
+
+/** To kapp, an empty string is not empty. */
+function isEmptyAt(value: Value | undefined, [step, ...rest]: readonly Value[]): boolean {
+  if (value === undefined || value === null) return true;
+  if (step === undefined) return typeof value === "object" && childrenOf(value).length === 0;
+  if (typeof step === "string") return isMapping(value) && isEmptyAt(valueAt(value, [step]), rest);
+  const index = valueAt(step, ["index"]);
+  if (!Array.isArray(value)) return false;
+  return (typeof index === "number" ? [value[index]] : value).every((item) => isEmptyAt(item, rest));
 }
 
 function matches(matcher: Value | undefined, manifest: Manifest): boolean {
@@ -52,6 +86,8 @@ function matches(matcher: Value | undefined, manifest: Manifest): boolean {
         );
       case "customResourceMatcher":
         return isCustomKind(groupKind);
+      case "emptyFieldMatcher":
+        return isEmptyAt(body, listAt(settings, "path"));
       default:
         return true;
     }

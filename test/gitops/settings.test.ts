@@ -173,6 +173,9 @@ describe("kapp's rebase rules", () => {
         },
       ],
     });
+  const emptyAt = (...path) => ({ emptyFieldMatcher: { path } });
+  const unlessEmptyAt = (...path) => config({ resourceMatchers: [{ notMatcher: { matcher: emptyAt(...path) } }] });
+  const containers = ["spec", "template", "spec", "containers"];
   const wrapped = configMap("rules", { "config.yml": config() }).replace(
     "metadata:",
     '$&\n  labels: {kapp.k14s.io/config: ""}',
@@ -192,9 +195,30 @@ describe("kapp's rebase rules", () => {
     ],
     ["in a ConfigMap", wrapped, []],
     ["the manifest first", config({ sources: ["new", "existing"] }), FOUND],
+    ["a parent, live first", config({ path: ["spec"] }), []],
+    ["a pattern for the key", config({ path: ["spec", { regex: "^rep" }] }), []],
+    ["a pattern for other keys", config({ path: ["spec", { regex: "^paused$" }] }), FOUND],
+    ["a pattern that is not run", config({ path: ["spec", { regex: "(x+)+y" }] }), []],
+    ["a pattern in Go's own syntax", config({ path: ["spec", { regex: "(?i)REPLICAS" }] }), []],
+    ["indexes of a map", config({ path: [{ allIndexes: true }, "replicas"] }), FOUND],
+    ["objects that have a field", unlessEmptyAt("spec", "replicas"), []],
+    ["objects that have another field", unlessEmptyAt("spec", "paused"), FOUND],
+    ["objects that have a field in a list", unlessEmptyAt(...containers, { allIndexes: true }, "image"), []],
+    ["objects with a longer list", unlessEmptyAt(...containers, { index: 1 }, "image"), FOUND],
+    ["objects that lack a field", config({ resourceMatchers: [emptyAt("spec", "replicas")] }), FOUND],
+    ["a later removal", joinDocuments(config(), config({ type: "remove", sources: undefined })), FOUND],
     ["other objects", config({ resourceMatchers: [{ notMatcher: { matcher: deployments } }] }), FOUND],
   ])("%s", async (_, rules, findings) => {
     expect(await under(rules, {}, { applier: "kapp" })).toEqual(findings);
+  });
+
+  test.each([
+    ["the field, from the manifest first", config({ sources: ["new", "existing"] }), false],
+    ["the field, live and then from the manifest", joinDocuments(config(), config({ sources: ["new"] })), false],
+    ["a parent, from the manifest first", config({ path: ["spec"], sources: ["new", "existing"] }), true],
+  ])("whether a rule is still needed after a copy of %s", async (_, rules, isNeeded) => {
+    const { findings } = await lintFiles({ "app.yaml": rules, "web/web.yaml": SCALED }, { applier: "kapp" });
+    expect(findings.map(({ help }) => help.includes("kapp resets this field even"))).toEqual([isNeeded]);
   });
 
   test("on standard input", async () => {
