@@ -1,14 +1,16 @@
 id: knative-namespace-selector
 summary: A Knative or Tekton webhook has a `namespaceSelector` that lacks the server's own term.
 description: >
-  The webhook server puts a term for `webhooks.knative.dev/exclude` first in the selector. A selector is atomic, so
-  adding one term takes all of it. The webhook that validates ConfigMaps is left alone. A binding webhook gets another
-  term, in its `objectSelector` too.
+  The webhook server puts a term for `webhooks.knative.dev/exclude` first in the selector, and drops other terms whose
+  key has `knative.dev` in it. A selector is atomic, so that takes all of it. The webhook that validates ConfigMaps is
+  left alone. A binding webhook gets a term for `bindings.knative.dev/exclude` or `bindings.knative.dev/include` instead,
+  and its `objectSelector` is replaced with a copy of the result.
 severity: error
 severityOnReset: warning
 evidence:
   - https://github.com/knative/pkg/blob/main/webhook/resourcesemantics/defaulting/defaulting.go
   - https://github.com/knative/pkg/blob/main/webhook/psbinding/psbinding.go
+  - https://github.com/knative/pkg/blob/main/webhook/helper.go
 
 claims:
   - &server
@@ -20,25 +22,45 @@ claims:
     when: >
       item.name == object.metadata.name && item.name.matches("[.](knative|tekton)[.]dev$") &&
       !item.name.startsWith("config.") && !item.name.contains("binding")
-    unless: value.matchExpressions[0].key == "webhooks.knative.dev/exclude"
+    unless: >
+      value.matchExpressions[0].key == "webhooks.knative.dev/exclude" &&
+      value.matchExpressions.exists_one(term, term.key.contains("knative.dev"))
     onlyIfSet: true
     patchMerges: "!has(value.matchExpressions)"
     writes: >
       merged(value, {"matchExpressions":
         [{"key": "webhooks.knative.dev/exclude", "operator": "DoesNotExist"}]})
-    says: The webhook's own server adds a term to the namespace selector of ${title}, and so takes all of it.
-  - <<: *server
+    says: The webhook's own server sets its terms in the namespace selector of ${title}, and so takes all of it.
+  - &binding
+    <<: *server
     target: MutatingWebhookConfiguration.admissionregistration.k8s.io
-    field: [".webhooks[*].namespaceSelector", ".webhooks[*].objectSelector"]
     when: item.name == object.metadata.name && item.name.matches("binding.*[.]knative[.]dev$")
-    unless: value.matchExpressions[0].key.startsWith("bindings.knative.dev/")
+    unless: >
+      value.matchExpressions[0].key.startsWith("bindings.knative.dev/") &&
+      value.matchExpressions.exists_one(term, term.key.contains("knative.dev"))
     writes: >
       merged(value, {"matchExpressions":
         [{"key": "bindings.knative.dev/exclude", "operator": "NotIn", "values": ["true"]}]})
-    says: The server of a binding webhook adds a term to this selector of ${title}, and so takes all of it.
-    advice: Copy the term for `bindings.knative.dev` from the live object, as the first of its `matchExpressions`.
+    advice: >
+      Copy the term for `bindings.knative.dev` from the live object, as the first of its `matchExpressions` and the only
+      one for a `knative.dev` key.
+  - <<: *binding
+    field: .webhooks[*].objectSelector
+    variables:
+      hasSameLabels: value.?matchLabels.orValue({}) == item.?namespaceSelector.?matchLabels.orValue({})
+      otherTerms: >
+        item.?namespaceSelector.?matchExpressions.orValue([]).filter(term, !term.key.contains("knative.dev"))
+    unless: >
+      variables.hasSameLabels && value.matchExpressions[0].key.startsWith("bindings.knative.dev/") &&
+      value.matchExpressions == [value.matchExpressions[0]] + variables.otherTerms
+    patchMerges: variables.hasSameLabels && !has(value.matchExpressions)
+    says: The server of a binding webhook replaces the object selector of ${title} with its namespace selector.
+    advice: >
+      Delete `objectSelector`. To leave a workload out, label it `bindings.knative.dev/exclude: "true"`.
 
-advice: "Make this the first of its `matchExpressions`: `{key: webhooks.knative.dev/exclude, operator: DoesNotExist}`."
+advice: >
+  Make this the first of its `matchExpressions`, and the only one for a `knative.dev` key:
+  `{key: webhooks.knative.dev/exclude, operator: DoesNotExist}`.
 
 examples:
   wrong:
@@ -63,6 +85,17 @@ examples:
             admissionReviewVersions: [v1]
             sideEffects: None
             objectSelector: {matchLabels: {checks: enabled}}
+            clientConfig:
+              service: {name: webhook, namespace: default}
+    - manifests: |
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: MutatingWebhookConfiguration
+        metadata: {name: sinkbindings.webhook.sources.knative.dev}
+        webhooks:
+          - name: sinkbindings.webhook.sources.knative.dev
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            namespaceSelector: {matchLabels: {checks: enabled}}
             clientConfig:
               service: {name: webhook, namespace: default}
   right:

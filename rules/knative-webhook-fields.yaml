@@ -44,7 +44,8 @@ claims:
     field: .webhooks[*].clientConfig.service.path
     kapp: null
     onlyIfSet: true
-    unless: value in ["/defaulting", "/resource-validation", "/config-validation", "/resource-conversion"]
+    unless: >
+      value in ["/defaulting", "/resource-validation", "/config-validation", "/resource-conversion", "/sinkbindings"]
     writes: '"/served"'
     doubt: {says: It is harmless only if this is the path that the server registers.}
     fix: {safeWhen: "false"}

@@ -24,10 +24,11 @@ claims:
     except:
       kinds: Deployment.apps
       mentions: [disable-cert-rotation, -webhook-configuration-name]
-      # The audit pod has the rotation off as shipped; the webhook's pod does the rotating.
+      # A pod writes only the configuration of a webhook that it serves, so the audit pod's flags do not count.
       when: >
         containers(source).exists(c, (source.metadata.name + c.image).contains("gatekeeper") &&
-          (flag(c, "operation") == "" || flags(c, "operation").exists(operation, operation.endsWith("webhook"))) &&
+          (flag(c, "operation") == "" || flags(c, "operation").exists(operations,
+            (object.kind.startsWith("Mutating") ? "mutation-webhook" : "webhook") in operations.split(","))) &&
           (flag(c, "disable-cert-rotation") == "true" ||
            !(flag(c, (object.kind.startsWith("Mutating") ? "mutating" : "validating") + "-webhook-configuration-name")
              in ["", object.metadata.name])))
@@ -41,7 +42,9 @@ claims:
     source:
       kinds: Deployment.apps
       refersTo: >
-        containers(source).filter(c, (source.metadata.name + c.?image.orValue("")).contains("gatekeeper")).map(c, [
+        containers(source).filter(c, (source.metadata.name + c.?image.orValue("")).contains("gatekeeper") &&
+          (flag(c, "operation") == "" || flags(c, "operation").exists(operations, operations.contains("webhook")))
+        ).map(c, [
           {"name": flag(c, "validating-webhook-configuration-name")},
           {"name": flag(c, "mutating-webhook-configuration-name")}])
 

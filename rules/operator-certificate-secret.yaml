@@ -6,6 +6,7 @@ description: >
 severity: error
 evidence:
   - https://github.com/open-policy-agent/cert-controller/blob/master/pkg/rotator/rotator.go
+  - https://github.com/open-policy-agent/gatekeeper/blob/master/main.go
   - https://github.com/knative/pkg/tree/main/webhook/certificates
 
 claims:
@@ -18,13 +19,28 @@ claims:
     except:
       kinds: Deployment.apps
       mentions: disable-cert-rotation
-      # The audit pod has the rotation off as shipped; the webhook's pod does the rotating.
+      # The plain manifests turn the rotation off in the audit pod alone, which leaves the webhook's pod rotating.
       when: >
         containers(source).exists(c, (source.metadata.name + c.image).contains("gatekeeper") &&
-          (flag(c, "operation") == "" || flags(c, "operation").exists(operation, operation.endsWith("webhook"))) &&
+          (flag(c, "operation") == "" || flags(c, "operation").exists(operations, operations.contains("webhook"))) &&
           flag(c, "disable-cert-rotation") == "true")
     manager: gatekeeper
     says: Gatekeeper rotates the certificate in ${title}.
+  # The chart has a switch for each pod, and the audit pod rotates the Secret unless its own is set.
+  - target: Secret
+    field: .data
+    keys: '["ca.crt", "ca.key", "tls.crt", "tls.key"]'
+    mentions: disable-cert-rotation
+    source:
+      kinds: Deployment.apps
+      when: >
+        containers(source).exists(c, (source.metadata.name + c.image).contains("gatekeeper") &&
+          flag(c, "disable-cert-rotation") == "false" && "audit" in flags(c, "operation"))
+      refersTo: '{"name": "gatekeeper-webhook-server-cert"}'
+    manager: gatekeeper
+    says: Gatekeeper's ${sourceTitle} has its own rotation on, and rotates the certificate in ${title}.
+    doubt:
+      says: It writes only when the certificate or its CA is missing, invalid or about to expire.
   - <<: *rotation
     mentions: metallb-webhook-cert
     when: object.metadata.name == "metallb-webhook-cert"
@@ -100,6 +116,38 @@ examples:
           name: webhook-certs
           namespace: tekton-pipelines
         data: {server-key.pem: ""}
+    - about: Gatekeeper's rotation is off in the webhook's pod, but not in the audit pod.
+      manifests: |
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: gatekeeper-webhook-server-cert}
+        data: {tls.crt: eA==}
+        ---
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: gatekeeper-controller-manager}
+        spec:
+          selector: {matchLabels: {app: webhook}}
+          template:
+            metadata: {labels: {app: webhook}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/gatekeeper:3
+                  args: [--operation=webhook, --disable-cert-rotation=true]
+        ---
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: gatekeeper-audit}
+        spec:
+          selector: {matchLabels: {app: audit}}
+          template:
+            metadata: {labels: {app: audit}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/gatekeeper:3
+                  args: [--operation=audit, --disable-cert-rotation=false]
   right:
     - manifests: |
         apiVersion: v1
