@@ -9,6 +9,7 @@ evidence:
   - https://github.com/kubernetes/ingress-gce/blob/master/pkg/neg/controller.go
   - https://github.com/rancher/rancher/tree/main/pkg/controllers/managementagent/endpoints
   - https://github.com/crossplane/crossplane-runtime/blob/main/pkg/meta/meta.go
+  - https://github.com/crossplane/crossplane-runtime/blob/main/pkg/reconciler/managed/reconciler.go
 
 claims:
   - target: Deployment.apps
@@ -34,7 +35,7 @@ claims:
     says: Crossplane records its attempts to create ${title} in this annotation.
     doubt: {says: It writes it only when it creates the external resource.}
     advice: >
-      Delete all the `external-create-` annotations at once, as a lone `pending` one makes Crossplane stop. Keep
+      Delete all the `external-create-` annotations at once, as a lone `pending` one can make Crossplane stop. Keep
       `crossplane.io/external-name`.
 
 advice: Delete the annotation.

@@ -5,8 +5,8 @@ description: >
   so they are fine to set when the namespace is created, but not to add later.
 severity: warning
 evidence:
-  - https://github.com/openshift/cluster-policy-controller/tree/master/pkg/psalabelsyncer
-  - https://github.com/openshift/cluster-policy-controller/tree/master/pkg/security/controller
+  - https://github.com/openshift/cluster-policy-controller/tree/main/pkg/psalabelsyncer
+  - https://github.com/openshift/cluster-policy-controller/tree/main/pkg/security/controller
 
 claims:
   - target: Namespace

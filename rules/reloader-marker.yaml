@@ -17,7 +17,7 @@ claims:
     says: Reloader restarts ${title} by changing this marker.
   - <<: *marker
     field: .spec.template.spec.containers[*].env[*]
-    when: item.name.matches("^STAKATER_.*_(CONFIGMAP|SECRET)$")
+    when: item.name.matches("^STAKATER_.*_(CONFIGMAP|SECRET|SECRETPROVIDERCLASS)$")
     writes: '{"name": item.name, "value": dyn("reloaded")}'
 
 advice: Delete the marker. That restarts the pods once.
