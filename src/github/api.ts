@@ -5,6 +5,8 @@ import { getOctokit } from "@actions/github";
 import { info } from "./log.js";
 
 const REQUEST_TIMEOUT_MS = 30_000;
+/** In a whole run. Each further one would hold the job for as long again. */
+const MOST_TIMEOUTS = 2;
 const WAIT_BUDGET_SECONDS = 90;
 const UNSTATED_WAIT_SECONDS = 60;
 
@@ -36,20 +38,32 @@ export class RateLimited extends Error {}
 
 export class Unreachable extends Error {}
 
-export function connect(token: string, baseUrl: string, repository: string): Api {
+/** Has the status that Octokit gives to no answer at all. */
+class CutShort extends Error {
+  readonly status = 500;
+}
+
+export function connect(token: string, baseUrl: string, repository: string, timeoutMs = REQUEST_TIMEOUT_MS): Api {
   const octokit = getOctokit(token, { baseUrl, userAgent: "ssa-lint" });
   let budget = WAIT_BUDGET_SECONDS;
+  let timeouts = 0;
   let outage: Unreachable | undefined;
   octokit.hook.wrap("request", async (send, options) => {
     if (outage) throw outage;
     const pauses = options.method === "GET" ? [...RETRY_PAUSES_MS] : [];
     for (;;) {
+      const signal = AbortSignal.timeout(timeoutMs);
       try {
-        options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
-        return await send(options);
+        options.request = { ...options.request, signal };
+        const response = await send(options);
+        // Octokit passes JSON that broke off as text, and would then take it for an empty list.
+        if (typeof response.data === "string" && response.headers["content-type"]?.includes("json"))
+          throw new CutShort("GitHub's answer was cut short");
+        return response;
       } catch (error) {
-        const code = connectionFault(error);
-        if (code) throw (outage = new Unreachable(`GitHub's API is out of reach (${code})`));
+        const isHung = signal.aborted && ++timeouts >= MOST_TIMEOUTS;
+        const fault = isHung ? `${timeouts} requests timed out` : connectionFault(error);
+        if (fault) throw (outage = new Unreachable(`GitHub's API is out of reach (${fault})`));
         const seconds = rateLimitWait(error);
         if (seconds === undefined) {
           if (!isTransient(error) || pauses.length === 0) throw error;

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "@jest/globals";
+import { connect } from "../../src/github/api.js";
 import type { Call } from "./support/contract.js";
 import { faultyRole, faultyRoles } from "./support/manifests.js";
+import { REPOSITORY } from "./support/remote.js";
 import { annotationsOf, runAction, type Step } from "./support/runner.js";
 import { openPullRequest } from "./support/scenario.js";
 
@@ -115,6 +117,14 @@ test("nothing is posted blindly when the earlier comments cannot be listed", asy
   expect(github.calls).toEqual([...Array(3).fill("pulls/list-review-comments"), "checks/create"]);
 });
 
+test("a list of comments that breaks off is asked for again, and not taken for an empty one", async () => {
+  const { github, run } = await twoRoles();
+  await run();
+  github.faults.push({ id: "pulls/list-review-comments", status: 200, mishap: "breaks off" });
+  expect(warningsOf(await run())).toEqual([]);
+  expect(github.comments).toHaveLength(2);
+});
+
 test("an App that cannot learn its own name posts nothing twice", async () => {
   const { github, run } = await twoRoles();
   github.login = "acme-ci[bot]";
@@ -150,6 +160,20 @@ test("an API that is out of reach leaves the annotations and the verdict", async
       (name) => `Could not complete the ${name}: GitHub's API is out of reach (ECONNREFUSED).`,
     ),
   );
+});
+
+test("one request that hangs is tried again, and a second ends all requests", async () => {
+  const { github } = await twoRoles();
+  const { octokit, repo } = connect("test-token", github.apiUrl, REPOSITORY, 2000);
+  const list = () => octokit.rest.pulls.listReviews({ ...repo, pull_number: 1 });
+  const hangOnce = () => github.faults.push({ id: "pulls/list-reviews", status: 200, mishap: "hangs" });
+
+  hangOnce();
+  await expect(list()).resolves.toMatchObject({ data: [] });
+  hangOnce();
+  await expect(list()).rejects.toThrow("out of reach (2 requests timed out)");
+  await expect(list()).rejects.toThrow("out of reach");
+  expect(github.calls).toHaveLength(3);
 });
 
 describe("a server with only the common endpoints", () => {

@@ -27,6 +27,8 @@ interface Answer {
   status: number;
   body: unknown;
   headers?: Record<string, string>;
+  /** The connection is dropped in the middle of the body, or nothing is ever sent. */
+  mishap?: "breaks off" | "hangs";
 }
 
 /** Answers the next calls of an operation in GitHub's place. */
@@ -64,8 +66,10 @@ export class StandIn {
   private readonly server = http.createServer(async (request, response) => {
     const body = JSON.parse((await text(request)) || "null");
     const answer = await this.answer(request.method ?? "", new URL(request.url ?? "", this.apiUrl), body);
+    if (answer.mishap === "hangs") return;
     response.writeHead(answer.status, { "content-type": "application/json", ...answer.headers });
-    response.end(JSON.stringify(answer.body));
+    if (answer.mishap === "breaks off") response.write("[", () => response.destroy());
+    else response.end(JSON.stringify(answer.body));
   });
 
   constructor(repository: string) {
