@@ -1,13 +1,12 @@
 import * as core from "@actions/core";
 import { type DryRunSettings, dryRunSettings } from "../cluster/settings.js";
 import { SetupError } from "../errors.js";
-import { optionalOneOf } from "../words.js";
 import type { Trigger } from "./event.js";
-import { listInput, type ReadInput } from "./inputs.js";
+import { booleanInput, listInput, type ReadInput } from "./inputs.js";
 
 export function dryRunInputs(input: ReadInput, trigger: Trigger, tempFolder: string): DryRunSettings | undefined {
   const settings = dryRunSettings(input, listInput(input("crds")));
-  const allowsForks = optionalOneOf("cluster-on-forks value", input("cluster-on-forks"), ["true", "false"]) === "true";
+  const allowsForks = booleanInput(input, "cluster-on-forks", false);
   if (settings?.target === "cluster" && trigger.pullRequest?.isFork && !allowsForks) {
     throw new SetupError(
       '"dry-run: cluster" is refused for a pull request from a fork, whose manifests would reach your cluster and ' +

@@ -14,6 +14,10 @@ export function listInput(text: string | undefined): string[] {
   return (text?.split(/\n|,(?![^{]*\})/) ?? []).map((entry) => entry.trim()).filter(Boolean);
 }
 
+export function booleanInput(input: ReadInput, name: string, byDefault: boolean): boolean {
+  return oneOf(`${name} value`, input(name)?.toLowerCase() ?? String(byDefault), ["true", "false"]) === "true";
+}
+
 export function lintInputs(input: ReadInput): Omit<LintRequest, "cwd" | "env"> {
   const paths = listInput(input("paths"));
   return {
@@ -41,7 +45,10 @@ export interface PublishInputs {
   readonly job: string;
 }
 
-/** Two jobs that differ in one of these can find different things in one commit. */
+/**
+ * Two jobs that differ in one of these can find different things in one commit. Their digest is stored in each comment,
+ * so a name that is added here orphans the open comments of the jobs that set it.
+ */
 const JOB_INPUTS = [
   "paths",
   "exclude",
@@ -55,15 +62,13 @@ const JOB_INPUTS = [
 ];
 
 export function publishInputs(input: ReadInput): PublishInputs {
-  const isOn = (name: string, otherwise: "true" | "false"): boolean =>
-    oneOf(`${name} value`, input(name)?.toLowerCase() ?? otherwise, ["true", "false"]) === "true";
   const checkName = input("check-name") ?? "ssa-lint";
   return {
     token: input("token") ?? "",
-    postsReview: isOn("review", "true"),
-    postsCheck: isOn("check", "true"),
+    postsReview: booleanInput(input, "review", true),
+    postsCheck: booleanInput(input, "check", true),
     checkName,
-    resolvesThreads: isOn("resolve-threads", "false"),
+    resolvesThreads: booleanInput(input, "resolve-threads", false),
     sarifFile: input("sarif-file"),
     job: digestOf([checkName, Object.fromEntries(JOB_INPUTS.map((name) => [name, input(name)]))]),
   };

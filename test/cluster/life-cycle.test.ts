@@ -156,6 +156,7 @@ describe("the Action", () => {
     ["pull_request", "fork/shop", "", "is refused for a pull request from a fork"],
     ["pull_request_target", "fork/shop", "false", "is refused for a pull request from a fork"],
     ["pull_request", "fork/shop", "true", "Cannot find kubectl"],
+    ["pull_request", "fork/shop", "True", "Cannot find kubectl"],
     ["pull_request", "acme/shop", "", "Cannot find kubectl"],
   ])("on %s from %s, with cluster-on-forks '%s': %s", async (eventName, origin, allowed, message) => {
     machine = new Machine();
