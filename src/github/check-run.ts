@@ -7,7 +7,7 @@ import { byUrgency } from "../report/summary.js";
 import { type Api, ifAllowed, isTransient, RETRY_PAUSES_MS } from "./api.js";
 import { annotationLevel, annotationText, annotationTitle } from "./log.js";
 
-const ANNOTATIONS_A_REQUEST = 50;
+const ANNOTATIONS_PER_REQUEST = 50;
 /** The API description says characters, and the server counts bytes. */
 const SUMMARY_BYTES = 65_535;
 /** 64 KB, at up to three bytes each. */
@@ -41,7 +41,7 @@ export async function postCheckRun({ octokit, repo }: Api, report: Report, conte
   const pauses = [...RETRY_PAUSES_MS];
   let id: number | undefined;
   for (let sent = 0; sent === 0 || sent < annotations.length;) {
-    const output = { ...words, annotations: annotations.slice(sent, sent + ANNOTATIONS_A_REQUEST) };
+    const output = { ...words, annotations: annotations.slice(sent, sent + ANNOTATIONS_PER_REQUEST) };
     try {
       if (id === undefined) {
         const { data } = await octokit.rest.checks.create({
@@ -56,7 +56,7 @@ export async function postCheckRun({ octokit, repo }: Api, report: Report, conte
         });
         id = data.id;
       } else await octokit.rest.checks.update({ ...repo, check_run_id: id, output });
-      sent += ANNOTATIONS_A_REQUEST;
+      sent += ANNOTATIONS_PER_REQUEST;
     } catch (error) {
       if (!isTransient(error) || pauses.length === 0) throw error;
       await sleep(pauses.shift());
@@ -64,7 +64,7 @@ export async function postCheckRun({ octokit, repo }: Api, report: Report, conte
       const query = { ...repo, ref: head, check_name: name, filter: "all", per_page: 100 } as const;
       const listed = await ifAllowed(octokit.rest.checks.listForRef(query));
       const run = listed?.data.check_runs.find(({ external_id }) => external_id === externalId);
-      if (run) [id, sent] = [run.id, Math.max(ANNOTATIONS_A_REQUEST, run.output.annotations_count)];
+      if (run) [id, sent] = [run.id, Math.max(ANNOTATIONS_PER_REQUEST, run.output.annotations_count)];
     }
   }
 }

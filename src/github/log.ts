@@ -7,7 +7,7 @@ import { byUrgency, isGated } from "../report/summary.js";
 import { printable } from "../words.js";
 
 const MESSAGE_LIMIT = 4096;
-const SHOWN_A_LEVEL = 10;
+const SHOWN_PER_LEVEL = 10;
 
 /** `::name::` counts after leading space, and `##[name]` anywhere in a line. */
 export function defuse(text: string): string {
@@ -43,7 +43,7 @@ export function annotationTitle(finding: Finding): string {
   return `ssa-lint: ${finding.rule}${isGated(finding) ? "" : ` (${finding.severity} already at the base)`}`;
 }
 
-/** These need no token. The runner shows only the first few, and what is returned says so. */
+/** Annotates by workflow commands, which need no token. Returns a remark if GitHub will not show them all. */
 export function annotate(findings: readonly Finding[]): string[] {
   for (const finding of byUrgency(findings)) {
     const { file, line, endLine, column } = finding;
@@ -55,6 +55,6 @@ export function annotate(findings: readonly Finding[]): string[] {
       startColumn: line === endLine ? column : undefined,
     });
   }
-  const isCut = [...groupBy(findings, annotationLevel).values()].some(({ length }) => length > SHOWN_A_LEVEL);
-  return isCut ? [`Without a check run, GitHub shows only ${SHOWN_A_LEVEL} annotations of each level.`] : [];
+  const isCut = [...groupBy(findings, annotationLevel).values()].some(({ length }) => length > SHOWN_PER_LEVEL);
+  return isCut ? [`Without a check run, GitHub shows only ${SHOWN_PER_LEVEL} annotations of each level.`] : [];
 }

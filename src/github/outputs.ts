@@ -10,7 +10,7 @@ import { fenced } from "../report/markdown-text.js";
 import { formatSarif } from "../report/sarif.js";
 import { isOutside, relativePath } from "../source/folders.js";
 import { warn } from "./log.js";
-import type { Runner } from "./run.js";
+import type { Runner } from "./runner.js";
 
 /** A larger one is dropped whole. */
 const JOB_SUMMARY_BYTES = 1024 * 1024;

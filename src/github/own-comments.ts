@@ -31,15 +31,13 @@ export async function listOwnComments(api: Api, pull: number): Promise<OwnCommen
     return marker ? { id, body, marker, anchor, author, hasReplies: answered.has(id) } : [];
   });
   if (marked.length === 0) return [];
-  const login = await loginOf(
-    api,
-    marked.every(({ author }) => author !== WORKFLOW_BOT),
-  );
+  const mustBeSure = marked.every(({ author }) => author !== WORKFLOW_BOT);
+  const login = await loginOf(api, { mustBeSure });
   return marked.filter(({ author }) => author === login).sort((a, b) => a.id - b.id);
 }
 
-/** REST names only people. GraphQL names Apps too, of which the workflow's is by far the likeliest. */
-async function loginOf({ octokit }: Api, mustBeSure: boolean): Promise<string> {
+/** Whose token it is. REST names only people, and GraphQL Apps too. If neither says, the workflow's is the likeliest. */
+async function loginOf({ octokit }: Api, { mustBeSure }: { mustBeSure: boolean }): Promise<string> {
   const person = async (): Promise<string> => (await octokit.rest.users.getAuthenticated()).data.login;
   const app = async (): Promise<string> => {
     const { viewer } = await octokit.graphql<{ viewer: { login: string } }>("query { viewer { login } }");

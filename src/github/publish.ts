@@ -9,7 +9,7 @@ import { annotate, info, warn } from "./log.js";
 import { CHECK, Notes, REVIEW } from "./notes.js";
 import { writeJobSummary } from "./outputs.js";
 import { review } from "./review.js";
-import type { Runner } from "./run.js";
+import type { Runner } from "./runner.js";
 
 export interface Publication extends PublishInputs {
   readonly runner: Runner;

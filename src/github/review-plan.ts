@@ -26,7 +26,7 @@ export interface Plan {
   readonly edits: readonly Edit[];
   /** Findings that have no line in GitHub's diff. */
   readonly outside: readonly Finding[];
-  /** Findings past the most comments. */
+  /** Findings that get no comment because `MOST_COMMENTS` are open. */
   readonly surplus: readonly Finding[];
 }
 

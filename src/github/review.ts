@@ -60,7 +60,8 @@ async function detailsOf({ octokit, repo }: Api, pull: number): Promise<Details>
 }
 
 async function applyEdits({ octokit, repo }: Api, edits: readonly Edit[]): Promise<void> {
-  const [missing, refused]: [unknown[], unknown[]] = [[], []];
+  const missing: unknown[] = [];
+  const refused: unknown[] = [];
   for (const { comment, body } of edits) {
     try {
       await insist(() => octokit.rest.pulls.updateReviewComment({ ...repo, comment_id: comment.id, body }));

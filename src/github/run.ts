@@ -1,35 +1,18 @@
 import { realpathSync } from "node:fs";
 import { withDeadline } from "../deadline.js";
 import { lint } from "../lint.js";
-import type { Mapping } from "../manifest/value.js";
 import type { Report } from "../report/finding.js";
 import { formatText } from "../report/text.js";
-import { type Environment, Git } from "../source/git.js";
+import { Git } from "../source/git.js";
 import { repositoryOf, targetOf } from "../source/targets.js";
 import { fetchCommits } from "./commits.js";
 import { dryRunInputs } from "./dry-run.js";
 import { triggerOf } from "./event.js";
-import { lintInputs, publishInputs, type ReadInput } from "./inputs.js";
+import { lintInputs, publishInputs } from "./inputs.js";
 import { info } from "./log.js";
 import { setOutputs, writeSarif } from "./outputs.js";
 import { publish } from "./publish.js";
-
-/** What the Action gets from the runner. */
-export interface Runner {
-  readonly env: Environment;
-  readonly input: ReadInput;
-  readonly eventName: string;
-  readonly payload: Mapping;
-  readonly sha: string;
-  /** "owner/name". */
-  readonly repository: string;
-  readonly runId: string | undefined;
-  readonly serverUrl: string;
-  readonly apiUrl: string;
-  readonly workspace: string;
-  readonly tempFolder: string;
-  readonly summaryFile: string | undefined;
-}
+import type { Runner } from "./runner.js";
 
 /** Resolves to whether the gate passes. */
 export async function run(runner: Runner): Promise<boolean> {

@@ -39,15 +39,18 @@ export async function submitReview(api: Api, { pull, head, body, drafts }: Revie
   const stamp = `<!-- ssa-lint:review ${randomUUID()} -->`;
   const pauses = [...RETRY_PAUSES_MS];
   const batches = batchesOf(drafts);
-  let [batch = [], refused, strays] = [batches.shift(), 0, 0];
+  let batch = batches.shift() ?? [];
+  /** Reviews that an earlier try left behind without their comments. */
+  let emptyReviews = 0;
   for (;;) {
+    const refused = drafts.length - batch.length;
     try {
       await octokit.rest.pulls.createReview({
         ...target,
         commit_id: head,
         // Without an event the review would stay pending, seen by nobody.
         event: "COMMENT",
-        body: `${stamp}\n\n${strays === 0 ? body : "The comments of the ssa-lint review above."}`,
+        body: `${stamp}\n\n${emptyReviews === 0 ? body : "The comments of the ssa-lint review above."}`,
         comments: batch.map(payloadOf),
       });
       return refused;
@@ -65,11 +68,11 @@ export async function submitReview(api: Api, { pull, head, body, drafts }: Revie
       if (missing.length < batch.length) return refused + missing.length;
 
       const reviews = await ifAllowed(octokit.paginate(octokit.rest.pulls.listReviews, listing));
-      strays = reviews?.filter((review: { body: string | null }) => review.body?.startsWith(stamp)).length ?? 0;
+      emptyReviews = reviews?.filter((review: { body: string | null }) => review.body?.startsWith(stamp)).length ?? 0;
       const next = isRefused ? batches.shift() : batch;
       // A review without its comments cannot be deleted, so no more of them are risked.
-      if (!next || pause === undefined || strays > 1) throw error;
-      [batch, refused] = [next, drafts.length - next.length];
+      if (!next || pause === undefined || emptyReviews > 1) throw error;
+      batch = next;
     }
   }
 }
@@ -79,7 +82,7 @@ function keyOf({ path, body, line, original_line }: Payload): string {
   return [path, original_line ?? line, body.replace(/\s+/g, " ").trim()].join("\n");
 }
 
-/** Each a fallback for the one before. The first two are tried even if they are equal, as a 422 can be passing. */
+/** Each a fallback for the one before. The first two are tried even if they are equal, as a 422 can be temporary. */
 function batchesOf(drafts: readonly Draft[]): (readonly Comment[])[] {
   const plain = drafts.map((draft) => draft.plain);
   const shares = plain.length > 1 ? Math.min(SHARES, plain.length) : 0;
