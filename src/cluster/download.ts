@@ -5,6 +5,8 @@ import { messageOf, SetupError } from "../errors.js";
 
 const ATTEMPTS = 3;
 const RETRY_DELAY_MS = 500;
+/** Without it, fetch ignores HTTPS_PROXY. */
+const PROXY_HINT = " Behind a proxy, set NODE_USE_ENV_PROXY=1, which needs Node 24.";
 
 export function downloadText(url: string, signal?: AbortSignal): Promise<string> {
   return download(url, signal, (response) => response.text());
@@ -45,8 +47,9 @@ async function download<T>(
 ): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     let isFinal = attempt === ATTEMPTS;
+    let response: Response | undefined;
     try {
-      const response = await fetch(url, { signal });
+      response = await fetch(url, { signal });
       if (response.ok) return await read(response);
       isFinal ||= response.status < 500;
       await response.body?.cancel();
@@ -55,7 +58,8 @@ async function download<T>(
       signal?.throwIfAborted();
       // All that fetch itself says is "fetch failed".
       const cause = messageOf((error as Error).cause ?? error) || messageOf(error);
-      if (isFinal) throw new SetupError(`Could not download ${url}: ${cause}.`, { cause: error });
+      const hint = response ? "" : PROXY_HINT;
+      if (isFinal) throw new SetupError(`Could not download ${url}: ${cause}.${hint}`, { cause: error });
     }
     await delay(attempt * RETRY_DELAY_MS);
   }
