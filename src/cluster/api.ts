@@ -11,7 +11,6 @@ export type Connection =
 
 export interface ClientOptions {
   concurrency?: number;
-  timeoutMs?: number;
   /** Cancels every request of this client. */
   signal?: AbortSignal;
 }
@@ -62,7 +61,7 @@ export class ApiClient {
       const signals = [this.#options.signal, options.signal].filter((signal) => signal !== undefined);
       const cancelled = AbortSignal.any(signals);
       cancelled.throwIfAborted();
-      const timeoutMs = options.timeoutMs ?? this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+      const timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
       const timedOut = AbortSignal.timeout(timeoutMs);
       try {
         const response = await this.#send(method, path, options, AbortSignal.any([cancelled, timedOut]));

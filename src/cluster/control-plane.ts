@@ -3,42 +3,31 @@ import { ApiClient, type Connection } from "./api.js";
 import type { ControlPlaneBinaries } from "./binaries.js";
 import { type Credentials, writeCredentials } from "./credentials.js";
 import { writeEgressBlock } from "./egress.js";
+import { startCluster } from "./life-cycle.js";
 import { freePorts, isListening, LOOPBACK } from "./ports.js";
-import { ProcessGroup, type ProcessGroupOptions } from "./process-group.js";
+import type { ProcessGroupOptions } from "./process-group.js";
 import { controllersHaveWritten, isServing } from "./readiness.js";
-import { apiServerFlags, controllerManagerFlags, DEFAULT_CONTROLLERS, etcdFlags } from "./server-flags.js";
+import { apiServerFlags, controllerManagerFlags, etcdFlags } from "./server-flags.js";
+import type { Cluster } from "./target.js";
 
 export interface ControlPlaneOptions extends ProcessGroupOptions {
   binaries: ControlPlaneBinaries;
   /** These come last, so they win over the default of a flag that takes one value. */
   apiServerArgs?: readonly string[];
-  /** Controllers to run besides the default ones, as `--controllers` names them. */
-  extraControllers?: readonly string[];
   /** Cancels the start, and later the requests of `api`. */
   signal?: AbortSignal;
 }
 
-export interface ControlPlane {
-  /** An administrator's client. */
-  api: ApiClient;
-  connection: Connection;
-  kubeconfig: string;
-  hasControllers: boolean;
-  /** Ends the processes and removes their files. Safe to call twice. */
-  stop(): Promise<void>;
+/** Its `api` is an administrator's. */
+export interface ControlPlane extends Cluster {
+  readonly connection: Connection;
+  readonly kubeconfig: string;
 }
 
 /** Starts a throwaway control plane on loopback. It has no node, so no Pod can run. */
-export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
+export function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
   const { binaries, signal } = options;
-  const group = new ProcessGroup(options);
-  let client: ApiClient | undefined;
-  const stop = async (): Promise<void> => {
-    client?.close();
-    await group.stop();
-  };
-
-  try {
+  return startCluster(options, async (group) => {
     const ports = await freePorts();
     const url = `https://${LOOPBACK}:${ports.apiServer}`;
     const credentials = writeCredentials(group.folder, url);
@@ -53,21 +42,16 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     ];
     group.start("kube-apiserver", binaries.apiServer, flags);
     const connection = await group.waitFor("kube-apiserver", () => connectionTo(url, credentials));
-    const api = (client = new ApiClient(connection, { signal }));
+    const api = new ApiClient(connection, { signal });
     await group.waitFor("kube-apiserver", () => isServing(api));
 
     if (binaries.controllerManager !== undefined) {
-      const controllers = [...DEFAULT_CONTROLLERS, ...(options.extraControllers ?? [])];
-      const managerFlags = controllerManagerFlags(credentials, controllers);
-      group.start("kube-controller-manager", binaries.controllerManager, managerFlags);
+      group.start("kube-controller-manager", binaries.controllerManager, controllerManagerFlags(credentials));
       await group.waitFor("kube-controller-manager", () => controllersHaveWritten(api));
     }
     const hasControllers = binaries.controllerManager !== undefined;
-    return { api, connection, kubeconfig: credentials.kubeconfig, hasControllers, stop };
-  } catch (error) {
-    await stop();
-    throw error;
-  }
+    return { api, connection, kubeconfig: credentials.kubeconfig, isThrowaway: true, hasControllers };
+  });
 }
 
 async function connectionTo(url: string, { certificateFile, token }: Credentials): Promise<Connection | false> {

@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import { LOOPBACK } from "./ports.js";
-import { DEFAULT_CONTROLLERS, throwawayControllerSettings, throwawayServerSettings } from "./server-flags.js";
+import { THROWAWAY_CONTROLLER_SETTINGS, throwawayServerSettings } from "./server-flags.js";
 
 /** In the node, and in the API server's container. */
 export const NODE_FOLDER = "/etc/ssa-lint";
@@ -49,6 +49,6 @@ function clusterPatch(
         { name: "egress", hostPath: NODE_EGRESS_FILE, mountPath: NODE_EGRESS_FILE, readOnly: true, pathType: "File" },
       ],
     },
-    controllerManager: { extraArgs: asExtraArgs(throwawayControllerSettings(DEFAULT_CONTROLLERS)) },
+    controllerManager: { extraArgs: asExtraArgs(THROWAWAY_CONTROLLER_SETTINGS) },
   };
 }

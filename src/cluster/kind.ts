@@ -8,8 +8,9 @@ import { findProgram } from "./binaries.js";
 import { writeEgressBlock } from "./egress.js";
 import { kindConfig, NODE_FOLDER } from "./kind-config.js";
 import { kindClusterOf, noteKindCluster } from "./leftovers.js";
-import { ProcessGroup } from "./process-group.js";
-import { controllersHaveWritten, isServing, serverVersion } from "./readiness.js";
+import { startCluster } from "./life-cycle.js";
+import type { ProcessGroup } from "./process-group.js";
+import { controllersHaveWritten, isServing } from "./readiness.js";
 import type { Cluster, TargetOptions } from "./target.js";
 import { parseVersion, tagOf, versionIn } from "./version.js";
 
@@ -20,20 +21,15 @@ export async function openKind(options: TargetOptions): Promise<Cluster> {
   const kind = findProgram("kind", options.env);
   if (kind === undefined) throw new SetupError(`Cannot find kind on PATH. Install it, or ${USE_LOCAL}.`);
 
-  const group = new ProcessGroup(options);
-  return group.stopOnFailure(async () => {
+  return startCluster(options, async (group) => {
     const kubeconfig = await createCluster(group, kind, image, options);
     const api = new ApiClient(connectionIn(kubeconfig), { signal: options.signal });
     await group.waitFor("kind's API server", () => isServing(api));
     await refuseUnpatched(api);
-    // It would be given to every claim that names no class.
+    // kind's default class would be given to every volume claim that names none.
     await api.request("DELETE", "/apis/storage.k8s.io/v1/storageclasses/standard");
     await group.waitFor("kind's controller manager", () => controllersHaveWritten(api));
-    const stop = (): Promise<void> => {
-      api.close();
-      return group.stop();
-    };
-    return { api, isThrowaway: true, hasControllers: true, version: await serverVersion(api), stop };
+    return { api, isThrowaway: true, hasControllers: true };
   });
 }
 

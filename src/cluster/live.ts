@@ -1,14 +1,14 @@
 // The user's own cluster. kubectl does the authentication, so whatever works in their kubeconfig works here.
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { SetupError } from "../errors.js";
+import { messageOf, SetupError } from "../errors.js";
 import type { Environment } from "../source/git.js";
 import { describeResponse } from "./api.js";
 import { findProgram } from "./binaries.js";
 import { DryRunClient } from "./dry-run-client.js";
+import { startCluster } from "./life-cycle.js";
 import { isListening } from "./ports.js";
-import { ProcessGroup } from "./process-group.js";
-import { serverVersion } from "./readiness.js";
+import type { ProcessGroup } from "./process-group.js";
 import type { Cluster, TargetOptions } from "./target.js";
 
 /** On macOS; Linux allows four more. */
@@ -27,8 +27,7 @@ export async function openLive(options: TargetOptions): Promise<Cluster> {
     ...(context === undefined ? [] : [`--context=${context}`]),
   ];
 
-  const group = new ProcessGroup({ ...options, env: withAbsoluteKubeconfigs(env) });
-  return group.stopOnFailure(async () => {
+  return startCluster({ ...options, env: withAbsoluteKubeconfigs(env) }, async (group) => {
     progress(`Connecting to the context ${await contextOf(group, kubectl, selection)}, where nothing will be written`);
     const socketPath = socketIn(group.folder);
     // The filter guards a TCP port against browsers, and would refuse objects whose names look like `exec`.
@@ -41,14 +40,10 @@ export async function openLive(options: TargetOptions): Promise<Cluster> {
     const response = await api.request("GET", "/api").catch((error: unknown) => {
       signal?.throwIfAborted();
       // A credential plugin explains itself only there.
-      throw new SetupError(`${(error as Error).message}\nkubectl's log:\n${proxy.tail}`, { cause: error });
+      throw new SetupError(`${messageOf(error)}\nkubectl's log:\n${proxy.tail}`, { cause: error });
     });
     if (!response.ok) throw new SetupError(`The cluster refuses this user: ${describeResponse(response)}`);
-    const stop = (): Promise<void> => {
-      api.close();
-      return group.stop();
-    };
-    return { api, isThrowaway: false, hasControllers: true, version: await serverVersion(api), stop };
+    return { api, isThrowaway: false, hasControllers: true };
   });
 }
 

@@ -2,7 +2,6 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { type ControlPlaneBinaries, findServer } from "./binaries.js";
 import { startControlPlane } from "./control-plane.js";
-import { serverVersion } from "./readiness.js";
 import { DEFAULT_KUBERNETES, releasedEtcd, releasedKubernetes, type ReleaseOptions } from "./releases.js";
 import type { Cluster, TargetOptions } from "./target.js";
 import { fits, type KubernetesVersion, parseVersion, versionIn } from "./version.js";
@@ -10,15 +9,7 @@ import { fits, type KubernetesVersion, parseVersion, versionIn } from "./version
 export async function openLocal(options: TargetOptions): Promise<Cluster> {
   const binaries = await obtainBinaries(options);
   options.progress("Starting a local control plane");
-  const controlPlane = await startControlPlane({ ...options, binaries });
-  const { api, hasControllers } = controlPlane;
-  const stop = (): Promise<void> => controlPlane.stop();
-  try {
-    return { api, isThrowaway: true, hasControllers, version: await serverVersion(api), stop };
-  } catch (error) {
-    await stop();
-    throw error;
-  }
+  return startControlPlane({ ...options, binaries });
 }
 
 /** Those that are installed, if they are of the version asked for; else the official releases. */

@@ -50,7 +50,7 @@ export class ProcessGroup {
   /** Starts a server of the control plane. */
   start(name: string, binary: string, args: string[]): Subprocess {
     // Nothing is inherited: no token, no proxy, and no ETCD_* variable, which etcd would read as a flag.
-    // The collector takes a good share of the start-up time at its default setting.
+    // Go's garbage collector takes a good share of the start-up time at its default setting.
     return this.#spawn(name, binary, args, { env: { HOME: this.folder, TMPDIR: this.folder, GOGC: "400" } });
   }
 
@@ -88,16 +88,6 @@ export class ProcessGroup {
         throw server?.failure(late) ?? new SetupError(`${name} ${late}.`);
       }
       await delay(POLL_INTERVAL_MS);
-    }
-  }
-
-  /** Stops the group if the start fails. */
-  async stopOnFailure<T>(start: () => Promise<T>): Promise<T> {
-    try {
-      return await start();
-    } catch (error) {
-      await this.stop();
-      throw error;
     }
   }
 

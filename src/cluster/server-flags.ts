@@ -20,7 +20,7 @@ const DISABLED_ADMISSION_PLUGINS = [
 ];
 
 /** Those that write to fields of objects which people keep in Git. None makes Pods, so no count can flood the server. */
-export const DEFAULT_CONTROLLERS: readonly string[] = [
+const CONTROLLERS = [
   "clusterrole-aggregation",
   "deployment",
   "horizontalpodautoscaling",
@@ -48,17 +48,15 @@ export function throwawayServerSettings(egressFile: string, minorVersion = Infin
   };
 }
 
-export function throwawayControllerSettings(controllers: readonly string[]): Record<string, string> {
-  return {
-    controllers: controllers.join(","),
-    "leader-elect": "false",
-    "kube-api-qps": "1000",
-    "kube-api-burst": "2000",
-    // At the default of 15 s, a second apply can come before the controller's write.
-    "horizontal-pod-autoscaler-sync-period": "1s",
-    "pvclaimbinder-sync-period": "1s",
-  };
-}
+export const THROWAWAY_CONTROLLER_SETTINGS: Readonly<Record<string, string>> = {
+  controllers: CONTROLLERS.join(","),
+  "leader-elect": "false",
+  "kube-api-qps": "1000",
+  "kube-api-burst": "2000",
+  // At the default of 15 s, a second apply can come before the controller's write.
+  "horizontal-pod-autoscaler-sync-period": "1s",
+  "pvclaimbinder-sync-period": "1s",
+};
 
 export function etcdFlags(folder: string, ports: Ports): string[] {
   const client = `http://${LOOPBACK}:${ports.etcdClient}`;
@@ -105,7 +103,7 @@ export function apiServerFlags(
   ];
 }
 
-export function controllerManagerFlags(credentials: Credentials, controllers: readonly string[]): string[] {
+export function controllerManagerFlags(credentials: Credentials): string[] {
   return [
     `--kubeconfig=${credentials.kubeconfig}`,
     "--secure-port=0",
@@ -113,7 +111,7 @@ export function controllerManagerFlags(credentials: Credentials, controllers: re
     `--root-ca-file=${credentials.certificateFile}`,
     // The default is a system folder, which it would create.
     `--flex-volume-plugin-dir=${path.join(path.dirname(credentials.kubeconfig), "volume-plugins")}`,
-    ...asFlags(throwawayControllerSettings(controllers)),
+    ...asFlags(THROWAWAY_CONTROLLER_SETTINGS),
   ];
 }
 

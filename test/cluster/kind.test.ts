@@ -3,11 +3,7 @@ import fs from "node:fs";
 import { afterEach, beforeAll, describe, expect, test } from "@jest/globals";
 import { parse, parseAllDocuments } from "yaml";
 import { kindConfig } from "../../src/cluster/kind-config.js";
-import {
-  DEFAULT_CONTROLLERS,
-  throwawayControllerSettings,
-  throwawayServerSettings,
-} from "../../src/cluster/server-flags.js";
+import { THROWAWAY_CONTROLLER_SETTINGS, throwawayServerSettings } from "../../src/cluster/server-flags.js";
 import { SetupError } from "../../src/errors.js";
 import { createFolder } from "../support/repo.js";
 import { toolPath } from "../support/tools.js";
@@ -79,7 +75,6 @@ describe("the real kind, with a stand-in for Docker", () => {
   const validate = (file: string) =>
     execFileSync(toolPath("kubeadm"), ["config", "validate", `--config=${file}`], { encoding: "utf8", stdio: "pipe" });
   const serverSettings = throwawayServerSettings("/etc/ssa-lint/egress.json");
-  const controllerSettings = throwawayControllerSettings(DEFAULT_CONTROLLERS);
 
   beforeAll(async () => {
     machine = new Machine(["kind"]).withStandIn("docker");
@@ -99,7 +94,7 @@ describe("the real kind, with a stand-in for Docker", () => {
     const documents = parseAllDocuments(machine.home.read("kubeadm.conf")).map((document) => document.toJS());
     expect(documents.find(({ kind }) => kind === "ClusterConfiguration")).toMatchObject({
       apiServer: { extraArgs: serverSettings, extraVolumes: [{ mountPath: "/etc/ssa-lint/egress.json" }] },
-      controllerManager: { extraArgs: controllerSettings },
+      controllerManager: { extraArgs: THROWAWAY_CONTROLLER_SETTINGS },
     });
     expect(documents.find(({ kind }) => kind === "InitConfiguration").skipPhases).toContain("addon/coredns");
     expect(validate(machine.home.path("kubeadm.conf"))).toBe("ok\n");
@@ -109,7 +104,10 @@ describe("the real kind, with a stand-in for Docker", () => {
     const patches = parse(kindConfig("/egress.json", undefined)).kubeadmConfigPatches.map((patch) => parse(patch));
     const patch = patches.find(({ apiVersion }) => apiVersion === "kubeadm.k8s.io/v1beta4");
     const settingsOf = ({ extraArgs }) => Object.fromEntries(extraArgs.map(({ name, value }) => [name, value]));
-    expect([patch.apiServer, patch.controllerManager].map(settingsOf)).toEqual([serverSettings, controllerSettings]);
+    expect([patch.apiServer, patch.controllerManager].map(settingsOf)).toEqual([
+      serverSettings,
+      THROWAWAY_CONTROLLER_SETTINGS,
+    ]);
 
     // What is left out here, kubeadm would look for on the machine and on the internet.
     const init = {

@@ -21,7 +21,7 @@ export interface TestCluster {
   kubectl(args: string[], input?: string): Promise<CommandResult>;
 }
 
-export interface TestClusterOptions extends Pick<ControlPlaneOptions, "apiServerArgs" | "extraControllers"> {
+export interface TestClusterOptions extends Pick<ControlPlaneOptions, "apiServerArgs"> {
   /** Whether to run the controller manager; true by default. */
   controllers?: boolean;
 }

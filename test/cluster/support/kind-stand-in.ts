@@ -86,10 +86,10 @@ async function create() {
     }
   }
   kubectl("create", "-f", storageClass);
-  const managerFlags = flags.controllerManagerFlags(credentials, []);
+  const managerFlags = flags.controllerManagerFlags(credentials);
   startServer(
     "kube-controller-manager",
-    configured(managerFlags, flags.throwawayControllerSettings([]), patch?.controllerManager.extraArgs),
+    configured(managerFlags, flags.THROWAWAY_CONTROLLER_SETTINGS, patch?.controllerManager.extraArgs),
   );
 
   const data = (file: string) => fs.readFileSync(file, "base64");
