@@ -2,10 +2,11 @@
 import { identityOf, type Manifest } from "../deployment/unit.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
 import { ownershipOf } from "../kubernetes/managed-fields.js";
+import { REPLICAS } from "../kubernetes/workloads.js";
 import { listAt, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
-import type { Objects } from "./objects.js";
+import type { Address, Objects } from "./objects.js";
 import { until } from "./until.js";
-import { HPA, scaleTargetOf } from "./waves.js";
+import { HPA, scaleTargetOf } from "./wave-plan.js";
 import { modeOf } from "./write.js";
 
 const PATIENCE_MS = 8_000;
@@ -20,7 +21,7 @@ type Watch = (
 ) => Promise<Condition | undefined> | Condition | undefined;
 
 const when =
-  (objects: Objects, address: Parameters<Objects["get"]>[0], holds: (live: Value) => boolean): Condition =>
+  (objects: Objects, address: Address, holds: (live: Value) => boolean): Condition =>
   async () => {
     const live = await objects.get(address);
     return !live || holds(live);
@@ -60,7 +61,7 @@ const WATCHES: Record<string, Watch> = {
       Number(valueAt(autoscaler.body, ["spec", key]) ?? 1),
     );
     return when(objects, target, (live) => {
-      const replicas = Number(valueAt(live, ["spec", "replicas"]));
+      const replicas = Number(valueAt(live, REPLICAS));
       return replicas === 0 || (replicas >= (min ?? 1) && replicas <= (max ?? 1));
     });
   },

@@ -6,7 +6,7 @@ import { until } from "./until.js";
 
 const PATIENCE_MS = 20_000;
 
-/** No manifest can get in the way of a group that none can know. */
+/** Random, so that no manifest can collide with the marker. */
 const GROUP = `${randomUUID()}.ssa-lint.invalid`;
 const MARKER: Address = {
   apiVersion: "apiextensions.k8s.io/v1",

@@ -3,10 +3,9 @@ import type { Clash } from "../check/observation.js";
 import { fieldOf, type Manifest } from "../deployment/unit.js";
 import { type FieldPath, pathOf, spell } from "../kubernetes/field-path.js";
 import { ownershipOf } from "../kubernetes/managed-fields.js";
+import { REPLICAS } from "../kubernetes/workloads.js";
 import { isSameValue, type Mapping, mappingAt, type Path, valueAt } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
-
-export const REPLICAS = ["spec", "replicas"];
 
 export interface History {
   /** The manifest of the last deploy. */

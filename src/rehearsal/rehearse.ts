@@ -6,7 +6,7 @@ import { askLiveCluster } from "./live.js";
 import { Objects } from "./objects.js";
 import { Stage } from "./stage.js";
 import { Wave } from "./wave.js";
-import { planWaves } from "./waves.js";
+import { planWaves } from "./wave-plan.js";
 
 export interface RehearsalOptions {
   readonly progress?: (line: string) => void;
@@ -28,14 +28,14 @@ export async function rehearse(
     return { results: await askLiveCluster(objects, analysis), isLive: true, server: "your cluster" };
   }
 
-  const setting = { objects, stage: new Stage(objects), analysis, hasControllers: cluster.hasControllers };
+  const context = { objects, stage: new Stage(objects), analysis, hasControllers: cluster.hasControllers };
   const waves = planWaves(concerned, analysis);
   const results: Result[][] = [];
-  for (const [index, roles] of waves.entries()) {
+  for (const [index, pairs] of waves.entries()) {
     progress?.(
-      `Rehearsing ${count(roles.length, "object")}${waves.length > 1 ? ` (wave ${index + 1} of ${waves.length})` : ""}.`,
+      `Rehearsing ${count(pairs.length, "object")}${waves.length > 1 ? ` (wave ${index + 1} of ${waves.length})` : ""}.`,
     );
-    const wave = new Wave(roles, setting);
+    const wave = new Wave(pairs, context);
     results.push(await wave.run());
     if (leavesClean || index < waves.length - 1) await wave.clear();
   }

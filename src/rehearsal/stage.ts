@@ -43,10 +43,11 @@ export class Stage {
   }
 
   async remove(addresses: readonly Address[]): Promise<void> {
-    const byStep = groupBy(addresses, ({ apiVersion, kind }) => groupKindOf(apiVersion, kind) === CRD);
-    for (const isCrd of [false, true])
-      await Promise.all((byStep.get(isCrd) ?? []).map((address) => this.removeOne(address)));
-    if (byStep.has(true)) await this.objects.discover();
+    const crds = addresses.filter(({ apiVersion, kind }) => groupKindOf(apiVersion, kind) === CRD);
+    const others = addresses.filter((address) => !crds.includes(address));
+    // A CRD cannot go while a finalizer holds one of its objects.
+    for (const group of [others, crds]) await Promise.all(group.map((address) => this.removeOne(address)));
+    if (crds.length > 0) await this.objects.discover();
   }
 
   private async removeOne(stored: Address): Promise<void> {
@@ -64,13 +65,12 @@ export class Stage {
     const isGone = await until(async () => {
       const live = await objects.get(address);
       // The server's own finalizer on a CRD clears its storage, and must be left to finish.
-      const ours = listAt(live, "metadata", "finalizers").filter(
-        (name) => name === "customresourcecleanup.apiextensions.k8s.io",
-      );
-      if (listAt(live, "metadata", "finalizers").length > ours.length) {
+      const finalizers = listAt(live, "metadata", "finalizers");
+      const kept = finalizers.filter((name) => name === "customresourcecleanup.apiextensions.k8s.io");
+      if (finalizers.length > kept.length) {
         await objects.request("PATCH", address, {
           contentType: MERGE_PATCH,
-          body: { metadata: { finalizers: ours } },
+          body: { metadata: { finalizers: kept } },
         });
       }
       // A controller may have made its own in place of ours, as for a namespace's default account.

@@ -11,178 +11,181 @@ import { awaitControllers } from "./controllers.js";
 import { disarm } from "./disarm.js";
 import { establish } from "./establish.js";
 import type { Address, Objects } from "./objects.js";
-import { needsVolume, provideAccount, provideVolume } from "./props.js";
+import { needsVolume, provideAccount, provideVolume } from "./prerequisites.js";
 import { inPlaceOfRequest, unservedVersion } from "./special-cases.js";
 import type { Stage } from "./stage.js";
 import { managerOf, standIn } from "./stand-in.js";
-import { HPA, type Role } from "./waves.js";
+import { HPA, type Pair } from "./wave-plan.js";
 import { modeOf } from "./write.js";
 
-export interface Setting {
+export interface WaveContext {
   readonly objects: Objects;
   readonly stage: Stage;
   readonly analysis: Analysis;
   readonly hasControllers: boolean;
 }
 
-/** A role at one end of the change. */
-interface Part {
-  readonly role: Role;
+/** One of a pair's two manifests. */
+interface Version {
+  readonly pair: Pair;
   readonly manifest: Manifest;
 }
 
+/** Deploys the base and then the head. After each, the controllers write and the deploy is tried again. */
 export class Wave {
   /** The version of each object that is in the cluster. */
-  private readonly stored = new Map<Role, Manifest>();
-  private readonly props: Address[] = [];
+  private readonly stored = new Map<Pair, Manifest>();
+  private readonly prerequisites: Address[] = [];
   private readonly seen = new Map<Manifest, Observation[]>();
   /** The managers in whose name each object was written. */
-  private readonly standIns = new Map<Role, string[]>();
+  private readonly standIns = new Map<Pair, string[]>();
   private readonly usedDefinitions: ReadonlySet<Manifest>;
 
   constructor(
-    private readonly roles: readonly Role[],
-    private readonly setting: Setting,
+    private readonly pairs: readonly Pair[],
+    private readonly context: WaveContext,
   ) {
-    this.usedDefinitions = new Set(roles.flatMap(({ head }) => (head && setting.analysis.definitionOf(head)) ?? []));
+    this.usedDefinitions = new Set(pairs.flatMap(({ head }) => (head && context.analysis.definitionOf(head)) ?? []));
   }
 
   async run(): Promise<Result[]> {
-    const { objects, stage, hasControllers } = this.setting;
-    const manifests = this.roles.flatMap(({ head, before }) => head ?? before ?? []);
+    const { objects, stage, hasControllers } = this.context;
+    const manifests = this.pairs.flatMap(({ head, before }) => head ?? before ?? []);
     await stage.prepare(manifests);
     await this.keep(manifests.map((manifest) => provideAccount(objects, manifest)));
     await this.deployTwice("before");
 
-    const dropped = [...this.stored].filter(([role]) => !role.head);
-    for (const [role] of dropped) this.stored.delete(role);
+    const dropped = [...this.stored].filter(([pair]) => !pair.head);
+    for (const [pair] of dropped) this.stored.delete(pair);
     await stage.remove(dropped.map(([, manifest]) => manifest));
     const resized = [...this.stored].filter(([{ head }, before]) => head && needsVolume(before, head));
     await this.keep(resized.map(([, claim]) => provideVolume(objects, claim, hasControllers)));
     await this.deployTwice("head");
     const seenOf = (manifest: Manifest | undefined): Observation[] => (manifest && this.seen.get(manifest)) ?? [];
-    return this.roles.flatMap(({ head, before }) => resultsOf(seenOf(head), seenOf(before)));
+    return this.pairs.flatMap(({ head, before }) => resultsOf(seenOf(head), seenOf(before)));
   }
 
   clear(): Promise<void> {
-    return this.setting.stage.remove([...this.stored.values(), ...this.props]);
+    return this.context.stage.remove([...this.stored.values(), ...this.prerequisites]);
   }
 
-  private async keep(props: readonly Promise<Address[]>[]): Promise<void> {
-    this.props.push(...(await Promise.all(props)).flat());
+  /** Notes what was made, for `clear()`. */
+  private async keep(prerequisites: readonly Promise<Address[]>[]): Promise<void> {
+    this.prerequisites.push(...(await Promise.all(prerequisites)).flat());
   }
 
-  private async deployTwice(end: keyof Role): Promise<void> {
-    const { objects, hasControllers } = this.setting;
-    const cast = this.roles.flatMap((role): Part[] => (role[end] ? [{ role, manifest: role[end] }] : []));
-    const steps = groupBy(cast, ({ manifest }) => stepOf(manifest));
+  private async deployTwice(end: keyof Pair): Promise<void> {
+    const { objects, hasControllers } = this.context;
+    const versions = this.pairs.flatMap((pair): Version[] => (pair[end] ? [{ pair, manifest: pair[end] }] : []));
+    const steps = groupBy(versions, ({ manifest }) => stepOf(manifest));
     const deployAll = (step: Step): Promise<unknown> =>
-      Promise.all((steps.get(step) ?? []).map((part) => this.deploy(part)));
+      Promise.all((steps.get(step) ?? []).map((version) => this.deploy(version)));
     await deployAll("foundations");
     await establish(
       objects,
-      cast.flatMap(({ role, manifest }) => (this.hasInstances(role) && this.stored.has(role) ? manifest : [])),
+      versions.flatMap(({ pair, manifest }) => (this.hasInstances(pair) && this.stored.has(pair) ? manifest : [])),
     );
     await deployAll("objects");
     await deployAll("autoscalers");
 
-    const deployed = cast.filter(
-      ({ role, manifest }) =>
-        this.stored.get(role) === manifest && modeOf(manifest) !== "create" && !isInstalledOnce(manifest),
+    const deployed = versions.filter(
+      ({ pair, manifest }) =>
+        this.stored.get(pair) === manifest && modeOf(manifest) !== "create" && !isInstalledOnce(manifest),
     );
     const manifests = deployed.map(({ manifest }) => manifest);
     if (hasControllers) await awaitControllers(objects, manifests);
     await Promise.all(
-      deployed.map(async (part) => {
-        await this.standInFor(part);
-        if (part.role.head) this.record(part, (await this.send(part, { isDryRun: true })).observations);
+      deployed.map(async (version) => {
+        await this.standInFor(version);
+        if (version.pair.head) this.record(version, (await this.send(version, { isDryRun: true })).observations);
       }),
     );
   }
 
   /** A real write gets the same answer as a dry run of it, so the first deploy is asked only once. */
-  private async deploy(part: Part): Promise<void> {
-    const { role, manifest } = part;
-    const { objects, stage, analysis } = this.setting;
+  private async deploy(version: Version): Promise<void> {
+    const { pair, manifest } = version;
+    const { objects, stage, analysis } = this.context;
     const unasked = this.versionFaultOf(manifest) ?? inPlaceOfRequest(manifest, objects);
     if (unasked) {
-      this.record(part, [unasked]);
+      this.record(version, [unasked]);
       return;
     }
-    if (!stage.mayStore(manifest)) return this.tryWithoutStoring(part);
+    if (!stage.mayStore(manifest)) return this.tryWithoutStoring(version);
 
     const isUpdate = manifest.deployer.applier === "update";
-    const isUpgrade = this.stored.has(role);
-    const first = await this.send(part, {
+    const isUpgrade = this.stored.has(pair);
+    const first = await this.send(version, {
       deployer: isUpgrade && isInstalledOnce(manifest) ? byHand(manifest) : manifest.deployer,
       // Only a change tells that an object is new; otherwise an update is taken to find it in place.
-      insists: isUpdate && !isUpgrade && (manifest === role.before || !analysis.hasBase),
+      insists: isUpdate && !isUpgrade && (manifest === pair.before || !analysis.hasBase),
     });
-    this.record(part, first.observations);
-    // The story goes on as it would once the fault is dealt with, or it would hide the next one.
-    const canInsist = isUpdate || first.observations.some(({ outcome }) => outcome === "conflict");
-    const insistence = this.hasInstances(role) ? { deployer: byHand(manifest) } : canInsist ? {} : undefined;
-    if (first.isStored || (insistence && (await this.send(part, { ...insistence, insists: true })).isStored))
-      this.stored.set(role, manifest);
+    this.record(version, first.observations);
+    // Go on as if the fault had been dealt with, or it would hide the next one.
+    const isNeededCrd = this.hasInstances(pair);
+    const canInsist = isNeededCrd || isUpdate || first.observations.some(({ outcome }) => outcome === "conflict");
+    const deployer = isNeededCrd ? byHand(manifest) : manifest.deployer;
+    const last = !first.isStored && canInsist ? await this.send(version, { deployer, insists: true }) : first;
+    if (last.isStored) this.stored.set(pair, manifest);
   }
 
   /** Who owns what here says nothing about the user's cluster, so only a refusal counts. */
-  private async tryWithoutStoring(part: Part): Promise<void> {
-    const { role, manifest } = part;
-    const { observations } = await this.send(part, { isDryRun: true, insists: true });
+  private async tryWithoutStoring(version: Version): Promise<void> {
+    const { pair, manifest } = version;
+    const { observations } = await this.send(version, { isDryRun: true, insists: true });
     const refusals = observations.filter(({ outcome }) => outcome !== "reset");
-    const isEdited = manifest.kind === "Pod" && role.before && !isSameValue(role.before.body.spec, manifest.body.spec);
+    const isEdited = manifest.kind === "Pod" && pair.before && !isSameValue(pair.before.body.spec, manifest.body.spec);
     const reason = "no Pod is stored there, so it is unknown whether the running one may change in this way";
-    this.record(part, isEdited ? [...refusals, gapIn(manifest, reason)] : refusals);
+    this.record(version, isEdited ? [...refusals, gapIn(manifest, reason)] : refusals);
   }
 
   /** The repository's own CRD is in place, and does not serve the object's version. */
   private versionFaultOf(manifest: Manifest): Observation | undefined {
-    const { objects, analysis } = this.setting;
+    const { objects, analysis } = this.context;
     const definition = objects.resourceOf(manifest) ? undefined : analysis.definitionOf(manifest);
     const served = definition && [...this.stored.values()].includes(definition) ? objects.versionsOf(manifest) : [];
     return served.length > 0 ? unservedVersion(manifest, served) : undefined;
   }
 
-  private send({ role, manifest }: Part, options: Partial<Question>): Promise<Answer> {
+  private send({ pair, manifest }: Version, options: Partial<Question>): Promise<Answer> {
     const disarmed = ({ groupKind, body }: Manifest): Question["body"] =>
-      disarm(groupKind, body, { hasInstances: this.hasInstances(role) });
-    const previous = this.stored.get(role);
-    return ask(this.setting.objects, {
+      disarm(groupKind, body, { hasInstances: this.hasInstances(pair) });
+    const previous = this.stored.get(pair);
+    return ask(this.context.objects, {
       manifest,
       deployer: manifest.deployer,
       body: disarmed(manifest),
       previous: previous && disarmed(previous),
-      claims: this.setting.analysis.claimsOn(manifest),
+      claims: this.context.analysis.claimsOn(manifest),
       isDryRun: false,
       isThrowaway: true,
       ...options,
     });
   }
 
-  private hasInstances({ head }: Role): boolean {
+  private hasInstances({ head }: Pair): boolean {
     return head !== undefined && this.usedDefinitions.has(head);
   }
 
-  private record({ role, manifest }: Part, observations: readonly Observation[]): void {
+  private record({ pair, manifest }: Version, observations: readonly Observation[]): void {
     const earlier = this.seen.get(manifest) ?? [];
     const fresh = observations
       .filter((observation) => !earlier.some((other) => isSameObservation(other, observation)))
       .map((observation) =>
-        "manager" in observation && this.standIns.get(role)?.includes(observation.manager ?? "")
+        "manager" in observation && this.standIns.get(pair)?.includes(observation.manager ?? "")
           ? { ...observation, isStandIn: true }
           : observation,
       );
     this.seen.set(manifest, [...earlier, ...fresh]);
   }
 
-  private async standInFor({ role, manifest }: Part): Promise<void> {
-    for (const claim of this.setting.analysis.claimsOn(manifest)) {
+  private async standInFor({ pair, manifest }: Version): Promise<void> {
+    for (const claim of this.context.analysis.claimsOn(manifest)) {
       // Where the change drops the field, the dangerous history is the one in which the controller has not yet written.
       const isDropped =
-        role.head && valueAt(manifest.body, claim.path) != null && valueAt(role.head.body, claim.path) == null;
-      if (!isDropped && (await standIn(this.setting.objects, claim)))
-        this.standIns.set(role, [...(this.standIns.get(role) ?? []), managerOf(claim)]);
+        pair.head && valueAt(manifest.body, claim.path) != null && valueAt(pair.head.body, claim.path) == null;
+      if (!isDropped && (await standIn(this.context.objects, claim)))
+        this.standIns.set(pair, [...(this.standIns.get(pair) ?? []), managerOf(claim)]);
     }
   }
 }

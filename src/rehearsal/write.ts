@@ -86,7 +86,7 @@ async function sendOnce(objects: Objects, write: Write): Promise<Exchange> {
       },
     });
   if (mode === "apply") {
-    // These two get past the server's check for conflicts.
+    // A dropped count and `stringData` change live values without a conflict, so only a comparison shows it.
     const mayOverwrite = dropsCount(previous, body) || [previous, body].some((object) => object?.stringData);
     const live = mayOverwrite ? await objects.get(manifest) : undefined;
     return { live, response: await request("PATCH", body, insists) };

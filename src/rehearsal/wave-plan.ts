@@ -6,8 +6,8 @@ import { identityOf, type Manifest } from "../deployment/unit.js";
 import { groupKindOf } from "../kubernetes/kinds.js";
 import { listAt, textAt, valueAt } from "../manifest/value.js";
 
-/** One object through the change. At least one of the two is present. */
-export interface Role {
+/** One object at the head and at the base. At least one of the two is present. */
+export interface Pair {
   readonly head?: Manifest;
   readonly before?: Manifest;
 }
@@ -17,38 +17,38 @@ export const HPA = "HorizontalPodAutoscaler.autoscaling";
 /** Something of which a cluster has only one, and who needs it. */
 type Hold = readonly [thing: string, holder: unknown];
 
-export function planWaves(manifests: readonly Manifest[], analysis: Analysis): Role[][] {
+export function planWaves(manifests: readonly Manifest[], analysis: Analysis): Pair[][] {
   const { counterpartOf, claimsOn, definitionOf } = analysis;
-  const roleOf = memoize((head: Manifest): Role => ({ head, before: counterpartOf(head) }));
-  const removedRole = memoize((before: Manifest): Role => ({ before }));
+  const pairOf = memoize((head: Manifest): Pair => ({ head, before: counterpartOf(head) }));
+  const removedPair = memoize((before: Manifest): Pair => ({ before }));
   // Other controllers are not running, so their objects need not be there.
   const autoscalersOf = (manifest: Manifest | undefined): Manifest[] =>
     (manifest ? claimsOn(manifest) : []).flatMap(({ source }) =>
       source?.manifest.groupKind === HPA ? source.manifest : [],
     );
 
-  const waves: { roles: Set<Role>; holders: Map<string, unknown> }[] = [];
+  const waves: { pairs: Set<Pair>; holders: Map<string, unknown> }[] = [];
   for (const manifest of manifests) {
-    const role = roleOf(manifest);
+    const pair = pairOf(manifest);
     const supporters = [...autoscalersOf(manifest), definitionOf(manifest)].flatMap((other) =>
-      other ? roleOf(other) : [],
+      other ? pairOf(other) : [],
     );
-    const removed = autoscalersOf(role.before).filter((old) => !supporters.some(({ before }) => before === old));
-    const roles = [role, ...supporters, ...removed.map(removedRole)];
-    const holds = [...roles.flatMap(holdsOf), ...targetHold(manifest)];
+    const removed = autoscalersOf(pair.before).filter((old) => !supporters.some(({ before }) => before === old));
+    const pairs = [pair, ...supporters, ...removed.map(removedPair)];
+    const holds = [...pairs.flatMap(holdsOf), ...targetHold(manifest)];
     let wave = waves.find(({ holders }) => holds.every(([thing, holder]) => (holders.get(thing) ?? holder) === holder));
-    if (!wave) waves.push((wave = { roles: new Set(), holders: new Map() }));
-    for (const member of roles) wave.roles.add(member);
+    if (!wave) waves.push((wave = { pairs: new Set(), holders: new Map() }));
+    for (const member of pairs) wave.pairs.add(member);
     for (const [thing, holder] of holds) wave.holders.set(thing, holder);
   }
-  return waves.map(({ roles }) => [...roles]);
+  return waves.map(({ pairs }) => [...pairs]);
 
   /** An autoscaler must not meet a namesake of its target from another environment. */
   function targetHold(manifest: Manifest): Hold[] {
     const target = scaleTargetOf(manifest);
     if (!target) return [];
     const [meant] = manifest.unit.nearest(manifest, target).items;
-    return [[identityOf(target), roleOf(meant ?? manifest)]];
+    return [[identityOf(target), pairOf(meant ?? manifest)]];
   }
 }
 
@@ -65,8 +65,8 @@ export function scaleTargetOf({
     : undefined;
 }
 
-function holdsOf(role: Role): Hold[] {
-  return [role.head, role.before].flatMap((manifest): Hold[] => {
+function holdsOf(pair: Pair): Hold[] {
+  return [pair.head, pair.before].flatMap((manifest): Hold[] => {
     if (!manifest) return [];
     const { unit, home, kind, body } = manifest;
     const environment = unit.type === "plain" ? posix.dirname(home) : unit.id;
@@ -75,12 +75,12 @@ function holdsOf(role: Role): Hold[] {
       ...listAt(body, "spec", "ports").map((port) => valueAt(port, ["nodePort"])),
     ];
     return [
-      [identityOf(manifest), role],
+      [identityOf(manifest), pair],
       ...(kind === "Service" ? addresses.filter((address) => address && address !== "None") : []).map(
-        (address): Hold => [JSON.stringify(address), role],
+        (address): Hold => [JSON.stringify(address), pair],
       ),
       // Any free volume of its class may be bound to a claim.
-      ...(kind.startsWith("PersistentVolume") && manifest === role.head
+      ...(kind.startsWith("PersistentVolume") && manifest === pair.head
         ? [[`volumes ${textAt(body, "spec", "storageClassName") ?? ""}`, environment] as const]
         : []),
     ];
