@@ -8,11 +8,12 @@ import { withTestimony } from "../check/testimony.js";
 import { groupBy, lazy } from "../collections.js";
 import { identityOf, type Manifest } from "../deployment/unit.js";
 import { Shape } from "../kubernetes/shape.js";
+import { REPLICAS } from "../kubernetes/workloads.js";
 import { isSamePath, type Path, startsWith, textAt } from "../manifest/value.js";
 import type { SnapshotUse } from "../report/finding.js";
 import { code } from "../words.js";
 import { afterHandover } from "./handover.js";
-import { predictLeftovers } from "./leftovers.js";
+import { predictLeftBehind } from "./left-behind.js";
 import type { Snapshot } from "./load.js";
 import { predictClashes } from "./predict.js";
 import type { Situation } from "./standing.js";
@@ -73,8 +74,8 @@ function resultsIn(situation: Situation, { claimsOn }: Analysis): Result[] {
     const own = { ...situation, manifest: sent, before: earlier };
     // That a controller's field or the count outlives its line is the point of deleting the line.
     const isMeant = (path: Path): boolean =>
-      isSamePath(path, ["spec", "replicas"]) || claimsOn(manifest).some((claim) => startsWith(path, claim.path));
-    return [...predictClashes(own), ...predictLeftovers(own).filter(({ path }) => !isMeant(path))].map((clash) => ({
+      isSamePath(path, REPLICAS) || claimsOn(manifest).some((claim) => startsWith(path, claim.path));
+    return [...predictClashes(own), ...predictLeftBehind(own).filter(({ path }) => !isMeant(path))].map((clash) => ({
       ...clash,
       manifest: version,
     }));

@@ -133,7 +133,7 @@ function queriesFor(resources: readonly Resource[], { declared, namespaces }: Ex
   });
 }
 
-/** Resolves to why the kind could not be read, if so. Any failure that may pass ends the export. */
+/** Resolves to why the kind could not be read, if so. Any failure but a lack of rights ends the export. */
 async function read(
   api: ApiClient,
   { resource, namespace, names }: Query,

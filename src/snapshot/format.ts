@@ -97,7 +97,7 @@ export function encodeSnapshot(header: Header, records: ReadonlyMap<string, stri
   ].join("\n");
 }
 
-/** Reads the header, and finds each object's line without parsing it. Nothing if the file was laid out anew. */
+/** Reads the header, and finds each object's line without parsing it. Nothing if the file was reformatted. */
 export function indexSnapshot(text: string): { header: Value; objects: Map<string, () => Value> } | undefined {
   const opening = /^"objects":\{\r?\n/m.exec(text);
   if (!opening || !/\n\}\}\s*$/.test(text.slice(-20))) return undefined;

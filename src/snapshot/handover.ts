@@ -5,7 +5,7 @@ import { spell } from "../kubernetes/field-path.js";
 import { isDeployTool } from "../kubernetes/managed-fields.js";
 import { valueAt } from "../manifest/value.js";
 import { code } from "../words.js";
-import { keepersOf } from "./leftovers.js";
+import { keepersOf } from "./left-behind.js";
 import type { Situation } from "./standing.js";
 
 export function afterHandover(verdict: Verdict, situation: Situation): Verdict[] {

@@ -89,8 +89,9 @@ export async function findInCluster({ kind, name, namespace }: Wanted, api: ApiC
         resources.map((known) => known.kind.toLowerCase()),
       ),
     );
-  if (!isAddressable(name) || !isAddressable(namespace ?? "default"))
-    throw new SetupError(`"${name}" is not the name of an object.`);
+  if (!isAddressable(name)) throw new SetupError(`"${name}" is not the name of an object.`);
+  if (namespace !== undefined && !isAddressable(namespace))
+    throw new SetupError(`"${namespace}" is not the name of a namespace.`);
   const response = await api.request("GET", objectPath(resource, { name, namespace }));
   if (!response.ok || !isMapping(response.body)) {
     const hint =

@@ -55,18 +55,19 @@ export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Rec
     if (!keepsSecrets && isSecret(object, field)) return WITHHELD;
     const { value, shape: own } = valueOfField(object, field, shape);
     if (value === undefined) return ABSENT;
+    return markOf(value, field, identity, isGranular(value, field, own) ? "granular" : "whole");
+  }
+
+  /** Whether the value's entries are owned one by one. */
+  function isGranular(value: Value, field: FieldPath, own: Shape | undefined): boolean {
+    const isInCustomKind = shape?.isCustom === true;
     // An open map that an apply has emptied is stored as null, and takes new entries as an empty one does.
-    if (value === null && shape?.isCustom && !own?.type) return markOf(value, field, identity, "granular");
-    // Without a schema, only the other fields show what is owned entry by entry. Where a CRD leaves a map open, it is.
-    const isGranular =
-      typeof value === "object" &&
-      value !== null &&
-      (parents.has(spell(field)) ||
-        (own?.type
-          ? !own.isAtomic
-          : typeof field.at(-1) === "object" ||
-            (isMapping(value) && (shape?.isCustom === true || childrenOf(value).length === 0))));
-    return markOf(value, field, identity, isGranular ? "granular" : "whole");
+    if (value === null) return isInCustomKind && !own?.type;
+    if (typeof value !== "object") return false;
+    if (parents.has(spell(field))) return true;
+    if (own?.type) return !own.isAtomic;
+    // No schema says. It holds for a list item, for a map that a CRD leaves open, and for an empty map.
+    return typeof field.at(-1) === "object" || (isMapping(value) && (isInCustomKind || childrenOf(value).length === 0));
   }
 
   const owners = ownership

@@ -8,15 +8,12 @@ import { lintIn } from "../support/cli.js";
 import { useControlPlane } from "../support/cluster.js";
 import { deployment } from "../support/manifests.js";
 import { createFolder } from "../support/repo.js";
+import { createAuditLog } from "./support/audit-log.js";
 import { execPlugin, kubeconfigFor, Machine } from "./support/machine.js";
 
 const CONFIG_MAPS = "/api/v1/namespaces/default/configmaps";
-const rules = [{ level: "Metadata", users: ["admin"], omitStages: ["ResponseComplete"] }];
-const audit = createFolder({ policy: JSON.stringify({ apiVersion: "audit.k8s.io/v1", kind: "Policy", rules }) });
-const server = useControlPlane({
-  controllers: false,
-  apiServerArgs: [`--audit-policy-file=${audit.path("policy")}`, `--audit-log-path=${audit.path("log")}`],
-});
+const audit = createAuditLog({ users: ["admin"] });
+const server = useControlPlane({ controllers: false, apiServerArgs: audit.apiServerArgs });
 
 let machine: Machine;
 beforeEach(() => void (machine = new Machine(["kubectl"])));
@@ -90,7 +87,7 @@ describe("connecting", () => {
 
 test("the client sends reads and dry runs, and nothing else", async () => {
   const cluster = await machine.open({ target: "cluster", kubeconfig: kubeconfig() });
-  const logged = audit.read("log").length;
+  const logged = audit.requests().length;
   const body = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "draft" } };
   const query = { dryRun: "All", fieldManager: "test" };
   const draft = `${CONFIG_MAPS}/draft`;
@@ -109,12 +106,7 @@ test("the client sends reads and dry runs, and nothing else", async () => {
   for (const refusal of refusals)
     expect(refusal).toMatchObject({ reason: { message: expect.stringContaining("not a dry run") } });
   expect([dryRun.status, read.status]).toEqual([201, 404]);
-  const received = audit
-    .read("log")
-    .slice(logged)
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
+  const received = audit.requests().slice(logged);
   expect(received.filter(({ verb }) => verb !== "get").map(({ requestURI }) => requestURI)).toEqual([
     `${draft}?dryRun=All&fieldManager=test`,
   ]);

@@ -1,10 +1,11 @@
 import { describe, expect, test } from "@jest/globals";
+import { createAuditLog, WRITES } from "../cluster/support/audit-log.js";
 import { useListener } from "../support/listener.js";
 import { autoscaler, deployment, joinDocuments } from "../support/manifests.js";
 import { createFolder } from "../support/repo.js";
-import { answers, object, createAuditLog, useThrowaway, widget, widgets } from "./support.js";
+import { answers, object, useThrowaway, widget, widgets } from "./support.js";
 
-const audit = createAuditLog();
+const audit = createAuditLog({ verbs: WRITES });
 const throwaway = useThrowaway({ apiServerArgs: audit.apiServerArgs });
 
 const inBoth = (make) => ({ "prod/a.yaml": make("prod"), "staging/a.yaml": make("staging") });
@@ -106,7 +107,7 @@ describe("a manifest cannot make the cluster act", () => {
       expect(answers(report)).toEqual(["a.yaml:2 notice", ...nameless]);
     }
 
-    const writes = audit.writes().filter(({ objectRef }) => objectRef?.resource === "pods");
+    const writes = audit.requests().filter(({ objectRef }) => objectRef?.resource === "pods");
     expect(writes).not.toHaveLength(0);
     expect(writes.filter(({ requestURI }) => !requestURI.includes("dryRun=All"))).toEqual([]);
   });
@@ -163,7 +164,7 @@ describe("a manifest cannot make the cluster act", () => {
     );
     expect(answers(await throwaway.rehearse(text))).toEqual([]);
     expect(folder.read("volume/file")).toBe("kept");
-    const podWrites = audit.writes().filter(({ requestURI }) => /\/pods$/.test(requestURI));
+    const podWrites = audit.requests().filter(({ requestURI }) => /\/pods$/.test(requestURI));
     expect(podWrites).toEqual([]);
   });
 });

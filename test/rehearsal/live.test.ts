@@ -1,12 +1,13 @@
 import { beforeAll, expect, test } from "@jest/globals";
 import { APPLIER_NAMES } from "../../src/kubernetes/appliers.js";
+import { createAuditLog, WRITES } from "../cluster/support/audit-log.js";
 import { lintIn } from "../support/cli.js";
 import { useControlPlane } from "../support/cluster.js";
 import { autoscaler, deployment, joinDocuments } from "../support/manifests.js";
 import { createChange, createFolder } from "../support/repo.js";
-import { answers, createAuditLog, object, shell, widget, widgets } from "./support.js";
+import { answers, object, shell, widget, widgets } from "./support.js";
 
-const audit = createAuditLog();
+const audit = createAuditLog({ verbs: WRITES });
 const server = useControlPlane({ controllers: false, apiServerArgs: audit.apiServerArgs });
 
 const secret = (password) => object("v1 Secret", "{name: login}", "stringData:", `  password: ${password}`);
@@ -69,10 +70,10 @@ test("the audit log shows nothing but dry runs, under every applier", async () =
     object("v1 ConfigMap", "{generateName: a-}"),
     object("v1 ConfigMap", "{name: a, namespace: fresh}"),
   );
-  const logged = audit.writes().length;
+  const logged = audit.requests().length;
   for (const applier of APPLIER_NAMES) await dryRun(deployment({ replicas: 2 }), head, applier);
 
-  const ours = audit.writes().filter(({ user }, index) => index >= logged && user.username === "admin");
+  const ours = audit.requests().filter(({ user }, index) => index >= logged && user.username === "admin");
   expect(new Set(ours.map(({ verb }) => verb))).toEqual(new Set(["create", "update", "patch"]));
   expect(ours.filter(({ requestURI }) => !/[?&]dryRun=All(&|$)/.test(requestURI))).toEqual([]);
 });

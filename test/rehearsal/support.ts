@@ -112,19 +112,3 @@ export function shell(server: TestCluster, folder: Folder, script: string, helm:
 }
 
 export const CHART = "{apiVersion: v2, name: demo, version: 1.0.0}";
-
-/** The server's own record of the writes that it is asked for. */
-export function createAuditLog() {
-  const rules = [{ level: "Metadata", verbs: ["create", "update", "patch", "delete", "deletecollection"] }];
-  const policy = { apiVersion: "audit.k8s.io/v1", kind: "Policy", omitStages: ["ResponseComplete"], rules };
-  const folder = createFolder({ policy: JSON.stringify(policy) });
-  return {
-    apiServerArgs: [`--audit-policy-file=${folder.path("policy")}`, `--audit-log-path=${folder.path("log")}`],
-    writes: () =>
-      folder
-        .read("log")
-        .split("\n")
-        .slice(0, -1)
-        .map((line) => JSON.parse(line)),
-  };
-}

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "@jest/globals";
+import { createAuditLog } from "../cluster/support/audit-log.js";
 import { object, shell, withContainer } from "../rehearsal/support.js";
 import { lintIn, runCli } from "../support/cli.js";
 import { useControlPlane } from "../support/cluster.js";
@@ -12,12 +13,8 @@ import { createFolder } from "../support/repo.js";
 import { configMap, verdicts } from "./support.js";
 
 const FILE = "ssa-lint.snapshot.json";
-const rules = [{ level: "Metadata", users: ["admin"], omitStages: ["ResponseComplete"] }];
-const audit = createFolder({ policy: JSON.stringify({ apiVersion: "audit.k8s.io/v1", kind: "Policy", rules }) });
-const server = useControlPlane({
-  controllers: false,
-  apiServerArgs: [`--audit-policy-file=${audit.path("policy")}`, `--audit-log-path=${audit.path("log")}`],
-});
+const audit = createAuditLog({ users: ["admin"] });
+const server = useControlPlane({ controllers: false, apiServerArgs: audit.apiServerArgs });
 
 const secret = (name, values) =>
   object("v1 Secret", `{name: ${name}, annotations: {copy: planted-note}, labels: {data-hash: planted-sum}}`, values);
@@ -83,14 +80,9 @@ test("by default it records the declared objects that exist, and only the time d
 });
 
 test("--all pages through the namespaces given, with get and list alone", () => {
-  const logged = audit.read("log").length;
+  const logged = audit.requests().length;
   const { folder } = exportOf("", "--all", "--namespace", "crowd");
-  const requests = audit
-    .read("log")
-    .slice(logged)
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
+  const requests = audit.requests().slice(logged);
   expect(new Set(requests.map(({ verb }) => verb))).toEqual(new Set(["get", "list"]));
   expect(requests.filter(({ requestURI }) => requestURI.includes("crowd/configmaps?"))).toHaveLength(2);
   expect(objectsIn(folder).filter((identity) => identity.startsWith("ConfigMap/"))).toHaveLength(260);
@@ -152,6 +144,7 @@ test("owners shows the same from a cluster and from a snapshot, and no value", (
 test.each([
   [["owners", "cm/c1"], "Name another with --namespace"],
   [["owners", "deploymnet/web"], 'Did you mean "deployment"?'],
+  [["owners", "cm/web", "-n", "a/b"], '"a/b" is not the name of a namespace'],
   [["owners", "web"], "name one object"],
   [["snapshot"], "no Kubernetes object here"],
   [["snapshot", "--all", "-n", "a/b"], "not the name of a namespace"],

@@ -17,7 +17,7 @@ export function keepersOf(field: FieldPath, situation: Situation): Owner[] {
 }
 
 /** Fields that are gone from the manifest, and stay in the cluster because another manager owns them. */
-export function predictLeftovers(situation: Situation): Clash[] {
+export function predictLeftBehind(situation: Situation): Clash[] {
   const { manifest, before, record, shape, identity } = situation;
   if (!isServerSide(manifest.deployer.applier)) return [];
   const fieldsOf = (test: (owner: Owner) => boolean): Set<string> =>
