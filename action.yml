@@ -45,7 +45,7 @@ inputs:
   cluster-on-forks:
     description: Whether a pull request from a fork may be dry-run on your cluster. true or false (default).
   timeout:
-    description: The seconds that the run may take. 600 by default.
+    description: The seconds that checking may take. 600 by default.
   review:
     description: 'Whether to comment on a pull request. true (default) or false. Needs "pull-requests: write".'
   check:
