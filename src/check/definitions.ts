@@ -1,8 +1,8 @@
-import { lazy, memoize, memoizeWeakly } from "../collections.js";
-import { BatchIndex } from "../deployment/batches.js";
+import { groupBy, lazy, memoize } from "../collections.js";
+import { type Batch, BatchIndex } from "../deployment/batches.js";
 import type { Manifest, Unit } from "../deployment/unit.js";
 import { CRD, groupOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
-import { type Mapping, textAt } from "../manifest/value.js";
+import { textAt } from "../manifest/value.js";
 import { FolderIndex } from "../source/folders.js";
 
 /** Finds the CRD of a custom resource. */
@@ -13,34 +13,42 @@ export type Definitions = (manifest: Manifest) => Manifest | undefined;
  * `catalog` has them as written, for those whose unit the change gave no cause to render.
  */
 export function definitionsIn(units: readonly Unit[], catalog?: Unit): Definitions {
-  const deployed = BatchIndex.over(units.filter(({ trial }) => !trial));
-  const written = BatchIndex.over(catalog ? [catalog] : []);
+  const [deployed, written] = [finderIn(units.filter(({ trial }) => !trial)), finderIn(catalog ? [catalog] : [])];
   const copiesOf = memoize((groupKind: string) => {
-    const rendered = copiesIn(deployed, groupKind);
-    const copies = rendered.length > 0 ? rendered : copiesIn(written, groupKind);
-    return { copies, index: lazy(() => new FolderIndex(copies, ({ home }) => home)) };
+    if (!isCustomKind(groupKind)) return undefined;
+    const rendered = deployed(groupKind);
+    const copies = rendered.length > 0 ? rendered : written(groupKind);
+    return copies.length > 0 ? { copies, index: new FolderIndex(copies, ({ home }) => home) } : undefined;
   });
   return ({ groupKind, home, unit }) => {
-    if (!isCustomKind(groupKind)) return undefined;
-    const { copies, index } = copiesOf(groupKind);
+    const found = copiesOf(groupKind);
+    if (!found) return undefined;
+    const { copies, index } = found;
     return (
       (unit.type === "plain" ? undefined : copies.find((copy) => copy.unit === unit)) ??
-      index().nearest(home)[0] ??
+      index.nearest(home)[0] ??
       copies[0]
     );
   };
 }
 
-function copiesIn(index: BatchIndex, groupKind: string): Manifest[] {
-  const [kind, group] = [kindOf(groupKind), groupOf(groupKind)];
-  return index
-    .select(kindOf(CRD), ({ text, isSubject }) => isSubject || (text.includes(group) && text.includes(kind)))
-    .filter(({ body }) => definedKindOf(body) === groupKind);
+/** Finds the CRDs for a kind. A CRD is long, so one that is no subject is parsed only if it has the right words. */
+function finderIn(units: readonly Unit[]): (groupKind: string) => readonly Manifest[] {
+  const index = BatchIndex.over(units);
+  const ofSubjects = lazy(() => groupBy(index.select(kindOf(CRD), ({ isSubject }) => isSubject), definedKindOf));
+  return (groupKind) => {
+    const words = [groupOf(groupKind), kindOf(groupKind)];
+    const isWorthParsing = (batch: Batch): boolean => batch.isSubject || words.every((word) => batch.text.includes(word));
+    return index.holdsOnlySubjects(kindOf(CRD))
+      ? (ofSubjects().get(groupKind) ?? [])
+      : index.select(kindOf(CRD), isWorthParsing).filter((crd) => definedKindOf(crd) === groupKind);
+  };
 }
 
-const definedKindOf = memoizeWeakly((crd: Mapping) =>
-  crd.sops === undefined ? `${textAt(crd, "spec", "names", "kind") ?? ""}.${textAt(crd, "spec", "group") ?? ""}` : "",
-);
+function definedKindOf({ body }: Manifest): string | undefined {
+  const [kind, group] = [textAt(body, "spec", "names", "kind"), textAt(body, "spec", "group")];
+  return kind && group && body.sops === undefined ? `${kind}.${group}` : undefined;
+}
 
 export function instancesOf(crds: readonly Manifest[], units: readonly Unit[], definitionOf: Definitions): Manifest[] {
   return crds.flatMap((crd) =>

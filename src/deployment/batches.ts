@@ -15,6 +15,8 @@ const MOST_SEARCHES = 12;
 /** A name that stands in the text as it is, unless the text has an escape. YAML spells a boolean in other ways too. */
 const PLAIN_NAME = /^(?!true$|false$)[a-z][\w.:-]*$/;
 
+const NONE: readonly Manifest[] = [];
+
 export class BatchIndex {
   constructor(readonly all: () => readonly Batch[]) {}
 
@@ -42,25 +44,29 @@ export class BatchIndex {
     const unsure = new Set(
       this.byKind()
         .get(undefined)
-        ?.filter((batch) => maySpell(batch, kind)),
+        ?.filter(({ text }) => spells(text, kind)),
     );
     return unsure.size === 0
       ? (this.byKind().get(kind) ?? [])
       : this.all().filter((batch) => batch.kind === kind || unsure.has(batch));
   });
 
+  readonly holdsOnlySubjects = memoize((kind: string) => this.mayHold(kind).every(({ isSubject }) => isSubject));
+
   private readonly namesOf = memoize((kind: string) => {
     const byName = lazy(() => groupBy(this.ofKind(kind), ({ name }) => name));
-    let searches = this.mayHold(kind).every(({ isSubject }) => isSubject) ? 0 : MOST_SEARCHES;
-    return memoize((name: string): readonly Manifest[] =>
+    const indexed = (name: string): readonly Manifest[] => byName().get(name) ?? NONE;
+    if (this.holdsOnlySubjects(kind)) return indexed;
+    let searches = MOST_SEARCHES;
+    return memoize((name: string) =>
       searches-- > 0 && PLAIN_NAME.test(name)
-        ? this.select(kind, (batch) => maySpell(batch, name)).filter((manifest) => manifest.name === name)
-        : (byName().get(name) ?? []),
+        ? this.select(kind, ({ text, isSubject }) => isSubject || spells(text, name)).filter((manifest) => manifest.name === name)
+        : indexed(name),
     );
   });
 }
 
-export function maySpell({ text, isSubject }: Batch, word: string): boolean {
-  // A subject is parsed anyway, and a renderer may have changed it since it was text.
-  return isSubject || text.includes(word) || text.includes("\\");
+/** Errs towards yes, as an escape can stand for any letter. */
+function spells(text: string, word: string): boolean {
+  return text.includes(word) || text.includes("\\");
 }

@@ -54,8 +54,15 @@ export function parseValue(text: string, sharers = 1): Value {
   const json = /^\s*\{/.test(text) ? parseJson(text) : undefined;
   const mergesBefore = mergeCount;
   const value = json ?? parseYaml(text);
-  const isAsWritten = json === undefined && mergeCount === mergesBefore && !hasAliases(text) && !/\{\s*\{/.test(text);
-  return isAsWritten ? value : expand(value, text, sharers);
+  const isAsWritten = json === undefined && mergeCount === mergesBefore && !hasAliases(text);
+  return isAsWritten && !(/\{\s*\{/.test(text) && hasMapAsKey(value)) ? value : expand(value, text, sharers);
+}
+
+/** This is how js-yaml spells the key in `{{ name }}`. */
+const MAP_AS_KEY = "[object Object]";
+
+function hasMapAsKey(value: Value): boolean {
+  return typeof value === "object" && value !== null && (MAP_AS_KEY in value || Object.values(value).some(hasMapAsKey));
 }
 
 /** Errs towards yes: some word follows both an `&` and a `*`. */
@@ -137,8 +144,7 @@ function expand(root: Value, text: string, sharers: number): Value {
 
   function entriesOf(mapping: Mapping): [string, Value][] {
     return Object.entries(mapping).flatMap(([key, child]): [string, Value][] => {
-      // This is how js-yaml spells the key in `{{ name }}`.
-      if (key === "[object Object]")
+      if (key === MAP_AS_KEY)
         throw new ParseError("a map is used as a key", text.search(/\{(?<=(?:^|[:-] +).)\s*\{/m));
       characters -= key.length;
       if (!key.startsWith(MERGE_MARK)) return [[key, copy(child)]];

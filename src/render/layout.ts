@@ -1,6 +1,6 @@
 // Which files are deployed as they stand, and which belong to a chart or a kustomization.
 import { posix } from "node:path";
-import { lazy } from "../collections.js";
+import { lazy, memoize } from "../collections.js";
 import { textAt } from "../manifest/value.js";
 import { ancestorsOf } from "../source/folders.js";
 import { type Chart, chartsOf, familyOf, hasChart } from "./helm/chart.js";
@@ -22,7 +22,7 @@ export class Layout {
   charts(): Chart[] {
     const { revision, reads } = this.context;
     const graph = graphOf(revision);
-    const paths = [...revision.files.keys()].filter((path) => posix.basename(path) === "Chart.yaml" && reads(path));
+    const paths = revision.pathsNamed(["Chart.yaml"]).filter(reads);
     const all = paths.flatMap((path) => chartsOf(revision)(posix.dirname(path)) ?? []);
     const inflated = new Set(
       graph.layers().flatMap((layer) => graph.linksOf(layer).charts.map(({ folder }) => folder)),
@@ -45,18 +45,22 @@ export class Layout {
   }
 
   belongingOf(path: string): Belonging {
-    const { listed, folders } = this.kustomized();
-    if (listed.has(path)) return { type: "input" };
+    if (this.kustomized().listed.has(path)) return { type: "input" };
     const ancestors = ancestorsOf(path);
-    const chart = ancestors.find((folder) => hasChart(this.context.revision, folder));
+    const { chart, owner } = this.surroundingsOf(ancestors);
     const inChart = chart === undefined ? "" : posix.relative(chart, path);
     if (chart !== undefined && inChart.startsWith("crds/")) return { type: "chart-crd", chart };
     if (/^(?:templates\/|ci\/|values[^/]*$)/.test(inChart)) return { type: "input" };
-    const owner = ancestors.find((folder) => folders.has(folder));
     // A kustomization at the root would otherwise hide every other manifest in the repository.
     const isOwned = owner !== undefined && (owner !== "." || ancestors[0] === "." || /patch/i.test(path));
     return isOwned ? { type: "unlisted" } : { type: "plain", isInChart: chart !== undefined };
   }
+
+  /** The files of one folder share their list of ancestors. */
+  private readonly surroundingsOf = memoize((ancestors: readonly string[]) => ({
+    chart: ancestors.find((folder) => hasChart(this.context.revision, folder)),
+    owner: ancestors.find((folder) => this.kustomized().folders.has(folder)),
+  }));
 
   private readonly kustomized = lazy(() => {
     const graph = graphOf(this.context.revision);

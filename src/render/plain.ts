@@ -11,21 +11,40 @@ import { SourceFile } from "../source/file.js";
 import { walk } from "../source/working-tree.js";
 import { batchesIn, candidatesIn, hasManifestExtension, obstaclesIn } from "./files.js";
 import { withKappRules } from "./kapp-rules.js";
-import type { Layout } from "./layout.js";
+import type { Belonging, Layout } from "./layout.js";
 import type { Obstacle, RenderContext, Rendering } from "./rendering.js";
 
+interface Member {
+  readonly path: string;
+  readonly file: SourceFile;
+  readonly belonging: Belonging;
+}
+
 /** The loose pool of plain files, and each chart's `crds/`. `covered` has the files and charts that a deployer applies. */
-export function renderPlain(
-  context: RenderContext,
-  layout: Layout,
-  covered: ReadonlyMap<string, Detected> = new Map(),
-): Rendering {
-  const { revision, reads, isNamed, isSubject, deployerAt } = context;
-  const files = [...revision.files]
-    .filter(([path]) => (hasManifestExtension(path) || isNamed(path)) && reads(path) && !covered.has(path))
-    .map(([path, file]) => ({ path, file, belonging: layout.belongingOf(path) }));
+export function renderPlain(context: RenderContext, layout: Layout, covered: ReadonlyMap<string, Detected>): Rendering {
+  const { revision, reads, isNamed } = context;
+  const paths = [...revision.files.keys()].filter(
+    (path) => (hasManifestExtension(path) || isNamed(path)) && reads(path) && !covered.has(path),
+  );
+  const files = membersOf(paths, context, layout);
+  return { units: unitsOf(files, context, covered), obstacles: flatMap(files, (file) => obstaclesOf(file, context)) };
+}
+
+/** The units that these files alone make. */
+export function plainUnitsOf(paths: readonly string[], context: RenderContext, layout: Layout): Unit[] {
+  return unitsOf(membersOf(paths, context, layout), context, new Map());
+}
+
+function membersOf(paths: readonly string[], { revision }: RenderContext, layout: Layout): Member[] {
+  return flatMap(paths, (path) => {
+    const file = revision.files.get(path);
+    return file ? [{ path, file, belonging: layout.belongingOf(path) }] : [];
+  });
+}
+
+function unitsOf(files: readonly Member[], { isSubject, deployerAt }: RenderContext, covered: ReadonlyMap<string, Detected>): Unit[] {
   const deployed = files.filter(({ belonging }) => belonging.type === "plain" || belonging.type === "chart-crd");
-  const units = [
+  return [
     ...groupBy(deployed, ({ belonging }) => (belonging.type === "chart-crd" ? belonging.chart : undefined)),
   ].map(([chart, members]) => {
     const info =
@@ -43,15 +62,13 @@ export function renderPlain(
       ),
     );
   });
-  const obstacles = files.flatMap(({ path, file, belonging }): Obstacle[] => {
-    if (!isSubject(path) || belonging.type === "input") return [];
-    if (belonging.type === "unlisted") return context.hasBase || isNamed(path) ? unlisted(file) : [];
-    // A chart may pass any of its files to `tpl`.
-    return obstaclesIn(file).filter(
-      ({ type }) => type !== "template" || (belonging.type === "plain" && !belonging.isInChart),
-    );
-  });
-  return { units, obstacles };
+}
+
+function obstaclesOf({ path, file, belonging }: Member, { isSubject, isNamed, hasBase }: RenderContext): Obstacle[] {
+  if (!isSubject(path) || belonging.type === "input") return [];
+  if (belonging.type === "unlisted") return hasBase || isNamed(path) ? unlisted(file) : [];
+  // A chart may pass any of its files to `tpl`.
+  return obstaclesIn(file).filter(({ type }) => type !== "template" || (belonging.type === "plain" && !belonging.isInChart));
 }
 
 function unlisted(file: SourceFile): Obstacle[] {

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { groupBy } from "../collections.js";
 import type { Manifest, Unit } from "../deployment/unit.js";
 import { changedPaths, type Revision } from "../source/revision.js";
@@ -8,6 +9,7 @@ import { type Found, mentionsDeployer } from "./gitops/discover.js";
 import { addReleases } from "./gitops/helm-release.js";
 import { rivalsOf } from "./gitops/rivals.js";
 import { shortlist } from "./gitops/shortlist.js";
+import { startBuilds } from "./kustomize/recipe.js";
 import {
   combine,
   type Interest,
@@ -32,10 +34,16 @@ export async function render(
   settings: RenderSettings,
 ): Promise<Renderings> {
   const paths = [...new Set([...revisions.head.files.keys(), ...(revisions.base?.files.keys() ?? [])])];
+  const subjects = paths.filter(settings.isSubject);
+  const ofSubjects = interestIn(subjects);
+  for (const revision of [revisions.head, revisions.base]) {
+    if (revision) startBuilds(ofSubjects, { ...settings, revision });
+    // A build starts only when this thread lets go.
+    await setImmediate();
+  }
   const after = new Surveyor(settings, revisions.head, true);
   const before = revisions.base && new Surveyor(settings, revisions.base, false);
-  const subjects = paths.filter(settings.isSubject);
-  const released = [after, before].flatMap((surveyor) => surveyor?.releasesAffectedBy(interestIn(subjects)) ?? []);
+  const released = [after, before].flatMap((surveyor) => surveyor?.releasesAffectedBy(ofSubjects) ?? []);
   const wanted = [...subjects, ...released];
   const interest = interestIn(wanted);
   const { head, base } = await surveyBoth(after, before, wanted, interest);

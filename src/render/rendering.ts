@@ -1,4 +1,4 @@
-import { posix } from "node:path";
+import { flatMap, lazy } from "../collections.js";
 import type { Config } from "../config/schema.js";
 import type { Deployer, Detected } from "../deployment/deployer.js";
 import type { Unit } from "../deployment/unit.js";
@@ -60,10 +60,8 @@ export interface Interest {
 
 export function interestIn(paths: readonly string[]): Interest {
   const files = new Set(paths);
-  const folders = new Set(
-    [...new Set(paths.map((path) => posix.dirname(path)))].flatMap((folder) => [folder, ...ancestorsOf(folder)]),
-  );
-  return { hasFile: (path) => files.has(path), hasFileIn: (folder) => folders.has(folder) };
+  const folders = lazy(() => new Set(flatMap([...new Set(paths.map(ancestorsOf))], (ancestors) => ancestors)));
+  return { hasFile: (path) => files.has(path), hasFileIn: (folder) => folders().has(folder) };
 }
 
 /** How to make one or more units. Finding recipes is cheap, and only those that matter are cooked. */

@@ -1,6 +1,6 @@
 // Finds out what one revision deploys, and by whom, rendering no more than that takes.
-import { memoize } from "../collections.js";
-import type { Detected } from "../deployment/deployer.js";
+import { memoize, memoizeWeakly } from "../collections.js";
+import type { Deployer, Detected } from "../deployment/deployer.js";
 import { helmReleaseDeployer } from "../deployment/flux.js";
 import type { Manifest } from "../deployment/unit.js";
 import { matcherOf } from "../source/globs.js";
@@ -16,7 +16,7 @@ import { chartRecipe } from "./helm/recipe.js";
 import { withKappRules } from "./kapp-rules.js";
 import { kustomizeRecipes } from "./kustomize/recipe.js";
 import { Layout } from "./layout.js";
-import { renderPlain } from "./plain.js";
+import { plainUnitsOf, renderPlain } from "./plain.js";
 import {
   type Interest,
   interestIn,
@@ -73,7 +73,7 @@ export class Surveyor {
     const files = few?.files ?? deployerFilesIn(this.context);
     if (files.length === 0) return { deployers: [], carriers: [] };
     const context = few ? { ...this.context, revision: few.revision } : this.context;
-    const { units } = renderPlain(context, this.layout);
+    const units = plainUnitsOf(files, context, this.layout);
     return findDeployers(interestIn(files), units, defaultsIn(context, this.layout.charts()), context);
   }
 
@@ -113,16 +113,17 @@ function defaultsIn(context: RenderContext, charts: readonly Chart[]): Recipe[] 
   return [...kustomizeRecipes(context), ...charts.map((chart) => chartRecipe(chart, context))];
 }
 
+const GUESS = "a guess, as no deployer in the repository is seen to cover it";
+
 /** Where deployers exist, what none of them covers may well be deployed by one that cannot be seen. */
 function withGuesses(context: RenderContext): RenderContext {
+  const guessed = memoizeWeakly((deployer: Deployer) => ({ ...deployer, isGuess: true, reason: GUESS }));
   return {
     ...context,
     deployerAt(path, detected) {
       const deployer = context.deployerAt(path, detected);
       const isGuess = deployer.isAssumed || (detected?.reason === deployer.reason && !detected.declaredBy);
-      return isGuess
-        ? { ...deployer, isGuess, reason: "a guess, as no deployer in the repository is seen to cover it" }
-        : deployer;
+      return isGuess ? guessed(deployer) : deployer;
     },
   };
 }

@@ -1,10 +1,14 @@
 // What rules need to know about Kubernetes objects and CEL cannot work out by itself.
+import { memoizeWeakly } from "../collections.js";
 import { annotationBytesOf } from "../kubernetes/last-applied.js";
 import { quantityOf } from "../kubernetes/meaning.js";
 import { commandLineOf, containersOf, flagsOf } from "../kubernetes/workloads.js";
 import { holdsPlaceholder } from "../manifest/placeholders.js";
-import { listAt, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
+import { listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
 import { code } from "../words.js";
+
+/** Copies of an object share their value. */
+const bytesOf = memoizeWeakly<Mapping, number>(annotationBytesOf);
 
 /** By signature. A function that cannot answer gives null. */
 export const FUNCTIONS: Record<string, (value: Value, name: string) => unknown> = {
@@ -28,6 +32,6 @@ export const FUNCTIONS: Record<string, (value: Value, name: string) => unknown> 
       return null;
     }
   },
-  "annotationBytes(dyn): double": annotationBytesOf,
+  "annotationBytes(dyn): double": (value) => bytesOf(mappingAt(value)),
   "code(dyn): string": (value) => code(textAt(value) ?? JSON.stringify(value)),
 };

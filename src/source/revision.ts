@@ -34,11 +34,25 @@ export class Revision {
     );
   }
 
+  hasFolder(folder: string): boolean {
+    return this.byFolder().has(folder);
+  }
+
+  folders(): Iterable<string> {
+    return this.byFolder().keys();
+  }
+
+  /** In any folder. */
+  pathsNamed(names: readonly string[]): string[] {
+    return [...this.files.keys()].filter((path) => names.includes(path.slice(path.lastIndexOf("/") + 1)));
+  }
+
   private readonly byFolder = lazy(() => {
     const index = new Map<string, [string, SourceFile][]>();
     for (const entry of this.files) {
       for (const folder of ancestorsOf(entry[0])) {
-        if (index.has(folder)) index.get(folder)?.push(entry);
+        const entries = index.get(folder);
+        if (entries) entries.push(entry);
         else index.set(folder, [entry]);
       }
     }

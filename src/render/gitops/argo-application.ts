@@ -32,7 +32,7 @@ export function argoDeployments(declaredBy: Manifest, context: RenderContext): D
     }
     const folder = folderOf(path ?? ".");
     paths.push(folder);
-    if (catalog.folders().has(folder)) return folderSource(folder, source, application, context);
+    if (context.revision.hasFolder(folder)) return folderSource(folder, source, application, context);
     missing.push(() => unresolved(source, ["path"], folder.replace(UNKNOWN, "*")));
     return [];
   }

@@ -1,10 +1,10 @@
 // Every object as it is written, whoever deploys it. Deployers refer to sources and settings across units.
-import { posix } from "node:path";
-import { lazy } from "../../collections.js";
+import { flatMap, lazy, memoize, memoizeWeakly } from "../../collections.js";
 import { ARGO_SETTING, argoSettingsIn } from "../../deployment/argo-settings.js";
 import { type Manifest, Unit } from "../../deployment/unit.js";
 import { kindOf } from "../../kubernetes/kinds.js";
-import { ancestorsOf, FolderIndex } from "../../source/folders.js";
+import type { SourceFile } from "../../source/file.js";
+import { FolderIndex } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
 import { declarationsIn } from "../declaration.js";
 import { batchesIn, hasManifestExtension, textOf } from "../files.js";
@@ -20,17 +20,18 @@ export function objectsOf(unit: Unit, groupKind: string): Manifest[] {
   return unit.mentioning(kindOf(groupKind), [group]).filter((manifest) => manifest.groupKind === groupKind);
 }
 
+export const mentionsArgoSetting = memoizeWeakly((file: SourceFile) => ARGO_SETTING.test(textOf(file)));
+
 export class Catalog {
   readonly unit: Unit;
+  /** Those that may hold manifests, with their paths. */
+  readonly files: readonly (readonly [string, SourceFile])[];
 
   constructor(readonly context: RenderContext) {
     const { revision, reads, deployerAt } = context;
+    this.files = [...revision.files].filter(([path]) => hasManifestExtension(path) && reads(path));
     this.unit = new Unit({ id: "catalog", type: "plain", namespace: "default" }, (unit) =>
-      [...revision.files].flatMap(([path, file]) =>
-        hasManifestExtension(path) && reads(path)
-          ? batchesIn(file, { unit, home: path, deployer: deployerAt(path), isSubject: false })
-          : [],
-      ),
+      flatMap(this.files, ([path, file]) => batchesIn(file, { unit, home: path, deployer: deployerAt(path), isSubject: false })),
     );
   }
 
@@ -53,24 +54,16 @@ export class Catalog {
   }
 
   readonly argoSettings = lazy(() => {
-    const { revision, reads } = this.context;
-    const files = [...revision.files].flatMap(([path, file]) =>
-      hasManifestExtension(path) && reads(path) && ARGO_SETTING.test(textOf(file)) ? file : [],
-    );
+    const files = this.files.map(([, file]) => file).filter(mentionsArgoSetting);
     return argoSettingsIn(files.flatMap(declarationsIn).map(({ value }) => value));
   });
 
-  readonly folders = lazy(() => {
-    const direct = new Set([...this.context.revision.files.keys()].map((path) => posix.dirname(path)));
-    return new Set([...direct].flatMap((folder) => [folder, ...ancestorsOf(folder)]));
-  });
-
   /** True unless both it and a git remote are known, and they differ. */
-  isThisRepository(url: string | undefined): boolean {
-    const ours = this.context.remotes().flatMap((remote) => repositoryName(remote) ?? []);
+  readonly isThisRepository = memoize((url: string | undefined): boolean => {
     const theirs = url === undefined ? undefined : repositoryName(url);
-    return theirs === undefined || ours.length === 0 || ours.includes(theirs);
-  }
+    const ours = theirs === undefined ? [] : this.context.remotes().flatMap((remote) => repositoryName(remote) ?? []);
+    return ours.length === 0 || ours.some((name) => name === theirs);
+  });
 }
 
 const catalogs = new WeakMap<Revision, Catalog>();

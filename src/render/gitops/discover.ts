@@ -2,10 +2,10 @@
 import { groupBy, memoize, memoizeWeakly } from "../../collections.js";
 import type { Manifest, Unit } from "../../deployment/unit.js";
 import type { SourceFile } from "../../source/file.js";
-import { hasManifestExtension, textOf } from "../files.js";
+import { textOf } from "../files.js";
 import type { Interest, Recipe, RenderContext } from "../rendering.js";
 import { argoDeployments } from "./argo-application.js";
-import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, objectsOf } from "./catalog.js";
+import { APPLICATION, APPLICATION_SET, catalogOf, FLUX_KUSTOMIZATION, objectsOf } from "./catalog.js";
 import { type Deployment, deploymentOf, type Discovery } from "./deployment.js";
 import { fluxDeployments } from "./flux-kustomization.js";
 
@@ -29,11 +29,9 @@ export const mentionsDeployer = memoize(
   (file: SourceFile): boolean => DEPLOYER_API.test(textOf(file)) && DEPLOYER_KIND.test(textOf(file)),
 );
 
-export const deployerFilesIn = memoize(({ revision, reads }: RenderContext): string[] =>
-  [...revision.files].flatMap(([path, file]) =>
-    hasManifestExtension(path) && reads(path) && mentionsDeployer(file) ? path : [],
-  ),
-);
+export function deployerFilesIn(context: RenderContext): string[] {
+  return catalogOf(context).files.filter(([, file]) => mentionsDeployer(file)).map(([path]) => path);
+}
 
 export function discoveryOf(deployer: Manifest, context: RenderContext): Discovery {
   return discoveriesIn(context)(deployer);

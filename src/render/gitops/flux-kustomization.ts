@@ -25,7 +25,7 @@ export function fluxDeployments(declaredBy: Manifest, context: RenderContext): D
   const spec = partOf({ value: declaredBy.body, trace: declaredBy.trace }, "spec");
   const reference = mappingAt(spec.value, "sourceRef");
   const paths = foldersIn(reference, folderOf(textAt(spec.value, "path") ?? "."), declaredBy, catalog);
-  const lost = paths.find((folder) => !catalog.folders().has(folder));
+  const lost = paths.find((folder) => !context.revision.hasFolder(folder));
   if (lost !== undefined) {
     const obstacles = (): Obstacle[] => context.isSubject(declaredBy.file) ? [unresolved(spec, ["path"], lost)] : [];
     return { deployments: [], paths, obstacles };

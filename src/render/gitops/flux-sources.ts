@@ -22,7 +22,7 @@ export function foldersIn(reference: Value, path: string, referrer: Manifest, ca
       ? [path]
       : [];
   // An artifact or a bucket may be built from this repository, but its root says nothing either way.
-  return path !== "." && catalog.folders().has(path) ? [path] : [];
+  return path !== "." && catalog.context.revision.hasFolder(path) ? [path] : [];
 }
 
 /** Follows an ArtifactGenerator's copies backwards. Nothing if no generator here makes the artifact. */
@@ -47,6 +47,6 @@ function copiedFolders(
     const folder = isWithin(path, target) ? folderOf(posix.join(source, posix.relative(target, path))) : source;
     return origin && textAt(origin, "kind") !== "ExternalArtifact" ? foldersIn(origin, folder, generator, catalog) : [];
   });
-  const present = [...new Set(folders)].filter((folder) => catalog.folders().has(folder));
+  const present = [...new Set(folders)].filter((folder) => catalog.context.revision.hasFolder(folder));
   return present.length > 0 ? present : folders.slice(0, 1);
 }

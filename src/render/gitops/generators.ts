@@ -96,9 +96,10 @@ function fromGit(settings: Value, catalog: Catalog): Parameters[] {
       [`${prefix}path`]: folder,
     };
   };
-  const { files } = catalog.context.revision;
+  const { revision } = catalog.context;
+  const { files } = revision;
   return [
-    ...matching("directories", catalog.folders).map((folder) => pathParameters(folder)),
+    ...matching("directories", () => revision.folders()).map((folder) => pathParameters(folder)),
     ...matching("files", () => files.keys()).flatMap((path) => {
       const file = files.get(path);
       return [file ? declarationIn(file).value : null]

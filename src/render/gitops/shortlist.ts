@@ -1,9 +1,9 @@
 // Rendering hundreds of deployers takes far longer than checking the one overlay that a change touches. So those that,
 // as written, point to other parts of the repository are left out of the search, and out of the builds that it takes.
 import { groupBy } from "../../collections.js";
-import { ARGO_SETTING } from "../../deployment/argo-settings.js";
 import type { Manifest } from "../../deployment/unit.js";
 import { childrenOf, valueAt } from "../../manifest/value.js";
+import type { SourceFile } from "../../source/file.js";
 import { isWithin } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
 import { candidatesIn, textOf } from "../files.js";
@@ -11,7 +11,8 @@ import { graphOf, type Layer, pathFrom } from "../kustomize/graph.js";
 import { isComponent } from "../kustomize/recipe.js";
 import { referencesIn } from "../kustomize/references.js";
 import { type Interest, interestIn, type RenderContext } from "../rendering.js";
-import { catalogOf } from "./catalog.js";
+import { readsGit } from "./application-set.js";
+import { catalogOf, mentionsArgoSetting } from "./catalog.js";
 import { deployerFilesIn, deployersIn, discoveryOf, mentionsDeployer } from "./discover.js";
 import { UNKNOWN } from "./parameters.js";
 
@@ -30,14 +31,15 @@ export function shortlist(paths: readonly string[], context: RenderContext, base
   const { revision } = context;
   const deployerFiles = deployerFilesIn(context);
   if (deployerFiles.length < MANY_DEPLOYERS) return undefined;
-  const touched = paths.flatMap((path) => [revision.files.get(path) ?? [], base?.files.get(path) ?? []].flat());
-  if (touched.some((file) => mentionsDeployer(file) || ARGO_SETTING.test(textOf(file)))) return undefined;
+  const bearsOnAll = (file?: SourceFile): boolean => file !== undefined && (mentionsDeployer(file) || mentionsArgoSetting(file));
+  if (paths.some((path) => bearsOnAll(revision.files.get(path)) || bearsOnAll(base?.files.get(path)))) return undefined;
 
   const graph = graphOf(revision);
   const [interest, deployers] = [interestIn(paths), interestIn(deployerFiles)];
   const affected = graph.layers().filter((layer) => graph.dependsOn(layer, interest));
   const areas = [...new Set([...paths, ...affected.map(({ folder }) => folder)].map(areaOf))];
   const carriers = graph.layers().filter((layer) => graph.dependsOn(layer, deployers));
+  if (carriers.length === 0) return undefined;
   const members = [...new Set(carriers.flatMap((layer) => graph.closureOf(layer)))];
   const patches = new Set(members.flatMap((layer) => targetsOf(layer, false)));
   // A patch can point any deployer anywhere.
@@ -82,7 +84,7 @@ function mayReach(
 ): boolean {
   const spec = deployer.body.spec ?? null;
   // Any file may feed a git generator, and a chart's template may turn into anything.
-  if (JSON.stringify(spec).includes('"git":') || deployer.file.includes("/templates/")) return true;
+  if (readsGit(deployer.body) || deployer.file.includes("/templates/")) return true;
   const { deployments, paths } = discoveryOf(deployer, context);
   const isNear = (area: string): boolean =>
     area.replace(UNKNOWN, "$").includes("$") || areas.some((other) => isWithin(area, other) || isWithin(other, area));

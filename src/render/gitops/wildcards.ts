@@ -1,5 +1,7 @@
 // A parameter that cannot be known is a wildcard: it takes each value under which a path exists.
+import { memoize, memoizeWeakly } from "../../collections.js";
 import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+import type { Revision } from "../../source/revision.js";
 import { graphOf } from "../kustomize/graph.js";
 import { isComponent } from "../kustomize/recipe.js";
 import { valueFilePath } from "./argo-helm.js";
@@ -35,14 +37,19 @@ export function withWildcardsBound(application: Value, catalog: Catalog): Value[
 
 function folderBindings(source: Value | undefined, catalog: Catalog): Binding[] {
   if (!catalog.isThisRepository(textAt(source, "repoURL"))) return [];
-  const matches = matchesOf(folderOf(textAt(source, "path") ?? "."), catalog.folders());
-  const graph = graphOf(catalog.context.revision);
+  const path = textAt(source, "path") ?? ".";
+  return path.match(UNKNOWN) ? bindingsOfFolder(catalog.context.revision)(folderOf(path)) : [];
+}
+
+const bindingsOfFolder = memoizeWeakly((revision: Revision) => memoize((pattern: string) => {
+  const matches = matchesOf(pattern, revision.folders());
+  const graph = graphOf(revision);
   const layers = [...matches.keys()].flatMap((folder) => graph.layerAt(folder) ?? []);
   // A base often lies beside its overlays, and is not what is meant.
   const parts = [...layers.filter(isComponent), ...layers.flatMap((layer) => graph.closureOf(layer).slice(1))];
   for (const { folder } of parts) matches.delete(folder);
   return [...matches.values()];
-}
+}));
 
 function valueFileBindings(source: Value | undefined, catalog: Catalog): Binding[] {
   const folder = textAt(source, "chart") ? undefined : folderOf(textAt(source, "path") ?? ".");

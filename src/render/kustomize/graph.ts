@@ -1,7 +1,8 @@
 // Which kustomization uses which file, read without running anything.
 import { posix } from "node:path";
-import { lazy, memoize } from "../../collections.js";
+import { lazy, memoize, memoizeWeakly } from "../../collections.js";
 import { textAt } from "../../manifest/value.js";
+import type { SourceFile } from "../../source/file.js";
 import type { Revision } from "../../source/revision.js";
 import { type Declaration, declarationIn, declarationsIn, embeddedIn, itemsOf, partOf } from "../declaration.js";
 import { chartDependsOn, chartsOf, hasChart } from "../helm/chart.js";
@@ -36,37 +37,48 @@ export function pathFrom(folder: string, target: string): string {
   return posix.isAbsolute(target) ? target : posix.join(folder, target, ".").replace(/\/$/, "");
 }
 
+/** Revisions share the layer when they share the file, and with it all that is worked out from the layer alone. */
+const layersOf = memoizeWeakly((file: SourceFile) => memoize((folder: string): Layer => ({ folder, declaration: declarationIn(file) })));
+
+const localPathsOf = memoizeWeakly(({ folder, declaration }: Layer) => localPaths(folder, referencesIn(declaration.value)));
+
+function localPaths(folder: string, references: readonly Reference[]): string[] {
+  return references.filter(({ target }) => !isRemote(target) && !isInline(target)).map(({ target }) => pathFrom(folder, target));
+}
+
+const kustomizationPathsIn = memoize((folder: string) => {
+  const place = pathFrom(folder, ".");
+  return KUSTOMIZATION_NAMES.map((name) => place === "." ? name : `${place}/${name}`);
+});
+
 export class Graph {
   constructor(readonly revision: Revision) {}
 
   readonly layerAt = memoize((folder: string): Layer | undefined => {
-    const file = this.fileOf(folder);
-    return file && { folder, declaration: declarationIn(file) };
+    const file = this.revision.files.has(folder) ? undefined : this.fileOf(folder);
+    return file && layersOf(file)(folder);
   });
 
   readonly layers = lazy(() =>
     [
       ...new Set(
-        [...this.revision.files.keys()]
-          .filter((path) => KUSTOMIZATION_NAMES.includes(posix.basename(path)))
-          .map((path) => posix.dirname(path)),
+        this.revision.pathsNamed(KUSTOMIZATION_NAMES).map((path) => posix.dirname(path)),
       ),
     ]
-      .flatMap((folder) => this.layerAt(folder) ?? [])
+      .map(this.layerAt).filter((layer) => layer !== undefined)
       // Flux has a Kustomization too, and its file often has this name.
       .filter(({ declaration }) => !textAt(declaration.value, "apiVersion")?.includes("fluxcd.io")),
   );
 
-  fileOf(folder: string): ReturnType<Revision["files"]["get"]> {
-    return KUSTOMIZATION_NAMES.map((name) => this.revision.files.get(posix.join(folder, name))).find(Boolean);
+  fileOf(folder: string): SourceFile | undefined {
+    return kustomizationPathsIn(folder).map((path) => this.revision.files.get(path)).find(Boolean);
   }
 
-  readonly linksOf = memoize(({ folder, declaration }: Layer): Links => {
-    const references = referencesIn(declaration.value);
-    const local = (list: readonly Reference[]): string[] =>
-      list.flatMap(({ target }) => (isRemote(target) || isInline(target) ? [] : pathFrom(folder, target)));
-    const plugins = references.flatMap(({ role, at, target }) => {
-      if (role !== "plugin" || isRemote(target)) return [];
+  readonly linksOf = memoize((layer: Layer): Links => {
+    const { folder, declaration } = layer;
+    const references = referencesIn(declaration.value).filter(({ role }) => role === "plugin");
+    const plugins = references.flatMap(({ at, target }) => {
+      if (isRemote(target)) return [];
       return isInline(target) ? embeddedIn(partOf(declaration, ...at)) : this.pluginsAt(pathFrom(folder, target), 0);
     });
     const home = textAt(declaration.value, "helmGlobals", "chartHome");
@@ -77,12 +89,12 @@ export class Graph {
         .map((plugin) => chartUse(plugin, folder, this.revision, textAt(plugin.value, "chartHome"))),
     ];
     const paths = [
-      ...local(references),
-      ...plugins.flatMap(({ value }) => local(referencesInPlugin(value))),
+      ...localPathsOf(layer),
+      ...plugins.flatMap(({ value }) => localPaths(folder, referencesInPlugin(value))),
       ...charts.flatMap(({ valuesFiles }) => valuesFiles),
     ];
     return {
-      layers: paths.flatMap((path) => this.layerAt(path) ?? []),
+      layers: paths.map(this.layerAt).filter((child) => child !== undefined),
       files: paths.filter((path) => !this.layerAt(path)),
       plugins,
       charts,
@@ -102,7 +114,7 @@ export class Graph {
 
   pathsOf(layer: Layer): string[] {
     // A missing base is named by its folder, and comes into being with its kustomization.
-    return [...KUSTOMIZATION_NAMES.map((name) => posix.join(layer.folder, name)), ...this.linksOf(layer).files];
+    return [...kustomizationPathsIn(layer.folder), ...this.linksOf(layer).files];
   }
 
   private readonly touchedBy = memoize((interest: Interest) =>

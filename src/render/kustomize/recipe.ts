@@ -1,11 +1,11 @@
-import { memoize } from "../../collections.js";
+import { flatMap, memoize } from "../../collections.js";
 import { Unit } from "../../deployment/unit.js";
 import { textAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { code } from "../../words.js";
 import { batchesIn, obstaclesIn } from "../files.js";
 import { type Output, unitOf } from "../output.js";
-import { combine, obstacleFrom, type Recipe, type RenderContext, type Rendering } from "../rendering.js";
+import { combine, type Interest, obstacleFrom, type Recipe, type RenderContext, type Rendering } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
 import { build } from "./build.js";
 import { type Graph, graphOf, type Layer, pathFrom } from "./graph.js";
@@ -23,7 +23,7 @@ const buildersOf = memoize((workshop: Workshop) =>
 );
 
 /** Many deployers may point at one kustomization. */
-export function buildOnce(layer: Layer, { revision, workshop }: RenderContext): ReturnType<typeof build> {
+export function buildOnce(layer: Layer, { revision, workshop }: Pick<RenderContext, "revision" | "workshop">): ReturnType<typeof build> {
   return buildersOf(workshop)(graphOf(revision))(layer);
 }
 
@@ -48,18 +48,34 @@ export function withUsers(outputs: readonly Output[], usersOf: (path: string) =>
   }));
 }
 
-/** A recipe for each root: a kustomization that no other builds on. */
-export function kustomizeRecipes(context: RenderContext): Recipe[] {
-  const graph = graphOf(context.revision);
-  const layers = graph.layers().filter(({ folder }) => context.reads(graph.fileOf(folder)?.path ?? folder));
-  const used = new Set(layers.flatMap((layer) => graph.linksOf(layer).layers));
+/** The kustomizations that no other builds on. */
+function rootsOf({ revision, reads }: Pick<RenderContext, "revision" | "reads">): Layer[] {
+  const graph = graphOf(revision);
+  const layers = graph.layers().filter(({ folder }) => reads(graph.fileOf(folder)?.path ?? folder));
+  const used = new Set(flatMap(layers, (layer) => graph.linksOf(layer).layers));
   const roots = layers.filter((layer) => !used.has(layer));
   // Kustomizations that only refer to each other have no root, and must not go unmentioned.
-  const reached = new Set(roots.flatMap((root) => graph.closureOf(root)));
-  roots.push(...layers.filter((layer) => !reached.has(layer)));
+  const reached = new Set(flatMap(roots, graph.closureOf));
+  return [...roots, ...layers.filter((layer) => !reached.has(layer))];
+}
 
+/** With fewer kustomizations, the deployers are found in a moment. */
+const MANY_LAYERS = 100;
+const MOST_EARLY_BUILDS = 2;
+
+/** Starts the builds that a small change is likely to need, so that they run while its deployers are sought. */
+export function startBuilds(interest: Interest, context: Pick<RenderContext, "revision" | "reads" | "workshop">): void {
+  const graph = graphOf(context.revision);
+  if (graph.layers().length < MANY_LAYERS) return;
+  const roots = rootsOf(context).filter((root) => !isComponent(root) && graph.dependsOn(root, interest));
+  // Whoever needs the result meets the failure then.
+  if (roots.length <= MOST_EARLY_BUILDS) for (const root of roots) buildOnce(root, context).catch(() => undefined);
+}
+
+export function kustomizeRecipes(context: RenderContext): Recipe[] {
+  const graph = graphOf(context.revision);
   const cook = kustomizeCook(context);
-  return roots.map((root) => ({
+  return rootsOf(context).map((root) => ({
     id: root.folder,
     dependsOn: (interest) => graph.dependsOn(root, interest),
     cook: () => cook(root),

@@ -36,43 +36,53 @@ export function isGeneratorInput(at: Path): boolean {
 
 const GENERATOR_FILES = ["files.*", "envs.*", "env"];
 
-const IN_KUSTOMIZATION: Record<Role, readonly string[]> = {
-  resource: ["resources.*", "bases.*", "components.*"],
-  plugin: ["generators.*", "transformers.*", "validators.*"],
-  file: [
+const IN_KUSTOMIZATION = [
+  ...patternsOf("resource", ["resources.*", "bases.*", "components.*"]),
+  ...patternsOf("plugin", ["generators.*", "transformers.*", "validators.*"]),
+  ...patternsOf("file", [
     ...["crds.*", "configurations.*", "openapi.path", "replacements.*.path"],
     ...["patches.*", "patches.*.path", "patchesstrategicmerge.*", "patchesjson6902.*.path"],
     ...["configmapgenerator", "secretgenerator"].flatMap((generator) =>
       GENERATOR_FILES.map((field) => `${generator}.*.${field}`),
     ),
-  ],
-};
+  ]),
+];
 
-const IN_PLUGIN = ["path", "paths.*", "replacements.*.path", "targetfilepath", ...GENERATOR_FILES];
+const IN_PLUGIN = patternsOf("file", ["path", "paths.*", "replacements.*.path", "targetfilepath", ...GENERATOR_FILES]);
 
-/** Both revisions ask this of every kustomization, and they share most. */
-export const referencesIn = memoize((kustomization: Value): readonly Reference[] =>
-  Object.entries(IN_KUSTOMIZATION).flatMap(([role, patterns]) => find(kustomization, patterns, role as Role)),
-);
-
-export function referencesInPlugin(configuration: Value): Reference[] {
-  return find(configuration, IN_PLUGIN, "file");
+interface Pattern {
+  readonly role: Role;
+  readonly steps: readonly string[];
 }
 
-function find(root: Value, patterns: readonly string[], role: Role): Reference[] {
-  const descend = (value: Value, [step, ...rest]: readonly string[], at: Path): Reference[] => {
-    if (step === undefined) {
+function patternsOf(role: Role, written: readonly string[]): Pattern[] {
+  return written.map((text) => ({ role, steps: text.split(".") }));
+}
+
+/** Both revisions ask this of every kustomization, and they share most. */
+export const referencesIn = memoize((kustomization: Value): readonly Reference[] => find(kustomization, IN_KUSTOMIZATION));
+
+export function referencesInPlugin(configuration: Value): Reference[] {
+  return find(configuration, IN_PLUGIN);
+}
+
+/** Kustomize matches keys as Go does, whatever their case. */
+const stepFor = memoize((key: string | number) => (typeof key === "number" ? "*" : key === "*" ? "" : key.normalize("NFKC").toLowerCase()));
+
+function find(root: Value, patterns: readonly Pattern[]): Reference[] {
+  const found: Reference[] = [];
+  const descend = (value: Value, pattern: Pattern, at: Path): void => {
+    const step = pattern.steps[at.length];
+    if (step !== undefined) {
+      for (const [key, child] of childrenOf(value)) if (stepFor(key) === step) descend(child, pattern, [...at, key]);
+    } else if (typeof value === "string") {
       // A generator's file may be given as KEY=path.
-      return typeof value === "string"
-        ? [{ at, role, target: /^files$/i.test(String(at.at(-2))) ? value.replace(/^[^=]*=/, "") : value }]
-        : [];
+      found.push({ at, role: pattern.role, target: pattern.steps.at(-2) === "files" ? value.replace(/^[^=]*=/, "") : value });
     }
-    // Kustomize matches keys as Go does, whatever their case.
-    const matches = (key: string | number): boolean =>
-      typeof key === "number" ? step === "*" : key.normalize("NFKC").toLowerCase() === step;
-    return childrenOf(value).flatMap(([key, child]) => (matches(key) ? descend(child, rest, [...at, key]) : []));
   };
-  return patterns.flatMap((pattern) => descend(root, pattern.split("."), []));
+  const firstSteps = childrenOf(root).map(([key]) => stepFor(key));
+  for (const pattern of patterns) if (firstSteps.includes(pattern.steps[0] ?? "")) descend(root, pattern, []);
+  return found;
 }
 
 export function isRemote(target: string): boolean {
