@@ -6,7 +6,6 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { startControlPlane } from "../src/cluster/control-plane.js";
 import { obtainBinaries } from "../src/cluster/local.js";
-import { serverVersion } from "../src/cluster/readiness.js";
 import { lint } from "../src/lint.js";
 
 const ROUNDS = Number(process.argv[2] ?? 5);
@@ -90,11 +89,10 @@ async function fromCold(): Promise<boolean> {
 
 async function againstKubectl(): Promise<boolean> {
   const controlPlane = await startControlPlane({ binaries: await obtainBinaries({ env, progress: console.error }) });
-  const { api, kubeconfig } = controlPlane;
+  const { kubeconfig } = controlPlane;
 
   async function rehearsal(namespace: string): Promise<number> {
     const cwd = layOut(namespace, fleet(namespace, 1), fleet(namespace, 2));
-    const cluster = { ...controlPlane, isThrowaway: true, version: await serverVersion(api) };
     return secondsFor(async () => {
       const { summary, findings } = await lint({
         cwd,
@@ -102,7 +100,7 @@ async function againstKubectl(): Promise<boolean> {
         paths: ["."],
         base: "main",
         dryRun: { target: "local" },
-        cluster,
+        cluster: controlPlane,
       });
       if (summary.objects !== OBJECTS || findings.length > 0)
         throw new Error("The rehearsal did not try every object.");

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
-import { findBinaries } from "../src/cluster/binaries.js";
 import { startControlPlane } from "../src/cluster/control-plane.js";
+import { obtainBinaries } from "../src/cluster/local.js";
 import { type KindTable, probeKinds } from "./kinds/probe.js";
 import { readSchemas, type SchemaTable } from "./schemas/compact.js";
 
@@ -14,7 +14,7 @@ function writeTable(name: string, { kubernetesVersion, ...sections }: KindTable 
   writeFileSync(new URL(`../src/kubernetes/${name}.generated.json`, import.meta.url), text);
 }
 
-const { etcd, apiServer } = findBinaries(process.env);
+const { etcd, apiServer } = await obtainBinaries({ env: process.env, progress: console.error });
 const controlPlane = await startControlPlane({ binaries: { etcd, apiServer } });
 try {
   writeTable("schemas", await readSchemas(controlPlane.api));

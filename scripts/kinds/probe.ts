@@ -9,6 +9,7 @@ import {
   objectPath,
   type Resource,
 } from "../../src/cluster/discovery.js";
+import { serverVersion } from "../../src/cluster/readiness.js";
 import { type Sample, sampleDefinition, samples } from "./samples.js";
 
 export interface KindFacts {
@@ -42,7 +43,7 @@ export async function probeKinds(api: ApiClient): Promise<KindTable> {
   if (custom.unconditionalUpdate || custom.createOnUpdate) {
     throw new Error(`The rules assume that a custom resource allows neither update, but: ${JSON.stringify(custom)}`);
   }
-  return { kubernetesVersion: await serverVersion(api), kinds };
+  return { kubernetesVersion: (await serverVersion(api)).replace(/^v|[-+].*$/g, ""), kinds };
 }
 
 /** The preferred version of each kind that can be created and updated, by Kind.group. */
@@ -93,9 +94,4 @@ async function sampleCustomResource(api: ApiClient): Promise<Resource> {
     if (resource) return resource;
     await delay(50);
   }
-}
-
-async function serverVersion(api: ApiClient): Promise<string> {
-  const { gitVersion } = z.object({ gitVersion: z.string() }).parse((await api.request("GET", "/version")).body);
-  return gitVersion.replace(/^v|[-+].*$/g, "");
 }

@@ -35,10 +35,16 @@ export function definitionsIn(units: readonly Unit[], catalog?: Unit): Definitio
 /** Finds the CRDs for a kind. A CRD is long, so one that is no subject is parsed only if it has the right words. */
 function finderIn(units: readonly Unit[]): (groupKind: string) => readonly Manifest[] {
   const index = BatchIndex.over(units);
-  const ofSubjects = lazy(() => groupBy(index.select(kindOf(CRD), ({ isSubject }) => isSubject), definedKindOf));
+  const ofSubjects = lazy(() =>
+    groupBy(
+      index.select(kindOf(CRD), ({ isSubject }) => isSubject),
+      definedKindOf,
+    ),
+  );
   return (groupKind) => {
     const words = [groupOf(groupKind), kindOf(groupKind)];
-    const isWorthParsing = (batch: Batch): boolean => batch.isSubject || words.every((word) => batch.text.includes(word));
+    const isWorthParsing = (batch: Batch): boolean =>
+      batch.isSubject || words.every((word) => batch.text.includes(word));
     return index.holdsOnlySubjects(kindOf(CRD))
       ? (ofSubjects().get(groupKind) ?? [])
       : index.select(kindOf(CRD), isWorthParsing).filter((crd) => definedKindOf(crd) === groupKind);

@@ -1,6 +1,7 @@
 // How to tell each deployer to leave a field alone.
 import { isHelmRelease, toolOf } from "../deployment/deployer.js";
 import { pointerOf } from "../deployment/field-selectors.js";
+import { canRebase } from "../deployment/kapp.js";
 import { type Manifest, titleOf } from "../deployment/unit.js";
 import { groupOf } from "../kubernetes/kinds.js";
 import { resolveScalar } from "../manifest/scalars.js";
@@ -45,7 +46,7 @@ export function ignoreAdvice(manifest: Manifest, path: Path): string | undefined
   const { applier, declaredBy } = deployer;
   const pointer = scalar(pointerOf(path));
   const where = (otherwise: string): string => (declaredBy ? titleOf(declaredBy) : otherwise);
-  if (applier === "kapp") return kappRebaseAdvice(manifest, path);
+  if (applier === "kapp") return canRebase(path) ? kappRebaseAdvice(manifest, path) : undefined;
   if (isHelmRelease(deployer)) {
     const patch = removalPatch(kind, name, path).map((line) => `          ${line}`);
     return snippet(`Take the field out of the chart's output. Add this to ${where("")}:`, [

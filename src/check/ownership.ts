@@ -1,5 +1,6 @@
 // What becomes of a claimed field under each applier.
 import { isHelmRelease, toolOf } from "../deployment/deployer.js";
+import { canRebase } from "../deployment/kapp.js";
 import { titleOf } from "../deployment/unit.js";
 import { APPLIERS } from "../kubernetes/appliers.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
@@ -59,7 +60,7 @@ export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
     message: [...sentences.map((sentence) => sentence && fill(sentence, words)), doubt].filter(Boolean).join(" "),
     related: source && [pointerTo(source.manifest, source.path, `${titleOf(source.manifest)} refers to it here.`)],
     // Where the applier resets an absent field too, deleting it would trade one fault for another.
-    ...(replacesWhole || (deployer.applier === "kapp" && !treatment) || hiding === HIDING.argo
+    ...(replacesWhole || (deployer.applier === "kapp" && !treatment && canRebase(path)) || hiding === HIDING.argo
       ? { help: ignoreAdvice(target, path) ?? adviceOf(replaceRule, target, words) }
       : remedyOf(claim, words, rules)),
   });

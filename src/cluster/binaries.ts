@@ -1,6 +1,5 @@
 import { accessSync, constants, statSync } from "node:fs";
 import path from "node:path";
-import { SetupError } from "../errors.js";
 
 export interface ControlPlaneBinaries {
   etcd: string;
@@ -29,21 +28,6 @@ export function findProgram(name: string, { PATH = "" }: SearchEnvironment): str
 export function findServer(name: string, environment: SearchEnvironment): string | undefined {
   const assets = environment.KUBEBUILDER_ASSETS;
   return findProgram(name, { PATH: assets && path.resolve(assets) }) ?? findProgram(name, environment);
-}
-
-/** For a caller that must not download. */
-export function findBinaries(environment: SearchEnvironment): ControlPlaneBinaries {
-  const find = (name: string): string | undefined => findServer(name, environment);
-  const etcd = find("etcd");
-  const apiServer = find("kube-apiserver");
-  if (etcd === undefined || apiServer === undefined) {
-    const missing = [...(etcd ? [] : ["etcd"]), ...(apiServer ? [] : ["kube-apiserver"])];
-    throw new SetupError(
-      `Cannot find ${missing.join(" or ")} in KUBEBUILDER_ASSETS or on PATH. ` +
-        "Install conda-forge's etcd and kubernetes-server, or set KUBEBUILDER_ASSETS to the folder that holds them.",
-    );
-  }
-  return { etcd, apiServer, controllerManager: find("kube-controller-manager") };
 }
 
 function isExecutable(file: string): boolean {

@@ -1,7 +1,7 @@
 // The official builds of the control plane, downloaded once and kept.
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
 import path from "node:path";
+import { cacheFolder } from "../cache.js";
 import { messageOf, SetupError } from "../errors.js";
 import type { Environment } from "../source/git.js";
 import { type ControlPlaneBinaries, findProgram } from "./binaries.js";
@@ -79,10 +79,8 @@ function mirrorOr(official: string, mirror: string | undefined): string {
   return mirror ? mirror.replace(/\/+$/, "") : official;
 }
 
-function cacheOf({ RUNNER_TOOL_CACHE, XDG_CACHE_HOME, HOME = homedir() }: Environment): string {
-  // A relative one would lie in the checkout, where a pull request could plant a program.
-  const chosen = [RUNNER_TOOL_CACHE, XDG_CACHE_HOME].find((folder) => folder && path.isAbsolute(folder));
-  return path.join(chosen ?? path.resolve("/", HOME, ".cache"), "ssa-lint");
+function cacheOf({ RUNNER_TOOL_CACHE, XDG_CACHE_HOME, HOME }: Environment): string {
+  return cacheFolder([RUNNER_TOOL_CACHE, XDG_CACHE_HOME], HOME);
 }
 
 function cachedPatch(cache: string, wanted: KubernetesVersion): number | undefined {

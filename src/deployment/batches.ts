@@ -60,7 +60,9 @@ export class BatchIndex {
     let searches = MOST_SEARCHES;
     return memoize((name: string) =>
       searches-- > 0 && PLAIN_NAME.test(name)
-        ? this.select(kind, ({ text, isSubject }) => isSubject || spells(text, name)).filter((manifest) => manifest.name === name)
+        ? this.select(kind, ({ text, isSubject }) => isSubject || spells(text, name)).filter(
+            (manifest) => manifest.name === name,
+          )
         : indexed(name),
     );
   });

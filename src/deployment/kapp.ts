@@ -23,6 +23,11 @@ export function kappTreatment(configs: readonly Value[], manifest: Manifest, pat
   return treatment;
 }
 
+/** kapp refuses a rule whose path ends in a list's item. */
+export function canRebase(path: Path): boolean {
+  return typeof path.at(-1) === "string";
+}
+
 function covers(steps: readonly Value[], path: Path): boolean {
   const fits = (step: Value, depth: number): boolean => {
     const key = path[depth];
@@ -30,7 +35,7 @@ function covers(steps: readonly Value[], path: Path): boolean {
     if (typeof key === "number") return step.allIndexes === true || step.index === key;
     return key !== undefined && typeof step.regex === "string" && mayMatch(step.regex, key);
   };
-  return steps.length > 0 && steps.every(fits);
+  return canRebase(path.slice(0, steps.length)) && steps.every(fits);
 }
 
 /** The longest label or annotation key that the server takes. */

@@ -1,7 +1,8 @@
-import { type Mapping, mappingAt, textAt, type Value, without, withValue } from "../manifest/value.js";
+import { type Mapping, mappingAt, type Path, textAt, type Value, without, withValue } from "../manifest/value.js";
 import { builtInTraits, groupKindOf } from "./kinds.js";
 
 const KEY = "kubectl.kubernetes.io/last-applied-configuration";
+export const LAST_APPLIED: Path = ["metadata", "annotations", KEY];
 
 /** The bytes in an object's annotations once a client-side apply has recorded it there. */
 export function annotationBytesOf(object: Value): number {

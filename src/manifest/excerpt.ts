@@ -31,7 +31,9 @@ export class Excerpt {
   around(path: Path): { excerpt: Excerpt; rest: Path } | undefined {
     const step = path[this.depth + 1];
     const inner = typeof step === "string" ? this.entries().get(step)?.around(path) : undefined;
-    return inner ?? (this.depth >= 0 && this.isFaithful() ? { excerpt: this, rest: path.slice(this.depth) } : undefined);
+    return (
+      inner ?? (this.depth >= 0 && this.isFaithful() ? { excerpt: this, rest: path.slice(this.depth) } : undefined)
+    );
   }
 
   /** Indentation only suggests where an entry lies, and a string may hold lines that look like one. */
@@ -56,7 +58,9 @@ export class Excerpt {
       lines.flatMap(({ index, 2: key = "" }, place): [string, Excerpt][] => {
         const [start, end] = [from + index, from + (lines[place + 1]?.index ?? text.length)];
         const child = valueAt(value, [key]);
-        return child === undefined ? [] : [[key, new Excerpt(this.start + start, text.slice(start, end), child, depth + 1)]];
+        return child === undefined
+          ? []
+          : [[key, new Excerpt(this.start + start, text.slice(start, end), child, depth + 1)]];
       }),
     );
     return entries.size === lines.length && entries.size === Object.keys(value).length ? entries : new Map();

@@ -144,8 +144,7 @@ function expand(root: Value, text: string, sharers: number): Value {
 
   function entriesOf(mapping: Mapping): [string, Value][] {
     return Object.entries(mapping).flatMap(([key, child]): [string, Value][] => {
-      if (key === MAP_AS_KEY)
-        throw new ParseError("a map is used as a key", text.search(/\{(?<=(?:^|[:-] +).)\s*\{/m));
+      if (key === MAP_AS_KEY) throw new ParseError("a map is used as a key", text.search(/\{(?<=(?:^|[:-] +).)\s*\{/m));
       characters -= key.length;
       if (!key.startsWith(MERGE_MARK)) return [[key, copy(child)]];
       const sources = [copy(child)].flat();

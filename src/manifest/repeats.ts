@@ -55,7 +55,7 @@ function partsOf(text: string): Part {
   const whole: Part = { start: 0, end: text.length, indent: 0, parts: [] };
   const outer: Part[] = [];
   let part = whole;
-  for (let line = 0; part !== whole || line < text.length; ) {
+  for (let line = 0; part !== whole || line < text.length;) {
     let content = line;
     while (content < text.length && text[content] === " ") content++;
     const indent = content < text.length ? content - line : -1;

@@ -4,6 +4,7 @@ import type { Deployer } from "../deployment/deployer.js";
 import type { Manifest } from "../deployment/unit.js";
 import { APPLIERS, type WriteMode } from "../kubernetes/appliers.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
+import { LAST_APPLIED } from "../kubernetes/last-applied.js";
 import { Shape } from "../kubernetes/shape.js";
 import {
   isMapping,
@@ -21,7 +22,6 @@ import { MOST_ATTEMPTS, type Objects } from "./objects.js";
 import { dropsCount } from "./observe.js";
 import { mergeThreeWay, mergeTwoWay } from "./three-way.js";
 
-const LAST_APPLIED = ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
 const VERSION = ["metadata", "resourceVersion"];
 
 export interface Write {

@@ -1,6 +1,6 @@
 import { lazy } from "../collections.js";
 import { kappTreatment } from "../deployment/kapp.js";
-import { childrenOf, textAt, type Value, valueAt } from "../manifest/value.js";
+import { textAt, type Value, valueAt } from "../manifest/value.js";
 import { SourceFile } from "../source/file.js";
 import { candidatesIn, mentions } from "./files.js";
 import type { RenderSettings } from "./rendering.js";
@@ -22,8 +22,7 @@ function configsIn(file: SourceFile): Value[] {
   return (mentions(file, /rebaseRules/) ? candidatesIn(file) : []).flatMap(({ value }): Value[] => {
     if (textAt(value, "apiVersion")?.startsWith("kapp.k14s.io/")) return [value];
     const isWrapper = valueAt(value, ["metadata", "labels", "kapp.k14s.io/config"]) !== undefined;
-    return childrenOf(isWrapper ? valueAt(value, ["data"]) : null).flatMap(([, text]) =>
-      configsIn(SourceFile.fromText(file.path, textAt(text) ?? "")),
-    );
+    const text = isWrapper ? textAt(value, "data", "config.yml") : undefined;
+    return text === undefined ? [] : configsIn(SourceFile.fromText(file.path, text));
   });
 }

@@ -42,33 +42,39 @@ function membersOf(paths: readonly string[], { revision }: RenderContext, layout
   });
 }
 
-function unitsOf(files: readonly Member[], { isSubject, deployerAt }: RenderContext, covered: ReadonlyMap<string, Detected>): Unit[] {
+function unitsOf(
+  files: readonly Member[],
+  { isSubject, deployerAt }: RenderContext,
+  covered: ReadonlyMap<string, Detected>,
+): Unit[] {
   const deployed = files.filter(({ belonging }) => belonging.type === "plain" || belonging.type === "chart-crd");
-  return [
-    ...groupBy(deployed, ({ belonging }) => (belonging.type === "chart-crd" ? belonging.chart : undefined)),
-  ].map(([chart, members]) => {
-    const info =
-      chart === undefined ? ({ id: "", type: "plain" } as const) : ({ id: `${chart}/crds`, type: "helm" } as const);
-    const detected = chart === undefined ? undefined : (covered.get(chart) ?? CHART);
-    return new Unit({ ...info, namespace: "default" }, (unit) =>
-      flatMap(members, ({ path, file }) =>
-        batchesIn(file, {
-          isSubject: isSubject(path),
-          unit,
-          home: path,
-          deployer: deployerAt(path, detected),
-          isChartCrd: chart !== undefined,
-        }),
-      ),
-    );
-  });
+  return [...groupBy(deployed, ({ belonging }) => (belonging.type === "chart-crd" ? belonging.chart : undefined))].map(
+    ([chart, members]) => {
+      const info =
+        chart === undefined ? ({ id: "", type: "plain" } as const) : ({ id: `${chart}/crds`, type: "helm" } as const);
+      const detected = chart === undefined ? undefined : (covered.get(chart) ?? CHART);
+      return new Unit({ ...info, namespace: "default" }, (unit) =>
+        flatMap(members, ({ path, file }) =>
+          batchesIn(file, {
+            isSubject: isSubject(path),
+            unit,
+            home: path,
+            deployer: deployerAt(path, detected),
+            isChartCrd: chart !== undefined,
+          }),
+        ),
+      );
+    },
+  );
 }
 
 function obstaclesOf({ path, file, belonging }: Member, { isSubject, isNamed, hasBase }: RenderContext): Obstacle[] {
   if (!isSubject(path) || belonging.type === "input") return [];
   if (belonging.type === "unlisted") return hasBase || isNamed(path) ? unlisted(file) : [];
   // A chart may pass any of its files to `tpl`.
-  return obstaclesIn(file).filter(({ type }) => type !== "template" || (belonging.type === "plain" && !belonging.isInChart));
+  return obstaclesIn(file).filter(
+    ({ type }) => type !== "template" || (belonging.type === "plain" && !belonging.isInChart),
+  );
 }
 
 function unlisted(file: SourceFile): Obstacle[] {

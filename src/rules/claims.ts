@@ -72,7 +72,10 @@ export class Claims {
 
   private readonly entriesFor = memoize((groupKind: string) => {
     const fitting = this.entries.filter(({ spec }) => spec.target?.includes(groupKind) ?? true);
-    return { sourced: fitting.filter(({ spec }) => spec.source), sourceless: fitting.filter(({ spec }) => !spec.source) };
+    return {
+      sourced: fitting.filter(({ spec }) => spec.source),
+      sourceless: fitting.filter(({ spec }) => !spec.source),
+    };
   });
 
   private readonly byEntry = memoize((unit: Unit) => memoize((entry: Entry) => this.fromSources(entry, unit)));

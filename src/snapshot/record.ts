@@ -1,6 +1,7 @@
 // What a snapshot keeps of one object: who owns which field, and just enough of each value to tell if it would change.
 import { compareText } from "../collections.js";
 import { type FieldPath, spell, valueOfField } from "../kubernetes/field-path.js";
+import { LAST_APPLIED } from "../kubernetes/last-applied.js";
 import { fieldsOfValue, type Manager, ownershipOf } from "../kubernetes/managed-fields.js";
 import type { Shape } from "../kubernetes/shape.js";
 import { childrenOf, isMapping, isSameValue, type Mapping, textAt, type Value } from "../manifest/value.js";
@@ -18,8 +19,6 @@ export interface ObjectRecord {
   /** The fields that the manager `kubectl` may take without a conflict, when it applies this version. */
   readonly takeover?: { readonly apiVersion: string; readonly fields: readonly FieldPath[] };
 }
-
-const LAST_APPLIED = ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
 
 const CHECKSUM = /checksum|hash|digest|sha\d|md5/i;
 

@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
-import { findBinaries } from "../../src/cluster/binaries.js";
-import { SetupError } from "../../src/errors.js";
+import { cacheFolder } from "../../src/cache.js";
+import { findServer } from "../../src/cluster/binaries.js";
 
 const root = mkdtempSync(path.join(tmpdir(), "binaries-"));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -15,26 +15,22 @@ function folderWith(programs: string[], mode = 0o755) {
 }
 
 test("KUBEBUILDER_ASSETS wins, and PATH gives the rest", () => {
-  const assets = folderWith(["etcd", "kube-apiserver"]);
-  const onPath = folderWith(["etcd", "kube-apiserver", "kube-controller-manager"]);
-  expect(findBinaries({ KUBEBUILDER_ASSETS: assets, PATH: onPath })).toEqual({
-    etcd: path.join(assets, "etcd"),
-    apiServer: path.join(assets, "kube-apiserver"),
-    controllerManager: path.join(onPath, "kube-controller-manager"),
-  });
-});
-
-test("the controller manager is optional", () => {
-  expect(findBinaries({ PATH: folderWith(["etcd", "kube-apiserver"]) }).controllerManager).toBeUndefined();
+  const env = { KUBEBUILDER_ASSETS: folderWith(["etcd"]), PATH: folderWith(["etcd", "kube-apiserver"]) };
+  expect(findServer("etcd", env)).toBe(path.join(env.KUBEBUILDER_ASSETS, "etcd"));
+  expect(findServer("kube-apiserver", env)).toBe(path.join(env.PATH, "kube-apiserver"));
 });
 
 test("a folder or a file that cannot be run does not count", () => {
   const folder = folderWith(["etcd"], 0o644);
   mkdirSync(path.join(folder, "kube-apiserver"));
-  expect(() => findBinaries({ PATH: folder })).toThrow("Cannot find etcd or kube-apiserver");
+  expect(findServer("etcd", { PATH: folder })).toBeUndefined();
+  expect(findServer("kube-apiserver", { PATH: folder })).toBeUndefined();
 });
 
 test("a relative entry of PATH is passed over", () => {
-  const relative = path.relative(process.cwd(), folderWith(["etcd", "kube-apiserver"]));
-  expect(() => findBinaries({ PATH: relative })).toThrow(SetupError);
+  expect(findServer("etcd", { PATH: path.relative(process.cwd(), folderWith(["etcd"])) })).toBeUndefined();
+});
+
+test.each(["", "cache"])("a cache setting of %j does not put the cache in the checkout", (folder) => {
+  expect(cacheFolder([folder], "/home/me")).toBe("/home/me/.cache/ssa-lint");
 });

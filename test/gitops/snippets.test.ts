@@ -60,3 +60,10 @@ test.each([
   expect(headlines(await lintFiles({ ...files, ...change }, { applier }))).toEqual([]);
   expect(headlines(await lintChange(files, change, { applier }))).toEqual([]);
 });
+
+test("kapp cannot keep one item of a list, so no rebase rule is offered for it", async () => {
+  const web = parse(deployment());
+  web.spec.template.spec.containers[0].env = [{ name: "STAKATER_WEB_CONFIGMAP", value: "5d8f" }];
+  const { findings } = await lintFiles({ "web.yaml": stringify(web) }, { applier: "kapp" });
+  expect(findings).toMatchObject([{ rule: "reloader-marker", help: expect.not.stringContaining("rebaseRules") }]);
+});

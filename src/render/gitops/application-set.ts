@@ -1,6 +1,15 @@
 import { memoize, memoizeWeakly } from "../../collections.js";
 import type { Manifest } from "../../deployment/unit.js";
-import { childrenOf, isMapping, listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+import {
+  childrenOf,
+  isMapping,
+  listAt,
+  type Mapping,
+  mappingAt,
+  textAt,
+  type Value,
+  valueAt,
+} from "../../manifest/value.js";
 import { SourceFile } from "../../source/file.js";
 import { type Declaration, declarationIn, partOf } from "../declaration.js";
 import { mergeValues } from "../helm/values.js";
@@ -16,7 +25,9 @@ export function applicationsOf(set: Manifest, catalog: Catalog): Declaration[] {
 }
 
 const boundIn = memoizeWeakly((catalog: Catalog) =>
-  memoize((set: Mapping) => generatedOnce(set, catalog).flatMap((application) => withWildcardsBound(application, catalog))),
+  memoize((set: Mapping) =>
+    generatedOnce(set, catalog).flatMap((application) => withWildcardsBound(application, catalog)),
+  ),
 );
 
 /** Only a git generator reads the repository, so any other set makes the same in each revision. */

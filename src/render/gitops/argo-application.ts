@@ -66,6 +66,6 @@ export function argoDeployments(declaredBy: Manifest, context: RenderContext): D
   return {
     deployments,
     paths,
-    obstacles: () => isWorthSaying ? missing.slice(0, isSet ? 1 : undefined).map((make) => make()) : [],
+    obstacles: () => (isWorthSaying ? missing.slice(0, isSet ? 1 : undefined).map((make) => make()) : []),
   };
 }

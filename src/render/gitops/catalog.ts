@@ -31,7 +31,9 @@ export class Catalog {
     const { revision, reads, deployerAt } = context;
     this.files = [...revision.files].filter(([path]) => hasManifestExtension(path) && reads(path));
     this.unit = new Unit({ id: "catalog", type: "plain", namespace: "default" }, (unit) =>
-      flatMap(this.files, ([path, file]) => batchesIn(file, { unit, home: path, deployer: deployerAt(path), isSubject: false })),
+      flatMap(this.files, ([path, file]) =>
+        batchesIn(file, { unit, home: path, deployer: deployerAt(path), isSubject: false }),
+      ),
     );
   }
 

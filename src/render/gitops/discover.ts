@@ -30,7 +30,9 @@ export const mentionsDeployer = memoize(
 );
 
 export function deployerFilesIn(context: RenderContext): string[] {
-  return catalogOf(context).files.filter(([, file]) => mentionsDeployer(file)).map(([path]) => path);
+  return catalogOf(context)
+    .files.filter(([, file]) => mentionsDeployer(file))
+    .map(([path]) => path);
 }
 
 export function discoveryOf(deployer: Manifest, context: RenderContext): Discovery {

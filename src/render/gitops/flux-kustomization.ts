@@ -27,7 +27,7 @@ export function fluxDeployments(declaredBy: Manifest, context: RenderContext): D
   const paths = foldersIn(reference, folderOf(textAt(spec.value, "path") ?? "."), declaredBy, catalog);
   const lost = paths.find((folder) => !context.revision.hasFolder(folder));
   if (lost !== undefined) {
-    const obstacles = (): Obstacle[] => context.isSubject(declaredBy.file) ? [unresolved(spec, ["path"], lost)] : [];
+    const obstacles = (): Obstacle[] => (context.isSubject(declaredBy.file) ? [unresolved(spec, ["path"], lost)] : []);
     return { deployments: [], paths, obstacles };
   }
 

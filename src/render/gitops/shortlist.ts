@@ -31,7 +31,8 @@ export function shortlist(paths: readonly string[], context: RenderContext, base
   const { revision } = context;
   const deployerFiles = deployerFilesIn(context);
   if (deployerFiles.length < MANY_DEPLOYERS) return undefined;
-  const bearsOnAll = (file?: SourceFile): boolean => file !== undefined && (mentionsDeployer(file) || mentionsArgoSetting(file));
+  const bearsOnAll = (file?: SourceFile): boolean =>
+    file !== undefined && (mentionsDeployer(file) || mentionsArgoSetting(file));
   if (paths.some((path) => bearsOnAll(revision.files.get(path)) || bearsOnAll(base?.files.get(path)))) return undefined;
 
   const graph = graphOf(revision);

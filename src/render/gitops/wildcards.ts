@@ -41,15 +41,17 @@ function folderBindings(source: Value | undefined, catalog: Catalog): Binding[] 
   return path.match(UNKNOWN) ? bindingsOfFolder(catalog.context.revision)(folderOf(path)) : [];
 }
 
-const bindingsOfFolder = memoizeWeakly((revision: Revision) => memoize((pattern: string) => {
-  const matches = matchesOf(pattern, revision.folders());
-  const graph = graphOf(revision);
-  const layers = [...matches.keys()].flatMap((folder) => graph.layerAt(folder) ?? []);
-  // A base often lies beside its overlays, and is not what is meant.
-  const parts = [...layers.filter(isComponent), ...layers.flatMap((layer) => graph.closureOf(layer).slice(1))];
-  for (const { folder } of parts) matches.delete(folder);
-  return [...matches.values()];
-}));
+const bindingsOfFolder = memoizeWeakly((revision: Revision) =>
+  memoize((pattern: string) => {
+    const matches = matchesOf(pattern, revision.folders());
+    const graph = graphOf(revision);
+    const layers = [...matches.keys()].flatMap((folder) => graph.layerAt(folder) ?? []);
+    // A base often lies beside its overlays, and is not what is meant.
+    const parts = [...layers.filter(isComponent), ...layers.flatMap((layer) => graph.closureOf(layer).slice(1))];
+    for (const { folder } of parts) matches.delete(folder);
+    return [...matches.values()];
+  }),
+);
 
 function valueFileBindings(source: Value | undefined, catalog: Catalog): Binding[] {
   const folder = textAt(source, "chart") ? undefined : folderOf(textAt(source, "path") ?? ".");

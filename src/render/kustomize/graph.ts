@@ -38,17 +38,23 @@ export function pathFrom(folder: string, target: string): string {
 }
 
 /** Revisions share the layer when they share the file, and with it all that is worked out from the layer alone. */
-const layersOf = memoizeWeakly((file: SourceFile) => memoize((folder: string): Layer => ({ folder, declaration: declarationIn(file) })));
+const layersOf = memoizeWeakly((file: SourceFile) =>
+  memoize((folder: string): Layer => ({ folder, declaration: declarationIn(file) })),
+);
 
-const localPathsOf = memoizeWeakly(({ folder, declaration }: Layer) => localPaths(folder, referencesIn(declaration.value)));
+const localPathsOf = memoizeWeakly(({ folder, declaration }: Layer) =>
+  localPaths(folder, referencesIn(declaration.value)),
+);
 
 function localPaths(folder: string, references: readonly Reference[]): string[] {
-  return references.filter(({ target }) => !isRemote(target) && !isInline(target)).map(({ target }) => pathFrom(folder, target));
+  return references
+    .filter(({ target }) => !isRemote(target) && !isInline(target))
+    .map(({ target }) => pathFrom(folder, target));
 }
 
 const kustomizationPathsIn = memoize((folder: string) => {
   const place = pathFrom(folder, ".");
-  return KUSTOMIZATION_NAMES.map((name) => place === "." ? name : `${place}/${name}`);
+  return KUSTOMIZATION_NAMES.map((name) => (place === "." ? name : `${place}/${name}`));
 });
 
 export class Graph {
@@ -60,18 +66,17 @@ export class Graph {
   });
 
   readonly layers = lazy(() =>
-    [
-      ...new Set(
-        this.revision.pathsNamed(KUSTOMIZATION_NAMES).map((path) => posix.dirname(path)),
-      ),
-    ]
-      .map(this.layerAt).filter((layer) => layer !== undefined)
+    [...new Set(this.revision.pathsNamed(KUSTOMIZATION_NAMES).map((path) => posix.dirname(path)))]
+      .map(this.layerAt)
+      .filter((layer) => layer !== undefined)
       // Flux has a Kustomization too, and its file often has this name.
       .filter(({ declaration }) => !textAt(declaration.value, "apiVersion")?.includes("fluxcd.io")),
   );
 
   fileOf(folder: string): SourceFile | undefined {
-    return kustomizationPathsIn(folder).map((path) => this.revision.files.get(path)).find(Boolean);
+    return kustomizationPathsIn(folder)
+      .map((path) => this.revision.files.get(path))
+      .find(Boolean);
   }
 
   readonly linksOf = memoize((layer: Layer): Links => {

@@ -23,7 +23,10 @@ const buildersOf = memoize((workshop: Workshop) =>
 );
 
 /** Many deployers may point at one kustomization. */
-export function buildOnce(layer: Layer, { revision, workshop }: Pick<RenderContext, "revision" | "workshop">): ReturnType<typeof build> {
+export function buildOnce(
+  layer: Layer,
+  { revision, workshop }: Pick<RenderContext, "revision" | "workshop">,
+): ReturnType<typeof build> {
   return buildersOf(workshop)(graphOf(revision))(layer);
 }
 

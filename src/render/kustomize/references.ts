@@ -60,14 +60,18 @@ function patternsOf(role: Role, written: readonly string[]): Pattern[] {
 }
 
 /** Both revisions ask this of every kustomization, and they share most. */
-export const referencesIn = memoize((kustomization: Value): readonly Reference[] => find(kustomization, IN_KUSTOMIZATION));
+export const referencesIn = memoize((kustomization: Value): readonly Reference[] =>
+  find(kustomization, IN_KUSTOMIZATION),
+);
 
 export function referencesInPlugin(configuration: Value): Reference[] {
   return find(configuration, IN_PLUGIN);
 }
 
 /** Kustomize matches keys as Go does, whatever their case. */
-const stepFor = memoize((key: string | number) => (typeof key === "number" ? "*" : key === "*" ? "" : key.normalize("NFKC").toLowerCase()));
+const stepFor = memoize((key: string | number) =>
+  typeof key === "number" ? "*" : key === "*" ? "" : key.normalize("NFKC").toLowerCase(),
+);
 
 function find(root: Value, patterns: readonly Pattern[]): Reference[] {
   const found: Reference[] = [];
@@ -77,7 +81,11 @@ function find(root: Value, patterns: readonly Pattern[]): Reference[] {
       for (const [key, child] of childrenOf(value)) if (stepFor(key) === step) descend(child, pattern, [...at, key]);
     } else if (typeof value === "string") {
       // A generator's file may be given as KEY=path.
-      found.push({ at, role: pattern.role, target: pattern.steps.at(-2) === "files" ? value.replace(/^[^=]*=/, "") : value });
+      found.push({
+        at,
+        role: pattern.role,
+        target: pattern.steps.at(-2) === "files" ? value.replace(/^[^=]*=/, "") : value,
+      });
     }
   };
   const firstSteps = childrenOf(root).map(([key]) => stepFor(key));

@@ -1,10 +1,10 @@
 // All that rendering needs from the network is fetched here, so that the renderers themselves never reach out.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import maxSatisfying from "semver/ranges/max-satisfying.js";
 import validVersion from "semver/functions/valid.js";
+import { cacheFolder } from "../../cache.js";
 import { memoize } from "../../collections.js";
 import { ParseError, parseValue } from "../../manifest/parse.js";
 import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
@@ -116,7 +116,7 @@ export class Fetcher {
     const name = createHash("sha256").update(JSON.stringify(key)).digest("hex").slice(0, 32);
     const fetchOnce = async (): Promise<string> => {
       const { env } = this.workshop.options;
-      const cache = join(env.XDG_CACHE_HOME ?? join(env.HOME ?? homedir(), ".cache"), "ssa-lint", "remote");
+      const cache = join(cacheFolder([env.XDG_CACHE_HOME], env.HOME), "remote");
       if (isPinned && existsSync(join(cache, name))) return join(cache, name);
       const draft = (isPinned && draftIn(cache)) || this.workshop.reserve();
       mkdirSync(draft, { recursive: true });

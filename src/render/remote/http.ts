@@ -8,7 +8,9 @@ const MOST_REDIRECTS = 5;
 
 /** Every hop needs permission: an allowed host must not be able to send the request elsewhere. */
 export async function fetchAllowed(address: string, { allowRemote, signal }: WorkshopOptions): Promise<Buffer> {
-  const deadline = AbortSignal.any([AbortSignal.timeout(LIMITS.renderSeconds * 1000), ...(signal ? [signal] : [])]);
+  // Node 20 forgets a timeout that only `any` refers to, so the `catch` below refers to it too.
+  const timeout = AbortSignal.timeout(LIMITS.renderSeconds * 1000);
+  const deadline = AbortSignal.any([timeout, ...(signal ? [signal] : [])]);
   try {
     for (let url = address, hop = 0; hop <= MOST_REDIRECTS; hop++) {
       if (!isAllowed(url, allowRemote)) throw new Error(`--allow-remote does not cover ${withoutCredentials(url)}`);
@@ -22,7 +24,9 @@ export async function fetchAllowed(address: string, { allowRemote, signal }: Wor
     throw new Error("too many redirects");
   } catch (error) {
     signal?.throwIfAborted();
-    const cause = messageOf((error as Error).cause ?? error).replaceAll(address, withoutCredentials(address));
+    const cause = timeout.aborted
+      ? `it took longer than the limit of ${LIMITS.renderSeconds} seconds`
+      : messageOf((error as Error).cause ?? error).replaceAll(address, withoutCredentials(address));
     throw new RenderError(`${withoutCredentials(address)} could not be fetched: ${cause}`);
   }
 }
