@@ -1,9 +1,9 @@
 // One run of `kustomize build`.
-import { resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { lazy } from "../../collections.js";
+import type { Document } from "../../manifest/document.js";
 import type { Origin } from "../../manifest/origin.js";
-import { parseValue } from "../../manifest/parse.js";
-import { childrenOf, mappingAt, textAt, valueAt, without } from "../../manifest/value.js";
+import { childrenOf, type Mapping, textAt } from "../../manifest/value.js";
 import { SourceFile } from "../../source/file.js";
 import { relativePath } from "../../source/folders.js";
 import { code } from "../../words.js";
@@ -11,17 +11,18 @@ import { type Declaration, itemsOf } from "../declaration.js";
 import { candidatesIn } from "../files.js";
 import type { Inflated } from "../helm/inflate.js";
 import type { Output } from "../output.js";
-import { RenderError } from "../rendering.js";
+import { type Obstacle, RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
 import { entryOf } from "./entry.js";
 import type { Graph, Layer } from "./graph.js";
+import { explainsAll, originsByName, withoutNote } from "./origins.js";
 import { referencesIn } from "./references.js";
 import type { Staging } from "./staging.js";
 import { traceBuilt } from "./trace.js";
 import { contentsOf } from "./writers.js";
 
-const ANNOTATIONS = ["metadata", "annotations"];
-const ORIGIN = [...ANNOTATIONS, "config.kubernetes.io/origin"];
+const NOT_FOUND =
+  /no matches|no resource|nothing selected|does not (?:exist|match)|not find|failed to find|is empty|no.* found/;
 
 export async function build(root: Layer, staging: Staging, workshop: Workshop): Promise<Inflated> {
   const [kustomize, kubectl] = [workshop.find("kustomize"), workshop.find("kubectl")];
@@ -41,43 +42,60 @@ export async function build(root: Layer, staging: Staging, workshop: Workshop): 
   );
   if (isEmpty && root.declaration.value !== null) return { outputs: [], obstacles };
 
-  // Every path has been checked to lie in the repository, which is the only limit that Flux sets too.
-  const args = [
-    kustomize ? "build" : "kustomize",
-    "--load-restrictor=LoadRestrictionsNone",
-    staging.placeOf(root.folder),
-  ];
-  const text = await workshop.run(program, args).catch((error: unknown) => {
-    if (!(error instanceof RenderError)) throw error;
-    const reason = reasonOf(error);
-    // What was left out explains why something is not found, and nothing else.
-    const lack =
-      /no matches|no resource|nothing selected|does not (?:exist|match)|not find|failed to find|is empty|no.* found/.test(
-        reason,
-      )
-        ? (obstacles.find(({ type }) => type === "failed" || type === "remote") ?? obstacles[0])
-        : undefined;
-    if (lack && lack.type !== "plugin") throw new RenderError(lack.reason, lack.type, lack.origin, lack.content);
-    throw new RenderError(reason, "failed", placeOfFailure(reason, [...staged.keys()], staging.graph));
-  });
-  const outputs = candidatesIn(SourceFile.fromText("", text)).map((document): Output => ({
-    document,
-    explain(annotated) {
-      const alone =
-        childrenOf(valueAt(annotated, ANNOTATIONS)).length === 1 && valueAt(annotated, ORIGIN) !== undefined;
-      const body = mappingAt(without(annotated, alone ? ANNOTATIONS : ORIGIN));
-      const note = parseValue(textAt(annotated, ...ORIGIN) ?? "");
-      const place = resolve(staging.placeOf(root.folder), textAt(note, "path") ?? textAt(note, "configuredIn") ?? ".");
-      const path = relativePath(staging.placeOf("."), place);
-      const entry = lazy(() => entryOf(body, place, path, root, staged, staging));
-      return {
-        body,
-        file: staging.graph.revision.files.get(path)?.path ?? entry().file,
-        trace: (field) => traceBuilt(body, field, entry(), root, staging.graph),
-      };
-    },
-  }));
-  return { outputs, obstacles };
+  const documentsAt = async (place: string): Promise<readonly Document[]> => {
+    // Every path has been checked to lie in the repository, which is the only limit that Flux sets too.
+    const args = [kustomize ? "build" : "kustomize", "--load-restrictor=LoadRestrictionsNone", place];
+    const text = await workshop.run(program, args).catch((error: unknown) => {
+      throw error instanceof RenderError ? explained(error, obstacles, [...staged.keys()], staging.graph) : error;
+    });
+    return candidatesIn(SourceFile.fromText("", text));
+  };
+  const placed = (body: Mapping, place: string): ReturnType<Output["explain"]> => {
+    const path = relativePath(staging.placeOf("."), place);
+    const entry = lazy(() => entryOf(body, place, path, root, staged, staging));
+    return {
+      body,
+      file: staging.graph.revision.files.get(path)?.path ?? entry().file,
+      trace: (field) => traceBuilt(body, field, entry(), root, staging.graph),
+    };
+  };
+
+  const home = staging.placeOf(root.folder);
+  const origins = originsByName(staged, staging);
+  const documents = origins && (await documentsAt(home));
+  if (documents && explainsAll(origins, documents)) {
+    // A deployer may fill variables into the name that `explain` is given.
+    const outputs = documents.map((document): Output => ({
+      document,
+      explain: (body, index) => placed(body, origins(document.objects()[index]?.body ?? body) ?? home),
+    }));
+    return { outputs, obstacles };
+  }
+  // Only the outermost kustomization can ask for notes, and the root's own file may serve as a base too.
+  const outer = workshop.reserve();
+  const asking = { resources: [relative(outer, home)], buildMetadata: ["originAnnotations"] };
+  workshop.write(join(outer, "kustomization.yaml"), JSON.stringify(asking));
+  const explain: Output["explain"] = (noted) => {
+    const { body, path } = withoutNote(noted);
+    return placed(body, path === undefined ? home : resolve(outer, path));
+  };
+  return { outputs: (await documentsAt(outer)).map((document) => ({ document, explain })), obstacles };
+}
+
+function explained(
+  error: RenderError,
+  obstacles: readonly Obstacle[],
+  layers: readonly Layer[],
+  graph: Graph,
+): RenderError {
+  const reason = reasonOf(error);
+  // What was left out explains why something is not found, and nothing else.
+  const lack = NOT_FOUND.test(reason)
+    ? (obstacles.find(({ type }) => type === "failed" || type === "remote") ?? obstacles[0])
+    : undefined;
+  return lack && lack.type !== "plugin"
+    ? new RenderError(lack.reason, lack.type, lack.origin, lack.content)
+    : new RenderError(reason, "failed", placeOfFailure(reason, layers, graph));
 }
 
 /** Kustomize wraps a cause in every step that led to it, and may quote a whole object. */

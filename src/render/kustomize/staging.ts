@@ -135,13 +135,13 @@ export class Staging {
       if (this.written.has(path)) continue;
       this.written.add(path);
       const isIncomplete = this.graph.closureOf(layer).some((member) => staged.get(member)?.obstacles.length);
-      // Read from the root alone, but harmless elsewhere, and it lets one copy serve as base and as root.
-      const traced = {
+      // The author's own choice of notes would only slow the build.
+      const final = {
         ...mappingAt(isIncomplete ? withLenientPatches(content, layer, this.graph) : content),
-        buildMetadata: ["originAnnotations"],
+        buildMetadata: [],
       };
       // Kustomize refuses an empty file, and the added key would hide that.
-      this.workshop.write(path, layer.declaration.value === null ? "" : JSON.stringify(traced));
+      this.workshop.write(path, layer.declaration.value === null ? "" : JSON.stringify(final));
     }
   }
 

@@ -1,4 +1,5 @@
 // From a built field back to whatever set it last.
+import { memoizeWeakly } from "../../collections.js";
 import { fieldAt } from "../../kubernetes/field-path.js";
 import { Shape } from "../../kubernetes/shape.js";
 import type { Origin } from "../../manifest/origin.js";
@@ -19,20 +20,28 @@ export interface Entry {
 
 const MOST_WAYS = 50;
 
+function listedUnder(key: RegExp): (layer: Layer) => string[] {
+  return memoizeWeakly(({ folder, declaration }: Layer) =>
+    referencesIn(declaration.value).flatMap(({ at, target }) =>
+      key.test(String(at[0])) ? pathFrom(folder, target) : [],
+    ),
+  );
+}
+
+const [basesOf, componentsOf] = [listedUnder(/^(?:resources|bases)$/), listedUnder(/^components$/)];
+
 /** The layers that the object may have passed through, each way in the order in which they act on it. */
 function waysUp(root: Layer, entry: Entry, graph: Graph): Layer[][] {
   const open = new Set<Layer>();
-  const childrenOf = (layer: Layer, key: RegExp): Layer[] =>
-    referencesIn(layer.declaration.value).flatMap(({ at, target }) =>
-      key.test(String(at[0])) ? (graph.layerAt(pathFrom(layer.folder, target)) ?? []) : [],
-    );
+  const layersAt = (folders: readonly string[]): Layer[] =>
+    folders.map(graph.layerAt).filter((layer) => layer !== undefined);
   function climb(layer: Layer, isPresent: boolean): Layer[][] {
     if (open.has(layer)) return [];
     open.add(layer);
-    const below = isPresent ? [] : childrenOf(layer, /^(?:resources|bases)$/).flatMap((child) => climb(child, false));
+    const below = isPresent ? [] : layersAt(basesOf(layer)).flatMap((child) => climb(child, false));
     let ways = isPresent || entry.isListedBy(layer) ? [[], ...below] : below;
     // A component acts on all that has been gathered before it, and may add objects of its own.
-    for (const component of childrenOf(layer, /^components$/)) {
+    for (const component of layersAt(componentsOf(layer))) {
       const through = climb(component, ways.length > 0);
       ways = ways.length > 0 ? ways.map((way) => [...way, ...(through[0] ?? [])]) : through;
     }
