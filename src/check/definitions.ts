@@ -1,5 +1,5 @@
 import { groupBy, lazy, memoize } from "../collections.js";
-import { type Batch, BatchIndex } from "../deployment/batches.js";
+import { BatchIndex } from "../deployment/batches.js";
 import type { Manifest, Unit } from "../deployment/unit.js";
 import { CRD, groupOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
 import { textAt } from "../manifest/value.js";
@@ -41,14 +41,15 @@ function finderIn(units: readonly Unit[]): (groupKind: string) => readonly Manif
       definedKindOf,
     ),
   );
-  return (groupKind) => {
-    const words = [groupOf(groupKind), kindOf(groupKind)];
-    const isWorthParsing = (batch: Batch): boolean =>
-      batch.isSubject || words.every((word) => batch.text.includes(word));
-    return index.holdsOnlySubjects(kindOf(CRD))
+  const ofGroup = memoize((group: string) =>
+    index.mayHold(kindOf(CRD)).filter(({ isSubject, text }) => isSubject || text.includes(group)),
+  );
+  return (groupKind) =>
+    index.holdsOnlySubjects(kindOf(CRD))
       ? (ofSubjects().get(groupKind) ?? [])
-      : index.select(kindOf(CRD), isWorthParsing).filter((crd) => definedKindOf(crd) === groupKind);
-  };
+      : ofGroup(groupOf(groupKind))
+          .flatMap((batch) => (batch.isSubject || batch.text.includes(kindOf(groupKind)) ? batch.manifests() : []))
+          .filter((crd) => crd.kind === kindOf(CRD) && definedKindOf(crd) === groupKind);
 }
 
 function definedKindOf({ body }: Manifest): string | undefined {

@@ -14,23 +14,25 @@ export function twinsIn(
   rivals: readonly Unit[] = [],
 ): (manifest: Manifest) => readonly Manifest[] {
   const [own, others] = [BatchIndex.over(units), BatchIndex.over(rivals)];
-  const byIdentity = memoize((namesakes: readonly Manifest[]) => {
+  const twinsAmong = memoize((namesakes: readonly Manifest[]) => {
     const { kind = "", name = "" } = namesakes[0] ?? {};
-    const foreign = others.named(kind, name).map((manifest) => ({ ...manifest, isSubject: false }));
-    return groupBy([...namesakes, ...foreign], identityOf);
+    const foreign = rivals.length > 0 ? others.named(kind, name).map((rival) => ({ ...rival, isSubject: false })) : [];
+    const twins = new Map<Manifest, Manifest[]>();
+    for (const group of groupBy([...namesakes, ...foreign], placeOf).values()) {
+      if (group.length < 2) continue;
+      group.sort((a, b) => compareText(a.file, b.file));
+      for (const twin of group) twins.set(twin, group);
+    }
+    return twins;
   });
-  const byDestination = memoize((copies: readonly Manifest[]) =>
-    groupBy(
-      copies.toSorted((a, b) => compareText(a.file, b.file)),
-      destinationOf,
-    ),
-  );
   return (manifest) => {
     const namesakes = own.named(manifest.kind, manifest.name);
-    if (namesakes.length < 2 && rivals.length === 0) return [];
-    const copies = byIdentity(namesakes).get(identityOf(manifest)) ?? [];
-    return copies.length > 1 ? (byDestination(copies).get(destinationOf(manifest)) ?? []) : [];
+    return namesakes.length < 2 && rivals.length === 0 ? [] : (twinsAmong(namesakes).get(manifest) ?? []);
   };
+}
+
+function placeOf(manifest: Manifest): string {
+  return `${identityOf(manifest)}\n${destinationOf(manifest)}`;
 }
 
 const SPELLING: readonly Path[] = [["apiVersion"], ["metadata", "namespace"], ["stringData"]];
@@ -42,6 +44,7 @@ export const checkDuplicates: ObjectCheck = (manifest, { rules, twinsOf }) => {
   if (manifest.deployer.applier === "create") return [];
 
   const twins = twinsOf(manifest).slice(0, MOST_COMPARED);
+  if (twins.length === 0) return [];
   const place = twins.includes(manifest) ? twins.indexOf(manifest) : twins.length;
   // The finding goes on the later one, unless the run is not about that one.
   const other = twins.find(

@@ -3,6 +3,7 @@ import { groupBy, memoize, memoizeWeakly } from "../collections.js";
 import type { Manifest } from "../deployment/unit.js";
 import { isServerSide } from "../kubernetes/appliers.js";
 import { fieldAt, spell, stepTo } from "../kubernetes/field-path.js";
+import { CRD } from "../kubernetes/kinds.js";
 import { Shape } from "../kubernetes/shape.js";
 import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
 import { isMapping, isSameValue, type Mapping, type Path, type Value } from "../manifest/value.js";
@@ -98,6 +99,11 @@ function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Prob
     if (typeof value !== "object") return;
     if (Array.isArray(value) && (isApply || shape.isCustom || isValidated(path))) findRepeats(value, shape);
     const isLenient = isPreserved || shape.has("x-kubernetes-preserve-unknown-fields");
+    // A part that CRDs share fits wherever it stands.
+    const known =
+      manifest.groupKind === CRD && path.at(-1) === "properties" ? fitting(shape)(deployer.applier) : undefined;
+    if (known?.has(value)) return;
+    const before = problems.length;
     ancestors.push(shape);
     for (const key of Object.keys(value)) {
       const step = Array.isArray(value) ? Number(key) : key;
@@ -111,6 +117,7 @@ function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Prob
       path.pop();
     }
     ancestors.pop();
+    if (problems.length === before) known?.add(value);
   }
 
   /** Built-in kinds read null as "not set". A CRD does so only where the null is pruned first, which an apply skips. */

@@ -1,13 +1,15 @@
 import { posix } from "node:path";
+import { memoize } from "../collections.js";
 import { textAt, valueAt } from "../manifest/value.js";
 import { environmentOf } from "../source/environments.js";
 import type { Manifest } from "./unit.js";
 
 /** Objects with the same answer are applied to one cluster. Copies in different folders are different environments. */
 export function destinationOf({ unit, home, deployer: { declaredBy } }: Manifest): string {
-  const own = unit.type === "plain" ? `${posix.dirname(home)} ${environmentOf(home) ?? ""}` : unit.id;
-  return (declaredBy && clusterOf(declaredBy)) ?? own;
+  return (declaredBy && clusterOf(declaredBy)) ?? (unit.type === "plain" ? destinationOfFile(home) : unit.id);
 }
+
+const destinationOfFile = memoize((path: string) => `${posix.dirname(path)} ${environmentOf(path) ?? ""}`);
 
 /** Deployers that were themselves applied together run in one cluster. An ApplicationSet may serve any number. */
 export function clusterOf(deployer: Manifest): string | undefined {

@@ -4,7 +4,7 @@ import type { SourceFile } from "../source/file.js";
 import { Excerpt } from "./excerpt.js";
 import { hasAliases, ParseError, parseValue } from "./parse.js";
 import { parseOnce } from "./repeats.js";
-import { excessOfDocument, excessOfFile } from "./size.js";
+import { excessesIn } from "./size.js";
 import { rangesOf } from "./split.js";
 import { SyntaxTree } from "./syntax-tree.js";
 import { isMapping, listAt, type Mapping, type Path, textAt, type Value } from "./value.js";
@@ -87,10 +87,10 @@ export const documentsOf = memoizeWeakly((file: SourceFile): Document[] => {
   const ranges = rangesOf(text, LIMITS.documents);
   if (ranges.length > LIMITS.documents) return [new Document(file, 0, text, () => refuse(TOO_MANY_DOCUMENTS))];
   // Counting entries takes a pass over the text, which a file that is only searched is spared.
-  const excess = lazy(() => excessOfFile(text));
+  const excesses = lazy(() => excessesIn(text));
   const withAliases = lazy(() => documents.filter((document) => hasAliases(document.text)).length);
   const parse = (part: string): Value => {
-    const reason = excess() ?? excessOfDocument(part);
+    const reason = excesses()(part);
     return reason ? refuse(reason) : parseOnce(part, withAliases);
   };
   const documents = ranges.map(([start, end]) => new Document(file, start, text.slice(start, end), parse));
@@ -106,7 +106,10 @@ export function documentsOfAnySize(file: SourceFile): Document[] {
 export function excessIn(text: string): string | undefined {
   const ranges = rangesOf(text, LIMITS.documents);
   if (ranges.length > LIMITS.documents) return TOO_MANY_DOCUMENTS;
-  return excessOfFile(text) ?? ranges.map((range) => excessOfDocument(text.slice(...range))).find(Boolean);
+  return ranges
+    .map((range) => text.slice(...range))
+    .map(excessesIn(text))
+    .find(Boolean);
 }
 
 function refuse(reason: string): never {

@@ -7,12 +7,19 @@ export function excessOfFile(text: string): string | undefined {
     : undefined;
 }
 
-export function excessOfDocument(text: string): string | undefined {
-  if (text.length > LIMITS.documentBytes)
-    return `has a document larger than the limit of ${LIMITS.documentBytes / 2 ** 20} MiB`;
-  return hasMoreEntries(text, LIMITS.documentEntries)
-    ? `has a document with more lines and entries than the limit of ${LIMITS.documentEntries}`
-    : undefined;
+/** For each document of this file, why it or the file is too large. */
+export function excessesIn(file: string): (document: string) => string | undefined {
+  // Few files have as many entries as one document may, and then one count answers for all.
+  const isLarge = hasMoreEntries(file, LIMITS.documentEntries);
+  const ofFile = isLarge ? excessOfFile(file) : undefined;
+  return (document) => {
+    if (ofFile) return ofFile;
+    if (document.length > LIMITS.documentBytes)
+      return `has a document larger than the limit of ${LIMITS.documentBytes / 2 ** 20} MiB`;
+    return isLarge && hasMoreEntries(document, LIMITS.documentEntries)
+      ? `has a document with more lines and entries than the limit of ${LIMITS.documentEntries}`
+      : undefined;
+  };
 }
 
 /** What can start a line, a list item or a map entry. Strings and comments count too, as only a parser knows them. */
