@@ -1,10 +1,14 @@
 #!/usr/bin/env node
 import { buffer } from "node:stream/consumers";
+import { setFlagsFromString } from "node:v8";
 import { run } from "./cli/run.js";
 import { messageOf, SetupError } from "./errors.js";
 import { printable } from "./words.js";
 
 const { argv, env, stdout, stderr } = process;
+
+// A run is too short for inlining to repay the time that V8 spends on it.
+setFlagsFromString("--no-turbo-inlining");
 
 function fail(error: unknown): void {
   const cause = messageOf(error).split("\n").map(printable).join("\n  ");

@@ -18,13 +18,26 @@ const PLAIN_NAME = /^(?!true$|false$)[a-z][\w.:-]*$/;
 const NONE: readonly Manifest[] = [];
 
 export class BatchIndex {
-  constructor(readonly all: () => readonly Batch[]) {}
+  /** The batches that may hold objects of a kind. */
+  readonly mayHold: (kind: string) => readonly Batch[];
 
-  static over(units: readonly Unit[]): BatchIndex {
-    return new BatchIndex(lazy(() => flatMap(units, (unit) => unit.batches())));
+  private constructor(mayHold: BatchIndex["mayHold"]) {
+    this.mayHold = memoize(mayHold);
   }
 
-  readonly subjects = lazy(() => flatMap(this.all(), (batch) => (batch.isSubject ? batch.manifests() : [])));
+  static of(all: readonly Batch[]): BatchIndex {
+    const byKind = groupBy(all, ({ kind }) => kind);
+    return new BatchIndex((kind) => {
+      const unsure = new Set(byKind.get(undefined)?.filter(({ text }) => spells(text, kind)));
+      return unsure.size === 0
+        ? (byKind.get(kind) ?? [])
+        : all.filter((batch) => batch.kind === kind || unsure.has(batch));
+    });
+  }
+
+  static over(units: readonly Unit[]): BatchIndex {
+    return new BatchIndex((kind) => flatMap(units, (unit) => unit.mayHold(kind)));
+  }
 
   readonly ofKind = memoize((kind: string) => this.select(kind, () => true));
 
@@ -37,19 +50,6 @@ export class BatchIndex {
     const manifests = flatMap(this.mayHold(kind), (batch) => (isWorthParsing(batch) ? batch.manifests() : []));
     return manifests.filter((manifest) => manifest.kind === kind);
   }
-
-  private readonly byKind = lazy(() => groupBy(this.all(), ({ kind }) => kind));
-
-  readonly mayHold = memoize((kind: string): readonly Batch[] => {
-    const unsure = new Set(
-      this.byKind()
-        .get(undefined)
-        ?.filter(({ text }) => spells(text, kind)),
-    );
-    return unsure.size === 0
-      ? (this.byKind().get(kind) ?? [])
-      : this.all().filter((batch) => batch.kind === kind || unsure.has(batch));
-  });
 
   readonly holdsOnlySubjects = memoize((kind: string) => this.mayHold(kind).every(({ isSubject }) => isSubject));
 
@@ -70,5 +70,5 @@ export class BatchIndex {
 
 /** Errs towards yes, as an escape can stand for any letter. */
 function spells(text: string, word: string): boolean {
-  return text.includes(word) || text.includes("\\");
+  return text.includes("\\") || text.includes(word);
 }

@@ -1,4 +1,4 @@
-import { groupBy, lazy, memoize } from "../collections.js";
+import { flatMap, groupBy, lazy, memoize } from "../collections.js";
 import { fieldAt, type FieldPath } from "../kubernetes/field-path.js";
 import { builtInTraits, groupKindOf } from "../kubernetes/kinds.js";
 import { Shape } from "../kubernetes/shape.js";
@@ -100,6 +100,17 @@ export interface UnitInfo {
   readonly doubt?: string;
 }
 
+interface Contents {
+  readonly batches: readonly Batch[];
+  readonly index: BatchIndex;
+  readonly subjects: () => readonly Manifest[];
+}
+
+function contentsOf(batches: readonly Batch[]): Contents {
+  const subjects = lazy(() => flatMap(batches, (batch) => (batch.isSubject ? batch.manifests() : [])));
+  return { batches, subjects, index: BatchIndex.of(batches) };
+}
+
 /** Objects that are deployed together, or the loose pool of all plain files. Evidence counts only inside its unit. */
 export class Unit implements UnitInfo {
   declare readonly id: string;
@@ -111,25 +122,25 @@ export class Unit implements UnitInfo {
   declare readonly trial?: string;
   declare readonly isLongShot?: boolean;
   declare readonly doubt?: string;
-  private index: BatchIndex;
+  private contents: () => Contents;
 
   constructor(info: UnitInfo, load: (unit: Unit) => readonly Batch[]) {
     Object.assign(this, info);
-    this.index = new BatchIndex(lazy(() => load(this)));
+    this.contents = lazy(() => contentsOf(load(this)));
   }
 
   /** For objects that the unit's own objects bring along, as a HelmRelease does. */
   add(batches: readonly Batch[]): void {
-    const { all } = this.index;
-    if (batches.length > 0) this.index = new BatchIndex(() => [...all(), ...batches]);
+    const before = this.contents;
+    if (batches.length > 0) this.contents = lazy(() => contentsOf([...before().batches, ...batches]));
   }
 
   batches(): readonly Batch[] {
-    return this.index.all();
+    return this.contents().batches;
   }
 
   subjects(): readonly Manifest[] {
-    return this.index.subjects();
+    return this.contents().subjects();
   }
 
   /** By bare kind, in any group. */
@@ -137,8 +148,8 @@ export class Unit implements UnitInfo {
     return this.index.ofKind(kind);
   }
 
-  mayHold(kind: string): boolean {
-    return this.index.mayHold(kind).length > 0;
+  mayHold(kind: string): readonly Batch[] {
+    return this.index.mayHold(kind);
   }
 
   /** Parses only the objects whose source has all of these words. */
@@ -160,6 +171,10 @@ export class Unit implements UnitInfo {
     return this.type === "plain" && copies.length > 0
       ? this.byFolder(copies)(environmentOf(source.home)).match(source.home)
       : { items: copies, isContested: false };
+  }
+
+  private get index(): BatchIndex {
+    return this.contents().index;
   }
 
   private readonly byNamespace = memoize((named: readonly Manifest[]) =>

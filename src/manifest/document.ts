@@ -5,6 +5,7 @@ import { Excerpt } from "./excerpt.js";
 import { hasAliases, ParseError, parseValue } from "./parse.js";
 import { parseOnce } from "./repeats.js";
 import { excessesIn } from "./size.js";
+import { writtenKind } from "./sniff.js";
 import { rangesOf } from "./split.js";
 import { SyntaxTree } from "./syntax-tree.js";
 import { isMapping, listAt, type Mapping, type Path, textAt, type Value } from "./value.js";
@@ -23,6 +24,8 @@ const SECRET_WORDS = /\bSecret(?:List)?\b|\bstringData\b|\bsecretGenerator\b/;
 
 /** One YAML document or JSON value in a file. Nothing is parsed until it is asked for. */
 export class Document {
+  /** If it can be told without parsing. */
+  readonly kind: string | undefined;
   #parsed: { value: Value; error?: ParseError } | undefined;
   #objects: WrittenObject[] | undefined;
   #excerpt: Excerpt | undefined;
@@ -34,7 +37,9 @@ export class Document {
     readonly start: number,
     readonly text: string,
     private readonly parse: (text: string) => Value = parseValue,
-  ) {}
+  ) {
+    this.kind = writtenKind(this);
+  }
 
   get value(): Value {
     return this.parsed.value;

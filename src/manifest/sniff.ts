@@ -1,15 +1,14 @@
 // What can be told about a document from its text alone.
-import { memoizeWeakly } from "../collections.js";
 import type { Document } from "./document.js";
 
-const PLAIN_KIND = /^kind: +(["']?)(\w+)\1 *(?: #.*)?\r?$/;
+const PLAIN_KIND = /^\n?kind: +(["']?)(\w+)\1 *(?: #.*)?\r?$/;
 
 /** The document's kind where it is written in the ordinary way, once. Otherwise only parsing can tell. */
-export const writtenKind = memoizeWeakly(({ text }: Document): string | undefined => {
-  const lines = text.match(/^(?:["']?kind["']?|<<)[ \t]*:.*/gm);
+export function writtenKind({ text }: Pick<Document, "text">): string | undefined {
+  const lines = text.match(/(?:^|\n)(?:["']?kind["']?|<<)[ \t]*:.*/g);
   const kind = lines?.length === 1 ? PLAIN_KIND.exec(lines[0])?.[2] : undefined;
   return kind?.endsWith("List") ? undefined : kind;
-});
+}
 
 export function mayBeManifest({ text }: Pick<Document, "text">): boolean {
   return text.includes("apiVersion") && text.includes("kind");

@@ -1,11 +1,12 @@
-import { lazy, memoizeWeakly } from "../collections.js";
+import { memoizeWeakly } from "../collections.js";
 import type { Batch } from "../deployment/batches.js";
-import { manifestOf, type Provenance } from "../deployment/unit.js";
+import type { Deployer } from "../deployment/deployer.js";
+import { type Manifest, manifestOf, type Provenance } from "../deployment/unit.js";
 import { type Document, documentsOf } from "../manifest/document.js";
 import { originAt, originIn } from "../manifest/origin.js";
 import { refusalIn } from "../manifest/refusals.js";
 import { excessOfFile } from "../manifest/size.js";
-import { holdsTemplateSyntax, looksLikeManifest, mayBeManifest, writtenKind } from "../manifest/sniff.js";
+import { holdsTemplateSyntax, looksLikeManifest, mayBeManifest } from "../manifest/sniff.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
 import type { Obstacle } from "./rendering.js";
 
@@ -37,30 +38,46 @@ export function mentions(file: SourceFile, pattern: RegExp): boolean {
   return candidatesIn(file).some(({ text }) => pattern.test(text));
 }
 
+type Setting = Omit<Provenance, "trace" | "file" | "text">;
+
 /** The objects of a file that is deployed as it is written. */
-export function batchesIn(
-  file: SourceFile,
-  { unit, home, deployer, isSubject, isChartCrd }: Omit<Provenance, "trace" | "file" | "text">,
-): Batch[] {
-  return candidatesIn(file).map((document) => {
-    const { text } = document;
-    const manifests = lazy(() =>
-      document.objects().map(({ body, path }) =>
-        manifestOf(body, {
-          unit,
-          home,
-          deployer,
-          isSubject,
-          isChartCrd,
-          text,
-          file: file.path,
-          copyOf: /^# Source: (\S+\/templates\/\S+)/m.exec(text.slice(0, 500))?.[1],
-          trace: (field) => originIn(document, [...path, ...field]),
-        }),
-      ),
-    );
-    return { kind: writtenKind(document), text, home, deployer, isSubject, manifests };
-  });
+export function batchesIn(file: SourceFile, setting: Setting): Batch[] {
+  return candidatesIn(file).map((document) => new WrittenBatch(document, setting));
+}
+
+/** A repository has thousands, and few are ever opened. */
+class WrittenBatch implements Batch {
+  readonly kind: string | undefined;
+  readonly text: string;
+  readonly home: string;
+  readonly deployer: Deployer;
+  readonly isSubject: boolean;
+  #manifests: Manifest[] | undefined;
+
+  constructor(
+    private readonly document: Document,
+    private readonly setting: Setting,
+  ) {
+    ({ kind: this.kind, text: this.text } = document);
+    ({ home: this.home, deployer: this.deployer, isSubject: this.isSubject } = setting);
+  }
+
+  manifests(): Manifest[] {
+    const { document, setting, text } = this;
+    return (this.#manifests ??= document.objects().map(({ body, path }) =>
+      manifestOf(body, {
+        unit: setting.unit,
+        home: setting.home,
+        deployer: setting.deployer,
+        isSubject: setting.isSubject,
+        isChartCrd: setting.isChartCrd,
+        text,
+        file: document.file.path,
+        copyOf: /^# Source: (\S+\/templates\/\S+)/m.exec(text.slice(0, 500))?.[1],
+        trace: (field) => originIn(document, [...path, ...field]),
+      }),
+    ));
+  }
 }
 
 export function obstaclesIn(file: SourceFile): Obstacle[] {

@@ -3,7 +3,6 @@ import type { Deployer } from "../deployment/deployer.js";
 import type { Batch } from "../deployment/batches.js";
 import { manifestOf, type Provenance, Unit, type UnitInfo } from "../deployment/unit.js";
 import type { Document } from "../manifest/document.js";
-import { writtenKind } from "../manifest/sniff.js";
 import { type Mapping } from "../manifest/value.js";
 
 /** One document of a renderer's output. */
@@ -22,7 +21,7 @@ export function batchesOf(
   deployer: Deployer,
 ): Batch[] {
   return outputs.map(({ document, explain }) => ({
-    kind: writtenKind(document),
+    kind: document.kind,
     text: document.text,
     home,
     deployer,

@@ -6,7 +6,7 @@ import type { Manifest } from "../deployment/unit.js";
 import { matcherOf } from "../source/globs.js";
 import type { Revision } from "../source/revision.js";
 import { hasManifestExtension } from "./files.js";
-import { catalogOf, HELM_RELEASE, objectsOf } from "./gitops/catalog.js";
+import { catalogOf, HELM_RELEASE } from "./gitops/catalog.js";
 import { deployerFilesIn, discoveryOf, distinct, findDeployers, type Found } from "./gitops/discover.js";
 import { inputsOf } from "./gitops/helm-release.js";
 import { type ChartChoice, chartChoiceOf } from "./gitops/release-chart.js";
@@ -54,7 +54,8 @@ export class Surveyor {
     this.context = { ...settings, revision, isHead, deployerAt, usersOf };
     this.layout = new Layout(this.context);
     const catalog = catalogOf(this.context);
-    this.releases = objectsOf(catalog.unit, HELM_RELEASE)
+    this.releases = catalog
+      .written(HELM_RELEASE)
       .filter(({ file }) => this.layout.belongingOf(file).type !== "unlisted")
       .map((release) => ({ release, choice: chartChoiceOf(release, catalog) }));
   }
@@ -115,9 +116,10 @@ function defaultsIn(context: RenderContext, charts: readonly Chart[]): Recipe[] 
 
 const GUESS = "a guess, as no deployer in the repository is seen to cover it";
 
+const guessed = memoizeWeakly((deployer: Deployer) => ({ ...deployer, isGuess: true, reason: GUESS }));
+
 /** Where deployers exist, what none of them covers may well be deployed by one that cannot be seen. */
 function withGuesses(context: RenderContext): RenderContext {
-  const guessed = memoizeWeakly((deployer: Deployer) => ({ ...deployer, isGuess: true, reason: GUESS }));
   return {
     ...context,
     deployerAt(path, detected) {

@@ -93,7 +93,7 @@ export class Claims {
 
   private fromSources(entry: Entry, unit: Unit): Claim[] {
     const { source: spec, target: targetKinds, mentions } = entry.spec;
-    if (!spec || targetKinds?.some((groupKind) => unit.mayHold(kindOf(groupKind))) === false) return [];
+    if (!spec || targetKinds?.some((groupKind) => unit.mayHold(kindOf(groupKind)).length > 0) === false) return [];
     return objectsIn(unit, spec.kinds, mentions).flatMap((manifest) => {
       const bindings = { source: manifest.body };
       if (spec.when && !holds(spec.when, bindings)) return [];

@@ -15,10 +15,10 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 /** The folders that hold `path`, innermost first. */
-export function ancestorsOf(path: string): readonly string[] {
+export const ancestorsOf = memoize((path: string): readonly string[] => {
   const parent = posix.dirname(path);
   return parent === path ? [] : withAncestors(parent);
-}
+});
 
 const withAncestors = memoize((folder: string): readonly string[] => [folder, ...ancestorsOf(folder)]);
 

@@ -2,7 +2,7 @@
 import { flatMap, lazy, memoize, memoizeWeakly } from "../../collections.js";
 import { ARGO_SETTING, argoSettingsIn } from "../../deployment/argo-settings.js";
 import { type Manifest, Unit } from "../../deployment/unit.js";
-import { kindOf } from "../../kubernetes/kinds.js";
+import { groupOf, kindOf } from "../../kubernetes/kinds.js";
 import type { SourceFile } from "../../source/file.js";
 import { FolderIndex } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
@@ -16,11 +16,14 @@ export const APPLICATION = "Application.argoproj.io";
 export const APPLICATION_SET = "ApplicationSet.argoproj.io";
 
 export function objectsOf(unit: Unit, groupKind: string): Manifest[] {
-  const group = groupKind.slice(kindOf(groupKind).length + 1);
-  return unit.mentioning(kindOf(groupKind), [group]).filter((manifest) => manifest.groupKind === groupKind);
+  return unit
+    .mentioning(kindOf(groupKind), [groupOf(groupKind)])
+    .filter((manifest) => manifest.groupKind === groupKind);
 }
 
 export const mentionsArgoSetting = memoizeWeakly((file: SourceFile) => ARGO_SETTING.test(textOf(file)));
+
+const namersOf = memoize((group: string) => memoizeWeakly((file: SourceFile) => textOf(file).includes(group)));
 
 export class Catalog {
   readonly unit: Unit;
@@ -35,6 +38,12 @@ export class Catalog {
         batchesIn(file, { unit, home: path, deployer: deployerAt(path), isSubject: false }),
       ),
     );
+  }
+
+  /** Where no file names the group, none is split into documents. */
+  written(groupKind: string): Manifest[] {
+    const isNamedIn = namersOf(groupOf(groupKind));
+    return this.files.some(([, file]) => isNamedIn(file)) ? objectsOf(this.unit, groupKind) : [];
   }
 
   /** Namespaces are often set later, so they only break ties. */

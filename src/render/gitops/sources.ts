@@ -77,9 +77,7 @@ export function unseenSource(
   };
 }
 
-export function folderOf(path: string): string {
-  return posix.join(".", path, ".").replace(/\/$/, "");
-}
+export const folderOf = memoize((path: string): string => posix.join(".", path, ".").replace(/\/$/, ""));
 
 /** In most of Argo CD's globs, a star also matches a slash. */
 export const greedyGlob = memoize((pattern: string): ((path: string) => boolean) => {

@@ -2,7 +2,7 @@
 import { builtInTraits, groupKindOf } from "../../kubernetes/kinds.js";
 import { SCHEMA_VERSION, Shape } from "../../kubernetes/shape.js";
 import { type Document, documentsOf } from "../../manifest/document.js";
-import { mayBeManifest, writtenKind } from "../../manifest/sniff.js";
+import { mayBeManifest } from "../../manifest/sniff.js";
 import { mappingAt } from "../../manifest/value.js";
 import { SourceFile } from "../../source/file.js";
 import type { Declaration } from "../declaration.js";
@@ -76,7 +76,7 @@ export function split(output: string): Printed[] {
   return documentsOf(SourceFile.fromText("", output)).flatMap((document) => {
     source = /^# Source: (.*)/m.exec(document.text)?.[1] ?? source;
     if (!mayBeManifest(document)) return [];
-    const key = `${source} ${writtenKind(document) ?? ""}`;
+    const key = `${source} ${document.kind ?? ""}`;
     seen.set(key, (seen.get(key) ?? 0) + 1);
     return { id: `${key} ${seen.get(key) ?? 0}`, source, document };
   });
