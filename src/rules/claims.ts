@@ -36,7 +36,7 @@ interface Source {
 type Entry = Pick<Claim, "rule" | "spec">;
 
 /** To search more than this, as in a CRD, takes longer than to try the rule. */
-const LONG_TEXT = 50_000;
+const LONG_TEXT = 5000;
 
 /** Derives claims, as far as they are asked for. */
 export class Claims {

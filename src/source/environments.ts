@@ -6,12 +6,9 @@ const ALIASES = new Map(
   ),
 );
 
+const LAST_NAME = new RegExp(`^.*(?<![a-z])(${[...ALIASES.keys()].join("|")})(?![a-z])`, "s");
+
 /** The environment that a path names, if any: its last such word. */
 export const environmentOf = memoize((path: string): string | undefined =>
-  ALIASES.get(
-    path
-      .toLowerCase()
-      .split(/[^a-z]+/)
-      .findLast((word) => ALIASES.has(word)) ?? "",
-  ),
+  ALIASES.get(LAST_NAME.exec(path.toLowerCase())?.[1] ?? ""),
 );
