@@ -12,6 +12,8 @@ export const LIMITS = {
   /** Values that aliases may add to one file, and for each character of a document. */
   aliasedValues: 1_000_000,
   aliasGrowth: 100,
+  /** Found in one file, for each unit that has it. */
+  faults: 10_000,
   /** Listed for one file. */
   findings: 1000,
   /** What may be parsed again for one file, to prove that its fixes are right. */

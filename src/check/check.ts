@@ -2,6 +2,7 @@ import { flatMap, groupBy, memoize } from "../collections.js";
 import type { Manifest, Unit } from "../deployment/unit.js";
 import { CRD } from "../kubernetes/kinds.js";
 import type { Platform } from "../kubernetes/platforms.js";
+import { LIMITS } from "../limits.js";
 import { isSameValue } from "../manifest/value.js";
 import type { Rendering } from "../render/rendering.js";
 import { Claims } from "../rules/claims.js";
@@ -14,6 +15,7 @@ import { type Counterparts, counterpartsIn, namesakesOf } from "./counterparts.j
 import { type Definitions, definitionsIn, instancesOf } from "./definitions.js";
 import { withDoubts } from "./doubts.js";
 import { checkDuplicates, twinsIn } from "./duplicates.js";
+import { FaultTally } from "./fault-tally.js";
 import { checkChangedFields, checkFaults } from "./faults.js";
 import { checkFrozenFields } from "./frozen-fields.js";
 import { judgeObstacles } from "./obstacles.js";
@@ -24,8 +26,14 @@ import { checkReplicasHandover } from "./replicas-handover.js";
 import { checkSchema } from "./schema.js";
 import { isSuppressedInSource } from "./suppressions.js";
 
-const checkOwnership: ObjectCheck = (manifest, { claimsOn, rules }) =>
-  isInstalledOnce(manifest) ? [] : claimsOn(manifest).flatMap((claim) => judgeClaim(claim, rules) ?? []);
+const checkOwnership: ObjectCheck = (manifest, { claimsOn, rules }) => {
+  const problems: Problem[] = [];
+  for (const claim of isInstalledOnce(manifest) ? [] : claimsOn(manifest)) {
+    const problem = judgeClaim(claim, rules);
+    if (problem && problems.push(problem) > LIMITS.faults) break;
+  }
+  return problems;
+};
 
 const OBJECT_CHECKS: readonly ObjectCheck[] = [
   checkOwnership,
@@ -100,7 +108,7 @@ export function check(input: CheckInput): Analysis {
       ? []
       : context.claims.referredTo(unit, changedKindsIn(unit, earlierUnits.get(unit.id)));
   const examined = [...new Set([...direct, ...head.units.flatMap(referredTo)])];
-  const verdicts = flatMap(examined, (manifest): Verdict[] => {
+  const judge = (manifest: Manifest): Verdict[] => {
     const problems = problemsOf(manifest);
     if (!base) return problems.map((problem) => ({ problem, isNew: true }));
     const before = counterpartOf(manifest);
@@ -114,7 +122,10 @@ export function check(input: CheckInput): Analysis {
       ...problems.map((problem) => ({ problem, isNew: !takeEarlier(problem) })),
       ...causedIn(manifest, before).map((problem) => ({ problem, isNew: true })),
     ];
-  });
+  };
+  const tally = new FaultTally();
+  const verdicts = flatMap(examined, (manifest) => tally.withinLimit(manifest, judge));
+  const obstacles = [...head.obstacles, ...tally.obstacles];
 
   const faulty = new Set(verdicts.map(({ problem }) => problem.manifest));
   const isConcerned = (manifest: Manifest): boolean =>
@@ -123,7 +134,7 @@ export function check(input: CheckInput): Analysis {
       : direct.has(manifest) || context.claimsOn(manifest).some(({ source }) => source?.manifest.isSubject);
   return {
     ...context,
-    verdicts: [...verdicts, ...judgeObstacles(head, base, rules)],
+    verdicts: [...verdicts, ...judgeObstacles(obstacles, base, rules)],
     concerned: examined.filter(isConcerned),
     hasBase: base !== undefined,
     counterpartOf,

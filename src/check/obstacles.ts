@@ -8,6 +8,7 @@ import type { Verdict } from "./problem.js";
 const RULE_OF: Record<Obstacle["type"], string> = {
   syntax: "invalid-manifest",
   unreadable: "unreadable-file",
+  flood: "unreadable-file",
   failed: "render-failed",
   tool: "render-failed",
   remote: "remote-base",
@@ -32,13 +33,17 @@ function keyOf({ type, reason, content, origin: { file, start, isUnreadable } }:
   return [type, reason.replace(/:\d+/g, ""), line, content].join("\n");
 }
 
-export function judgeObstacles(head: Rendering, base: Rendering | undefined, rules: Rulebook): Verdict[] {
+export function judgeObstacles(
+  obstacles: readonly Obstacle[],
+  base: Rendering | undefined,
+  rules: Rulebook,
+): Verdict[] {
   const earlier = groupBy(base?.obstacles ?? [], keyOf);
   const rendered = new Set(base?.units.map(({ id }) => id.replace(/ #\w+$/, "")));
   for (const id of base?.releases ?? []) rendered.add(id);
   // What was built without a part that failed did not render either.
   for (const { type, unit } of base?.obstacles ?? []) if (type === "failed") rendered.delete(unit?.id ?? "");
-  const judged = head.obstacles.map((obstacle) => ({
+  const judged = obstacles.map((obstacle) => ({
     ...obstacle,
     isNew: earlier.get(keyOf(obstacle))?.pop() === undefined,
   }));

@@ -5,6 +5,7 @@ import { isServerSide } from "../kubernetes/appliers.js";
 import { fieldAt, spell, stepTo } from "../kubernetes/field-path.js";
 import { CRD } from "../kubernetes/kinds.js";
 import { Shape } from "../kubernetes/shape.js";
+import { LIMITS } from "../limits.js";
 import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
 import { isMapping, isSameValue, type Mapping, type Path, type Value } from "../manifest/value.js";
 import { code } from "../words.js";
@@ -72,7 +73,9 @@ function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Prob
   const problems: Problem[] = [];
   const path: (string | number)[] = [];
   const ancestors: Shape[] = [];
+  const isFlooded = (): boolean => problems.length > LIMITS.faults;
   const report = (id: string, at: Path, details: Details): void => {
+    if (isFlooded()) return;
     const field = spell(fieldAt(body, details.path ?? at, root));
     const bindings = { field: code(field), ...details.bindings };
     problems.push(problemAt(context.rules.get(id), manifest, at, { outcome: "rejected", field, ...details, bindings }));
@@ -106,6 +109,7 @@ function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Prob
     const before = problems.length;
     ancestors.push(shape);
     for (const key of Object.keys(value)) {
+      if (isFlooded()) return;
       const step = Array.isArray(value) ? Number(key) : key;
       const child = shape.child(step);
       path.push(step);

@@ -68,7 +68,7 @@ export class BatchIndex {
   });
 }
 
-/** Errs towards yes, as an escape can stand for any letter. */
+/** Errs towards yes, as an escape or base64 can stand for any letter. */
 function spells(text: string, word: string): boolean {
-  return text.includes("\\") || text.includes(word);
+  return text.includes("\\") || text.includes(word) || text.includes("!!binary");
 }

@@ -1,8 +1,8 @@
 import { LIMITS } from "../limits.js";
 import type { Document } from "../manifest/document.js";
-import type { Path } from "../manifest/value.js";
+import { mappingAt, type Path, without } from "../manifest/value.js";
 import type { SourceFile } from "../source/file.js";
-import { type Cut, cutFor } from "./remove-field.js";
+import { type Cut, cutFor, leaves } from "./remove-field.js";
 
 export type CutFinder = (document: Document, path: Path) => Cut | undefined;
 
@@ -13,6 +13,16 @@ export function rationedCutFinder(): CutFinder {
     const before = spent.get(document.file) ?? 0;
     if (before >= LIMITS.fixBytes) return undefined;
     spent.set(document.file, before + document.text.length);
-    return cutFor(document.tree(), path);
+    return cutOfLines(document, path) ?? cutFor(document.tree(), path);
   };
+}
+
+/** An entry that has siblings and lines of its own is cut without the positions of the rest of its document. */
+function cutOfLines(document: Document, path: Path): Cut | undefined {
+  const { excerpt, rest } = document.excerpt().around(path) ?? {};
+  const hasSiblings = Object.keys(mappingAt(document.value, ...path.slice(0, -1))).length > 1;
+  const own = excerpt && rest?.length === 1 && hasSiblings ? cutFor(excerpt.tree(), rest) : undefined;
+  if (!excerpt || !own || excerpt.tree().text[own.end - 1] !== "\n") return undefined;
+  const cut = { start: excerpt.start + own.start, end: excerpt.start + own.end };
+  return leaves(document.text, cut, without(document.value, path)) ? cut : undefined;
 }

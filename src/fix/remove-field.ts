@@ -30,16 +30,15 @@ export function cutFor(tree: SyntaxTree, path: Path): Cut | undefined {
   if (!member) return undefined;
   if (tree.text.slice(member.start, members.at(-1)?.start).includes("#")) return undefined;
   const cut = member.parent.flow ? cutInFlow(tree, member) : cutInBlock(tree, member);
-  const expected = without(parseValue(tree.text), path.slice(0, last + 1));
-  return isSameValue(tryParse(applyCut(tree.text, cut)), expected) ? cut : undefined;
+  return leaves(tree.text, cut, without(parseValue(tree.text), path.slice(0, last + 1))) ? cut : undefined;
 }
 
-function tryParse(text: string): Value | undefined {
+export function leaves(text: string, cut: Cut, expected: Value): boolean {
   try {
     // One line of a template is a document of its own, of which nothing is left.
-    return parseValue(text) ?? {};
+    return isSameValue(parseValue(applyCut(text, cut)) ?? {}, expected);
   } catch (error) {
-    if (error instanceof ParseError) return undefined;
+    if (error instanceof ParseError) return false;
     throw error;
   }
 }

@@ -15,6 +15,7 @@ export interface Obstacle {
     | "syntax"
     | "template"
     | "unreadable"
+    | "flood"
     | "unlisted"
     | "failed"
     | "defaults"

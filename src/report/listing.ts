@@ -12,10 +12,16 @@ export interface Listing {
 }
 
 export function listingOf(findings: readonly Finding[]): Listing {
-  const surplus = new Set(
-    [...groupBy(findings, ({ file }) => file).values()].flatMap((group) => byUrgency(group).slice(LIMITS.findings)),
-  );
+  const surplus = new Set([...groupBy(findings, ({ file }) => file).values()].flatMap(surplusOf));
   return { listed: findings.filter((finding) => !surplus.has(finding)), omitted: surplus.size };
+}
+
+/** However urgent the others, the reader must learn that part of the file went unchecked. */
+function surplusOf(findings: readonly Finding[]): Finding[] {
+  const refusal = findings.findLast(({ rule }) => rule === "unreadable-file");
+  return byUrgency(findings)
+    .slice(LIMITS.findings)
+    .filter((finding) => finding !== refusal);
 }
 
 export function describeOmission({ omitted }: Listing): string[] {

@@ -1,6 +1,6 @@
 import { flatMap, groupBy, lazy, memoize } from "../collections.js";
 import { type Manifest, titleOf, type Unit } from "../deployment/unit.js";
-import { CRD, kindOf } from "../kubernetes/kinds.js";
+import { kindOf } from "../kubernetes/kinds.js";
 import { asStored, asWritten } from "../kubernetes/meaning.js";
 import type { Platform } from "../kubernetes/platforms.js";
 import { scalePathOf } from "../kubernetes/workloads.js";
@@ -35,8 +35,11 @@ interface Source {
 
 type Entry = Pick<Claim, "rule" | "spec">;
 
-/** To search more than this, as in a CRD, takes longer than to try the rule. */
+/** To search more than this, as in a CRD, takes longer than to try a rule without wildcards. */
 const LONG_TEXT = 5000;
+
+/** Of one reference in one file. A thousand autoscalers for a thousand copies of a workload would make a million claims. */
+const MOST_REPEATS = 10;
 
 /** Derives claims, as far as they are asked for. */
 export class Claims {
@@ -62,9 +65,11 @@ export class Claims {
    * involves none of the kinds that changed is what it was.
    */
   referredTo(unit: Unit, changedKinds: ReadonlySet<string>): Manifest[] {
-    const mayDiffer = ({ spec: { source, target, except } }: Entry): boolean =>
+    const mayDiffer = ({ spec: { source, target, except, subresource } }: Entry): boolean =>
       !target ||
-      [CRD, ...target, ...(source?.kinds ?? []), ...(except?.kinds ?? [])].some((groupKind) =>
+      // A CRD in any unit may say where the replicas are.
+      subresource === "scale" ||
+      [...target, ...(source?.kinds ?? []), ...(except?.kinds ?? [])].some((groupKind) =>
         changedKinds.has(kindOf(groupKind)),
       );
     return flatMap(this.entries.filter(mayDiffer), this.byEntry(unit)).map((claim) => claim.target);
@@ -86,7 +91,8 @@ export class Claims {
 
   private fromItself(entry: Entry, target: Manifest): Claim[] {
     const isMentioned = (): boolean => entry.spec.mentions?.some((word) => target.text.includes(word)) ?? true;
-    if (target.text.length < LONG_TEXT) return isMentioned() ? this.claimsOf(entry, target) : [];
+    if (target.text.length < LONG_TEXT || entry.spec.field.some((field) => field.includes("*")))
+      return isMentioned() ? this.claimsOf(entry, target) : [];
     const claims = this.claimsOf(entry, target);
     return claims.length > 0 && isMentioned() ? claims : [];
   }
@@ -94,20 +100,29 @@ export class Claims {
   private fromSources(entry: Entry, unit: Unit): Claim[] {
     const { source: spec, target: targetKinds, mentions } = entry.spec;
     if (!spec || targetKinds?.some((groupKind) => unit.mayHold(kindOf(groupKind)).length > 0) === false) return [];
+    const repeats = new Map<string, number>();
     return objectsIn(unit, spec.kinds, mentions).flatMap((manifest) => {
       const bindings = { source: manifest.body };
       if (spec.when && !holds(spec.when, bindings)) return [];
       const path = matchesIn(manifest.body, [spec.at ?? ".kind"])[0]?.path ?? ["kind"];
-      return [evaluate(spec.refersTo, bindings) as Value].flat(3).flatMap((reference) =>
-        resolve(reference, manifest, targetKinds).flatMap(({ items, isContested }) => {
-          const claims = items.flatMap((target) => this.claimsOf(entry, target, { manifest, path, reference }));
-          // Of two variants side by side, the one that leaves the field out is likely the one that is meant.
-          const isSilent = (target: Manifest): boolean =>
-            !claims.some((claim) => claim.target === target && valueAt(target.body, claim.path) !== undefined);
-          const isAmbiguous = isContested || (unit.type === "plain" && items.length > 1 && items.some(isSilent));
-          return claims.map((claim) => ({ ...claim, isAmbiguous }));
-        }),
-      );
+      return [evaluate(spec.refersTo, bindings) as Value].flat(3).flatMap((reference) => {
+        const names = ["name", "kind", "apiVersion", "namespace"].map((key) => textAt(reference, key));
+        const key = [manifest.home, manifest.namespace, ...names].join("\n");
+        const count = repeats.get(key) ?? 0;
+        const claims = count < MOST_REPEATS ? this.fromReference(entry, { manifest, path, reference }) : [];
+        if (claims.length > 0) repeats.set(key, count + 1);
+        return claims;
+      });
+    });
+  }
+
+  private fromReference(entry: Entry, source: Source): Claim[] {
+    const isLoose = source.manifest.unit.type === "plain";
+    return resolve(source.reference, source.manifest, entry.spec.target).flatMap(({ items, isContested }) => {
+      const byTarget = items.map((target) => this.claimsOf(entry, target, source));
+      // Of two variants side by side, the one that leaves the field out is likely the one that is meant.
+      const isAmbiguous = isContested || (isLoose && items.length > 1 && !byTarget.every(isAnySet));
+      return flatMap(byTarget, (claims) => claims.map((claim) => ({ ...claim, isAmbiguous })));
     });
   }
 
@@ -150,6 +165,10 @@ export class Claims {
     const keys = new Set(listAt(evaluate(spec.keys, bindings()) as Value).flatMap((key) => textAt(key) || []));
     return matches.flatMap((match) => [...keys].map((key) => ({ ...match, key, path: [...match.path, key] })));
   }
+}
+
+function isAnySet(claims: readonly Claim[]): boolean {
+  return claims.some(({ target, path }) => valueAt(target.body, path) !== undefined);
 }
 
 function isSwitchedOff({ except }: ClaimRule, unit: Unit, bindings: Bindings): boolean {
