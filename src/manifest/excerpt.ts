@@ -50,8 +50,8 @@ export class Excerpt {
   /** By key. Empty unless each key of the map starts one line, and no other line is level with them. */
   private readonly entries = lazy((): ReadonlyMap<string, Excerpt> => {
     const { text, value, depth } = this;
-    const [lead = "", indent = ""] = (depth < 0 ? FIRST_LINE : FIRST_LINE_BELOW).exec(text) ?? [];
-    if (!isMapping(value) || (lead === "" && !/^[\w"']/.test(text))) return new Map();
+    const [lead, indent = ""] = (depth < 0 ? FIRST_LINE : FIRST_LINE_BELOW).exec(text) ?? [];
+    if (!isMapping(value) || lead === undefined) return new Map();
     const from = lead.length - indent.length;
     const lines = [...`\n${text.slice(from)}`.matchAll(entryLinesAt(indent.length))];
     const entries = new Map(

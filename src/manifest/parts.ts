@@ -72,7 +72,7 @@ function contentOf(text: string, line: number): number {
 }
 
 function isLineEnd(character: string | undefined): boolean {
-  return character === "\n" || character === "\r";
+  return character === undefined || character === "\n" || character === "\r";
 }
 
 /** Whether a block of this indentation ends here. */
