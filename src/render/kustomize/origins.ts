@@ -1,7 +1,7 @@
 // Which file each built object comes from. Kustomize can note that, but then also rewrites a growing log on every object
 // after every patch, which doubles the time of an average build. Where the names tell, it is not asked.
 import { join } from "node:path";
-import { groupBy } from "../../collections.js";
+import { groupBy, memoize } from "../../collections.js";
 import type { Document } from "../../manifest/document.js";
 import { parseValue } from "../../manifest/parse.js";
 import {
@@ -14,12 +14,11 @@ import {
   valueAt,
   without,
 } from "../../manifest/value.js";
-import { itemsOf } from "../declaration.js";
 import { candidatesIn } from "../files.js";
-import { type Graph, KUSTOMIZATION_NAMES, type Layer, pathFrom } from "./graph.js";
+import { KUSTOMIZATION_NAMES, type Layer, pathFrom } from "./graph.js";
 import { referencesIn } from "./references.js";
+import { type Rename, renamesIn } from "./renames.js";
 import type { Staged, Staging } from "./staging.js";
-import { contentsOf } from "./writers.js";
 
 /** Gives an object's place in the copy. */
 export type Origins = (body: Mapping) => string | undefined;
@@ -31,28 +30,41 @@ interface Source {
   readonly isHashed?: boolean;
 }
 
+interface Generator extends Omit<Source, "place"> {
+  readonly folder: string;
+  readonly behavior: string | undefined;
+}
+
 const HASH_SUFFIX = /-[a-z\d]{10}$/;
+const LITERAL = /^[\w.:-]+$/;
+/** How one of Kustomize's `vars` begins. */
+const VARIABLE = "$(";
 const GENERATORS = { configMapGenerator: "ConfigMap", secretGenerator: "Secret" };
 
-/** Nothing if two files give objects one name, or if a chart, a plugin or a remote base adds any. */
+/**
+ * Nothing if two files give objects one name, if a name cannot be foreseen, or if a chart, a plugin or a remote base
+ * adds any object.
+ */
 export function originsByName(staged: ReadonlyMap<Layer, Staged>, staging: Staging): Origins | undefined {
   if ([...staged.values()].some(({ substitutes }) => substitutes.size > 0)) return undefined;
   const layers = [...staged.keys()];
-  if (layers.some(replacesAnObject)) return undefined;
-  const first = layers.flatMap((layer) => [...writtenIn(layer, staging), ...generatedBy(layer, staging)]);
-  const renamed = layers.flatMap((layer) => renamedBy(layer, first, staging.graph));
-  const sources = groupBy([...first, ...renamed], keyOf);
-  if (![...sources.values()].every(onlyPlaceOf)) return undefined;
+  const generators = layers.flatMap(generatorsIn);
+  const renames = layers.flatMap((layer) => renamesIn(layer, staging.graph));
+  if (generators.some(({ behavior }) => behavior === "replace")) return undefined;
+  if (renames.some(({ name }) => name === undefined)) return undefined;
+  const first = [...layers.flatMap((layer) => writtenIn(layer, staging)), ...generatedBy(generators, staging)];
+  if (first.some(({ name }) => name.includes(VARIABLE))) return undefined;
   const affixes = (key: string): string[] => [
     ...new Set(layers.flatMap(({ declaration }) => textAt(declaration.value, key) || [])),
   ];
   const [prefixes, suffixes] = [affixes("namePrefix"), affixes("nameSuffix")];
+  const earlierNames = memoize((name: string) => withoutAffixes(name, prefixes, suffixes));
+  const sources = groupBy(withRenamed(first, renames, earlierNames), keyOf);
+  if (![...sources.values()].every(onlyPlaceOf)) return undefined;
   return (body) => {
     const { kind, name } = identityOf(body);
     const sourcesOf = (name: string, isHashed: boolean): Source[] =>
-      [...withoutAffixes(name, prefixes, suffixes)].flatMap(
-        (each) => sources.get(keyOf({ kind, name: each, isHashed })) ?? [],
-      );
+      [...earlierNames(name)].flatMap((each) => sources.get(keyOf({ kind, name: each, isHashed })) ?? []);
     return onlyPlaceOf([
       ...sourcesOf(name, false),
       ...(HASH_SUFFIX.test(name) ? sourcesOf(name.replace(HASH_SUFFIX, ""), true) : []),
@@ -110,50 +122,48 @@ function writtenIn({ folder, declaration }: Layer, staging: Staging): Source[] {
   });
 }
 
-function replacesAnObject({ declaration }: Layer): boolean {
-  return Object.keys(GENERATORS).some((key) =>
-    listAt(declaration.value, key).some((generator) => textAt(generator, "behavior") === "replace"),
-  );
-}
-
-/** A generator that merges leaves the object its first origin. */
-function generatedBy({ folder, declaration }: Layer, staging: Staging): Source[] {
-  const place = join(staging.placeOf(folder), KUSTOMIZATION_NAMES[0] ?? "");
+function generatorsIn({ folder, declaration }: Layer): Generator[] {
   const isUnhashed = (owner: Value, key: string): boolean => valueAt(owner, [key, "disableNameSuffixHash"]) === true;
   return Object.entries(GENERATORS).flatMap(([key, kind]) =>
-    listAt(declaration.value, key)
-      .filter((generator) => textAt(generator, "behavior") !== "merge")
-      .map((generator) => ({
-        kind,
-        name: textAt(generator, "name") ?? "",
-        place,
-        isHashed: !isUnhashed(generator, "options") && !isUnhashed(declaration.value, "generatorOptions"),
-      })),
+    listAt(declaration.value, key).map((generator) => ({
+      kind,
+      name: textAt(generator, "name") ?? "",
+      folder,
+      behavior: textAt(generator, "behavior"),
+      isHashed: !isUnhashed(generator, "options") && !isUnhashed(declaration.value, "generatorOptions"),
+    })),
   );
 }
 
-/** The sources once more, under the names that `namespace` and JSON patches give them. */
-function renamedBy(layer: Layer, sources: readonly Source[], graph: Graph): Source[] {
-  return renamesIn(layer, graph).flatMap(({ target, name }) =>
-    sources
-      .filter(
-        (source) =>
-          (textAt(target, "kind") ?? source.kind) === source.kind &&
-          (textAt(target, "name") ?? source.name) === source.name,
-      )
-      .map((source) => ({ ...source, name })),
-  );
+/** A generator that merges leaves the object its first origin, but can turn its hash off. */
+function generatedBy(generators: readonly Generator[], staging: Staging): Source[] {
+  const mayLoseHash = generators.some(({ behavior, isHashed }) => behavior === "merge" && !isHashed);
+  return generators
+    .filter(({ behavior }) => behavior !== "merge")
+    .flatMap(({ kind, name, folder, isHashed }) => {
+      const unhashed = { kind, name, place: join(staging.placeOf(folder), KUSTOMIZATION_NAMES[0] ?? "") };
+      return [{ ...unhashed, isHashed }, ...(mayLoseHash ? [unhashed] : [])];
+    });
 }
 
-function renamesIn(layer: Layer, graph: Graph): { target: Value | undefined; name: string }[] {
-  const entries = ["patches", "patchesJson6902"].flatMap((key) => itemsOf(layer.declaration, key));
-  const patched = entries.flatMap((entry) => {
-    const target = valueAt(entry.value, ["target"]);
-    const operations = target ? contentsOf(entry, layer, graph).flatMap(({ value }) => listAt(value)) : [];
-    return operations
-      .filter((operation) => textAt(operation, "path") === "/metadata/name")
-      .map((operation) => ({ target, name: textAt(operation, "value") ?? "" }));
+/** Adds the sources once more, under each name that one rename or several may give them. */
+function withRenamed(
+  first: readonly Source[],
+  renames: readonly Rename[],
+  earlierNames: (name: string) => ReadonlySet<string>,
+): Iterable<Source> {
+  const idOf = (source: Source): string => `${keyOf(source)} ${source.place}`;
+  const sources = new Map(first.map((source) => [idOf(source), source]));
+  const aims = renames.map(({ target, name = "" }) => {
+    // A pattern is taken to match anything.
+    const [kind, sought] = ["kind", "name"].map((key) => LITERAL.exec(textAt(target, key) ?? "")?.[0]);
+    return { kind, sought, name };
   });
-  const namespace = textAt(layer.declaration.value, "namespace");
-  return namespace ? [...patched, { target: { kind: "Namespace" }, name: namespace }] : patched;
+  for (const source of sources.values()) {
+    for (const { kind = source.kind, sought, name } of aims) {
+      if (kind !== source.kind || (sought !== undefined && !earlierNames(sought).has(source.name))) continue;
+      sources.set(idOf({ ...source, name }), { ...source, name });
+    }
+  }
+  return sources.values();
 }

@@ -1,0 +1,54 @@
+// What, besides a prefix or a suffix, can give an object another name or kind in one kustomization.
+import { childrenOf, listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { itemsOf } from "../declaration.js";
+import type { Graph, Layer } from "./graph.js";
+import { contentsOf } from "./writers.js";
+
+export interface Rename {
+  readonly target: Value | undefined;
+  /** Absent where only Kustomize could tell, and where the kind may change. */
+  readonly name?: string;
+}
+
+/** The name, the kind, or a map that holds one. */
+const IDENTITY_POINTER = /^(?:|\/kind|\/metadata(?:\/name)?)$/;
+const IDENTITY_FIELD = /^\.?(?:kind|metadata(?:\.\[?name\]?)?)$/;
+
+export function renamesIn(layer: Layer, graph: Graph): Rename[] {
+  const namespace = textAt(layer.declaration.value, "namespace");
+  return [
+    ...byPatches(layer, graph),
+    ...byReplacements(layer, graph),
+    ...(namespace ? [{ target: { kind: "Namespace" }, name: namespace }] : []),
+  ];
+}
+
+function byPatches(layer: Layer, graph: Graph): Rename[] {
+  const entries = ["patches", "patchesJson6902"].flatMap((key) => itemsOf(layer.declaration, key));
+  return entries.flatMap((entry): Rename[] => {
+    const target = valueAt(entry.value, ["target"]);
+    if (!target) return [];
+    // The only options are `allowNameChange` and `allowKindChange`.
+    if (childrenOf(valueAt(entry.value, ["options"])).some(([, isOn]) => isOn)) return [{ target }];
+    return contentsOf(entry, layer, graph)
+      .flatMap(({ value }) => listAt(value))
+      .flatMap((operation) => {
+        const path = textAt(operation, "path") ?? "";
+        if (!IDENTITY_POINTER.test(path) || textAt(operation, "op") === "test") return [];
+        return { target, name: path === "/metadata/name" ? textAt(operation, "value") : undefined };
+      });
+  });
+}
+
+function byReplacements(layer: Layer, graph: Graph): Rename[] {
+  return itemsOf(layer.declaration, "replacements")
+    .flatMap((entry) => (textAt(entry.value, "path") ? contentsOf(entry, layer, graph) : entry))
+    .flatMap(({ value }) => [value].flat())
+    .flatMap((replacement) => listAt(replacement, "targets"))
+    .flatMap((target) => {
+      const fields = listAt(target, "fieldPaths");
+      // With no field given, it is the name that is replaced.
+      const isRename = fields.length === 0 || fields.some((field) => IDENTITY_FIELD.test(textAt(field) ?? ""));
+      return isRename ? { target: valueAt(target, ["select"]) } : [];
+    });
+}
