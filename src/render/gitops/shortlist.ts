@@ -2,11 +2,11 @@
 // as written, point to other parts of the repository are left out of the search, and out of the builds that it takes.
 import { groupBy } from "../../collections.js";
 import type { Manifest } from "../../deployment/unit.js";
-import { childrenOf, valueAt } from "../../manifest/value.js";
+import { childrenOf, textAt, valueAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { isWithin } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
-import { candidatesIn, textOf } from "../files.js";
+import { candidatesIn, hasManifestExtension, textOf } from "../files.js";
 import { graphOf, type Layer, pathFrom } from "../kustomize/graph.js";
 import { isComponent } from "../kustomize/recipe.js";
 import { referencesIn } from "../kustomize/references.js";
@@ -15,9 +15,13 @@ import { readsGit } from "./application-set.js";
 import { catalogOf, mentionsArgoSetting } from "./catalog.js";
 import { deployerFilesIn, deployersIn, discoveryOf, mentionsDeployer } from "./discover.js";
 import { UNKNOWN } from "./parameters.js";
+import { folderOf } from "./sources.js";
 
 /** With fewer files than this, a full search costs little. */
 const MANY_DEPLOYERS = 20;
+
+/** In a merge patch or a JSON patch, which may itself stand between quotes. */
+const PATH_VALUE = /\b(?:path|value)\\?"?: *\\?["']?([\w.][\w./-]*)/g;
 
 export interface Shortlist {
   /** Those with a deployer that may matter. */
@@ -36,9 +40,11 @@ export function shortlist(paths: readonly string[], context: RenderContext, base
   if (paths.some((path) => bearsOnAll(revision.files.get(path)) || bearsOnAll(base?.files.get(path)))) return undefined;
 
   const graph = graphOf(revision);
-  const [interest, deployers] = [interestIn(paths), interestIn(deployerFiles)];
+  // Whoever deploys a namesake may be a rival.
+  const relevant = [...paths, ...filesOfNamesakes(paths, context)];
+  const [interest, deployers] = [interestIn(relevant), interestIn(deployerFiles)];
   const affected = graph.layers().filter((layer) => graph.dependsOn(layer, interest));
-  const areas = [...new Set([...paths, ...affected.map(({ folder }) => folder)].map(areaOf))];
+  const areas = [...new Set([...relevant, ...affected.map(({ folder }) => folder)].map(areaOf))];
   const carriers = graph.layers().filter((layer) => graph.dependsOn(layer, deployers));
   if (carriers.length === 0) return undefined;
   const members = [...new Set(carriers.flatMap((layer) => graph.closureOf(layer)))];
@@ -47,7 +53,7 @@ export function shortlist(paths: readonly string[], context: RenderContext, base
   const texts = [...patches, ...members.map(({ folder }) => graph.fileOf(folder)?.path ?? "")].flatMap(
     (path) => revision.files.get(path) ?? [],
   );
-  if (texts.some((file) => areas.some((area) => textOf(file).includes(area)))) return undefined;
+  if (texts.some((file) => pointsAt(textOf(file), areas))) return undefined;
 
   const written = deployersIn([catalogOf(context).unit]).filter(({ file }) => !patches.has(file));
   const far = [...groupBy(written, ({ file }) => file)].filter(
@@ -65,9 +71,26 @@ export function shortlist(paths: readonly string[], context: RenderContext, base
   };
 }
 
+/** Where the objects in these files have a namesake of their kind, as written. */
+function filesOfNamesakes(paths: readonly string[], context: RenderContext): string[] {
+  const { unit } = catalogOf(context);
+  return paths
+    .flatMap((path) => (hasManifestExtension(path) && context.revision.files.get(path)) || [])
+    .flatMap(candidatesIn)
+    .flatMap((document) => document.objects())
+    .flatMap(({ body }) => unit.named(textAt(body, "kind") ?? "", textAt(body, "metadata", "name") ?? ""))
+    .map(({ file }) => file);
+}
+
 /** Overlays move a deployer between environments, which lie deeper in the tree than this. */
 function areaOf(path: string): string {
   return path.split("/").slice(0, 2).join("/");
+}
+
+/** Whether the text names one of the areas, or gives a folder above one as a path. */
+function pointsAt(text: string, areas: readonly string[]): boolean {
+  const folders = Array.from(text.matchAll(PATH_VALUE), ([, path = ""]) => folderOf(path));
+  return areas.some((area) => text.includes(area) || folders.some((folder) => isWithin(area, folder)));
 }
 
 function targetsOf({ folder, declaration }: Layer, areResources: boolean): string[] {
