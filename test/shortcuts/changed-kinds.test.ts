@@ -1,0 +1,93 @@
+// The plain path examines every object that another lays a claim on.
+import { expect, jest, test } from "@jest/globals";
+import { autoscaler, deployment, lines } from "../support/manifests.js";
+import { changeOf, EXAMPLES, layOut } from "./repositories.js";
+import { contentOf, samplesOf, spyOnExports, withReplaced } from "./support.js";
+
+const { changedKindsIn } = await spyOnExports("check/changed-kinds", "changedKindsIn");
+const { Claims } = await import("../../src/rules/claims.js");
+const { headlines, lintIn } = await import("../support/cli.js");
+const referredTo = jest.spyOn(Claims.prototype, "referredTo");
+
+async function compare(change) {
+  const repo = layOut(change);
+  const lint = async () => {
+    referredTo.mockClear();
+    const report = contentOf(await lintIn(repo, { base: "HEAD" }));
+    return { report, examined: referredTo.mock.results.flatMap(({ value }) => value).length };
+  };
+  const short = await lint();
+  const plain = await withReplaced([[changedKindsIn, () => ({ has: () => true })]], lint);
+  expect(short.report).toEqual(plain.report);
+  return { report: short.report, isSpared: short.examined < plain.examined };
+}
+
+test("a change gives the same report when only the kinds that it touches are followed", async () => {
+  const related = EXAMPLES.filter((objects) => objects.length > 1);
+  const runs = [];
+  for (const change of samplesOf(changeOf(related, 2), 70)) {
+    const { report, isSpared } = await compare(change);
+    runs.push({ isSpared, reachesOut: report.findings.some(({ file }) => !(file in change.head)) });
+  }
+  expect(runs.filter(({ isSpared }) => isSpared).length).toBeGreaterThan(5);
+  expect(runs.filter(({ reachesOut }) => reachesOut).length).toBeGreaterThan(3);
+});
+
+const scalable = (path) =>
+  lines(
+    "apiVersion: apiextensions.k8s.io/v1",
+    "kind: CustomResourceDefinition",
+    "metadata: {name: widgets.example.com}",
+    "spec:",
+    "  group: example.com",
+    "  names: {kind: Widget, plural: widgets}",
+    `  versions: [{name: v1, subresources: {scale: {specReplicasPath: ${path}, statusReplicasPath: .status.size}}}]`,
+  );
+
+/** Unlike an autoscaler's, its claim names the kind of its target. */
+const RULE = lines(
+  "id: widget-size",
+  "summary: A Sizer scales the Widget of its name",
+  "claims:",
+  "  - source:",
+  "      kinds: Sizer.example.com",
+  `      refersTo: '{"name": source.metadata.name}'`,
+  "    target: Widget.example.com",
+  "    field: .spec.replicas",
+  "    subresource: scale",
+  "    manager: sizer",
+  "advice: Delete it.",
+);
+
+const custom = (kind) =>
+  lines("apiVersion: example.com/v1", `kind: ${kind}`, "metadata: {name: web}", "spec: {size: 2}");
+
+async function expectFartherCrdToCount(nearer) {
+  const base = {
+    ".ssa-lint.yaml": "customRules: [rules]",
+    "rules/size.yaml": RULE,
+    "apps/widget.yaml": custom("Widget"),
+    "apps/sizer.yaml": custom("Sizer"),
+    "apps/crds/crd.yaml": scalable(".spec.count"),
+    "old/crd.yaml": scalable(".spec.size"),
+  };
+  const { report } = await compare({ base: { ...base, ...nearer }, head: { "apps/crds": null } });
+  expect(headlines(report)).toEqual(["apps/widget.yaml:4 error widget-size"]);
+}
+
+test("deleting the nearer CRD gives its objects another scale path", () => expectFartherCrdToCount({}));
+
+// Only the kinds that changed in the unit of the claim are followed.
+test.failing("so does deleting it from another unit", () =>
+  expectFartherCrdToCount({ "apps/crds/kustomization.yaml": "resources: [crd.yaml]" }),
+);
+
+test("a file that a kustomization lets go of joins the plain files, though it is untouched", async () => {
+  const base = {
+    "apps/web.yaml": deployment({ replicas: 2 }),
+    "apps/scaling/hpa.yaml": autoscaler(),
+    "apps/scaling/kustomization.yaml": "resources: [hpa.yaml]",
+  };
+  const { report } = await compare({ base, head: { "apps/scaling/kustomization.yaml": null } });
+  expect(headlines(report)).toEqual(["apps/web.yaml:5 error autoscaled-replicas"]);
+});

@@ -1,0 +1,71 @@
+import { expect, jest, test } from "@jest/globals";
+import fc from "fast-check";
+import { Unit } from "../../src/deployment/unit.js";
+import { batchesIn } from "../../src/render/files.js";
+import { SourceFile } from "../../src/source/file.js";
+import { samplesOf } from "./support.js";
+
+const NAMES = [
+  "web",
+  "web-2",
+  "'api'",
+  '"w\\x65b"',
+  '"we\\\n    b"',
+  "a\n    b",
+  ">-\n    db",
+  "0x10",
+  "1e3",
+  "yes",
+  "Off",
+  "'it''s'",
+  "*app",
+];
+
+const STYLES = [
+  (kind, name) => `apiVersion: v1\nkind: ${kind}\nmetadata:\n  name: ${name}\n`,
+  (kind, name) => `apiVersion: v1\r\n"kind": '${kind}' # note\r\nmetadata:\r\n  generateName: ${name}\r\n`,
+  (kind, name) => `apiVersion: v1\nkind: Other\n<<: {kind: ${kind}}\nmetadata:\n  name: ${name}\n`,
+  (kind, name) => `apiVersion: v1\nkind: "${kind.replace("e", "\\x65")}"\nmetadata:\n  name: ${name}\n`,
+  (kind, name) => `apiVersion: v1\nkind: ${kind}List\nitems:\n- metadata:\n   name: ${name}\n`,
+];
+
+const KINDS = ["Service", "Secret"];
+
+const file = fc.record({
+  text: fc
+    .tuple(fc.constantFrom(...STYLES), fc.constantFrom(...KINDS), fc.constantFrom(...NAMES))
+    .map(([style, kind, name]) => `label: &app shop\n${style(kind, name)}`),
+  isSubject: fc.constantFrom(true, false, false, false),
+});
+
+function unitOf(files) {
+  return new Unit({ id: "", type: "plain", namespace: "default" }, (unit) =>
+    files
+      .flatMap(({ text, isSubject }, index) =>
+        batchesIn(SourceFile.fromText("", text), {
+          unit,
+          home: `${index}`,
+          deployer: { applier: "kubectl-server" },
+          isSubject,
+        }),
+      )
+      .map((batch) => ({ ...batch, manifests: jest.fn(batch.manifests) })),
+  );
+}
+
+test("a search by kind and name finds what parsing every document finds", () => {
+  let spared = 0;
+  for (const files of samplesOf(fc.array(file, { minLength: 8, maxLength: 12 }), 150)) {
+    const all = unitOf(files)
+      .batches()
+      .flatMap((batch) => batch.manifests());
+    expect(all).toHaveLength(files.length);
+    for (const { kind, name } of all) {
+      const unit = unitOf(files);
+      const wanted = all.filter((other) => other.kind === kind && other.name === name);
+      expect(unit.named(kind, name).map(({ text }) => text)).toEqual(wanted.map(({ text }) => text));
+      spared += unit.batches().filter((batch) => batch.kind === kind && batch.manifests.mock.calls.length === 0).length;
+    }
+  }
+  expect(spared).toBeGreaterThan(200);
+});
