@@ -55,6 +55,7 @@ const RULE = lines(
   "    target: Widget.example.com",
   "    field: .spec.replicas",
   "    subresource: scale",
+  "    except: {kinds: Pause.example.com, when: source.metadata.name == object.metadata.name}",
   "    manager: sizer",
   "advice: Delete it.",
 );
@@ -62,24 +63,30 @@ const RULE = lines(
 const custom = (kind) =>
   lines("apiVersion: example.com/v1", `kind: ${kind}`, "metadata: {name: web}", "spec: {size: 2}");
 
-async function expectFartherCrdToCount(nearer) {
-  const base = {
-    ".ssa-lint.yaml": "customRules: [rules]",
-    "rules/size.yaml": RULE,
-    "apps/widget.yaml": custom("Widget"),
-    "apps/sizer.yaml": custom("Sizer"),
-    "apps/crds/crd.yaml": scalable(".spec.count"),
-    "old/crd.yaml": scalable(".spec.size"),
-  };
-  const { report } = await compare({ base: { ...base, ...nearer }, head: { "apps/crds": null } });
+const SIZED = {
+  ".ssa-lint.yaml": "customRules: [rules]",
+  "rules/size.yaml": RULE,
+  "apps/widget.yaml": custom("Widget"),
+  "apps/sizer.yaml": custom("Sizer"),
+  "far/crd.yaml": scalable(".spec.size"),
+};
+
+/** `files` lie in `apps/gone`, and keep the claim off the size until that folder is deleted. */
+async function expectFindingWithout(files) {
+  const { report } = await compare({ base: { ...SIZED, ...files }, head: { "apps/gone": null } });
   expect(headlines(report)).toEqual(["apps/widget.yaml:4 error widget-size"]);
 }
 
-test("deleting the nearer CRD gives its objects another scale path", () => expectFartherCrdToCount({}));
+const NEARER_CRD = { "apps/gone/crd.yaml": scalable(".spec.count") };
 
-// Only the kinds that changed in the unit of the claim are followed.
+test("deleting an exception brings its claim back", () =>
+  expectFindingWithout({ "apps/gone/pause.yaml": custom("Pause") }));
+
+test("deleting the nearer CRD gives its objects another scale path", () => expectFindingWithout(NEARER_CRD));
+
+// Only the kinds that changed in the claim's own unit are followed.
 test.failing("so does deleting it from another unit", () =>
-  expectFartherCrdToCount({ "apps/crds/kustomization.yaml": "resources: [crd.yaml]" }),
+  expectFindingWithout({ ...NEARER_CRD, "apps/gone/kustomization.yaml": "resources: [crd.yaml]" }),
 );
 
 test("a file that a kustomization lets go of joins the plain files, though it is untouched", async () => {

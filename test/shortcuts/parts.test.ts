@@ -46,3 +46,8 @@ test("nesting that only the parts together take past the limit is left to the pa
   expect(() => parseValue(text)).toThrow("nested deeper");
   expect(parseInParts(text)).toBeUndefined();
 });
+
+test("an anchor that a part defines anew counts for an alias after it", () => {
+  const text = `a: &x 1\nopenAPIV3Schema:\n  properties:\n    b: &x ${"word ".repeat(90)}\nc: *x\n`;
+  expect(parseInParts(text) ?? parseValue(text)).toEqual(parseValue(text));
+});

@@ -26,8 +26,11 @@ const awkward = saved(
   awkwardMap({ nestings: ["spec:", "spec: # note", "name:\n", "'quoted':", "text: |", "list:\n-"] }),
 );
 
+/** A string repeats an entry, line for line. */
+const ECHO = 'spec: 1\ntext: "open\nspec: 1\nname: closed"\n';
+
 test("a field stands in the same place in its entry's lines as in the whole document", async () => {
-  const texts = [...samplesOf(awkward, 600), ...samplesOf(documentText, 100)];
+  const texts = [ECHO, ...samplesOf(awkward, 600), ...samplesOf(documentText, 100)];
   const places = texts.map(placesIn);
   expect(new Set(resultsOf(around).map((found) => found?.excerpt)).size).toBeGreaterThan(1000);
 
