@@ -1,7 +1,7 @@
 import { groupBy, lazy, memoize } from "../collections.js";
 import { BatchIndex } from "../deployment/batches.js";
 import type { Manifest, Unit } from "../deployment/unit.js";
-import { CRD, groupOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
+import { CRD, definedKindOf, groupOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
 import { textAt } from "../manifest/value.js";
 import { FolderIndex } from "../source/folders.js";
 
@@ -38,7 +38,7 @@ function finderIn(units: readonly Unit[]): (groupKind: string) => readonly Manif
   const ofSubjects = lazy(() =>
     groupBy(
       index.select(kindOf(CRD), ({ isSubject }) => isSubject),
-      definedKindOf,
+      ({ body }) => definedKindOf(body),
     ),
   );
   const ofGroup = memoize((group: string) =>
@@ -49,12 +49,7 @@ function finderIn(units: readonly Unit[]): (groupKind: string) => readonly Manif
       ? (ofSubjects().get(groupKind) ?? [])
       : ofGroup(groupOf(groupKind))
           .flatMap((batch) => (batch.isSubject || batch.text.includes(kindOf(groupKind)) ? batch.manifests() : []))
-          .filter((crd) => crd.kind === kindOf(CRD) && definedKindOf(crd) === groupKind);
-}
-
-function definedKindOf({ body }: Manifest): string | undefined {
-  const [kind, group] = [textAt(body, "spec", "names", "kind"), textAt(body, "spec", "group")];
-  return kind && group && body.sops === undefined ? `${kind}.${group}` : undefined;
+          .filter((crd) => crd.kind === kindOf(CRD) && definedKindOf(crd.body) === groupKind);
 }
 
 export function instancesOf(crds: readonly Manifest[], units: readonly Unit[], definitionOf: Definitions): Manifest[] {

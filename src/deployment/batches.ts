@@ -6,7 +6,7 @@ import type { Manifest, Provenance, Unit } from "./unit.js";
 export interface Batch extends Pick<Provenance, "home" | "deployer" | "text" | "isSubject"> {
   /** Their kind, if it is known without parsing. */
   readonly kind: string | undefined;
-  readonly manifests: () => readonly Manifest[];
+  manifests(): readonly Manifest[];
 }
 
 /** Past this many names of one kind, parsing all of that kind is cheaper than searching. */

@@ -1,3 +1,4 @@
+import { type Mapping, textAt } from "../manifest/value.js";
 import table from "./kinds.generated.json" with { type: "json" };
 
 export interface KindTraits {
@@ -26,6 +27,12 @@ export function kindOf(groupKind: string): string {
 
 export function groupOf(groupKind: string): string {
   return groupKind.slice(kindOf(groupKind).length + 1);
+}
+
+/** The group and kind that a CRD defines, unless it is encrypted. */
+export function definedKindOf(crd: Mapping): string | undefined {
+  const [kind, group] = [textAt(crd, "spec", "names", "kind"), textAt(crd, "spec", "group")];
+  return kind && group && crd.sops === undefined ? `${kind}.${group}` : undefined;
 }
 
 const GROUPS = new Set([...KINDS.keys()].map(groupOf));

@@ -7,6 +7,7 @@ import { hasManifestExtension } from "./files.js";
 import { catalogOf } from "./gitops/catalog.js";
 import { type Found, mentionsDeployer } from "./gitops/discover.js";
 import { addReleases } from "./gitops/helm-release.js";
+import { filesOfInstances } from "./gitops/relatives.js";
 import { rivalsOf } from "./gitops/rivals.js";
 import { shortlist } from "./gitops/shortlist.js";
 import { startBuilds } from "./kustomize/recipe.js";
@@ -44,7 +45,8 @@ export async function render(
   const after = new Surveyor(settings, revisions.head, true);
   const before = revisions.base && new Surveyor(settings, revisions.base, false);
   const released = [after, before].flatMap((surveyor) => surveyor?.releasesAffectedBy(ofSubjects) ?? []);
-  const wanted = [...subjects, ...released];
+  const redefined = revisions.base ? filesOfInstances(subjects, after.context, revisions.base) : [];
+  const wanted = [...subjects, ...released, ...redefined];
   const interest = interestIn(wanted);
   const { head, base } = await surveyBoth(after, before, wanted, interest);
 

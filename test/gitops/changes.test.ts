@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "@jest/globals";
 import { headlines } from "../support/cli.js";
-import { autoscaler, deployment, joinDocuments, lines } from "../support/manifests.js";
+import { autoscaler, crd, deployment, joinDocuments, lines } from "../support/manifests.js";
 import { CLEAN_ENV, createFolder } from "../support/repo.js";
 import { toolPath } from "../support/tools.js";
 import {
@@ -162,4 +162,15 @@ describe("among many deployers", () => {
       scaledAt("stages/live/web.yaml"),
     ]);
   });
+});
+
+test.each([
+  ["a deployer", { "app.yaml": argo() }],
+  ["a kustomization", { "web/kustomization.yaml": "resources: [widget.yaml]" }],
+])("a change to a CRD is checked against the objects that only %s deploys", async (_, deployer) => {
+  const widget = lines("apiVersion: example.com/v1", "kind: Widget", "metadata: {name: w}", "size: large");
+  const base = { "crds/widget.yaml": crd(), "web/widget.yaml": widget, ...deployer };
+  expect(await newFindings(base, { "crds/widget.yaml": crd({ property: "count" }) })).toEqual([
+    expect.stringMatching(/^web\/widget.yaml:4 \w+ undeclared-field$/),
+  ]);
 });

@@ -83,6 +83,29 @@ test("a flood of findings is counted in full, and listed by urgency up to the li
   }
 });
 
+const configMapOf = (name, length, value, annotations = "") =>
+  lines(
+    "apiVersion: v1",
+    "kind: ConfigMap",
+    `metadata: {name: ${name}, annotations: {${annotations}}}`,
+    "data:",
+    ...many(length, (index) => `  k${index}: ${value}`),
+  );
+
+test.each([
+  ["one object", () => [configMapOf("a", LIMITS.faults + 1, 1)]],
+  ["claims", () => [configMapOf("a", LIMITS.faults + 1, "x", "reflector.v1.k8s.emberstack.com/reflects: a/b")]],
+  ["several objects", () => many(3, (index) => configMapOf(`c${index}`, LIMITS.faults / 2, 1))],
+])("past the limit with the faults of %s, the file's check ends and says so", async (_, documentsOf) => {
+  const report = await lintIn(createFolder({ "big.yaml": joinDocuments(...documentsOf()), "role.yaml": ROLE }));
+  const { summary, findings } = JSON.parse(formatJson(report));
+  expect(summary).toMatchObject({ errors: LIMITS.faults + 1, warnings: 1, notChecked: 1 });
+  expect(findings.filter(({ rule }) => rule === "unreadable-file")).toMatchObject([
+    { file: "big.yaml", message: expect.stringContaining(`more faults than the limit of ${LIMITS.faults}`) },
+  ]);
+  expect(headlines({ findings }).at(-1)).toBe(ROLE_FINDING);
+});
+
 test("one copy that differs is found among thousands", async () => {
   const copies = [...many(2000, () => widget("{size: 1}")), widget("{size: 2}")];
   const { findings } = await lintIn(createFolder({ "big.yaml": joinDocuments(...copies) }));

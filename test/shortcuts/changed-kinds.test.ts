@@ -84,10 +84,8 @@ test("deleting an exception brings its claim back", () =>
 
 test("deleting the nearer CRD gives its objects another scale path", () => expectFindingWithout(NEARER_CRD));
 
-// Only the kinds that changed in the claim's own unit are followed.
-test.failing("so does deleting it from another unit", () =>
-  expectFindingWithout({ ...NEARER_CRD, "apps/gone/kustomization.yaml": "resources: [crd.yaml]" }),
-);
+test("so does deleting it from another unit", () =>
+  expectFindingWithout({ ...NEARER_CRD, "apps/gone/kustomization.yaml": "resources: [crd.yaml]" }));
 
 test("a file that a kustomization lets go of joins the plain files, though it is untouched", async () => {
   const base = {

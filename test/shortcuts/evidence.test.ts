@@ -11,7 +11,12 @@ const { lintIn } = await import("../support/cli.js");
 const PLAIN = [
   [writtenKind, () => undefined],
   [mayBeManifest, () => true],
-  [jest.spyOn(Unit.prototype, "mayHold"), () => true],
+  [
+    jest.spyOn(Unit.prototype, "mayHold"),
+    function () {
+      return this.batches();
+    },
+  ],
   [
     jest.spyOn(Unit.prototype, "mentioning"),
     function (kind) {

@@ -5,6 +5,7 @@ import { awkwardMap, saved } from "./awkward-lines.js";
 import { resultsOf, samplesOf, spyOnExports, withReplaced } from "./support.js";
 
 const { withoutSchemas } = await spyOnExports("manifest/abridge", "withoutSchemas");
+const { rationedCutFinder } = await import("../../src/fix/cut-finder.js");
 const { Document } = await import("../../src/manifest/document.js");
 const { Excerpt } = await import("../../src/manifest/excerpt.js");
 const { originIn } = await import("../../src/manifest/origin.js");
@@ -49,4 +50,16 @@ test("a field stands in the same place whether or not a schema is skipped", asyn
   const places = texts.map(placesIn);
   expect(resultsOf(withoutSchemas).filter((text) => text.includes("'xxx")).length).toBeGreaterThan(100);
   expect(places).toEqual(await withReplaced([[withoutSchemas, (text) => text]], () => texts.map(placesIn)));
+});
+
+test("a fix cuts the same text from an entry's lines as from the whole document", async () => {
+  const cutsIn = (text) => {
+    const document = new Document(SourceFile.fromText("", text), 0, text);
+    return pathsIn(document.value).map((path) => [text, path, rationedCutFinder()(document, path)]);
+  };
+  const texts = [ECHO, ...samplesOf(awkward, 300), ...samplesOf(documentText, 100)];
+  const wholeTree = jest.spyOn(Document.prototype, "tree");
+  const cuts = texts.flatMap(cutsIn);
+  expect(cuts.length - wholeTree.mock.calls.length).toBeGreaterThan(200);
+  expect(cuts).toEqual(await withReplaced([[around, () => undefined]], () => texts.flatMap(cutsIn)));
 });

@@ -1,12 +1,10 @@
 // Two deployers may declare one object for one cluster, and a change to one of them shows that only beside the other.
 import { clusterOf } from "../../deployment/destination.js";
 import type { Unit } from "../../deployment/unit.js";
-import { textAt } from "../../manifest/value.js";
-import { candidatesIn, hasManifestExtension } from "../files.js";
 import { interestIn } from "../rendering.js";
 import type { Survey } from "../survey.js";
-import { catalogOf } from "./catalog.js";
 import type { Deployment } from "./deployment.js";
+import { filesOfNamesakes } from "./relatives.js";
 
 /** What the other deployments to the same clusters make, if they read a namesake of an object in the subjects. */
 export async function rivalsOf(
@@ -22,17 +20,7 @@ export async function rivalsOf(
     (other) => !isWanted(other.id) && clustersOf(other).some((cluster) => clusters.has(cluster)),
   );
   if (neighbours.length === 0) return [];
-  const namesakes = subjects
-    .flatMap((path) => (hasManifestExtension(path) && context.revision.files.get(path)) || [])
-    .flatMap(candidatesIn)
-    .flatMap((document) => document.objects())
-    .flatMap(({ body }) => {
-      const [kind = "", name = ""] = [textAt(body, "kind"), textAt(body, "metadata", "name")];
-      return catalogOf(context)
-        .unit.mentioning(kind, [name])
-        .filter((other) => other.name === name);
-    });
-  const interest = interestIn(namesakes.map(({ file }) => file));
+  const interest = interestIn(filesOfNamesakes(subjects, context));
   const cooked = await Promise.all(neighbours.filter((other) => other.dependsOn(interest)).map(({ cook }) => cook()));
   return cooked.flatMap(({ units }) => units);
 }

@@ -2,11 +2,11 @@
 // as written, point to other parts of the repository are left out of the search, and out of the builds that it takes.
 import { groupBy } from "../../collections.js";
 import type { Manifest } from "../../deployment/unit.js";
-import { childrenOf, textAt, valueAt } from "../../manifest/value.js";
+import { childrenOf, valueAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { isWithin } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
-import { candidatesIn, hasManifestExtension, textOf } from "../files.js";
+import { candidatesIn, textOf } from "../files.js";
 import { graphOf, type Layer, pathFrom } from "../kustomize/graph.js";
 import { isComponent } from "../kustomize/recipe.js";
 import { referencesIn } from "../kustomize/references.js";
@@ -15,6 +15,7 @@ import { readsGit } from "./application-set.js";
 import { catalogOf, mentionsArgoSetting } from "./catalog.js";
 import { deployerFilesIn, deployersIn, discoveryOf, mentionsDeployer } from "./discover.js";
 import { UNKNOWN } from "./parameters.js";
+import { filesOfNamesakes } from "./relatives.js";
 import { folderOf } from "./sources.js";
 
 /** With fewer files than this, a full search costs little. */
@@ -69,17 +70,6 @@ export function shortlist(paths: readonly string[], context: RenderContext, base
     files: deployerFiles.filter((path) => !dropped.has(path)),
     revision: withoutFiles(gone, carriers, revision),
   };
-}
-
-/** Where the objects in these files have a namesake of their kind, as written. */
-function filesOfNamesakes(paths: readonly string[], context: RenderContext): string[] {
-  const { unit } = catalogOf(context);
-  return paths
-    .flatMap((path) => (hasManifestExtension(path) && context.revision.files.get(path)) || [])
-    .flatMap(candidatesIn)
-    .flatMap((document) => document.objects())
-    .flatMap(({ body }) => unit.named(textAt(body, "kind") ?? "", textAt(body, "metadata", "name") ?? ""))
-    .map(({ file }) => file);
 }
 
 /** Overlays move a deployer between environments, which lie deeper in the tree than this. */
