@@ -168,9 +168,9 @@ test.each([
   ["a deployer", { "app.yaml": argo() }],
   ["a kustomization", { "web/kustomization.yaml": "resources: [widget.yaml]" }],
 ])("a change to a CRD is checked against the objects that only %s deploys", async (_, deployer) => {
-  const widget = lines("apiVersion: example.com/v1", "kind: Widget", "metadata: {name: w}", "size: large");
+  const widget = lines("apiVersion: example.com/v1", "kind: Widget", "metadata: {name: w}", "count: 1");
   const base = { "crds/widget.yaml": crd(), "web/widget.yaml": widget, ...deployer };
   expect(await newFindings(base, { "crds/widget.yaml": crd({ property: "count" }) })).toEqual([
-    expect.stringMatching(/^web\/widget.yaml:4 \w+ undeclared-field$/),
+    "web/widget.yaml:4 error wrong-type",
   ]);
 });

@@ -49,7 +49,7 @@ function unitOf(files) {
           isSubject,
         }),
       )
-      .map((batch) => ({ ...batch, manifests: jest.fn(batch.manifests) })),
+      .map((batch) => ({ ...batch, manifests: jest.fn(() => batch.manifests()) })),
   );
 }
 
