@@ -1,5 +1,5 @@
 import { groupBy, lazy, memoize } from "../collections.js";
-import { BatchIndex } from "../deployment/batches.js";
+import { type Batch, BatchIndex } from "../deployment/batches.js";
 import type { Manifest, Unit } from "../deployment/unit.js";
 import { CRD, definedKindOf, groupOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
 import { textAt } from "../manifest/value.js";
@@ -32,24 +32,20 @@ export function definitionsIn(units: readonly Unit[], catalog?: Unit): Definitio
   };
 }
 
-/** Finds the CRDs for a kind. A CRD is long, so one that is no subject is parsed only if it has the right words. */
+/** Finds the CRDs for a kind. A CRD is long, so it is parsed for this only if it has the right words. */
 function finderIn(units: readonly Unit[]): (groupKind: string) => readonly Manifest[] {
   const index = BatchIndex.over(units);
-  const ofSubjects = lazy(() =>
-    groupBy(
-      index.select(kindOf(CRD), ({ isSubject }) => isSubject),
-      ({ body }) => definedKindOf(body),
-    ),
-  );
-  const ofGroup = memoize((group: string) =>
-    index.mayHold(kindOf(CRD)).filter(({ isSubject, text }) => isSubject || text.includes(group)),
-  );
-  return (groupKind) =>
-    index.holdsOnlySubjects(kindOf(CRD))
-      ? (ofSubjects().get(groupKind) ?? [])
-      : ofGroup(groupOf(groupKind))
-          .flatMap((batch) => (batch.isSubject || batch.text.includes(kindOf(groupKind)) ? batch.manifests() : []))
-          .filter((crd) => crd.kind === kindOf(CRD) && definedKindOf(crd.body) === groupKind);
+  const byKind = (isWorthParsing: (batch: Batch) => boolean): Map<string | undefined, Manifest[]> =>
+    groupBy(index.select(kindOf(CRD), isWorthParsing), ({ body }) => definedKindOf(body));
+  const all = lazy(() => (index.mayHold(kindOf(CRD)).every(({ isOpen }) => isOpen) ? byKind(() => true) : undefined));
+  const ofGroup = memoize((group: string) => new Set(index.mayHold(kindOf(CRD)).filter(mayName(group))));
+  const likely = (groupKind: string): Map<string | undefined, Manifest[]> =>
+    byKind((batch) => ofGroup(groupOf(groupKind)).has(batch) && mayName(kindOf(groupKind))(batch));
+  return (groupKind) => (all() ?? likely(groupKind)).get(groupKind) ?? [];
+}
+
+function mayName(word: string): (batch: Batch) => boolean {
+  return ({ isOpen, text }) => isOpen || text.includes(word);
 }
 
 export function instancesOf(crds: readonly Manifest[], units: readonly Unit[], definitionOf: Definitions): Manifest[] {

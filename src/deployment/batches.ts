@@ -6,6 +6,8 @@ import type { Manifest, Provenance, Unit } from "./unit.js";
 export interface Batch extends Pick<Provenance, "home" | "deployer" | "text" | "isSubject"> {
   /** Their kind, if it is known without parsing. */
   readonly kind: string | undefined;
+  /** Its objects are at hand, so a search of its text would spare nothing. */
+  readonly isOpen: boolean;
   manifests(): readonly Manifest[];
 }
 
@@ -51,16 +53,14 @@ export class BatchIndex {
     return manifests.filter((manifest) => manifest.kind === kind);
   }
 
-  readonly holdsOnlySubjects = memoize((kind: string) => this.mayHold(kind).every(({ isSubject }) => isSubject));
-
   private readonly namesOf = memoize((kind: string) => {
     const byName = lazy(() => groupBy(this.ofKind(kind), ({ name }) => name));
     const indexed = (name: string): readonly Manifest[] => byName().get(name) ?? NONE;
-    if (this.holdsOnlySubjects(kind)) return indexed;
+    if (this.mayHold(kind).every(({ isOpen }) => isOpen)) return indexed;
     let searches = MOST_SEARCHES;
     return memoize((name: string) =>
       searches-- > 0 && PLAIN_NAME.test(name)
-        ? this.select(kind, ({ text, isSubject }) => isSubject || spells(text, name)).filter(
+        ? this.select(kind, ({ text, isOpen }) => isOpen || spells(text, name)).filter(
             (manifest) => manifest.name === name,
           )
         : indexed(name),

@@ -45,6 +45,10 @@ export class Document {
     return this.parsed.value;
   }
 
+  get isParsed(): boolean {
+    return this.#parsed !== undefined;
+  }
+
   get error(): ParseError | undefined {
     return this.parsed.error;
   }

@@ -1,11 +1,11 @@
 // What can be told about a document from its text alone.
 import type { Document } from "./document.js";
 
-const PLAIN_KIND = /^\n?kind: +(["']?)(\w+)\1 *(?: #.*)?\r?$/;
+const PLAIN_KIND = /^kind: +(["']?)(\w+)\1 *(?: #.*)?\r?$/;
 
 /** The document's kind where it is written in the ordinary way, once. Otherwise only parsing can tell. */
 export function writtenKind({ text }: Pick<Document, "text">): string | undefined {
-  const lines = text.match(/(?:^|\n)(?:["']?kind["']?|<<)[ \t]*:.*/g);
+  const lines = text.match(/^(?:["']?kind["']?|<<)[ \t]*:.*/gm);
   const kind = lines?.length === 1 ? PLAIN_KIND.exec(lines[0])?.[2] : undefined;
   return kind?.endsWith("List") ? undefined : kind;
 }

@@ -62,6 +62,10 @@ class WrittenBatch implements Batch {
     ({ home: this.home, deployer: this.deployer, isSubject: this.isSubject } = setting);
   }
 
+  get isOpen(): boolean {
+    return this.isSubject || this.document.isParsed;
+  }
+
   manifests(): Manifest[] {
     const { document, setting, text } = this;
     return (this.#manifests ??= document.objects().map(({ body, path }) =>
@@ -82,7 +86,7 @@ class WrittenBatch implements Batch {
 
 export function obstaclesIn(file: SourceFile): Obstacle[] {
   try {
-    if (file.text.includes("a\0p\0i\0V\0e\0r\0s\0i\0o\0n")) {
+    if (!mayBeManifest(file) && file.text.includes("a\0p\0i\0V\0e\0r\0s\0i\0o\0n")) {
       throw new UnreadableFile("is UTF-16 without a byte order mark, which kubectl cannot read either");
     }
   } catch (error) {

@@ -26,6 +26,7 @@ export function batchesOf(
     home,
     deployer,
     isSubject: true,
+    isOpen: true,
     manifests: lazy(() =>
       document.objects().map((written, index) => {
         const { body, ...provenance } = explain(written.body, index);

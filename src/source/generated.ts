@@ -18,5 +18,5 @@ export function generatedAmong(files: readonly SourceFile[], git: Git | undefine
 }
 
 function saysItIsGenerated({ text }: SourceFile): boolean {
-  return /DO NOT EDIT|@generated|o not edit/.test(text) && GENERATED_MARK.test(text);
+  return ["DO NOT EDIT", "@generated", "not edit"].some((words) => text.includes(words)) && GENERATED_MARK.test(text);
 }
