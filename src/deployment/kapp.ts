@@ -2,6 +2,7 @@
 import { groupOf, isCustomKind } from "../kubernetes/kinds.js";
 import { childrenOf, isMapping, listAt, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
 import type { Treatment } from "./deployer.js";
+import { mayMatch } from "./patterns.js";
 import type { Manifest } from "./unit.js";
 
 /** `configs` are the repository's documents of kapp's kind `Config`. Each rule works on the result of those before. */
@@ -36,20 +37,6 @@ function covers(steps: readonly Value[], path: Path): boolean {
     return key !== undefined && typeof step.regex === "string" && mayMatch(step.regex, key);
   };
   return canRebase(path.slice(0, steps.length)) && steps.every(fits);
-}
-
-/** The longest label or annotation key that the server takes. */
-const MAX_LENGTH = 317;
-
-/** The pattern is from the repository. One that could backtrack badly, or that only Go can read, is taken to match. */
-function mayMatch(pattern: string, key: string): boolean {
-  const branches = pattern.match(/[*+?{(]/g)?.length ?? 0;
-  if (branches > 2 || /\)[*+{]/.test(pattern) || Math.max(pattern.length, key.length) > MAX_LENGTH) return true;
-  try {
-    return new RegExp(pattern).test(key);
-  } catch {
-    return true;
-  }
 }
 
 /** To kapp, an empty string is not empty. */

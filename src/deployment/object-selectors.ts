@@ -1,4 +1,5 @@
 import { listAt, type Mapping, textAt, type Value } from "../manifest/value.js";
+import { mayMatch } from "./patterns.js";
 
 /** A Kustomize target, which Flux uses too. `names` are all that the object goes by. */
 export function targetSelects(
@@ -9,7 +10,10 @@ export function targetSelects(
 ): boolean {
   const fits = (key: string, candidates: Iterable<string | undefined>): boolean => {
     const pattern = textAt(target, key);
-    return !pattern || [...candidates].some((candidate) => candidate === undefined || matchesWhole(pattern, candidate));
+    return (
+      !pattern ||
+      [...candidates].some((candidate) => candidate === undefined || mayMatch(`^(?:${pattern})$`, candidate))
+    );
   };
   const [version, group = ""] = (textAt(body, "apiVersion") ?? "").split("/").reverse();
   return (
@@ -34,14 +38,4 @@ function labelsFit(selector: string | undefined, body: Mapping, map: string): bo
       ["!=", "notin"].includes(operator)
     );
   });
-}
-
-/** The pattern is a regular expression from the repository. Only forms that cannot backtrack badly are run. */
-function matchesWhole(pattern: string, text: string): boolean {
-  if (/\)[*+{]/.test(pattern) || (pattern.match(/[*+]/g)?.length ?? 0) > 3) return true;
-  try {
-    return new RegExp(`^(?:${pattern})$`).test(text);
-  } catch {
-    return false;
-  }
 }
