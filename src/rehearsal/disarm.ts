@@ -12,9 +12,13 @@ const CONVERSION = ["spec", "conversion"];
 const CLIENT = [...CONVERSION, "webhook", "clientConfig"];
 const RECLAIM = ["spec", "persistentVolumeReclaimPolicy"];
 
+export function hasConverter({ groupKind, body }: { groupKind: string; body: Mapping }): boolean {
+  return groupKind === CRD && Boolean(valueAt(body, CLIENT));
+}
+
 /** Admission webhooks need no change here: the server's plugins for them are off. */
 export function disarm(groupKind: string, body: Mapping, { hasInstances = false } = {}): Mapping {
-  if (groupKind === CRD && valueAt(body, CLIENT)) {
+  if (hasConverter({ groupKind, body })) {
     // Objects cannot be stored without their converter. With none to store, the CA bundle stays to be fought over.
     return mappingAt(
       hasInstances

@@ -5,6 +5,7 @@ import type { Address, Objects } from "./objects.js";
 import { until } from "./until.js";
 
 const PATIENCE_MS = 20_000;
+const DECISIONS = ["Established=True", "NamesAccepted=False", "InvalidCABundle"];
 
 /** Random, so that no manifest can collide with the marker. */
 const GROUP = `${randomUUID()}.ssa-lint.invalid`;
@@ -18,7 +19,7 @@ const MARKER: Address = {
 /** Waits until objects can be made of these CRDs, by their latest schemas. */
 export async function establish(objects: Objects, crds: readonly Address[]): Promise<void> {
   if (crds.length === 0) return;
-  await Promise.all(crds.map((crd) => until(async () => isDecided(await objects.get(crd)), PATIENCE_MS)));
+  await awaitDecisions(objects, crds);
   // Nothing in a CRD's status says that a changed schema is in force. But the server takes up CRD changes in order,
   // so once a later change to another CRD shows in discovery, the earlier ones have been taken up.
   const kind = "Marker";
@@ -37,9 +38,15 @@ export async function establish(objects: Objects, crds: readonly Address[]): Pro
   }, PATIENCE_MS);
 }
 
+/** Waits until each CRD is established, or is known not to be. */
+export async function awaitDecisions(objects: Objects, crds: readonly Address[]): Promise<void> {
+  await Promise.all(crds.map((crd) => until(async () => isDecided(await objects.get(crd)), PATIENCE_MS)));
+}
+
 function isDecided(crd: Value | undefined): boolean {
-  const states = listAt(crd, "status", "conditions").map(
-    (condition) => `${textAt(condition, "type") ?? ""}=${textAt(condition, "status") ?? ""}`,
-  );
-  return crd === undefined || states.includes("Established=True") || states.includes("NamesAccepted=False");
+  const states = listAt(crd, "status", "conditions").flatMap((condition) => [
+    `${textAt(condition, "type") ?? ""}=${textAt(condition, "status") ?? ""}`,
+    textAt(condition, "reason"),
+  ]);
+  return crd === undefined || DECISIONS.some((state) => states.includes(state));
 }

@@ -8,8 +8,8 @@ import { CRD } from "../kubernetes/kinds.js";
 import { isSameValue, valueAt } from "../manifest/value.js";
 import { type Answer, ask, type Question } from "./ask.js";
 import { awaitControllers } from "./controllers.js";
-import { disarm } from "./disarm.js";
-import { establish } from "./establish.js";
+import { disarm, hasConverter } from "./disarm.js";
+import { awaitDecisions, establish } from "./establish.js";
 import type { Address, Objects } from "./objects.js";
 import { needsVolume, provideAccount, provideVolume } from "./prerequisites.js";
 import { inPlaceOfRequest, unservedVersion } from "./special-cases.js";
@@ -81,10 +81,13 @@ export class Wave {
     const deployAll = (step: Step): Promise<unknown> =>
       Promise.all((steps.get(step) ?? []).map((version) => this.deploy(version)));
     await deployAll("foundations");
+    const stored = versions.filter(({ pair }) => this.stored.has(pair));
     await establish(
       objects,
-      versions.flatMap(({ pair, manifest }) => (this.hasInstances(pair) && this.stored.has(pair) ? manifest : [])),
+      stored.flatMap(({ pair, manifest }) => (this.hasInstances(pair) ? manifest : [])),
     );
+    // Only an established CRD refuses a CA bundle that is no certificate.
+    await awaitDecisions(objects, stored.map(({ manifest }) => manifest).filter(hasConverter));
     await deployAll("objects");
     await deployAll("autoscalers");
 
