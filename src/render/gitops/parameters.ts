@@ -37,7 +37,7 @@ export function flatten(value: Value, prefix = "", flat: Record<string, string> 
 export function mapText(value: Value, change: (text: string) => string): Value {
   if (typeof value !== "object" || value === null) return typeof value === "string" ? change(value) : value;
   let copy: Mapping | undefined;
-  for (const key in value) {
+  for (const key of Object.keys(value)) {
     const child = (value as Mapping)[key] ?? null;
     const changed = mapText(child, change);
     if (changed !== child) (copy ??= (Array.isArray(value) ? [...value] : { ...value }) as Mapping)[key] = changed;
