@@ -3,14 +3,14 @@ summary: One object is declared twice, differently.
 description: >
   Both declarations are applied and the last one wins, or two deployers undo each other for ever. Copies in different
   folders, or in files that are named for different environments, are different environments. Loose files that look
-  like alternatives, such as samples, get only a notice.
+  like alternatives, such as samples, get one notice between them.
 severity: warning
 evidence:
   - https://github.com/fluxcd/kustomize-controller/issues/732
 
 messages:
   default: ${title} is declared twice, with different content. If both are deployed, each overwrites the other.
-  alternatives: ${title} is declared differently in files that seem to be alternatives. Deploy only one of them.
+  alternatives: ${title} has ${times} declarations, in files that seem to be alternatives. Deploy only one of them.
 
 advice: Keep one, or rename one. If they are alternatives, put them in folders of their own.
 

@@ -55,8 +55,12 @@ export const checkDuplicates: ObjectCheck = (manifest, { rules, twinsOf }) => {
       !meanTheSame(twin.body, manifest.body),
   );
   if (!other) return [];
-  const details = areAlternatives(manifest, other, twins)
-    ? ({ severity: "notice", says: "alternatives" } as const)
+  const isChoice = areAlternatives(manifest, other, twins);
+  // One notice serves for a whole row of alternatives.
+  if (isChoice && twins.slice(1, place).some((twin) => twin.isSubject && !meanTheSame(twin.body, twins[0]?.body ?? {})))
+    return [];
+  const details = isChoice
+    ? ({ severity: "notice", says: "alternatives", bindings: { times: twinsOf(manifest).length } } as const)
     : {};
   return [
     problemAt(rules.get("object-declared-twice"), manifest, [], {
