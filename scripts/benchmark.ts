@@ -1,8 +1,8 @@
 // Runs the bundled CLI beside its peers, in one run. docs/performance.md has the method.
 import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
-import { dirname, join, posix, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { graphOf } from "../src/render/kustomize/graph.js";
@@ -121,8 +121,11 @@ function oneOverlay(tree: Tree): void {
     return isLocal && !used.has(root) && !isComponent(root);
   });
   const folders = roots.map(({ folder }) => folder).sort();
-  const changed = folders[Math.floor(folders.length / 2)] ?? ".";
-  appendFileSync(join(cwd, graph.fileOf(changed)?.path ?? posix.join(changed, "kustomization.yaml")), "\n# changed\n");
+  const fileOf = (folder: string): string => join(cwd, graph.fileOf(folder)?.path ?? folder);
+  const isUnannotated = (folder: string): boolean =>
+    !readFileSync(fileOf(folder), "utf8").includes("commonAnnotations");
+  const changed = folders.slice(Math.floor(folders.length / 2)).find(isUnannotated) ?? ".";
+  appendFileSync(fileOf(changed), "\ncommonAnnotations: {example.com/team: shop}\n");
   const buildAll = `printf '%s\\n' "$@" | xargs -P ${cpus().length} -n 1 kustomize build --load-restrictor=LoadRestrictionsNone 2>/dev/null; true`;
   const { ours, all } = measure(
     { ours: ssaLint(cwd, "--base", "HEAD"), all: { cwd, argv: ["sh", "-c", buildAll, "sh", ...folders] } },
