@@ -74,7 +74,7 @@ export class Document {
   private get sharesLine(): boolean {
     const { file, start, text } = this;
     const isMidLine = (offset: number): boolean =>
-      file.text[offset] === "{" && offset > 0 && file.text[offset - 1] !== "\n";
+      file.text[offset] === "{" && /[^\n\ufeff]/.test(file.text[offset - 1] ?? "");
     return isMidLine(start) || isMidLine(start + text.length);
   }
 

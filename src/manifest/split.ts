@@ -23,8 +23,11 @@ export function rangesOf(text: string, most = Infinity): Range[] {
   return ranges;
 }
 
-/** kubectl takes any line that starts with three dashes for a separator, and drops what follows "...". */
-const SEPARATOR = /(?:^|\n)(?:-{3,}|\.\.\.(?!\S))/g;
+/**
+ * kubectl takes any line that starts with three dashes for a separator, and drops what follows "...". It skips a byte
+ * order mark at the start of each document, where joining files leaves one.
+ */
+const SEPARATOR = /(?:^|\n)(?:-{3,}|\.\.\.(?!\S))(?:[ \t]*(?:#.*)?\r?\n\ufeff)?/g;
 
 /** kubectl also reads JSON objects one after another, as `jq` prints them. */
 function cutsInJson(text: string, most: number): number[] {

@@ -29,7 +29,7 @@ const habits = fc.record({
   encoding: fc.constantFrom(...Object.keys(ENCODINGS)),
   lineBreak: fc.constantFrom("\n", "\r\n", "\r"),
   ending: fc.constantFrom("", "\n", "\n\n", "\n---\n"),
-  separator: fc.constantFrom("---\n", "--- # next\n", "\n---\n\n"),
+  separator: fc.constantFrom("---\n", "--- # next\n", "\n---\n\n", "---\n\ufeff", "--- # next\n\ufeff"),
   flowFromDepth: fc.constantFrom(Infinity, 0, 2, 4),
   hasComments: fc.boolean(),
   style: fc.record({
@@ -77,7 +77,7 @@ test("fixing removes the reported fields and nothing else, and leaves nothing to
 
     const bytes = folder.readBytes(habit.name);
     const text = new TextDecoder(habit.encoding.split(" ")[0]).decode(bytes).replaceAll(habit.lineBreak, "\n");
-    const documents = parseAllDocuments(text);
+    const documents = parseAllDocuments(text.replaceAll("\ufeff", ""));
     const fixed = new Map([
       [WORKLOAD, without(WORKLOAD, ["spec", "replicas"])],
       [ROLE, without(ROLE, ["rules"])],
