@@ -113,6 +113,9 @@ function refusalsIn(file: SourceFile): Obstacle[] {
   return [{ type: "syntax", origin: originAt(file, refusal.offset, isSensitive), reason: refusal.message }];
 }
 
+/** Any of the three, as a conflict may span documents. */
+const CONFLICT_MARKER = /^(?:<{7} |={7}$|>{7} )/m;
+
 function obstacleOf(document: Document): Obstacle | undefined {
   const { error, file, start, text } = document;
   if (error?.isOverLimit && error.offset === 0)
@@ -122,7 +125,7 @@ function obstacleOf(document: Document): Obstacle | undefined {
       reason: error.message,
     };
   if (!error || !looksLikeManifest(document)) return undefined;
-  const conflictMarker = text.search(/^<{7} /m);
+  const conflictMarker = text.search(CONFLICT_MARKER);
   // A fault noticed only at the end of the text belongs on its last line, not on the next document's first.
   const offset = conflictMarker >= 0 ? conflictMarker : Math.max(0, Math.min(error.offset, text.trimEnd().length - 1));
   const origin = originAt(file, start + offset, document.mayHoldSecrets);

@@ -25,6 +25,17 @@ test("a binary file is passed over, unless it looks like a manifest", async () =
   ]);
 });
 
+test("a merge conflict that spans documents is named in each", async () => {
+  const side = joinDocuments(ROLE, ROLE);
+  const { findings } = await lintIn(createFolder({ "a.yaml": `<<<<<<< HEAD\n${side}=======\n${side}>>>>>>> other\n` }));
+  expect(findings).toMatchObject(
+    ["<<<<<<< HEAD", "=======", ">>>>>>> other"].map((marker) => ({
+      excerpt: { text: marker },
+      message: expect.stringContaining("unresolved merge conflict"),
+    })),
+  );
+});
+
 describe("a submodule", () => {
   const repo = createRepo({ "role.yaml": ROLE }).branch("change");
   repo.git("-c", "protocol.file.allow=always", "submodule", "add", createRepo({ "in.yaml": ROLE }).root, "lib.yaml");
