@@ -6,7 +6,7 @@ import { fieldAt, pathOf } from "../kubernetes/field-path.js";
 import { asStored, asWritten, meaningOf } from "../kubernetes/meaning.js";
 import { Shape } from "../kubernetes/shape.js";
 import type { PatternMatch } from "../manifest/field-pattern.js";
-import { type Path, valueAt } from "../manifest/value.js";
+import { isSameValue, type Path, valueAt } from "../manifest/value.js";
 import { bindingsOf } from "../rules/bindings.js";
 import { type Bindings, fill, holds } from "../rules/expression.js";
 import { matchesIn, withVariables } from "../rules/matches.js";
@@ -67,6 +67,7 @@ export const checkChangedFields: ChangeCheck = (manifest, before, { rules }) => 
       const [previous, value] = [valueAt(then, earlierPath(match)), valueAt(now, match.path)].map(
         (found) => found ?? entry.spec.default,
       );
+      if (isSameValue(previous, value)) return [];
       const [from, to] = [previous, value].map((side) => meaningOf(side, match.path));
       const difference = differencesOf(from, to).find(
         (below) => !isExcused(manifest, [...match.path, ...below], before, [...earlierPath(match), ...below]),
