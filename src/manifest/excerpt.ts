@@ -1,5 +1,5 @@
 // Positions cost ten times as much as values, so they are worked out for just the lines of the entry that holds a field.
-import { lazy, memoize } from "../collections.js";
+import { memoize } from "../collections.js";
 import { hasAliases, ParseError, parseValue } from "./parse.js";
 import { SyntaxTree } from "./syntax-tree.js";
 import { isMapping, isSameValue, type Path, type Value, valueAt } from "./value.js";
@@ -11,7 +11,10 @@ const entryLinesAt = memoize(
 
 /** Lines of a document that are YAML by themselves. */
 export class Excerpt {
-  readonly tree = lazy(() => new SyntaxTree(this.text));
+  // Each traced document has a dozen excerpts, for which `lazy` would take more memory than all else.
+  #tree: SyntaxTree | undefined;
+  #isFaithful: boolean | undefined;
+  #entries: ReadonlyMap<string, Excerpt> | undefined;
 
   private constructor(
     readonly start: number,
@@ -27,17 +30,21 @@ export class Excerpt {
     return new Excerpt(0, text, text.includes("<<") || hasAliases(text) ? undefined : value, -1);
   }
 
+  tree(): SyntaxTree {
+    return (this.#tree ??= new SyntaxTree(this.text));
+  }
+
   /** The least excerpt that has `path`, and what is left of the path in it. Nothing if only the document has it. */
   around(path: Path): { excerpt: Excerpt; rest: Path } | undefined {
     const step = path[this.depth + 1];
-    const inner = typeof step === "string" ? this.entries().get(step)?.around(path) : undefined;
-    return (
-      inner ?? (this.depth >= 0 && this.isFaithful() ? { excerpt: this, rest: path.slice(this.depth) } : undefined)
-    );
+    const inner = typeof step === "string" ? (this.#entries ??= this.entries()).get(step)?.around(path) : undefined;
+    if (inner || this.depth < 0) return inner;
+    this.#isFaithful ??= this.isFaithful();
+    return this.#isFaithful ? { excerpt: this, rest: path.slice(this.depth) } : undefined;
   }
 
   /** Indentation only suggests where an entry lies, and a string may hold lines that look like one. */
-  private readonly isFaithful = lazy(() => {
+  private isFaithful(): boolean {
     try {
       const parsed = parseValue(this.text);
       return isMapping(parsed) && isSameValue(Object.values(parsed), [this.value ?? null]);
@@ -45,10 +52,10 @@ export class Excerpt {
       if (error instanceof ParseError) return false;
       throw error;
     }
-  });
+  }
 
   /** By key. Empty unless each key of the map starts one line, and no other line is level with them. */
-  private readonly entries = lazy((): ReadonlyMap<string, Excerpt> => {
+  private entries(): ReadonlyMap<string, Excerpt> {
     const { text, value, depth } = this;
     const [lead, indent = ""] = (depth < 0 ? FIRST_LINE : FIRST_LINE_BELOW).exec(text) ?? [];
     if (!isMapping(value) || lead === undefined) return new Map();
@@ -64,7 +71,7 @@ export class Excerpt {
       }),
     );
     return entries.size === lines.length && entries.size === Object.keys(value).length ? entries : new Map();
-  });
+  }
 }
 
 const FIRST_LINE = /^(?: *(?:#.*)?\r?\n)*( *)(?=[\w"'])/;
