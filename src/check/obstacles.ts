@@ -43,10 +43,12 @@ export function judgeObstacles(
   for (const id of base?.releases ?? []) rendered.add(id);
   // What was built without a part that failed did not render either.
   for (const { type, unit } of base?.obstacles ?? []) if (type === "failed") rendered.delete(unit?.id ?? "");
-  const judged = obstacles.map((obstacle) => ({
-    ...obstacle,
-    isNew: earlier.get(keyOf(obstacle))?.pop() === undefined,
-  }));
+  const wasThere = (obstacle: Obstacle): boolean => {
+    const before = earlier.get(keyOf(obstacle))?.pop();
+    // Each edit to a file that is refused goes unchecked anew.
+    return before !== undefined && (obstacle.type !== "unreadable" || before.origin.file === obstacle.origin.file);
+  };
+  const judged = obstacles.map((obstacle) => ({ ...obstacle, isNew: !wasThere(obstacle) }));
   // Each remote chart that a change bears on is named where it is chosen.
   const isShared = ({ type, isNew }: Obstacle & { isNew: boolean }): boolean =>
     SAID_ONCE.has(type) && !(base && isNew && type === "remoteChart");

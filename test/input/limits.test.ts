@@ -8,7 +8,7 @@ import { formatText } from "../../src/report/text.js";
 import { headlines, lintIn, runCli } from "../support/cli.js";
 import { aggregatedRole, joinDocuments, lines } from "../support/manifests.js";
 import { PROJECT_ROOT } from "../support/paths.js";
-import { createFolder } from "../support/repo.js";
+import { createFolder, createRepo } from "../support/repo.js";
 
 const ROLE = aggregatedRole({ rules: [] });
 const ROLE_FINDING = "role.yaml:5 error aggregated-clusterrole-rules";
@@ -44,6 +44,22 @@ test.each([
   ["aliases", () => widget(aliased(list("1", 50), 50))],
 ])("within the limit with %s, the file is checked", async (_, textOf) => {
   expect((await lintIn(createFolder({ "big.yaml": textOf() }))).summary).toMatchObject({ objects: 1, notChecked: 0 });
+});
+
+test("a file that was past a limit at the base is news only once it is edited", async () => {
+  const big = widget("{}") + "\n".repeat(LIMITS.fileEntries);
+  const repo = createRepo({
+    "chart/Chart.yaml": lines("apiVersion: v2", "name: a", "version: 1.0.0"),
+    "big.yaml": big,
+  });
+  fs.mkdirSync(repo.path("chart/templates"));
+  fs.symlinkSync("nowhere", repo.path("chart/templates/link.yaml"));
+  repo.commit();
+  repo.write({ "big.yaml": ROLE + big, "chart/values.yaml": "a: 1\n" });
+  expect(headlines(await lintIn(repo, { base: "HEAD" }))).toEqual([
+    "big.yaml:1 warning unreadable-file",
+    "chart/templates/link.yaml:1 warning unreadable-file (old)",
+  ]);
 });
 
 test("the documents of a file share one allowance for aliases", async () => {
