@@ -38,8 +38,11 @@ type Entry = Pick<Claim, "rule" | "spec">;
 /** To search more than this, as in a CRD, takes longer than to try a rule without wildcards. */
 const LONG_TEXT = 5000;
 
-/** Of one reference in one file. A thousand autoscalers for a thousand copies of a workload would make a million claims. */
-const MOST_REPEATS = 10;
+/**
+ * Claims that add no field to those of the same reference in the same file. A thousand autoscalers for a thousand
+ * copies of a workload would make a million.
+ */
+const MOST_REPEATS = 20;
 
 /** Derives claims, as far as they are asked for. */
 export class Claims {
@@ -100,17 +103,21 @@ export class Claims {
   private fromSources(entry: Entry, unit: Unit): Claim[] {
     const { source: spec, target: targetKinds, mentions } = entry.spec;
     if (!spec || targetKinds?.some((groupKind) => unit.mayHold(kindOf(groupKind)).length > 0) === false) return [];
-    const repeats = new Map<string, number>();
+    const tallyOf = memoize<string, { fields: Set<string>; repeats: number }>(() => ({
+      fields: new Set(),
+      repeats: 0,
+    }));
     return objectsIn(unit, spec.kinds, mentions).flatMap((manifest) => {
       const bindings = { source: manifest.body };
       if (spec.when && !holds(spec.when, bindings)) return [];
       const path = matchesIn(manifest.body, [spec.at ?? ".kind"])[0]?.path ?? ["kind"];
       return [evaluate(spec.refersTo, bindings) as Value].flat(3).flatMap((reference) => {
         const names = ["name", "kind", "apiVersion", "namespace"].map((key) => textAt(reference, key));
-        const key = [manifest.home, manifest.namespace, ...names].join("\n");
-        const count = repeats.get(key) ?? 0;
-        const claims = count < MOST_REPEATS ? this.fromReference(entry, { manifest, path, reference }) : [];
-        if (claims.length > 0) repeats.set(key, count + 1);
+        const tally = tallyOf([manifest.home, manifest.namespace, ...names].join("\n"));
+        const claims = tally.repeats < MOST_REPEATS ? this.fromReference(entry, { manifest, path, reference }) : [];
+        const known = tally.fields.size;
+        for (const claim of claims) tally.fields.add(claim.path.join("\n"));
+        if (tally.fields.size === known) tally.repeats += claims.length;
         return claims;
       });
     });

@@ -122,6 +122,21 @@ test.each([
   expect(headlines({ findings }).at(-1)).toBe(ROLE_FINDING);
 });
 
+test("each of many references to one object is followed, if it claims a field of its own", async () => {
+  const keys = many(30, (index) => `k${index}`);
+  const secret = lines("apiVersion: v1", "kind: Secret", "metadata: {name: login}", "data:");
+  const writerOf = (key) =>
+    lines(
+      "apiVersion: external-secrets.io/v1",
+      "kind: ExternalSecret",
+      `metadata: {name: ${key}}`,
+      `spec: {target: {name: login, creationPolicy: Merge}, data: [{secretKey: ${key}}]}`,
+    );
+  const text = joinDocuments(secret + lines(...keys.map((key) => `  ${key}: ""`)), ...keys.map(writerOf));
+  const { findings } = await lintIn(createFolder({ "login.yaml": text }));
+  expect(findings.map(({ field }) => field)).toEqual(keys.map((key) => `.data.${key}`));
+});
+
 test("one copy that differs is found among thousands", async () => {
   const copies = [...many(2000, () => widget("{size: 1}")), widget("{size: 2}")];
   const { findings } = await lintIn(createFolder({ "big.yaml": joinDocuments(...copies) }));
