@@ -135,7 +135,7 @@ export function check(input: CheckInput): Analysis {
   return {
     ...context,
     verdicts: [...verdicts, ...judgeObstacles(obstacles, base, rules)],
-    concerned: examined.filter(isConcerned),
+    concerned: examined.filter((manifest) => !tally.skipped.has(manifest) && isConcerned(manifest)),
     hasBase: base !== undefined,
     counterpartOf,
   };

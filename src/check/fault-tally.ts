@@ -7,12 +7,15 @@ import type { Verdict } from "./problem.js";
 /** Each fault costs far more than its text, so a file's check ends at a limit, and says where. */
 export class FaultTally {
   readonly obstacles: Obstacle[] = [];
+  /** The objects that lie past the end, which no server is asked about either. */
+  readonly skipped = new Set<Manifest>();
   private readonly countsIn = memoize<Unit, Map<string, number>>(() => new Map());
 
   withinLimit(manifest: Manifest, judge: (manifest: Manifest) => Verdict[]): Verdict[] {
     const counts = this.countsIn(manifest.unit);
     const before = counts.get(manifest.file) ?? 0;
-    const verdicts = before > LIMITS.faults ? [] : judge(manifest);
+    if (before > LIMITS.faults) this.skipped.add(manifest);
+    const verdicts = this.skipped.has(manifest) ? [] : judge(manifest);
     if (verdicts.length === 0) return verdicts;
     counts.set(manifest.file, before + verdicts.length);
     if (before + verdicts.length > LIMITS.faults)

@@ -122,6 +122,15 @@ test.each([
   expect(headlines({ findings }).at(-1)).toBe(ROLE_FINDING);
 });
 
+test("an object past the end of a file's check is not looked up on a cluster either", async () => {
+  const [flood, late] = [configMapOf("a", LIMITS.faults + 1, 1), configMapOf("b", 1, "x")];
+  const managedFields = [{ manager: "operator", operation: "Apply", fieldsV1: { "f:data": { "f:k0": {} } } }];
+  const live = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "b", namespace: "default", managedFields } };
+  const folder = createFolder({ "big.yaml": joinDocuments(flood, late), "live.json": JSON.stringify(live) });
+  const { snapshot } = await lintIn(folder, { paths: ["big.yaml"], snapshot: "live.json" });
+  expect(snapshot).toMatchObject({ checked: 1, covered: 0 });
+});
+
 test("each of many references to one object is followed, if it claims a field of its own", async () => {
   const keys = many(30, (index) => `k${index}`);
   const secret = lines("apiVersion: v1", "kind: Secret", "metadata: {name: login}", "data:");
