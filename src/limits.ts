@@ -14,6 +14,8 @@ export const LIMITS = {
   aliasGrowth: 100,
   /** Found in one file, for each unit that has it. */
   faults: 10_000,
+  /** Read from a server's refusal of one object. */
+  causes: 100,
   /** Listed for one file. */
   findings: 1000,
   /** What may be parsed again for one file, to prove that its fixes are right. */

@@ -1,8 +1,10 @@
 // Reads a server's refusal: which field, and why.
 import type { Clash } from "../check/observation.js";
 import type { ApiResponse } from "../cluster/api.js";
+import { compareText } from "../collections.js";
 import type { Manifest } from "../deployment/unit.js";
 import { locateSpelling, spell } from "../kubernetes/field-path.js";
+import { LIMITS } from "../limits.js";
 import { childrenOf, listAt, type Mapping, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
 import { culpritsOf } from "./culprits.js";
 
@@ -49,12 +51,15 @@ export function conflictsIn(response: ApiResponse, manifest: Manifest): Clash[] 
 export function faultsIn(response: ApiResponse, body: Mapping): Fault[] {
   // The server adds a cause without a field to say that it skipped the remaining checks.
   const listed = causesIn(response).filter(({ reason }) => !reason.includes("validation rules were not checked"));
-  return (listed.length > 0 ? listed : causesInText(messageIn(response))).flatMap(({ field, reason }): Fault[] => {
+  const causes = listed.length > 0 ? listed : causesInText(messageIn(response));
+  // The server's order is random, and the base's must be cut at the same place.
+  causes.sort((a, b) => compareText(a.field, b.field));
+  return causes.slice(0, LIMITS.causes).flatMap(({ field, reason }): Fault[] => {
     if (field !== "" && field !== "<nil>") {
       const { path, isWhole } = locate(body, field, reason);
       return [{ field: field.replace(/^\.?/, "."), path, value: isWhole ? valueAt(body, path) : undefined, reason }];
     }
-    const culprits = culpritsOf(reason, body);
+    const culprits = culpritsOf(reason, body).slice(0, LIMITS.causes);
     return culprits.length > 0
       ? culprits.map((path) => ({ field: spell(path), path, value: valueAt(body, path), reason }))
       : [{ path: [], value: body, reason }];

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { manifestOf } from "../../src/deployment/unit.js";
 import { locateSpelling, pathOf, spell } from "../../src/kubernetes/field-path.js";
 import { ownershipOf } from "../../src/kubernetes/managed-fields.js";
+import { LIMITS } from "../../src/limits.js";
 import { valueAt } from "../../src/manifest/value.js";
 import { conflictsIn, faultsIn } from "../../src/rehearsal/answers.js";
 import { weigh } from "../../src/rehearsal/weigh.js";
@@ -131,6 +132,13 @@ test("any refusal gives at least one fault, on a field that the object has", () 
     }),
     RUNS,
   );
+});
+
+test("a refusal with very many causes is cut at one place, whatever their order", () => {
+  const causes = Array.from({ length: 2 * LIMITS.causes }, (_, index) => ({ field: `data.k${index}`, message: "no" }));
+  const read = (list) => faultsIn({ status: 422, body: { details: { causes: list } } }, { data: {} });
+  expect(read(causes)).toHaveLength(LIMITS.causes);
+  expect(read(causes.toReversed())).toEqual(read(causes));
 });
 
 test("whatever a server says about a Secret, no reason holds its value", () => {
