@@ -8,7 +8,7 @@ import { formatText } from "../../src/report/text.js";
 import { headlines, lintIn, runCli } from "../support/cli.js";
 import { aggregatedRole, joinDocuments, lines } from "../support/manifests.js";
 import { PROJECT_ROOT } from "../support/paths.js";
-import { createFolder } from "../support/repo.js";
+import { createFolder, createRepo } from "../support/repo.js";
 
 const ROLE = aggregatedRole({ rules: [] });
 const ROLE_FINDING = "role.yaml:5 error aggregated-clusterrole-rules";
@@ -44,6 +44,22 @@ test.each([
   ["aliases", () => widget(aliased(list("1", 50), 50))],
 ])("within the limit with %s, the file is checked", async (_, textOf) => {
   expect((await lintIn(createFolder({ "big.yaml": textOf() }))).summary).toMatchObject({ objects: 1, notChecked: 0 });
+});
+
+test("a file that was past a limit at the base is news only once it is edited", async () => {
+  const big = widget("{}") + "\n".repeat(LIMITS.fileEntries);
+  const repo = createRepo({
+    "chart/Chart.yaml": lines("apiVersion: v2", "name: a", "version: 1.0.0"),
+    "big.yaml": big,
+  });
+  fs.mkdirSync(repo.path("chart/templates"));
+  fs.symlinkSync("nowhere", repo.path("chart/templates/link.yaml"));
+  repo.commit();
+  repo.write({ "big.yaml": ROLE + big, "chart/values.yaml": "a: 1\n" });
+  expect(headlines(await lintIn(repo, { base: "HEAD" }))).toEqual([
+    "big.yaml:1 warning unreadable-file",
+    "chart/templates/link.yaml:1 warning unreadable-file (old)",
+  ]);
 });
 
 test("the documents of a file share one allowance for aliases", async () => {
@@ -104,6 +120,30 @@ test.each([
     { file: "big.yaml", message: expect.stringContaining(`more faults than the limit of ${LIMITS.faults}`) },
   ]);
   expect(headlines({ findings }).at(-1)).toBe(ROLE_FINDING);
+});
+
+test("an object past the end of a file's check is not looked up on a cluster either", async () => {
+  const [flood, late] = [configMapOf("a", LIMITS.faults + 1, 1), configMapOf("b", 1, "x")];
+  const managedFields = [{ manager: "operator", operation: "Apply", fieldsV1: { "f:data": { "f:k0": {} } } }];
+  const live = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "b", namespace: "default", managedFields } };
+  const folder = createFolder({ "big.yaml": joinDocuments(flood, late), "live.json": JSON.stringify(live) });
+  const { snapshot } = await lintIn(folder, { paths: ["big.yaml"], snapshot: "live.json" });
+  expect(snapshot).toMatchObject({ checked: 1, covered: 0 });
+});
+
+test("each of many references to one object is followed, if it claims a field of its own", async () => {
+  const keys = many(30, (index) => `k${index}`);
+  const secret = lines("apiVersion: v1", "kind: Secret", "metadata: {name: login}", "data:");
+  const writerOf = (key) =>
+    lines(
+      "apiVersion: external-secrets.io/v1",
+      "kind: ExternalSecret",
+      `metadata: {name: ${key}}`,
+      `spec: {target: {name: login, creationPolicy: Merge}, data: [{secretKey: ${key}}]}`,
+    );
+  const text = joinDocuments(secret + lines(...keys.map((key) => `  ${key}: ""`)), ...keys.map(writerOf));
+  const { findings } = await lintIn(createFolder({ "login.yaml": text }));
+  expect(findings.map(({ field }) => field)).toEqual(keys.map((key) => `.data.${key}`));
 });
 
 test("one copy that differs is found among thousands", async () => {
