@@ -87,7 +87,7 @@ class WrittenBatch implements Batch {
 export function obstaclesIn(file: SourceFile): Obstacle[] {
   try {
     if (!mayBeManifest(file) && file.text.includes("a\0p\0i\0V\0e\0r\0s\0i\0o\0n")) {
-      throw new UnreadableFile("is UTF-16 without a byte order mark, which kubectl cannot read either");
+      throw new UnreadableFile("is UTF-32, or UTF-16 without a byte order mark, which kubectl cannot read either");
     }
   } catch (error) {
     if (!(error instanceof UnreadableFile)) throw error;

@@ -42,7 +42,7 @@ const LONG_TEXT = 5000;
  * Claims that add no field to those of the same reference in the same file. A thousand autoscalers for a thousand
  * copies of a workload would make a million.
  */
-const MOST_REPEATS = 20;
+const MOST_REPEATS = 100;
 
 /** Derives claims, as far as they are asked for. */
 export class Claims {

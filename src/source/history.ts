@@ -10,8 +10,10 @@ const ABSENT_MODE = "000000";
 
 export function mergeBaseOf(git: Git, ref: string, head = "HEAD"): string {
   const commit = git.commitOf(ref);
-  if (!commit)
-    throw new SetupError(`the base "${ref}" is not a commit in this repository. Fetch it, or check its name.`);
+  if (!commit) {
+    const remedy = git.commitOf("HEAD") ? "Fetch it, or check its name." : "There is no commit yet, so give no base.";
+    throw new SetupError(`the base "${ref}" is not a commit in this repository. ${remedy}`);
+  }
   const mergeBase = git.ask(["merge-base", commit, head]);
   if (mergeBase) return mergeBase;
   const remedy = git.isShallow() ? " This clone is shallow: run `git fetch --unshallow` first." : "";

@@ -91,7 +91,7 @@ describe("a repository with no commits", () => {
   });
 
   test("has no base", () => {
-    const stderr = expect.stringMatching(/^ssa-lint: the base "HEAD" is not a commit.*\n$/);
+    const stderr = expect.stringMatching(/^ssa-lint: the base "HEAD" is not a commit.*no commit yet.*\n$/);
     expect(runCli(repo, ["--base=HEAD"])).toEqual({ status: 2, stdout: "", stderr });
   });
 });
