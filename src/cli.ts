@@ -7,8 +7,8 @@ import { printable } from "./words.js";
 
 const { argv, env, stdout, stderr } = process;
 
-// A run is too short for inlining to repay the time that V8 spends on it.
-setFlagsFromString("--no-turbo-inlining");
+// A run is too short to repay the time that V8 takes to inline any but the smallest functions.
+setFlagsFromString("--max-inlined-bytecode-size=30");
 
 function fail(error: unknown): void {
   const cause = messageOf(error).split("\n").map(printable).join("\n  ");
