@@ -9,13 +9,12 @@ import { LINK_MODE, SUBMODULE_MODE } from "./working-tree.js";
 const ABSENT_MODE = "000000";
 
 export function mergeBaseOf(git: Git, ref: string, head = "HEAD"): string {
-  const commit = git.commitOf(ref);
-  if (!commit) {
+  const mergeBase = git.ask(["merge-base", "--end-of-options", ref, head]);
+  if (mergeBase) return mergeBase;
+  if (!git.commitOf(ref)) {
     const remedy = git.commitOf("HEAD") ? "Fetch it, or check its name." : "There is no commit yet, so give no base.";
     throw new SetupError(`the base "${ref}" is not a commit in this repository. ${remedy}`);
   }
-  const mergeBase = git.ask(["merge-base", commit, head]);
-  if (mergeBase) return mergeBase;
   const remedy = git.isShallow() ? " This clone is shallow: run `git fetch --unshallow` first." : "";
   throw new SetupError(`"${ref}" and ${head} have no commit in common.${remedy}`);
 }

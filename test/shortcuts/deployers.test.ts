@@ -93,3 +93,18 @@ test.each(["./services/team0", "./services"])("so does one that a patch points a
     expect.objectContaining({ applier: "flux" }),
   );
 });
+
+test.each([
+  ["./services/team0/eu", 2],
+  ["./services/team0/us", 1],
+])("with a patch that points at %s, a change to the first has %i deployers", async (value, deployers) => {
+  const patch = JSON.stringify([{ op: "replace", path: "/spec/path", value }]);
+  const base = repositoryOf(TEAMS.map((name) => ({ deployer: DEPLOYERS[name === "team5" ? 2 : 0] })));
+  base["apps/kustomization.yaml"] += kustomization({ patches: [{ target: { name: "team5" }, patch }] });
+  base["apps/team0.yaml"] = DEPLOYERS[0]("team0", "services/team0/eu");
+  for (const region of ["eu", "us"]) base[`services/team0/${region}/web.yaml`] = deployment({ name: region });
+  shortlist.mockClear();
+  const { units } = await compare({ base, head: { "services/team0/eu/web.yaml": deployment({ name: "other" }) } });
+  expect(units).toHaveLength(deployers);
+  expect(resultsOf(shortlist).some(Boolean)).toBe(deployers === 1);
+});

@@ -41,20 +41,23 @@ export function shortlist(paths: readonly string[], context: RenderContext, base
   if (paths.some((path) => bearsOnAll(revision.files.get(path)) || bearsOnAll(base?.files.get(path)))) return undefined;
 
   const graph = graphOf(revision);
-  // Whoever deploys a namesake may be a rival.
-  const relevant = [...paths, ...filesOfNamesakes(paths, context)];
-  const [interest, deployers] = [interestIn(relevant), interestIn(deployerFiles)];
-  const affected = graph.layers().filter((layer) => graph.dependsOn(layer, interest));
-  const areas = [...new Set([...relevant, ...affected.map(({ folder }) => folder)].map(areaOf))];
+  const deployers = interestIn(deployerFiles);
   const carriers = graph.layers().filter((layer) => graph.dependsOn(layer, deployers));
   if (carriers.length === 0) return undefined;
+
+  // Whoever deploys a namesake may be a rival.
+  const relevant = [...paths, ...filesOfNamesakes(paths, context)];
+  const interest = interestIn(relevant);
+  const affected = graph.layers().filter((layer) => graph.dependsOn(layer, interest));
+  const places = [...relevant, ...affected.map(({ folder }) => folder)];
+  const areas = [...new Set(places.map(areaOf))];
   const members = [...new Set(carriers.flatMap((layer) => graph.closureOf(layer)))];
   const patches = new Set(members.flatMap((layer) => targetsOf(layer, false)));
   // A patch can point any deployer anywhere.
   const texts = [...patches, ...members.map(({ folder }) => graph.fileOf(folder)?.path ?? "")].flatMap(
     (path) => revision.files.get(path) ?? [],
   );
-  if (texts.some((file) => pointsAt(textOf(file), areas))) return undefined;
+  if (texts.some((file) => pointsAt(textOf(file), places, areas))) return undefined;
 
   const written = deployersIn([catalogOf(context).unit]).filter(({ file }) => !patches.has(file));
   const far = [...groupBy(written, ({ file }) => file)].filter(
@@ -77,10 +80,18 @@ function areaOf(path: string): string {
   return path.split("/").slice(0, 2).join("/");
 }
 
-/** Whether the text names one of the areas, or gives a folder above one as a path. */
-function pointsAt(text: string, areas: readonly string[]): boolean {
+/** Whether the text has the start of a path to one of the places, or gives a folder above their areas as a path. */
+function pointsAt(text: string, places: readonly string[], areas: readonly string[]): boolean {
   const folders = Array.from(text.matchAll(PATH_VALUE), ([, path = ""]) => folderOf(path));
-  return areas.some((area) => text.includes(area) || folders.some((folder) => isWithin(area, folder)));
+  const startsIn = (area: string): string[] =>
+    text
+      .split(area)
+      .slice(1)
+      .map((rest) => folderOf(area + (/^[\w./-]*/.exec(rest)?.[0] ?? "")));
+  return (
+    areas.some((area) => folders.some((folder) => isWithin(area, folder))) ||
+    areas.flatMap(startsIn).some((start) => places.some((place) => place.startsWith(start) || isWithin(start, place)))
+  );
 }
 
 function targetsOf({ folder, declaration }: Layer, areResources: boolean): string[] {
