@@ -8,7 +8,7 @@ import type { Rendering } from "../render/rendering.js";
 import { Claims } from "../rules/claims.js";
 import type { Rulebook } from "../rules/rulebook.js";
 import { isAtLeast } from "../rules/severity.js";
-import { changedKindsIn } from "./changed-kinds.js";
+import { changesIn } from "./changed-objects.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import type { ChangeCheck, CheckContext, ObjectCheck } from "./context.js";
 import { type Counterparts, counterpartsIn, namesakesOf } from "./counterparts.js";
@@ -106,7 +106,7 @@ export function check(input: CheckInput): Analysis {
   const referredTo = (unit: Unit): Manifest[] =>
     unit.batches().every(({ isSubject }) => isSubject)
       ? []
-      : context.claims.referredTo(unit, changedKindsIn(unit, earlierUnits.get(unit.id)));
+      : context.claims.referredTo(unit, changesIn(unit, earlierUnits.get(unit.id)));
   const examined = [...new Set([...direct, ...head.units.flatMap(referredTo)])];
   const judge = (manifest: Manifest): Verdict[] => {
     const problems = problemsOf(manifest);

@@ -7,7 +7,7 @@ import { CRD } from "../kubernetes/kinds.js";
 import { Shape } from "../kubernetes/shape.js";
 import { LIMITS } from "../limits.js";
 import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
-import { isMapping, isSameValue, type Mapping, type Path, type Value } from "../manifest/value.js";
+import { isMapping, isSameValue, type Mapping, type Path, textAt, type Value } from "../manifest/value.js";
 import { code } from "../words.js";
 import type { CheckContext, ObjectCheck } from "./context.js";
 import { type Details, pointerTo, type Problem, problemAt } from "./problem.js";
@@ -48,6 +48,12 @@ function fits(actual: string, wanted: string): boolean {
 /** The lists in which validation refuses a repeat, however the object is sent. */
 function isValidated(path: Path): boolean {
   return /^spec\.ports$|\.(?:containers|initContainers|volumes|volumeMounts)$/.test(path.join("."));
+}
+
+/** Most lists do, and then no key has to be spelled out. */
+function differInFirstKey(list: readonly Value[], { keys: [key] = [] }: Shape): boolean {
+  const values = key === undefined ? [] : list.map((item) => textAt(item, key));
+  return !values.includes(undefined) && new Set(values).size === list.length;
 }
 
 /** ytt's values are in comments, SOPS's are encrypted, and a directive makes it a patch. */
@@ -138,7 +144,7 @@ function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Prob
   }
 
   function findRepeats(list: readonly Value[], shape: Shape): void {
-    if (shape.isAtomic || list.length < 2) return;
+    if (shape.isAtomic || list.length < 2 || differInFirstKey(list, shape)) return;
     const keyed = list.flatMap((item, index) =>
       item === null ? [] : { item, index, key: spell([stepTo(item, index, shape)]) },
     );

@@ -9,7 +9,7 @@ import { listAt, type Path, textAt, type Value, valueAt } from "../manifest/valu
 import { bindingsOf } from "./bindings.js";
 import { type Bindings, evaluate, fill, holds } from "./expression.js";
 import { matchesIn, withVariables } from "./matches.js";
-import { objectsIn, resolve } from "./references.js";
+import { ANY, namesBuiltIn, objectsIn, resolve, type Source, sourcesIn } from "./references.js";
 import type { ClaimRule, Rule } from "./schema.js";
 
 /** A manager writes this field of this object, whether or not the manifest sets it. */
@@ -27,10 +27,13 @@ export interface Claim {
   readonly bindings: Bindings;
 }
 
-interface Source {
-  readonly manifest: Manifest;
-  readonly path: Path;
-  readonly reference: Value;
+/** The kinds and the names of the objects that a change touches. */
+export type Changes = Readonly<Record<"kinds" | "names", Pick<ReadonlySet<string>, "has">>>;
+
+/** The sources that refer to one name. They are followed only when an object of that name matters. */
+interface Referrers {
+  readonly sources: readonly Source[];
+  readonly claims: () => ReadonlyMap<Manifest, Claim[]>;
 }
 
 type Entry = Pick<Claim, "rule" | "spec">;
@@ -60,22 +63,32 @@ export class Claims {
   on(target: Manifest): Claim[] {
     const { sourced, sourceless } = this.entriesFor(target.groupKind);
     const own = flatMap(sourceless, (entry) => this.fromItself(entry, target));
-    return this.byReference(target.unit)(sourced).get(target)?.concat(own) ?? own;
+    const referred = flatMap(this.inUse(target.unit)(sourced), (byName) =>
+      flatMap([target.name, ANY], (name) => byName.get(name)?.claims().get(target) ?? []),
+    );
+    return [...referred, ...own];
   }
 
   /**
    * The objects that another object lays a claim on: those that a change can affect without touching them. A claim that
-   * involves none of the kinds that changed is what it was.
+   * involves nothing that changed is what it was.
    */
-  referredTo(unit: Unit, changedKinds: ReadonlySet<string>): Manifest[] {
-    const mayDiffer = ({ spec: { source, target, except, subresource } }: Entry): boolean =>
-      !target ||
-      // A CRD in any unit may say where the replicas are.
-      subresource === "scale" ||
-      [...target, ...(source?.kinds ?? []), ...(except?.kinds ?? [])].some((groupKind) =>
-        changedKinds.has(kindOf(groupKind)),
+  referredTo(unit: Unit, { kinds, names }: Changes): Manifest[] {
+    const haveChanged = (groupKinds: readonly string[] = []): boolean =>
+      groupKinds.some((groupKind) => kinds.has(kindOf(groupKind)));
+    return flatMap(this.entries, (entry) => {
+      const { source, target, except, subresource } = entry.spec;
+      const isScale = subresource === "scale";
+      if (target && !isScale && ![target, source?.kinds, except?.kinds].some(haveChanged)) return [];
+      // A CRD in any unit may say where a custom resource has its replicas.
+      const mayDiffer = ({ manifest, reference }: Source): boolean =>
+        names.has(manifest.name) || (isScale && !namesBuiltIn(reference));
+      return [...this.referrersIn(unit)(entry)].flatMap(([name, { sources, claims }]) =>
+        name === ANY || names.has(name) || haveChanged(except?.kinds) || sources.some(mayDiffer)
+          ? [...claims().keys()]
+          : [],
       );
-    return flatMap(this.entries.filter(mayDiffer), this.byEntry(unit)).map((claim) => claim.target);
+    });
   }
 
   private readonly entriesFor = memoize((groupKind: string) => {
@@ -86,10 +99,17 @@ export class Claims {
     };
   });
 
-  private readonly byEntry = memoize((unit: Unit) => memoize((entry: Entry) => this.fromSources(entry, unit)));
+  private readonly referrersIn = memoize((unit: Unit) =>
+    memoize((entry: Entry): ReadonlyMap<string, Referrers> => {
+      const byName = groupBy(sourcesIn(unit, entry.spec), ({ reference }) => textAt(reference, "name") ?? "");
+      const claimsBy = (sources: readonly Source[]): Referrers["claims"] =>
+        lazy(() => groupBy(this.fromSources(entry, sources), ({ target }) => target));
+      return new Map([...byName].map(([name, sources]) => [name, { sources, claims: claimsBy(sources) }]));
+    }),
+  );
 
-  private readonly byReference = memoize((unit: Unit) =>
-    memoize((entries: readonly Entry[]) => groupBy(flatMap(entries, this.byEntry(unit)), (claim) => claim.target)),
+  private readonly inUse = memoize((unit: Unit) =>
+    memoize((entries: readonly Entry[]) => entries.map(this.referrersIn(unit)).filter(({ size }) => size > 0)),
   );
 
   private fromItself(entry: Entry, target: Manifest): Claim[] {
@@ -100,26 +120,20 @@ export class Claims {
     return claims.length > 0 && isMentioned() ? claims : [];
   }
 
-  private fromSources(entry: Entry, unit: Unit): Claim[] {
-    const { source: spec, target: targetKinds, mentions } = entry.spec;
-    if (!spec || targetKinds?.some((groupKind) => unit.mayHold(kindOf(groupKind)).length > 0) === false) return [];
+  private fromSources(entry: Entry, sources: readonly Source[]): Claim[] {
     const tallyOf = memoize<string, { fields: Set<string>; repeats: number }>(() => ({
       fields: new Set(),
       repeats: 0,
     }));
-    return objectsIn(unit, spec.kinds, mentions).flatMap((manifest) => {
-      const bindings = { source: manifest.body };
-      if (spec.when && !holds(spec.when, bindings)) return [];
-      const path = matchesIn(manifest.body, [spec.at ?? ".kind"])[0]?.path ?? ["kind"];
-      return [evaluate(spec.refersTo, bindings) as Value].flat(3).flatMap((reference) => {
-        const names = ["name", "kind", "apiVersion", "namespace"].map((key) => textAt(reference, key));
-        const tally = tallyOf([manifest.home, manifest.namespace, ...names].join("\n"));
-        const claims = tally.repeats < MOST_REPEATS ? this.fromReference(entry, { manifest, path, reference }) : [];
-        const known = tally.fields.size;
-        for (const claim of claims) tally.fields.add(claim.path.join("\n"));
-        if (tally.fields.size === known) tally.repeats += claims.length;
-        return claims;
-      });
+    return flatMap(sources, (source) => {
+      const { manifest, reference } = source;
+      const names = ["kind", "apiVersion", "namespace"].map((key) => textAt(reference, key));
+      const tally = tallyOf([manifest.home, manifest.namespace, ...names].join("\n"));
+      const claims = tally.repeats < MOST_REPEATS ? this.fromReference(entry, source) : [];
+      const known = tally.fields.size;
+      for (const claim of claims) tally.fields.add(claim.path.join("\n"));
+      if (tally.fields.size === known) tally.repeats += claims.length;
+      return claims;
     });
   }
 

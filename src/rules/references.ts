@@ -1,9 +1,34 @@
 // Finds the objects that a rule speaks of.
 import type { Manifest, Unit } from "../deployment/unit.js";
-import { groupKindOf, kindOf } from "../kubernetes/kinds.js";
-import { textAt, type Value } from "../manifest/value.js";
+import { builtInTraits, groupKindOf, kindOf } from "../kubernetes/kinds.js";
+import { type Path, textAt, type Value } from "../manifest/value.js";
+import { evaluate, holds } from "./expression.js";
+import { matchesIn } from "./matches.js";
+import type { ClaimRule } from "./schema.js";
 
-const ANY = "*";
+export const ANY = "*";
+
+/** An object that refers to another, and where it does so. */
+export interface Source {
+  readonly manifest: Manifest;
+  readonly path: Path;
+  readonly reference: Value;
+}
+
+export function sourcesIn(unit: Unit, { source: spec, target, mentions }: ClaimRule): Source[] {
+  if (!spec || target?.some((groupKind) => unit.mayHold(kindOf(groupKind)).length > 0) === false) return [];
+  return objectsIn(unit, spec.kinds, mentions).flatMap((manifest) => {
+    const bindings = { source: manifest.body };
+    if (spec.when && !holds(spec.when, bindings)) return [];
+    const path = matchesIn(manifest.body, [spec.at ?? ".kind"])[0]?.path ?? ["kind"];
+    return [evaluate(spec.refersTo, bindings) as Value].flat(3).map((reference) => ({ manifest, path, reference }));
+  });
+}
+
+export function namesBuiltIn(reference: Value): boolean {
+  const [apiVersion = "", kind = ""] = [textAt(reference, "apiVersion"), textAt(reference, "kind")];
+  return builtInTraits(groupKindOf(apiVersion, kind)) !== undefined;
+}
 
 export function objectsIn(unit: Unit, groupKinds: readonly string[], mentions?: readonly string[]): Manifest[] {
   return groupKinds.flatMap((groupKind) => {

@@ -2,19 +2,22 @@ import { groupBy } from "../collections.js";
 import type { Batch } from "../deployment/batches.js";
 import type { Deployer } from "../deployment/deployer.js";
 import type { Unit } from "../deployment/unit.js";
+import type { Changes } from "../rules/claims.js";
 
-/** The kinds of the subjects, and of whatever else the unit has gained, lost or changed since it was `before`. */
-export function changedKindsIn(unit: Unit, before: Unit | undefined): Set<string> {
+/** Of the subjects, and of whatever else the unit has gained, lost or changed since it was `before`. */
+export function changesIn(unit: Unit, before: Unit | undefined): Changes {
   const homeOf = ({ home }: Batch): string => home;
   const [now, then] = [groupBy(unit.batches(), homeOf), groupBy(before?.batches() ?? [], homeOf)];
-  const kinds = new Set<string>();
+  const changes = { kinds: new Set<string>(), names: new Set<string>() };
   for (const home of new Set([...now.keys(), ...then.keys()])) {
     const [own = [], earlier = []] = [now.get(home), then.get(home)];
     if (own.length === earlier.length && own.every((batch, index) => isUnchanged(batch, earlier[index]))) continue;
-    for (const batch of [...own, ...earlier])
-      for (const { kind } of batch.kind === undefined ? batch.manifests() : [{ kind: batch.kind }]) kinds.add(kind);
+    for (const { kind, name } of [...own, ...earlier].flatMap((batch) => batch.manifests())) {
+      changes.kinds.add(kind);
+      changes.names.add(name);
+    }
   }
-  return kinds;
+  return changes;
 }
 
 function isUnchanged(batch: Batch, before: Batch | undefined): boolean {

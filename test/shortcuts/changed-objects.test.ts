@@ -4,10 +4,12 @@ import { autoscaler, deployment, lines } from "../support/manifests.js";
 import { changeOf, EXAMPLES, layOut } from "./repositories.js";
 import { contentOf, samplesOf, spyOnExports, withReplaced } from "./support.js";
 
-const { changedKindsIn } = await spyOnExports("check/changed-kinds", "changedKindsIn");
+const { changesIn } = await spyOnExports("check/changed-objects", "changesIn");
 const { Claims } = await import("../../src/rules/claims.js");
 const { headlines, lintIn } = await import("../support/cli.js");
 const referredTo = jest.spyOn(Claims.prototype, "referredTo");
+
+const ALL = { has: () => true };
 
 async function compare(change) {
   const repo = layOut(change);
@@ -17,12 +19,12 @@ async function compare(change) {
     return { report, examined: referredTo.mock.results.flatMap(({ value }) => value).length };
   };
   const short = await lint();
-  const plain = await withReplaced([[changedKindsIn, () => ({ has: () => true })]], lint);
+  const plain = await withReplaced([[changesIn, () => ({ kinds: ALL, names: ALL })]], lint);
   expect(short.report).toEqual(plain.report);
   return { report: short.report, isSpared: short.examined < plain.examined };
 }
 
-test("a change gives the same report when only the kinds that it touches are followed", async () => {
+test("a change gives the same report when only the kinds and names that it touches are followed", async () => {
   const related = EXAMPLES.filter((objects) => objects.length > 1);
   const runs = [];
   for (const change of samplesOf(changeOf(related, 2), 70)) {
