@@ -98,3 +98,19 @@ test("a file that a kustomization lets go of joins the plain files, though it is
   const { report } = await compare({ base, head: { "apps/scaling/kustomization.yaml": null } });
   expect(headlines(report)).toEqual(["apps/web.yaml:5 error autoscaled-replicas"]);
 });
+
+test("deleting an exception of another name brings a claim on a plain field back", () =>
+  expectFindingWithout({
+    "rules/size.yaml": RULE.replace(/replicas\n.*scale/, "size").replace(" == object", " != object"),
+    "apps/gone/pause.yaml": custom("Pause").replace("web", "all"),
+  }));
+
+test("deleting the nearer copy of a workload turns its autoscaler to the other", async () => {
+  const base = {
+    "apps/hpa.yaml": autoscaler(),
+    "apps/gone/web.yaml": deployment(),
+    "far/web.yaml": deployment({ replicas: 2 }),
+  };
+  const { report } = await compare({ base, head: { "apps/gone": null } });
+  expect(headlines(report)).toEqual(["far/web.yaml:5 error autoscaled-replicas"]);
+});
