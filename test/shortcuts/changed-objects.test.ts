@@ -107,7 +107,7 @@ test("deleting an exception of another name brings a claim on a plain field back
 
 test("deleting the nearer copy of a workload turns its autoscaler to the other", async () => {
   const base = {
-    "apps/hpa.yaml": autoscaler(),
+    "apps/hpa.yaml": autoscaler().replace("name: web", "name: scaler"),
     "apps/gone/web.yaml": deployment(),
     "far/web.yaml": deployment({ replicas: 2 }),
   };
