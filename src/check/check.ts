@@ -103,10 +103,17 @@ export function check(input: CheckInput): Analysis {
     : [];
   const direct = new Set([...subjects, ...instancesOf(redefined, head.units, context.definitionOf)]);
   const earlierUnits = new Map((base ?? head).units.map((unit) => [unit.id, unit]));
-  const referredTo = (unit: Unit): Manifest[] =>
-    unit.batches().every(({ isSubject }) => isSubject)
-      ? []
-      : context.claims.referredTo(unit, changesIn(unit, earlierUnits.get(unit.id)));
+  const referredTo = (unit: Unit): Manifest[] => {
+    if (unit.batches().every(({ isSubject }) => isSubject)) return [];
+    const before = earlierUnits.get(unit.id);
+    const changes = changesIn(unit, before);
+    // A claim that is gone may have hidden another on the same field.
+    const released = base && before ? context.claims.referredTo(before, changes) : [];
+    return [
+      ...context.claims.referredTo(unit, changes),
+      ...released.flatMap(({ kind, name }) => unit.named(kind, name)),
+    ];
+  };
   const examined = [...new Set([...direct, ...head.units.flatMap(referredTo)])];
   const judge = (manifest: Manifest): Verdict[] => {
     const problems = problemsOf(manifest);

@@ -70,7 +70,7 @@ export function coverageOf(summary: Summary, base: string | undefined): string {
     objects > 0
       ? `Checked ${count(objects, "object")} in ${count(files, "file")}`
       : base
-        ? "The change touches no Kubernetes object"
+        ? `The change ${summary.passed ? "touches" : "adds or edits"} no Kubernetes object`
         : "Found no Kubernetes object";
   return `${[checked, ...gapsOf(summary), suppressed > 0 && `${suppressed} suppressed`].filter(Boolean).join("; ")}.`;
 }

@@ -9,7 +9,7 @@ import { LINK_MODE, SUBMODULE_MODE } from "./working-tree.js";
 const ABSENT_MODE = "000000";
 
 export function mergeBaseOf(git: Git, ref: string, head = "HEAD"): string {
-  const mergeBase = git.ask(["merge-base", "--end-of-options", ref, head]);
+  const mergeBase = git.ask(["merge-base", "--end-of-options", `${ref}^{commit}`, head]);
   if (mergeBase) return mergeBase;
   if (!git.commitOf(ref)) {
     const remedy = git.commitOf("HEAD") ? "Fetch it, or check its name." : "There is no commit yet, so give no base.";

@@ -114,3 +114,18 @@ test("deleting the nearer copy of a workload turns its autoscaler to the other",
   const { report } = await compare({ base, head: { "apps/gone": null } });
   expect(headlines(report)).toEqual(["far/web.yaml:5 error autoscaled-replicas"]);
 });
+
+test("deleting an autoscaler shows the claim that its own had hidden", async () => {
+  const base = {
+    "web.yaml": deployment({ replicas: 2 }),
+    "hpa.yaml": autoscaler({ name: "scaler", target: { name: "web" } }),
+    "keda.yaml": lines(
+      "apiVersion: keda.sh/v1alpha1",
+      "kind: ScaledObject",
+      "metadata: {name: queue}",
+      "spec: {scaleTargetRef: {name: web}}",
+    ),
+  };
+  const { report } = await compare({ base, head: { "hpa.yaml": null } });
+  expect(headlines(report)).toEqual(["web.yaml:5 error keda-replicas"]);
+});

@@ -102,9 +102,28 @@ test.each([
   const base = repositoryOf(TEAMS.map((name) => ({ deployer: DEPLOYERS[name === "team5" ? 2 : 0] })));
   base["apps/kustomization.yaml"] += kustomization({ patches: [{ target: { name: "team5" }, patch }] });
   base["apps/team0.yaml"] = DEPLOYERS[0]("team0", "services/team0/eu");
-  for (const region of ["eu", "us"]) base[`services/team0/${region}/web.yaml`] = deployment({ name: region });
+  for (const region of ["eu", "us"]) {
+    base[`services/team0/${region}/web.yaml`] = deployment({ name: region });
+    base[`services/team0/${region}/kustomization.yaml`] = kustomization({ resources: ["web.yaml"] });
+  }
   shortlist.mockClear();
   const { units } = await compare({ base, head: { "services/team0/eu/web.yaml": deployment({ name: "other" }) } });
   expect(units).toHaveLength(deployers);
   expect(resultsOf(shortlist).some(Boolean)).toBe(deployers === 1);
+});
+
+test("a redirected deployer counts for a component that it takes from beside its path", async () => {
+  const patch = JSON.stringify([{ op: "replace", path: "/spec/path", value: "./services/team0/us" }]);
+  const base = repositoryOf(TEAMS.map(() => ({ deployer: DEPLOYERS[0] })));
+  base["apps/kustomization.yaml"] += kustomization({ patches: [{ target: { name: "team5" }, patch }] });
+  base["apps/team0.yaml"] = fluxKustomization({ path: "./services/team0/eu", components: ["../scale"] }, "team0");
+  base["apps/team5.yaml"] = fluxKustomization({ path: "./services/team5", components: ["../scale"] }, "team5");
+  for (const region of ["eu", "us"]) {
+    base[`services/team0/${region}/web.yaml`] = deployment({ name: region, replicas: 2 });
+    base[`services/team0/${region}/kustomization.yaml`] = kustomization({ resources: ["web.yaml"] });
+  }
+  base["services/team0/scale/kustomization.yaml"] = kustomization({ kind: "Component", resources: ["hpa.yaml"] });
+  base["services/team0/scale/hpa.yaml"] = autoscaler({ name: "none" });
+  const report = await compare({ base, head: { "services/team0/scale/hpa.yaml": autoscaler({ name: "us" }) } });
+  expect(headlines(report)).toEqual([expect.stringMatching(/us\/web.yaml.*autoscaled-replicas/)]);
 });

@@ -57,7 +57,10 @@ export function shortlist(paths: readonly string[], context: RenderContext, base
   const texts = [...patches, ...members.map(({ folder }) => graph.fileOf(folder)?.path ?? "")].flatMap(
     (path) => revision.files.get(path) ?? [],
   );
-  if (texts.some((file) => pointsAt(textOf(file), places, areas))) return undefined;
+  // A deployer may bring in values or components from beside its path.
+  const built = new Set(affected.flatMap((layer) => [graph.fileOf(layer.folder)?.path, ...graph.pathsOf(layer)]));
+  const goals = affected.some(isComponent) || !paths.every((path) => built.has(path)) ? areas : places;
+  if (texts.some((file) => pointsAt(textOf(file), goals, areas))) return undefined;
 
   const written = deployersIn([catalogOf(context).unit]).filter(({ file }) => !patches.has(file));
   const far = [...groupBy(written, ({ file }) => file)].filter(
