@@ -43,7 +43,8 @@ const MOST_COMPARED = 8;
 export const checkDuplicates: ObjectCheck = (manifest, { rules, twinsOf }) => {
   if (manifest.deployer.applier === "create") return [];
 
-  const twins = twinsOf(manifest).slice(0, MOST_COMPARED);
+  const declarations = twinsOf(manifest);
+  const twins = declarations.slice(0, MOST_COMPARED);
   if (twins.length === 0) return [];
   const place = twins.includes(manifest) ? twins.indexOf(manifest) : twins.length;
   // The finding goes on the later one, unless the run is not about that one.
@@ -60,7 +61,7 @@ export const checkDuplicates: ObjectCheck = (manifest, { rules, twinsOf }) => {
   if (isChoice && twins.slice(1, place).some((twin) => twin.isSubject && !meanTheSame(twin.body, twins[0]?.body ?? {})))
     return [];
   const details = isChoice
-    ? ({ severity: "notice", says: "alternatives", bindings: { times: twinsOf(manifest).length } } as const)
+    ? ({ severity: "notice", says: "alternatives", bindings: { times: declarations.length } } as const)
     : {};
   return [
     problemAt(rules.get("object-declared-twice"), manifest, [], {

@@ -24,8 +24,7 @@ const SECRET_WORDS = /\bSecret(?:List)?\b|\bstringData\b|\bsecretGenerator\b/;
 
 /** One YAML document or JSON value in a file. Nothing is parsed until it is asked for. */
 export class Document {
-  /** If it can be told without parsing. */
-  readonly kind: string | undefined;
+  #kind: string | undefined;
   #parsed: { value: Value; error?: ParseError } | undefined;
   #objects: WrittenObject[] | undefined;
   #excerpt: Excerpt | undefined;
@@ -37,8 +36,11 @@ export class Document {
     readonly start: number,
     readonly text: string,
     private readonly parse: (text: string) => Value = parseValue,
-  ) {
-    this.kind = writtenKind(this);
+  ) {}
+
+  /** If it can be told without parsing. */
+  get kind(): string | undefined {
+    return (this.#kind ??= writtenKind(this) ?? "") || undefined;
   }
 
   get value(): Value {

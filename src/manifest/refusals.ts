@@ -12,7 +12,7 @@ const TAB_OPENING_BLOCK = /[|>](?<=[:-] +.)[-+]? *(?: #.{0,500})?\r?\n(?: *\r?\n
 
 /** The first fault of a file whose documents parse, by its offset into the file. */
 export function refusalIn(file: SourceFile): ParseError | undefined {
-  const separator = file.text.includes("----") ? file.text.search(/^----/m) : -1;
+  const separator = file.text.includes("----") ? file.text.search(/(?<=^|\n)----/) : -1;
   if (separator >= 0) return new ParseError("a document separator has exactly three dashes", separator);
   return file.text.includes("\t") ? documentsOf(file).map(tabFaultOf).find(Boolean) : undefined;
 }
