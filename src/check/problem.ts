@@ -50,7 +50,9 @@ export function pointerTo(manifest: Manifest, path: Path, message: string): Poin
 }
 
 export function adviceOf(rule: Rule, manifest: Manifest, bindings: Bindings, snippet?: string): string {
-  const advice = rule.snippets[snippet ?? ""] ?? rule.adviceFor[manifest.deployer.applier] ?? rule.advice;
+  const { deployer } = manifest;
+  const forRelease = isHelmRelease(deployer) ? rule.adviceFor["helm-release"] : undefined;
+  const advice = rule.snippets[snippet ?? ""] ?? forRelease ?? rule.adviceFor[deployer.applier] ?? rule.advice;
   return fill(
     advice.replace(/\$\{snippets\.(\w+)\}/g, (use, name: string) => rule.snippets[name]?.trim() ?? use),
     bindings,

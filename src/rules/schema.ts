@@ -139,7 +139,9 @@ export const ruleSchema = closedObject({
   messages: z.record(z.string(), template).default({}).describe("For a rule that is checked by code."),
   snippets: z.record(z.string(), template).default({}).describe("Text that the advice uses more than once."),
   advice: template,
-  adviceFor: mapOver("applier", APPLIER_NAMES, template).default({}),
+  adviceFor: mapOver("applier", [...APPLIER_NAMES, "helm-release"], template)
+    .default({})
+    .describe("Advice for one applier. For the objects of a Flux HelmRelease, helm-release comes first."),
   fix: fix.optional().describe("Present if deleting the field is the fix."),
   examples: closedObject({ wrong: z.array(example).default([]), right: z.array(example).default([]) }).default({
     wrong: [],
