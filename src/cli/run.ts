@@ -39,7 +39,8 @@ const FORMATS = {
 } satisfies Record<string, (report: Report, terminal: Terminal) => string>;
 
 /** Resolves to whether the gate passes. */
-export async function run(args: string[], host: Host): Promise<boolean> {
+export async function run(args: string[], given: Host): Promise<boolean> {
+  const host = { ...given, print: (text: string) => printWhole(text, given) };
   const [command, ...rest] = args;
   if (command === "snapshot" || command === "owners") {
     await (await import("./subcommands.js"))[command](rest, host);
@@ -59,12 +60,23 @@ export async function run(args: string[], host: Host): Promise<boolean> {
   return report.summary.passed;
 }
 
+/**
+ * Where standard output is a file, Node drops without an error what does not fit on the disk. Only the next write
+ * fails, so the final line break is written by itself.
+ */
+function printWhole(text: string, { print }: Host): void {
+  for (const part of text.split(/(?=\n$)/)) print(part);
+}
+
 async function lintAndFix(request: LintRequest, values: Arguments["values"], host: Host): Promise<Report> {
   const report = await lint(request);
   if (!values.fix && !values["unsafe-fixes"]) return report;
-  const fixed = applyFixes(report.findings, report.root, values["unsafe-fixes"] ?? false);
+  const { fixed, changed, failures } = applyFixes(report.findings, report.root, values["unsafe-fixes"] ?? false);
   describeFixes(fixed, host);
-  return fixed.length > 0 ? lint(request) : report;
+  for (const path of changed)
+    host.log(printable(`${path} changed during the run, so it was not edited. Run the command again to fix it.`));
+  if (failures.length > 0) throw new SetupError(failures.join("\n"));
+  return fixed.length + changed.length > 0 ? lint(request) : report;
 }
 
 async function answerOf(values: Arguments["values"], { terminal, cwd, env }: Host): Promise<string | undefined> {

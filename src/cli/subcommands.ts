@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { sync as writeAtomically } from "write-file-atomic";
 import { isAddressable } from "../cluster/discovery.js";
 import { openCluster } from "../cluster/open.js";
 import type { Cluster } from "../cluster/target.js";
@@ -9,6 +8,7 @@ import { withInventory } from "../inventory.js";
 import { exportSnapshot } from "../snapshot/export.js";
 import { loadSnapshot } from "../snapshot/load.js";
 import { findInCluster, findInSnapshot, formatOwners, managersOf } from "../snapshot/owners.js";
+import { replaceFile } from "../source/replace-file.js";
 import { count, listOf, oneOf, printable } from "../words.js";
 import { parseOptions } from "./arguments.js";
 import type { Host } from "./run.js";
@@ -118,7 +118,7 @@ export async function snapshot(args: string[], host: Host): Promise<void> {
   });
   try {
     if (output === "-") host.print(text);
-    else writeAtomically(resolve(cwd, output), text);
+    else replaceFile(resolve(cwd, output), text);
   } catch (error) {
     throw new SetupError(`could not write ${output}, which is unchanged: ${messageOf(error)}`);
   }

@@ -1,5 +1,5 @@
 // The files that the step leaves behind.
-import { appendFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import * as core from "@actions/core";
 import { messageOf, SetupError } from "../errors.js";
@@ -9,6 +9,7 @@ import { formatMarkdown, type MarkdownOptions } from "../report/markdown.js";
 import { fenced } from "../report/markdown-text.js";
 import { formatSarif } from "../report/sarif.js";
 import { isOutside, relativePath } from "../source/folders.js";
+import { replaceFile } from "../source/replace-file.js";
 import { warn } from "./log.js";
 import type { Runner } from "./runner.js";
 
@@ -17,8 +18,12 @@ const JOB_SUMMARY_BYTES = 1024 * 1024;
 const MOST_FAILURE_CHARACTERS = 10_000;
 
 export function setOutputs(report: Report, { tempFolder }: Runner): void {
-  const path = join(mkdtempSync(join(tempFolder, "ssa-lint-report-")), "report.json");
-  writeFileSync(path, formatJson(report));
+  const json = formatJson(report);
+  const path = writing("report.json", () => {
+    const file = join(mkdtempSync(join(tempFolder, "ssa-lint-report-")), "report.json");
+    replaceFile(file, json);
+    return file;
+  });
   const { errors, warnings, passed } = report.summary;
   for (const [name, value] of Object.entries({ errors, warnings, passed, report: path })) core.setOutput(name, value);
 }
@@ -31,9 +36,20 @@ export function writeSarif(report: Report, name: string, { workspace }: Runner):
   const expected = resolve(realpathSync(workspace), relativePath(workspace, folder));
   if (!isOutside(relativePath(workspace, path)) && realpathSync(folder) !== expected)
     throw new SetupError(`a folder of the sarif-file "${name}" is a link, which is not followed.`);
-  mkdirSync(dirname(path), { recursive: true });
-  rmSync(path, { force: true });
-  writeFileSync(path, formatSarif(report));
+  const sarif = formatSarif(report);
+  writing(`the sarif-file "${name}"`, () => {
+    mkdirSync(dirname(path), { recursive: true });
+    if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(path);
+    replaceFile(path, sarif);
+  });
+}
+
+function writing<Result>(name: string, write: () => Result): Result {
+  try {
+    return write();
+  } catch (error) {
+    throw new SetupError(`could not write ${name}: ${messageOf(error)}`);
+  }
 }
 
 export function writeJobSummary(runner: Runner, report: Report, options: MarkdownOptions): void {

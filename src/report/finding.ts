@@ -1,8 +1,6 @@
 import type { Evidence, Outcome } from "../check/problem.js";
-import type { Cut } from "../fix/remove-field.js";
+import type { Deletion } from "../fix/edit-file.js";
 import type { ApplierName } from "../kubernetes/appliers.js";
-import type { Document } from "../manifest/document.js";
-import type { Path } from "../manifest/value.js";
 import type { Rule } from "../rules/schema.js";
 import type { Severity } from "../rules/severity.js";
 import type { SourceFile } from "../source/file.js";
@@ -24,13 +22,9 @@ export interface Related extends Location {
 }
 
 /** Deletes one field. */
-export interface Fix {
+export interface Fix extends Deletion {
   /** An unsafe fix needs the step in the finding's help first. */
   readonly isSafe: boolean;
-  readonly document: Document;
-  readonly path: Path;
-  /** By offsets into the file's text. */
-  readonly cut: Cut;
 }
 
 /** Messages and help are plain text in which `code` and fenced blocks are marked as in Markdown. */

@@ -19,22 +19,28 @@ export interface Position {
 
 /** One version of one file, read on first use. Revisions share the instance when they share the content. */
 export class SourceFile {
+  #bytes: Buffer | undefined;
   #text: string | undefined;
   #lineStarts: number[] | undefined;
 
   constructor(
     readonly path: string,
-    readonly readBytes: () => Buffer,
+    private readonly read: () => Buffer,
   ) {}
 
   static fromText(path: string, text: string): SourceFile {
     return new SourceFile(path, () => Buffer.from(text));
   }
 
+  /** The bytes are kept, so that a save during the run cannot give Kustomize one version and the fixes a later one. */
+  readBytes(): Buffer {
+    return (this.#bytes ??= this.read());
+  }
+
   /** A lone carriage return is a line break in YAML. Making it "\n" moves no offset. */
   get text(): string {
     if (this.#text !== undefined) return this.#text;
-    const text = legacyHookDecode(this.readBytes());
+    const text = legacyHookDecode(this.#bytes ?? this.read());
     return (this.#text = text.includes("\r") ? text.replace(/\r(?!\n)/g, "\n") : text);
   }
 
