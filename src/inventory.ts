@@ -36,6 +36,8 @@ export interface Inventory extends Pick<RenderSettings, "config" | "isSubject" |
   readonly rules: Rulebook;
   readonly scope: Scope;
   readonly isTouched: PathMatcher;
+  /** For rendering an edited copy of the head. */
+  readonly settings: RenderSettings;
   readonly head: Rendering;
   readonly base: Rendering | undefined;
 }
@@ -78,7 +80,18 @@ export async function withInventory<Result>(
     const rendered =
       request.paths.length > 0 ? await render({ head: workspace.head, base: change?.base }, settings) : undefined;
     const head = combine([...(rendered ? [rendered.head] : []), ...(stream ? [renderStream(stream, deployerAt)] : [])]);
-    return await use({ workspace, config, rules, scope, isTouched, isSubject, deployerAt, head, base: rendered?.base });
+    return await use({
+      workspace,
+      config,
+      rules,
+      scope,
+      isTouched,
+      isSubject,
+      deployerAt,
+      settings,
+      head,
+      base: rendered?.base,
+    });
   } finally {
     workshop.close();
   }

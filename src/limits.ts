@@ -20,6 +20,8 @@ export const LIMITS = {
   findings: 1000,
   /** What may be parsed again for one file, to prove that its fixes are right. */
   fixBytes: 4 * 1024 * 1024,
+  /** Renders with some fixes made, to find those that break a patch. */
+  fixTrials: 64,
   renderedBytes: 64 * 1024 * 1024,
   renderSeconds: 60,
   /** Renders of one chart with a switch turned on. */

@@ -16,6 +16,7 @@ import { settingsOf } from "./report/settings.js";
 import { type Gate, summarize } from "./report/summary.js";
 import { listUnits } from "./report/units.js";
 import { unusedSuppressions } from "./report/unused-suppressions.js";
+import { withholdHarmfulFixes } from "./report/withhold.js";
 import { consult } from "./snapshot/consult.js";
 import { loadSnapshot } from "./snapshot/load.js";
 import { generatedAmong } from "./source/generated.js";
@@ -43,13 +44,13 @@ export async function lint(request: LintRequest): Promise<Report> {
     const offline = consulted?.verdicts ?? analysis.verdicts;
     const testimony = await askServer(request, analysis);
     return {
-      ...reportOf(testimony ? withTestimony(offline, testimony, rules) : offline, inventory, request),
+      ...(await reportOf(testimony ? withTestimony(offline, testimony, rules) : offline, inventory, request)),
       snapshot: consulted?.use,
     };
   });
 }
 
-function reportOf(verdicts: readonly Verdict[], inventory: Inventory, request: LintRequest): Report {
+async function reportOf(verdicts: readonly Verdict[], inventory: Inventory, request: LintRequest): Promise<Report> {
   const { workspace, config, rules, scope, isTouched, isSubject, head } = inventory;
   const { change } = workspace;
   const { stream } = request;
@@ -73,7 +74,7 @@ function reportOf(verdicts: readonly Verdict[], inventory: Inventory, request: L
   const summary = summarize(findings, request.failOn ?? "error", { suppressed, files, objects }, change !== undefined);
   return {
     summary,
-    findings,
+    findings: await withholdHarmfulFixes(findings, workspace.head, inventory.settings),
     units: () => listUnits(subjects),
     rules: rules.all,
     root: workspace.root,

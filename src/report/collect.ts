@@ -5,11 +5,13 @@ import { compareText, groupBy, lazy } from "../collections.js";
 import { ignoresOf } from "../config/policy.js";
 import type { Config } from "../config/schema.js";
 import { rationedCutFinder } from "../fix/cut-finder.js";
+import { isAliased } from "../fix/hazards.js";
 import { type SourceFile } from "../source/file.js";
 import type { PathMatcher } from "../source/globs.js";
 import { foldCopies } from "./copies.js";
 import type { Finding } from "./finding.js";
 import { merge, type Placed } from "./merge.js";
+import { withoutFix } from "./withhold.js";
 
 export interface CollectContext {
   readonly config: Config;
@@ -18,6 +20,9 @@ export interface CollectContext {
   readonly isTouched: PathMatcher;
   readonly uneditableAmong: (files: readonly SourceFile[]) => ReadonlySet<SourceFile>;
 }
+
+const ALIASED =
+  "a YAML anchor or alias ties this field to another place in the file. Write the two out separately first.";
 
 export function collectFindings(
   verdicts: readonly Verdict[],
@@ -48,12 +53,21 @@ export function collectFindings(
     ...new Set(placed.flatMap(({ problem, origin }) => (problem.removal ? origin.file : []))),
   ]);
   const findCut = rationedCutFinder();
-  const findings = groups.flatMap((group) => merge(group, uneditable, findCut) ?? []);
+  const findings = groups.flatMap((group) => {
+    const finding = merge(group, uneditable, findCut);
+    if (!finding) return [];
+    return !finding.fix && isSharedByAlias(group) ? withoutFix(finding, ALIASED) : finding;
+  });
   findings.sort(
     (a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column || compareText(a.rule, b.rule),
   );
   const silenced = lazy(() => placed.filter(isSilenced).flatMap((entry) => merge([entry], uneditable, findCut) ?? []));
   return { findings, suppressed: groups.length - findings.length, silenced };
+}
+
+function isSharedByAlias(group: readonly Placed[]): boolean {
+  const field = group[0]?.origin.field;
+  return field !== undefined && group.every(({ problem }) => problem.removal) && isAliased(field.document, field.path);
 }
 
 /** By offset, not line: in minified JSON, one line holds every object. */

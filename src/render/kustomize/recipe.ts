@@ -34,6 +34,11 @@ export function isComponent({ declaration }: Layer): boolean {
   return textAt(declaration.value, "kind") === "Component";
 }
 
+/** The id of the unit that holds a kustomization's resources as they are written, when it cannot be built. */
+export function unbuiltIdOf(folder: string): string {
+  return `${folder} unbuilt`;
+}
+
 /** Adds which units build on the line's file, and so may need the line. */
 export function withUsers(outputs: readonly Output[], usersOf: (path: string) => readonly string[]): Output[] {
   return outputs.map(({ document, explain }) => ({
@@ -136,7 +141,7 @@ export function kustomizeCook(context: RenderContext): (root: Layer) => Promise<
     const doubt = `The kustomization in ${code(folder)} was not built, so its patches are not taken into account.`;
     return new Unit(
       {
-        id: `${folder} unbuilt`,
+        id: unbuiltIdOf(folder),
         type: "stream",
         namespace: textAt(declaration.value, "namespace") ?? "default",
         doubt,

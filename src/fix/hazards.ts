@@ -1,0 +1,35 @@
+// What in a file's own text makes it unsafe to delete a field.
+import { isAlias, isMap, isScalar } from "yaml";
+import { memoizeWeakly } from "../collections.js";
+import { type Document, documentsOf } from "../manifest/document.js";
+import { hasAliases } from "../manifest/parse.js";
+import { isMapping, type Path, valueAt } from "../manifest/value.js";
+import type { SourceFile } from "../source/file.js";
+
+/** SOPS keeps one MAC for all the documents of a file, and it covers the values that are not encrypted too. */
+export const isEncrypted = memoizeWeakly(
+  (file: SourceFile): boolean =>
+    file.text.includes("sops") &&
+    documentsOf(file).some(
+      (document) => document.text.includes("sops") && isMapping(valueAt(document.value, ["sops"])),
+    ),
+);
+
+/** Whether an anchor, an alias or a merge key ties the field to another place in its document. */
+export function isAliased(document: Document, path: Path): boolean {
+  if (!hasAliases(document.text)) return false;
+  const members = document.tree().walk(path);
+  const last = members.at(-1);
+  const isShared = members.some(
+    ({ parent, value }) =>
+      parent.anchor !== undefined ||
+      isAlias(value) ||
+      (isMap(parent) && parent.items.some(({ key }) => isScalar(key) && key.value === "<<")),
+  );
+  return isShared || /[\s[{,]&\S/.test(document.text.slice(last?.start, last?.end));
+}
+
+/** A template cannot be parsed, so only Helm can tell who else uses a line under an anchor or in a named template. */
+export const mayShareLines = memoizeWeakly(
+  ({ text }: SourceFile): boolean => text.includes("{{") && /\s&[\w{]|\{\{-?\s*define\b/.test(text),
+);
