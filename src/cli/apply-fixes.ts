@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { groupBy } from "../collections.js";
 import { messageOf } from "../errors.js";
-import { cutAll, cutsFor } from "../fix/edit-file.js";
-import type { Finding, Fix } from "../report/finding.js";
+import { cutAll, editFor } from "../fix/edit-file.js";
+import type { Cut } from "../fix/remove-field.js";
+import type { Finding } from "../report/finding.js";
 import { SourceFile, UnreadableFile } from "../source/file.js";
 import { ChangedFile, replaceFile } from "../source/replace-file.js";
 
@@ -22,8 +23,9 @@ export function applyFixes(findings: readonly Finding[], root: string, allowUnsa
   const result = { fixed: new Array<Finding>(), changed: new Array<string>(), failures: new Array<string>() };
   for (const [file, fixes] of groupBy(fixable, ({ document }) => document.file)) {
     try {
-      editOnDisk(file, fixes, root);
-      for (const { finding } of fixes) result.fixed.push(finding);
+      const { cuts, skipped } = editFor(fixes);
+      cutOnDisk(file, cuts, root);
+      for (const fix of fixes) if (!skipped.has(fix)) result.fixed.push(fix.finding);
     } catch (error) {
       if (error instanceof ChangedFile || error instanceof UnreadableFile) result.changed.push(file.path);
       else result.failures.push(`could not write ${file.path}, which is unchanged: ${messageOf(error)}`);
@@ -32,9 +34,9 @@ export function applyFixes(findings: readonly Finding[], root: string, allowUnsa
   return result;
 }
 
-function editOnDisk(file: SourceFile, fixes: readonly Fix[], root: string): void {
+function cutOnDisk(file: SourceFile, cuts: readonly Cut[], root: string): void {
   const bytes = file.readBytes();
   // The cuts are offsets into the text that was checked, which may have been read before these bytes.
   if (new SourceFile(file.path, () => bytes).text !== file.text) throw new ChangedFile();
-  replaceFile(join(root, file.path), cutAll(file.path, bytes, cutsFor(fixes)), bytes);
+  replaceFile(join(root, file.path), cutAll(file.path, bytes, cuts), bytes);
 }

@@ -4,9 +4,10 @@ import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { groupBy } from "../collections.js";
 import { SetupError } from "../errors.js";
 import type { Document } from "../manifest/document.js";
-import type { Path } from "../manifest/value.js";
+import { SyntaxTree } from "../manifest/syntax-tree.js";
+import { type Path, startsWith } from "../manifest/value.js";
 import { SourceFile } from "../source/file.js";
-import { applyCut, type Cut, removeAll } from "./remove-field.js";
+import { applyCut, type Cut, cutFor } from "./remove-field.js";
 
 /** One field to delete from a file. */
 export interface Deletion {
@@ -16,17 +17,38 @@ export interface Deletion {
   readonly cut: Cut;
 }
 
-/** The cuts to make in one file, each in the text that the one before it leaves. */
-export function cutsFor(deletions: readonly Deletion[]): Cut[] {
-  // From the end of the file, so that each edit leaves the offsets and list positions before it as they were.
-  const lastFirst = deletions.toSorted((a, b) => b.cut.start - a.cut.start);
-  // Two findings can name one field, and deleting a list position twice would take the next item too.
-  const distinct = lastFirst.filter(({ cut }, index) => cut.start !== lastFirst[index - 1]?.cut.start);
-  return [...groupBy(distinct, ({ document }) => document.start).values()].flatMap((group) => {
-    const { start, text } = group[0].document;
-    const paths = group.map(({ path }) => path);
-    return removeAll(text, paths).map((cut) => ({ start: start + cut.start, end: start + cut.end }));
-  });
+export interface FileEdit {
+  /** Each is by offsets into the text that the one before it leaves. */
+  readonly cuts: readonly Cut[];
+  /** The deletions that the others made impossible, such as that of a map's last entry below a comment. */
+  readonly skipped: ReadonlySet<Deletion>;
+}
+
+export function editFor(deletions: readonly Deletion[]): FileEdit {
+  const [cuts, skipped] = [new Array<Cut>(), new Set<Deletion>()];
+  // From the end of the file, so that each cut leaves the offsets and list positions before it as they were.
+  for (const group of groupBy(outermost(deletions).toReversed(), ({ document }) => document.start).values()) {
+    const { document } = group[0];
+    let { text } = document;
+    for (const deletion of group) {
+      const cut = cutFor(new SyntaxTree(text), deletion.path);
+      if (cut) {
+        text = applyCut(text, cut);
+        cuts.push({ start: document.start + cut.start, end: document.start + cut.end });
+      } else skipped.add(deletion);
+    }
+  }
+  return { cuts, skipped };
+}
+
+/** In the file's order, without those that another includes. Deleting a list position twice would take the next item. */
+function outermost(deletions: readonly Deletion[]): Deletion[] {
+  const kept: Deletion[] = [];
+  for (const deletion of deletions.toSorted((a, b) => a.cut.start - b.cut.start || a.path.length - b.path.length)) {
+    const last = kept.at(-1);
+    if (last?.document.start !== deletion.document.start || !startsWith(deletion.path, last.path)) kept.push(deletion);
+  }
+  return kept;
 }
 
 export function cutAll(path: string, bytes: Buffer, cuts: readonly Cut[]): Buffer {

@@ -30,6 +30,4 @@ export function isAliased(document: Document, path: Path): boolean {
 }
 
 /** A template cannot be parsed, so only Helm can tell who else uses a line under an anchor or in a named template. */
-export const mayShareLines = memoizeWeakly(
-  ({ text }: SourceFile): boolean => text.includes("{{") && /\s&[\w{]|\{\{-?\s*define\b/.test(text),
-);
+export const mayShareLines = memoizeWeakly(({ text }: SourceFile): boolean => /\s&[\w{]|\{\{-?\s*define\b/.test(text));

@@ -74,11 +74,3 @@ function wholeLines(text: string, start: number, end: number): Cut | undefined {
   // A file that ends without a line break still does.
   return { start: first - (/\r?\n$/.exec(text.slice(0, first))?.[0].length ?? 0), end: last };
 }
-
-export function removeAll(text: string, paths: readonly Path[]): Cut[] {
-  return paths.flatMap((path) => {
-    const cut = cutFor(new SyntaxTree(text), path);
-    if (cut) text = applyCut(text, cut);
-    return cut ?? [];
-  });
-}

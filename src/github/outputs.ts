@@ -1,5 +1,15 @@
 // The files that the step leaves behind.
-import { appendFileSync, existsSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  truncateSync,
+} from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import * as core from "@actions/core";
 import { messageOf, SetupError } from "../errors.js";
@@ -25,7 +35,8 @@ export function setOutputs(report: Report, { tempFolder }: Runner): void {
     return file;
   });
   const { errors, warnings, passed } = report.summary;
-  for (const [name, value] of Object.entries({ errors, warnings, passed, report: path })) core.setOutput(name, value);
+  for (const [name, value] of Object.entries({ errors, warnings, passed, report: path }))
+    writing(`the output "${name}"`, () => core.setOutput(name, value));
 }
 
 /** The change may have put a link at that path, or at one of its folders. */
@@ -62,8 +73,19 @@ export function writeFailureSummary(runner: Pick<Runner, "summaryFile">, message
 
 function appendToSummary({ summaryFile }: Pick<Runner, "summaryFile">, text: string): void {
   try {
-    if (summaryFile) appendFileSync(summaryFile, text);
+    if (summaryFile) appendWhole(summaryFile, text);
   } catch (error) {
     warn(`Could not write the job summary: ${messageOf(error)}`);
+  }
+}
+
+/** A summary that is cut off could hide findings without saying so. */
+function appendWhole(path: string, text: string): void {
+  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  try {
+    appendFileSync(path, text);
+  } catch (error) {
+    if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > size) truncateSync(path, size);
+    throw error;
   }
 }

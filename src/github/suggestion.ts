@@ -25,7 +25,7 @@ export function suggestionOf({ document: { file }, cut }: Fix): Suggestion | und
   const isSensitive = documentsOf(file).some(
     (document) => document.start < to && from < document.start + document.text.length && document.mayHoldSecrets,
   );
-  // Markdown would not carry a control character through unchanged.
-  const isQuotable = !isSensitive && kept.length <= MOST_CHARACTERS && !/[^\P{Cc}\t]/u.test(kept);
+  // Markdown would not carry a control character through unchanged, and U+FFFD stands for a byte that was lost.
+  const isQuotable = !isSensitive && kept.length <= MOST_CHARACTERS && !/[^\P{Cc}\t]|\ufffd/u.test(kept);
   return isQuotable ? { first, last, before, after: [kept] } : undefined;
 }

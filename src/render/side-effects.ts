@@ -1,7 +1,7 @@
 // Renders a repository with some fields deleted, to see whether anything else changes.
 import { groupBy, lazy } from "../collections.js";
 import { fieldOf, type Manifest, titleOf, type Unit } from "../deployment/unit.js";
-import { cutsFor, type Deletion } from "../fix/edit-file.js";
+import { type Deletion, editFor } from "../fix/edit-file.js";
 import { applyCut } from "../fix/remove-field.js";
 import { spell } from "../kubernetes/field-path.js";
 import { childrenOf, isMapping, isSameValue, type Path, type Value, valueAt } from "../manifest/value.js";
@@ -38,7 +38,7 @@ export class DeletionTrials {
     const { revision, reads } = this.original();
     const all = groupBy([...accepted, ...deletions], ({ document }) => document.file);
     const edits = [...all].map(([{ path, text }, group]) => {
-      return [path, SourceFile.fromText(path, cutsFor(group).reduce(applyCut, text))] as const;
+      return [path, SourceFile.fromText(path, editFor(group).cuts.reduce(applyCut, text))] as const;
     });
     const files = new Set(deletions.map(({ document }) => document.file));
     const isSubject = (path: string): boolean => {

@@ -38,6 +38,8 @@ export function formatSarif(report: Report): string {
       {
         tool: { driver: { name: "ssa-lint", semanticVersion: packageJson.version, rules: rules.map(descriptorOf) } },
         invocations: [{ executionSuccessful: true, toolExecutionNotifications: omitted > 0 ? [cut] : undefined }],
+        // YAML also ends a line at a lone carriage return, so a fix would otherwise be made on the wrong line.
+        newlineSequences: ["\r\n", "\n", "\r"],
         columnKind: "utf16CodeUnits",
         results,
       },

@@ -46,7 +46,7 @@ export async function withholdHarmfulFixes(
     for (const fix of fixes) {
       const namedIn = readers.naming(keysOf(fix, fixes));
       if (isEncrypted(file)) reasons.set(fix.finding, ENCRYPTED);
-      else if (namedIn.length > 0 || mayShareLines(file) || readers.isGeneratorInput(file))
+      else if (namedIn.length > 0 || (isFragment(fix) && mayShareLines(file)) || readers.isGeneratorInput(file))
         suspects.push({ ...fix, namedIn });
       else harmless.push(fix);
     }
@@ -58,11 +58,17 @@ export async function withholdHarmfulFixes(
   });
 }
 
-function keysOf({ document, path, field }: Candidate, fixesOfFile: readonly Candidate[]): FieldKeys {
-  // A template's document is one line, so the keys above it are known only from the rendered field.
+/** A fix in a template knows only its own line, and not the object around it. */
+function isFragment({ document }: Fix): boolean {
+  return document.objects().length === 0;
+}
+
+function keysOf(fix: Candidate, fixesOfFile: readonly Candidate[]): FieldKeys {
+  const { document, path, field } = fix;
   const keys = [...(field.replace(/\[[^\]]*\]/g, "").match(/[^.]+/g) ?? []), ...path.filter(isKey)];
-  if (document.objects().length === 0 && fixesOfFile.length > 1) return { removed: keys, parents: [] };
-  const paths = fixesOfFile.flatMap((fix) => (fix.document === document ? [fix.path] : []));
+  // Several lines together may empty any map above them.
+  if (isFragment(fix) && fixesOfFile.length > 1) return { removed: keys, parents: [] };
+  const paths = fixesOfFile.flatMap((other) => (other.document === document ? [other.path] : []));
   // A map or a list goes with its last entry.
   const goes = (above: Path): boolean => {
     const below = paths.filter((other) => startsWith(other, above));

@@ -116,3 +116,45 @@ test("generated files are reported, and never edited", async () => {
     "out/role.yaml:5 error aggregated-clusterrole-rules",
   ]);
 });
+
+describe("a file that changes after it was checked", () => {
+  test.each([
+    ["is saved with a line above the field", `# new\n${WRONG}`],
+    ["is saved with the same length", WRONG.replace("viewer", "reader")],
+    ["is deleted", null],
+  ])("is left alone if it %s", async (_, saved) => {
+    const folder = createFolder({ "a.yaml": WRONG, "b.yaml": WRONG });
+    const { findings, root } = await lintIn(folder);
+    folder.write({ "a.yaml": saved });
+    expect(applyFixes(findings, root, false)).toMatchObject({ changed: ["a.yaml"], fixed: [{ file: "b.yaml" }] });
+    const files = Object.fromEntries(fs.readdirSync(root).map((name) => [name, folder.read(name)]));
+    expect(files).toEqual({ "a.yaml": saved ?? undefined, "b.yaml": RIGHT });
+  });
+
+  test("is left alone if it is saved after Kustomize got its copy", async () => {
+    const folder = createFolder({ "kustomization.yaml": "resources: [a.yaml]\n", "a.yaml": WRONG });
+    const { findings, root } = await lintIn(folder);
+    folder.write({ "a.yaml": `${WRONG}# new\n` });
+    expect(applyFixes(findings, root, false)).toEqual({ changed: ["a.yaml"], fixed: [], failures: [] });
+    expect(folder.read("a.yaml")).toBe(`${WRONG}# new\n`);
+    expect(fs.readdirSync(root).sort()).toEqual(["a.yaml", "kustomization.yaml"]);
+  });
+});
+
+test("a field that another fix makes impossible to delete is not called fixed", async () => {
+  const head = lines("apiVersion: v1", "kind: Secret", "metadata: {name: web}", "type: Opaque", "data:");
+  const rest = lines("  # Filled in later.", '  tls.crt: ""');
+  const folder = createFolder({ "tls.yaml": `${head}${rest}  tls.key: ""\n` });
+  const { findings, root } = await lintIn(folder);
+  expect(findings).toHaveLength(2);
+  expect(applyFixes(findings, root, true).fixed).toMatchObject([{ line: 8 }]);
+  expect(folder.read("tls.yaml")).toBe(head + rest);
+});
+
+test("two findings on one list item delete one item", async () => {
+  const env = (...items) => deployment().replace('"web:1"', `"web:1", env: [${items.join(", ")}]`);
+  const folder = createFolder({ "web.yaml": env("{name: STAKATER_WEB_SECRET, value: a}", "{name: A}", "{name: B}") });
+  const { findings, root } = await lintIn(folder);
+  applyFixes([...findings, ...findings], root, true);
+  expect(folder.read("web.yaml")).toBe(env("{name: A}", "{name: B}"));
+});
