@@ -4,6 +4,7 @@ import ts from "typescript-eslint";
 
 /** The folders of src/. Each imports only from those before it. */
 const LAYERS = [
+  "processes",
   "source",
   "manifest",
   "kubernetes",
@@ -43,4 +44,17 @@ export default defineConfig(
     },
   },
   oneWayImports,
+  {
+    files: ["src/**/*.ts"],
+    ignores: ["src/processes/**"],
+    rules: {
+      "@typescript-eslint/no-restricted-imports": [
+        "error",
+        {
+          name: "node:child_process",
+          message: "Start programs through a ProcessGroup, which makes sure that they end.",
+        },
+      ],
+    },
+  },
 );

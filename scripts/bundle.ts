@@ -25,6 +25,7 @@ const { metafile } = await build({
   target: "node20",
   // Some dependencies call require() at run time, and CommonJS starts faster.
   format: "cjs",
+  define: { "import.meta.dirname": "__dirname" },
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 500,

@@ -1,14 +1,18 @@
 #!/usr/bin/env node
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { setFlagsFromString } from "node:v8";
 import { run } from "./cli/run.js";
 import { messageOf, SetupError } from "./errors.js";
+import { setCrashGuard, watchdog } from "./processes/crash-guard.js";
 import { printable } from "./words.js";
 
 const { argv, env, stdout, stderr } = process;
 
 // A run is too short to repay the time that V8 takes to inline any but the smallest functions.
 setFlagsFromString("--max-inlined-bytecode-size=30");
+setCrashGuard(watchdog(join(import.meta.dirname, "post.js")));
 
 function fail(error: unknown): void {
   const cause = messageOf(error).split("\n").map(printable).join("\n  ");
@@ -29,17 +33,36 @@ stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 // A log that nobody reads must not cost the report.
 stderr.on("error", () => undefined);
+// Node's own status would be 1, which means that there are findings.
+process.on("uncaughtException", (error) => {
+  fail(error);
+  process.exit();
+});
 
-run(argv.slice(2), {
-  cwd: process.cwd(),
-  env,
-  terminal: {
-    hasColour: !env.NO_COLOR && (env.FORCE_COLOR ? env.FORCE_COLOR !== "0" : stdout.isTTY && env.TERM !== "dumb"),
-    width: Math.min(stdout.columns || 100, 100),
-  },
-  readInput: () => buffer(process.stdin),
-  print: (text) => stdout.write(text),
-  log: (line) => stderr.write(`${line}\n`),
-}).then((passed) => {
+function workingDirectory(): string {
+  try {
+    // Node remembers the path, so it is still given after the folder has gone.
+    if (existsSync(process.cwd())) return process.cwd();
+  } catch {
+    // It was deleted before Node started.
+  }
+  throw new SetupError("the working directory no longer exists. Change to a folder that does, and run again.");
+}
+
+async function main(): Promise<void> {
+  const passed = await run(argv.slice(2), {
+    cwd: workingDirectory(),
+    env,
+    terminal: {
+      hasColour: !env.NO_COLOR && (env.FORCE_COLOR ? env.FORCE_COLOR !== "0" : stdout.isTTY && env.TERM !== "dumb"),
+      width: Math.min(stdout.columns || 100, 100),
+    },
+    readInput: () => buffer(process.stdin),
+    print: (text) => stdout.write(text),
+    log: (line) => stderr.write(`${line}\n`),
+    // If the folder was deleted during the run, that is the cause of whatever else went wrong.
+  }).finally(workingDirectory);
   process.exitCode ??= passed ? 0 : 1;
-}, fail);
+}
+
+main().catch(fail);

@@ -93,6 +93,6 @@ export async function withInventory<Result>(
       base: rendered?.base,
     });
   } finally {
-    workshop.close();
+    await workshop.close();
   }
 }

@@ -1,6 +1,6 @@
-// The Action's post step. It finds work only if the main step was killed before it could clean up.
+// Cleans up after a run that was killed before it could. It is the Action's post step, and what the command's watchdog runs.
 import { existsSync } from "node:fs";
-import { isRunFolder, removeLeftovers } from "./cluster/leftovers.js";
+import { isRunFolder, removeLeftovers } from "./processes/leftovers.js";
 import { messageOf } from "./errors.js";
 import { printable } from "./words.js";
 
@@ -10,7 +10,7 @@ const folders = JSON.parse(env.STATE_folders ?? "[]") as string[];
 for (const folder of folders.filter(isRunFolder).filter(existsSync)) {
   try {
     removeLeftovers(folder, env);
-    console.log("Removed what an interrupted dry run left behind.");
+    console.log("Removed what an interrupted run left behind.");
   } catch (error) {
     console.log(`::warning::${printable(messageOf(error))}`);
   }

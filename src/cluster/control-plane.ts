@@ -5,7 +5,7 @@ import { type Credentials, writeCredentials } from "./credentials.js";
 import { writeEgressBlock } from "./egress.js";
 import { startCluster } from "./life-cycle.js";
 import { freePorts, isListening, LOOPBACK } from "./ports.js";
-import type { ProcessGroupOptions } from "./process-group.js";
+import type { ProcessGroupOptions } from "../processes/process-group.js";
 import { controllersHaveWritten, isServing } from "./readiness.js";
 import { apiServerFlags, controllerManagerFlags, etcdFlags } from "./server-flags.js";
 import type { Cluster } from "./target.js";

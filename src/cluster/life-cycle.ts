@@ -1,4 +1,4 @@
-import { ProcessGroup, type ProcessGroupOptions } from "./process-group.js";
+import { ProcessGroup, type ProcessGroupOptions } from "../processes/process-group.js";
 import { serverVersion } from "./readiness.js";
 import type { Cluster } from "./target.js";
 

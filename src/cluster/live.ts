@@ -8,7 +8,7 @@ import { findProgram } from "./binaries.js";
 import { DryRunClient } from "./dry-run-client.js";
 import { startCluster } from "./life-cycle.js";
 import { isListening } from "./ports.js";
-import type { ProcessGroup } from "./process-group.js";
+import type { ProcessGroup } from "../processes/process-group.js";
 import type { Cluster, TargetOptions } from "./target.js";
 
 /** On macOS; Linux allows four more. */

@@ -1,5 +1,4 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
+import { withProcessGroup } from "../processes/process-group.js";
 import { type ControlPlaneBinaries, findServer } from "./binaries.js";
 import { startControlPlane } from "./control-plane.js";
 import { DEFAULT_KUBERNETES, releasedEtcd, releasedKubernetes, type ReleaseOptions } from "./releases.js";
@@ -16,10 +15,10 @@ export async function openLocal(options: TargetOptions): Promise<Cluster> {
 export async function obtainBinaries(
   options: ReleaseOptions & Pick<TargetOptions, "kubernetesVersion">,
 ): Promise<ControlPlaneBinaries> {
-  const { env, kubernetesVersion, signal } = options;
+  const { env, kubernetesVersion } = options;
   const wanted = kubernetesVersion === undefined ? undefined : parseVersion(kubernetesVersion);
   const apiServer = findServer("kube-apiserver", env);
-  const installed = apiServer === undefined ? undefined : await versionOf(apiServer, signal);
+  const installed = apiServer === undefined ? undefined : await versionOf(apiServer, options);
   const kubernetes =
     apiServer !== undefined && (wanted === undefined || fits(installed, wanted))
       ? { apiServer, controllerManager: findServer("kube-controller-manager", env), minorVersion: installed?.minor }
@@ -27,12 +26,10 @@ export async function obtainBinaries(
   return { ...kubernetes, etcd: findServer("etcd", env) ?? (await releasedEtcd(options)) };
 }
 
-async function versionOf(program: string, signal?: AbortSignal): Promise<KubernetesVersion | undefined> {
-  try {
-    return versionIn((await promisify(execFile)(program, ["--version"], { env: {}, signal })).stdout);
-  } catch {
-    signal?.throwIfAborted();
-    // Starting it will show what is wrong, with its log.
-    return undefined;
-  }
+/** Nothing if the program fails. Starting it will show what is wrong, with its log. */
+async function versionOf(program: string, options: ReleaseOptions): Promise<KubernetesVersion | undefined> {
+  const { ok, stdout } = await withProcessGroup(options, (group) =>
+    group.runTool("kube-apiserver", program, ["--version"], { env: {} }),
+  );
+  return ok ? versionIn(stdout) : undefined;
 }

@@ -6,14 +6,11 @@ import { messageOf, SetupError } from "../errors.js";
 import type { Environment } from "../source/git.js";
 import { type ControlPlaneBinaries, findProgram } from "./binaries.js";
 import { downloadText, downloadVerified } from "./download.js";
-import { ProcessGroup } from "./process-group.js";
+import { type ProcessGroup, withProcessGroup } from "../processes/process-group.js";
 import type { TargetOptions } from "./target.js";
 import { fits, type KubernetesVersion, tagOf, versionIn } from "./version.js";
 
-export interface ReleaseOptions extends Pick<
-  TargetOptions,
-  "env" | "signal" | "progress" | "parentFolder" | "onFolder"
-> {
+export interface ReleaseOptions extends Pick<TargetOptions, "env" | "signal" | "progress" | "parentFolder"> {
   /** As Node names them, such as `linux-x64`. This machine's by default. */
   readonly platform?: string;
 }
@@ -103,13 +100,10 @@ async function cached(
   obtain: (group: ProcessGroup) => Promise<string>,
 ): Promise<string> {
   if (existsSync(file)) return file;
-  const group = new ProcessGroup(options);
-  try {
-    install(await obtain(group), file, `${file}.${path.basename(group.folder)}`);
-    return file;
-  } finally {
-    await group.stop();
-  }
+  await withProcessGroup(options, async (group) =>
+    install(await obtain(group), file, `${file}.${path.basename(group.folder)}`),
+  );
+  return file;
 }
 
 /** Renamed into place, so that another run sees all of it or nothing. Synchronous, so that no signal comes between. */

@@ -18,8 +18,6 @@ export interface TargetOptions {
   readonly context?: string;
   /** Where temporary folders are made; the system's place by default. */
   readonly parentFolder?: string;
-  /** Told of each temporary folder before it is made. `removeLeftovers` needs no more to undo a killed run. */
-  readonly onFolder?: (folder: string) => void;
 }
 
 export interface Cluster {

@@ -1,7 +1,7 @@
 // actions/checkout brings one commit, and for a pull request that is neither its head nor its base.
 import { lazy } from "../collections.js";
 import { SetupError } from "../errors.js";
-import { Git } from "../source/git.js";
+import { Git, GitError } from "../source/git.js";
 import type { Trigger } from "./event.js";
 
 /** Most branches are short, so the history is deepened in steps; the last is git's own word for all of it. */
@@ -18,14 +18,14 @@ export interface Commits {
 }
 
 /** Makes the event's commits present in the checkout, and says which to compare. */
-export function fetchCommits(git: Git | undefined, trigger: Trigger, remote: Remote): Commits {
+export async function fetchCommits(git: Git | undefined, trigger: Trigger, remote: Remote): Promise<Commits> {
   const { head } = trigger;
   if (!head) return {};
-  if (!trigger.isBaseRequired) return { base: git && baseOfPush(git, head, trigger, remote) };
+  if (!trigger.isBaseRequired) return { base: git && (await baseOfPush(git, head, trigger, remote)) };
   if (!git) throw new SetupError("the workspace is not a git repository. Run actions/checkout before this step.");
-  const base = (trigger.pullRequest && tipOfTarget(git, head, trigger, remote)) ?? trigger.base;
+  const base = (trigger.pullRequest && (await tipOfTarget(git, head, trigger, remote))) ?? trigger.base;
   try {
-    fetchHistory(git, base ? [base, head] : [head], remote);
+    await fetchHistory(git, base ? [base, head] : [head], remote);
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
     const remedy = "Give the job `contents: read`, or check out with `fetch-depth: 0`.";
@@ -35,44 +35,50 @@ export function fetchCommits(git: Git | undefined, trigger: Trigger, remote: Rem
 }
 
 /** The event's base can lag behind its branch, which the merge commit never does. */
-function tipOfTarget(git: Git, head: string, trigger: Trigger, remote: Remote): string | undefined {
+async function tipOfTarget(git: Git, head: string, trigger: Trigger, remote: Remote): Promise<string | undefined> {
   if (!trigger.isPrivileged) {
     const [tip, merged] = parentsOf(git, "HEAD");
     return merged === head ? tip : undefined;
   }
-  const tip = tipOf(git, trigger.pullRequest?.target, remote);
+  const tip = await tipOf(git, trigger.pullRequest?.target, remote);
   // Once the change is merged, the branch is no base for it.
-  return tip && forkPointOf(git, tip, head, remote) ? tip : undefined;
+  return tip && (await forkPointOf(git, tip, head, remote)) ? tip : undefined;
 }
 
 /** A push has no `before` on a new branch, and after a forced push the server may have dropped it. */
-function baseOfPush(git: Git, head: string, trigger: Trigger, remote: Remote): string | undefined {
+async function baseOfPush(git: Git, head: string, trigger: Trigger, remote: Remote): Promise<string | undefined> {
   const { base: before, branchedFrom, isForced } = trigger;
   const trunk = lazy(() => tipOf(git, branchedFrom, remote));
-  const reached = (commit: string | undefined): string | undefined =>
-    commit && canFetchHistory(git, [commit, head], remote) ? commit : undefined;
+  const reached = async (commit: string | undefined): Promise<string | undefined> =>
+    commit && (await canFetchHistory(git, [commit, head], remote)) ? commit : undefined;
   // After a rebase or a merge, all that the default branch has gained lies between `before` and the head.
-  if (isForced) return reached(trunk()) ?? reached(before);
-  if (!before || !reached(before)) return reached(trunk());
-  const tip = git.ask(["rev-list", "--merges", "--max-count=1", `${before}..${head}`]) ? trunk() : undefined;
-  const fork = tip && forkPointOf(git, tip, head, remote);
-  return reached(fork && forkPointOf(git, before, fork, remote) ? tip : before);
+  if (isForced) return (await reached(await trunk())) ?? reached(before);
+  if (!before || !(await reached(before))) return reached(await trunk());
+  const tip = git.ask(["rev-list", "--merges", "--max-count=1", `${before}..${head}`]) ? await trunk() : undefined;
+  const fork = tip && (await forkPointOf(git, tip, head, remote));
+  return reached(fork && (await forkPointOf(git, before, fork, remote)) ? tip : before);
 }
 
-function tipOf(git: Git, branch: string | undefined, remote: Remote): string | undefined {
-  const listed = branch && withToken(git, remote).ask(["ls-remote", "origin", `refs/heads/${branch}`]);
-  return listed?.match(/^\w+/)?.[0];
+async function tipOf(git: Git, branch: string | undefined, remote: Remote): Promise<string | undefined> {
+  if (!branch) return undefined;
+  try {
+    const listed = await withToken(git, remote).overNetwork(["ls-remote", "origin", `refs/heads/${branch}`]);
+    return /^\w+/.exec(listed)?.[0];
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
 }
 
 /** The merge base, unless `tip` holds all of `commit` or is out of reach. */
-function forkPointOf(git: Git, tip: string, commit: string, remote: Remote): string | undefined {
-  const fork = canFetchHistory(git, [tip, commit], remote) ? git.ask(["merge-base", tip, commit]) : undefined;
+async function forkPointOf(git: Git, tip: string, commit: string, remote: Remote): Promise<string | undefined> {
+  const fork = (await canFetchHistory(git, [tip, commit], remote)) ? git.ask(["merge-base", tip, commit]) : undefined;
   return fork === commit ? undefined : fork;
 }
 
-function canFetchHistory(git: Git, commits: readonly string[], remote: Remote): boolean {
+async function canFetchHistory(git: Git, commits: readonly string[], remote: Remote): Promise<boolean> {
   try {
-    fetchHistory(git, commits, remote);
+    await fetchHistory(git, commits, remote);
     return true;
   } catch (error) {
     if (error instanceof SetupError) return false;
@@ -80,13 +86,13 @@ function canFetchHistory(git: Git, commits: readonly string[], remote: Remote): 
   }
 }
 
-function fetchHistory(checkout: Git, commits: readonly string[], remote: Remote): void {
+async function fetchHistory(checkout: Git, commits: readonly string[], remote: Remote): Promise<void> {
   if (knowsMergeBase(checkout, commits)) return;
   const git = withToken(checkout, remote);
   // A depth would cut the history of a full clone, which later steps may need.
   for (const depth of checkout.isShallow() ? DEPTHS : [undefined]) {
     const flags = ["--quiet", "--no-tags", "--no-recurse-submodules", ...(depth ? [`--depth=${depth}`] : [])];
-    git.text(["fetch", ...flags, "origin", ...commits]);
+    await git.overNetwork(["fetch", ...flags, "origin", ...commits]);
     if (knowsMergeBase(checkout, commits)) return;
   }
   throw new SetupError(`the commits ${commits.join(" and ")} have no ancestor in common.`);

@@ -1,4 +1,3 @@
-import * as core from "@actions/core";
 import { type DryRunSettings, dryRunSettings } from "../cluster/settings.js";
 import { SetupError } from "../errors.js";
 import type { Trigger } from "./event.js";
@@ -13,11 +12,5 @@ export function dryRunInputs(input: ReadInput, trigger: Trigger, tempFolder: str
         'could draw live values into the report. Use "dry-run: local" for forks, or set "cluster-on-forks: true".',
     );
   }
-  const folders: string[] = [];
-  // The post step reads this, in case this process is killed before it can clean up.
-  const onFolder = (folder: string): void => {
-    folders.push(folder);
-    core.saveState("folders", folders);
-  };
-  return settings && { ...settings, parentFolder: tempFolder, onFolder };
+  return settings && { ...settings, parentFolder: tempFolder };
 }

@@ -22,7 +22,7 @@ export async function run(runner: Runner): Promise<boolean> {
   const trigger = triggerOf(runner.eventName, runner.payload);
   const dryRun = dryRunInputs(input, trigger, runner.tempFolder);
   const git = checkoutOf(runner, inputs.paths);
-  const commits = fetchCommits(git, trigger, { serverUrl, token: publication.token });
+  const commits = await fetchCommits(git, trigger, { serverUrl, token: publication.token });
   info(
     commits.base
       ? `Comparing with the merge base of ${commits.base}.`

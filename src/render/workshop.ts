@@ -1,15 +1,14 @@
 // Renderers run on a temporary copy of just the files that they need, with no token and no way to the network.
-import { execFile, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
 import pLimit from "p-limit";
-import { onExit } from "signal-exit";
 import { findProgram } from "../cluster/binaries.js";
 import { memoize } from "../collections.js";
 import { LIMITS } from "../limits.js";
 import { excessIn } from "../manifest/document.js";
-import type { Environment } from "../source/git.js";
+import { ProcessGroup } from "../processes/process-group.js";
+import { type Environment, runSync, type SubprocessOptions } from "../processes/subprocess.js";
 import { RenderError } from "./rendering.js";
 
 export interface WorkshopOptions {
@@ -24,10 +23,10 @@ export interface WorkshopOptions {
 const INHERITED = ["PATH", "HOME", "SystemRoot", "USERPROFILE"];
 
 export class Workshop {
-  private folder: string | undefined;
-  private forget: (() => void) | undefined;
+  /** Made on first use, so that a run with only plain files needs no temporary folder. */
+  private opened: { group: ProcessGroup; folder: string } | undefined;
+  private isClosed = false;
   private names = 0;
-  private readonly children = new AbortController();
   private readonly limit = pLimit(availableParallelism());
 
   constructor(readonly options: WorkshopOptions) {}
@@ -35,7 +34,7 @@ export class Workshop {
   readonly find = memoize((name: string) => findProgram(name, this.options.env));
 
   get isOpen(): boolean {
-    return !this.children.signal.aborted;
+    return !this.isClosed;
   }
 
   /** A new, empty place. Nothing is made on disk until it is written to. */
@@ -62,62 +61,45 @@ export class Workshop {
 
   /** Resolves to the program's output. `env` adds to the bare environment. */
   run(program: string, args: readonly string[], env: Environment = {}): Promise<string> {
-    return this.limit(
-      () =>
-        new Promise((succeed, fail) => {
-          const signal = AbortSignal.any([this.children.signal, ...(this.options.signal ? [this.options.signal] : [])]);
-          const child = execFile(program, args, { ...this.spawnOptions(env), signal }, (error, stdout, stderr) => {
-            const excess = error ? undefined : excessIn(stdout);
-            if (excess) fail(new RenderError(`its output ${excess}`));
-            else if (!error) succeed(stdout);
-            else if (signal.aborted) fail(signal.reason as Error);
-            else if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
-              fail(new RenderError(`its output is past the limit of ${LIMITS.renderedBytes / 2 ** 20} MiB`));
-            else if (error.killed)
-              fail(new RenderError(`it was stopped at the limit of ${LIMITS.renderSeconds} seconds`));
-            else
-              fail(
-                new RenderError(
-                  this.withoutPlaces(stderr.trim() || `it ended with ${String(error.signal ?? error.code)}`),
-                ),
-              );
-          });
-          child.stdin?.end();
-        }),
-    );
+    return this.limit(async () => {
+      const outcome = await this.open().group.runTool(basename(program), program, args, this.spawnOptions(env));
+      const { ok, stdout, stderr, ending, exceeded } = outcome;
+      if (exceeded === "maxOutput")
+        throw new RenderError(`its output is past the limit of ${LIMITS.renderedBytes / 2 ** 20} MiB`);
+      if (exceeded) throw new RenderError(`it was stopped at the limit of ${LIMITS.renderSeconds} seconds`);
+      if (!ok) throw new RenderError(this.withoutPlaces(stderr.trim() || `it ${ending}`));
+      const excess = excessIn(stdout);
+      if (excess) throw new RenderError(`its output ${excess}`);
+      return stdout;
+    });
   }
 
   /** For tracing, which happens on demand and can do without an answer. */
   runNow(program: string, args: readonly string[]): string | undefined {
-    const { status, stdout } = spawnSync(program, args, this.spawnOptions({}));
-    return status === 0 ? stdout : undefined;
+    const { status, stdout } = runSync(program, args, this.spawnOptions({}));
+    return status === 0 ? stdout.toString() : undefined;
   }
 
-  close(): void {
-    this.children.abort();
-    this.forget?.();
-    if (this.folder) rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
-    this.folder = undefined;
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.opened?.group.stop();
   }
 
   private get home(): string {
-    // Work that was still queued at the end must not bring the folder back.
-    this.children.signal.throwIfAborted();
-    if (!this.folder) {
-      this.folder = realpathSync(mkdtempSync(join(this.options.env.RUNNER_TEMP ?? tmpdir(), "ssa-lint-render-")));
-      this.forget = onExit(() => this.close());
-    }
-    return this.folder;
+    return this.open().folder;
   }
 
-  private spawnOptions(extra: Environment): {
-    cwd: string;
-    env: Environment;
-    encoding: "utf8";
-    timeout: number;
-    maxBuffer: number;
-    killSignal: "SIGKILL";
-  } {
+  private open(): { group: ProcessGroup; folder: string } {
+    // Work that was still queued at the end must not bring the folder back.
+    if (this.isClosed) throw new Error("The run has ended, and its temporary folder is gone.");
+    if (!this.opened) {
+      const group = new ProcessGroup({ parentFolder: this.options.env.RUNNER_TEMP, signal: this.options.signal });
+      this.opened = { group, folder: realpathSync(group.folder) };
+    }
+    return this.opened;
+  }
+
+  private spawnOptions(extra: Environment): SubprocessOptions {
     const empty = join(this.home, "empty");
     const env = {
       ...Object.fromEntries(INHERITED.map((name) => [name, this.options.env[name]])),
@@ -135,14 +117,7 @@ export class Workshop {
       GOGC: "400",
       ...extra,
     };
-    return {
-      cwd: this.home,
-      env,
-      encoding: "utf8",
-      timeout: LIMITS.renderSeconds * 1000,
-      maxBuffer: LIMITS.renderedBytes,
-      killSignal: "SIGKILL",
-    };
+    return { cwd: this.home, env, timeoutMs: LIMITS.renderSeconds * 1000, maxOutput: LIMITS.renderedBytes };
   }
 
   /** A reason must read the same from run to run, and name files as the user knows them. */

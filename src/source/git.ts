@@ -1,7 +1,8 @@
-import { spawnSync } from "node:child_process";
 import { SetupError } from "../errors.js";
+import { withProcessGroup } from "../processes/process-group.js";
+import { type Environment, runSync, type SubprocessOptions } from "../processes/subprocess.js";
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+export type { Environment };
 
 export class GitError extends SetupError {}
 
@@ -22,18 +23,22 @@ export class Git {
   }
 
   bytes(args: readonly string[], input?: string): Buffer {
-    const run = spawnSync("git", args, {
-      cwd: this.root,
-      env: { ...this.env, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" },
-      input,
-      maxBuffer: 2 ** 31,
-    });
+    const run = runSync("git", args, { ...this.options, input });
     if (run.status === 0) return run.stdout;
     throw new GitError(`git ${args[0] ?? ""} failed: ${run.error?.message ?? run.stderr.toString().trim()}`);
   }
 
   text(args: readonly string[], input?: string): string {
     return this.bytes(args, input).toString().replace(/\n$/, "");
+  }
+
+  /** For a command that waits for a server. Git and its helpers end with this process, which `text` cannot promise. */
+  async overNetwork(args: readonly string[]): Promise<string> {
+    const { ok, stdout, log } = await withProcessGroup({ parentFolder: this.env.RUNNER_TEMP }, (group) =>
+      group.runTool("git", "git", args, this.options),
+    );
+    if (ok) return stdout;
+    throw new GitError(`git ${args[0] ?? ""} failed: ${log}`);
   }
 
   /** The output of a command that was given `-z`. */
@@ -63,5 +68,10 @@ export class Git {
 
   isShallow(): boolean {
     return this.text(["rev-parse", "--is-shallow-repository"]) === "true";
+  }
+
+  private get options(): SubprocessOptions {
+    const env = { ...this.env, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
+    return { cwd: this.root, env, maxOutput: 2 ** 31 };
   }
 }

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { afterEach, describe, expect, test } from "@jest/globals";
-import { nameRunFolder, noteProcess } from "../../src/cluster/leftovers.js";
+import { nameRunFolder, noteProcess } from "../../src/processes/leftovers.js";
 import { eventually } from "../support/cluster.js";
 import { deployment } from "../support/manifests.js";
 import { createFolder, createRepo } from "../support/repo.js";
@@ -88,6 +88,15 @@ describe("the command", () => {
       expect(await ended).toMatchObject({ signal, stdout: "" });
     });
 
+    test.each(["SIGKILL", "SIGABRT"] as const)("leaves the clean-up to its watchdog after %s", async (signal) => {
+      const command = stall(target);
+      const { child, ended } = machine.start("cli", repo, ["--dry-run", target]);
+      await untilRunning(command);
+      child.kill(signal);
+      expect(await ended).toMatchObject({ signal });
+      await eventually(() => expect(machine.leftovers()).toEqual([]));
+    });
+
     test("leaves nothing when its time is up", async () => {
       stall(target);
       expect(await machine.start("cli", repo, ["--dry-run", target, "--timeout", "2"]).ended).toMatchObject({
@@ -96,6 +105,15 @@ describe("the command", () => {
         stderr: expect.stringContaining("did not finish in 2 s"),
       });
     });
+  });
+
+  test("ends the control plane on SIGTERM, also when a kustomization was rendered first", async () => {
+    machine = new Machine([...SERVERS, "kustomize"]).withScript("kube-controller-manager", HANG);
+    const overlay = createRepo({ "kustomization.yaml": "resources: [web.yaml]", "web.yaml": deployment() });
+    const { child, ended } = machine.start("cli", overlay, ["--dry-run", "local"]);
+    await untilRunning("--controllers=");
+    child.kill("SIGTERM");
+    expect(await ended).toMatchObject({ signal: "SIGTERM" });
   });
 
   test("dies of Ctrl-C in the middle of synchronous work", async () => {
@@ -143,7 +161,7 @@ describe("the Action", () => {
     const bystander = spawn(process.execPath, ["-e", HANG]);
     const closed = once(bystander, "close");
     fs.mkdirSync(folder);
-    noteProcess(folder, bystander.pid!);
+    noteProcess(folder, bystander.pid!, [`--data-dir=${folder}/etcd`]);
 
     await machine.start("post", repo, [], { STATE_folders: JSON.stringify([folder, foreign.root]) }).ended;
     bystander.kill("SIGTERM");

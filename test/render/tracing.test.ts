@@ -36,7 +36,7 @@ async function expectMarks(files, render) {
     expect(marks).not.toHaveLength(0);
     expect(traced).toEqual(marks);
   } finally {
-    workshop.close();
+    await workshop.close();
   }
 }
 

@@ -5,7 +5,12 @@ import { afterAll, beforeAll } from "@jest/globals";
 import type { ApiClient } from "../../src/cluster/api.js";
 import type { ControlPlaneBinaries } from "../../src/cluster/binaries.js";
 import { type ControlPlane, type ControlPlaneOptions, startControlPlane } from "../../src/cluster/control-plane.js";
+import { setCrashGuard, watchdog } from "../../src/processes/crash-guard.js";
+import { BUNDLE } from "./paths.js";
 import { toolPath } from "./tools.js";
+
+// Jest hides signals from the code under test, so after Ctrl-C only a watchdog can end the servers.
+setCrashGuard(watchdog(path.join(BUNDLE, "post.js")));
 
 export interface CommandResult {
   status: number;

@@ -21,7 +21,7 @@ export function entryOf(
   for (const [layer, { substitutes }] of staged) {
     for (const [substitute, { named, outputs }] of substitutes) {
       // A remote base may draw on any folder of its repository, all of which lie in one numbered place.
-      const copy = /^.*ssa-lint-render-\w+\/\d+(?=\/)/.exec(substitute)?.[0];
+      const copy = /^.*ssa-lint-\w+\/\d+(?=\/)/.exec(substitute)?.[0];
       const isRemoteBase = copy !== undefined && copy !== staging.copy && isWithin(place, copy);
       if (place !== substitute && !isRemoteBase) continue;
       const printed = outputs?.flatMap(({ document, explain }) =>

@@ -1,6 +1,6 @@
 // All that rendering needs from the network is fetched here, so that the renderers themselves never reach out.
-import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { createHash, randomUUID } from "node:crypto";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import maxSatisfying from "semver/ranges/max-satisfying.js";
 import validVersion from "semver/functions/valid.js";
@@ -118,17 +118,11 @@ export class Fetcher {
       const { env } = this.workshop.options;
       const cache = join(cacheFolder([env.XDG_CACHE_HOME], env.HOME), "remote");
       if (isPinned && existsSync(join(cache, name))) return join(cache, name);
-      const draft = (isPinned && draftIn(cache)) || this.workshop.reserve();
-      mkdirSync(draft, { recursive: true });
-      if (!draft.startsWith(cache)) return fill(draft).then(() => draft);
-      try {
-        await fill(draft);
-        // Another run may have got there first.
-        if (!existsSync(join(cache, name))) renameSync(draft, join(cache, name));
-        return join(cache, name);
-      } finally {
-        rmSync(draft, { recursive: true, force: true });
-      }
+      const fetched = this.workshop.reserve();
+      mkdirSync(fetched, { recursive: true });
+      await fill(fetched);
+      if (isPinned) keep(fetched, join(cache, name));
+      return fetched;
     };
     const folder = this.folders.get(name) ?? fetchOnce();
     this.folders.set(name, folder);
@@ -148,13 +142,15 @@ export class Fetcher {
   }
 }
 
-/** Nothing where the cache cannot be written: the run then does without. */
-function draftIn(cache: string): string | undefined {
+/** Renamed into place, so that another run sees all of it or nothing. Synchronous, so that no signal comes between. */
+function keep(fetched: string, entry: string): void {
+  const draft = `${entry}.${randomUUID()}`;
   try {
-    mkdirSync(cache, { recursive: true });
-    return mkdtempSync(join(cache, "draft-"));
+    cpSync(fetched, draft, { recursive: true, verbatimSymlinks: true });
+    renameSync(draft, entry);
   } catch {
-    return undefined;
+    // The cache cannot be written, or another run got there first. This run has its own copy.
+    if (existsSync(draft)) rmSync(draft, { recursive: true, force: true });
   }
 }
 

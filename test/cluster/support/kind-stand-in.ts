@@ -7,7 +7,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { parse, stringify } from "yaml";
 import { writeCredentials } from "../../../src/cluster/credentials.js";
-import { noteProcess, removeLeftovers } from "../../../src/cluster/leftovers.js";
+import { noteProcess, removeLeftovers } from "../../../src/processes/leftovers.js";
 import { freePorts, isListening } from "../../../src/cluster/ports.js";
 import * as flags from "../../../src/cluster/server-flags.js";
 
@@ -24,7 +24,7 @@ function fail(message: string): never {
 
 function startServer(program: string, args: string[]) {
   const server = spawn(program, args, { detached: true, stdio: "ignore" });
-  noteProcess(node, server.pid!);
+  noteProcess(node, server.pid!, args);
   server.unref();
 }
 

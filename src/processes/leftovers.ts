@@ -1,12 +1,11 @@
 // What a run has started is noted in its temporary folder, so that it can be undone by the run or after its death.
-import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { SetupError } from "../errors.js";
-import type { Environment } from "../source/git.js";
+import { type Environment, killWithChildren, runSync } from "./subprocess.js";
 
-const PROCESS_IDS = "process-ids";
+const PROCESS_NOTE = "process-";
 const KIND_PROGRAM = "kind-program";
 const KILL_WAIT_MS = 5_000;
 const KIND_DELETE_TIMEOUT_MS = 120_000;
@@ -20,9 +19,11 @@ export function isRunFolder(folder: string): boolean {
   return path.isAbsolute(folder) && /^ssa-lint-[\da-f]{10}$/.test(path.basename(folder));
 }
 
-/** The process must have the folder in its command line: that tells it from a later one with the same id. */
-export function noteProcess(folder: string, pid: number): void {
-  appendFileSync(path.join(folder, PROCESS_IDS), `${pid}\n`);
+/** Its arguments tell the process from a later one with the same id. Returns a function that removes the note. */
+export function noteProcess(folder: string, pid: number, args: readonly string[]): () => void {
+  const note = path.join(folder, PROCESS_NOTE + String(pid));
+  writeFileSync(note, args.join("\0"));
+  return () => rmSync(note, { force: true });
 }
 
 export function noteKindCluster(folder: string, kind: string): void {
@@ -43,20 +44,14 @@ export function removeLeftovers(folder: string, env: Environment): void {
   }
 }
 
-/** Its children go too, if it leads a process group. */
-export function killWithChildren(pid: number): void {
-  for (const target of [-pid, pid]) {
-    try {
-      process.kill(target, "SIGKILL");
-    } catch {
-      // It leads no group, or has ended already.
-    }
-  }
-}
-
 function endProcesses(folder: string): void {
-  const isOurs = (pid: number): boolean => pid > 1 && commandLineOf(pid).includes(folder + path.sep);
-  const running = readNote(folder, PROCESS_IDS).split("\n").map(Number).filter(isOurs);
+  const isOurs = (pid: number): boolean => {
+    const [commandLine, args] = [commandLineOf(pid), readNote(folder, PROCESS_NOTE + String(pid))];
+    return pid > 1 && args !== "" && args.split("\0").every((arg) => commandLine.includes(arg));
+  };
+  const running = (existsSync(folder) ? readdirSync(folder) : [])
+    .flatMap((name) => (name.startsWith(PROCESS_NOTE) ? Number(name.slice(PROCESS_NOTE.length)) : []))
+    .filter(isOurs);
   running.forEach(killWithChildren);
   // Until they are gone they could write to the folder again.
   const deadline = performance.now() + KILL_WAIT_MS;
@@ -69,7 +64,7 @@ function commandLineOf(pid: number): string {
   try {
     return process.platform === "linux"
       ? readFileSync(`/proc/${pid}/cmdline`, "utf8")
-      : spawnSync("/bin/ps", ["-ww", "-o", "args=", "-p", String(pid)]).stdout.toString();
+      : runSync("/bin/ps", ["-ww", "-o", "args=", "-p", String(pid)], { cwd: "/", env: {} }).stdout.toString();
   } catch {
     return "";
   }
@@ -79,10 +74,8 @@ function deleteKindCluster(folder: string, env: Environment): void {
   const kind = readNote(folder, KIND_PROGRAM);
   if (kind === "") return;
   const { name, kubeconfig } = kindClusterOf(folder);
-  // Detached, so that a second Ctrl-C does not reach it.
-  const options = { cwd: folder, env, timeout: KIND_DELETE_TIMEOUT_MS, detached: true };
   const args = ["delete", "cluster", `--name=${name}`, `--kubeconfig=${kubeconfig}`];
-  const { status, error, stderr } = spawnSync(kind, args, options);
+  const { status, error, stderr } = runSync(kind, args, { cwd: folder, env, timeoutMs: KIND_DELETE_TIMEOUT_MS });
   if (status === 0) return;
   const cause = error?.message ?? stderr.toString().trim();
   throw new SetupError(`The kind cluster is still there. Run "kind delete cluster --name ${name}". Cause: ${cause}`);

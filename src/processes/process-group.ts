@@ -1,16 +1,15 @@
 import { mkdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
-import { onExit } from "signal-exit";
 import { messageOf, SetupError } from "../errors.js";
-import type { Environment } from "../source/git.js";
+import { guardFolder } from "./crash-guard.js";
 import { nameRunFolder, noteProcess, removeLeftovers } from "./leftovers.js";
-import { type Outcome, Subprocess } from "./subprocess.js";
+import { onExit } from "./on-exit.js";
+import { type Environment, type Outcome, Subprocess, type SubprocessOptions } from "./subprocess.js";
 
 export interface ProcessGroupOptions {
   /** Where the temporary folder is made; the system's place by default. */
   parentFolder?: string;
-  onFolder?: (folder: string) => void;
   /** How long each wait for a server may take. */
   readyTimeoutMs?: number;
   signal?: AbortSignal;
@@ -23,18 +22,22 @@ export interface ProcessGroupOptions {
 const DEFAULT_READY_TIMEOUT_MS = 60_000;
 const POLL_INTERVAL_MS = 25;
 
-/** Processes that share a private temporary folder. They end together: on stop(), on exit, or on a fatal signal. */
+/**
+ * Owns child processes and the private temporary folder that they work in. All of it is removed on stop(), on exit,
+ * on a fatal signal and, by the crash guard, after this process was killed.
+ */
 export class ProcessGroup {
   readonly folder: string;
   readonly #options: ProcessGroupOptions;
   readonly #processes = new Set<Subprocess>();
-  readonly #forgetExit: () => void;
+  readonly #forgetExit: () => Promise<void>;
+  readonly #releaseGuard: (() => void) | undefined;
+  #isStopped = false;
 
   constructor(options: ProcessGroupOptions) {
     this.#options = options;
     this.folder = nameRunFolder(options.parentFolder ?? tmpdir());
-    options.onFolder?.(this.folder);
-    // Signals are handled only while a group lives: a handler would keep Ctrl-C from ending synchronous work.
+    this.#releaseGuard = guardFolder(this.folder);
     this.#forgetExit = onExit(() => {
       for (const member of this.#processes) void member.kill();
       this.#removeLeftovers();
@@ -42,7 +45,8 @@ export class ProcessGroup {
     try {
       mkdirSync(this.folder, { mode: 0o700 });
     } catch (error) {
-      this.#forgetExit();
+      this.#releaseGuard?.();
+      void this.#forgetExit();
       throw new SetupError(`Could not make a temporary folder: ${messageOf(error)}`, { cause: error });
     }
   }
@@ -55,14 +59,19 @@ export class ProcessGroup {
   }
 
   /** Starts one of the user's tools, which may have children of its own: Docker's client, or a credential plugin. */
-  startTool(name: string, binary: string, args: string[]): Subprocess {
-    return this.#spawn(name, binary, args, { env: this.#options.env ?? {}, detached: process.platform !== "win32" });
+  startTool(name: string, binary: string, args: readonly string[], options?: Partial<SubprocessOptions>): Subprocess {
+    return this.#spawn(name, binary, args, { env: this.#options.env ?? {}, ...options });
   }
 
   /** Runs a tool to its end, whatever its exit status. */
-  async runTool(name: string, binary: string, args: string[]): Promise<Outcome> {
+  async runTool(
+    name: string,
+    binary: string,
+    args: readonly string[],
+    options?: Partial<SubprocessOptions>,
+  ): Promise<Outcome> {
     const { signal } = this.#options;
-    const tool = this.startTool(name, binary, args);
+    const tool = this.startTool(name, binary, args, options);
     const cancel = (): void => void tool.kill();
     signal?.addEventListener("abort", cancel);
     const outcome = await tool.outcome;
@@ -92,17 +101,28 @@ export class ProcessGroup {
   }
 
   async stop(): Promise<void> {
+    this.#isStopped = true;
     await Promise.all([...this.#processes].map((member) => member.kill()));
     this.#removeLeftovers();
-    this.#forgetExit();
+    await this.#forgetExit();
   }
 
-  #spawn(name: string, binary: string, args: string[], options: { env: Environment; detached?: boolean }): Subprocess {
+  #spawn(
+    name: string,
+    binary: string,
+    args: readonly string[],
+    options: Partial<SubprocessOptions> & { env: Environment },
+  ): Subprocess {
     this.#options.signal?.throwIfAborted();
-    // Never the checkout, where a tool might pick up a pull request's files.
-    const member = new Subprocess(name, binary, args, { ...options, cwd: this.folder });
+    if (this.#isStopped) throw new SetupError(`${name} was not started, because the run has ended.`);
+    // By default never the checkout, where a tool might pick up a pull request's files.
+    const member = new Subprocess(name, binary, args, { cwd: this.folder, ...options });
     this.#processes.add(member);
-    if (member.pid !== undefined) noteProcess(this.folder, member.pid);
+    try {
+      if (member.pid !== undefined) void member.outcome.then(noteProcess(this.folder, member.pid, args));
+    } catch (error) {
+      throw new SetupError(`Could not write to the temporary folder: ${messageOf(error)}`, { cause: error });
+    }
     return member;
   }
 
@@ -113,5 +133,19 @@ export class ProcessGroup {
     } catch (error) {
       this.#options.progress?.(messageOf(error));
     }
+    this.#releaseGuard?.();
+  }
+}
+
+/** Runs a job in a group that is stopped afterwards, however the job ends. */
+export async function withProcessGroup<Result>(
+  options: ProcessGroupOptions,
+  job: (group: ProcessGroup) => Promise<Result>,
+): Promise<Result> {
+  const group = new ProcessGroup(options);
+  try {
+    return await job(group);
+  } finally {
+    await group.stop();
   }
 }

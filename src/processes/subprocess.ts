@@ -1,0 +1,140 @@
+// The only place that starts other programs. Each leads a process group of its own, so that its children end with it.
+import { type ChildProcess, spawn, spawnSync, type SpawnSyncReturns } from "node:child_process";
+import { SetupError } from "../errors.js";
+
+const KEPT_CHARACTERS = 16_384;
+const SHOWN_LOG_LINES = 15;
+/** Windows has no process groups, and would open a console for a detached process. */
+const HAS_GROUPS = process.platform !== "win32";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface SubprocessOptions {
+  readonly cwd: string;
+  readonly env: Environment;
+  /** It is killed after this long. */
+  readonly timeoutMs?: number;
+  /** It is killed once it has printed more. Without this limit, only the end of its output is kept. */
+  readonly maxOutput?: number;
+}
+
+export interface Outcome {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+  /** The end of all that it printed, or else how it ended. */
+  log: string;
+  /** Such as "exited with status 1". */
+  ending: string;
+  /** The limit at which it was killed. */
+  exceeded?: "timeoutMs" | "maxOutput";
+}
+
+/** A child process and its output. Start one through a ProcessGroup, which makes sure that it ends. */
+export class Subprocess {
+  readonly name: string;
+  readonly outcome: Promise<Outcome>;
+  readonly #child: ChildProcess;
+  readonly #output = { stdout: "", stderr: "" };
+  #log = "";
+  #ending: string | undefined;
+  #exceeded: Outcome["exceeded"];
+
+  constructor(name: string, binary: string, args: readonly string[], options: SubprocessOptions) {
+    const { cwd, env, timeoutMs, maxOutput } = options;
+    this.name = name;
+    const child = spawn(binary, args, { cwd, env, detached: HAS_GROUPS, stdio: ["ignore", "pipe", "pipe"] });
+    this.#child = child;
+    const timer = timeoutMs === undefined ? undefined : setTimeout(() => this.#stopAt("timeoutMs"), timeoutMs);
+    child.on("error", (error) => {
+      this.#ending ??= `could not be run (${error.message})`;
+    });
+    // A helper that it leaves behind would go on working, and hold the output open.
+    child.on("exit", () => killGroup(child.pid));
+    for (const stream of ["stdout", "stderr"] as const) {
+      this.#child[stream]?.setEncoding("utf8").on("data", (chunk: string) => {
+        this.#log = (this.#log + chunk).slice(-KEPT_CHARACTERS);
+        this.#output[stream] += chunk;
+        if (maxOutput === undefined) this.#output[stream] = this.#output[stream].slice(-KEPT_CHARACTERS);
+        else if (this.#output[stream].length > maxOutput) this.#stopAt("maxOutput");
+      });
+    }
+    this.outcome = new Promise((resolve) => {
+      child.on("close", (code, signal) => {
+        clearTimeout(timer);
+        const ending = (this.#ending ??= code === null ? `was ended by ${signal}` : `exited with status ${code}`);
+        const exceeded = this.#exceeded;
+        resolve({
+          ok: code === 0 && !exceeded,
+          ...this.#output,
+          log: this.tail || `${name} ${ending}`,
+          ending,
+          exceeded,
+        });
+      });
+    });
+  }
+
+  get pid(): number | undefined {
+    return this.#child.pid;
+  }
+
+  get tail(): string {
+    return this.#log.trimEnd().split("\n").slice(-SHOWN_LOG_LINES).join("\n");
+  }
+
+  throwIfEnded(): void {
+    if (this.#ending !== undefined) throw this.failure(this.#ending);
+  }
+
+  failure(whatHappened: string): SetupError {
+    return new SetupError(`${this.name} ${whatHappened}.${this.tail && ` The end of its log:\n${this.tail}`}`);
+  }
+
+  /** The data is thrown away, so a graceful shutdown would only cost seconds. Resolves once the process is gone. */
+  async kill(): Promise<void> {
+    const { pid, exitCode, signalCode, stdout, stderr } = this.#child;
+    // Once it has ended, its id may belong to another process.
+    if (pid !== undefined && exitCode === null && signalCode === null) killWithChildren(pid);
+    // A daemon that it started may hold these open.
+    stdout?.destroy();
+    stderr?.destroy();
+    await this.outcome;
+  }
+
+  #stopAt(limit: Outcome["exceeded"]): void {
+    this.#exceeded ??= limit;
+    void this.kill();
+  }
+}
+
+/** For a short local command whose caller cannot wait. Its children are ended when it ends. */
+export function runSync(
+  binary: string,
+  args: readonly string[],
+  { cwd, env, timeoutMs, maxOutput, input }: SubprocessOptions & { readonly input?: string },
+): SpawnSyncReturns<Buffer> {
+  // Node's types omit `detached` for spawnSync, which does take it.
+  const options = { cwd, env, input, timeout: timeoutMs, maxBuffer: maxOutput, detached: HAS_GROUPS };
+  const result = spawnSync(binary, args, { ...options, killSignal: "SIGKILL" });
+  killGroup(result.pid);
+  return result;
+}
+
+export function killWithChildren(pid: number): void {
+  killGroup(pid);
+  kill(pid);
+}
+
+/** The id is missing or 0 for a program that could not be started, and 0 would mean our own group. */
+function killGroup(leader: number | undefined): void {
+  if (leader && HAS_GROUPS) kill(-leader);
+}
+
+function kill(target: number): void {
+  try {
+    process.kill(target, "SIGKILL");
+  } catch {
+    // It has ended already.
+  }
+}
