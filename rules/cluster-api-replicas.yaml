@@ -40,7 +40,9 @@ faults:
         "cluster.x-k8s.io/cluster-api-autoscaler-node-group-" + end + "-size" in item.metadata.annotations)
     says: Cluster API refuses ${title}, as this node group has both a count and the autoscaler's annotations.
 
-advice: Delete `replicas`.
+advice: >
+  Delete `replicas`. This assumes that Cluster API's webhook keeps the live count within the autoscaler's sizes. Older
+  versions put 1 in its place.
 fix: {}
 
 examples:

@@ -49,7 +49,11 @@ claims:
     patchMerges: "true"
     writes: 'merged(value, {"kube-downscaler-non-existent": "true"})'
 
-advice: Deploy only in its hours, or have your deployer ignore the field.
+advice: Deploy only in its hours, or have your deployer ignore the field. Do not delete it, or its value is lost.
+adviceFor:
+  helm-release: >
+    Upgrade the release only in the workload's hours. If Flux corrects drift, list the field under
+    `spec.driftDetection.ignore`. Do not take it out of the chart's output, or its value is lost.
 
 examples:
   wrong:

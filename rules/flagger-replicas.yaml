@@ -20,9 +20,17 @@ claims:
     says: Flagger scales ${title}, the target of ${sourceTitle}, to zero between analyses.
 
 advice: >
-  Delete `replicas`. Flagger copies that count to the primary, so first give the Canary an `autoscalerRef` whose minimum
-  is the count that you want, or the next promotion can leave one pod.
-fix: {safeWhen: "false"}
+  `replicas` has to go, but Flagger copies that count to the primary. So first give the Canary an `autoscalerRef` whose
+  minimum is the count that you want, or the next promotion can leave one pod. Until the Canary is initialized, this
+  Deployment's own pods serve the traffic.
+adviceFor:
+  helm3: >
+    Do not just delete `replicas`. Flagger copies that count to the primary, so first give the Canary an `autoscalerRef`
+    whose minimum is the count that you want, or the next promotion can leave one pod.
+fix:
+  safeWhen: "false"
+  notFor: [helm3]
+  firstDo: replicas-handover
 
 examples:
   wrong:

@@ -22,7 +22,14 @@ claims:
     says: ${sourceTitle} scales ${title} down to zero as it takes over.
     harm: The Rollout does not scale it down a second time, so the old pods stay.
 
-advice: "Once the Rollout has taken over and is healthy, set `replicas: 0`. Before that, zero would stop the only pods."
+snippets:
+  scaleToZero: >
+    Once the Rollout has taken over and is healthy in every cluster, set `replicas: 0`. Before that, zero would stop the only
+    pods. Do not delete the field, which can bring one pod back.
+
+advice: ${snippets.scaleToZero}
+adviceFor:
+  helm-release: ${snippets.scaleToZero}
 
 examples:
   wrong:

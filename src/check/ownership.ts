@@ -5,13 +5,15 @@ import { titleOf } from "../deployment/unit.js";
 import { APPLIERS } from "../kubernetes/appliers.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
 import { isRequiredSecretKey } from "../kubernetes/secrets.js";
-import { type Path, startsWith, valueAt } from "../manifest/value.js";
+import { type Path, startsWith, textAt, valueAt } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
 import { type Bindings, fill, holds } from "../rules/expression.js";
 import { matchesIn } from "../rules/matches.js";
 import type { Rulebook } from "../rules/rulebook.js";
+import type { Rule } from "../rules/schema.js";
 import { atMost } from "../rules/severity.js";
 import { code } from "../words.js";
+import { HANDOVER, handoverAdvice } from "./handover-advice.js";
 import { ignoreAdvice } from "./ignore-snippets.js";
 import { adviceOf, pointerTo, type Problem, problemAt, wordsFor } from "./problem.js";
 
@@ -30,8 +32,9 @@ export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
   if (treatment === "kept" || (mode === "patch" && spec.patchMerges && holds(spec.patchMerges, claim.bindings)))
     return undefined;
   // Helm 3 patches these by the difference between two releases, and never looks at the live object.
-  if (deployer.applier === "helm3" && (isCustomKind(target.groupKind) || target.kind === "APIService"))
-    return undefined;
+  const isBlind = deployer.applier === "helm3" && (isCustomKind(target.groupKind) || target.kind === "APIService");
+  const correctsDrift = textAt(deployer.declaredBy?.body, "spec", "driftDetection", "mode") === "enabled";
+  if (isBlind && !(correctsDrift && treatment !== "hidden")) return undefined;
 
   const words = {
     ...wordsFor(target, path),
@@ -103,13 +106,27 @@ function remedyOf(claim: Claim, words: Bindings, rules: Rulebook): Pick<Problem,
   const ownAdvice = isRequiredSecretKey(target.body, path) ? REQUIRED_KEY_ADVICE : spec.advice;
   const advice = ownAdvice ? fill(ownAdvice, words) : adviceOf(rule, target, words);
   const fix = ownAdvice === REQUIRED_KEY_ADVICE ? undefined : (spec.fix ?? (ownAdvice ? undefined : rule.fix));
-  if (!fix || !holds(fix.when, words))
-    return { help: [advice, ignoreAdvice(target, path)].filter(Boolean).join("\n\n") };
-  const firstStep = fix.firstDo && adviceOf(rules.get(fix.firstDo), target, words);
-  return {
-    help: [advice, firstStep].filter(Boolean).join(" "),
-    removal: fix.notFor.includes(target.deployer.applier)
-      ? undefined
-      : { firstStep, isSafe: !firstStep && holds(fix.safeWhen, words) },
+  if (!fix || !holds(fix.when, words)) {
+    // A HelmRelease can only drop a field, and never ignore it, so a rule's own advice for one stands alone.
+    const setting =
+      isHelmRelease(target.deployer) && rule.adviceFor["helm-release"] ? undefined : ignoreAdvice(target, path);
+    return { help: [advice, setting].filter(Boolean).join("\n\n") };
+  }
+  const step = fix.firstDo && adviceOfStep(rules.get(fix.firstDo), claim, words);
+  const help = [advice, step].filter(Boolean).join(" ");
+  if (fix.notFor.includes(target.deployer.applier)) return { help };
+  const isOtherwiseSafe = holds(fix.safeWhen, words);
+  const removal = {
+    isSafe: !step && isOtherwiseSafe,
+    // If the step is not enough, the rule's own advice says what else must come first.
+    firstStep: step && !isOtherwiseSafe ? help : step,
+    needsOnlyHandover: fix.firstDo === HANDOVER && isOtherwiseSafe,
   };
+  return { help, removal };
+}
+
+function adviceOfStep(step: Rule, { target, path }: Claim, words: Bindings): string {
+  return step.id === HANDOVER
+    ? handoverAdvice(step, target, words, valueAt(target.body, path))
+    : adviceOf(step, target, words);
 }

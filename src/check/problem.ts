@@ -1,4 +1,5 @@
 import { isHelmRelease } from "../deployment/deployer.js";
+import { isReleasedByFlux } from "../deployment/helm-method.js";
 import { fieldOf, type Manifest } from "../deployment/unit.js";
 import { APPLIERS } from "../kubernetes/appliers.js";
 import { spell } from "../kubernetes/field-path.js";
@@ -35,7 +36,12 @@ export interface Problem extends Pointer {
   readonly holdsForAnyApplier?: boolean;
   readonly related?: readonly Pointer[];
   /** Present if deleting the field is the fix. */
-  readonly removal?: { readonly isSafe: boolean; readonly firstStep?: string };
+  readonly removal?: {
+    readonly isSafe: boolean;
+    readonly firstStep?: string;
+    /** It is safe once another manager owns the replica count. */
+    readonly needsOnlyHandover?: boolean;
+  };
 }
 
 export interface Verdict {
@@ -51,7 +57,7 @@ export function pointerTo(manifest: Manifest, path: Path, message: string): Poin
 
 export function adviceOf(rule: Rule, manifest: Manifest, bindings: Bindings, snippet?: string): string {
   const { deployer } = manifest;
-  const forRelease = isHelmRelease(deployer) ? rule.adviceFor["helm-release"] : undefined;
+  const forRelease = isReleasedByFlux(manifest) ? rule.adviceFor["helm-release"] : undefined;
   const advice = rule.snippets[snippet ?? ""] ?? forRelease ?? rule.adviceFor[deployer.applier] ?? rule.advice;
   return fill(
     advice.replace(/\$\{snippets\.(\w+)\}/g, (use, name: string) => rule.snippets[name]?.trim() ?? use),
@@ -65,19 +71,21 @@ export function wordsFor(manifest: Manifest, path: Path): Bindings {
     ...bindingsOf(manifest),
     field: code(spell(fieldOf(manifest, path))),
     path: spellingsOf(path),
-    applier: title,
+    applier: manifest.deployer.title ?? title,
     deploy: isHelmRelease(manifest.deployer) ? "upgrade" : deploy,
   };
 }
 
-/** For commands. `open` and `close` nest a value in JSON at the path. */
+/** For commands. `open` and `close` nest a value in JSON at the path, and `managedFields` is its `fieldsV1` form. */
 function spellingsOf(path: Path): Bindings {
   const steps = path.map((step) => String(step).replace(/[^\w.-]/g, "_"));
   return {
     name: steps.at(-1),
     dotted: `.${steps.join(".")}`,
     pointer: `/${steps.join("/")}`,
+    quoted: steps.map((step) => `"${step}"`).join(" "),
     open: steps.map((step) => `"${step}":`).join("{"),
+    managedFields: JSON.stringify(steps.reduceRight((inner, step) => ({ [`f:${step}`]: inner }), {})),
     close: "}".repeat(Math.max(0, steps.length - 1)),
   };
 }

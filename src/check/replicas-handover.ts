@@ -1,11 +1,13 @@
+import { helmMethodOf } from "../deployment/helm-method.js";
 import { isServerSide } from "../kubernetes/appliers.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
 import { REPLICAS } from "../kubernetes/workloads.js";
 import { isSamePath, valueAt } from "../manifest/value.js";
 import { code } from "../words.js";
 import type { ChangeCheck } from "./context.js";
+import { HANDOVER, handoverAdvice } from "./handover-advice.js";
 import { kappRebaseAdvice } from "./ignore-snippets.js";
-import { problemAt } from "./problem.js";
+import { problemAt, wordsFor } from "./problem.js";
 
 export const checkReplicasHandover: ChangeCheck = (manifest, before, { rules, claimsOn }) => {
   if (!before) return [];
@@ -22,16 +24,21 @@ export const checkReplicasHandover: ChangeCheck = (manifest, before, { rules, cl
     return [];
   const isScaled = claimsOn(manifest).some(({ path }) => isSamePath(path, count));
   if (applier === "create" || !(isScaled || builtInTraits(manifest.groupKind)?.scalable)) return [];
+  const isAlwaysServerSide = isServerSide(applier) && helmMethodOf(manifest) !== "inherited";
   // From one pod there is nowhere to fall, unless the applier also wipes a count that an autoscaler has raised.
-  if (previous === 1 && (isServerSide(applier) || !isScaled)) return [];
+  if (previous === 1 && (isAlwaysServerSide || !isScaled)) return [];
   // replace-resets-field tells of the lasting harm there.
   if (isScaled && (applier === "replace" || applier === "update")) return [];
+  const rule = rules.get(HANDOVER);
   return [
-    problemAt(rules.get("replicas-handover"), manifest, count, {
+    problemAt(rule, manifest, count, {
       outcome: "reset",
-      says: isServerSide(applier) ? "default" : "always",
+      says: isAlwaysServerSide ? "default" : isServerSide(applier) ? "eitherMethod" : "always",
       bindings: { previous: code(JSON.stringify(previous)) },
-      ...(applier === "kapp" && { help: kappRebaseAdvice(manifest, count) }),
+      help:
+        applier === "kapp"
+          ? kappRebaseAdvice(manifest, count)
+          : handoverAdvice(rule, manifest, wordsFor(manifest, count), previous),
     }),
   ];
 };

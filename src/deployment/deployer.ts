@@ -30,6 +30,10 @@ export interface Deployer {
   readonly keys?: readonly string[];
   /** It deletes and creates an object whose immutable fields have changed. */
   readonly recreates?: boolean;
+  /** What messages call it, where the applier's own title would mislead. */
+  readonly title?: string;
+  /** Whether Argo CD also deploys a chart's template, which it renders without a cluster to look into. */
+  readonly isSyncedByArgo?: (file: string) => boolean;
   readonly treatmentOf?: (manifest: Manifest, path: Path, manager?: string) => Treatment | undefined;
 }
 

@@ -32,8 +32,10 @@ export function helmReleaseDeployer(declaredBy: Manifest): Detected {
   // Unless it is told otherwise, an upgrade applies as the install did.
   const mode = textAt(declaredBy.body, "spec", "upgrade", "serverSideApply") ?? "auto";
   const wasClientSide = valueAt(declaredBy.body, ["spec", "install", "serverSideApply"]) === false;
+  // helm-controller 1.5 brought server-side apply, and removed the beta versions of the API.
+  const isBeta = declaredBy.apiVersion.includes("/v2beta");
   return {
-    applier: mode === "disabled" || (mode === "auto" && wasClientSide) ? "helm3" : "flux",
+    applier: isBeta || mode === "disabled" || (mode === "auto" && wasClientSide) ? "helm3" : "flux",
     tool: "helm-release",
     fieldManager: "helm-controller",
     reason: `Flux's ${titleOf(declaredBy)}`,

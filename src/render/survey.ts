@@ -1,12 +1,13 @@
 // Finds out what one revision deploys, and by whom, rendering no more than that takes.
 import { memoize, memoizeWeakly } from "../collections.js";
-import type { Deployer, Detected } from "../deployment/deployer.js";
+import { type Deployer, type Detected, toolOf } from "../deployment/deployer.js";
 import { helmReleaseDeployer } from "../deployment/flux.js";
 import type { Manifest } from "../deployment/unit.js";
 import { matcherOf } from "../source/globs.js";
 import type { Revision } from "../source/revision.js";
 import { hasManifestExtension } from "./files.js";
 import { catalogOf, HELM_RELEASE } from "./gitops/catalog.js";
+import type { Deployment } from "./gitops/deployment.js";
 import { deployerFilesIn, discoveryOf, distinct, findDeployers, type Found } from "./gitops/discover.js";
 import { inputsOf } from "./gitops/helm-release.js";
 import { type ChartChoice, chartChoiceOf } from "./gitops/release-chart.js";
@@ -42,11 +43,20 @@ export class Surveyor {
   private readonly layout: Layout;
   private readonly releases: readonly { release: Manifest; choice: ChartChoice }[];
   private recipes: readonly Recipe[] = [];
+  private deployments: readonly Deployment[] = [];
 
   constructor(settings: RenderSettings, revision: Revision, isHead: boolean) {
-    const deployerAt = withKappRules(settings.deployerAt, () =>
+    const configuredAt = withKappRules(settings.deployerAt, () =>
       [...revision.files].flatMap(([path, file]) => (hasManifestExtension(path) && settings.reads(path) ? file : [])),
     );
+    const isSyncedByArgo = memoize((path: string): boolean => {
+      const interest = interestIn([path]);
+      return this.deployments.some(({ detected, dependsOn }) => toolOf(detected) === "argocd" && dependsOn(interest));
+    });
+    const deployerAt: RenderContext["deployerAt"] = (path, detected) => {
+      const deployer = configuredAt(path, detected);
+      return deployer.applier === "helm3" ? { ...deployer, isSyncedByArgo } : deployer;
+    };
     const usersOf = memoize((path: string): string[] => {
       const interest = interestIn([path]);
       return this.recipes.filter((recipe) => recipe.dependsOn(interest)).map(({ id }) => id);
@@ -99,6 +109,7 @@ export class Surveyor {
       context.config.charts.some(({ path }) => matcherOf([path])(folder));
     const charts = this.layout.charts().filter((chart) => !covered.has(chart.folder) || isPublished(chart));
     const uncovered = defaultsIn(context, charts).filter(({ id }) => !covered.has(id));
+    this.deployments = deployments;
     this.recipes = [...deployments, ...uncovered];
     return {
       context,

@@ -2,6 +2,7 @@
 import { adviceInsteadOfDeleting } from "../check/alternatives.js";
 import type { Problem, Verdict } from "../check/problem.js";
 import { groupBy } from "../collections.js";
+import { identityOf } from "../deployment/unit.js";
 import type { CutFinder } from "../fix/cut-finder.js";
 import type { Origin } from "../manifest/origin.js";
 import { textAt } from "../manifest/value.js";
@@ -9,6 +10,7 @@ import { SEVERITIES } from "../rules/severity.js";
 import { type SourceFile, STREAM_NAME } from "../source/file.js";
 import { code, listOf } from "../words.js";
 import type { Finding, Fix, Location, Related } from "./finding.js";
+import { type Advice, mergedHelp } from "./merged-help.js";
 import { isNeededElsewhere } from "./sharing.js";
 
 export interface Placed extends Verdict {
@@ -25,17 +27,17 @@ export function merge(
   const group = withoutNeedlessSwitches(all);
   const rank = ({ problem, isNew }: Placed): number =>
     4 * SEVERITIES.indexOf(problem.severity) + 2 * Number(problem.evidence === "static") + Number(!isNew);
-  const [worst] = group.toSorted((a, b) => rank(a) - rank(b));
+  const ranked = group.toSorted((a, b) => rank(a) - rank(b));
+  const [worst] = ranked;
   if (!worst) return undefined;
   const { problem, origin } = worst;
   const { manifest } = problem;
   const managers = [
     ...new Set(group.flatMap((entry) => (entry.problem.evidence === "static" ? [] : (entry.problem.manager ?? [])))),
   ];
-  const isNeeded = problem.removal !== undefined && isNeededElsewhere(all);
+  const isNeeded = group.some((entry) => entry.problem.removal) && isNeededElsewhere(all);
   const isGenerated = uneditable.has(origin.file) && origin.file.path !== STREAM_NAME;
-  const instead =
-    manifest && problem.removal ? adviceInsteadOfDeleting(problem, manifest, origin, isNeeded) : undefined;
+  const advice = [...groupBy(ranked, deployedObjectOf).values()].map(([entry]) => adviceFor(entry, isNeeded));
   return {
     rule: problem.rule.id,
     severity: problem.severity,
@@ -64,12 +66,12 @@ export function merge(
     ]
       .filter(Boolean)
       .join(" "),
-    help: [isGenerated && "This file is generated, so make the change in its source.", instead ?? problem.help]
+    help: [isGenerated && "This file is generated, so make the change in its source.", mergedHelp(advice)]
       .filter(Boolean)
       .join(" "),
     related: relatedOf([worst, ...group]),
     fix:
-      uneditable.has(origin.file) || instead !== undefined || origin.isGuess
+      uneditable.has(origin.file) || advice.some(({ keepsLine }) => keepsLine) || origin.isGuess
         ? undefined
         : fixOf(
             origin,
@@ -77,6 +79,21 @@ export function merge(
             findCut,
           ),
   };
+}
+
+/** The renders of a chart with several sets of values hold the same object, which needs its advice once. */
+function deployedObjectOf({ problem: { manifest } }: Placed): string {
+  if (!manifest) return "";
+  const { applier, declaredBy } = manifest.deployer;
+  return [identityOf(manifest), manifest.home, applier, declaredBy?.file, declaredBy && identityOf(declaredBy)].join(
+    "\n",
+  );
+}
+
+function adviceFor({ problem, origin }: Placed, isNeeded: boolean): Advice & { keepsLine: boolean } {
+  const { manifest, removal, help } = problem;
+  const instead = manifest && removal ? adviceInsteadOfDeleting(problem, manifest, origin, isNeeded) : undefined;
+  return { manifest, help: instead ?? help, keepsLine: instead !== undefined };
 }
 
 /** A fault that shows without a switch has nothing to do with that switch. */

@@ -6,13 +6,15 @@ import type { Verdict } from "../check/problem.js";
 import { shapeOf } from "../check/schema.js";
 import { withTestimony } from "../check/testimony.js";
 import { groupBy, lazy } from "../collections.js";
+import { hasKnownNamespace } from "../deployment/destination.js";
 import { identityOf, type Manifest } from "../deployment/unit.js";
 import { Shape } from "../kubernetes/shape.js";
 import { REPLICAS } from "../kubernetes/workloads.js";
-import { isSamePath, type Path, startsWith, textAt } from "../manifest/value.js";
+import { isSamePath, type Path, startsWith } from "../manifest/value.js";
 import type { SnapshotUse } from "../report/finding.js";
 import { code } from "../words.js";
 import { afterHandover } from "./handover.js";
+import { asClientSide, turnsOutClientSide, underClientSide } from "./helm-release.js";
 import { predictLeftBehind } from "./left-behind.js";
 import type { Snapshot } from "./load.js";
 import { predictClashes } from "./predict.js";
@@ -31,9 +33,15 @@ export function consult(snapshot: Snapshot, analysis: Analysis): { verdicts: Ver
     const situation = situations.get(manifest);
     return situation ? resultsIn(situation, analysis) : resultsOf(gapsAround(manifest), []);
   });
+  const copies = groupBy(situations.keys(), copyKeyOf);
   const sharpened = analysis.verdicts.flatMap((verdict) => {
     const situation = verdict.problem.manifest && situations.get(verdict.problem.manifest);
-    return situation ? afterHandover(verdict, situation) : verdict;
+    if (!situation) return verdict;
+    const { manifest } = situation;
+    const judged = turnsOutClientSide(situation) ? underClientSide(verdict, manifest, analysis) : [verdict];
+    return judged.flatMap((each) =>
+      afterHandover(each, situation, spansClusters(copies.get(copyKeyOf(manifest)) ?? [])),
+    );
   });
   const { file, takenAt, lastWrite, unreadable, records } = snapshot;
   const distinct = (manifests: Iterable<Manifest>): number => new Set([...manifests].map(identityOf)).size;
@@ -55,6 +63,18 @@ export function consult(snapshot: Snapshot, analysis: Analysis): { verdicts: Ver
   };
 }
 
+function copyKeyOf(manifest: Manifest): string {
+  return `${manifest.file} ${identityOf(manifest)}`;
+}
+
+/** Two overlays or deployers that make the same object are meant for two clusters, and a snapshot shows only one. */
+function spansClusters(copies: readonly Manifest[]): boolean {
+  const deployers = copies.flatMap(
+    ({ home, deployer: { keys, declaredBy } }) => keys ?? `${home} ${declaredBy?.file ?? ""}`,
+  );
+  return new Set(deployers).size > 1;
+}
+
 function situationOf(manifest: Manifest, snapshot: Snapshot, analysis: Analysis): Situation | undefined {
   const { apiVersion, kind } = manifest;
   // Whether a custom kind has namespaces is for the cluster to say.
@@ -70,7 +90,8 @@ function situationOf(manifest: Manifest, snapshot: Snapshot, analysis: Analysis)
 function resultsIn(situation: Situation, { claimsOn }: Analysis): Result[] {
   const { manifest, before } = situation;
   const predictFor = (version: Manifest, earlier: Manifest | undefined): Clash[] => {
-    const sent = isInstalledOnce(version) ? { ...version, deployer: byHand(version) } : version;
+    const upgraded = turnsOutClientSide(situation) ? asClientSide(version) : version;
+    const sent = isInstalledOnce(version) ? { ...version, deployer: byHand(version) } : upgraded;
     const own = { ...situation, manifest: sent, before: earlier };
     // That a controller's field or the count outlives its line is the point of deleting the line.
     const isMeant = (path: Path): boolean =>
@@ -87,11 +108,11 @@ function resultsIn(situation: Situation, { claimsOn }: Analysis): Result[] {
 function gapFinder({ unreadable, records }: Snapshot): (manifest: Manifest) => Gap[] {
   const namesakes = lazy(() => groupBy(records.keys(), (identity) => identity.replace(/\/[^/]*/, "")));
   return (manifest) => {
-    const { groupKind, name, namespace, body } = manifest;
+    const { groupKind, name, namespace } = manifest;
     if (unreadable.some((gap) => gap.kind === groupKind && (gap.namespace ?? namespace) === namespace))
       return [gapIn(manifest, `its export could not read ${code(groupKind)}`)];
     // `kubectl apply --namespace` may send it anywhere.
-    const isUnplaced = namespace === "default" && !textAt(body, "metadata", "namespace");
+    const isUnplaced = namespace === "default" && !hasKnownNamespace(manifest);
     const elsewhere = isUnplaced ? namesakes().get(`${groupKind}/${name}`)?.[0].split("/")[1] : undefined;
     return elsewhere ? [gapIn(manifest, `it names no namespace, and is in ${code(elsewhere)} there`)] : [];
   };

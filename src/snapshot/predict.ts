@@ -10,7 +10,7 @@ import { isSameValue } from "../manifest/value.js";
 import { code } from "../words.js";
 import { ABSENT, differs, type OwnedField } from "./marks.js";
 import type { Owner } from "./record.js";
-import { isEarlierRelease, isOurs, isTakenOverByFlux, type Situation } from "./standing.js";
+import { isOurs, isTakenOverByFlux, type Situation } from "./standing.js";
 
 export function predictClashes(situation: Situation): Clash[] {
   const { manifest, record } = situation;
@@ -43,7 +43,7 @@ function conflictFinder(situation: Situation): Finder {
       ...partiesOf(owner, owned, manifest),
       outcome: isStringData ? "reset" : "conflict",
       path,
-      doubt: changes === undefined ? WITHHELD_DOUBT : doubtAboutConflict(owner, owned, situation),
+      doubt: changes === undefined ? WITHHELD_DOUBT : doubtAboutConflict(owned, situation),
     };
   };
 }
@@ -54,7 +54,7 @@ function resetFinder(situation: Situation): Finder {
   const { applier, fieldManager } = manifest.deployer;
   const read = readerOf(situation);
   // Helm 3 patches these by the difference between two releases, and never looks at the live object.
-  const isBlind = applier === "helm3" && isCustomKind(manifest.groupKind);
+  const isBlind = applier === "helm3" && (isCustomKind(manifest.groupKind) || manifest.kind === "APIService");
   const isEarlierDeploy = ({ name, subresource, isClientSide }: Owner): boolean =>
     !subresource && (isClientSide === true || [fieldManager, "kubectl-create", "before-first-apply"].includes(name));
   return (owner, owned) => {
@@ -110,11 +110,8 @@ function partiesOf(
   return { manifest, field: spell(field), manager: name, capacity };
 }
 
-function doubtAboutConflict(owner: Owner, { mark }: OwnedField, situation: Situation): string | undefined {
+function doubtAboutConflict({ mark }: OwnedField, situation: Situation): string | undefined {
   const { apiVersion } = situation.record;
-  if (mark === ABSENT && apiVersion !== situation.manifest.apiVersion)
-    return `The snapshot has this object as ${code(apiVersion)}, which does not show the value, so this is harmless if the live value is the same.`;
-  return isEarlierRelease(owner, situation)
-    ? "That is an earlier, client-side release, whose fields Helm adopts when it moves the release to server-side apply."
-    : undefined;
+  if (mark !== ABSENT || apiVersion === situation.manifest.apiVersion) return undefined;
+  return `The snapshot has this object as ${code(apiVersion)}, which does not show the value, so this is harmless if the live value is the same.`;
 }

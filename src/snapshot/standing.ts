@@ -28,7 +28,7 @@ export function isTakenOverByFlux({ name, subresource }: Owner, { deployer, body
 }
 
 /** Helm adopts the fields of a client-side release once, with its first server-side upgrade. */
-export function isEarlierRelease(owner: Owner, { manifest, record }: Situation): boolean {
+function isEarlierRelease(owner: Owner, { manifest, record }: Situation): boolean {
   const { applier, fieldManager } = manifest.deployer;
   return (
     (applier === "helm4" || fieldManager === "helm-controller") &&

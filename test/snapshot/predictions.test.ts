@@ -88,12 +88,12 @@ describe("an earlier tool", () => {
     await expect(run(safe, APPLY)).rejects.toThrow("kubectl-patch");
   });
 
-  test("an Update is another manager than an Apply of its name, unless Helm is about to adopt it", async () => {
+  test("an Update is another manager than an Apply of its name, unless it is a client-side release", async () => {
     const { judge, says } = await after(fast, "kubectl create --field-manager=helm -f a.yaml");
     const report = await judge(safe, { fieldManager: "helm" });
     expect(verdicts(report)).toEqual(["error field-conflict .data.mode helm"]);
     expect(report.findings[0].message).toContain("as an Update");
-    expect(await says(safe, { applier: "helm4" })).toEqual(["warning field-conflict .data.mode helm"]);
+    expect(await says(safe, { applier: "helm4" })).toEqual([]);
     expect(await says(safe, { applier: "helm3" })).toEqual([]);
     expect(await says(safe, { applier: "argocd", before: fast })).toEqual(["notice field-reset .data.mode helm"]);
     await run(fast, `${APPLY} --field-manager=helm`);

@@ -1,0 +1,42 @@
+// Chooses the step that keeps the pods when a manifest stops setting the replica count.
+import { helmMethodOf, isReleasedByFlux } from "../deployment/helm-method.js";
+import type { Manifest } from "../deployment/unit.js";
+import { textAt, type Value } from "../manifest/value.js";
+import { expressionAt } from "../render/helm/field-expression.js";
+import type { Bindings } from "../rules/expression.js";
+import type { Rule } from "../rules/schema.js";
+import { adviceOf } from "./problem.js";
+
+export const HANDOVER = "replicas-handover";
+
+/** `count` is what the manifest sets, or set until this change. */
+export function handoverAdvice(rule: Rule, manifest: Manifest, words: Bindings, count: Value | undefined): string {
+  const method = helmMethodOf(manifest);
+  if (method === "client-side") {
+    const obstacle = obstacleToLookup(manifest);
+    const lookup = obstacle
+      ? undefined
+      : { ...lookupArguments(manifest), count: typeof count === "number" ? count : 1 };
+    return adviceOf(rule, manifest, { ...words, lookup }, obstacle ?? "renderLiveCount");
+  }
+  if (method && isReleasedByFlux(manifest))
+    return adviceOf(rule, manifest, words, method === "inherited" ? "switchRelease" : "serverSideRelease");
+  return adviceOf(rule, manifest, words, !method && manifest.deployer.isAssumed ? "assumedApplier" : undefined);
+}
+
+/** The snippet that says why the template cannot render the live count, if it cannot. */
+function obstacleToLookup({ deployer, file, trace }: Manifest): string | undefined {
+  if (deployer.isSyncedByArgo?.(file)) return "sharedWithArgo";
+  return trace(["kind"]).isForeign ? "foreignChart" : undefined;
+}
+
+/** The template's own expressions find the object in every release, where the rendered name fits only one. */
+function lookupArguments(manifest: Manifest): { name: string; namespace: string } {
+  const argumentFor = (key: string): string | undefined => {
+    const rendered = textAt(manifest.body, "metadata", key);
+    if (!rendered) return undefined;
+    const origin = manifest.trace(["metadata", key]);
+    return (origin.file.path === manifest.file ? expressionAt(origin) : undefined) ?? JSON.stringify(rendered);
+  };
+  return { name: argumentFor("name") ?? '""', namespace: argumentFor("namespace") ?? "$.Release.Namespace" };
+}

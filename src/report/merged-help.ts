@@ -1,0 +1,92 @@
+// One line can serve many objects, under different appliers. Its help has to hold for each of them.
+import { groupBy } from "../collections.js";
+import { hasKnownNamespace, isChartOnItsOwn } from "../deployment/destination.js";
+import { type Manifest, titleOf } from "../deployment/unit.js";
+import { targetOf } from "../rules/bindings.js";
+import { code, codeBlock, count, listOf } from "../words.js";
+
+export interface Advice {
+  readonly help: string;
+  readonly manifest?: Manifest;
+}
+
+type Group = readonly [Advice, ...Advice[]];
+
+/** Commands are printed for this many objects. Any more are named, up to MOST_NAMED. */
+const MOST_SPELLED_OUT = 10;
+const MOST_NAMED = 40;
+
+const BLOCK = /^```(\w*)\n([^]*?)\n```$/gm;
+
+const SEVERAL =
+  "This line serves deployments that need different steps. Make a change to it only if it suits all of them.";
+const UNKNOWN_RELEASE =
+  "Your release's name and namespace are not known here, so check the object's name and add `-n` to each command. " +
+  "To have them filled in, set `releaseName` and `namespace` under `charts` in the configuration.";
+
+/** Advice that differs only in its code is said once, with the code for each object. */
+export function mergedHelp(all: readonly Advice[]): string {
+  const groups = [...groupBy(all, ({ help }) => help.replace(BLOCK, "```$1")).values()];
+  const shown = groups.slice(0, MOST_SPELLED_OUT);
+  const sections = shown.map((group) => `${groups.length > 1 ? headingOf(group) : ""}${withAllCode(group)}`);
+  const leftOut = [...shown.flatMap(pastTheLimit), ...groups.slice(MOST_SPELLED_OUT).flat()];
+  return [groups.length > 1 && SEVERAL, ...sections, describeRest(leftOut), all.some(guessesRelease) && UNKNOWN_RELEASE]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function byHelp(group: Group): Group[] {
+  return [...groupBy(group, ({ help }) => help).values()];
+}
+
+function pastTheLimit(group: Group): Advice[] {
+  return byHelp(group).slice(MOST_SPELLED_OUT).flat();
+}
+
+function withAllCode(group: Group): string {
+  const blocksOfEach = byHelp(group)
+    .slice(0, MOST_SPELLED_OUT)
+    .map(([{ help }]) => Array.from(help.matchAll(BLOCK), (match) => match[2] ?? ""));
+  let position = 0;
+  return group[0].help.replace(BLOCK, (_, language: string) => {
+    const texts = [...new Set(blocksOfEach.map((blocks) => blocks[position] ?? ""))];
+    position += 1;
+    // Commands can follow each other in one block. Two YAML snippets would repeat their keys there.
+    return (language === "sh" ? [texts.join("\n")] : texts).map((text) => codeBlock(language, text)).join("\n");
+  });
+}
+
+function manifestsOf(advice: readonly Advice[]): Manifest[] {
+  return advice.flatMap(({ manifest }) => manifest ?? []);
+}
+
+function nameOf(manifest: Manifest): string {
+  return `${titleOf(manifest)}${hasKnownNamespace(manifest) ? ` in ${code(manifest.namespace)}` : ""}`;
+}
+
+function headingOf(group: Group): string {
+  const names = manifestsOf(group).map((manifest) => {
+    const { deployer, unit } = manifest;
+    const source = deployer.declaredBy ? titleOf(deployer.declaredBy) : unit.label;
+    return `${nameOf(manifest)} (${[source, `applier ${code(deployer.applier)}`].filter(Boolean).join(", ")})`;
+  });
+  return names.length > 0 ? `For ${listOf([...new Set(names)], MOST_SPELLED_OUT)}:\n\n` : "";
+}
+
+function describeRest(leftOut: readonly Advice[]): string | undefined {
+  const manifests = manifestsOf(leftOut);
+  const names = [...new Set(manifests.map(nameOf))];
+  if (names.length === 0) return undefined;
+  const sentence = `The same goes for ${count(names.length, "more object")}: ${listOf(names, MOST_NAMED)}.`;
+  const commands = [...groupBy(manifests.map(targetOf), ({ type }) => type)].map(([type, targets]) => {
+    const [{ name }] = targets;
+    const selector = targets.every((target) => target.name === name) ? ` --field-selector metadata.name=${name}` : "";
+    return `kubectl get ${type} --all-namespaces${selector}`;
+  });
+  return `${sentence} To list them in each cluster:\n${codeBlock("sh", commands.join("\n"))}`;
+}
+
+function guessesRelease({ help, manifest }: Advice): boolean {
+  if (!manifest?.namespace || !isChartOnItsOwn(manifest) || hasKnownNamespace(manifest)) return false;
+  return help.includes(targetOf(manifest).resource);
+}
