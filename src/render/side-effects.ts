@@ -20,9 +20,15 @@ export interface FieldDeletion extends Deletion {
   readonly field: string;
 }
 
+export interface SideEffect {
+  /** A clause, such as "`overlays/prod` would no longer build". */
+  readonly description: string;
+  /** The kustomization in which it shows, if it is one. */
+  readonly layer?: Layer;
+}
+
 export interface TrialResult {
-  /** The first thing that goes wrong, as a clause: "`overlays/prod` would no longer build". */
-  readonly sideEffect?: { readonly description: string; readonly folder?: string };
+  readonly sideEffects: readonly SideEffect[];
   /** The kustomizations that do not build even without the deletions, so that nothing is known about them. */
   readonly unbuilt: readonly Layer[];
 }
@@ -50,11 +56,12 @@ export class DeletionTrials {
       { ...this.settings, reads, reports: reads, isSubject, progress: undefined },
     );
     const ids = new Set(before.units.map(({ id }) => id));
+    const graph = graphOf(revision);
     return {
-      sideEffect: newFailure(before, after) ?? otherChange(before, after, all),
-      unbuilt: graphOf(revision)
-        .layers()
-        .filter(({ folder }) => ids.has(unbuiltIdOf(folder))),
+      sideEffects: [...newFailures(before, after), ...otherChanges(before, after, all)].map(
+        ({ description, folder }) => ({ description, layer: folder === undefined ? undefined : graph.layerAt(folder) }),
+      ),
+      unbuilt: graph.layers().filter(({ folder }) => ids.has(unbuiltIdOf(folder))),
     };
   }
 
@@ -76,22 +83,30 @@ export class DeletionTrials {
   });
 }
 
+interface Change {
+  readonly description: string;
+  readonly folder: string | undefined;
+}
+
 /** The renderer's own message is left out, because it may quote a Secret. */
-function newFailure(before: Rendering, after: Rendering): TrialResult["sideEffect"] {
+function newFailures(before: Rendering, after: Rendering): Change[] {
   const keyOf = ({ type, unit, origin }: Obstacle): string => `${type} ${unit?.id ?? origin.file.path}`;
   const known = new Set(before.obstacles.map(keyOf));
-  const failure = after.obstacles.find((obstacle) => obstacle.type === "failed" && !known.has(keyOf(obstacle)));
-  if (!failure) return undefined;
-  const label = failure.unit?.label ?? code(failure.origin.file.path);
-  return { description: `${label} would no longer build`, folder: failure.unit?.id };
+  return after.obstacles
+    .filter((obstacle) => obstacle.type === "failed" && !known.has(keyOf(obstacle)))
+    .map(({ unit, origin }) => ({
+      description: `${unit?.label ?? code(origin.file.path)} would no longer build`,
+      folder: unit?.id,
+    }));
 }
 
 type DeletionsByFile = ReadonlyMap<SourceFile, readonly FieldDeletion[]>;
 
-function otherChange(before: Rendering, after: Rendering, deletions: DeletionsByFile): TrialResult["sideEffect"] {
+/** The first in each unit. */
+function otherChanges(before: Rendering, after: Rendering, deletions: DeletionsByFile): Change[] {
+  const objectsOf = (group: readonly Unit[] = []): Manifest[] => group.flatMap((unit) => unit.subjects());
   const unitsAfter = groupBy(after.units, ({ id }) => id);
-  for (const [id, units] of groupBy(before.units, (unit) => unit.id)) {
-    const objectsOf = (group: readonly Unit[] = []): Manifest[] => group.flatMap((unit) => unit.subjects());
+  return [...groupBy(before.units, ({ id }) => id)].flatMap(([id, units]) => {
     const [old, fresh] = [objectsOf(units), objectsOf(unitsAfter.get(id))];
     const [{ label = "a deployment" }] = units;
     if (old.length !== fresh.length)
@@ -103,8 +118,8 @@ function otherChange(before: Rendering, after: Rendering, deletions: DeletionsBy
       const field = code(spell(fieldOf(manifest, path)));
       return { description: `${field} of ${titleOf(manifest)} in ${label} would change too`, folder: manifest.home };
     }
-  }
-  return undefined;
+    return [];
+  });
 }
 
 /** The first place where the object differs by more than the loss of the deleted fields. */

@@ -5,8 +5,8 @@ import { LIMITS } from "../limits.js";
 import { childrenOf, type Path, startsWith, valueAt } from "../manifest/value.js";
 import { type FieldKeys, FieldReaders } from "../render/kustomize/field-readers.js";
 import { graphOf, type Layer } from "../render/kustomize/graph.js";
-import { interestIn, type RenderSettings } from "../render/rendering.js";
-import { DeletionTrials, type FieldDeletion } from "../render/side-effects.js";
+import { type Interest, interestIn, type RenderSettings } from "../render/rendering.js";
+import { DeletionTrials, type FieldDeletion, type SideEffect } from "../render/side-effects.js";
 import type { SourceFile } from "../source/file.js";
 import type { Revision } from "../source/revision.js";
 import { code, listOf } from "../words.js";
@@ -20,10 +20,14 @@ interface Candidate extends Fix, FieldDeletion {
 interface Suspect extends Candidate {
   /** The files that seem to name its field. */
   readonly namedIn: readonly SourceFile[];
+  /** Its own file, to ask which kustomizations use that. */
+  readonly interest: Interest;
 }
 
 const ENCRYPTED =
   "SOPS encrypts this file, and could not decrypt it after any other program's edit. Make the change with `sops edit`.";
+
+const TOO_MANY = "a patch may need this field, and this run has too many such fixes to try. Check fewer paths.";
 
 /** `reason` completes "No fix is offered, because". */
 export function withoutFix(finding: Finding, reason: string): Finding {
@@ -43,11 +47,12 @@ export async function withholdHarmfulFixes(
   const reasons = new Map<Finding, string>();
   const [suspects, harmless]: [Suspect[], Candidate[]] = [[], []];
   for (const [file, fixes] of groupBy(candidates, ({ document }) => document.file)) {
+    const interest = interestIn([file.path]);
     for (const fix of fixes) {
-      const namedIn = readers.naming(keysOf(fix, fixes));
+      const namedIn = readers.naming(file, keysOf(fix, fixes));
       if (isEncrypted(file)) reasons.set(fix.finding, ENCRYPTED);
       else if (namedIn.length > 0 || (isFragment(fix) && mayShareLines(file)) || readers.isGeneratorInput(file))
-        suspects.push({ ...fix, namedIn });
+        suspects.push({ ...fix, namedIn, interest });
       else harmless.push(fix);
     }
   }
@@ -84,7 +89,7 @@ function isKey(step: string | number): step is string {
   return typeof step === "string";
 }
 
-/** Tries all the fixes at once, and halves a group that does harm until the culprits are found. */
+/** Tries all the fixes at once. Where it is not plain which of them did harm, each half is tried by itself. */
 async function tryOut(
   suspects: readonly Suspect[],
   harmless: readonly Candidate[],
@@ -93,42 +98,47 @@ async function tryOut(
   const graph = graphOf(head);
   const reasons = new Map<Finding, string>();
   const accepted = [...harmless];
-  const suspectsIn = (layer: Layer | undefined, { namedIn }: Suspect): string =>
-    listOf(
-      (layer ? readers.bearingOn(layer, namedIn) : []).map(({ path }) => code(path)),
-      3,
-      "or",
-    );
   let budget: number = LIMITS.fixTrials;
 
+  function filesNaming({ namedIn }: Suspect, layer: Layer | undefined): string {
+    const paths = (layer ? readers.bearingOn(layer, namedIn) : []).map(({ path }) => code(path));
+    return listOf(paths, 3, "or");
+  }
+
+  /** A fix is to blame if it is the only one in the group that reaches the harmed unit. */
+  function blame({ description, layer }: SideEffect, group: readonly Suspect[]): void {
+    const [fix, other] =
+      layer && group.length > 1 ? group.filter(({ interest }) => graph.dependsOn(layer, interest)) : group;
+    if (!fix || other || reasons.has(fix.finding)) return;
+    const files = filesNaming(fix, layer);
+    const step = `Change what depends on the field in the same commit${files && `: see ${files}`}.`;
+    reasons.set(fix.finding, `${description}. ${step}`);
+  }
+
+  function acceptIfBuilt(fix: Suspect, unbuilt: readonly Layer[]): void {
+    const layer = unbuilt.find((each) => graph.dependsOn(each, fix.interest) && filesNaming(fix, each));
+    if (layer) {
+      const doubt = `${filesNaming(fix, layer)} may need this field`;
+      reasons.set(fix.finding, `${doubt}, and ${code(layer.folder)} could not be built to find out.`);
+    } else accepted.push(fix);
+  }
+
   async function tryGroup(group: readonly Suspect[]): Promise<void> {
-    const [first, second] = group;
-    if (!first) return;
+    if (group.length === 0) return;
     if (budget-- <= 0) {
-      const reason = "a patch may need this field, and this run has too many such fixes to try. Check fewer paths.";
-      for (const { finding } of group) reasons.set(finding, reason);
+      for (const { finding } of group) reasons.set(finding, TOO_MANY);
       return;
     }
-    const { sideEffect, unbuilt } = await trials.run(group, accepted);
-    if (sideEffect && second) {
-      await tryGroup(group.slice(0, group.length >> 1));
-      await tryGroup(group.slice(group.length >> 1));
-    } else if (sideEffect) {
-      const files = suspectsIn(graph.layerAt(sideEffect.folder ?? "."), first);
-      const step = `Change what depends on the field in the same commit${files && `: see ${files}`}.`;
-      reasons.set(first.finding, `${sideEffect.description}. ${step}`);
-    } else {
-      for (const fix of group) {
-        const interest = interestIn([fix.document.file.path]);
-        const layer = unbuilt.find((each) => graph.dependsOn(each, interest) && suspectsIn(each, fix));
-        if (!layer) accepted.push(fix);
-        else
-          reasons.set(
-            fix.finding,
-            `${suspectsIn(layer, fix)} may need this field, and ${code(layer.folder)} could not be built to find out.`,
-          );
-      }
+    const { sideEffects, unbuilt } = await trials.run(group, accepted);
+    if (sideEffects.length === 0) {
+      for (const fix of group) acceptIfBuilt(fix, unbuilt);
+      return;
     }
+    for (const sideEffect of sideEffects) blame(sideEffect, group);
+    const rest = group.filter(({ finding }) => !reasons.has(finding));
+    const middle = rest.length < group.length ? 0 : rest.length >> 1;
+    await tryGroup(rest.slice(0, middle));
+    await tryGroup(rest.slice(middle));
   }
 
   // The safe fixes must work by themselves, because `--fix` makes no others.

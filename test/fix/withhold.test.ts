@@ -1,9 +1,11 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
 import { describe, expect, test } from "@jest/globals";
 import { applyFixes } from "../../src/cli/apply-fixes.js";
 import { formatSarif } from "../../src/report/sarif.js";
 import { lintIn } from "../support/cli.js";
 import { aggregatedRole, joinDocuments, lines } from "../support/manifests.js";
-import { createChange, createFolder, createRepo } from "../support/repo.js";
+import { CLEAN_ENV, createChange, createFolder, createRepo } from "../support/repo.js";
 
 const json = (value) => `${JSON.stringify(value)}\n`;
 
@@ -226,6 +228,59 @@ describe.each([
 test.concurrent("the patch of an excluded deployer counts", async () => {
   const folder = createFolder({ ...BASE, "clusters/a.yaml": flux({ path: "./base", ...patches(TEST_REVISION) }) });
   expect(await outcomesIn(folder, { exclude: ["clusters"] })).toEqual(only(ANNOTATION, /see `clusters\/a.yaml`/));
+});
+
+test.concurrent("a component that only a deployer adds counts", async () => {
+  const folder = createFolder({
+    ...BASE,
+    "part/kustomization.yaml": json({ kind: "Component", ...patches(TEST_REVISION) }),
+    "flux.yaml": flux({ path: "./base", components: ["../part"] }),
+  });
+  expect(await outcomesIn(folder)).toEqual(only(ANNOTATION, /`base` would no longer build/));
+});
+
+test.concurrent("a patch that an overlay gives to a deployer counts", async () => {
+  const patch = json([{ op: "add", path: "/spec/patches", value: patches(TEST_REVISION).patches }]);
+  const folder = createFolder({
+    ...BASE,
+    "cluster/flux.yaml": flux({ path: "./base" }),
+    "cluster/kustomization.yaml": json({ resources: ["flux.yaml"], patches: [{ target: { name: "shop" }, patch }] }),
+  });
+  expect(await outcomesIn(folder)).toEqual(only(ANNOTATION, /`base` would no longer build/));
+});
+
+test.concurrent.each([
+  ["no patch names the field", overlay(patches({ op: "add", path: "/spec/paused", value: true })), 1],
+  [
+    "only another application's patch names it",
+    { "other/kustomization.yaml": json({ resources: [], ...patches(TEST_REVISION) }) },
+    1,
+  ],
+  ["a patch seems to name it", overlay(patches({ op: "add", path: "/metadata/annotations/revision", value: "" })), 2],
+])("Kustomize runs again only if it must: %s", async (_, files, builds) => {
+  const real = execFileSync("which", ["kustomize"], { env: CLEAN_ENV, encoding: "utf8" }).trim();
+  const bin = createFolder();
+  fs.writeFileSync(bin.path("kustomize"), `#!/bin/sh\necho >>"${bin.path("calls")}"\nexec "${real}" "$@"\n`, {
+    mode: 0o755,
+  });
+  const env = { ...CLEAN_ENV, PATH: `${bin.root}:${CLEAN_ENV.PATH}` };
+  expect(await outcomesIn(createFolder({ ...BASE, ...files }), { env })).toEqual(BOTH_FIXED);
+  expect(bin.read("calls")).toHaveLength(builds);
+});
+
+test.concurrent("of many applications, only those whose patch needs the field lose its fix", async () => {
+  const names = ["a", "b", "c", "d"];
+  const files = names.flatMap((name, index) => {
+    const operation = index % 2 ? TEST_REVISION : { op: "add", path: "/metadata/annotations/revision", value: "" };
+    return Object.entries({ ...BASE, ...overlay(patches(operation)) }).map(([path, text]) => [`${name}/${path}`, text]);
+  });
+  const { findings } = await lintIn(createFolder(Object.fromEntries(files)));
+  expect(
+    findings.filter(({ fix }) => !fix).map(({ file, rule, help }) => [file, rule, /`(.*?)`/.exec(help)?.[1]]),
+  ).toEqual([
+    ["b/base/web.yaml", ANNOTATION, "b/prod"],
+    ["d/base/web.yaml", ANNOTATION, "d/prod"],
+  ]);
 });
 
 describe("anchors", () => {

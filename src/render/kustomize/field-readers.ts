@@ -4,12 +4,16 @@ import { lazy, memoize } from "../../collections.js";
 import type { SourceFile } from "../../source/file.js";
 import { hasManifestExtension, textOf } from "../files.js";
 import { type Graph, type Layer, pathFrom } from "./graph.js";
+import { isComponent } from "./recipe.js";
 import { isGeneratorInput, referencesIn } from "./references.js";
 
 /** JSON patches, replacements, vars and selectors read an object. Kustomize's other settings only write to it. */
 const READS_FIELDS = /\bop\\*["']?\s*:|\bfieldpath|(?:label|annotation)Selector/i;
 
 export const FLUX_OR_ARGO = /\b(?:toolkit\.fluxcd|argoproj)\.io\//;
+
+/** A JSON patch can give a Flux Kustomization, a HelmRelease or an Application a patch of its own. */
+const PATCHES_A_DEPLOYER = /\/(?:patches|postRenderers|kustomize)\b(?![.])/;
 
 /** The keys on the way to a field that is to be deleted. */
 export interface FieldKeys {
@@ -22,14 +26,15 @@ export interface FieldKeys {
 export class FieldReaders {
   constructor(private readonly graph: Graph) {}
 
-  /** The files with a patch, a replacement, a variable or a selector that seems to name the field. */
-  naming({ removed, parents }: FieldKeys): readonly SourceFile[] {
+  /** The files with a patch, a replacement, a variable or a selector that seems to name a field of `file`. */
+  naming(file: SourceFile, { removed, parents }: FieldKeys): readonly SourceFile[] {
     // Paths escape the dots and slashes of a key in several ways, all of which leave its last word as it is.
     const wordsOf = (keys: readonly string[]): string =>
       keys.map((key) => key.match(/[a-z\d]+/gi)?.at(-1) ?? "").join("|");
     const through = String.raw`(?:${wordsOf(removed)})(?![\w:])`;
     const endingAt = String.raw`(?:${wordsOf(parents)})(?:[/.](?:\d+|\*|\[[^\]\n]{0,200}\]))?(?![\w:/.])`;
-    return this.matching(parents.length > 0 ? `${through}|${endingAt}` : through);
+    const named = this.matching(parents.length > 0 ? `${through}|${endingAt}` : through);
+    return named.length > 0 && this.reachOf(named)(file) ? named : [];
   }
 
   /** Whether a generator packs the file's text into a ConfigMap or a Secret. */
@@ -46,6 +51,22 @@ export class FieldReaders {
   private readonly matching = memoize((source: string) => {
     const pattern = new RegExp(source);
     return this.candidates().filter(({ text }) => pattern.test(text));
+  });
+
+  /** Tells which files these patches can act on. Those of a kustomization act only on the builds that include it. */
+  private readonly reachOf = memoize((patches: readonly SourceFile[]): ((file: SourceFile) => boolean) => {
+    const { graph } = this;
+    const wanted = new Set(patches);
+    const holders = new Set(graph.layers().filter((layer) => this.filesOf([layer]).some((file) => wanted.has(file))));
+    const users = graph.layers().filter((layer) => graph.closureOf(layer).some((member) => holders.has(member)));
+    const members = [...new Set(users.flatMap(graph.closureOf))];
+    const built = new Set(this.filesOf(members));
+    const isForDeployer = (file: SourceFile): boolean =>
+      !built.has(file) || FLUX_OR_ARGO.test(file.text) || PATCHES_A_DEPLOYER.test(file.text);
+    // A deployer can add a component to any build.
+    if (patches.some(isForDeployer) || users.some(isComponent)) return () => true;
+    const usesCharts = members.some((layer) => graph.linksOf(layer).charts.length > 0);
+    return (file) => usesCharts || built.has(file);
   });
 
   private readonly candidates = lazy(() => {
