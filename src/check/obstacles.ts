@@ -1,4 +1,5 @@
 import { groupBy } from "../collections.js";
+import { withoutCredentials } from "../credentials.js";
 import type { Obstacle, Rendering } from "../render/rendering.js";
 import { fill } from "../rules/expression.js";
 import type { Rulebook } from "../rules/rulebook.js";
@@ -48,7 +49,12 @@ export function judgeObstacles(
     // Each edit to a file that is refused goes unchecked anew.
     return before !== undefined && (obstacle.type !== "unreadable" || before.origin.file === obstacle.origin.file);
   };
-  const judged = obstacles.map((obstacle) => ({ ...obstacle, isNew: !wasThere(obstacle) }));
+  const judged = obstacles.map((obstacle) => ({
+    ...obstacle,
+    // Whatever a repository gives as a path may be an address.
+    reason: withoutCredentials(obstacle.reason),
+    isNew: !wasThere(obstacle),
+  }));
   // Each remote chart that a change bears on is named where it is chosen.
   const isShared = ({ type, isNew }: Obstacle & { isNew: boolean }): boolean =>
     SAID_ONCE.has(type) && !(base && isNew && type === "remoteChart");

@@ -4,6 +4,7 @@ import type { Manifest } from "../deployment/unit.js";
 import { isServerSide } from "../kubernetes/appliers.js";
 import { fieldAt, spell, stepTo } from "../kubernetes/field-path.js";
 import { CRD } from "../kubernetes/kinds.js";
+import { shownSecretField } from "../kubernetes/secrets.js";
 import { Shape } from "../kubernetes/shape.js";
 import { LIMITS } from "../limits.js";
 import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
@@ -82,7 +83,8 @@ function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Prob
   const isFlooded = (): boolean => problems.length > LIMITS.faults;
   const report = (id: string, at: Path, details: Details): void => {
     if (isFlooded()) return;
-    const field = spell(fieldAt(body, details.path ?? at, root));
+    const spelling = spell(fieldAt(body, details.path ?? at, root));
+    const field = manifest.kind === "Secret" ? shownSecretField(spelling) : spelling;
     const bindings = { field: code(field), ...details.bindings };
     problems.push(problemAt(context.rules.get(id), manifest, at, { outcome: "rejected", field, ...details, bindings }));
   };

@@ -1,8 +1,10 @@
 // Joins what a server answered to what the rules found.
 import { groupBy } from "../collections.js";
+import { mayShowCredential } from "../credentials.js";
 import { type Manifest, titleOf } from "../deployment/unit.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
 import { isDeployTool } from "../kubernetes/managed-fields.js";
+import { isAmongValues } from "../kubernetes/secrets.js";
 import { startsWith, type Value } from "../manifest/value.js";
 import type { Rulebook } from "../rules/rulebook.js";
 import { atMost } from "../rules/severity.js";
@@ -102,8 +104,10 @@ function proofOf(observation: Clash | Refusal, server: string): string {
   return `Confirmed on ${server}${standIn}: ${seen}.`;
 }
 
-function changeOf({ values, manifest }: Clash): string {
-  if (!values || manifest.kind === "Secret") return "the value is replaced";
+function changeOf({ values, manifest, field = "" }: Clash): string {
+  const isSensitive =
+    manifest.kind === "Secret" || mayShowCredential(`${field} ${JSON.stringify(values)}`) || isAmongValues(field);
+  if (!values || isSensitive) return "the value is replaced";
   const show = (value: Value | undefined): string => {
     if (value == null) return "nothing";
     const text = JSON.stringify(value);

@@ -1,5 +1,6 @@
 // Which lines of the diff a finding's comment goes on.
 import { isDeepStrictEqual } from "node:util";
+import { mayShowCredential } from "../credentials.js";
 import { documentsOf } from "../manifest/document.js";
 import type { Finding, Location, Reach } from "../report/finding.js";
 import { UnreadableFile } from "../source/file.js";
@@ -24,8 +25,10 @@ export function place(finding: Finding, diff: Diff, reach: Reach): Placement | u
 }
 
 /** The lines must read the same in GitHub's diff, as an earlier step may have edited the checkout. */
-export function applicableSuggestion({ file, fix }: Finding, diff: Diff): Suggestion | undefined {
+export function applicableSuggestion({ file, fix, excerpt }: Finding, diff: Diff): Suggestion | undefined {
   const suggestion = fix && suggestionOf(fix);
+  // What remains of a line is quoted in the comment. A finding has no excerpt if its line may hold a secret value.
+  if (suggestion?.after.some((line) => !excerpt || mayShowCredential(line))) return undefined;
   return suggestion && isDeepStrictEqual(textsAt(diff, file, suggestion), suggestion.before) ? suggestion : undefined;
 }
 

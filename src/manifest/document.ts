@@ -20,7 +20,9 @@ export interface WrittenObject {
 const TOOL_API =
   /^(?:builtin$|skaffold\/|(?:kustomize\.config\.k8s\.io|backstage\.io|kpt\.dev|kind\.x-k8s\.io|eksctl\.io|k3d\.io|deploy\.cloud\.google\.com)\/)/;
 
-const SECRET_WORDS = /\bSecret(?:List)?\b|\bstringData\b|\bsecretGenerator\b/;
+/** A Secret, what generates or patches one, and the settings that bring values to a chart or a Flux Kustomization. */
+const SECRET_WORDS =
+  /\bSecret(?:List|Generator)?\b|\b(?:stringData|secretGenerator|literals)\b|path"?: *["']?\/data\b|\b(?:valuesInline|valuesObject|substitute|helm)"?:|\bkind"?: *"?(?:HelmRelease|[Ss]ecrets?)\b/;
 
 /** One YAML document or JSON value in a file. Nothing is parsed until it is asked for. */
 export class Document {

@@ -1,6 +1,7 @@
+import { mayShowCredential, namesCredential } from "../credentials.js";
 import type { SourceFile } from "../source/file.js";
 import type { Document } from "./document.js";
-import type { Path } from "./value.js";
+import { type Path, textAt } from "./value.js";
 
 /** The text that a person wrote to set a field, by offsets into its file. */
 export interface Origin {
@@ -44,11 +45,36 @@ export function originIn(document: Document, path: Path): Origin {
     start: offset + start,
     keyEnd: offset + keyEnd,
     end: offset + (isPresent ? end : keyEnd),
-    isSensitive: document.mayHoldSecrets,
+    isSensitive:
+      document.mayHoldSecrets ||
+      mayShowCredential(lineAround(document.file, offset + start)) ||
+      namesCredential(itemNameAt(document, path)),
     field: isPresent ? { document, path } : undefined,
   };
 }
 
 export function originAt(file: SourceFile, offset: number, isSensitive = false): Origin {
-  return { file, start: offset, keyEnd: offset, end: offset, isSensitive };
+  // A caller that knows the line to be sensitive may pass a file that cannot be read.
+  const isWithheld = isSensitive || mayShowCredential(lineAround(file, offset));
+  return { file, start: offset, keyEnd: offset, end: offset, isSensitive: isWithheld };
+}
+
+/** For a place among a chart's values. In flow style the line has other values too, and any of them may be secret. */
+export function asValue(origin: Origin): Origin {
+  const isShared = origin.isSensitive || /[{[][^\]}]/.test(lineAround(origin.file, origin.start));
+  return { ...origin, isSensitive: isShared };
+}
+
+/** A report quotes less than this of a line, and a minified file has only one. */
+const QUOTED_CHARACTERS = 500;
+
+function lineAround(file: SourceFile, offset: number): string {
+  const { line, column } = file.positionAt(offset);
+  return file.lineText(line).slice(Math.max(0, column - QUOTED_CHARACTERS), column + QUOTED_CHARACTERS);
+}
+
+/** An environment variable has its name on another line than its `value`. */
+function itemNameAt({ value }: Document, path: Path): string {
+  const item = path.at(-1) === "value" ? path.slice(0, -1) : path;
+  return (typeof item.at(-1) === "number" ? textAt(value, ...item, "name") : undefined) ?? "";
 }

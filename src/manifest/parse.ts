@@ -2,6 +2,7 @@
 // the under-indented quotes and brackets that `yaml` and js-yaml 5 refuse.
 import { FAILSAFE_SCHEMA, load, type LoadOptions, Type, YAMLException } from "js-yaml";
 import { LIMITS } from "../limits.js";
+import { redact } from "./redact.js";
 import { resolveScalar } from "./scalars.js";
 import { isMapping, type Mapping, type Value } from "./value.js";
 
@@ -103,11 +104,7 @@ function parseYaml(text: string, mended = 0): Value {
         );
       return parseYaml(`${text.slice(0, offset - 1)}'${rest}`, mended + 1);
     }
-    // What a reason quotes may be a Secret's value.
-    throw new ParseError(
-      error.reason.replace(/^(unidentified alias|undeclared tag handle|tag name [a-z ]+)\W.*/s, "$1"),
-      offset,
-    );
+    throw new ParseError(redact(error.reason).replace(/:? …$/, ""), offset);
   }
 }
 

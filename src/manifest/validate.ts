@@ -3,6 +3,7 @@ import * as z from "zod";
 import { SetupError } from "../errors.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
 import { unknownChoice } from "../words.js";
+import { redactStrictly } from "./redact.js";
 
 /** An object that refuses an unknown key with the nearest known one. */
 export function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
@@ -43,7 +44,12 @@ export function readValidated<Schema extends z.ZodType>(file: SourceFile, schema
   };
   const document = parseDocument(textOf(file), { lineCounter, merge: true, prettyErrors: false });
   const [syntaxError] = document.errors;
-  if (syntaxError) refuse(syntaxError.pos[0], syntaxError.message);
+  // The file can hold a chart's values.
+  if (syntaxError)
+    refuse(
+      syntaxError.pos[0],
+      redactStrictly(syntaxError.message, { names: [], values: [file.text.slice(...syntaxError.pos)] }),
+    );
   visit(document, {
     Alias(_, alias) {
       if (!alias.resolve(document))

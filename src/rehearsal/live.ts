@@ -5,6 +5,8 @@ import { gapIn, type Observation, type Result, resultsOf } from "../check/observ
 import type { ApiResponse } from "../cluster/api.js";
 import type { Manifest } from "../deployment/unit.js";
 import { SetupError } from "../errors.js";
+import { inputsOfObject } from "../manifest/inputs.js";
+import { redact } from "../manifest/redact.js";
 import { isSameValue } from "../manifest/value.js";
 import { isTrouble, messageIn } from "./answers.js";
 import { ask } from "./ask.js";
@@ -46,17 +48,18 @@ export async function askLiveCluster(objects: Objects, analysis: Analysis): Prom
 }
 
 /** A lack of rights, or a server in trouble, says nothing about the manifest, and must not pass for a verdict. */
-function refuseIfUnanswered(response: ApiResponse, { kind, name }: Manifest): void {
+function refuseIfUnanswered(response: ApiResponse, manifest: Manifest): void {
+  const { kind, name, body } = manifest;
   const { status } = response;
   const message = messageIn(response);
   const isDenied =
     status === 401 || (status === 403 && /forbidden: [Uu]ser |attempting to grant RBAC permissions/.test(message));
   if (isDenied)
     throw new SetupError(
-      `the cluster does not allow a dry run of ${kind} ${name}: ${message.split("\n", 1).join("")}\nA dry run needs the same rights as the write; see docs/clusters.md.`,
+      `the cluster does not allow a dry run of ${kind} ${name}: ${redact(message.split("\n", 1).join(""), inputsOfObject(body))}\nA dry run needs the same rights as the write; see docs/clusters.md.`,
     );
   if (isTrouble(response))
     throw new SetupError(
-      `the cluster could not answer for ${kind} ${name}: ${kind === "Secret" ? `status ${status}` : message}`,
+      `the cluster could not answer for ${kind} ${name}: ${kind === "Secret" ? `status ${status}` : redact(message, inputsOfObject(body))}`,
     );
 }

@@ -2,10 +2,12 @@
 import { type Gap, gapIn, type Refusal } from "../check/observation.js";
 import type { Manifest } from "../deployment/unit.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
+import { shownSecretField } from "../kubernetes/secrets.js";
 import { isPlaceholder } from "../manifest/placeholders.js";
 import { childrenOf, type Value, valueAt } from "../manifest/value.js";
 import { code } from "../words.js";
 import type { Fault } from "./answers.js";
+import { shownReason } from "./shown-reason.js";
 import { HOLDS_PLACEHOLDER } from "./special-cases.js";
 
 /** These come from how a cluster is set up, and so say nothing when the cluster is a throwaway. */
@@ -26,8 +28,9 @@ export function weigh(faults: readonly Fault[], manifest: Manifest, circumstance
   if (lacksField && !circumstances.wasAccepted && looksLikePatch(manifest))
     return [gapIn(manifest, "it is incomplete, and seems to be a patch for another object")];
   return faults.map((fault) => {
-    const { path, field } = fault;
-    const reason = manifest.kind === "Secret" ? withoutValues(fault) : shortened(fault.reason);
+    const { path } = fault;
+    const field = manifest.kind === "Secret" && fault.field ? shownSecretField(fault.field) : fault.field;
+    const reason = shownReason(fault.reason, manifest, field);
     if (isAboutPlaceholder(fault, manifest)) return gapIn(manifest, HOLDS_PLACEHOLDER, path);
     const doubt = doubtAbout(fault, manifest, circumstances);
     return !doubt && (circumstances.isThrowaway ? SETUP_DEPENDENT : NEEDS_OTHER_OBJECT).test(fault.reason)
@@ -80,34 +83,4 @@ function sizeOf(value: Value | undefined): number {
 
 function textsIn(value: Value | undefined): string[] {
   return typeof value === "string" ? [value] : childrenOf(value).flatMap(([, child]) => textsIn(child));
-}
-
-/** The server quotes the whole of an immutable value, or a diff of it, which buries the reason. */
-function shortened(reason: string): string {
-  return reason.replace(/^(Invalid value): (?:\w[\w.]*)?[[{][^]{80,}[\]}]: /, "$1: ").replace(/\n[^]*/, "");
-}
-
-const QUOTES_NOTHING = new RegExp(
-  [
-    "field is immutable(?: when `immutable` is set)?",
-    "field not declared in schema",
-    "unknown field",
-    "expected (?:string|map|list|boolean|numeric)",
-    "cannot unmarshal (?:bool|number|string|array|object)",
-    "illegal base64 data",
-    "a valid config key must consist of alphanumeric characters, '-', '_' or '\\.'",
-    "Required value",
-    "must be specified for an update",
-    "the object has been modified",
-    "uid mismatch",
-    "must be nil",
-    "not found",
-    "Too long",
-  ].join("|"),
-);
-
-/** Of what is said about a Secret's content, only fixed words pass. */
-function withoutValues({ field = "", reason }: Fault): string {
-  if (/^\.metadata\.(?:name|labels)\b/.test(field)) return reason;
-  return QUOTES_NOTHING.exec(reason)?.[0] ?? "the value is not valid";
 }

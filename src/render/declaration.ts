@@ -49,7 +49,8 @@ export function embeddedIn(text: Declaration): Declaration[] {
       const header = /^(?:\s*:)?\s*\|[-+\d]*[^\n]*\n/.exec(file.text.slice(keyEnd, end))?.[0];
       if (header === undefined || values.length > 1) return { ...outer, field: undefined };
       const start = keyEnd + header.length;
-      return originIn(new Document(file, start, file.text.slice(start, end)), path);
+      const inner = originIn(new Document(file, start, file.text.slice(start, end)), path);
+      return { ...inner, isSensitive: inner.isSensitive || outer.isSensitive };
     },
   }));
 }

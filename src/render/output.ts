@@ -30,9 +30,12 @@ export function batchesOf(
     manifests: lazy(() =>
       document.objects().map((written, index) => {
         const { body, ...provenance } = explain(written.body, index);
+        // A patch or a values file can set a Secret's field without saying that it is one.
+        const trace: Provenance["trace"] =
+          body.kind === "Secret" ? (path) => ({ ...provenance.trace(path), isSensitive: true }) : provenance.trace;
         return manifestOf(
           body,
-          { ...provenance, unit, home, deployer, text: document.text, isSubject: true },
+          { ...provenance, trace, unit, home, deployer, text: document.text, isSubject: true },
           namespace,
         );
       }),

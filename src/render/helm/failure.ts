@@ -4,7 +4,10 @@ import { isReadable } from "../readable.js";
 import type { RenderError } from "../rendering.js";
 import { type Chart, resolveSource } from "./chart.js";
 
-/** Helm names every template on the way to the fault. The last one, and the cause, say the most. */
+/**
+ * Helm names every template on the way to the fault. The last one, and the cause, say the most.
+ * The result may quote values, so it must pass through `redactStrictly` before it is shown.
+ */
 export function reasonOf({ message }: RenderError): string {
   return message
     .replace(/^[^]*?^Error: /m, "")

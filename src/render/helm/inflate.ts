@@ -2,10 +2,12 @@
 import { posix } from "node:path";
 import { lazy, memoize } from "../../collections.js";
 import { type Origin, originIn } from "../../manifest/origin.js";
+import { redactStrictly } from "../../manifest/redact.js";
 import { type Mapping, type Path, textAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { code, listOf } from "../../words.js";
 import { candidatesIn, obstaclesIn } from "../files.js";
+import { withPlaceOfValue } from "../hidden-value.js";
 import type { Output } from "../output.js";
 import { isReadable } from "../readable.js";
 import { type Obstacle, RenderError } from "../rendering.js";
@@ -15,6 +17,7 @@ import { argumentsFor, capabilitiesOf, helmOf, type Printed, type Release, split
 import { type Copy, copyOf } from "./copy.js";
 import { lacksTemplate, lacksValue, placeOfFailure, reasonOf } from "./failure.js";
 import { filesNeedingHelpers, parentsOfValues } from "./gaps.js";
+import { inputsOfChart } from "./inputs.js";
 import { isEnabled, packageOf } from "./package.js";
 import { traceTemplate } from "./trace.js";
 import { defaultsOf, effectiveValues, unwritten } from "./values.js";
@@ -30,6 +33,7 @@ const preparedIn = memoize((workshop: Workshop) =>
   memoize(async (chart: Chart) => {
     const contents = await packageOf(chart, workshop);
     return {
+      files: contents.contents,
       missing: contents.missing,
       flags: [
         ...(contents.hasArchives ? ["--skip-schema-validation"] : []),
@@ -43,7 +47,7 @@ const preparedIn = memoize((workshop: Workshop) =>
 
 export async function inflate(chart: Chart, release: Release, workshop: Workshop): Promise<Inflated> {
   const helm = helmOf(workshop);
-  const { missing, flags, whole, reduced } = await preparedIn(workshop)(chart);
+  const { files, missing, flags, whole, reduced } = await preparedIn(workshop)(chart);
   const valueLayers = [...defaultsOf(chart), ...release.values];
   const values = effectiveValues(valueLayers);
   const roots = missing.map(({ dependency, prefix }) => [...prefix, dependency.alias]);
@@ -65,7 +69,9 @@ export async function inflate(chart: Chart, release: Release, workshop: Workshop
         ({ dependency }) => lacksTemplate(reason) || (lacksValue(reason) && words.includes(dependency.alias)),
       );
       const blame = lack ? `the dependency ${lack.dependency.name} is missing, so: ` : "";
-      throw new RenderError(blame + reason, "failed", lack?.obstacle.origin ?? place);
+      const shown = redactStrictly(reason, inputsOfChart(files, release));
+      const sources = [...valueLayers.toReversed().map(({ trace }) => trace([]).file), ...(place ? [place.file] : [])];
+      throw new RenderError(blame + withPlaceOfValue(shown, reason, sources), "failed", lack?.obstacle.origin ?? place);
     }
   }
 

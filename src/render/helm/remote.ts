@@ -1,5 +1,6 @@
 import { join, posix } from "node:path";
-import type { Origin } from "../../manifest/origin.js";
+import { asValue, type Origin } from "../../manifest/origin.js";
+import { redactStrictly } from "../../manifest/redact.js";
 import { childrenOf, isSameValue, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { Revision } from "../../source/revision.js";
 import { type Declaration, declarationsIn } from "../declaration.js";
@@ -13,6 +14,7 @@ import { chartsOf } from "./chart.js";
 import { argumentsFor, capabilitiesOf, helmOf, type Release, split } from "./command.js";
 import { reasonOf } from "./failure.js";
 import type { Inflated } from "./inflate.js";
+import { inputsOfChart } from "./inputs.js";
 
 /** The values in the chart's file that `name` names. Nothing if it has no such file. */
 export type PackedValues = (name: Declaration) => Declaration[] | undefined;
@@ -56,7 +58,8 @@ export async function inflateRemote(
   // Helm would fetch any address that the archive's schema refers to.
   const args = [...argumentsFor(release, ["--skip-schema-validation", ...capabilities], workshop), archive];
   const printed = await workshop.run(helm, args).then(split, (error: unknown) => {
-    throw error instanceof RenderError ? new RenderError(reasonOf(error)) : error;
+    if (!(error instanceof RenderError)) throw error;
+    throw new RenderError(redactStrictly(reasonOf(error), inputsOfChart(filesInArchive(bytes), release)));
   });
   const trace = (body: Value, path: Path): Origin => ({
     ...(valueLike(release.values, path, valueAt(body, path)) ?? chosenAt()),
@@ -83,7 +86,7 @@ function valueLike(layers: readonly Declaration[], field: Path, wanted: Value | 
     );
   for (const { value, trace } of layers.toReversed()) {
     const [path, rival] = search(value, []);
-    if (path) return { ...trace(path), isGuess: rival !== undefined };
+    if (path) return { ...asValue(trace(path)), isGuess: rival !== undefined };
   }
   return undefined;
 }

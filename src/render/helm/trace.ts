@@ -116,7 +116,9 @@ function valueBehind(
   const isShiftedList = typeof rest[0] === "number" && childrenOf(valueAt(values, path)).length > 0;
   const whole = traceValue(valueLayers, [...path, ...rest]);
   const origin = (isShiftedList ? undefined : whole) ?? traceValue(valueLayers, path);
-  const isSensitive = subject.body.kind === "Secret" || origin?.isSensitive === true;
+  // The value of an environment variable is a common place for a password, whatever its key among the values.
+  const isVariable = /\bvalue:/.test(file.lineText(file.positionAt(action.start).line));
+  const isSensitive = subject.body.kind === "Secret" || isVariable || origin?.isSensitive === true;
   return (
     origin && {
       origin: { ...origin, isSensitive },

@@ -1,4 +1,4 @@
-import type { Origin } from "../../manifest/origin.js";
+import { asValue, type Origin } from "../../manifest/origin.js";
 import { isMapping, type Mapping, mappingAt, type Path, type Value, valueAt, withValue } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { type Declaration, declarationIn, declarationsIn } from "../declaration.js";
@@ -46,5 +46,6 @@ export function effectiveValues(layers: readonly Declaration[]): Mapping {
 
 /** Where the value in force was written. */
 export function traceValue(layers: readonly Declaration[], path: Path): Origin | undefined {
-  return layers.findLast(({ value }) => valueAt(value, path) !== undefined)?.trace(path);
+  const origin = layers.findLast(({ value }) => valueAt(value, path) !== undefined)?.trace(path);
+  return origin && asValue(origin);
 }

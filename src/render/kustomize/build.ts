@@ -3,6 +3,7 @@ import { join, relative, resolve } from "node:path";
 import { lazy } from "../../collections.js";
 import type { Document } from "../../manifest/document.js";
 import type { Origin } from "../../manifest/origin.js";
+import { redactStrictly } from "../../manifest/redact.js";
 import { childrenOf, type Mapping, textAt } from "../../manifest/value.js";
 import { SourceFile } from "../../source/file.js";
 import { relativePath } from "../../source/folders.js";
@@ -10,14 +11,16 @@ import { code } from "../../words.js";
 import { type Declaration, itemsOf } from "../declaration.js";
 import { candidatesIn } from "../files.js";
 import type { Inflated } from "../helm/inflate.js";
+import { withPlaceOfValue } from "../hidden-value.js";
 import type { Output } from "../output.js";
 import { type Obstacle, RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
 import { entryOf } from "./entry.js";
 import type { Graph, Layer } from "./graph.js";
+import { inputsOfBuild } from "./inputs.js";
 import { explainsAll, originsByName, withoutNote } from "./origins.js";
 import { referencesIn } from "./references.js";
-import type { Staging } from "./staging.js";
+import type { Staged, Staging } from "./staging.js";
 import { traceBuilt } from "./trace.js";
 import { contentsOf } from "./writers.js";
 
@@ -46,7 +49,7 @@ export async function build(root: Layer, staging: Staging, workshop: Workshop): 
     // Every path has been checked to lie in the repository, which is the only limit that Flux sets too.
     const args = [kustomize ? "build" : "kustomize", "--load-restrictor=LoadRestrictionsNone", place];
     const text = await workshop.run(program, args).catch((error: unknown) => {
-      throw error instanceof RenderError ? explained(error, obstacles, [...staged.keys()], staging.graph) : error;
+      throw error instanceof RenderError ? explained(error, obstacles, staged, staging.graph) : error;
     });
     return candidatesIn(SourceFile.fromText("", text));
   };
@@ -85,7 +88,7 @@ export async function build(root: Layer, staging: Staging, workshop: Workshop): 
 function explained(
   error: RenderError,
   obstacles: readonly Obstacle[],
-  layers: readonly Layer[],
+  staged: ReadonlyMap<Layer, Staged>,
   graph: Graph,
 ): RenderError {
   const reason = reasonOf(error);
@@ -93,20 +96,21 @@ function explained(
   const lack = NOT_FOUND.test(reason)
     ? (obstacles.find(({ type }) => type === "failed" || type === "remote") ?? obstacles[0])
     : undefined;
-  return lack && lack.type !== "plugin"
-    ? new RenderError(lack.reason, lack.type, lack.origin, lack.content)
-    : new RenderError(reason, "failed", placeOfFailure(reason, layers, graph));
+  if (lack && lack.type !== "plugin") return new RenderError(lack.reason, lack.type, lack.origin, lack.content);
+  const shown = redactStrictly(reason, inputsOfBuild(staged, graph));
+  const layers = [...staged.keys()];
+  const files = layers.flatMap((layer) => graph.pathsOf(layer)).flatMap((path) => graph.revision.files.get(path) ?? []);
+  return new RenderError(withPlaceOfValue(shown, reason, files), "failed", placeOfFailure(reason, layers, graph));
 }
 
 /** Kustomize wraps a cause in every step that led to it, and may quote a whole object. */
 function reasonOf({ message }: RenderError): string {
-  const reason = message
+  return message
     .replace(/^[^]*?^[Ee]rror: /m, "")
     .replace(/^.*(?:recursed accumulation of path|couldn't make target for path) '[^']*': /s, "")
     .replace(/^(?:accumulating (?:resources|components): |accumulation err='|accumulateDirectory: "?)+/, "")
     .replace(/'?: (?:must build at directory|got file '|evalsymlink failure).*/s, "")
     .replace(/\s+/g, " ");
-  return /Secret|stringData|literal/.test(reason) ? reason.replace(/\s*[{["].*/, " …") : reason;
 }
 
 /** The line that names what the reason is about: the file itself, or the file of a patch that has nothing to patch. */

@@ -80,14 +80,17 @@ export class Staging {
       let content = withoutMergeKeys(owner.value);
       for (const reference of references.toReversed()) {
         const named = partOf(owner, ...reference.at);
+        const shown = shownTarget(reference, named);
         try {
-          const substitute = await this.bring(reference, folder);
+          const substitute = await this.bring(reference, folder, shown);
           if (substitute === undefined) continue;
           substitutes.set(substitute, { named });
           const key = (textAt(named.value) ?? "").slice(0, -reference.target.length);
           content = withValue(content, reference.at, key + relative(place, substitute));
         } catch (error) {
-          const obstacle = obstacleFrom(error, named.trace([]), unit);
+          const origin = named.trace([]);
+          const isSensitive = origin.isSensitive || shown !== reference.target;
+          const obstacle = obstacleFrom(error, { ...origin, isSensitive }, unit);
           if (obstacle.type === "failed" && !isDispensable(reference))
             throw new RenderError(obstacle.reason, "failed", obstacle.origin);
           obstacles.push(obstacle);
@@ -146,7 +149,11 @@ export class Staging {
   }
 
   /** Resolves to the place of a substitute, or to nothing if the reference can stay as it is. */
-  async bring({ target, role }: Pick<Reference, "target" | "role">, folder: string): Promise<string | undefined> {
+  async bring(
+    { target, role }: Pick<Reference, "target" | "role">,
+    folder: string,
+    shown = target,
+  ): Promise<string | undefined> {
     if (isRemote(target)) {
       const stagingFor = (graph: Graph): Staging => new Staging(graph, this.workshop, this.hops + 1);
       return fetchTarget({ target, role }, this.workshop, stagingFor);
@@ -156,10 +163,10 @@ export class Staging {
     if (!file) {
       if (this.graph.layerAt(path)) return undefined;
       // Kustomize takes an inline patch that does not parse for a path.
-      if (isOutside(path)) throw new RenderError(`${target} lies outside the repository`);
+      if (isOutside(path)) throw new RenderError(`${shown} lies outside the repository`);
       if (isInline(target)) return undefined;
       const isFolder = this.graph.revision.filesIn(path).size > 0;
-      throw new RenderError(`${target} ${isFolder ? "has no kustomization" : "is not in the repository"}`);
+      throw new RenderError(`${shown} ${isFolder ? "has no kustomization" : "is not in the repository"}`);
     }
     if (role === "plugin") requireParsable(file);
     // Under its own name, a kustomization that is used as data could be built unchecked.
@@ -169,6 +176,12 @@ export class Staging {
     if (!this.written.has(place)) this.written.add(this.workshop.write(place, bytesOf(file)));
     return undefined;
   }
+}
+
+/** A patch or a literal that stands where a path belongs is taken for a path, and may hold a secret value. */
+function shownTarget({ target, at }: Reference, { value }: Declaration): string {
+  const mayBeLiteral = /^secretGenerator$/i.test(String(at[0])) && value !== target && !/[./]/.test(target);
+  return mayBeLiteral || /[=\n{]|:\s/.test(target) ? "the path on this line" : target;
 }
 
 /** The list entry that holds a reference, or its top-level key. */

@@ -1,5 +1,8 @@
+import { STATUS_CODES } from "node:http";
+import { credentialsIn } from "../../credentials.js";
 import { messageOf } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
+import { redact } from "../../manifest/redact.js";
 import { RenderError } from "../rendering.js";
 import type { WorkshopOptions } from "../workshop.js";
 import { isAllowed, withoutCredentials } from "./permission.js";
@@ -18,7 +21,7 @@ export async function fetchAllowed(address: string, { allowRemote, signal }: Wor
       if (response.ok) return await readBounded(response);
       await response.body?.cancel();
       const location = response.headers.get("location");
-      if (location === null) throw new Error(`${response.status} ${response.statusText}`);
+      if (location === null) throw new Error(`${response.status} ${STATUS_CODES[response.status] ?? ""}`.trim());
       url = new URL(location, url).href;
     }
     throw new Error("too many redirects");
@@ -26,7 +29,7 @@ export async function fetchAllowed(address: string, { allowRemote, signal }: Wor
     signal?.throwIfAborted();
     const cause = timeout.aborted
       ? `it took longer than the limit of ${LIMITS.renderSeconds} seconds`
-      : messageOf((error as Error).cause ?? error).replaceAll(address, withoutCredentials(address));
+      : redact(messageOf((error as Error).cause ?? error), { names: [], values: credentialsIn(address) });
     throw new RenderError(`${withoutCredentials(address)} could not be fetched: ${cause}`);
   }
 }

@@ -1,3 +1,5 @@
+export { withoutCredentials } from "../../credentials.js";
+
 /** Credentials are dropped and dot segments resolved, so that what is compared is what would be called. */
 function canonical(address: string): string | undefined {
   const url = address.replace(/^([\w.-]+@[\w.-]+):(?!\/\/)/, "ssh://$1/");
@@ -18,9 +20,4 @@ export function isAllowed(address: string, prefixes: readonly string[]): boolean
     const prefix = canonical(written)?.replace(/\/$/, "");
     return prefix !== undefined && url.startsWith(prefix) && /^(?:\.git)?(?:\/|$)/.test(url.slice(prefix.length));
   });
-}
-
-/** An address as a report may show it. */
-export function withoutCredentials(address: string): string {
-  return address.replace(/(?<=:\/\/)[^/@]*@/, "").replace(/([?&](?!ref=|version=)[^=&]+=)[^&]*/g, "$1…");
 }

@@ -1,0 +1,35 @@
+// Recognizes credentials outside a Secret: in an address, or by the name of their field.
+import { unescape } from "node:querystring";
+
+/** A password may hold an unescaped "/" or "@", so it ends at the last "@". A port is no password. */
+const USER_AND_PASSWORD = /(?<=:\/\/)(?:[^\s/:@]*:(?!\d+(?:[/?"'`]|\s|$))\S{0,2000}|[^\s/]*)@(?!sha256:)/g;
+const WITHOUT_SCHEME = /(?<![\w.%-])[\w.%-]+:[^\s/:]{1,2000}@(?=[\w-]+\.\w)/g;
+const QUERY = /(?<=[\w/.-])\?(?=[\w%.-]+=)[^\s"'`]*/g;
+
+/** The text with each address as a report may show it. A query's values can be tokens, except for a git ref. */
+export function withoutCredentials(text: string): string {
+  return text
+    .replace(USER_AND_PASSWORD, "")
+    .replace(WITHOUT_SCHEME, "")
+    .replace(QUERY, (query) => query.replace(/([?&](?!ref=|version=)[^=&]+=)[^&]*/g, "$1…"));
+}
+
+/** What `withoutCredentials` removes from an address, whole and in parts, since a server may repeat either. */
+export function credentialsIn(address: string): string[] {
+  const login = address.match(USER_AND_PASSWORD)?.[0].slice(0, -1) ?? "";
+  const tokens = Array.from(address.matchAll(/[?&](?!ref=|version=)[^=&]+=([^&]*)/g), ([, token = ""]) => token);
+  return [login, `${login}:`, login.slice(login.indexOf(":") + 1), ...tokens].flatMap((text) => [text, unescape(text)]);
+}
+
+/** `dbPassword` and `API_TOKEN` match. `secretName` and `automountServiceAccountToken` hold no credential. */
+const CREDENTIAL_NAME =
+  /(?:passw(?:or)?d|passphrase|(?<![a-z])(?:pass|pwd)|secret|(?<!ServiceAccount)token|credentials?|(?:api|access|private|secret|license|encryption)[-_]?key)(?![-_/.]?[a-z])/i;
+
+export function namesCredential(text: string): boolean {
+  return CREDENTIAL_NAME.test(text);
+}
+
+/** Whether a line, or any other piece of text, may show a credential. */
+export function mayShowCredential(text: string): boolean {
+  return namesCredential(text) || withoutCredentials(text) !== text;
+}

@@ -1,0 +1,31 @@
+// Which parts of a build's files Kustomize's messages may repeat.
+import { inputsOfFile, inputsOfObject, inputsOfText, joinInputs } from "../../manifest/inputs.js";
+import type { Inputs } from "../../manifest/redact.js";
+import { textOf } from "../files.js";
+import { isReadable } from "../readable.js";
+import { type Graph, type Layer, pathFrom } from "./graph.js";
+import { isGeneratorInput, referencesIn } from "./references.js";
+import type { Staged } from "./staging.js";
+
+export function inputsOfBuild(staged: ReadonlyMap<Layer, Staged>, graph: Graph): Inputs {
+  return joinInputs(
+    [...staged].flatMap(([layer, { substitutes }]) => {
+      const { folder, declaration } = layer;
+      const generatorFiles = referencesIn(declaration.value).flatMap(({ at, target }) =>
+        isGeneratorInput(at) ? pathFrom(folder, target) : [],
+      );
+      const files = graph.linksOf(layer).files.flatMap((path) => {
+        const file = graph.revision.files.get(path);
+        if (!file || !isReadable(file)) return [];
+        return generatorFiles.includes(path) ? inputsOfText(textOf(file)) : inputsOfFile(file);
+      });
+      const fromCharts = [...substitutes.values()].flatMap(({ outputs = [] }) => outputs);
+      return [
+        { names: [folder], values: [] },
+        inputsOfObject(declaration.value),
+        ...files,
+        ...fromCharts.map(({ document }) => inputsOfObject(document.value)),
+      ];
+    }),
+  );
+}
