@@ -20,9 +20,12 @@ export interface WrittenObject {
 const TOOL_API =
   /^(?:builtin$|skaffold\/|(?:kustomize\.config\.k8s\.io|backstage\.io|kpt\.dev|kind\.x-k8s\.io|eksctl\.io|k3d\.io|deploy\.cloud\.google\.com)\/)/;
 
-/** A Secret, what generates or patches one, and the settings that bring values to a chart or a Flux Kustomization. */
+/** A Secret, even if its kind is misspelt, and what generates or patches one. */
 const SECRET_WORDS =
-  /\bSecret(?:List|Generator)?\b|\b(?:stringData|secretGenerator|literals)\b|path"?: *["']?\/data\b|\b(?:valuesInline|valuesObject|substitute|helm)"?:|\bkind"?: *"?(?:HelmRelease|[Ss]ecrets?)\b/;
+  /\bSecret(?:List|Generator)?\b|\b(?:stringData|secretGenerator|literals)\b|path"?: *["']?\/data\b|\bkind"?: *"?[Ss]ecrets?\b/;
+
+/** The settings that bring values to a chart, or variables to a Flux Kustomization. */
+const VALUES_WORDS = /\b(?:valuesInline|valuesObject|substitute|helm)"?:|\bkind"?: *"?HelmRelease\b/;
 
 /** One YAML document or JSON value in a file. Nothing is parsed until it is asked for. */
 export class Document {
@@ -71,6 +74,11 @@ export class Document {
 
   /** Errs towards yes: it decides whether the text may be quoted. */
   get mayHoldSecrets(): boolean {
+    return this.mayBeSecret || VALUES_WORDS.test(this.text);
+  }
+
+  /** Then no line may be quoted, even where it is known which field the line holds. */
+  get mayBeSecret(): boolean {
     return this.sharesLine || (this.#mentionsSecrets ??= SECRET_WORDS.test(this.text));
   }
 

@@ -45,10 +45,7 @@ export function originIn(document: Document, path: Path): Origin {
     start: offset + start,
     keyEnd: offset + keyEnd,
     end: offset + (isPresent ? end : keyEnd),
-    isSensitive:
-      document.mayHoldSecrets ||
-      mayShowCredential(lineAround(document.file, offset + start)) ||
-      namesCredential(itemNameAt(document, path)),
+    isSensitive: mayShowSecret(document, path, lineAround(document.file, offset + start)),
     field: isPresent ? { document, path } : undefined,
   };
 }
@@ -59,9 +56,19 @@ export function originAt(file: SourceFile, offset: number, isSensitive = false):
   return { file, start: offset, keyEnd: offset, end: offset, isSensitive: isWithheld };
 }
 
+const FLOW_STYLE = /[{[][^\]}]/;
+const VALUES_KEY = /^(?:values|valuesObject|valuesInline|parameters)$/;
+const VALUES_ON_LINE = /\b(?:values|valuesObject|valuesInline|parameters|substitute)"?: *[^\s|>]/;
+
+function mayShowSecret(document: Document, path: Path, line: string): boolean {
+  if (document.mayBeSecret || mayShowCredential(line) || namesCredential(itemNameAt(document, path))) return true;
+  const sharesLineWithValues = path.some((step) => VALUES_KEY.test(String(step))) && FLOW_STYLE.test(line);
+  return (sharesLineWithValues || path.includes("substitute") || VALUES_ON_LINE.test(line)) && document.mayHoldSecrets;
+}
+
 /** For a place among a chart's values. In flow style the line has other values too, and any of them may be secret. */
 export function asValue(origin: Origin): Origin {
-  const isShared = origin.isSensitive || /[{[][^\]}]/.test(lineAround(origin.file, origin.start));
+  const isShared = origin.isSensitive || FLOW_STYLE.test(lineAround(origin.file, origin.start));
   return { ...origin, isSensitive: isShared };
 }
 

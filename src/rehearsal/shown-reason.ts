@@ -7,7 +7,9 @@ import { redact } from "../manifest/redact.js";
 export function shownReason(reason: string, { kind, body }: Manifest, field = ""): string {
   if (kind === "Secret" && !/^\.metadata\.(?:name|labels)\b/.test(field))
     return QUOTES_NOTHING.exec(reason)?.[0] ?? "the value is not valid";
-  return redact(shortened(reason), inputsOfObject(body));
+  const { names, values } = inputsOfObject(body);
+  // A Secret's value stays hidden even if one of its labels has the same text.
+  return redact(shortened(reason), { names: kind === "Secret" ? [] : names, values });
 }
 
 /** The server quotes the whole of an immutable value, or a diff of it, which buries the reason. */
