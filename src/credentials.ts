@@ -4,7 +4,7 @@ import { unescape } from "node:querystring";
 /** A password may hold an unescaped "/" or "@", so it ends at the last "@". A port is no password. */
 const USER_AND_PASSWORD = /(?<=:\/\/)(?:[^\s/:@]*:(?!\d+(?:[/?"'`]|\s|$))\S{0,2000}|[^\s/]*)@(?!sha256:)/g;
 const WITHOUT_SCHEME = /(?<![\w.%-])[\w.%-]+:[^\s/:]{1,2000}@(?=[\w-]+\.\w)/g;
-const QUERY = /(?<=[\w/.-])\?(?=[\w%.-]+=)[^\s"'`]*/g;
+const QUERY = /(?<=[\w/.-])\?(?=[\w%.-]+=)[^\s"'`]{1,2000}/g;
 
 /** The text with each address as a report may show it. A query's values can be tokens, except for a git ref. */
 export function withoutCredentials(text: string): string {

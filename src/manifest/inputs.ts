@@ -3,11 +3,14 @@ import { credentialsIn, namesCredential, withoutCredentials } from "../credentia
 import { SourceFile } from "../source/file.js";
 import { documentsOf } from "./document.js";
 import type { Inputs } from "./redact.js";
-import { childrenOf, isMapping, type Value } from "./value.js";
+import { childrenOf, isMapping, textAt, type Value } from "./value.js";
 
 /** The content of a Secret or a generator, a chart's values, and a deployer's variables. */
 const HOLDS_VALUES =
   /^(?:data|stringData|binaryData|literals|values|valuesInline|valuesObject|parameters|substitute)$/i;
+
+/** Any other field of a Secret may be a misplaced value. */
+const DESCRIBES_SECRET = /^(?:apiVersion|kind|metadata|type)$/;
 
 /** A kustomization has YAML in strings under these keys. */
 const HOLDS_YAML = /^(?:patch|patches|patchesStrategicMerge|generators|transformers)$/i;
@@ -42,6 +45,7 @@ export function inputsOfObject(value: Value, parentKey = ""): Inputs {
     childrenOf(value).flatMap(([key, child]) => {
       if (typeof key === "number") return inputsOfObject(child, parentKey);
       const isValue =
+        (textAt(value, "kind") === "Secret" && parentKey === "" && !DESCRIBES_SECRET.test(key)) ||
         (HOLDS_VALUES.test(key) && !(key === "values" && Array.isArray(child))) ||
         (key === "value" && hasContent) ||
         (typeof child !== "object" && namesCredential(key));

@@ -15,8 +15,8 @@ export const NO_INPUTS: Inputs = { names: [], values: [] };
 
 const HIDDEN = "…";
 
-/** A report shows less than this. The cut comes late, because what follows a value shows where the value ends. */
-const MOST_CHARACTERS = 4000;
+/** Of a long message, this much is kept at each end. The end often has the cause, and shows where a value stops. */
+const KEPT_CHARACTERS = 3000;
 
 /** A shorter value cannot be told from the message's own words. */
 const SHORTEST_VALUE = 4;
@@ -52,18 +52,18 @@ const VALUE_POSITIONS = [
 
 /** For a message that can only repeat a value as it was sent, such as a server's. */
 export function redact(message: string, { names, values }: Inputs = NO_INPUTS): string {
-  const shortened = VALUE_POSITIONS.reduce(
-    (text, position) => text.replace(position, `$1${HIDDEN}`),
-    withoutCredentials(singleLine(message)),
-  );
+  const line = singleLine(message);
   const quoted = [...new Set(values.flatMap(spellingsOf))].filter(
     (value) =>
       value.length >= SHORTEST_VALUE &&
-      shortened.includes(value) &&
+      line.includes(value) &&
       !value.split(" ").every((word) => ERROR_WORDS.has(word)) &&
       !names.some((name) => name.includes(value)),
   );
-  return quoted.sort((a, b) => b.length - a.length).reduce(withoutValue, shortened);
+  const rest = quoted.sort((a, b) => b.length - a.length).reduce(withoutValue, line);
+  const short =
+    rest.length > 2 * KEPT_CHARACTERS ? rest.slice(0, KEPT_CHARACTERS) + HIDDEN + rest.slice(-KEPT_CHARACTERS) : rest;
+  return VALUE_POSITIONS.reduce((text, position) => text.replace(position, `$1${HIDDEN}`), withoutCredentials(short));
 }
 
 /** A line or column, a field of one of Go's types, and Kustomize's name for an object. */
@@ -79,9 +79,7 @@ const CHART_MESSAGE = /(?<=execution error at \([^)]{0,500}\): |error calling (?
  * there only the names are shown.
  */
 export function redactStrictly(message: string, inputs: Inputs = NO_INPUTS): string {
-  const text = redact(message, inputs)
-    .replace(new RegExp(`(?<=^.{${MOST_CHARACTERS}}).+`), HIDDEN)
-    .replace(/\b0x[\da-f]{6,}\b/g, HIDDEN);
+  const text = redact(message, inputs).replace(/\b0x[\da-f]{6,}\b/g, HIDDEN);
   const start = text.search(CHART_MESSAGE);
   const [fromProgram, fromChart] = start < 0 ? [text, ""] : [text.slice(0, start), text.slice(start)];
   const names = new Set(inputs.names.flatMap(wordsOf));
@@ -120,11 +118,16 @@ function spellingsOf(value: string): string[] {
 
 /** Leaves a longer word alone: the value "case" is not what "lowercase" shows. */
 function withoutValue(text: string, value: string): string {
-  return text.split(value).reduce((before, after) => {
-    const isInsideWord =
-      /[a-z]{2}/.test(before.slice(-1) + value.charAt(0)) || /[a-z]{2}/.test(value.slice(-1) + after.charAt(0));
-    return before + (isInsideWord ? value : HIDDEN) + after;
-  });
+  return text
+    .split(value)
+    .map((after, index, parts) => {
+      const before = parts[index - 1];
+      if (before === undefined) return after;
+      const isInsideWord =
+        /[a-z]{2}/.test(before.slice(-1) + value.charAt(0)) || /[a-z]{2}/.test(value.slice(-1) + after.charAt(0));
+      return (isInsideWord ? value : HIDDEN) + after;
+    })
+    .join("");
 }
 
 /** Ignores case and punctuation, which templates often change. */

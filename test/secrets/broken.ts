@@ -234,6 +234,16 @@ export const ORDINARY: Record<string, Broken> = {
     '{{ required "Set db.host, e.g. to pg-0.example.com:5432!" .Values.host }}',
     /Set db\.host, e\.g\. to pg-0\.example\.com:5432!/,
   ),
+  "message-in-helper": chart(
+    '{{ fail (include "demo.check" .) }}',
+    /demo: TLS needs an existing Secret, see --set tls\.name/,
+    "",
+    {
+      "templates/_check.tpl":
+        '{{ define "demo.check" }}demo: TLS needs an existing Secret, see --set tls.name{{ end }}',
+    },
+  ),
+  "no-key": chart('{{ index .Values "s3" "eu-1" }}', /at <index \.Values "s3" "eu-1">/),
   "no-function": chart("{{ b64encode .Values.word }}", /function "b64encode" not defined/),
   "no-helper": chart('{{ include "demo.k8sName" . }}', /no template "demo\.k8sName"/),
   indentation: chart("a\n    b: c", /line 7: mapping values are not allowed in this context/),

@@ -43,7 +43,8 @@ function inputsOfArchive(file: SourceFile, depth: number): Inputs[] {
 
 function inputsOfFile(path: string, file: SourceFile): Inputs {
   const text = textOf(file);
-  if (/(?:^|\/)templates\//.test(path) && /\bSecret\b|\bstringData\b/.test(text)) return inputsOfSecretTemplate(file);
+  if (/(?:^|\/)templates\//.test(path) && /\bkind"?: *"?Secret\b|\bstringData"?:/.test(text))
+    return inputsOfSecretTemplate(file);
   if (/(?:^|\/)(?:templates\/|(?:Chart\.yaml|requirements\.yaml|values\.schema\.json)$)/.test(path))
     return { names: [withoutCredentials(text).replace(/\\[nt]/g, " "), withoutCredentials(text)], values: [] };
   if (/(?:^|\/)(?:crds|ci)\/|\.md$/.test(path)) return NO_INPUTS;
@@ -53,7 +54,8 @@ function inputsOfFile(path: string, file: SourceFile): Inputs {
 }
 
 /** A string that names a template or a key, or is a message, as opposed to a password that is written in the template. */
-const NAME_OR_MESSAGE = /\b(?:include|template|define|required|fail|printf|index|hasKey|get)\b[^"`|]*$/;
+const NAME_OR_MESSAGE =
+  /\b(?:include|template|define|required|fail|printf|hasKey|get)\b[^"`|]*$|\b(?:index|dig) [^|()]*$/;
 
 /** The code may be shown, but not the text around it or a lone word in quotes. */
 function inputsOfSecretTemplate(file: SourceFile): Inputs {
