@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { messageOf, SetupError } from "../errors.js";
 import type { Environment } from "../source/git.js";
+import { redact } from "../manifest/redact.js";
 import { describeResponse } from "./api.js";
 import { findProgram } from "./binaries.js";
 import { DryRunClient } from "./dry-run-client.js";
@@ -40,11 +41,16 @@ export async function openLive(options: TargetOptions): Promise<Cluster> {
     const response = await api.request("GET", "/api").catch((error: unknown) => {
       signal?.throwIfAborted();
       // A credential plugin explains itself only there.
-      throw new SetupError(`${messageOf(error)}\nkubectl's log:\n${proxy.tail}`, { cause: error });
+      throw new SetupError(`${messageOf(error)}\nkubectl's log:\n${redactLog(proxy.tail)}`, { cause: error });
     });
     if (!response.ok) throw new SetupError(`The cluster refuses this user: ${describeResponse(response)}`);
     return { api, isThrowaway: false, hasControllers: true };
   });
+}
+
+/** kubectl quotes a kubeconfig that it cannot parse, and that has a token in it. */
+function redactLog(log: string): string {
+  return log.replace(/\S.*/g, (line) => redact(line));
 }
 
 /** kubectl runs in another folder. */
@@ -66,7 +72,7 @@ async function contextOf(group: ProcessGroup, kubectl: string, selection: string
   const [name, server] = stdout.split("\n");
   if (ok && name && server) return name;
   const isUnset = log.includes("current-context must exist");
-  const cause = ok ? "the context names no server." : isUnset ? "no kubeconfig has a current context." : log;
+  const cause = ok ? "the context names no server." : isUnset ? "no kubeconfig has a current context." : redactLog(log);
   throw new SetupError(`Cannot tell which cluster to ask: ${cause}`);
 }
 

@@ -2,6 +2,7 @@
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import path from "node:path";
 import { cacheFolder } from "../cache.js";
+import { withoutCredentials } from "../credentials.js";
 import { messageOf, SetupError } from "../errors.js";
 import type { Environment } from "../source/git.js";
 import { type ControlPlaneBinaries, findProgram } from "./binaries.js";
@@ -34,7 +35,7 @@ export async function releasedKubernetes(
   const program = (name: string): Promise<string> =>
     cached(path.join(cache, tag, name), options, async ({ folder }) => {
       const url = `${base}/${tag}/bin/linux/${architecture}/${name}`;
-      options.progress(`Downloading ${url}`);
+      options.progress(`Downloading ${withoutCredentials(url)}`);
       await downloadVerified(url, `${url}.sha256`, path.join(folder, name), options.signal);
       return path.join(folder, name);
     });
@@ -55,7 +56,7 @@ export async function releasedEtcd(options: ReleaseOptions): Promise<string> {
     const name = `etcd-${ETCD_TAG}-linux-${architecture}`;
     const url = `${release}/${name}.tar.gz`;
     const archive = path.join(group.folder, "etcd.tar.gz");
-    options.progress(`Downloading ${url}`);
+    options.progress(`Downloading ${withoutCredentials(url)}`);
     await downloadVerified(url, `${release}/SHA256SUMS`, archive, options.signal);
     const { ok, log } = await group.runTool("tar", tar, ["-xzof", archive, `${name}/etcd`]);
     if (!ok) throw new SetupError(`Could not unpack ${url}:\n${log}`);

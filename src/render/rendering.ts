@@ -3,6 +3,7 @@ import type { Config } from "../config/schema.js";
 import type { Deployer, Detected } from "../deployment/deployer.js";
 import type { Unit } from "../deployment/unit.js";
 import type { Origin } from "../manifest/origin.js";
+import { redactStrictly } from "../manifest/redact.js";
 import type { Clues } from "../rules/clues.js";
 import { ancestorsOf } from "../source/folders.js";
 import type { PathMatcher } from "../source/globs.js";
@@ -109,6 +110,14 @@ export class RenderError extends Error {
     readonly content?: string,
   ) {
     super(message);
+  }
+}
+
+/** A program failed. Its own text may quote a secret value, so only `output` has it, and that is never shown. */
+export class ProgramError extends RenderError {
+  constructor(readonly output: string) {
+    // A caller that knows the program's inputs can make a better message.
+    super(redactStrictly(output));
   }
 }
 

@@ -9,7 +9,7 @@ import { LIMITS } from "../limits.js";
 import { excessIn } from "../manifest/document.js";
 import { ProcessGroup } from "../processes/process-group.js";
 import { type Environment, runSync, type SubprocessOptions } from "../processes/subprocess.js";
-import { RenderError } from "./rendering.js";
+import { ProgramError, RenderError } from "./rendering.js";
 
 export interface WorkshopOptions {
   /** The repository's root. */
@@ -67,7 +67,8 @@ export class Workshop {
       if (exceeded === "maxOutput")
         throw new RenderError(`its output is past the limit of ${LIMITS.renderedBytes / 2 ** 20} MiB`);
       if (exceeded) throw new RenderError(`it was stopped at the limit of ${LIMITS.renderSeconds} seconds`);
-      if (!ok) throw new RenderError(this.withoutPlaces(stderr.trim() || `it ${ending}`));
+      if (!ok)
+        throw stderr.trim() ? new ProgramError(this.withoutPlaces(stderr.trim())) : new RenderError(`it ${ending}`);
       const excess = excessIn(stdout);
       if (excess) throw new RenderError(`its output ${excess}`);
       return stdout;

@@ -1,10 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { formatJson } from "../../src/report/json.js";
 import { formatText } from "../../src/report/text.js";
-import { object, shell, useThrowaway, widget, widgets, withContainer } from "../rehearsal/support.js";
-import { lintIn } from "../support/cli.js";
-import { joinDocuments } from "../support/manifests.js";
-import { createFolder } from "../support/repo.js";
+import { object, useThrowaway, widget, widgets, withContainer } from "../rehearsal/support.js";
 import { MARKER, tracesIn } from "./broken.js";
 
 const throwaway = useThrowaway({ controllers: false });
@@ -36,38 +33,10 @@ test("the server's refusals are shown without the values that they quote", async
   expect(answered.find(({ file }) => file === "widget.yaml")?.message).toMatch(/spec\.password.*should match/);
 });
 
-test("an admission policy on the user's cluster is named, without the value that it quotes", async () => {
-  const rule = "{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [secrets, configmaps]}";
-  const policy = joinDocuments(
-    object(
-      "admissionregistration.k8s.io/v1 ValidatingAdmissionPolicy",
-      "{name: strong}",
-      "spec:",
-      `  matchConstraints: {resourceRules: [${rule}], objectSelector: {matchLabels: {checked: "yes"}}}`,
-      `  validations: [{expression: "false", messageExpression: "'too weak: ' + string(object.data.word)"}]`,
-    ),
-    object(
-      "admissionregistration.k8s.io/v1 ValidatingAdmissionPolicyBinding",
-      "{name: strong}",
-      "spec: {policyName: strong, validationActions: [Deny]}",
-    ),
-  );
-  const metadata = '{name: db, labels: {checked: "yes"}}';
-  const files = {
-    "config.yaml": object("v1 ConfigMap", metadata, `data: {word: ${MARKER}}`),
-    "secret.yaml": object("v1 Secret", metadata, `stringData: {word: ${MARKER}}`),
-  };
-  const { server } = throwaway;
-  await shell(
-    server,
-    createFolder({ ...files, "policy.yaml": policy }),
-    `kubectl apply -f policy.yaml
-     while kubectl create --dry-run=server -f secret.yaml; do sleep 0.2; done`,
-  );
-  const report = await lintIn(createFolder(files), { dryRun: { target: "cluster", kubeconfig: server.kubeconfig } });
-  expect(tracesIn(formatText(report, { hasColour: false, width: Infinity }) + formatJson(report))).toEqual([]);
-  expect(report.findings.map(({ message }) => message)).toEqual([
-    expect.stringMatching(/ValidatingAdmissionPolicy 'strong'.*too weak: …/),
-    expect.stringContaining("ValidatingAdmissionPolicy 'strong'"),
-  ]);
+test("a validation rule's own message is shown without the value that it quotes", async () => {
+  const rule = { rule: "false", messageExpression: "'too weak: ' + self.password" };
+  const properties = { password: { type: "string", maxLength: 64 } };
+  const crd = widgets({ type: "object", properties, "x-kubernetes-validations": [rule] });
+  const { findings } = await throwaway.rehearse({ "crd.yaml": crd, "widget.yaml": widget(`password: ${MARKER}`) });
+  expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining("too weak: …")]);
 });

@@ -1,15 +1,15 @@
 // Reads Helm's errors.
 import { type Origin, originAt } from "../../manifest/origin.js";
 import { isReadable } from "../readable.js";
-import type { RenderError } from "../rendering.js";
+import type { ProgramError } from "../rendering.js";
 import { type Chart, resolveSource } from "./chart.js";
 
 /**
  * Helm names every template on the way to the fault. The last one, and the cause, say the most.
  * The result may quote values, so it must pass through `redactStrictly` before it is shown.
  */
-export function reasonOf({ message }: RenderError): string {
-  return message
+export function reasonOf({ output }: ProgramError): string {
+  return output
     .replace(/^[^]*?^Error: /m, "")
     .replace(/\s*Use --debug flag.*/, "")
     .replace(/\s+/g, " ")

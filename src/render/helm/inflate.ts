@@ -10,7 +10,7 @@ import { candidatesIn, obstaclesIn } from "../files.js";
 import { withPlaceOfValue } from "../hidden-value.js";
 import type { Output } from "../output.js";
 import { isReadable } from "../readable.js";
-import { type Obstacle, RenderError } from "../rendering.js";
+import { type Obstacle, ProgramError, RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
 import { type Chart, familyOf, resolveSource } from "./chart.js";
 import { argumentsFor, capabilitiesOf, helmOf, type Printed, type Release, split } from "./command.js";
@@ -58,7 +58,7 @@ export async function inflate(chart: Chart, release: Release, workshop: Workshop
     try {
       return { copy, args, output: await workshop.run(helm, [...args, copy.folder()]) };
     } catch (error) {
-      if (!(error instanceof RenderError)) throw error;
+      if (!(error instanceof ProgramError)) throw error;
       const reason = reasonOf(error);
       if (missing.length > 0 && lacksTemplate(reason) && copy === whole) return attempt(reduced(), parents);
       if (missing.length > 0 && lacksValue(reason) && !parents)

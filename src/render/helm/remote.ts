@@ -7,7 +7,7 @@ import { type Declaration, declarationsIn } from "../declaration.js";
 import type { Output } from "../output.js";
 import { type ChartAddress, fetcherOf } from "../remote/fetcher.js";
 import { isAllowed, withoutCredentials } from "../remote/permission.js";
-import { RenderError } from "../rendering.js";
+import { ProgramError, RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
 import { filesInArchive } from "./archive.js";
 import { chartsOf } from "./chart.js";
@@ -58,7 +58,7 @@ export async function inflateRemote(
   // Helm would fetch any address that the archive's schema refers to.
   const args = [...argumentsFor(release, ["--skip-schema-validation", ...capabilities], workshop), archive];
   const printed = await workshop.run(helm, args).then(split, (error: unknown) => {
-    if (!(error instanceof RenderError)) throw error;
+    if (!(error instanceof ProgramError)) throw error;
     throw new RenderError(redactStrictly(reasonOf(error), inputsOfChart(filesInArchive(bytes), release)));
   });
   const trace = (body: Value, path: Path): Origin => ({

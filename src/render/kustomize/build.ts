@@ -13,7 +13,7 @@ import { candidatesIn } from "../files.js";
 import type { Inflated } from "../helm/inflate.js";
 import { withPlaceOfValue } from "../hidden-value.js";
 import type { Output } from "../output.js";
-import { type Obstacle, RenderError } from "../rendering.js";
+import { type Obstacle, ProgramError, RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
 import { entryOf } from "./entry.js";
 import type { Graph, Layer } from "./graph.js";
@@ -49,7 +49,7 @@ export async function build(root: Layer, staging: Staging, workshop: Workshop): 
     // Every path has been checked to lie in the repository, which is the only limit that Flux sets too.
     const args = [kustomize ? "build" : "kustomize", "--load-restrictor=LoadRestrictionsNone", place];
     const text = await workshop.run(program, args).catch((error: unknown) => {
-      throw error instanceof RenderError ? explained(error, obstacles, staged, staging.graph) : error;
+      throw error instanceof ProgramError ? explained(error, obstacles, staged, staging.graph) : error;
     });
     return candidatesIn(SourceFile.fromText("", text));
   };
@@ -86,7 +86,7 @@ export async function build(root: Layer, staging: Staging, workshop: Workshop): 
 }
 
 function explained(
-  error: RenderError,
+  error: ProgramError,
   obstacles: readonly Obstacle[],
   staged: ReadonlyMap<Layer, Staged>,
   graph: Graph,
@@ -104,8 +104,8 @@ function explained(
 }
 
 /** Kustomize wraps a cause in every step that led to it, and may quote a whole object. */
-function reasonOf({ message }: RenderError): string {
-  return message
+function reasonOf({ output }: ProgramError): string {
+  return output
     .replace(/^[^]*?^[Ee]rror: /m, "")
     .replace(/^.*(?:recursed accumulation of path|couldn't make target for path) '[^']*': /s, "")
     .replace(/^(?:accumulating (?:resources|components): |accumulation err='|accumulateDirectory: "?)+/, "")

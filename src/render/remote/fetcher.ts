@@ -6,12 +6,14 @@ import maxSatisfying from "semver/ranges/max-satisfying.js";
 import validVersion from "semver/functions/valid.js";
 import { cacheFolder } from "../../cache.js";
 import { memoize } from "../../collections.js";
+import { credentialsIn } from "../../credentials.js";
 import { ParseError, parseValue } from "../../manifest/parse.js";
+import { redact } from "../../manifest/redact.js";
 import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import type { Environment } from "../../source/git.js";
 import { Revision } from "../../source/revision.js";
 import { walk } from "../../source/working-tree.js";
-import { RenderError } from "../rendering.js";
+import { ProgramError, RenderError } from "../rendering.js";
 import type { Workshop } from "../workshop.js";
 import { fetchAllowed } from "./http.js";
 import { withoutCredentials } from "./permission.js";
@@ -46,13 +48,14 @@ export class Fetcher {
       GIT_LFS_SKIP_SMUDGE: "1",
     };
     const folder = await this.folderFor([url, ref], /^[\da-f]{40}$/.test(ref), async (target) => {
-      await this.workshop.run(git, ["init", "--quiet", "--template=", target], env);
-      await this.workshop.run(
+      await this.run(url, git, ["init", "--quiet", "--template=", target], env);
+      await this.run(
+        url,
         git,
         ["-C", target, "-c", "http.followRedirects=false", "fetch", "--quiet", "--depth=1", "--", url, ref],
         env,
       );
-      await this.workshop.run(git, ["-C", target, "checkout", "--quiet", "FETCH_HEAD"], env);
+      await this.run(url, git, ["-C", target, "checkout", "--quiet", "FETCH_HEAD"], env);
       rmSync(join(target, ".git"), { recursive: true });
     });
     return this.revisionOf(folder);
@@ -100,7 +103,8 @@ export class Fetcher {
       ...(/^oci:\/\/(?:localhost|127\.0\.0\.1)[:/]/.test(address) ? ["--plain-http"] : []),
     ];
     const env = { HELM_CONFIG_HOME: undefined, ...this.networkSettings() };
-    await this.workshop.run(
+    await this.run(
+      address,
       this.program("helm"),
       ["pull", ...flags, "--", isDigest ? `${address}@${version ?? ""}` : address],
       env,
@@ -127,6 +131,16 @@ export class Fetcher {
     const folder = this.folders.get(name) ?? fetchOnce();
     this.folders.set(name, folder);
     return folder;
+  }
+
+  /** A server may repeat the credentials in `address`, and the program then prints them. */
+  private async run(address: string, ...command: Parameters<Workshop["run"]>): Promise<void> {
+    try {
+      await this.workshop.run(...command);
+    } catch (error) {
+      if (!(error instanceof ProgramError)) throw error;
+      throw new RenderError(redact(error.output, { names: [], values: credentialsIn(address) }));
+    }
   }
 
   private program(name: string): string {
