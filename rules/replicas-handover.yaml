@@ -67,7 +67,8 @@ snippets:
     ```yaml
     ${path.name}: {{ lookup "${target.apiVersion}" "${target.kind}" ${lookup.namespace} ${lookup.name} | dig ${path.quoted} ${lookup.count} }}
     ```
-    This works only where Helm itself talks to the cluster, so not with `helm template` or Argo CD.
+    The namespace and the name must be those of the object's `metadata` in every release. This works only where Helm
+    itself talks to the cluster, so not with `helm template` or Argo CD.
   sharedWithArgo: >
     A client-side Helm upgrade deletes whatever the last release had and this one lacks. The template cannot read the live
     count either, because Argo CD renders it too, without a cluster. Keep `${path.name}` for this release until it is

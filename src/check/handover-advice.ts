@@ -1,4 +1,5 @@
 // Chooses the step that keeps the pods when a manifest stops setting the replica count.
+import { hasKnownNamespace } from "../deployment/destination.js";
 import { helmMethodOf, isReleasedByFlux } from "../deployment/helm-method.js";
 import type { Manifest } from "../deployment/unit.js";
 import { textAt, type Value } from "../manifest/value.js";
@@ -36,7 +37,9 @@ function lookupArguments(manifest: Manifest): { name: string; namespace: string 
     const rendered = textAt(manifest.body, "metadata", key);
     if (!rendered) return undefined;
     const origin = manifest.trace(["metadata", key]);
-    return (origin.file.path === manifest.file ? expressionAt(origin) : undefined) ?? JSON.stringify(rendered);
+    const isGuessed = key === "namespace" && !hasKnownNamespace(manifest);
+    const expression = origin.file.path === manifest.file ? expressionAt(origin) : undefined;
+    return expression ?? (isGuessed ? undefined : JSON.stringify(rendered));
   };
   return { name: argumentFor("name") ?? '""', namespace: argumentFor("namespace") ?? "$.Release.Namespace" };
 }

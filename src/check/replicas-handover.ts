@@ -1,15 +1,22 @@
 import { helmMethodOf } from "../deployment/helm-method.js";
+import type { Manifest } from "../deployment/unit.js";
 import { isServerSide } from "../kubernetes/appliers.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
 import { REPLICAS } from "../kubernetes/workloads.js";
 import { isSamePath, valueAt } from "../manifest/value.js";
 import { code } from "../words.js";
-import type { ChangeCheck } from "./context.js";
+import type { CheckContext } from "./context.js";
 import { HANDOVER, handoverAdvice } from "./handover-advice.js";
 import { kappRebaseAdvice } from "./ignore-snippets.js";
-import { problemAt, wordsFor } from "./problem.js";
+import { type Problem, problemAt, wordsFor } from "./problem.js";
 
-export const checkReplicasHandover: ChangeCheck = (manifest, before, { rules, claimsOn }) => {
+/** `isSeenScaled`: a snapshot shows that something scales the workload, although no manifest says so. */
+export function checkReplicasHandover(
+  manifest: Manifest,
+  before: Manifest | undefined,
+  { rules, claimsOn }: CheckContext,
+  isSeenScaled = false,
+): Problem[] {
   if (!before) return [];
   // A custom kind may keep its count elsewhere.
   const count = claimsOn(manifest).find(({ spec }) => spec.subresource === "scale")?.path ?? REPLICAS;
@@ -26,7 +33,7 @@ export const checkReplicasHandover: ChangeCheck = (manifest, before, { rules, cl
   if (applier === "create" || !(isScaled || builtInTraits(manifest.groupKind)?.scalable)) return [];
   const isAlwaysServerSide = isServerSide(applier) && helmMethodOf(manifest) !== "inherited";
   // From one pod there is nowhere to fall, unless the applier also wipes a count that an autoscaler has raised.
-  if (previous === 1 && (isAlwaysServerSide || !isScaled)) return [];
+  if (previous === 1 && (isAlwaysServerSide || !(isScaled || isSeenScaled))) return [];
   // replace-resets-field tells of the lasting harm there.
   if (isScaled && (applier === "replace" || applier === "update")) return [];
   const rule = rules.get(HANDOVER);
@@ -41,4 +48,4 @@ export const checkReplicasHandover: ChangeCheck = (manifest, before, { rules, cl
           : handoverAdvice(rule, manifest, wordsFor(manifest, count), previous),
     }),
   ];
-};
+}

@@ -19,7 +19,7 @@ const MOST_NAMED = 40;
 const BLOCK = /^```(\w*)\n([^]*?)\n```$/gm;
 
 const SEVERAL =
-  "This line serves deployments that need different steps. Make a change to it only if it suits all of them.";
+  "This line serves deployments that need different steps. Change it only when every one of them is ready for that.";
 const UNKNOWN_RELEASE =
   "Your release's name and namespace are not known here, so check the object's name and add `-n` to each command. " +
   "To have them filled in, set `releaseName` and `namespace` under `charts` in the configuration.";

@@ -10,10 +10,10 @@ import { hasKnownNamespace } from "../deployment/destination.js";
 import { identityOf, type Manifest } from "../deployment/unit.js";
 import { Shape } from "../kubernetes/shape.js";
 import { REPLICAS } from "../kubernetes/workloads.js";
-import { isSamePath, type Path, startsWith } from "../manifest/value.js";
+import { isSamePath, listAt, type Path, startsWith } from "../manifest/value.js";
 import type { SnapshotUse } from "../report/finding.js";
 import { code } from "../words.js";
-import { afterHandover } from "./handover.js";
+import { afterHandover, unseenHandovers } from "./handover.js";
 import { asClientSide, turnsOutClientSide, underClientSide } from "./helm-release.js";
 import { predictLeftBehind } from "./left-behind.js";
 import type { Snapshot } from "./load.js";
@@ -34,7 +34,8 @@ export function consult(snapshot: Snapshot, analysis: Analysis): { verdicts: Ver
     return situation ? resultsIn(situation, analysis) : resultsOf(gapsAround(manifest), []);
   });
   const copies = groupBy(situations.keys(), copyKeyOf);
-  const sharpened = analysis.verdicts.flatMap((verdict) => {
+  const unseen = [...situations.values()].flatMap((situation) => unseenHandovers(situation, analysis));
+  const sharpened = [...analysis.verdicts, ...unseen].flatMap((verdict) => {
     const situation = verdict.problem.manifest && situations.get(verdict.problem.manifest);
     if (!situation) return verdict;
     const { manifest } = situation;
@@ -72,7 +73,10 @@ function spansClusters(copies: readonly Manifest[]): boolean {
   const deployers = copies.flatMap(
     ({ home, deployer: { keys, declaredBy } }) => keys ?? `${home} ${declaredBy?.file ?? ""}`,
   );
-  return new Set(deployers).size > 1;
+  // An ApplicationSet's cluster generator serves whichever clusters Argo CD knows.
+  const servesAllClusters = ({ deployer }: Manifest): boolean =>
+    JSON.stringify(listAt(deployer.declaredBy?.body, "spec", "generators")).includes('"clusters":');
+  return new Set(deployers).size > 1 || copies.some(servesAllClusters);
 }
 
 function situationOf(manifest: Manifest, snapshot: Snapshot, analysis: Analysis): Situation | undefined {

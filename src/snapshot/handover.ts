@@ -1,14 +1,32 @@
 // Whether it is safe to drop a count depends on who owns it, which only a snapshot shows.
+import type { CheckContext } from "../check/context.js";
+import { withDoubts } from "../check/doubts.js";
 import { HANDOVER } from "../check/handover-advice.js";
 import type { Verdict } from "../check/problem.js";
-import { isServerSide } from "../kubernetes/appliers.js";
+import { checkReplicasHandover } from "../check/replicas-handover.js";
+import { APPLIERS, isServerSide } from "../kubernetes/appliers.js";
 import { spell } from "../kubernetes/field-path.js";
 import { isDeployTool } from "../kubernetes/managed-fields.js";
+import { REPLICAS } from "../kubernetes/workloads.js";
 import { valueAt } from "../manifest/value.js";
 import { code } from "../words.js";
 import { liveHelmMethodOf, STAYS_CLIENT_SIDE } from "./helm-release.js";
 import { keepersOf } from "./left-behind.js";
 import type { Situation } from "./standing.js";
+
+/** Dropping `replicas: 1` looks harmless where the autoscaler is not in the repository, but the snapshot shows more pods. */
+export function unseenHandovers({ manifest, before, record }: Situation, context: CheckContext): Verdict[] {
+  const isRaised = record.owners.some(({ fields }) =>
+    fields.some(({ field, mark }) => spell(field) === spell(REPLICAS) && typeof mark === "number" && mark > 1),
+  );
+  // A replace loses the count with or without this change, which is reported as a reset.
+  if (!isRaised || !manifest.isSubject || APPLIERS[manifest.deployer.applier].mode === "put") return [];
+  if (checkReplicasHandover(manifest, before, context).length > 0) return [];
+  return checkReplicasHandover(manifest, before, context, true).map((problem) => ({
+    problem: { ...withDoubts(problem), evidence: "snapshot" },
+    isNew: true,
+  }));
+}
 
 /** `hasOtherClusters`: the line also serves an object of this name in a cluster that the snapshot does not show. */
 export function afterHandover(verdict: Verdict, situation: Situation, hasOtherClusters: boolean): Verdict[] {

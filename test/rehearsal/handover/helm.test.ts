@@ -151,6 +151,18 @@ describe("a snapshot shows the release's method", () => {
     expect(await release.upgradeTwice("helm")).toEqual([7, 7]);
   });
 
+  test.each([
+    ["Helm 3", ["replicas-handover"], 1],
+    ["Helm 4", [], 7],
+  ])("a count of 1 that an unknown autoscaler raised, as %s installed it", async (installer, rules, count) => {
+    const alone = { ...chart("replicas: 1"), "chart/templates/hpa.yaml": "" };
+    const release = await install(helmOf(installer), alone, { scaledTo: 7 });
+    const { dropped } = await judge({ ...(await withSnapshot(release)), ...alone });
+    expect(dropped.map(({ rule }) => rule)).toEqual(rules);
+    release.folder.write(DROP);
+    expect(await release.upgradeTwice("helm")).toEqual([count, count]);
+  });
+
   test("a release that went back to client-side is not safe, although Helm's Apply entry remains", async () => {
     const release = await install("helm", files);
     await release.upgradeTwice(helm3());

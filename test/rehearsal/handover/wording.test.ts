@@ -162,6 +162,24 @@ describe("for a line of a base", () => {
     expect(findings.map(({ fix, help }) => [fix.isSafe, patched(help)])).toEqual([[isSafe, steps]]);
   });
 
+  test("a snapshot does not speak for all the clusters of an ApplicationSet", async () => {
+    const set = object(
+      "argoproj.io/v1alpha1 ApplicationSet",
+      "{name: web, namespace: argocd}",
+      "spec:",
+      "  generators: [{clusters: {}}]",
+      "  template:",
+      "    metadata: {name: '{{name}}-web'}",
+      "    spec:",
+      "      source: {repoURL: https://example.com/shop.git, path: overlay-0}",
+      "      destination: {server: '{{server}}'}",
+      "      syncPolicy: {syncOptions: [ServerSideApply=true]}",
+    );
+    const folder = createFolder({ ...repository(shops(1)), "set.yaml": set, "live.json": scaled("shop-0") });
+    const { findings } = await lintIn(folder, { snapshot: "live.json" });
+    expect(findings).toMatchObject([{ applier: "argocd-ssa", fix: { isSafe: false } }]);
+  });
+
   test("Flagger's precondition survives a snapshot, and advice to patch one overlay", async () => {
     const canary = object(
       "flagger.app/v1beta1 Canary",
