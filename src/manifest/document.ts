@@ -35,6 +35,7 @@ export class Document {
   #excerpt: Excerpt | undefined;
   #tree: SyntaxTree | undefined;
   #mentionsSecrets: boolean | undefined;
+  #mentionsValues: boolean | undefined;
 
   constructor(
     readonly file: SourceFile,
@@ -74,7 +75,7 @@ export class Document {
 
   /** Errs towards yes: it decides whether the text may be quoted. */
   get mayHoldSecrets(): boolean {
-    return this.mayBeSecret || VALUES_WORDS.test(this.text);
+    return this.mayBeSecret || (this.#mentionsValues ??= VALUES_WORDS.test(this.text));
   }
 
   /** Then no line may be quoted, even where it is known which field the line holds. */
