@@ -26,7 +26,9 @@ claims:
     manager: pod_nanny
     says: addon-resizer sets the resources of the container ${code(item.name)} in ${title}.
 
-advice: Delete this container's `resources`. Its pods then start without any, until addon-resizer has set them.
+advice: >
+  Delete this container's `resources`. This assumes that addon-resizer is running: on a first install, the pods start
+  without any until it has set them.
 fix: {safeWhen: "false"}
 
 examples:

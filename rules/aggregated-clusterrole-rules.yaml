@@ -20,6 +20,9 @@ claims:
     says: Kubernetes fills in the rules of ${title} from the roles that its `aggregationRule` selects.
     harm: Until the controller fills them in again, the role grants none of those permissions.
 
+snippets:
+  ifDeleted: >
+    Otherwise the role grants nothing until Kubernetes has filled it in again.
 advice: >
   Delete the `rules` key${value == null || size(value) == 0 ? "; even an empty one claims the field" :
   ". First move the permissions that you need into a ClusterRole of their own, with a label that the

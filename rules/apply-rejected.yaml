@@ -10,7 +10,10 @@ evidence:
 messages:
   default: "The ${deploy} of ${title} is refused by ${server}${where}: ${reason}."
 
-advice: Correct the field. If it cannot be changed on a live object, give the object a new name, or delete it before the deploy.
+advice: >
+  Correct the field. If it cannot be changed on a live object, undo the edit, or deploy a new object under a new name
+  beside the old one. Delete the old one only when you know what goes with it: a claim's data, a Secret's generated keys,
+  or all that a namespace, a CRD or a custom resource holds.
 
 examples:
   wrong:

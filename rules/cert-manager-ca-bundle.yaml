@@ -42,8 +42,17 @@ claims:
     target: [CustomResourceDefinition.apiextensions.k8s.io]
     field: .spec.conversion.webhook.clientConfig.caBundle
 
-advice: Delete the `caBundle` line. The field is optional, and even a placeholder or an empty string claims it.
-fix: {}
+snippets:
+  ifDeleted: >
+    Otherwise the API server cannot call the service until the bundle is back, which assumes that cert-manager's
+    injector is running and writes it again.
+advice: >
+  Delete the `caBundle` line. ${decode(value).contains("-----BEGIN CERTIFICATE-----") ?
+  "This one is a real certificate, which the deploy may remove, so this assumes that cert-manager's injector is running and writes its own." :
+  "The field is optional, and even a placeholder or an empty string claims it."}
+fix:
+  # If the controller never had cause to change a real bundle, the deployer is its only owner, and any deploy deletes it.
+  safeWhen: '!decode(value).contains("-----BEGIN CERTIFICATE-----")'
 
 examples:
   wrong:

@@ -26,6 +26,10 @@ claims:
     manager: cert-manager-certificates-issuing
     says: cert-manager writes the certificate of ${sourceTitle} into ${title}.
 
+snippets:
+  ifDeleted: >
+    Otherwise cert-manager finds the Secret empty and asks for a new certificate, which counts against the issuer's
+    limits.
 advice: >
   Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}.
   The object can stay, with no data.

@@ -16,7 +16,9 @@ faults:
       then on every ${deploy} is refused.
 
 advice: Delete the line if a controller injects the bundle, and otherwise put the real CA in.
-fix: {}
+fix:
+  # With no injector, deleting the line leaves the API server with no way to trust the webhook.
+  safeWhen: annotations.exists(name, name.startsWith("cert-manager.io/inject-") || name.endsWith("/inject-cabundle"))
 
 examples:
   wrong:

@@ -16,7 +16,9 @@ claims:
     manager: eks
     says: If it is a managed add-on, EKS sets the image of ${title}.
 
-advice: Configure it through the add-on, or remove the add-on while preserving its objects.
+advice: >
+  Configure it through the add-on, and turn off pruning for this object before you stop deploying it. Or remove the
+  add-on, and tell EKS to preserve its objects. Deleting them takes DNS or networking from the whole cluster.
 
 examples:
   wrong:

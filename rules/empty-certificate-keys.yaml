@@ -18,6 +18,9 @@ claims:
     # A lone empty `ca.crt` beside a real certificate is how some charts say that there is none.
     unless: key == "ca.crt" && object.data["tls.crt"] != ""
 
+snippets:
+  ifDeleted: >
+    Otherwise the certificate is lost, and whatever wrote it may not write it again.
 advice: Delete the key. The object can stay, with no data.
 fix: {}
 

@@ -21,6 +21,8 @@ faults:
     under: [kubectl-ssa, helm4, kubectl-ssa-force, flux, argocd-ssa, kubectl-client, argocd, helm3, replace, update]
     says: ${title} has a `uid`, so the ${deploy} fails wherever the object is new or has been recreated.
 
+snippets:
+  ifDeleted: Otherwise the server refuses the upgrade, as this kind cannot be updated without a version.
 advice: Delete the field.
 fix: {}
 
@@ -44,6 +46,14 @@ examples:
         metadata:
           name: web
           uid: 3f6c1d1e-52b1-4c0b-9f43-0d4f4a6f1a11
+    - about: This kind also refuses the client-side patch that takes the version away.
+      manifests: |
+        apiVersion: policy/v1
+        kind: PodDisruptionBudget
+        metadata:
+          name: web
+          resourceVersion: "48213"
+        spec: {minAvailable: 1, selector: {matchLabels: {app: web}}}
   right:
     - manifests: |
         apiVersion: v1

@@ -32,6 +32,9 @@ claims:
     manager: '${size(source.metadata.name) > 27 ? "" : "externalsecrets.external-secrets.io/" + source.metadata.name}'
     says: '${sourceTitle} writes ${variables.merges == true ? "this key" : "all the data"} of ${title}.'
 
+snippets:
+  ifDeleted: >
+    Otherwise the key is missing for a while, and its return assumes that External Secrets can reach the store.
 advice: >
   Delete the key${variables.isProduced == true ? "" :
   " if nothing depends on it, or set `creationPolicy: Merge` on the ExternalSecret's target to keep it"}.

@@ -18,11 +18,12 @@ snippets:
     ```sh
     ${command}
     ```
+    Use the flags and values of your usual deploy. This assumes that no other field conflicts, as forcing takes them all.
     Otherwise put the live value in the manifest, or delete the field. Do not leave forcing on.
 
 advice: >
   If ${manager} is a controller, leave the field to it: delete it from the manifest. Forcing would only start a fight.
-  If it is a tool that you no longer use, force one deploy to take the field back.
+  If it is a tool that you no longer use, force one deploy, which takes back this field and any other that conflicts.
 
 examples:
   wrong:

@@ -14,7 +14,7 @@ messages:
 snippets:
   takeBack: >
     After the deploy, remove it with `kubectl edit ${target.resource}${target.namespaceFlag}`, in each cluster. That ends
-    every manager's claim on it.
+    every manager's claim on it, and assumes that ${manager} no longer deploys it.
 
 advice: If ${manager} is meant to keep it, there is nothing to do. Otherwise stop it from writing the field, and remove it by hand.
 

@@ -71,8 +71,8 @@ claims:
     fix: {}
 
 advice: >
-  Describe the Service under `service` in the Canary. Make sure that your deployer will not prune the Service, and then
-  stop deploying it.
+  Describe the Service under `service` in the Canary, and stop deploying it. First turn off pruning for it, in a deploy
+  of its own, or your deployer deletes the live Service. This assumes that Flagger is running and keeps the Service.
 
 examples:
   wrong:

@@ -13,7 +13,7 @@ faults:
     under: [kubectl-ssa, helm4, kubectl-ssa-force, flux, argocd-ssa, kubectl-client, argocd, helm3]
     says: This ${object.kind} has `generateName` and no name, and ${applier} needs one. Every ${deploy} fails.
 
-advice: Give it a `name`. For a new object on each deploy, make it a hook of your deployer, or use `kubectl create`.
+advice: Give it a `name`. For a new object on each deploy, make it a hook of your deployer, or deploy it with `kubectl create`.
 
 examples:
   wrong:

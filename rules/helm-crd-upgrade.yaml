@@ -19,7 +19,8 @@ snippets:
     kubectl apply --server-side --force-conflicts -f ${file}
     ```
     Forcing is right in this one case: `helm` owns the field only because it created the CRD, and no upgrade writes it
-    again, so there is nobody to fight.
+    again. This assumes that the new schema keeps the fields that existing objects use, as the server drops the others.
+    ${object.?spec.?conversion.?webhook.?clientConfig.?caBundle.hasValue() ? "If a controller injects the `caBundle`, delete that line first, or the command overwrites the live bundle." : ""}
 
 advice: |
   Apply the CRD before the upgrade, in each cluster, and say so in the chart's upgrade notes:

@@ -132,16 +132,32 @@ faults:
 messages:
   default: This change edits ${field} of ${title}, which its CRD makes immutable. The ${deploy} fails wherever the object exists.
 
+snippets:
+  StatefulSet: |
+    Undo the edit, or delete the StatefulSet without its pods and claims just before the deploy, with any automatic sync paused:
+    ```sh
+    kubectl delete ${target.resource}${target.namespaceFlag} --cascade=orphan
+    ```
+    Existing claims keep their size, and a new selector must match the old pods. Set `replicas` to the live count for that
+    deploy, or the new StatefulSet removes the pods above its own.
 advice: >
   ${path.name == "versions" ?
   "Keep the version until its objects are stored in another one and it is gone from `status.storedVersions`." :
-  object.kind in ["PersistentVolumeClaim", "PersistentVolume", "CustomResourceDefinition"] ?
-  "Undo the edit, or move to a new object with a new name. Do not delete this one to get past the error: its data goes with it." :
-  object.kind == "StatefulSet" ?
-  "Undo the edit, or delete the StatefulSet with `--cascade=orphan` just before the deploy, which keeps its pods and their claims. Existing claims keep their size, and a new selector must match the old pods." :
+  object.kind == "CustomResourceDefinition" ?
+  "Undo the edit, or define a new kind beside this one. Do not delete the CRD to get past the error: all its objects go with it." :
+  object.kind in ["PersistentVolumeClaim", "PersistentVolume"] ?
+  "Undo the edit, or deploy it under a new name beside the old one, and copy the data. Keep the old one in the manifests until then: if it is deleted or pruned, its data goes with it." :
   object.kind in ["Deployment", "ReplicaSet", "DaemonSet", "Service"] ?
-  "Undo the edit, or deploy it under a new name beside the old one and remove that afterwards. Deleting it first means downtime." :
-  "Give the object a new name, delete it just before the deploy, or have your deployer recreate it."}
+  "Undo the edit, or deploy it under a new name beside the old one, and remove that in a later deploy. Deleting it first means downtime." :
+  object.kind in ["RoleBinding", "ClusterRoleBinding"] ?
+  "Deploy it under a new name beside the old one, and remove that in a later deploy. Deleting it first takes the access away, which may be your deployer's own." :
+  object.kind in ["Secret", "ConfigMap"] ?
+  "Deploy it under a new name beside the old one, and remove that once nothing uses it. Deleting it loses any keys that only the cluster has." :
+  object.kind in ["Job", "Pod"] ?
+  "Give it a new name, or have your deployer recreate it. Either way it runs again, and the old one is stopped if it is deleted or pruned." :
+  object.kind in ["StorageClass", "PriorityClass", "RuntimeClass", "IngressClass"] ?
+  "Give it a new name, or delete it just before the deploy. Existing volumes and pods stay, but nothing new can use the class while it is gone." :
+  "Undo the edit, or deploy it under a new name beside the old one. Before you remove that, find out what its controller deletes with it."}
 
 examples:
   wrong:
@@ -215,12 +231,12 @@ examples:
         apiVersion: rbac.authorization.k8s.io/v1
         kind: RoleBinding
         metadata: {name: web}
-        roleRef: {kind: Role, name: reader}
+        roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reader}
       manifests: |
         apiVersion: rbac.authorization.k8s.io/v1
         kind: RoleBinding
         metadata: {name: web}
-        roleRef: {kind: Role, name: writer}
+        roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: writer}
     - before: |
         apiVersion: v1
         kind: Service

@@ -56,7 +56,8 @@ claims:
     patchMerges: variables.hasSameLabels && !has(value.matchExpressions)
     says: The server of a binding webhook replaces the object selector of ${title} with its namespace selector.
     advice: >
-      Delete `objectSelector`. To leave a workload out, label it `bindings.knative.dev/exclude: "true"`.
+      Delete `objectSelector`, which assumes that the webhook's server is running and writes its own. To leave a
+      workload out, label it `bindings.knative.dev/exclude: "true"`.
 
 advice: >
   Make this the first of its `matchExpressions`, and the only one for a `knative.dev` key:

@@ -54,10 +54,10 @@ claims:
     kapp: null
 
 advice: >
-  Delete ${field}. The server writes it when it starts, and again when the object changes, so let it be running when you
-  deploy.
+  Delete ${field}. This assumes that the webhook's server is running when you deploy: it writes the field when it
+  starts, and again when the object changes.
 fix:
-  safeWhen: value == null || type(value) == string || size(value) == 0
+  safeWhen: value == null || size(value) == 0 || (type(value) == string && !decode(value).contains("-----BEGIN CERTIFICATE-----"))
 
 examples:
   wrong:

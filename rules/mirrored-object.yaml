@@ -54,6 +54,9 @@ claims:
     field: .imagePullSecrets
     writes: '[{"name": "copied"}]'
 
+snippets:
+  ifDeleted: >
+    Otherwise the copy is empty, and may stay so until its original changes.
 advice: >
   Delete it${value == null || size(value) == 0 ? "" : ", once the original has all that you need"}, and leave the object
   empty.

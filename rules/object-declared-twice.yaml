@@ -12,7 +12,9 @@ messages:
   default: ${title} is declared twice, with different content. If both are deployed, each overwrites the other.
   alternatives: ${title} has ${times} declarations, in files that seem to be alternatives. Deploy only one of them.
 
-advice: Keep one, or rename one. If they are alternatives, put them in folders of their own.
+advice: >
+  Keep one, or rename one. If they are alternatives, put them in folders of their own. If two deployers have it, first
+  turn off pruning for it in the one that gives it up, which would otherwise delete the live object.
 
 examples:
   wrong:

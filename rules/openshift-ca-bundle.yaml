@@ -48,8 +48,16 @@ claims:
     when: labels["config.openshift.io/inject-trusted-cabundle"] == "true"
     says: OpenShift injects the cluster's trusted CAs into ${title}, as its label asks.
 
-advice: Delete ${field}. Even a placeholder or an empty string claims it.
-fix: {}
+snippets:
+  ifDeleted: >
+    Otherwise the bundle is missing for a while, and its return assumes that OpenShift injects it again.
+advice: >
+  Delete ${field}. ${(code(value) + decode(value)).contains("-----BEGIN CERTIFICATE-----") ?
+  "This one is a real certificate, which the deploy may remove, so this assumes that OpenShift writes its own." :
+  "Even a placeholder or an empty string claims it."}
+fix:
+  # If the controller never had cause to change a real bundle, the deployer is its only owner, and any deploy deletes it.
+  safeWhen: '!(code(value) + decode(value)).contains("-----BEGIN CERTIFICATE-----")'
 
 examples:
   wrong:

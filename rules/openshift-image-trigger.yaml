@@ -31,7 +31,9 @@ claims:
         trigger.imageChangeParams.automatic == true && item.name in trigger.imageChangeParams.containerNames)
     says: An image trigger sets the image of the container ${code(item.name)} in ${title}.
 
-advice: Drop the trigger and pin the image here, or have your deployer ignore the field.
+advice: >
+  Drop the trigger and pin the image here, or have your deployer ignore the field. Pin the image that is live: any other
+  is rolled out, and conflicts with the trigger's last write under server-side apply.
 
 examples:
   wrong:

@@ -36,7 +36,9 @@ faults:
       unless the values agree.
     doubt: {says: The live value cannot be seen from here.}
 
-advice: Copy the live value, or force one deploy. Pods that run under the old range must then be restarted.
+advice: >
+  Copy the live value, which differs from cluster to cluster. Forcing a new range means restarting the pods that run under
+  the old one, and assumes that they can still use the files in their volumes.
 
 examples:
   wrong:

@@ -69,6 +69,9 @@ claims:
     when: object.metadata.name.endsWith("webhook-certs") && object.metadata.namespace.matches("^(knative|tekton)-")
     says: The webhook's own server rotates the certificate in ${title}.
 
+snippets:
+  ifDeleted: >
+    Otherwise the certificate is lost, and the webhook is down until its operator has made a new one.
 advice: >
   Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}.
   The object can stay, with no data.

@@ -11,8 +11,14 @@ evidence:
 messages:
   default: ${field} of ${title} has two entries with ${key}, which ${applier} refuses. Every ${deploy} fails.
 
-advice: >
-  ${isCopy ? "Delete this copy." : "Keep one of the two, or give them different keys. Of two environment variables, the later one is in force."}
+snippets:
+  keepOne: >
+    ${isCopy ? "Delete this copy." : "Keep one of the two, or give them different keys. Of two environment variables, the later one is in force."}
+advice: ${snippets.keepOne}${step}
+adviceFor:
+  kubectl-ssa: >
+    ${snippets.keepOne} If a client-side apply or a replace put both on the live object, the next deploy conflicts on them: run that one
+    with `--force-conflicts`.
 
 examples:
   wrong:
@@ -46,6 +52,23 @@ examples:
                   ports:
                     - {name: http, containerPort: 80}
                     - {name: metrics, containerPort: 80, protocol: TCP}
+    - about: A plain copy is refused too.
+      manifests: |
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              containers:
+                - name: main
+                  image: example.com/web:1
+                  env:
+                    - {name: MODE, value: fast}
+                    - {name: LEVEL, value: info}
+                    - {name: MODE, value: fast}
   right:
     - manifests: |
         apiVersion: apps/v1

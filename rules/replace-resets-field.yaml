@@ -11,12 +11,14 @@ messages:
   default: This manifest leaves ${field} out, but ${applier} sends the whole object, so the field is reset on every ${deploy}.
 
 advice: |
-  Move to server-side apply, and leave ${field} out of the manifest:
+  Move to server-side apply. If the manifest sets ${field}, first check it with `--applier kubectl-ssa`, which says
+  whether it can be deleted, and how.
   ```text
   kubectl    kubectl apply --server-side -f FILE
   fabric8    client.resource(object).fieldManager("my-deployer").serverSideApply()
   client-go  dynamicClient.Resource(gvr).Namespace(ns).Apply(ctx, name, object, metav1.ApplyOptions{FieldManager: "my-deployer"})
   ```
+  The old manager still owns the fields that it wrote, so the first deploy that changes one must force conflicts.
 
 examples:
   wrong:

@@ -48,8 +48,8 @@ claims:
     manager: rollouts-controller
     says: ${sourceTitle} writes this action of ${title}.
     advice: >
-      Delete the annotation. The load balancer has no such action until the Rollout has written it again, so do it when
-      a short gap does no harm.
+      Delete the annotation. If the Rollout has not changed it yet, the deploy removes the action from the load balancer.
+      This assumes that the Rollout then writes it again, so do it when a short gap does no harm.
     fix: {safeWhen: "false"}
 
 advice: >

@@ -37,8 +37,9 @@ claims:
         sealed values never arrive.
     advice: >
       Stop deploying this Secret, without pruning it, and annotate the live one with
-      `sealedsecrets.bitnami.com/managed: "true"`. To keep other keys here, annotate it with
-      `sealedsecrets.bitnami.com/patch: "true"` instead, and delete only the sealed ones.
+      `sealedsecrets.bitnami.com/managed: "true"`. The controller then deletes every key that is not sealed. To keep such
+      keys, annotate it with `sealedsecrets.bitnami.com/patch: "true"` instead, and delete only the sealed ones. It acts
+      on either when the SealedSecret next changes, or when it restarts.
   - &label
     <<: *unsealing
     field: .metadata.labels[*]
@@ -59,6 +60,9 @@ claims:
       when: variables.annotation == null
       says: It deletes what the SealedSecret's `template` lacks, so the apply may pass, but this never lasts.
 
+snippets:
+  ifDeleted: >
+    Otherwise the key is missing until the SealedSecret changes or its controller restarts.
 advice: >
   Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}.
   The object can stay, with no data.

@@ -19,7 +19,9 @@ claims:
     manager: kube-controller-manager
     says: Kubernetes writes the addresses of ${title} from the pods that ${sourceTitle} selects.
 
-advice: Delete the Service's selector to use these addresses, or stop deploying the Endpoints to use the pods.
+advice: >
+  To use the pods, stop deploying the Endpoints. To use these addresses, delete the Service's selector, which moves its
+  traffic off the pods. Kubernetes then still owns the addresses, so a server-side apply must be forced once.
 
 examples:
   wrong:

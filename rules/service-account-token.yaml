@@ -20,6 +20,9 @@ claims:
     manager: kube-controller-manager
     says: Kubernetes fills in this key of ${title}.
 
+snippets:
+  ifDeleted: >
+    Otherwise Kubernetes issues a new token, and every copy of the old one stops working.
 advice: >
   Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}.
   The object can stay, with no data.

@@ -35,11 +35,13 @@ faults:
     says: *says
 
 advice: |
-  First deploy a change that only adds `rollingUpdate: {}`, which takes ownership of the block, and then this one. Or
-  switch the live object just before the deploy, in each cluster:
+  Switch the live object just before the deploy, in each cluster, with any automatic sync paused:
   ```sh
   kubectl patch ${target.resource}${target.namespaceFlag} --type=merge -p '{${path.open}"${value}","rollingUpdate":null${path.close}}'
   ```
+  `kubectl-patch` then owns the type too, so a server-side apply that switches it back must be forced once.
+  Or first deploy a change that only adds `rollingUpdate: {}`, which takes ownership of the block, and then this one. That
+  works only if the same applier created the object.
 
 examples:
   wrong:

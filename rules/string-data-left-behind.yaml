@@ -18,7 +18,8 @@ faults:
     says: This change drops ${code(key)} from the `stringData` of ${title}, but the live Secret keeps it.
 
 advice: |
-  After the deploy, remove it in each cluster. Keys under `data` do not have this problem.
+  If a controller now writes this key, leave it. Otherwise remove it after the deploy, in each cluster. Its value is then
+  gone for good, so this assumes that nothing reads it any more. Keys under `data` do not have this problem.
   ```sh
   kubectl patch ${target.resource}${target.namespaceFlag} --type=merge -p '{${path.open}null${path.close}}'
   ```

@@ -41,8 +41,8 @@ faults:
     doubt: {says: *coOwned}
 
 advice: >
-  ${has(value.name) ? "Give the volume a new name, here and in its mounts, so that the two sources never meet." :
-  "If the deploy is refused, remove the old handler from the live object with `kubectl edit`, putting the new one in its place."}
+  ${has(value.name) ? "Give the volume a new name, here and in its mounts, so that the two sources never meet. If another manager owns the old volume too, that one stays, unused." :
+  "If the deploy is refused, remove the old handler from the live object with `kubectl edit`, putting the new one in its place. That restarts the pods, and assumes that the live image already answers the new handler."}
 
 examples:
   wrong:

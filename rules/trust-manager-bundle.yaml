@@ -34,6 +34,9 @@ claims:
     keys: '["jks", "pkcs12"].map(format, source.spec.target.?additionalFormats[?format].?key.orValue(""))'
     onlyIfSet: true
 
+snippets:
+  ifDeleted: >
+    Otherwise the bundle is missing for a while, and its return assumes that trust-manager is running.
 advice: >
   Delete the key${value == null || value == "" ? "" : ", once nothing depends on this value"}.
   The object can stay, with no data.

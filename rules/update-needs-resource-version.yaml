@@ -14,7 +14,7 @@ messages:
 
 advice: >
   Use server-side apply, which needs no version, or read the live object and copy its `resourceVersion` just before the
-  update, as `kubectl replace` does. Do not commit a version: it is stale after the next write.
+  update, which then overwrites what others have written. Do not commit a version: it is stale after the next write.
 
 examples:
   wrong:

@@ -23,6 +23,9 @@ claims:
     kapp: null
     harm: That unbinds the volume for a moment.
 
+snippets:
+  ifDeleted: >
+    Otherwise the server refuses the upgrade of a bound claim, and a volume is unbound for a moment.
 advice: Delete the line. Even an empty value claims the field.
 fix: {}
 

@@ -55,10 +55,14 @@ claims:
       The Job turns ${field} off and writes a CA bundle.
       The server refuses the two together on the next ${deploy}.
 
-advice: Delete ${field}, and leave it to the Job.
+snippets:
+  ifDeleted: >
+    Otherwise the API server cannot call the service until the bundle is back, which assumes that the Job runs after
+    every upgrade.
+advice: Delete ${field}, and leave it to the Job. This assumes that the Job runs after every ${deploy}.
 fix:
-  # Until the Job has run, the API service depends on skipping the check.
-  safeWhen: value != true
+  # Until the Job has run, the API service depends on skipping the check, or on a real bundle.
+  safeWhen: value != true && !decode(value).contains("-----BEGIN CERTIFICATE-----")
 
 examples:
   wrong:

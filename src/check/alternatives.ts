@@ -4,7 +4,7 @@ import type { Origin } from "../manifest/origin.js";
 import { mappingAt } from "../manifest/value.js";
 import { guardAgainst } from "../render/helm/guard.js";
 import { code, codeBlock } from "../words.js";
-import { ignoreAdvice, removalPatch } from "./ignore-snippets.js";
+import { ignoreAdvice, postRendererAdvice, removalPatch } from "./ignore-snippets.js";
 import type { Problem } from "./problem.js";
 
 /** Where deleting the line is not the fix after all: another unit needs it, or it is not a line that can go. */
@@ -21,7 +21,8 @@ export function adviceInsteadOfDeleting(
   const type = isHelmRelease(deployer) ? "helm" : unit.type;
   const sharesKustomization = (origin.users?.() ?? []).filter((id) => id.startsWith(`${manifest.home} #`)).length > 1;
   const canPatch = type === "kustomize" && !sharesKustomization;
-  const setting = origin.isForeign || (isNeeded && !canPatch) ? ignoreAdvice(manifest, path) : undefined;
+  const settingFor = isHelmRelease(deployer) ? postRendererAdvice : ignoreAdvice;
+  const setting = origin.isForeign || (isNeeded && !canPatch) ? settingFor(manifest, path) : undefined;
   if (setting) {
     const advice = `${origin.isForeign ? "The field is set in someone else's files." : "Other deployments need this line, so keep it."} ${setting}`;
     // A patch drops the field, where an ignore rule keeps the live value.
@@ -49,7 +50,8 @@ export function adviceInsteadOfDeleting(
   const evidence = evidenceOf(problem, manifest);
   const guard = evidence && guardAgainst(evidence, origin);
   // A line that prints a value is there for the users who set it, and a count for those who turn the autoscaler off.
-  if (!isNeeded && !origin.via && !(guard && removal?.firstStep)) return undefined;
+  const isCount = problem.rule.fix?.firstDo !== undefined;
+  if (!isNeeded && !origin.via && !(guard && isCount && removal?.firstStep)) return undefined;
   const how = guard ? `: wrap it in ${code(`{{- if ${guard} }}`)} and ${code("{{- end }}")}` : "";
   return withFirstStep(`Other values may need this line, so print it only when no controller owns the field${how}.`);
 }

@@ -10,6 +10,7 @@ import type { Rulebook } from "../rules/rulebook.js";
 import { isAtLeast } from "../rules/severity.js";
 import { changesIn } from "./changed-objects.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
+import { type JudgedClaim, protectLiveValues } from "./client-side-deletion.js";
 import type { ChangeCheck, CheckContext, ObjectCheck } from "./context.js";
 import { type Counterparts, counterpartsIn, namesakesOf } from "./counterparts.js";
 import { type Definitions, definitionsIn, instancesOf } from "./definitions.js";
@@ -27,12 +28,12 @@ import { checkSchema } from "./schema.js";
 import { isSuppressedInSource } from "./suppressions.js";
 
 const checkOwnership: ObjectCheck = (manifest, { claimsOn, rules }) => {
-  const problems: Problem[] = [];
+  const judged: JudgedClaim[] = [];
   for (const claim of isInstalledOnce(manifest) ? [] : claimsOn(manifest)) {
     const problem = judgeClaim(claim, rules);
-    if (problem && problems.push(problem) > LIMITS.faults) break;
+    if (problem && judged.push({ claim, problem }) > LIMITS.faults) break;
   }
-  return problems;
+  return protectLiveValues(judged);
 };
 
 const OBJECT_CHECKS: readonly ObjectCheck[] = [

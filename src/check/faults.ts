@@ -3,6 +3,7 @@ import { flatMap, groupBy, memoize } from "../collections.js";
 import type { Manifest } from "../deployment/unit.js";
 import type { ApplierName } from "../kubernetes/appliers.js";
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
+import { builtInTraits } from "../kubernetes/kinds.js";
 import { asStored, asWritten, meaningOf } from "../kubernetes/meaning.js";
 import { Shape } from "../kubernetes/shape.js";
 import type { PatternMatch } from "../manifest/field-pattern.js";
@@ -13,6 +14,7 @@ import { matchesIn, withVariables } from "../rules/matches.js";
 import type { Rulebook } from "../rules/rulebook.js";
 import type { FaultRule, Rule } from "../rules/schema.js";
 import { atMost } from "../rules/severity.js";
+import { withStepBeforeDeleting } from "./client-side-deletion.js";
 import type { ChangeCheck, ObjectCheck } from "./context.js";
 import { differencesOf, isExcused } from "./differences.js";
 import { type Problem, problemAt, wordsFor } from "./problem.js";
@@ -94,15 +96,22 @@ function judge(
   if (spec.when && !holds(spec.when, bindings)) return [];
   const words = { ...wordsFor(manifest, path), ...bindings };
   const doubt = spec.doubt && holds(spec.doubt.when, bindings) ? fill(spec.doubt.says, words) : undefined;
-  return [
-    problemAt(rule, manifest, path, {
-      bindings,
-      outcome: spec.outcome,
-      manager: spec.manager,
-      severity: doubt ? atMost(rule.severity, "warning") : rule.severity,
-      origin: () => manifest.trace(changedAt),
-      message: [fill(spec.says, words), doubt].filter(Boolean).join(" "),
-      removal: rule.fix && holds(rule.fix.when, bindings) ? { isSafe: holds(rule.fix.safeWhen, bindings) } : undefined,
-    }),
-  ];
+  const problem = problemAt(rule, manifest, path, {
+    bindings,
+    // A rule can give the objects of one kind advice of their own, in a snippet that is named after the kind.
+    snippet: manifest.kind,
+    outcome: spec.outcome,
+    manager: spec.manager,
+    severity: doubt ? atMost(rule.severity, "warning") : rule.severity,
+    origin: () => manifest.trace(changedAt),
+    message: [fill(spec.says, words), doubt].filter(Boolean).join(" "),
+    removal: rule.fix && holds(rule.fix.when, bindings) ? { isSafe: holds(rule.fix.safeWhen, bindings) } : undefined,
+  });
+  return [needsStepBeforeDeleting(manifest, path) ? withStepBeforeDeleting(problem, manifest, path) : problem];
+}
+
+/** The server restores the metadata that a patch deletes, but some kinds refuse a patch that deletes `resourceVersion`. */
+function needsStepBeforeDeleting({ groupKind }: Manifest, path: Path): boolean {
+  if (path[0] !== "metadata") return true;
+  return path[1] === "resourceVersion" && builtInTraits(groupKind)?.unconditionalUpdate !== true;
 }

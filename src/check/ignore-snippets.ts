@@ -40,37 +40,39 @@ export function kappRebaseAdvice({ kind, namespace, name }: Manifest, path: Path
   ]);
 }
 
+/** For a HelmRelease, and only where deleting the field is the fix: a Service without its selector gets no traffic. */
+export function postRendererAdvice({ deployer: { declaredBy }, kind, name }: Manifest, path: Path): string {
+  const patch = removalPatch(kind, name, path).map((line) => `          ${line}`);
+  return snippet(
+    `Take the field out of the chart's output. Add this to ${declaredBy ? titleOf(declaredBy) : "the HelmRelease"}, after any post-renderers that it has:`,
+    ["spec:", "  postRenderers:", "    - kustomize:", "        patches:", ...patch],
+  );
+}
+
 /** Nothing for an applier that has no such setting. */
 export function ignoreAdvice(manifest: Manifest, path: Path): string | undefined {
   const { deployer, groupKind, kind, name } = manifest;
   const { applier, declaredBy } = deployer;
   const pointer = scalar(pointerOf(path));
+  const target = `{kind: ${scalar(kind)}, name: ${scalar(name)}}`;
   const where = (otherwise: string): string => (declaredBy ? titleOf(declaredBy) : otherwise);
   if (applier === "kapp") return canRebase(path) ? kappRebaseAdvice(manifest, path) : undefined;
   if (isHelmRelease(deployer)) {
-    const patch = removalPatch(kind, name, path).map((line) => `          ${line}`);
-    return snippet(`Take the field out of the chart's output. Add this to ${where("")}:`, [
-      "spec:",
-      "  postRenderers:",
-      "    - kustomize:",
-      "        patches:",
-      ...patch,
-    ]);
+    if (deployer.treatmentOf?.(manifest, path) === "hidden") return undefined;
+    return snippet(
+      `An upgrade writes the field whatever Flux is told. To keep drift correction from resetting it between upgrades, add this to ${where("")}:`,
+      ["spec:", "  driftDetection:", "    ignore:", `      - target: ${target}`, `        paths: [${pointer}]`],
+    );
   }
   if (applier === "flux") {
     return snippet(
-      `Tell Flux to leave the field alone. Add this to ${where("the Kustomization")} (kustomize-controller 1.9 or later):`,
-      [
-        "spec:",
-        "  ignore:",
-        `    - target: {kind: ${scalar(kind)}, name: ${scalar(name)}}`,
-        `      paths: [${pointer}]`,
-      ],
+      `Tell Flux to leave the field alone; your own later edits to it are then not applied either. Add this to ${where("the Kustomization")} (kustomize-controller 1.9 or later):`,
+      ["spec:", "  ignore:", `    - target: ${target}`, `      paths: [${pointer}]`],
     );
   }
   if (toolOf(deployer) !== "argocd") return undefined;
   return snippet(
-    `Tell Argo CD to leave the field alone. Add this to ${declaredBy?.kind === "ApplicationSet" ? "the template of " : ""}${where("the Application")}:`,
+    `Tell Argo CD to leave the field alone; your own later edits to it are then not synced either. Add this to ${declaredBy?.kind === "ApplicationSet" ? "the template of " : ""}${where("the Application")}, keeping the sync options that it has:`,
     [
       "spec:",
       "  ignoreDifferences:",

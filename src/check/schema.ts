@@ -10,6 +10,7 @@ import { LIMITS } from "../limits.js";
 import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
 import { isMapping, isSameValue, type Mapping, type Path, textAt, type Value } from "../manifest/value.js";
 import { code } from "../words.js";
+import { stepBeforeDeleting } from "./client-side-deletion.js";
 import type { CheckContext, ObjectCheck } from "./context.js";
 import { type Details, pointerTo, type Problem, problemAt } from "./problem.js";
 import { explainUnknown } from "./unknown-fields.js";
@@ -147,6 +148,8 @@ function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Prob
 
   function findRepeats(list: readonly Value[], shape: Shape): void {
     if (shape.isAtomic || list.length < 2 || differInFirstKey(list, shape)) return;
+    // A client-side patch deletes a list's entries by their key, so dropping one of the two deletes both.
+    const step = isApply ? stepBeforeDeleting(manifest, path) : undefined;
     const keyed = list.flatMap((item, index) =>
       item === null ? [] : { item, index, key: spell([stepTo(item, index, shape)]) },
     );
@@ -155,10 +158,10 @@ function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Prob
         const isCopy = isSameValue(item, first.item);
         report("repeated-list-key", [...path, index], {
           path: [...path],
-          bindings: { key: manifest.kind === "Secret" ? "one key" : code(key), isCopy },
+          bindings: { key: manifest.kind === "Secret" ? "one key" : code(key), isCopy, step: step ? ` ${step}` : "" },
           related: [pointerTo(manifest, [...path, first.index], "The first entry is here.")],
           // Which of two different entries is in force depends on the list, so only a plain copy can be dropped.
-          removal: isCopy && repeats.length === 1 ? { isSafe: true } : undefined,
+          removal: isCopy && repeats.length === 1 ? { isSafe: !step } : undefined,
         });
       }
     }

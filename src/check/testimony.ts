@@ -5,11 +5,12 @@ import { type Manifest, titleOf } from "../deployment/unit.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
 import { isDeployTool } from "../kubernetes/managed-fields.js";
 import { isAmongValues } from "../kubernetes/secrets.js";
-import { startsWith, type Value } from "../manifest/value.js";
+import { startsWith, type Value, valueAt } from "../manifest/value.js";
 import type { Rulebook } from "../rules/rulebook.js";
 import { atMost } from "../rules/severity.js";
 import { code, count, shellWord } from "../words.js";
 import { isInstalledOnce } from "./chart-crd.js";
+import { stepBeforeDeleting } from "./client-side-deletion.js";
 import { withDoubts } from "./doubts.js";
 import type { Clash, Gap, Observation, Refusal, Testimony } from "./observation.js";
 import { type Problem, problemAt, type Verdict } from "./problem.js";
@@ -127,12 +128,13 @@ function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook
   }
   const { manager = "", capacity, isStandIn, isIntended } = observation;
   const rule = rules.get(`field-${outcome}`);
-  return problemAt(rule, manifest, path, {
+  const snippet = isDeployTool(manager) || isStandIn ? "takeBack" : undefined;
+  const problem = problemAt(rule, manifest, path, {
     ...shared,
     manager,
     // Whether the real controller has written by now cannot be seen from here.
     severity: isIntended ? "notice" : isStandIn ? atMost(rule.severity, "warning") : rule.severity,
-    snippet: isDeployTool(manager) || isStandIn ? "takeBack" : undefined,
+    snippet,
     bindings: {
       field: code(field ?? ""),
       manager: code(manager),
@@ -142,6 +144,10 @@ function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook
       command: forcedDeploy(manifest),
     },
   });
+  // The rule's own advice is to delete the field from the manifest.
+  const isToBeDeleted = outcome === "reset" && !snippet && valueAt(manifest.body, path) !== undefined;
+  const step = isToBeDeleted ? stepBeforeDeleting(manifest, path) : undefined;
+  return step ? { ...problem, help: `${problem.help} ${step}` } : problem;
 }
 
 function forcedDeploy({ deployer, unit, file, home }: Manifest): string {

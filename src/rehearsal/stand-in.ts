@@ -53,7 +53,7 @@ async function write(objects: Objects, claim: Claim, value: Value): Promise<numb
 }
 
 /** Unless the rule says what the controller writes, any other value of the same type that the server takes will do. */
-function candidatesFor({ spec, bindings }: Claim): Value[] {
+export function candidatesFor({ spec, bindings }: Claim): Value[] {
   const written = spec.writes === undefined ? undefined : evaluate(spec.writes, bindings);
   // CEL's integers are big ones.
   const plain = (_: string, part: unknown): unknown => (typeof part === "bigint" ? Number(part) : part);

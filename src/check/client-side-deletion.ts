@@ -1,0 +1,98 @@
+// A client-side deploy deletes every field that the last deploy had and this one lacks, whoever wrote the live value.
+// Deleting a line can therefore wipe a controller's certificate or token, unless one step comes first.
+import { pointerOf } from "../deployment/field-selectors.js";
+import { helmMethodOf, isReleasedByFlux } from "../deployment/helm-method.js";
+import type { Manifest } from "../deployment/unit.js";
+import { isCustomKind } from "../kubernetes/kinds.js";
+import { isSamePath, mappingAt, type Path, withValue } from "../manifest/value.js";
+import { targetOf } from "../rules/bindings.js";
+import type { Claim } from "../rules/claims.js";
+import { codeBlock, shellWord } from "../words.js";
+import type { Problem } from "./problem.js";
+
+/** What keeps the live value when the field leaves the manifest. A server-side apply needs no such step. */
+export function stepBeforeDeleting(manifest: Manifest, path: Path): string | undefined {
+  if (helmMethodOf(manifest) === "server-side") return undefined;
+  if (isReleasedByFlux(manifest))
+    return "If the release is client-side, as one that helm-controller installed before 1.5 is, the upgrade deletes the live value too. To keep it, set `spec.upgrade.serverSideApply: enabled` on the HelmRelease in the same commit (helm-controller 1.5 or later).";
+  switch (manifest.deployer.applier) {
+    case "helm4":
+      return "If the release is client-side, as one that Helm 3 installed is, the upgrade deletes the live value too. To keep it, run that one upgrade with `--server-side=true`.";
+    case "helm3":
+      return "Helm 3 then deletes the live value too, whoever wrote it. To keep it, run that one upgrade with Helm 4 and `--server-side=true`. Helm 3 can run the later ones.";
+    case "kubectl-client":
+      return `A client-side apply would delete the live value too. So before you deploy, take the field out of kubectl's record of the last apply, once in each cluster:\n${forgetCommand(manifest, path)}`;
+    case "argocd":
+      return `A client-side sync would delete the live value too. So before you merge, pause automatic sync and take the field out of the record of the last apply, once in each cluster:\n${forgetCommand(manifest, path)}\nThen merge and sync.`;
+    default:
+      return undefined;
+  }
+}
+
+function forgetCommand(manifest: Manifest, path: Path): string {
+  const { resource, namespaceFlag } = targetOf(manifest);
+  // A merge patch also succeeds where the field is gone already, but it cannot reach into a list.
+  const [type, patch] = path.some((step) => typeof step === "number")
+    ? ["json", [{ op: "remove", path: pointerOf(path) }]]
+    : ["merge", withValue({}, path, null)];
+  const json = JSON.stringify(patch).replaceAll("`", "\\u0060");
+  const lines = [
+    `kubectl apply view-last-applied ${resource}${namespaceFlag} -o json |`,
+    `  kubectl patch --local -f - --type=${type} -p ${shellWord(json)} -o json |`,
+    `  kubectl apply set-last-applied${namespaceFlag} -f -`,
+  ];
+  return codeBlock("sh", lines.join("\n"));
+}
+
+/** Adds the step to a problem whose fix is to delete the field. The fix is then no longer safe by itself. */
+export function withStepBeforeDeleting(problem: Problem, manifest: Manifest, path: Path): Problem {
+  const step = stepBeforeDeleting(manifest, path);
+  if (!step || !problem.removal) return problem;
+  // Users of Helm 3 may be unable to take the step, so they are told what skipping it costs.
+  const cost = manifest.deployer.applier === "helm3" ? problem.rule.snippets.ifDeleted?.trim() : undefined;
+  const firstStep = cost ? `${step} ${cost}` : step;
+  return { ...problem, help: `${problem.help} ${firstStep}`, removal: { isSafe: false, firstStep } };
+}
+
+export interface JudgedClaim {
+  readonly claim: Claim;
+  readonly problem: Problem;
+}
+
+/** Takes all the problems of one object, because deleting the last key of a map deletes the map. */
+export function protectLiveValues(judged: readonly JudgedClaim[]): Problem[] {
+  const deleted = judged.flatMap(({ claim, problem }) => (problem.removal ? [claim.path] : []));
+  return judged.map(({ claim, problem }) => {
+    // A rule that names its own first step has dealt with every applier there.
+    if (!problem.removal || problem.removal.firstStep || isHarmlessToDelete(claim)) return problem;
+    const guarded = withStepBeforeDeleting(problem, claim.target, withEmptiedMap(claim, deleted));
+    const staysSafe = problem.removal.isSafe && helmMethodOf(claim.target) === "inherited" && isResetAnyway(claim);
+    return staysSafe ? { ...guarded, removal: { ...guarded.removal, isSafe: true } } : guarded;
+  });
+}
+
+const DATA_MAPS = ["data", "binaryData"];
+
+function isHarmlessToDelete({ spec, path }: Claim): boolean {
+  // The server keeps the stored value of a key that leaves `stringData`.
+  if (path[0] === "stringData") return true;
+  return spec.onlyIfSet === true && !spec.harm && !DATA_MAPS.includes(String(path[0]));
+}
+
+/** If the record kept an empty `data`, the deploy would delete that, with keys that the manifest never had. */
+function withEmptiedMap({ target, path }: Claim, deleted: readonly Path[]): Path {
+  const parent = path.slice(0, -1);
+  if (parent.length === 0 || parent.some((step) => typeof step === "number")) return path;
+  const keys = Object.keys(mappingAt(target.body, ...parent));
+  return keys.every((key) => deleted.some((other) => isSamePath(other, [...parent, key]))) ? parent : path;
+}
+
+/**
+ * Whether every client-side upgrade already wipes the value, and the controller recovers from that. Deleting the line
+ * then only makes the next wipe the last one.
+ */
+function isResetAnyway({ rule, target, path }: Claim): boolean {
+  // Helm patches these kinds by the difference between two releases, so a line that stays resets nothing.
+  const isLeftAlone = isCustomKind(target.groupKind) || target.kind === "APIService";
+  return rule.severityOnReset !== undefined && !isLeftAlone && !DATA_MAPS.includes(String(path[0]));
+}
