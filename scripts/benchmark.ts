@@ -6,7 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { graphOf } from "../src/render/kustomize/graph.js";
-import { isComponent } from "../src/render/kustomize/recipe.js";
+import { isComponent } from "../src/render/kustomize/job.js";
 import { isRemote, referencesIn } from "../src/render/kustomize/references.js";
 import { Revision } from "../src/source/revision.js";
 import { walk } from "../src/source/working-tree.js";

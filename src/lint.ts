@@ -1,11 +1,8 @@
 // The pipeline that both entry points run: source, render, check, report.
 import { type Analysis, check } from "./check/check.js";
-import type { Testimony } from "./check/observation.js";
 import type { Verdict } from "./check/problem.js";
-import { withTestimony } from "./check/testimony.js";
 import type { Cluster, TargetOptions } from "./cluster/target.js";
 import { configPaths } from "./config/config.js";
-import { identityOf } from "./deployment/unit.js";
 import { type Inventory, type InventoryRequest, withInventory } from "./inventory.js";
 import type { Platform } from "./kubernetes/platforms.js";
 import { renderDefinitions } from "./render/plain.js";
@@ -17,10 +14,13 @@ import { type Gate, summarize } from "./report/summary.js";
 import { listUnits } from "./report/units.js";
 import { unusedSuppressions } from "./report/unused-suppressions.js";
 import { withholdHarmfulFixes } from "./report/withhold.js";
-import { consult } from "./snapshot/consult.js";
-import { loadSnapshot } from "./snapshot/load.js";
 import { generatedAmong } from "./source/generated.js";
 import { matcherOf } from "./source/globs.js";
+import { identityOf } from "./units/unit.js";
+import { withTestimony } from "./verify/merge-observations.js";
+import type { Testimony } from "./verify/observation.js";
+import { consult } from "./verify/snapshot/check-snapshot.js";
+import { loadSnapshot } from "./verify/snapshot/load.js";
 
 export interface LintRequest extends InventoryRequest {
   readonly failOn?: Gate;
@@ -102,7 +102,7 @@ async function askServer(
   if (!dryRun || analysis.concerned.length === 0) return undefined;
   const [{ openCluster }, { rehearse }] = await Promise.all([
     import("./cluster/open.js"),
-    import("./rehearsal/rehearse.js"),
+    import("./verify/dry-run/rehearse.js"),
   ]);
   if (shared) return rehearse(shared, analysis, { progress, leavesClean: true });
   const cluster = await openCluster({ ...dryRun, env, signal, progress });

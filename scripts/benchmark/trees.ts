@@ -1,14 +1,14 @@
 // The inputs: generated monorepos, or the manifests of a real one. Each is a map from path to content.
 import { posix } from "node:path";
 import { dump } from "js-yaml";
+import { Shape } from "../../src/kubernetes/schema.js";
 import { documentsOf } from "../../src/manifest/document.js";
 import { parseValue } from "../../src/manifest/parse.js";
 import type { Mapping, Value } from "../../src/manifest/value.js";
-import { Shape } from "../../src/kubernetes/shape.js";
-import { encodeRecord, encodeSnapshot } from "../../src/snapshot/format.js";
-import { recordOf } from "../../src/snapshot/record.js";
 import { SourceFile } from "../../src/source/file.js";
 import { walk } from "../../src/source/working-tree.js";
+import { encodeRecord, encodeSnapshot } from "../../src/verify/snapshot/format.js";
+import { recordOf } from "../../src/verify/snapshot/record.js";
 
 export type Tree = Map<string, string | Buffer>;
 

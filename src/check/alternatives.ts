@@ -1,8 +1,8 @@
-import { isHelmRelease } from "../deployment/deployer.js";
-import type { Manifest } from "../deployment/unit.js";
 import type { Origin } from "../manifest/origin.js";
 import { mappingAt } from "../manifest/value.js";
 import { guardAgainst } from "../render/helm/guard.js";
+import { isHelmRelease } from "../units/apply-settings.js";
+import type { Manifest } from "../units/unit.js";
 import { code, codeBlock } from "../words.js";
 import { ignoreAdvice, postRendererAdvice, removalPatch } from "./ignore-snippets.js";
 import type { Problem } from "./problem.js";

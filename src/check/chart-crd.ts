@@ -1,11 +1,10 @@
-import type { Deployer } from "../deployment/deployer.js";
-import type { Manifest } from "../deployment/unit.js";
-import { APPLIERS } from "../kubernetes/appliers.js";
+import { APPLIERS } from "../appliers/appliers.js";
 import { CRD } from "../kubernetes/kinds.js";
 import { firstDifference, textAt, valueAt } from "../manifest/value.js";
+import type { Deployer } from "../units/apply-settings.js";
+import type { Manifest } from "../units/unit.js";
 import { shellWord } from "../words.js";
-import type { ChangeCheck } from "./context.js";
-import { pointerTo, problemAt } from "./problem.js";
+import { type ChangeCheck, pointerTo, problemAt } from "./problem.js";
 
 /** Argo CD applies a chart's `crds/` like any other folder. Helm installs it once, and `helm template` leaves it out. */
 export function isInstalledOnce({ isChartCrd, deployer }: Manifest): boolean {

@@ -1,28 +1,33 @@
 import { flatMap, groupBy, memoize } from "../collections.js";
-import type { Manifest, Unit } from "../deployment/unit.js";
 import { CRD } from "../kubernetes/kinds.js";
 import type { Platform } from "../kubernetes/platforms.js";
 import { LIMITS } from "../limits.js";
 import { isSameValue } from "../manifest/value.js";
-import type { Rendering } from "../render/rendering.js";
+import type { Rendering } from "../render/job.js";
 import { Claims } from "../rules/claims.js";
-import type { Rulebook } from "../rules/rulebook.js";
+import type { Rulebook } from "../rules/rule-set.js";
 import { isAtLeast } from "../rules/severity.js";
-import { changesIn } from "./changed-objects.js";
+import { changesIn } from "../scope/affected-objects.js";
+import { type Counterparts, counterpartsIn, namesakesOf } from "../scope/base-versions.js";
+import { type Definitions, definitionsIn, instancesOf } from "../units/definitions.js";
+import type { Obstacle } from "../units/not-checked.js";
+import type { Manifest, Unit } from "../units/unit.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import { type JudgedClaim, protectLiveValues } from "./client-side-deletion.js";
-import type { ChangeCheck, CheckContext, ObjectCheck } from "./context.js";
-import { type Counterparts, counterpartsIn, namesakesOf } from "./counterparts.js";
-import { type Definitions, definitionsIn, instancesOf } from "./definitions.js";
-import { withDoubts } from "./doubts.js";
 import { checkDuplicates, twinsIn } from "./duplicates.js";
-import { FaultTally } from "./fault-tally.js";
 import { checkChangedFields, checkFaults } from "./faults.js";
 import { checkFrozenFields } from "./frozen-fields.js";
-import { judgeObstacles } from "./obstacles.js";
+import { judgeObstacles } from "./not-checked.js";
 import { judgeClaim } from "./ownership.js";
 import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
-import type { Problem, Verdict } from "./problem.js";
+import {
+  type ChangeCheck,
+  type CheckContext,
+  type ObjectCheck,
+  type Problem,
+  type Verdict,
+  withDoubts,
+} from "./problem.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
 import { checkSchema } from "./schema.js";
 import { isSuppressedInSource } from "./suppressions.js";
@@ -189,4 +194,24 @@ function isSameFault(old: Problem, now: Problem): boolean {
     isAtLeast(old.severity, now.severity) &&
     !isSuppressedInSource(old)
   );
+}
+
+/** Each fault costs far more than its text, so a file's check ends at a limit, and says where. */
+export class FaultTally {
+  readonly obstacles: Obstacle[] = [];
+  /** The objects that lie past the end, which no server is asked about either. */
+  readonly skipped = new Set<Manifest>();
+  private readonly countsIn = memoize<Unit, Map<string, number>>(() => new Map());
+
+  withinLimit(manifest: Manifest, judge: (manifest: Manifest) => Verdict[]): Verdict[] {
+    const counts = this.countsIn(manifest.unit);
+    const before = counts.get(manifest.file) ?? 0;
+    if (before > LIMITS.faults) this.skipped.add(manifest);
+    const verdicts = this.skipped.has(manifest) ? [] : judge(manifest);
+    if (verdicts.length === 0) return verdicts;
+    counts.set(manifest.file, before + verdicts.length);
+    if (before + verdicts.length > LIMITS.faults)
+      this.obstacles.push({ type: "flood", origin: manifest.trace(["kind"]), reason: String(LIMITS.faults) });
+    return verdicts.slice(0, LIMITS.faults - before);
+  }
 }

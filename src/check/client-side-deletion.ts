@@ -1,12 +1,12 @@
 // A client-side deploy deletes every field that the last deploy had and this one lacks, whoever wrote the live value.
 // Deleting a line can therefore wipe a controller's certificate or token, unless one step comes first.
-import { pointerOf } from "../deployment/field-selectors.js";
-import { helmMethodOf, isReleasedByFlux } from "../deployment/helm-method.js";
-import type { Manifest } from "../deployment/unit.js";
+import { pointerOf } from "../deployers/field-selectors.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
 import { isSamePath, mappingAt, type Path, withValue } from "../manifest/value.js";
 import { targetOf } from "../rules/bindings.js";
 import type { Claim } from "../rules/claims.js";
+import { helmMethodOf, isReleasedByFlux } from "../units/helm-method.js";
+import type { Manifest } from "../units/unit.js";
 import { codeBlock, shellWord } from "../words.js";
 import type { Problem } from "./problem.js";
 

@@ -1,7 +1,7 @@
-import type { Manifest } from "../deployment/unit.js";
-import { asWritten } from "../kubernetes/meaning.js";
+import { asWritten } from "../kubernetes/normalize.js";
 import { mayBecomeEqual } from "../manifest/placeholders.js";
 import { childrenOf, isMapping, type Path, type Value, valueAt } from "../manifest/value.js";
+import type { Manifest } from "../units/unit.js";
 
 /** Every place at which the two part ways. */
 export function differencesOf(before: Value | undefined, after: Value | undefined): Path[] {

@@ -1,12 +1,11 @@
 import { posix } from "node:path";
 import { compareText, groupBy, memoize } from "../collections.js";
-import { BatchIndex } from "../deployment/batches.js";
-import { destinationOf } from "../deployment/destination.js";
-import { identityOf, type Manifest, type Unit } from "../deployment/unit.js";
-import { asStored, meaningOf } from "../kubernetes/meaning.js";
+import { asStored, meaningOf } from "../kubernetes/normalize.js";
 import { isSameValue, type Mapping, type Path, type Value, valueAt, without } from "../manifest/value.js";
-import type { ObjectCheck } from "./context.js";
-import { pointerTo, problemAt } from "./problem.js";
+import { destinationOf } from "../units/destination.js";
+import { BatchIndex } from "../units/lazy-documents.js";
+import { identityOf, type Manifest, type Unit } from "../units/unit.js";
+import { type ObjectCheck, pointerTo, problemAt } from "./problem.js";
 
 /** Finds the declarations of an object that would overwrite each other, in the order of their files. */
 export function twinsIn(

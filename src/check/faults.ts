@@ -1,23 +1,22 @@
 // Judges the rules that say a field is wrong in itself, or wrong to change.
+import type { ApplierName } from "../appliers/appliers.js";
 import { flatMap, groupBy, memoize } from "../collections.js";
-import type { Manifest } from "../deployment/unit.js";
-import type { ApplierName } from "../kubernetes/appliers.js";
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
-import { asStored, asWritten, meaningOf } from "../kubernetes/meaning.js";
-import { Shape } from "../kubernetes/shape.js";
+import { asStored, asWritten, meaningOf } from "../kubernetes/normalize.js";
+import { Shape } from "../kubernetes/schema.js";
 import type { PatternMatch } from "../manifest/field-pattern.js";
 import { isSameValue, type Path, valueAt } from "../manifest/value.js";
 import { bindingsOf } from "../rules/bindings.js";
 import { type Bindings, fill, holds } from "../rules/expression.js";
 import { matchesIn, withVariables } from "../rules/matches.js";
-import type { Rulebook } from "../rules/rulebook.js";
+import type { Rulebook } from "../rules/rule-set.js";
 import type { FaultRule, Rule } from "../rules/schema.js";
 import { atMost } from "../rules/severity.js";
+import type { Manifest } from "../units/unit.js";
 import { withStepBeforeDeleting } from "./client-side-deletion.js";
-import type { ChangeCheck, ObjectCheck } from "./context.js";
 import { differencesOf, isExcused } from "./differences.js";
-import { type Problem, problemAt, wordsFor } from "./problem.js";
+import { type ChangeCheck, type ObjectCheck, type Problem, problemAt, wordsFor } from "./problem.js";
 
 interface Entry {
   readonly rule: Rule;

@@ -1,10 +1,9 @@
 // A CRD makes a field immutable with the validation rule `self == oldSelf`.
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
-import type { Shape } from "../kubernetes/shape.js";
+import type { Shape } from "../kubernetes/schema.js";
 import { childrenOf, type Path, type Value, valueAt } from "../manifest/value.js";
-import type { ChangeCheck } from "./context.js";
 import { differencesOf, isExcused } from "./differences.js";
-import { problemAt } from "./problem.js";
+import { type ChangeCheck, problemAt } from "./problem.js";
 import { shapeOf } from "./schema.js";
 
 export const checkFrozenFields: ChangeCheck = (manifest, before, context) => {

@@ -1,11 +1,11 @@
 // Chooses the step that keeps the pods when a manifest stops setting the replica count.
-import { hasKnownNamespace } from "../deployment/destination.js";
-import { helmMethodOf, isReleasedByFlux } from "../deployment/helm-method.js";
-import type { Manifest } from "../deployment/unit.js";
 import { textAt, type Value } from "../manifest/value.js";
 import { expressionAt } from "../render/helm/field-expression.js";
 import type { Bindings } from "../rules/expression.js";
 import type { Rule } from "../rules/schema.js";
+import { hasKnownNamespace } from "../units/destination.js";
+import { helmMethodOf, isReleasedByFlux } from "../units/helm-method.js";
+import type { Manifest } from "../units/unit.js";
 import { adviceOf } from "./problem.js";
 
 export const HANDOVER = "replicas-handover";

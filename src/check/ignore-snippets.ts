@@ -1,11 +1,11 @@
 // How to tell each deployer to leave a field alone.
-import { isHelmRelease, toolOf } from "../deployment/deployer.js";
-import { pointerOf } from "../deployment/field-selectors.js";
-import { canRebase } from "../deployment/kapp.js";
-import { type Manifest, titleOf } from "../deployment/unit.js";
+import { pointerOf } from "../deployers/field-selectors.js";
+import { canRebase } from "../deployers/kapp/rebase-rules.js";
 import { groupOf } from "../kubernetes/kinds.js";
 import { resolveScalar } from "../manifest/scalars.js";
 import type { Path } from "../manifest/value.js";
+import { isHelmRelease, toolOf } from "../units/apply-settings.js";
+import { type Manifest, titleOf } from "../units/unit.js";
 import { codeBlock, printable } from "../words.js";
 
 export function scalar(text: string): string {

@@ -1,17 +1,17 @@
 // What becomes of a claimed field under each applier.
-import { isHelmRelease, toolOf } from "../deployment/deployer.js";
-import { canRebase } from "../deployment/kapp.js";
-import { titleOf } from "../deployment/unit.js";
-import { APPLIERS } from "../kubernetes/appliers.js";
+import { APPLIERS } from "../appliers/appliers.js";
+import { canRebase } from "../deployers/kapp/rebase-rules.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
 import { isRequiredSecretKey } from "../kubernetes/secrets.js";
 import { type Path, startsWith, textAt, valueAt } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
 import { type Bindings, fill, holds } from "../rules/expression.js";
 import { matchesIn } from "../rules/matches.js";
-import type { Rulebook } from "../rules/rulebook.js";
+import type { Rulebook } from "../rules/rule-set.js";
 import type { Rule } from "../rules/schema.js";
 import { atMost } from "../rules/severity.js";
+import { isHelmRelease, toolOf } from "../units/apply-settings.js";
+import { titleOf } from "../units/unit.js";
 import { code } from "../words.js";
 import { HANDOVER, handoverAdvice } from "./handover-advice.js";
 import { ignoreAdvice } from "./ignore-snippets.js";

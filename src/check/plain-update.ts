@@ -1,9 +1,8 @@
 // A bare PUT is refused in two ways, each decided by the kind.
-import type { Manifest } from "../deployment/unit.js";
 import { builtInTraits, isCustomKind, type KindTraits } from "../kubernetes/kinds.js";
 import { textAt } from "../manifest/value.js";
-import type { ChangeCheck, ObjectCheck } from "./context.js";
-import { problemAt } from "./problem.js";
+import type { Manifest } from "../units/unit.js";
+import { type ChangeCheck, type ObjectCheck, problemAt } from "./problem.js";
 
 function isRefused({ deployer, groupKind }: Manifest, trait: keyof KindTraits): boolean {
   return deployer.applier === "update" && (isCustomKind(groupKind) || builtInTraits(groupKind)?.[trait] === false);

@@ -1,14 +1,17 @@
-import { isHelmRelease } from "../deployment/deployer.js";
-import { isReleasedByFlux } from "../deployment/helm-method.js";
-import { fieldOf, type Manifest } from "../deployment/unit.js";
-import { APPLIERS } from "../kubernetes/appliers.js";
+import { APPLIERS } from "../appliers/appliers.js";
 import { spell } from "../kubernetes/field-path.js";
 import type { Origin } from "../manifest/origin.js";
 import type { Path } from "../manifest/value.js";
 import { bindingsOf } from "../rules/bindings.js";
+import type { Claim } from "../rules/claims.js";
 import { type Bindings, fill } from "../rules/expression.js";
+import type { Rulebook } from "../rules/rule-set.js";
 import type { Rule } from "../rules/schema.js";
-import type { Severity } from "../rules/severity.js";
+import { atMost, type Severity } from "../rules/severity.js";
+import { isHelmRelease } from "../units/apply-settings.js";
+import type { Definitions } from "../units/definitions.js";
+import { isReleasedByFlux } from "../units/helm-method.js";
+import { fieldOf, type Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 
 export type Outcome = "conflict" | "reset" | "rejected" | "left-behind";
@@ -122,3 +125,28 @@ export function problemAt(
     ...details,
   };
 }
+
+const GUESSED = "No deployer in this repository is seen to cover it, so the applier is a guess.";
+
+/** An error needs certainty that the object is deployed as it was seen here. */
+export function withDoubts(problem: Problem, ownDoubt?: string): Problem {
+  const { manifest, message, severity, holdsForAnyApplier } = problem;
+  const doubt =
+    ownDoubt ?? manifest?.unit.doubt ?? (manifest?.deployer.isGuess && !holdsForAnyApplier ? GUESSED : undefined);
+  if (!doubt && !manifest?.unit.trial) return problem;
+  return { ...problem, severity: atMost(severity, "warning"), message: doubt ? `${message} ${doubt}` : message };
+}
+
+export interface CheckContext {
+  readonly rules: Rulebook;
+  readonly claimsOn: (manifest: Manifest) => readonly Claim[];
+  readonly definitionOf: Definitions;
+  /** The declarations of the same object for the same cluster, itself included. */
+  readonly twinsOf: (manifest: Manifest) => readonly Manifest[];
+}
+
+/** Judges an object as it stands. */
+export type ObjectCheck = (manifest: Manifest, context: CheckContext) => Problem[];
+
+/** Judges the step from the base to the head. `before` is absent for an object that the change adds. */
+export type ChangeCheck = (manifest: Manifest, before: Manifest | undefined, context: CheckContext) => Problem[];

@@ -1,14 +1,13 @@
-import { helmMethodOf } from "../deployment/helm-method.js";
-import type { Manifest } from "../deployment/unit.js";
-import { isServerSide } from "../kubernetes/appliers.js";
+import { isServerSide } from "../appliers/appliers.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
 import { REPLICAS } from "../kubernetes/workloads.js";
 import { isSamePath, valueAt } from "../manifest/value.js";
+import { helmMethodOf } from "../units/helm-method.js";
+import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
-import type { CheckContext } from "./context.js";
 import { HANDOVER, handoverAdvice } from "./handover-advice.js";
 import { kappRebaseAdvice } from "./ignore-snippets.js";
-import { type Problem, problemAt, wordsFor } from "./problem.js";
+import { type CheckContext, type Problem, problemAt, wordsFor } from "./problem.js";
 
 /** `isSeenScaled`: a snapshot shows that something scales the workload, although no manifest says so. */
 export function checkReplicasHandover(

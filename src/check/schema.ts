@@ -1,18 +1,17 @@
 // What the server refuses because an object does not fit its kind's schema.
+import { isServerSide } from "../appliers/appliers.js";
 import { groupBy, memoize, memoizeWeakly } from "../collections.js";
-import type { Manifest } from "../deployment/unit.js";
-import { isServerSide } from "../kubernetes/appliers.js";
 import { fieldAt, spell, stepTo } from "../kubernetes/field-path.js";
 import { CRD } from "../kubernetes/kinds.js";
+import { Shape } from "../kubernetes/schema.js";
 import { shownSecretField } from "../kubernetes/secrets.js";
-import { Shape } from "../kubernetes/shape.js";
 import { LIMITS } from "../limits.js";
 import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
 import { isMapping, isSameValue, type Mapping, type Path, textAt, type Value } from "../manifest/value.js";
+import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import { stepBeforeDeleting } from "./client-side-deletion.js";
-import type { CheckContext, ObjectCheck } from "./context.js";
-import { type Details, pointerTo, type Problem, problemAt } from "./problem.js";
+import { type CheckContext, type Details, type ObjectCheck, pointerTo, type Problem, problemAt } from "./problem.js";
 import { explainUnknown } from "./unknown-fields.js";
 
 const NOUNS: Record<string, string> = {

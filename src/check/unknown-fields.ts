@@ -1,9 +1,9 @@
 // The user's cluster may be newer than the schema at hand, so an unknown field is an error only if it is plainly a slip.
 import { distance } from "fastest-levenshtein";
-import type { Manifest } from "../deployment/unit.js";
-import { isServerSide } from "../kubernetes/appliers.js";
-import { SCHEMA_VERSION, type Shape } from "../kubernetes/shape.js";
+import { isServerSide } from "../appliers/appliers.js";
+import { SCHEMA_VERSION, type Shape } from "../kubernetes/schema.js";
 import type { Mapping } from "../manifest/value.js";
+import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import type { Details } from "./problem.js";
 

@@ -1,7 +1,7 @@
 import { parseArgs, type ParseArgsConfig } from "node:util";
-import { DEFAULT_TIMEOUT_SECONDS } from "../deadline.js";
+import { APPLIER_NAMES } from "../appliers/appliers.js";
 import { SetupError } from "../errors.js";
-import { APPLIER_NAMES } from "../kubernetes/appliers.js";
+import { DEFAULT_TIMEOUT_SECONDS } from "../run/deadline.js";
 import { unknownChoice } from "../words.js";
 
 const OPTIONS = {

@@ -1,9 +1,8 @@
 import packageJson from "../../package.json" with { type: "json" };
+import { APPLIER_NAMES } from "../appliers/appliers.js";
 import { dryRunSettings, type ReadSetting, refuseIdleFlags } from "../cluster/settings.js";
 import { CONFIG_SOURCES, loadConfig } from "../config/config.js";
-import { withDeadline } from "../deadline.js";
 import { SetupError } from "../errors.js";
-import { APPLIER_NAMES } from "../kubernetes/appliers.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
 import { lint, type LintRequest } from "../lint.js";
 import { formatExplanation, formatRuleList } from "../report/explain.js";
@@ -14,6 +13,7 @@ import { plainLines } from "../report/prose.js";
 import { formatSarif } from "../report/sarif.js";
 import { GATES } from "../report/summary.js";
 import { formatText, formatUnits, type Terminal } from "../report/text.js";
+import { withDeadline } from "../run/deadline.js";
 import { refuseOversize, SourceFile, STREAM_NAME } from "../source/file.js";
 import type { Environment } from "../source/git.js";
 import { openWorkspace } from "../source/workspace.js";

@@ -2,14 +2,14 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { messageOf, SetupError } from "../errors.js";
-import type { Environment } from "../source/git.js";
 import { redact } from "../manifest/redact.js";
+import type { ProcessGroup } from "../processes/process-group.js";
+import { findProgram } from "../processes/programs.js";
+import type { Environment } from "../source/git.js";
 import { describeResponse } from "./api.js";
-import { findProgram } from "./binaries.js";
 import { DryRunClient } from "./dry-run-client.js";
 import { startCluster } from "./life-cycle.js";
 import { isListening } from "./ports.js";
-import type { ProcessGroup } from "../processes/process-group.js";
 import type { Cluster, TargetOptions } from "./target.js";
 
 /** On macOS; Linux allows four more. */

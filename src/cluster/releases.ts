@@ -4,10 +4,11 @@ import path from "node:path";
 import { cacheFolder } from "../cache.js";
 import { withoutCredentials } from "../credentials.js";
 import { messageOf, SetupError } from "../errors.js";
-import type { Environment } from "../source/git.js";
-import { type ControlPlaneBinaries, findProgram } from "./binaries.js";
-import { downloadText, downloadVerified } from "./download.js";
 import { type ProcessGroup, withProcessGroup } from "../processes/process-group.js";
+import { findProgram } from "../processes/programs.js";
+import type { Environment } from "../source/git.js";
+import type { ControlPlaneBinaries } from "./binaries.js";
+import { downloadText, downloadVerified } from "./download.js";
 import type { TargetOptions } from "./target.js";
 import { fits, type KubernetesVersion, tagOf, versionIn } from "./version.js";
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { SetupError } from "../errors.js";
 import { BUILT_IN_RULES } from "../rules/built-in.js";
-import { Rulebook } from "../rules/rulebook.js";
+import { Rulebook } from "../rules/rule-set.js";
 import { SourceFile } from "../source/file.js";
 import { relativePath } from "../source/folders.js";
 import type { Workspace } from "../source/workspace.js";

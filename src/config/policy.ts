@@ -1,10 +1,10 @@
 // What the flags and the configuration mean for one file or one problem.
 import { minimatch } from "minimatch";
+import { type ApplierName, APPLIERS } from "../appliers/appliers.js";
 import { memoize } from "../collections.js";
-import { agreesWith, type Deployer, type Detected } from "../deployment/deployer.js";
-import type { Manifest } from "../deployment/unit.js";
-import { type ApplierName, APPLIERS } from "../kubernetes/appliers.js";
 import { matcherOf } from "../source/globs.js";
+import { agreesWith, type Deployer, type Detected } from "../units/apply-settings.js";
+import type { Manifest } from "../units/unit.js";
 import type { Config } from "./schema.js";
 
 export interface ApplierFlags {

@@ -1,6 +1,6 @@
 // The format of .ssa-lint.yaml. A released version stays readable for good: add keys, and never change one.
 import * as z from "zod";
-import { APPLIER_NAMES } from "../kubernetes/appliers.js";
+import { APPLIER_NAMES } from "../appliers/appliers.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
 import { choice, closedObject, mapOver, readValidated } from "../manifest/validate.js";
 import { readCustomRules } from "../rules/custom.js";

@@ -1,6 +1,6 @@
 // Why an open comment's finding is missing from the report. It is called fixed only if it was sought and not found.
 import { posix } from "node:path";
-import { GAP_RULES } from "../check/obstacles.js";
+import { GAP_RULES } from "../check/not-checked.js";
 import type { Reach, Report } from "../report/finding.js";
 import { ancestorsOf } from "../source/folders.js";
 import type { ClosedState } from "./comment-body.js";

@@ -1,5 +1,5 @@
+import { APPLIER_NAMES } from "../appliers/appliers.js";
 import { CONFIG_SOURCES } from "../config/config.js";
-import { APPLIER_NAMES } from "../kubernetes/appliers.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
 import type { LintRequest } from "../lint.js";
 import { digestOf } from "../report/fingerprint.js";

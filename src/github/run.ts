@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
-import { withDeadline } from "../deadline.js";
 import { lint } from "../lint.js";
 import type { Report } from "../report/finding.js";
 import { formatText } from "../report/text.js";
+import { withDeadline } from "../run/deadline.js";
 import { Git } from "../source/git.js";
 import { repositoryOf, targetOf } from "../source/targets.js";
 import { fetchCommits } from "./commits.js";

@@ -1,6 +1,6 @@
 // A field as the API server names it: list items by their keys, so that one name fits the object in any order.
 import { childrenOf, isMapping, isSameValue, type Mapping, type Path, type Value, valueAt } from "../manifest/value.js";
-import type { Shape } from "./shape.js";
+import type { Shape } from "./schema.js";
 
 export type Step = string | number | { readonly key: Mapping } | { readonly member: Value };
 

@@ -1,6 +1,6 @@
 import { childrenOf, isMapping, listAt, type Mapping, mappingAt, textAt, type Value } from "../manifest/value.js";
 import { type FieldPath, spell, type Step, stepTo } from "./field-path.js";
-import type { Shape } from "./shape.js";
+import type { Shape } from "./schema.js";
 
 /** An Update and an Apply under one name are two managers, and so are writes through different subresources. */
 export interface Manager {

@@ -1,6 +1,6 @@
 import { listAt, type Mapping, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
 import { builtInTraits } from "./kinds.js";
-import { versionOf } from "./shape.js";
+import { versionOf } from "./schema.js";
 
 export const REPLICAS: Path = ["spec", "replicas"];
 

@@ -1,14 +1,14 @@
 import { memoizeWeakly } from "../collections.js";
-import type { Batch } from "../deployment/batches.js";
-import type { Deployer } from "../deployment/deployer.js";
-import { type Manifest, manifestOf, type Provenance } from "../deployment/unit.js";
 import { type Document, documentsOf } from "../manifest/document.js";
 import { originAt, originIn } from "../manifest/origin.js";
 import { refusalIn } from "../manifest/refusals.js";
 import { excessOfFile } from "../manifest/size.js";
 import { holdsTemplateSyntax, looksLikeManifest, mayBeManifest } from "../manifest/sniff.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
-import type { Obstacle } from "./rendering.js";
+import type { Deployer } from "../units/apply-settings.js";
+import type { Batch } from "../units/lazy-documents.js";
+import { type Obstacle, RenderError } from "../units/not-checked.js";
+import { type Manifest, manifestOf, type Provenance } from "../units/unit.js";
 
 export function hasManifestExtension(path: string): boolean {
   return /\.(?:ya?ml|json)$/i.test(path);
@@ -132,4 +132,28 @@ function obstacleOf(document: Document): Obstacle | undefined {
   if (error.isOverLimit) return { type: "unreadable", origin, reason: error.message };
   if (conflictMarker >= 0) return { type: "syntax", origin, reason: "it holds an unresolved merge conflict" };
   return { type: holdsTemplateSyntax(document, offset) ? "template" : "syntax", origin, reason: error.message };
+}
+
+/** A renderer gets settings as they were parsed here, so it would take a file that does not parse for an empty one. */
+export function requireParsable(file: SourceFile): SourceFile {
+  try {
+    for (const { error, start, text } of documentsOf(file)) {
+      if (!error) continue;
+      const offset = start + Math.max(0, Math.min(error.offset, text.trimEnd().length - 1));
+      throw new RenderError(`it does not parse: ${error.message}`, "failed", originAt(file, offset, true));
+    }
+    return file;
+  } catch (error) {
+    if (!(error instanceof UnreadableFile)) throw error;
+    throw new RenderError(`this file ${error.message}`, "failed", { ...originAt(file, 0, true), isUnreadable: true });
+  }
+}
+
+export function isReadable(file: SourceFile): boolean {
+  try {
+    return typeof file.text === "string";
+  } catch (error) {
+    if (error instanceof UnreadableFile) return false;
+    throw error;
+  }
 }

@@ -2,17 +2,19 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { flatMap, groupBy } from "../collections.js";
-import { CHART, type Detected } from "../deployment/deployer.js";
-import { Unit } from "../deployment/unit.js";
+import { withKappRules } from "../deployers/kapp/kapp.js";
 import { SetupError } from "../errors.js";
 import { CRD, kindOf } from "../kubernetes/kinds.js";
 import { originIn } from "../manifest/origin.js";
+import type { RenderContext } from "../run/context.js";
 import { SourceFile } from "../source/file.js";
 import { walk } from "../source/working-tree.js";
+import { CHART, type Detected } from "../units/apply-settings.js";
+import type { Obstacle } from "../units/not-checked.js";
+import { Unit } from "../units/unit.js";
+import type { Belonging, Layout } from "./file-roles.js";
 import { batchesIn, candidatesIn, hasManifestExtension, obstaclesIn } from "./files.js";
-import { withKappRules } from "./kapp-rules.js";
-import type { Belonging, Layout } from "./layout.js";
-import type { Obstacle, RenderContext, Rendering } from "./rendering.js";
+import type { Rendering } from "./job.js";
 
 interface Member {
   readonly path: string;

@@ -1,10 +1,11 @@
+import type { ApplierName } from "../appliers/appliers.js";
 import type { Evidence, Outcome } from "../check/problem.js";
 import type { Deletion } from "../fix/edit-file.js";
-import type { ApplierName } from "../kubernetes/appliers.js";
 import type { Rule } from "../rules/schema.js";
 import type { Severity } from "../rules/severity.js";
 import type { SourceFile } from "../source/file.js";
 import type { PathMatcher } from "../source/globs.js";
+import type { SnapshotUse } from "../verify/snapshot/check-snapshot.js";
 import type { PolicyChanges } from "./policy-changes.js";
 import type { UnitEntry } from "./units.js";
 
@@ -82,19 +83,6 @@ export interface Reach {
   readonly isRuleOn: (id: string) => boolean;
   /** What suppressions and ignores kept out of the report. */
   readonly silenced: () => readonly Finding[];
-}
-
-/** The snapshot's age and coverage. */
-export interface SnapshotUse {
-  readonly file: string;
-  readonly takenAt?: string;
-  /** For kubectl's output, which does not say when it was taken. */
-  readonly lastWrite?: string;
-  readonly objects: number;
-  /** The objects that were looked up, and those that were found. */
-  readonly checked: number;
-  readonly covered: number;
-  readonly unreadable: readonly string[];
 }
 
 export interface Report {

@@ -1,5 +1,5 @@
 // The summary of a run: the job summary, the check run and `--format markdown`.
-import { GAP_RULES } from "../check/obstacles.js";
+import { GAP_RULES } from "../check/not-checked.js";
 import { groupBy } from "../collections.js";
 import { count, listOf } from "../words.js";
 import type { Finding, Report } from "./finding.js";

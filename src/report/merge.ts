@@ -2,12 +2,12 @@
 import { adviceInsteadOfDeleting } from "../check/alternatives.js";
 import type { Problem, Verdict } from "../check/problem.js";
 import { groupBy } from "../collections.js";
-import { identityOf } from "../deployment/unit.js";
 import type { CutFinder } from "../fix/cut-finder.js";
 import type { Origin } from "../manifest/origin.js";
 import { textAt } from "../manifest/value.js";
 import { SEVERITIES } from "../rules/severity.js";
 import { type SourceFile, STREAM_NAME } from "../source/file.js";
+import { identityOf } from "../units/unit.js";
 import { code, listOf } from "../words.js";
 import type { Finding, Fix, Location, Related } from "./finding.js";
 import { type Advice, mergedHelp } from "./merged-help.js";

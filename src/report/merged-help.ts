@@ -1,8 +1,8 @@
 // One line can serve many objects, under different appliers. Its help has to hold for each of them.
 import { groupBy } from "../collections.js";
-import { hasKnownNamespace, isChartOnItsOwn } from "../deployment/destination.js";
-import { type Manifest, titleOf } from "../deployment/unit.js";
 import { targetOf } from "../rules/bindings.js";
+import { hasKnownNamespace, isChartOnItsOwn } from "../units/destination.js";
+import { type Manifest, titleOf } from "../units/unit.js";
 import { code, codeBlock, count, listOf } from "../words.js";
 
 export interface Advice {

@@ -1,7 +1,8 @@
-import { GAP_RULES } from "../check/obstacles.js";
+import { GAP_RULES } from "../check/not-checked.js";
 import { isAtLeast, SEVERITIES, type Severity } from "../rules/severity.js";
+import type { SnapshotUse } from "../verify/snapshot/check-snapshot.js";
 import { code, count, listOf } from "../words.js";
-import type { Finding, Report, SnapshotUse, Summary } from "./finding.js";
+import type { Finding, Report, Summary } from "./finding.js";
 
 export const GATES = ["error", "warning", "never"] as const;
 

@@ -1,6 +1,6 @@
+import type { ApplierName } from "../appliers/appliers.js";
 import { compareText, groupBy } from "../collections.js";
-import type { Manifest } from "../deployment/unit.js";
-import type { ApplierName } from "../kubernetes/appliers.js";
+import type { Manifest } from "../units/unit.js";
 
 /** Objects of one unit that are applied in one way. */
 export interface UnitEntry {

@@ -2,7 +2,7 @@ import type { Verdict } from "../check/problem.js";
 import { type Suppression, suppressionsIn, suppressionsOf } from "../check/suppressions.js";
 import { originAt } from "../manifest/origin.js";
 import { fill } from "../rules/expression.js";
-import type { Rulebook } from "../rules/rulebook.js";
+import type { Rulebook } from "../rules/rule-set.js";
 import type { Rule } from "../rules/schema.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
 import { code, unknownChoice } from "../words.js";

@@ -1,13 +1,14 @@
 // Takes the fix from a finding where it would break something else, and says why in the help.
 import { groupBy } from "../collections.js";
 import { isEncrypted, mayShareLines } from "../fix/hazards.js";
+import { DeletionTrials, type FieldDeletion, type SideEffect } from "../fix/side-effects.js";
 import { LIMITS } from "../limits.js";
 import { childrenOf, type Path, startsWith, valueAt } from "../manifest/value.js";
 import { type FieldKeys, FieldReaders } from "../render/kustomize/field-readers.js";
 import { graphOf, type Layer } from "../render/kustomize/graph.js";
-import { type Interest, interestIn, type RenderSettings } from "../render/rendering.js";
-import { DeletionTrials, type FieldDeletion, type SideEffect } from "../render/side-effects.js";
+import type { RenderSettings } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
+import { type Interest, interestIn } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 import { code, listOf } from "../words.js";
 import type { Finding, Fix } from "./finding.js";

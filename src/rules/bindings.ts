@@ -1,7 +1,7 @@
-import { hasKnownNamespace } from "../deployment/destination.js";
-import { type Manifest, titleOf } from "../deployment/unit.js";
 import { groupOf } from "../kubernetes/kinds.js";
 import { mappingAt } from "../manifest/value.js";
+import { hasKnownNamespace } from "../units/destination.js";
+import { type Manifest, titleOf } from "../units/unit.js";
 import type { Bindings } from "./expression.js";
 
 /** Advice is pasted into shells, so a name that is not plainly a name gives way to a placeholder. */

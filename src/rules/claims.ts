@@ -1,11 +1,11 @@
 import { flatMap, groupBy, lazy, memoize } from "../collections.js";
-import { type Manifest, titleOf, type Unit } from "../deployment/unit.js";
 import { kindOf } from "../kubernetes/kinds.js";
-import { asStored, asWritten } from "../kubernetes/meaning.js";
+import { asStored, asWritten } from "../kubernetes/normalize.js";
 import type { Platform } from "../kubernetes/platforms.js";
 import { scalePathOf } from "../kubernetes/workloads.js";
 import type { PatternMatch } from "../manifest/field-pattern.js";
 import { listAt, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
+import { type Manifest, titleOf, type Unit } from "../units/unit.js";
 import { bindingsOf } from "./bindings.js";
 import { type Bindings, evaluate, fill, holds } from "./expression.js";
 import { matchesIn, withVariables } from "./matches.js";

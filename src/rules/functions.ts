@@ -1,7 +1,7 @@
 // What rules need to know about Kubernetes objects and CEL cannot work out by itself.
 import { memoizeWeakly } from "../collections.js";
 import { annotationBytesOf } from "../kubernetes/last-applied.js";
-import { quantityOf } from "../kubernetes/meaning.js";
+import { quantityOf } from "../kubernetes/normalize.js";
 import { commandLineOf, containersOf, flagsOf } from "../kubernetes/workloads.js";
 import { holdsPlaceholder } from "../manifest/placeholders.js";
 import { listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";

@@ -1,7 +1,7 @@
 // Finds the objects that a rule speaks of.
-import type { Manifest, Unit } from "../deployment/unit.js";
 import { builtInTraits, groupKindOf, kindOf } from "../kubernetes/kinds.js";
 import { type Path, textAt, type Value } from "../manifest/value.js";
+import type { Manifest, Unit } from "../units/unit.js";
 import { evaluate, holds } from "./expression.js";
 import { matchesIn } from "./matches.js";
 import type { ClaimRule } from "./schema.js";

@@ -1,6 +1,6 @@
 // The format of a rule file. docs/writing-rules.md explains it by example. A released version stays readable for good.
 import * as z from "zod";
-import { APPLIER_NAMES } from "../kubernetes/appliers.js";
+import { APPLIER_NAMES } from "../appliers/appliers.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
 import { parsePattern } from "../manifest/field-pattern.js";
 import { choice, closedObject, mapOver } from "../manifest/validate.js";

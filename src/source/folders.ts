@@ -54,3 +54,5 @@ export class FolderIndex<Item> {
     return { items: [], isContested: false };
   }
 }
+
+export const folderOf = memoize((path: string): string => posix.join(".", path, ".").replace(/\/$/, ""));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import packageJson from "../../package.json" with { type: "json" };
-import { APPLIER_NAMES } from "../../src/kubernetes/appliers.js";
+import { APPLIER_NAMES } from "../../src/appliers/appliers.js";
 import { BUILT_IN_RULES } from "../../src/rules/built-in.js";
 import { headlines, runCli } from "../support/cli.js";
 import { aggregatedRole, autoscaler, deployment, joinDocuments } from "../support/manifests.js";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "@jest/globals";
-import { APPLIERS } from "../../src/kubernetes/appliers.js";
+import { APPLIERS } from "../../src/appliers/appliers.js";
 import { lintIn, runCli } from "../support/cli.js";
 import { PROJECT_ROOT } from "../support/paths.js";
 import { createFolder } from "../support/repo.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { mayMatch } from "../../src/deployment/patterns.js";
+import { mayMatch } from "../../src/patterns.js";
 
 test.each([
   ["^web-.*$", "web-eu", true],

@@ -2,7 +2,7 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { suppressionsIn } from "../../src/check/suppressions.js";
-import { jqCovers } from "../../src/deployment/field-selectors.js";
+import { jqCovers } from "../../src/deployers/field-selectors.js";
 import { hunksOf, nearestChange, textsAt } from "../../src/github/diff.js";
 import { documentsOf } from "../../src/manifest/document.js";
 import { EVERY, parsePattern } from "../../src/manifest/field-pattern.js";

@@ -1,11 +1,11 @@
 // The emulated client-side appliers leave the same object, with the same owners, as the real ones.
 import { beforeAll, describe, expect, test } from "@jest/globals";
 import { parse } from "yaml";
+import { APPLIERS } from "../../src/appliers/appliers.js";
 import { MERGE_PATCH } from "../../src/cluster/api.js";
-import { manifestOf } from "../../src/deployment/unit.js";
-import { APPLIERS } from "../../src/kubernetes/appliers.js";
-import { Objects } from "../../src/rehearsal/objects.js";
-import { send } from "../../src/rehearsal/write.js";
+import { manifestOf } from "../../src/units/unit.js";
+import { Objects } from "../../src/verify/dry-run/dynamic-client.js";
+import { send } from "../../src/verify/dry-run/write.js";
 import { useControlPlane } from "../support/cluster.js";
 import { crd, deployment } from "../support/manifests.js";
 import { createFolder } from "../support/repo.js";

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "@jest/globals";
-import { APPLIER_NAMES } from "../../src/kubernetes/appliers.js";
+import { APPLIER_NAMES } from "../../src/appliers/appliers.js";
 import { createAuditLog, WRITES } from "../cluster/support/audit-log.js";
 import { lintIn } from "../support/cli.js";
 import { useControlPlane } from "../support/cluster.js";

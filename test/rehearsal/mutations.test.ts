@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from "@jest/globals";
 import { parse } from "yaml";
 import { APPLY_PATCH } from "../../src/cluster/api.js";
 import { childrenOf, isMapping, valueAt, without, withValue } from "../../src/manifest/value.js";
-import { messageIn } from "../../src/rehearsal/answers.js";
+import { messageIn } from "../../src/verify/dry-run/status-causes.js";
 import { lintIn } from "../support/cli.js";
 import { useControlPlane } from "../support/cluster.js";
 import { createFolder } from "../support/repo.js";

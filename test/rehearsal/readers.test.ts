@@ -1,13 +1,13 @@
 // A server's words quote the manifest, so the readers of those words get hostile input too.
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { manifestOf } from "../../src/deployment/unit.js";
 import { locateSpelling, pathOf, spell } from "../../src/kubernetes/field-path.js";
 import { ownershipOf } from "../../src/kubernetes/managed-fields.js";
 import { LIMITS } from "../../src/limits.js";
 import { valueAt } from "../../src/manifest/value.js";
-import { conflictsIn, faultsIn } from "../../src/rehearsal/answers.js";
-import { weigh } from "../../src/rehearsal/weigh.js";
+import { manifestOf } from "../../src/units/unit.js";
+import { weigh } from "../../src/verify/dry-run/classify-rejection.js";
+import { conflictsIn, faultsIn } from "../../src/verify/dry-run/status-causes.js";
 
 const RUNS = { seed: 4, numRuns: 500 };
 

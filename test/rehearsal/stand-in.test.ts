@@ -1,10 +1,10 @@
 import { beforeAll, expect, test } from "@jest/globals";
 import { parse } from "yaml";
-import { manifestOf } from "../../src/deployment/unit.js";
 import { valueAt } from "../../src/manifest/value.js";
-import { ask } from "../../src/rehearsal/ask.js";
-import { Objects } from "../../src/rehearsal/objects.js";
-import { standIn } from "../../src/rehearsal/stand-in.js";
+import { manifestOf } from "../../src/units/unit.js";
+import { Objects } from "../../src/verify/dry-run/dynamic-client.js";
+import { standIn } from "../../src/verify/dry-run/stand-in.js";
+import { ask } from "../../src/verify/dry-run/try-apply.js";
 import { useControlPlane } from "../support/cluster.js";
 import { object } from "./support.js";
 

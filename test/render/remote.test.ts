@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { describe, expect, test } from "@jest/globals";
-import { isAllowed } from "../../src/render/remote/permission.js";
+import { isAllowed } from "../../src/run/remote/permission.js";
 import { headlines, lintIn } from "../support/cli.js";
 import { aggregatedRole, autoscaler, deployment } from "../support/manifests.js";
 import { CLEAN_ENV, createFolder, createRepo } from "../support/repo.js";

@@ -1,10 +1,10 @@
 import { expect, test } from "@jest/globals";
 import { chartsOf } from "../../src/render/helm/chart.js";
-import { inflate } from "../../src/render/helm/inflate.js";
+import { inflate } from "../../src/render/helm/render-chart.js";
 import { build } from "../../src/render/kustomize/build.js";
+import { Staging } from "../../src/render/kustomize/build-directory.js";
 import { graphOf } from "../../src/render/kustomize/graph.js";
-import { Staging } from "../../src/render/kustomize/staging.js";
-import { Workshop } from "../../src/render/workshop.js";
+import { Workshop } from "../../src/run/sandbox.js";
 import { Revision } from "../../src/source/revision.js";
 import { walk } from "../../src/source/working-tree.js";
 import { lines } from "../support/manifests.js";

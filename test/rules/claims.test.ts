@@ -1,12 +1,12 @@
 // An expression that fails as it runs is silently false, so each claim must be seen to fire.
 import { expect, test } from "@jest/globals";
+import { APPLIERS } from "../../src/appliers/appliers.js";
 import { judgeClaim } from "../../src/check/ownership.js";
-import { APPLIERS } from "../../src/kubernetes/appliers.js";
 import { renderStream } from "../../src/render/plain.js";
 import { BUILT_IN_RULES } from "../../src/rules/built-in.js";
 import { Claims } from "../../src/rules/claims.js";
 import { evaluate } from "../../src/rules/expression.js";
-import { Rulebook } from "../../src/rules/rulebook.js";
+import { Rulebook } from "../../src/rules/rule-set.js";
 import { SourceFile } from "../../src/source/file.js";
 import { casesIn } from "../support/cases.js";
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "@jest/globals";
-import { APPLIER_NAMES } from "../../src/kubernetes/appliers.js";
+import { APPLIER_NAMES } from "../../src/appliers/appliers.js";
 import { BUILT_IN_RULES } from "../../src/rules/built-in.js";
 import { lintIn } from "../support/cli.js";
 import { PROJECT_ROOT } from "../support/paths.js";

@@ -4,7 +4,7 @@ import { changeOf, EXAMPLES, layOut } from "./repositories.js";
 import { contentOf, resultsOf, samplesOf, spyOnExports, withReplaced } from "./support.js";
 
 const { writtenKind, mayBeManifest } = await spyOnExports("manifest/sniff", "writtenKind", "mayBeManifest");
-const { Unit } = await import("../../src/deployment/unit.js");
+const { Unit } = await import("../../src/units/unit.js");
 const { Claims } = await import("../../src/rules/claims.js");
 const { lintIn } = await import("../support/cli.js");
 

@@ -1,8 +1,8 @@
 import { expect, jest, test } from "@jest/globals";
 import fc from "fast-check";
-import { Unit } from "../../src/deployment/unit.js";
 import { batchesIn } from "../../src/render/files.js";
 import { SourceFile } from "../../src/source/file.js";
+import { Unit } from "../../src/units/unit.js";
 import { samplesOf } from "./support.js";
 
 const NAMES = [

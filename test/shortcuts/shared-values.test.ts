@@ -3,15 +3,15 @@
 import { expect, jest, test } from "@jest/globals";
 import fc from "fast-check";
 import { dump } from "js-yaml";
+import { APPLIER_NAMES, isServerSide } from "../../src/appliers/appliers.js";
 import { parseValue } from "../../src/manifest/parse.js";
-import { APPLIER_NAMES, isServerSide } from "../../src/kubernetes/appliers.js";
 import { createFolder } from "../support/repo.js";
 import { changeOf, EXAMPLES, layOut } from "./repositories.js";
 import { contentOf, freezeParsedValues, resultsOf, samplesOf, spyOnExports, withReplaced } from "./support.js";
 
 const parseOnce = await freezeParsedValues();
 const { generate } = await spyOnExports("render/gitops/generators", "generate");
-const { Shape } = await import("../../src/kubernetes/shape.js");
+const { Shape } = await import("../../src/kubernetes/schema.js");
 const { applicationSet, REPOSITORY, SCALED } = await import("../gitops/support.js");
 const { lintIn } = await import("../support/cli.js");
 

@@ -2,7 +2,7 @@
 // HISTORIES and SEED choose a larger or another batch.
 import { beforeAll, expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { exportSnapshot } from "../../src/snapshot/export.js";
+import { exportSnapshot } from "../../src/verify/snapshot/export.js";
 import { lintIn } from "../support/cli.js";
 import { eventually, useControlPlane } from "../support/cluster.js";
 import { createFolder } from "../support/repo.js";

@@ -4,7 +4,7 @@ import { describe, expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { SetupError } from "../../src/errors.js";
 import { describeSnapshot } from "../../src/report/summary.js";
-import { loadSnapshot } from "../../src/snapshot/load.js";
+import { loadSnapshot } from "../../src/verify/snapshot/load.js";
 import { object, withContainer } from "../rehearsal/support.js";
 import { lintIn, runCli } from "../support/cli.js";
 import { deployment, joinDocuments } from "../support/manifests.js";

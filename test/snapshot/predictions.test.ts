@@ -1,6 +1,6 @@
 // Histories that real kubectl makes. Each is judged from kubectl's output and from an export, which must agree.
 import { describe, expect, test } from "@jest/globals";
-import { exportSnapshot } from "../../src/snapshot/export.js";
+import { exportSnapshot } from "../../src/verify/snapshot/export.js";
 import { codeIn, object, shell, withContainer } from "../rehearsal/support.js";
 import { runCli } from "../support/cli.js";
 import { useControlPlane } from "../support/cluster.js";

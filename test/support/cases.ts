@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { type CollectionTag, parseDocument } from "yaml";
 import * as z from "zod";
-import { APPLIER_NAMES } from "../../src/kubernetes/appliers.js";
+import { APPLIER_NAMES } from "../../src/appliers/appliers.js";
 import { aggregatedRole, autoscaler, crd, deployment, joinDocuments } from "./manifests.js";
 import { PROJECT_ROOT } from "./paths.js";
 import { createChange, createRepo, type Repo } from "./repo.js";

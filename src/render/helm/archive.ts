@@ -1,8 +1,14 @@
 // Reads a packed chart in memory. Nothing in it is written to disk.
+import { existsSync, realpathSync } from "node:fs";
+import { join, posix } from "node:path";
 import { gunzipSync } from "node:zlib";
+import satisfies from "semver/functions/satisfies.js";
 import { LIMITS } from "../../limits.js";
+import { textAt } from "../../manifest/value.js";
 import { SourceFile } from "../../source/file.js";
-import { RenderError } from "../rendering.js";
+import { walk } from "../../source/working-tree.js";
+import { RenderError } from "../../units/not-checked.js";
+import type { Chart, Dependency } from "./chart.js";
 
 const BLOCK = 512;
 
@@ -34,4 +40,16 @@ function unzipped(archive: Buffer): Buffer {
   } catch {
     throw new RenderError(`the chart is no archive, or unpacks to over ${LIMITS.renderedBytes / 2 ** 20} MiB`);
   }
+}
+
+export function builtArchiveOf(chart: Chart, { name, declaration }: Dependency, root: string): SourceFile | undefined {
+  const folder = posix.join(chart.folder, "charts");
+  // A link on the way could lead out of the repository.
+  if (!existsSync(join(root, folder)) || realpathSync(join(root, folder)) !== join(root, folder)) return undefined;
+  const start = `${folder}/${name}-`;
+  const range = (textAt(declaration.value, "version") ?? "*").replaceAll(",", " ");
+  const fits = (path: string): boolean =>
+    path.startsWith(start) && path.endsWith(".tgz") && satisfies(path.slice(start.length, -4), range, { loose: true });
+  for (const [path, entry] of walk(root, folder)) if (entry instanceof SourceFile && fits(path)) return entry;
+  return undefined;
 }

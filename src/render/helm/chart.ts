@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { memoize } from "../../collections.js";
+import { type Declaration, declarationIn, itemsOf } from "../../manifest/traced-value.js";
 import { textAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
+import type { Interest } from "../../source/path-set.js";
 import type { Revision } from "../../source/revision.js";
-import { type Declaration, declarationIn, itemsOf } from "../declaration.js";
-import type { Interest } from "../rendering.js";
 
 export interface Dependency {
   readonly declaration: Declaration;

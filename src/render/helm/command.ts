@@ -1,13 +1,16 @@
 // One run of `helm template`.
+import { memoize } from "../../collections.js";
 import { builtInTraits, groupKindOf } from "../../kubernetes/kinds.js";
-import { SCHEMA_VERSION, Shape } from "../../kubernetes/shape.js";
+import { SCHEMA_VERSION, Shape } from "../../kubernetes/schema.js";
 import { type Document, documentsOf } from "../../manifest/document.js";
 import { mayBeManifest } from "../../manifest/sniff.js";
+import type { Declaration } from "../../manifest/traced-value.js";
 import { mappingAt } from "../../manifest/value.js";
+import type { Workshop } from "../../run/sandbox.js";
 import { SourceFile } from "../../source/file.js";
-import type { Declaration } from "../declaration.js";
-import { RenderError } from "../rendering.js";
-import type { Workshop } from "../workshop.js";
+import type { Revision } from "../../source/revision.js";
+import { RenderError } from "../../units/not-checked.js";
+import { hasManifestExtension, textOf } from "../files.js";
 import type { Chart } from "./chart.js";
 import { templatesOf } from "./templates.js";
 
@@ -81,3 +84,13 @@ export function split(output: string): Printed[] {
     return { id: `${key} ${seen.get(key) ?? 0}`, source, document };
   });
 }
+
+const OPENSHIFT_OBJECT = /^apiVersion: *["']?[\w.]+\.openshift\.io\//m;
+
+/** Charts adapt to OpenShift, and a repository that holds its objects deploys to it. */
+export const platformApisOf = memoize(({ files }: Revision): string[] => {
+  const isDeployed = (path: string): boolean =>
+    hasManifestExtension(path) && !/(?:^|\/)(?:templates|vendor|testdata)\//.test(path);
+  const usesOpenShift = [...files].some(([path, file]) => isDeployed(path) && OPENSHIFT_OBJECT.test(textOf(file)));
+  return usesOpenShift ? ["security.openshift.io/v1", "route.openshift.io/v1"] : [];
+});

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { lazy } from "../../collections.js";
 import { mayBeManifest } from "../../manifest/sniff.js";
+import type { Workshop } from "../../run/sandbox.js";
 import { SourceFile } from "../../source/file.js";
-import { isReadable } from "../readable.js";
-import type { Workshop } from "../workshop.js";
+import { isReadable } from "../files.js";
 import { Markers } from "./markers.js";
 import { type Package, writePackage } from "./package.js";
 import { actionsIn, guardsAt, isTemplate } from "./templates.js";

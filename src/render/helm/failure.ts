@@ -1,7 +1,7 @@
 // Reads Helm's errors.
 import { type Origin, originAt } from "../../manifest/origin.js";
-import { isReadable } from "../readable.js";
-import type { ProgramError } from "../rendering.js";
+import type { ProgramError } from "../../units/not-checked.js";
+import { isReadable } from "../files.js";
 import { type Chart, resolveSource } from "./chart.js";
 
 /**

@@ -2,10 +2,10 @@
 import { withoutCredentials } from "../../credentials.js";
 import { inputsOfText, inputsOfValues, joinInputs } from "../../manifest/inputs.js";
 import { type Inputs, NO_INPUTS } from "../../manifest/redact.js";
+import { declarationIn } from "../../manifest/traced-value.js";
 import { SourceFile } from "../../source/file.js";
-import { declarationIn } from "../declaration.js";
+import { RenderError } from "../../units/not-checked.js";
 import { textOf } from "../files.js";
-import { RenderError } from "../rendering.js";
 import { filesInArchive } from "./archive.js";
 import type { Release } from "./command.js";
 import type { Package } from "./package.js";

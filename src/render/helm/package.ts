@@ -1,5 +1,6 @@
 // Lays a chart out as Helm wants it: with its dependencies in charts/, and without those that cannot be had.
 import { join } from "node:path";
+import { declarationIn } from "../../manifest/traced-value.js";
 import {
   childrenOf,
   isMapping,
@@ -10,14 +11,13 @@ import {
   type Value,
   valueAt,
 } from "../../manifest/value.js";
+import { fetcherOf } from "../../run/remote/fetcher.js";
+import { isAllowed, withoutCredentials } from "../../run/remote/permission.js";
+import type { Workshop } from "../../run/sandbox.js";
 import { type SourceFile, UnreadableFile } from "../../source/file.js";
+import { type Obstacle, obstacleFrom } from "../../units/not-checked.js";
 import { code } from "../../words.js";
-import { declarationIn } from "../declaration.js";
-import { fetcherOf } from "../remote/fetcher.js";
-import { isAllowed, withoutCredentials } from "../remote/permission.js";
-import { type Obstacle, obstacleFrom } from "../rendering.js";
-import type { Workshop } from "../workshop.js";
-import { builtArchiveOf } from "./built-archives.js";
+import { builtArchiveOf } from "./archive.js";
 import type { Chart, Dependency } from "./chart.js";
 
 export interface Package {

@@ -1,19 +1,18 @@
 import { join, posix } from "node:path";
 import { asValue, type Origin } from "../../manifest/origin.js";
 import { redactStrictly } from "../../manifest/redact.js";
+import { type Declaration, declarationsIn } from "../../manifest/traced-value.js";
 import { childrenOf, isSameValue, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { type ChartAddress, fetcherOf } from "../../run/remote/fetcher.js";
+import { isAllowed, withoutCredentials } from "../../run/remote/permission.js";
+import type { Workshop } from "../../run/sandbox.js";
 import { Revision } from "../../source/revision.js";
-import { type Declaration, declarationsIn } from "../declaration.js";
-import type { Output } from "../output.js";
-import { type ChartAddress, fetcherOf } from "../remote/fetcher.js";
-import { isAllowed, withoutCredentials } from "../remote/permission.js";
-import { ProgramError, RenderError } from "../rendering.js";
-import type { Workshop } from "../workshop.js";
+import { ProgramError, RenderError } from "../../units/not-checked.js";
+import type { Inflated, Output } from "../rendered-document.js";
 import { filesInArchive } from "./archive.js";
 import { chartsOf } from "./chart.js";
 import { argumentsFor, capabilitiesOf, helmOf, type Release, split } from "./command.js";
 import { reasonOf } from "./failure.js";
-import type { Inflated } from "./inflate.js";
 import { inputsOfChart } from "./inputs.js";
 
 /** The values in the chart's file that `name` names. Nothing if it has no such file. */

@@ -1,7 +1,7 @@
 // Just enough of Go's template syntax to tell which conditions stand around a place.
 import { memoize } from "../../collections.js";
 import type { SourceFile } from "../../source/file.js";
-import { isReadable } from "../readable.js";
+import { isReadable } from "../files.js";
 import { type Chart, familyOf } from "./chart.js";
 
 export interface Action {

@@ -1,10 +1,10 @@
 // From a rendered field back to the template's line, and the value behind it.
 import { Document } from "../../manifest/document.js";
 import { type Origin, originAt } from "../../manifest/origin.js";
+import type { Declaration } from "../../manifest/traced-value.js";
 import { childrenOf, isSameValue, type Mapping, type Path, type Value, valueAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { code } from "../../words.js";
-import type { Declaration } from "../declaration.js";
 import type { KeyPlace, Markers } from "./markers.js";
 import { pathsOf } from "./references.js";
 import { actionsBetween, blockEnd, itemsPrinting, keyIn, mayPrint, usesLookup } from "./template-text.js";

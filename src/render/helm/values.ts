@@ -1,8 +1,8 @@
 import { asValue, type Origin } from "../../manifest/origin.js";
+import { type Declaration, declarationIn, declarationsIn } from "../../manifest/traced-value.js";
 import { isMapping, type Mapping, mappingAt, type Path, type Value, valueAt, withValue } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
-import { type Declaration, declarationIn, declarationsIn } from "../declaration.js";
-import { requireParsable } from "../readable.js";
+import { requireParsable } from "../files.js";
 import { type Chart, familyOf } from "./chart.js";
 
 /** Maps are merged; anything else replaces. */

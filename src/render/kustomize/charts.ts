@@ -1,15 +1,16 @@
 // `helmCharts` are rendered here and handed to Kustomize as a resource, so that it never runs Helm or pulls anything.
+import { partOf } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
+import { withoutCredentials } from "../../run/remote/permission.js";
+import type { Workshop } from "../../run/sandbox.js";
 import type { Revision } from "../../source/revision.js";
-import { partOf } from "../declaration.js";
+import { RenderError } from "../../units/not-checked.js";
 import { chartsOf } from "../helm/chart.js";
-import { type Inflated, inflate } from "../helm/inflate.js";
-import { platformApisOf } from "../helm/platform.js";
+import { platformApisOf } from "../helm/command.js";
 import { inflateRemote } from "../helm/remote.js";
+import { inflate } from "../helm/render-chart.js";
 import { valuesIn } from "../helm/values.js";
-import { withoutCredentials } from "../remote/permission.js";
-import { RenderError } from "../rendering.js";
-import type { Workshop } from "../workshop.js";
+import type { Inflated } from "../rendered-document.js";
 import type { ChartUse } from "./graph.js";
 
 export async function inflateUse(

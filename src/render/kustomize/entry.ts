@@ -1,12 +1,12 @@
 // Where a built object entered the build, going by the note that Kustomize leaves on it.
 import { posix } from "node:path";
 import { originIn } from "../../manifest/origin.js";
+import { type Declaration, itemsOf } from "../../manifest/traced-value.js";
 import { type Mapping, textAt } from "../../manifest/value.js";
 import { isWithin } from "../../source/folders.js";
-import { type Declaration, itemsOf } from "../declaration.js";
 import { candidatesIn } from "../files.js";
+import type { Staged, Staging } from "./build-directory.js";
 import type { Layer } from "./graph.js";
-import type { Staged, Staging } from "./staging.js";
 import type { Entry } from "./trace.js";
 
 export function entryOf(

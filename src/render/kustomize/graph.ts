@@ -1,12 +1,19 @@
 // Which kustomization uses which file, read without running anything.
 import { posix } from "node:path";
 import { lazy, memoize, memoizeWeakly } from "../../collections.js";
+import {
+  type Declaration,
+  declarationIn,
+  declarationsIn,
+  embeddedIn,
+  itemsOf,
+  partOf,
+} from "../../manifest/traced-value.js";
 import { textAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
+import type { Interest } from "../../source/path-set.js";
 import type { Revision } from "../../source/revision.js";
-import { type Declaration, declarationIn, declarationsIn, embeddedIn, itemsOf, partOf } from "../declaration.js";
 import { chartDependsOn, chartsOf, hasChart } from "../helm/chart.js";
-import type { Interest } from "../rendering.js";
 import { isInline, isRemote, type Reference, referencesIn, referencesInPlugin } from "./references.js";
 
 export const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];

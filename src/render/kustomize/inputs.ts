@@ -1,11 +1,10 @@
 // Which parts of a build's files Kustomize's messages may repeat.
 import { inputsOfFile, inputsOfObject, inputsOfText, joinInputs } from "../../manifest/inputs.js";
 import type { Inputs } from "../../manifest/redact.js";
-import { textOf } from "../files.js";
-import { isReadable } from "../readable.js";
+import { isReadable, textOf } from "../files.js";
+import type { Staged } from "./build-directory.js";
 import { type Graph, type Layer, pathFrom } from "./graph.js";
 import { isGeneratorInput, referencesIn } from "./references.js";
-import type { Staged } from "./staging.js";
 
 export function inputsOfBuild(staged: ReadonlyMap<Layer, Staged>, graph: Graph): Inputs {
   return joinInputs(

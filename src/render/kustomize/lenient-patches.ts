@@ -1,7 +1,7 @@
 import { childrenOf, listAt, mappingAt, type Value, valueAt } from "../../manifest/value.js";
+import { contentsOf } from "./field-setters.js";
 import type { Graph, Layer } from "./graph.js";
 import { selectorOf } from "./selectors.js";
-import { contentsOf } from "./writers.js";
 
 /** Where a remote base was left out, its patches have nothing to patch. That is an error, unless they have a `target`. */
 export function withLenientPatches(content: Value, layer: Layer, graph: Graph): Value {

@@ -15,10 +15,10 @@ import {
   without,
 } from "../../manifest/value.js";
 import { candidatesIn } from "../files.js";
+import type { Staged, Staging } from "./build-directory.js";
 import { KUSTOMIZATION_NAMES, type Layer, pathFrom } from "./graph.js";
 import { referencesIn } from "./references.js";
 import { type Rename, renamesIn } from "./renames.js";
-import type { Staged, Staging } from "./staging.js";
 
 /** Gives an object's place in the copy. */
 export type Origins = (body: Mapping) => string | undefined;

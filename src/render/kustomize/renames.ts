@@ -1,8 +1,8 @@
 // What, besides a prefix or a suffix, can give an object another name or kind in one kustomization.
+import { itemsOf } from "../../manifest/traced-value.js";
 import { childrenOf, listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
-import { itemsOf } from "../declaration.js";
+import { contentsOf } from "./field-setters.js";
 import type { Graph, Layer } from "./graph.js";
-import { contentsOf } from "./writers.js";
 
 export interface Rename {
   readonly target: Value | undefined;

@@ -1,13 +1,13 @@
 // From a built field back to whatever set it last.
 import { memoizeWeakly } from "../../collections.js";
 import { fieldAt } from "../../kubernetes/field-path.js";
-import { Shape } from "../../kubernetes/shape.js";
+import { Shape } from "../../kubernetes/schema.js";
 import type { Origin } from "../../manifest/origin.js";
+import type { Declaration } from "../../manifest/traced-value.js";
 import { isSameValue, type Mapping, type Path, textAt, valueAt } from "../../manifest/value.js";
-import type { Declaration } from "../declaration.js";
+import { type Writer, writerIn, writersIn } from "./field-setters.js";
 import { type Graph, type Layer, pathFrom } from "./graph.js";
 import { referencesIn } from "./references.js";
-import { type Writer, writerIn, writersIn } from "./writers.js";
 
 /** Where a built object entered the build. */
 export interface Entry {

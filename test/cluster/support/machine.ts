@@ -3,9 +3,9 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { buildSync } from "esbuild";
-import { findProgram } from "../../../src/cluster/binaries.js";
 import { openCluster } from "../../../src/cluster/open.js";
 import type { TargetOptions } from "../../../src/cluster/target.js";
+import { findProgram } from "../../../src/processes/programs.js";
 import { BUNDLE, PROJECT_ROOT } from "../../support/paths.js";
 import { CLEAN_ENV, createFolder, type Folder } from "../../support/repo.js";
 

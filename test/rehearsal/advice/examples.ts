@@ -11,7 +11,7 @@ import { collectFindings } from "../../../src/report/collect.js";
 import type { Finding } from "../../../src/report/finding.js";
 import { BUILT_IN_RULES } from "../../../src/rules/built-in.js";
 import type { Claim } from "../../../src/rules/claims.js";
-import { Rulebook } from "../../../src/rules/rulebook.js";
+import { Rulebook } from "../../../src/rules/rule-set.js";
 import type { Example } from "../../../src/rules/schema.js";
 import { SourceFile } from "../../../src/source/file.js";
 import type { RuleExample } from "../../support/rule-examples.js";

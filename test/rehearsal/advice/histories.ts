@@ -1,5 +1,5 @@
 // The ways in which an object can have been installed, and the real command of each applier.
-import { APPLIERS, type ApplierName } from "../../../src/kubernetes/appliers.js";
+import { type ApplierName, APPLIERS } from "../../../src/appliers/appliers.js";
 import { toolPath } from "../../support/tools.js";
 
 /** Every command deploys this file, which is also the only template of the chart. */

@@ -1,15 +1,15 @@
 // Plays the controllers, and notes what a user would miss if a deploy took it away.
 import { expect } from "@jest/globals";
+import { isServerSide } from "../../../src/appliers/appliers.js";
 import { APPLY_PATCH } from "../../../src/cluster/api.js";
-import { isServerSide } from "../../../src/kubernetes/appliers.js";
 import { isCustomKind } from "../../../src/kubernetes/kinds.js";
 import { annotationBytesOf } from "../../../src/kubernetes/last-applied.js";
 import { isSameValue, listAt, type Path, type Value, valueAt, withValue } from "../../../src/manifest/value.js";
-import { establish } from "../../../src/rehearsal/establish.js";
-import { type Address, MOST_ATTEMPTS, type Objects } from "../../../src/rehearsal/objects.js";
-import { candidatesFor, managerOf } from "../../../src/rehearsal/stand-in.js";
 import type { Claim } from "../../../src/rules/claims.js";
 import { holds } from "../../../src/rules/expression.js";
+import { type Address, MOST_ATTEMPTS, type Objects } from "../../../src/verify/dry-run/dynamic-client.js";
+import { candidatesFor, managerOf } from "../../../src/verify/dry-run/stand-in.js";
+import { establish } from "../../../src/verify/dry-run/wait-for-crds.js";
 import type { KubernetesObject } from "./examples.js";
 import type { Tool } from "./histories.js";
 import type { Trial } from "./trials.js";

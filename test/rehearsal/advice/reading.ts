@@ -1,7 +1,7 @@
 // Reads a finding's help as a user would, and turns each way out that it offers into steps.
 import { type Value, valueAt, withValue } from "../../../src/manifest/value.js";
-import { candidatesFor } from "../../../src/rehearsal/stand-in.js";
 import type { Finding } from "../../../src/report/finding.js";
+import { candidatesFor } from "../../../src/verify/dry-run/stand-in.js";
 import type { IsolatedExample, KubernetesObject } from "./examples.js";
 import { DEPLOYS, MANIFESTS, type Tool } from "./histories.js";
 

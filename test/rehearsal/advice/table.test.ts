@@ -2,9 +2,9 @@
 // they are printed, and deploy twice.
 import { describe, expect, test } from "@jest/globals";
 import { groupBy } from "../../../src/collections.js";
-import { asStored } from "../../../src/kubernetes/meaning.js";
-import { Objects } from "../../../src/rehearsal/objects.js";
+import { asStored } from "../../../src/kubernetes/normalize.js";
 import { BUILT_IN_RULES } from "../../../src/rules/built-in.js";
+import { Objects } from "../../../src/verify/dry-run/dynamic-client.js";
 import { type TestCluster, useControlPlane } from "../../support/cluster.js";
 import { createFolder } from "../../support/repo.js";
 import { CHART, shell } from "../support.js";

@@ -1,7 +1,7 @@
 // The step before dropping `replicas` is run as it is printed, for each way in which the object can have been installed.
 // Flux and Argo CD do not run here: kubectl sends their requests, under their managers' names.
 import { expect, test } from "@jest/globals";
-import { APPLIERS } from "../../../src/kubernetes/appliers.js";
+import { APPLIERS } from "../../../src/appliers/appliers.js";
 import { useControlPlane } from "../../support/cluster.js";
 import { autoscaler, deployment, joinDocuments } from "../../support/manifests.js";
 import { createFolder } from "../../support/repo.js";

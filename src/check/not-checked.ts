@@ -1,0 +1,92 @@
+import { groupBy } from "../collections.js";
+import { withoutCredentials } from "../credentials.js";
+import type { Rendering } from "../render/job.js";
+import { fill } from "../rules/expression.js";
+import type { Rulebook } from "../rules/rule-set.js";
+import type { Obstacle } from "../units/not-checked.js";
+import { code, listOf } from "../words.js";
+import type { Verdict } from "./problem.js";
+
+const RULE_OF: Record<Obstacle["type"], string> = {
+  syntax: "invalid-manifest",
+  unreadable: "unreadable-file",
+  flood: "unreadable-file",
+  failed: "render-failed",
+  tool: "render-failed",
+  remote: "remote-base",
+  template: "not-checked",
+  unlisted: "not-checked",
+  defaults: "not-checked",
+  remoteChart: "not-checked",
+  plugin: "not-checked",
+  elsewhere: "not-checked",
+  unresolved: "not-checked",
+};
+
+/** One remedy serves for all of a type, so one finding does. */
+const SAID_ONCE: ReadonlySet<Obstacle["type"]> = new Set(["tool", "remote", "remoteChart", "plugin"]);
+
+/** Findings of these rules mean that something went unchecked. */
+export const GAP_RULES: ReadonlySet<string> = new Set(Object.values(RULE_OF));
+
+/** An obstacle has no identity, so it is matched with the base's by its cause and the text of its line. */
+function keyOf({ type, reason, content, origin: { file, start, isUnreadable } }: Obstacle): string {
+  const line = isUnreadable ? file.path : file.lineText(file.positionAt(start).line).trim();
+  return [type, reason.replace(/:\d+/g, ""), line, content].join("\n");
+}
+
+export function judgeObstacles(
+  obstacles: readonly Obstacle[],
+  base: Rendering | undefined,
+  rules: Rulebook,
+): Verdict[] {
+  const earlier = groupBy(base?.obstacles ?? [], keyOf);
+  const rendered = new Set(base?.units.map(({ id }) => id.replace(/ #\w+$/, "")));
+  for (const id of base?.releases ?? []) rendered.add(id);
+  // What was built without a part that failed did not render either.
+  for (const { type, unit } of base?.obstacles ?? []) if (type === "failed") rendered.delete(unit?.id ?? "");
+  const wasThere = (obstacle: Obstacle): boolean => {
+    const before = earlier.get(keyOf(obstacle))?.pop();
+    // Each edit to a file that is refused goes unchecked anew.
+    return before !== undefined && (obstacle.type !== "unreadable" || before.origin.file === obstacle.origin.file);
+  };
+  const judged = obstacles.map((obstacle) => ({
+    ...obstacle,
+    // Whatever a repository gives as a path may be an address.
+    reason: withoutCredentials(obstacle.reason),
+    isNew: !wasThere(obstacle),
+  }));
+  // Each remote chart that a change bears on is named where it is chosen.
+  const isShared = ({ type, isNew }: Obstacle & { isNew: boolean }): boolean =>
+    SAID_ONCE.has(type) && !(base && isNew && type === "remoteChart");
+  return [...groupBy(judged, (obstacle) => (isShared(obstacle) ? obstacle.type : obstacle)).values()].map((group) => {
+    const sorted = group.toSorted((a, b) => Number(b.isNew) - Number(a.isNew));
+    const { type, origin, reason, unit, isNew } = sorted[0] ?? group[0];
+    const rule = rules.get(RULE_OF[type]);
+    const isBroken = type === "failed" && rendered.has(unit?.id ?? "");
+    const words = {
+      reason,
+      quotedReason: code(reason),
+      reasons: listOf([...new Set(sorted.map((obstacle) => code(obstacle.reason)))]),
+      unit: unit?.label,
+      units: listOf([...new Set(sorted.flatMap((obstacle) => obstacle.unit?.label ?? []))]),
+      isChange: base !== undefined && isNew,
+      isBroken,
+    };
+    const [message, help] = [
+      fill(rule.messages[type] ?? rule.summary, words),
+      fill(rule.snippets[type] ?? rule.advice, words),
+    ];
+    return {
+      isNew: isNew || isBroken,
+      problem: {
+        rule,
+        severity: isBroken ? "error" : rule.severity,
+        evidence: "static",
+        origin: () => origin,
+        message,
+        help,
+      },
+    };
+  });
+}

@@ -1,0 +1,71 @@
+import { memoize, memoizeWeakly } from "../../collections.js";
+import { type Declaration, declarationIn, partOf } from "../../manifest/traced-value.js";
+import {
+  childrenOf,
+  isMapping,
+  listAt,
+  type Mapping,
+  mappingAt,
+  textAt,
+  type Value,
+  valueAt,
+} from "../../manifest/value.js";
+import { mergeValues } from "../../render/helm/values.js";
+import { SourceFile } from "../../source/file.js";
+import type { Manifest } from "../../units/unit.js";
+import type { Catalog } from "../repository-index.js";
+import { generate } from "./generators.js";
+import { fill, fillText, withoutConditions } from "./parameters.js";
+import { withWildcardsBound } from "./wildcards.js";
+
+/** The Applications that an ApplicationSet makes. Their fields are traced to its template. */
+export function applicationsOf(set: Manifest, catalog: Catalog): Declaration[] {
+  const { trace } = partOf({ value: set.body, trace: set.trace }, "spec", "template");
+  return boundIn(catalog)(set.body).map((value) => ({ value, trace }));
+}
+
+const boundIn = memoizeWeakly((catalog: Catalog) =>
+  memoize((set: Mapping) =>
+    generatedOnce(set, catalog).flatMap((application) => withWildcardsBound(application, catalog)),
+  ),
+);
+
+/** Only a git generator reads the repository, so any other set makes the same in each revision. */
+const sharedApplications = new WeakMap<Mapping, Value[]>();
+
+function generatedOnce(set: Mapping, catalog: Catalog): Value[] {
+  const applications = sharedApplications.get(set) ?? generated(set, catalog);
+  if (!sharedApplications.has(set) && !readsGit(set)) sharedApplications.set(set, applications);
+  return applications;
+}
+
+export function readsGit(set: Mapping): boolean {
+  return JSON.stringify(listAt(set, "spec", "generators")).includes('"git":');
+}
+
+function generated(set: Mapping, catalog: Catalog): Value[] {
+  const template = mappingAt(set, "spec", "template");
+  const patch = textAt(set, "spec", "templatePatch");
+  return listAt(set, "spec", "generators").flatMap((generator) => {
+    const override = childrenOf(generator)
+      .map(([, settings]) => valueAt(settings, ["template"]))
+      .find(isMapping);
+    const written = override ? mergeValues(template, withoutBlanks(override)) : template;
+    return generate(generator, catalog).map((parameters) => {
+      const text = patch && fillText(withoutConditions(patch, parameters), parameters);
+      const changes = text ? declarationIn(SourceFile.fromText("", text)).value : null;
+      return mergeValues(fill(written, parameters), isMapping(changes) ? changes : {});
+    });
+  });
+}
+
+/** A generator's template must repeat required fields, and leaves them empty to inherit. */
+function withoutBlanks(value: Value): Value {
+  return isMapping(value)
+    ? Object.fromEntries(
+        Object.entries(value).flatMap(([key, child]) =>
+          child === "" || child === null ? [] : [[key, withoutBlanks(child)]],
+        ),
+      )
+    : value;
+}

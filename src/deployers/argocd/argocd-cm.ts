@@ -1,0 +1,54 @@
+// The settings in `argocd-cm` that hold for every Application.
+import { ParseError, parseValue } from "../../manifest/parse.js";
+import { childrenOf, isMapping, type Mapping, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+
+export const ARGO_SETTING = /resource\.(?:customizations|compareoptions)/;
+
+const IGNORE_PREFIX = "resource.customizations.ignoreDifferences.";
+
+export interface ArgoSettings {
+  /** In the form of an Application's `ignoreDifferences`. */
+  readonly ignores: Value[];
+  readonly hidesAggregatedRules: boolean;
+}
+
+/** The ConfigMap's data is as often written in the values of Argo CD's chart, or in its operator's `extraConfig`. */
+export function argoSettingsIn(documents: readonly Value[]): ArgoSettings {
+  const data = documents.flatMap(settingsWithin);
+  return {
+    ignores: data.flatMap(ignoresIn),
+    hidesAggregatedRules: data.some(
+      (settings) => valueAt(parsed(settings["resource.compareoptions"]), ["ignoreAggregatedRoles"]) === true,
+    ),
+  };
+}
+
+function settingsWithin(value: Value): Mapping[] {
+  if (textAt(value, "kind") === "ConfigMap" && textAt(value, "metadata", "name") !== "argocd-cm") return [];
+  if (isMapping(value) && Object.keys(value).some((key) => ARGO_SETTING.test(key))) return [value];
+  return childrenOf(value).flatMap(([, child]) => settingsWithin(child));
+}
+
+function parsed(text: Value | undefined): Value {
+  try {
+    return parseValue(textAt(text) ?? "");
+  } catch (error) {
+    if (error instanceof ParseError) return null;
+    throw error;
+  }
+}
+
+function ignoresIn(data: Mapping): Value[] {
+  const entryOf = (groupKind: string, rules: Value | undefined): Value[] => {
+    const [kind = "", group = ""] = groupKind === "all" ? ["*", "*"] : groupKind.split(/[_/]/).reverse();
+    return rules === undefined ? [] : [{ ...mappingAt(parsed(rules)), group, kind }];
+  };
+  return [
+    ...Object.entries(data).flatMap(([key, rules]) =>
+      key.startsWith(IGNORE_PREFIX) ? entryOf(key.slice(IGNORE_PREFIX.length), rules) : [],
+    ),
+    ...childrenOf(parsed(data["resource.customizations"])).flatMap(([key, settings]) =>
+      entryOf(String(key), valueAt(settings, ["ignoreDifferences"])),
+    ),
+  ];
+}

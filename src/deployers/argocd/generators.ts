@@ -1,0 +1,110 @@
+// An ApplicationSet's generators, as far as they can be known offline.
+import { posix } from "node:path";
+import { Minimatch } from "minimatch";
+import { declarationIn } from "../../manifest/traced-value.js";
+import { childrenOf, listAt, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { SourceFile } from "../../source/file.js";
+import type { Catalog } from "../repository-index.js";
+import { greedyGlob } from "./globs.js";
+import { fill, flatten, normalize, type Parameters, UNKNOWN } from "./parameters.js";
+
+export const MOST_APPLICATIONS = 5000;
+
+/** A generator that asks a cluster or a service gives one set, in which nothing but its `values` is known. */
+export function generate(generator: Value, catalog: Catalog, outer: Parameters = {}): Parameters[] {
+  const [type, settings = null] = childrenOf(generator).find(([key]) => key !== "selector") ?? [];
+  const [first = null, ...others] = listAt(settings, "generators");
+  const sets = ((): Parameters[] => {
+    if (type === "list") return fromList(settings, outer);
+    if (type === "git" && catalog.isThisRepository(textAt(settings, "repoURL")))
+      return fromGit(fill(settings, outer), catalog);
+    if (type === "matrix") return multiply(generate(first, catalog, outer), others[0] ?? null, catalog, outer);
+    if (type !== "merge") return [{}];
+    const keys = listAt(settings, "mergeKeys").flatMap((key) => textAt(key) ?? []);
+    return others.reduce<Parameters[]>(
+      (base, other) => merge(base, generate(other, catalog, outer), keys).slice(0, MOST_APPLICATIONS),
+      generate(first, catalog, outer),
+    );
+  })();
+  return sets
+    .slice(0, MOST_APPLICATIONS)
+    .map((own) => ({ ...flatten(fill(mappingAt(settings, "values"), { ...outer, ...own }), "values."), ...own }))
+    .filter((parameters) => mayBeSelected(parameters, mappingAt(generator, "selector")));
+}
+
+function mayBeSelected(parameters: Parameters, selector: Value): boolean {
+  const labels = childrenOf(valueAt(selector, ["matchLabels"])).map(([key, value]) => ({ key, values: [value] }));
+  return [...labels, ...listAt(selector, "matchExpressions")].every((term) => {
+    const [value, operator = "In"] = [parameters[textAt(term, "key") ?? ""], textAt(term, "operator")];
+    if (value === undefined || operator === "Exists") return true;
+    return operator !== "DoesNotExist" && listAt(term, "values").includes(value) === (operator === "In");
+  });
+}
+
+function fromList(settings: Value, outer: Parameters): Parameters[] {
+  const text = textAt(fill(textAt(settings, "elementsYaml") ?? "[]", outer)) ?? "";
+  const computed = declarationIn(SourceFile.fromText("", text)).value;
+  const elements = [...listAt(settings, "elements"), ...(Array.isArray(computed) ? computed : [{}])];
+  return elements.map((element) => flatten(Object.keys(outer).length > 0 ? fill(element, outer) : element));
+}
+
+/** The second generator may use the first one's parameters. */
+function multiply(firsts: readonly Parameters[], second: Value, catalog: Catalog, outer: Parameters): Parameters[] {
+  const product: Parameters[] = [];
+  for (const first of firsts) {
+    if (product.length >= MOST_APPLICATIONS) break;
+    product.push(...generate(second, catalog, { ...outer, ...first }).map((inner) => ({ ...inner, ...first })));
+  }
+  return product;
+}
+
+/** Where the base's key is unknown, as for clusters, any override may apply, and so may none. */
+function merge(base: readonly Parameters[], overrides: readonly Parameters[], keys: readonly string[]): Parameters[] {
+  return base.flatMap((parameters) => {
+    const fitting = overrides.filter((override) =>
+      keys.every((key) => (parameters[key] ?? override[key]) === (override[key] ?? parameters[key])),
+    );
+    const isCertain = fitting.some((override) =>
+      keys.every((key) => parameters[key] !== undefined && override[key] !== undefined),
+    );
+    return [...(isCertain ? [] : [parameters]), ...fitting.map((override) => ({ ...parameters, ...override }))];
+  });
+}
+
+function fromGit(settings: Value, catalog: Catalog): Parameters[] {
+  const matching = (key: "directories" | "files", paths: () => Iterable<string>): string[] => {
+    const rules = listAt(settings, key).map((entry) => {
+      const pattern = posix.normalize(textAt(entry, "path") ?? "").replace(UNKNOWN, "*");
+      const [glob, isGreedyMatch] = [new Minimatch(pattern), greedyGlob(pattern)];
+      return {
+        isExclusion: valueAt(entry, ["exclude"]) === true,
+        matches: (path: string) => glob.match(path) || (key === "files" && isGreedyMatch(path)),
+      };
+    });
+    return [...(rules.length > 0 ? paths() : [])].filter((path) => {
+      const fitting = rules.filter(({ matches }) => matches(path));
+      return fitting.length > 0 && !fitting.some(({ isExclusion }) => isExclusion);
+    });
+  };
+  const prefix = textAt(settings, "pathParamPrefix")?.concat(".") ?? "";
+  const pathParameters = (folder: string, filename = ""): Parameters => {
+    const [basename, segments] = [posix.basename(folder), folder.split("/")];
+    const normalized = { basenameNormalized: normalize(basename), filenameNormalized: normalize(filename) };
+    return {
+      ...flatten({ path: folder, basename, filename, segments, ...normalized }, `${prefix}path.`),
+      ...flatten(segments, `${prefix}path.`),
+      [`${prefix}path`]: folder,
+    };
+  };
+  const { revision } = catalog.context;
+  const { files } = revision;
+  return [
+    ...matching("directories", () => revision.folders()).map((folder) => pathParameters(folder)),
+    ...matching("files", () => files.keys()).flatMap((path) => {
+      const file = files.get(path);
+      return [file ? declarationIn(file).value : null]
+        .flat()
+        .map((content) => ({ ...flatten(content), ...pathParameters(posix.dirname(path), posix.basename(path)) }));
+    }),
+  ];
+}

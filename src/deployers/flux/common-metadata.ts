@@ -1,0 +1,28 @@
+import type { Declaration } from "../../manifest/traced-value.js";
+import { mappingAt, valueAt, withValue } from "../../manifest/value.js";
+import type { Output } from "../../render/rendered-document.js";
+
+/** Flux's `commonMetadata` goes on each object after the build. Unlike Kustomize's, it reaches no selector or template. */
+export function withCommonMetadata(outputs: readonly Output[], common: Declaration): readonly Output[] {
+  const maps = ["labels", "annotations"].filter((map) => valueAt(common.value, [map]));
+  if (maps.length === 0) return outputs;
+  return outputs.map(({ document, explain }) => ({
+    document,
+    explain(written, index) {
+      const { body, trace, ...rest } = explain(written, index);
+      const metadata = maps.map(
+        (map) => [map, { ...mappingAt(body, "metadata", map), ...mappingAt(common.value, map) }] as const,
+      );
+      return {
+        ...rest,
+        body: mappingAt(
+          withValue(body, ["metadata"], { ...mappingAt(body, "metadata"), ...Object.fromEntries(metadata) }),
+        ),
+        trace: (path) =>
+          path[0] === "metadata" && path.length === 3 && valueAt(common.value, path.slice(1)) !== undefined
+            ? { ...common.trace(path.slice(1)), field: undefined }
+            : trace(path),
+      };
+    },
+  }));
+}

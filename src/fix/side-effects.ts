@@ -1,0 +1,170 @@
+// Renders a repository with some fields deleted, to see whether anything else changes.
+import { groupBy, lazy } from "../collections.js";
+import { spell } from "../kubernetes/field-path.js";
+import { childrenOf, isMapping, isSameValue, type Path, type Value, valueAt } from "../manifest/value.js";
+import { hasManifestExtension, textOf } from "../render/files.js";
+import type { Rendering } from "../render/job.js";
+import { FLUX_OR_ARGO } from "../render/kustomize/field-readers.js";
+import { graphOf, type Layer } from "../render/kustomize/graph.js";
+import { unbuiltIdOf } from "../render/kustomize/job.js";
+import type { RenderSettings } from "../run/context.js";
+import { render } from "../scope/select-jobs.js";
+import { SourceFile } from "../source/file.js";
+import type { Revision } from "../source/revision.js";
+import type { Obstacle } from "../units/not-checked.js";
+import { fieldOf, type Manifest, titleOf, type Unit } from "../units/unit.js";
+import { code } from "../words.js";
+import { type Deletion, editFor } from "./edit-file.js";
+import { applyCut } from "./remove-field.js";
+
+export interface FieldDeletion extends Deletion {
+  /** The field of the rendered object, as the API server spells it. */
+  readonly field: string;
+}
+
+export interface SideEffect {
+  /** A clause, such as "`overlays/prod` would no longer build". */
+  readonly description: string;
+  /** The kustomization in which it shows, if it is one. */
+  readonly layer?: Layer;
+}
+
+export interface TrialResult {
+  readonly sideEffects: readonly SideEffect[];
+  /** The kustomizations that do not build even without the deletions, so that nothing is known about them. */
+  readonly unbuilt: readonly Layer[];
+}
+
+export class DeletionTrials {
+  constructor(
+    private readonly head: Revision,
+    private readonly settings: RenderSettings,
+  ) {}
+
+  /** Makes `deletions` on top of `accepted`, and renders all that uses their files, whatever paths the user gave. */
+  async run(deletions: readonly FieldDeletion[], accepted: readonly FieldDeletion[]): Promise<TrialResult> {
+    const { revision, reads } = this.original();
+    const all = groupBy([...accepted, ...deletions], ({ document }) => document.file);
+    const edits = [...all].map(([{ path, text }, group]) => {
+      return [path, SourceFile.fromText(path, editFor(group).cuts.reduce(applyCut, text))] as const;
+    });
+    const files = new Set(deletions.map(({ document }) => document.file));
+    const isSubject = (path: string): boolean => {
+      const file = revision.files.get(path);
+      return file !== undefined && files.has(file);
+    };
+    const { head: after, base: before = after } = await render(
+      { head: revision.with(new Map(edits)), base: revision },
+      { ...this.settings, reads, reports: reads, isSubject, progress: undefined },
+    );
+    const ids = new Set(before.units.map(({ id }) => id));
+    const graph = graphOf(revision);
+    return {
+      sideEffects: [...newFailures(before, after), ...otherChanges(before, after, all)].map(
+        ({ description, folder }) => ({ description, layer: folder === undefined ? undefined : graph.layerAt(folder) }),
+      ),
+      unbuilt: graph.layers().filter(({ folder }) => ids.has(unbuiltIdOf(folder))),
+    };
+  }
+
+  /** An overlay or a deployer that the user excludes from the check is deployed all the same. */
+  private readonly original = lazy(() => {
+    const { head, settings } = this;
+    const graph = graphOf(head);
+    const kustomizations = new Set(graph.layers().map(({ folder }) => graph.fileOf(folder)));
+    const deploys = (file: SourceFile): boolean =>
+      kustomizations.has(file) || (hasManifestExtension(file.path) && FLUX_OR_ARGO.test(textOf(file)));
+    const excluded = new Set(
+      [...head.files].flatMap(([path, file]) => (!settings.reads(path) && deploys(file) ? path : [])),
+    );
+    return {
+      // A revision's indexes and builds are reused, but they hold only the files that the run reads.
+      revision: excluded.size > 0 ? head.with(new Map()) : head,
+      reads: (path: string) => settings.reads(path) || excluded.has(path),
+    };
+  });
+}
+
+interface Change {
+  readonly description: string;
+  readonly folder: string | undefined;
+}
+
+/** The renderer's own message is left out, because it may quote a Secret. */
+function newFailures(before: Rendering, after: Rendering): Change[] {
+  const keyOf = ({ type, unit, origin }: Obstacle): string => `${type} ${unit?.id ?? origin.file.path}`;
+  const known = new Set(before.obstacles.map(keyOf));
+  return after.obstacles
+    .filter((obstacle) => obstacle.type === "failed" && !known.has(keyOf(obstacle)))
+    .map(({ unit, origin }) => ({
+      description: `${unit?.label ?? code(origin.file.path)} would no longer build`,
+      folder: unit?.id,
+    }));
+}
+
+type DeletionsByFile = ReadonlyMap<SourceFile, readonly FieldDeletion[]>;
+
+/** The first in each unit. */
+function otherChanges(before: Rendering, after: Rendering, deletions: DeletionsByFile): Change[] {
+  const objectsOf = (group: readonly Unit[] = []): Manifest[] => group.flatMap((unit) => unit.subjects());
+  const unitsAfter = groupBy(after.units, ({ id }) => id);
+  return [...groupBy(before.units, ({ id }) => id)].flatMap(([id, units]) => {
+    const [old, fresh] = [objectsOf(units), objectsOf(unitsAfter.get(id))];
+    const [{ label = "a deployment" }] = units;
+    if (old.length !== fresh.length)
+      return { description: `${label} would no longer give the same objects`, folder: old[0]?.home };
+    // Objects are paired by position, because a chart may make up a name each time.
+    for (const [index, manifest] of old.entries()) {
+      const path = unexpectedDifference(manifest, fresh[index]?.body, deletions);
+      if (!path) continue;
+      const field = code(spell(fieldOf(manifest, path)));
+      return { description: `${field} of ${titleOf(manifest)} in ${label} would change too`, folder: manifest.home };
+    }
+    return [];
+  });
+}
+
+/** The first place where the object differs by more than the loss of the deleted fields. */
+function unexpectedDifference(
+  manifest: Manifest,
+  after: Value | undefined,
+  deletions: DeletionsByFile,
+): Path | undefined {
+  function isDeleted(path: Path): boolean {
+    const { file, start } = manifest.trace(path);
+    const own = withoutItems(spell(fieldOf(manifest, path)));
+    // An alias in a template can carry the line into another field, which was not reported.
+    return (deletions.get(file) ?? []).some(
+      ({ cut, field }) => cut.start <= start && start < cut.end && own.startsWith(withoutItems(field)),
+    );
+  }
+
+  function compare(old: Value | undefined, fresh: Value | undefined, path: Path): Path | undefined {
+    if (isSameValue(old, fresh) || (old !== undefined && fresh === undefined && isDeleted(path))) return undefined;
+    // A map or a list that loses all its entries may become null, or go altogether.
+    const isEmptied = fresh == null && childrenOf(old).length > 0;
+    let pairs: [step: string | number, fresh: Value | undefined][];
+    if (isMapping(old) && (isMapping(fresh) || isEmptied)) {
+      pairs = Object.keys({ ...old, ...fresh }).map((key) => [key, valueAt(fresh, [key])]);
+    } else if (Array.isArray(old) && (Array.isArray(fresh) || isEmptied)) {
+      const items = fresh ?? [];
+      const kept = [...old.keys()].filter((index) => old.length === items.length || !isDeleted([...path, index]));
+      if (kept.length !== items.length) return path;
+      pairs = kept.map((index, position) => [index, items[position]]);
+    } else {
+      return typeof fresh === "string" && manifest.trace(path).isRandom ? undefined : path;
+    }
+    for (const [step, child] of pairs) {
+      const difference = compare(valueAt(old, [step]), child, [...path, step]);
+      if (difference) return difference;
+    }
+    return undefined;
+  }
+
+  return compare(manifest.body, after, []);
+}
+
+/** One line of a template can serve several items of a list, while its finding names only one. */
+function withoutItems(field: string): string {
+  return field.replace(/\[[^\]]*\]/g, "");
+}

@@ -1,0 +1,132 @@
+// Charts ship with autoscaling or cert-manager off. This finds the values that turn such things on.
+import { groupBy } from "../../collections.js";
+import {
+  isSamePath,
+  type Mapping,
+  mappingAt,
+  startsWith,
+  textAt,
+  type Value,
+  valueAt,
+  withValue,
+} from "../../manifest/value.js";
+import type { Clues } from "../../rules/template-patterns.js";
+import { type Chart, familyOf } from "./chart.js";
+import { Solver } from "./conditions.js";
+import { isEnabled } from "./package.js";
+import type { Place } from "./references.js";
+import { demandsOf, type Setting } from "./settings.js";
+import { guardsAt, templatesOf } from "./templates.js";
+
+export interface Switch {
+  /** As `--set` takes it. */
+  readonly label: string;
+  readonly values: Mapping;
+  /** It also turns on an object that may have nothing to do with the evidence. */
+  readonly isLongShot?: boolean;
+}
+
+const LONG_SHOTS = 2;
+
+/** The likeliest first. */
+export function switchesOf(chart: Chart, values: Mapping, allClues: readonly Clues[]): Switch[] {
+  const templates = templatesOf(chart);
+  const solver = new Solver(templates);
+  const placesOf = (pattern: RegExp): Place[] =>
+    templates.flatMap((template) =>
+      Array.from(template.file.text.matchAll(pattern), ({ index }) => ({ template, offset: index, values })),
+    );
+
+  function switchesFor(trigger: Place, fields: readonly Place[]): Switch[] {
+    // The object that has the field may be off too. Only its own switch is tried, never a guard around the field.
+    const objects = fields.some((field) => isSameDocument(field, trigger)) ? [] : fields;
+    const companions = objects
+      .filter(({ template }) => isSamePath(template.prefix, trigger.template.prefix))
+      .toSorted((a, b) => likeness(b, trigger) - likeness(a, trigger))
+      .map((place) => solver.satisfy(guardsAt(place.template.file, objectStart(place)), place));
+    return solver.waysTo(trigger).flatMap((way) => {
+      const own = [...subchartSettings(chart, trigger, values), ...way];
+      const isRelated = ({ path }: Setting): boolean =>
+        path.length > 1 && own.some((other) => other.path.length > 2 && startsWith(other.path, path.slice(0, -1)));
+      const related = companions.find((settings) => settings.some(isRelated));
+      const wanted = [...own, ...(related ?? [])];
+      const settings = [...wanted, ...(wanted.some(({ isChange }) => isChange) ? demandsOf(trigger) : [])];
+      const longShots = (related ? [] : companions)
+        .filter((companion) => companion.some(({ isChange }) => isChange))
+        .slice(0, LONG_SHOTS)
+        .flatMap((companion) => switchOf([...settings, ...companion], values) ?? []);
+      return [switchOf(settings, values) ?? [], longShots.map((shot) => ({ ...shot, isLongShot: true }))].flat();
+    });
+  }
+
+  const switches = allClues
+    .flatMap(({ evidence, field }) => {
+      const triggers = placesOf(evidence);
+      const fields = triggers.length > 0 ? placesOf(field) : [];
+      // With nothing in the chart to set the field, there is nothing to find.
+      return fields.length > 0 ? triggers.flatMap((trigger) => switchesFor(trigger, fields)) : [];
+    })
+    .toSorted((a, b) => Number(a.isLongShot ?? false) - Number(b.isLongShot ?? false));
+  return [...groupBy(switches, ({ label }) => label).values()].map(([first]) => first);
+}
+
+function isSameDocument(a: Place, b: Place): boolean {
+  const startOf = ({ template, offset }: Place): number => template.file.text.lastIndexOf("\n---", offset);
+  return a.template === b.template && startOf(a) === startOf(b);
+}
+
+/** `worker-hpa.yaml` goes with `worker-deployment.yaml`. */
+function likeness(a: Place, b: Place): number {
+  const words = new Set(a.template.file.path.split(/\W/));
+  return b.template.file.path.split(/\W/).filter((word) => words.has(word)).length;
+}
+
+/** Where the `kind` of the object around a place is written. */
+function objectStart({ template: { file }, offset }: Place): number {
+  const start = file.text.lastIndexOf("\nkind:", offset);
+  // A template that chooses between kinds has an object either way.
+  const header = file.text.lastIndexOf("apiVersion:", start);
+  return Math.max(0, header > file.text.lastIndexOf("\n---", start) ? header : start);
+}
+
+function subchartSettings(top: Chart, { template }: Place, values: Mapping): Setting[] {
+  return familyOf(top).flatMap(({ chart, prefix }) =>
+    chart.dependencies.flatMap((dependency) => {
+      const condition = textAt(dependency.declaration.value, "condition")?.split(",", 1).join("").trim();
+      const isInTheWay =
+        startsWith(template.prefix, [...prefix, dependency.alias]) && !isEnabled(dependency, values, prefix);
+      const tag = textAt(dependency.declaration.value, "tags", 0);
+      const path = condition ? [...prefix, ...condition.split(".")] : ["tags", tag ?? ""];
+      return isInTheWay ? { path, value: true, isChange: true } : [];
+    }),
+  );
+}
+
+function switchOf(settings: readonly Setting[], current: Mapping): Switch | undefined {
+  const firstWishes = [...groupBy(settings, ({ path }) => path.join(".")).values()].map(([first]) => first);
+  // Setting a key inside a map makes the map true as well.
+  const changes = firstWishes.filter(
+    (setting) =>
+      setting.isChange &&
+      setting.path.length > 0 &&
+      !firstWishes.some((other) => other !== setting && startsWith(other.path, setting.path)),
+  );
+  if (changes.length === 0) return undefined;
+  const values = changes.reduce<Value>((overrides, { path, value = null }) => {
+    // Helm replaces a list whole, so its other items have to be repeated.
+    const list = path.findIndex((step) => typeof step === "number");
+    const listPath = path.slice(0, Math.max(list, 0));
+    const start =
+      list < 0
+        ? overrides
+        : withValue(overrides, listPath, valueAt(overrides, listPath) ?? valueAt(current, listPath) ?? []);
+    return withValue(start, path, value);
+  }, {});
+  return { label: changes.map(asFlag).sort().join(","), values: mappingAt(values) };
+}
+
+function asFlag({ path, value }: Setting): string {
+  const word = (item: Value | undefined): string => textAt(item) ?? JSON.stringify(item);
+  const name = path.join(".").replace(/\.(\d+)(?=\.|$)/g, "[$1]");
+  return `${name}=${Array.isArray(value) ? `{${value.map(word).join(",")}}` : word(value)}`;
+}

@@ -1,0 +1,236 @@
+// Copies a kustomization and what it names into the workshop. Whatever could lead outside is fetched here or left out.
+import { join, posix, relative } from "node:path";
+import { memoize } from "../../collections.js";
+import { type Declaration, partOf } from "../../manifest/traced-value.js";
+import { listAt, mappingAt, type Path, textAt, type Value, without, withValue } from "../../manifest/value.js";
+import { fetcherOf } from "../../run/remote/fetcher.js";
+import { isAllowed, withoutCredentials } from "../../run/remote/permission.js";
+import type { Workshop } from "../../run/sandbox.js";
+import { type SourceFile, UnreadableFile } from "../../source/file.js";
+import { isOutside } from "../../source/folders.js";
+import { type Obstacle, obstacleFrom, RenderError } from "../../units/not-checked.js";
+import { code } from "../../words.js";
+import { requireParsable } from "../files.js";
+import type { Output } from "../rendered-document.js";
+import { inflateUse } from "./charts.js";
+import { type Graph, graphOf, isChartPlugin, KUSTOMIZATION_NAMES, type Layer, pathFrom } from "./graph.js";
+import { withLenientPatches } from "./lenient-patches.js";
+import {
+  gitAddressOf,
+  isBuiltInPlugin,
+  isDispensable,
+  isInline,
+  isRemote,
+  type Reference,
+  referencesIn,
+  referencesInPlugin,
+  withoutMergeKeys,
+} from "./references.js";
+
+export interface Staged {
+  /** The kustomization as Kustomize gets it. */
+  readonly content: Value;
+  readonly obstacles: readonly Obstacle[];
+  /** What stands in the copy for something that is not a repository file, by its place there. */
+  readonly substitutes: ReadonlyMap<string, { readonly named: Declaration; readonly outputs?: readonly Output[] }>;
+}
+
+/** One revision's copy. Layers are staged once, however many roots use them. */
+export class Staging {
+  readonly copy: string;
+  private readonly written = new Set<string>();
+
+  constructor(
+    readonly graph: Graph,
+    private readonly workshop: Workshop,
+    /** How many remote bases lie between the repository and this one. */
+    readonly hops = 0,
+  ) {
+    this.copy = workshop.reserve();
+  }
+
+  placeOf(path: string): string {
+    return this.workshop.placeIn(this.copy, path);
+  }
+
+  /** Stages a layer with all that it builds on. */
+  async stageAll(root: Layer): Promise<Map<Layer, Staged>> {
+    const layers = this.graph.closureOf(root);
+    const results = await Promise.allSettled(layers.map(async (layer) => [layer, await this.stage(layer)] as const));
+    // Of several faults, the same one must be named every time.
+    return new Map(
+      results.map((result) => {
+        if (result.status === "rejected") throw result.reason;
+        return result.value;
+      }),
+    );
+  }
+
+  private readonly stage = memoize(async (layer: Layer): Promise<Staged> => {
+    const { folder, declaration } = layer;
+    const { graph, workshop } = this;
+    const own = graph.fileOf(folder);
+    if (own) requireParsable(own);
+    const { plugins, charts } = graph.linksOf(layer);
+    const place = this.placeOf(folder);
+    const obstacles: Obstacle[] = [];
+    const substitutes = new Map<string, { named: Declaration; outputs?: readonly Output[] }>();
+    const unit = { id: folder, label: code(folder) };
+
+    /** Rewrites or drops each reference, the last first so that list positions hold. */
+    const settle = async (owner: Declaration, references: readonly Reference[]): Promise<Value> => {
+      let content = withoutMergeKeys(owner.value);
+      for (const reference of references.toReversed()) {
+        const named = partOf(owner, ...reference.at);
+        const shown = shownTarget(reference, named);
+        try {
+          const substitute = await this.bring(reference, folder, shown);
+          if (substitute === undefined) continue;
+          substitutes.set(substitute, { named });
+          const key = (textAt(named.value) ?? "").slice(0, -reference.target.length);
+          content = withValue(content, reference.at, key + relative(place, substitute));
+        } catch (error) {
+          const origin = named.trace([]);
+          const isSensitive = origin.isSensitive || shown !== reference.target;
+          const obstacle = obstacleFrom(error, { ...origin, isSensitive }, unit);
+          if (obstacle.type === "failed" && !isDispensable(reference))
+            throw new RenderError(obstacle.reason, "failed", obstacle.origin);
+          obstacles.push(obstacle);
+          content = without(content, entryOf(reference.at));
+        }
+      }
+      return content;
+    };
+
+    const references = referencesIn(declaration.value);
+    const pluginKeys = references.filter(({ role }) => role === "plugin").map(({ at }) => at.slice(0, 1));
+    let content = [...pluginKeys, ["helmCharts"], ["helmGlobals"]].reduce(
+      without,
+      await settle(declaration, references),
+    );
+    const append = (key: string, text: string): string => {
+      const file = workshop.write(`${workshop.reserve()}.yaml`, text);
+      content = withValue(content, [key], [...listAt(content, key), relative(place, file)]);
+      return file;
+    };
+    for (const plugin of plugins.filter((candidate) => !isChartPlugin(candidate))) {
+      const kind = textAt(plugin.value, "kind") ?? "";
+      if (isBuiltInPlugin(plugin.value)) {
+        const settled = JSON.stringify(await settle(plugin, referencesInPlugin(plugin.value)));
+        substitutes.set(append(kind.endsWith("Generator") ? "generators" : "transformers", settled), { named: plugin });
+      } else obstacles.push({ type: "plugin", origin: plugin.trace(["kind"]), reason: kind, unit });
+    }
+    for (const use of charts) {
+      try {
+        const { outputs, obstacles: gaps } = await inflateUse(use, graph.revision, workshop);
+        const file = append("resources", outputs.map(({ document }) => document.text).join("\n---\n"));
+        substitutes.set(file, { named: use.declaration, outputs });
+        obstacles.push(...gaps);
+      } catch (error) {
+        obstacles.push(obstacleFrom(error, use.declaration.trace(["name"]), unit));
+      }
+    }
+    return { content, obstacles, substitutes };
+  });
+
+  /** Writes the kustomizations, which is left until all that they name is in place. */
+  finish(staged: ReadonlyMap<Layer, Staged>): void {
+    for (const [layer, { content }] of staged) {
+      const path = join(this.placeOf(layer.folder), KUSTOMIZATION_NAMES[0] ?? "");
+      if (this.written.has(path)) continue;
+      this.written.add(path);
+      const isIncomplete = this.graph.closureOf(layer).some((member) => staged.get(member)?.obstacles.length);
+      // The author's own choice of notes would only slow the build.
+      const final = {
+        ...mappingAt(isIncomplete ? withLenientPatches(content, layer, this.graph) : content),
+        buildMetadata: [],
+      };
+      // Kustomize refuses an empty file, and the added key would hide that.
+      this.workshop.write(path, layer.declaration.value === null ? "" : JSON.stringify(final));
+    }
+  }
+
+  /** Resolves to the place of a substitute, or to nothing if the reference can stay as it is. */
+  async bring(
+    { target, role }: Pick<Reference, "target" | "role">,
+    folder: string,
+    shown = target,
+  ): Promise<string | undefined> {
+    if (isRemote(target)) {
+      const stagingFor = (graph: Graph): Staging => new Staging(graph, this.workshop, this.hops + 1);
+      return fetchTarget({ target, role }, this.workshop, stagingFor);
+    }
+    const path = pathFrom(folder, target);
+    const file = this.graph.revision.files.get(path);
+    if (!file) {
+      if (this.graph.layerAt(path)) return undefined;
+      // Kustomize takes an inline patch that does not parse for a path.
+      if (isOutside(path)) throw new RenderError(`${shown} lies outside the repository`);
+      if (isInline(target)) return undefined;
+      const isFolder = this.graph.revision.filesIn(path).size > 0;
+      throw new RenderError(`${shown} ${isFolder ? "has no kustomization" : "is not in the repository"}`);
+    }
+    if (role === "plugin") requireParsable(file);
+    // Under its own name, a kustomization that is used as data could be built unchecked.
+    if (KUSTOMIZATION_NAMES.some((name) => name.toLowerCase() === posix.basename(path).toLowerCase()))
+      return this.workshop.write(`${this.placeOf(path)}.data`, bytesOf(file));
+    const place = this.placeOf(path);
+    if (!this.written.has(place)) this.written.add(this.workshop.write(place, bytesOf(file)));
+    return undefined;
+  }
+}
+
+/** A patch or a literal that stands where a path belongs is taken for a path, and may hold a secret value. */
+function shownTarget({ target, at }: Reference, { value }: Declaration): string {
+  const mayBeLiteral = /^secretGenerator$/i.test(String(at[0])) && value !== target && !/[./]/.test(target);
+  return mayBeLiteral || /[=\n{]|:\s/.test(target) ? "the path on this line" : target;
+}
+
+/** The list entry that holds a reference, or its top-level key. */
+function entryOf(at: Path): Path {
+  const item = at.findLastIndex((step) => typeof step === "number");
+  return at.slice(0, Math.max(0, item) + 1);
+}
+
+function bytesOf(file: SourceFile): Buffer {
+  try {
+    return file.readBytes();
+  } catch (error) {
+    throw error instanceof UnreadableFile ? new RenderError(`${file.path} ${error.message}`) : error;
+  }
+}
+
+const MOST_HOPS = 5;
+
+/** Resolves to the place of the copy. */
+export async function fetchTarget(
+  { target, role }: Pick<Reference, "target" | "role">,
+  workshop: Workshop,
+  stagingFor: (graph: Graph) => Staging,
+): Promise<string> {
+  if (role === "plugin") throw new RenderError(withoutCredentials(target), "plugin");
+  const address = role === "resource" ? gitAddressOf(target) : undefined;
+  if (!isAllowed(address?.url ?? target, workshop.options.allowRemote))
+    throw new RenderError(withoutCredentials(target), "remote");
+  if (!address) {
+    const content = await fetcherOf(workshop).file(target);
+    // A generator takes its key from the file's name.
+    const name = posix.basename(new URL(target).pathname).replace(/^kustomization|^\.*$/i, "file");
+    return workshop.write(join(workshop.reserve(), name), content);
+  }
+  const remote = stagingFor(graphOf(await fetcherOf(workshop).repository(address.url, address.ref)));
+  if (remote.hops > MOST_HOPS) throw new RenderError("remote bases refer to each other too deeply");
+  const path = pathFrom(".", address.path);
+  const layer = remote.graph.layerAt(path);
+  try {
+    if (!layer) return (await remote.bring({ role, target: path }, ".")) ?? remote.placeOf(path);
+    const staged = await remote.stageAll(layer);
+    const [obstacle] = [...staged.values()].flatMap(({ obstacles }) => obstacles);
+    if (obstacle) throw new RenderError(obstacle.reason, obstacle.type);
+    remote.finish(staged);
+    return remote.placeOf(path);
+  } catch (error) {
+    // A line of the other repository is none that a finding can point at.
+    throw error instanceof RenderError ? new RenderError(error.message, error.type) : error;
+  }
+}

@@ -1,0 +1,50 @@
+// Flux and Argo CD both edit the folder's kustomization before they build it.
+import { type Declaration, itemsOf } from "../../manifest/traced-value.js";
+import { childrenOf, listAt, mappingAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
+import type { Revision } from "../../source/revision.js";
+import { graphOf, type Layer, pathFrom } from "./graph.js";
+
+/** Lists grow, maps are merged, and the rest is overridden. Without any edit it is the same layer. */
+export function editedLayer(layer: Layer, edits: Readonly<Record<string, Declaration>>): Layer {
+  const { value, trace } = layer.declaration;
+  const isBlank = (edit: Value): boolean => (typeof edit === "object" ? childrenOf(edit).length === 0 : edit === "");
+  const given = new Map(Object.entries(edits).filter(([, edit]) => !isBlank(edit.value)));
+  if (given.size === 0) return layer;
+  const merged = [...given].map(([key, { value: edit }]): [string, Value] => {
+    if (Array.isArray(edit)) return [key, joined(key, listAt(value, key), edit)];
+    return [key, typeof edit === "object" ? { ...mappingAt(value, key), ...edit } : edit];
+  });
+  const traceEdited = (path: Path): ReturnType<Declaration["trace"]> => {
+    const [key = "", step, ...rest] = path;
+    const edit = given.get(String(key));
+    const own = typeof step === "number" ? step - listAt(value, key).length : step;
+    const isEdit = edit && (own === undefined || valueAt(edit.value, [own]) !== undefined);
+    return isEdit ? edit.trace(own === undefined ? [] : [own, ...rest]) : trace(path);
+  };
+  return {
+    folder: layer.folder,
+    declaration: { value: { ...mappingAt(value), ...Object.fromEntries(merged) }, trace: traceEdited },
+  };
+}
+
+/** An image replaces the entry of its name. That entry is only emptied, so that the positions of the others hold. */
+function joined(key: string, own: readonly Value[], added: readonly Value[]): Value[] {
+  if (key !== "images") return [...own, ...added];
+  const names = new Set(added.map((image) => textAt(image, "name")));
+  return [
+    ...own.map((image) => (names.has(textAt(image, "name")) ? { name: textAt(image, "name") ?? "" } : image)),
+    ...added,
+  ];
+}
+
+/** The `components` in a deployer's options, without those that it is told to skip if they are missing. */
+export function presentComponents(options: Declaration, folder: string, revision: Revision): Declaration {
+  const skipsMissing = valueAt(options.value, ["ignoreMissingComponents"]) === true;
+  const kept = itemsOf(options, "components").filter(
+    ({ value }) => !skipsMissing || graphOf(revision).layerAt(pathFrom(folder, textAt(value) ?? "")),
+  );
+  return {
+    value: kept.map(({ value }) => value),
+    trace: ([index]) => kept[Number(index)]?.trace([]) ?? options.trace(["components"]),
+  };
+}

@@ -1,0 +1,27 @@
+import { SetupError } from "../errors.js";
+import { printable } from "../words.js";
+
+export const DEFAULT_TIMEOUT_SECONDS = 600;
+/** A timer that is set for longer fires at once. */
+const LONGEST_DELAY_MS = 2 ** 31 - 1;
+
+/** Runs the job with a signal that aborts when its time is up. A job that was cut short never gives a result. */
+export async function withDeadline<T>(
+  timeout: string | undefined,
+  job: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const seconds = timeout === undefined ? DEFAULT_TIMEOUT_SECONDS : Number(timeout);
+  if (!(seconds > 0)) {
+    throw new SetupError(`the timeout must be a number of seconds above 0, not "${printable(timeout ?? "")}".`);
+  }
+  const controller = new AbortController();
+  const expire = (): void =>
+    controller.abort(
+      new SetupError(`the run did not finish in ${seconds} s. Raise the timeout, or check fewer paths.`),
+    );
+  const timer = setTimeout(expire, Math.min(seconds * 1000, LONGEST_DELAY_MS));
+  return job(controller.signal).finally(() => {
+    clearTimeout(timer);
+    controller.signal.throwIfAborted();
+  });
+}

@@ -1,0 +1,46 @@
+import { STATUS_CODES } from "node:http";
+import { credentialsIn } from "../../credentials.js";
+import { messageOf } from "../../errors.js";
+import { LIMITS } from "../../limits.js";
+import { redact } from "../../manifest/redact.js";
+import { RenderError } from "../../units/not-checked.js";
+import type { WorkshopOptions } from "../sandbox.js";
+import { isAllowed, withoutCredentials } from "./permission.js";
+
+const MOST_REDIRECTS = 5;
+
+/** Every hop needs permission: an allowed host must not be able to send the request elsewhere. */
+export async function fetchAllowed(address: string, { allowRemote, signal }: WorkshopOptions): Promise<Buffer> {
+  // Node 20 forgets a timeout that only `any` refers to, so the `catch` below refers to it too.
+  const timeout = AbortSignal.timeout(LIMITS.renderSeconds * 1000);
+  const deadline = AbortSignal.any([timeout, ...(signal ? [signal] : [])]);
+  try {
+    for (let url = address, hop = 0; hop <= MOST_REDIRECTS; hop++) {
+      if (!isAllowed(url, allowRemote)) throw new Error(`--allow-remote does not cover ${withoutCredentials(url)}`);
+      const response = await fetch(url, { redirect: "manual", signal: deadline });
+      if (response.ok) return await readBounded(response);
+      await response.body?.cancel();
+      const location = response.headers.get("location");
+      if (location === null) throw new Error(`${response.status} ${STATUS_CODES[response.status] ?? ""}`.trim());
+      url = new URL(location, url).href;
+    }
+    throw new Error("too many redirects");
+  } catch (error) {
+    signal?.throwIfAborted();
+    const cause = timeout.aborted
+      ? `it took longer than the limit of ${LIMITS.renderSeconds} seconds`
+      : redact(messageOf((error as Error).cause ?? error), { names: [], values: credentialsIn(address) });
+    throw new RenderError(`${withoutCredentials(address)} could not be fetched: ${cause}`);
+  }
+}
+
+async function readBounded({ body }: Response): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    size += chunk.length;
+    if (size > LIMITS.renderedBytes) throw new Error(`it is past the limit of ${LIMITS.renderedBytes / 2 ** 20} MiB`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,135 @@
+// Renderers run on a temporary copy of just the files that they need, with no token and no way to the network.
+import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import pLimit from "p-limit";
+import { memoize } from "../collections.js";
+import { LIMITS } from "../limits.js";
+import { excessIn } from "../manifest/document.js";
+import { ProcessGroup } from "../processes/process-group.js";
+import { findProgram } from "../processes/programs.js";
+import { type Environment, runSync, type SubprocessOptions } from "../processes/subprocess.js";
+import { ProgramError, RenderError } from "../units/not-checked.js";
+
+export interface WorkshopOptions {
+  /** The repository's root. */
+  readonly root: string;
+  readonly env: Environment;
+  readonly allowRemote: readonly string[];
+  readonly signal?: AbortSignal;
+}
+
+/** Version managers' shims need these to find the real program. */
+const INHERITED = ["PATH", "HOME", "SystemRoot", "USERPROFILE"];
+
+export class Workshop {
+  /** Made on first use, so that a run with only plain files needs no temporary folder. */
+  private opened: { group: ProcessGroup; folder: string } | undefined;
+  private isClosed = false;
+  private names = 0;
+  private readonly limit = pLimit(availableParallelism());
+
+  constructor(readonly options: WorkshopOptions) {}
+
+  readonly find = memoize((name: string) => findProgram(name, this.options.env));
+
+  get isOpen(): boolean {
+    return !this.isClosed;
+  }
+
+  /** A new, empty place. Nothing is made on disk until it is written to. */
+  reserve(): string {
+    return join(this.home, String(++this.names));
+  }
+
+  /** Where a path of the repository lies in a copy of it. The whole path is mirrored, as it may start with "..". */
+  placeIn(copy: string, path: string): string {
+    return join(copy, resolve(this.options.root, path).replace(/^(\w):/, "$1"));
+  }
+
+  write(path: string, content: string | Buffer): string {
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, content);
+    } catch (error) {
+      throw new RenderError(
+        `a temporary copy could not be written (${(error as NodeJS.ErrnoException).code ?? "unknown cause"})`,
+      );
+    }
+    return path;
+  }
+
+  /** Resolves to the program's output. `env` adds to the bare environment. */
+  run(program: string, args: readonly string[], env: Environment = {}): Promise<string> {
+    return this.limit(async () => {
+      const outcome = await this.open().group.runTool(basename(program), program, args, this.spawnOptions(env));
+      const { ok, stdout, stderr, ending, exceeded } = outcome;
+      if (exceeded === "maxOutput")
+        throw new RenderError(`its output is past the limit of ${LIMITS.renderedBytes / 2 ** 20} MiB`);
+      if (exceeded) throw new RenderError(`it was stopped at the limit of ${LIMITS.renderSeconds} seconds`);
+      if (!ok)
+        throw stderr.trim() ? new ProgramError(this.withoutPlaces(stderr.trim())) : new RenderError(`it ${ending}`);
+      const excess = excessIn(stdout);
+      if (excess) throw new RenderError(`its output ${excess}`);
+      return stdout;
+    });
+  }
+
+  /** For tracing, which happens on demand and can do without an answer. */
+  runNow(program: string, args: readonly string[]): string | undefined {
+    const { status, stdout } = runSync(program, args, this.spawnOptions({}));
+    return status === 0 ? stdout.toString() : undefined;
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.opened?.group.stop();
+  }
+
+  private get home(): string {
+    return this.open().folder;
+  }
+
+  private open(): { group: ProcessGroup; folder: string } {
+    // Work that was still queued at the end must not bring the folder back.
+    if (this.isClosed) throw new Error("The run has ended, and its temporary folder is gone.");
+    if (!this.opened) {
+      const group = new ProcessGroup({ parentFolder: this.options.env.RUNNER_TEMP, signal: this.options.signal });
+      this.opened = { group, folder: realpathSync(group.folder) };
+    }
+    return this.opened;
+  }
+
+  private spawnOptions(extra: Environment): SubprocessOptions {
+    const empty = join(this.home, "empty");
+    const env = {
+      ...Object.fromEntries(INHERITED.map((name) => [name, this.options.env[name]])),
+      ...Object.fromEntries(
+        ["HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME", "HELM_PLUGINS", "KUBECONFIG"].map((name) => [
+          name,
+          empty,
+        ]),
+      ),
+      TMPDIR: this.home,
+      // Kustomize takes whatever it cannot open for a git address.
+      GIT_ALLOW_PROTOCOL: "none",
+      KUBERC: "off",
+      // These programs live for a moment, and spend much of it collecting garbage.
+      GOGC: "400",
+      ...extra,
+    };
+    return { cwd: this.home, env, timeoutMs: LIMITS.renderSeconds * 1000, maxOutput: LIMITS.renderedBytes };
+  }
+
+  /** A reason must read the same from run to run, and name files as the user knows them. */
+  private withoutPlaces(message: string): string {
+    const { root } = this.options;
+    return message
+      .split(this.home)
+      .map((part, index) => {
+        const rest = index === 0 ? part : part.replace(/^\/\d+/, "");
+        return index === 0 ? rest : (rest.startsWith(root) ? rest.slice(root.length) : rest).replace(/^\//, "");
+      })
+      .join("");
+  }
+}

@@ -1,0 +1,34 @@
+// Files that a change leaves alone, but whose objects it bears on.
+import { catalogOf } from "../deployers/repository-index.js";
+import { CRD, definedKindOf, kindOf } from "../kubernetes/kinds.js";
+import type { Document } from "../manifest/document.js";
+import { textAt } from "../manifest/value.js";
+import { candidatesIn, hasManifestExtension } from "../render/files.js";
+import type { RenderContext } from "../run/context.js";
+import type { Revision } from "../source/revision.js";
+
+/** Where the objects in these files have a namesake of their kind, as written. */
+export function filesOfNamesakes(paths: readonly string[], context: RenderContext): string[] {
+  return documentsAt(paths, context.revision)
+    .flatMap((document) => document.objects())
+    .flatMap(({ body }) =>
+      catalogOf(context).unit.named(textAt(body, "kind") ?? "", textAt(body, "metadata", "name") ?? ""),
+    )
+    .map(({ file }) => file);
+}
+
+/** Where objects are written whose CRD is in these files, and is not as it was at the base. */
+export function filesOfInstances(paths: readonly string[], context: RenderContext, base: Revision): string[] {
+  const definitionsIn = (revision: Revision): Document[] =>
+    documentsAt(paths, revision).filter(({ kind = kindOf(CRD) }) => kind === kindOf(CRD));
+  const earlier = new Set(definitionsIn(base).map(({ text }) => text.trim()));
+  return definitionsIn(context.revision)
+    .flatMap((document) => (earlier.has(document.text.trim()) ? [] : document.objects()))
+    .flatMap(({ body }) => (body.kind === kindOf(CRD) && definedKindOf(body)) || [])
+    .flatMap((groupKind) => catalogOf(context).written(groupKind))
+    .map(({ file }) => file);
+}
+
+function documentsAt(paths: readonly string[], { files }: Revision): Document[] {
+  return paths.flatMap((path) => (hasManifestExtension(path) && files.get(path)) || []).flatMap(candidatesIn);
+}

@@ -1,0 +1,15 @@
+import { flatMap, lazy } from "../collections.js";
+import { ancestorsOf } from "./folders.js";
+import type { PathMatcher } from "./globs.js";
+
+/** The paths that a run is about. */
+export interface Interest {
+  readonly hasFile: PathMatcher;
+  readonly hasFileIn: PathMatcher;
+}
+
+export function interestIn(paths: readonly string[]): Interest {
+  const files = new Set(paths);
+  const folders = lazy(() => new Set(flatMap([...new Set(paths.map(ancestorsOf))], (ancestors) => ancestors)));
+  return { hasFile: (path) => files.has(path), hasFileIn: (folder) => folders().has(folder) };
+}

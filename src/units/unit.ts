@@ -1,0 +1,190 @@
+import { flatMap, groupBy, lazy, memoize } from "../collections.js";
+import { deployerOfObject } from "../deployers/annotations.js";
+import { fieldAt, type FieldPath } from "../kubernetes/field-path.js";
+import { builtInTraits, groupKindOf } from "../kubernetes/kinds.js";
+import { Shape } from "../kubernetes/schema.js";
+import type { Origin } from "../manifest/origin.js";
+import { type Mapping, type Path, textAt, valueAt } from "../manifest/value.js";
+import { environmentOf } from "../source/environments.js";
+import { FolderIndex } from "../source/folders.js";
+import { code } from "../words.js";
+import type { Deployer } from "./apply-settings.js";
+import { type Batch, BatchIndex } from "./lazy-documents.js";
+
+/** What a renderer knows about one object besides its content. */
+export interface Provenance {
+  readonly unit: Unit;
+  /** The file of a plain manifest; the unit's id otherwise. Tells copies of an object apart. */
+  readonly home: string;
+  /** The file that declares it. */
+  readonly file: string;
+  readonly deployer: Deployer;
+  /** It lies in a chart's `crds/`, which Helm installs once. */
+  readonly isChartCrd?: boolean;
+  /** The template that a committed copy of a chart's output names as its source. */
+  readonly copyOf?: string;
+  /** The document that holds it, in which a search is cheap. */
+  readonly text: string;
+  /** It is checked for its own sake, and not only read as evidence. */
+  readonly isSubject: boolean;
+  readonly trace: (path: Path) => Origin;
+}
+
+/** An object as it will be sent to the cluster. */
+export interface Manifest extends Provenance {
+  readonly body: Mapping;
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly groupKind: string;
+  readonly name: string;
+  /** Empty for a kind that is known to have none. */
+  readonly namespace: string;
+}
+
+export function manifestOf(
+  body: Mapping,
+  provenance: Provenance,
+  defaultNamespace = provenance.unit.namespace,
+): Manifest {
+  const [apiVersion, kind] = [textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? ""];
+  const groupKind = groupKindOf(apiVersion, kind);
+  const name = valueAt(body, ["metadata", "name"]) ?? valueAt(body, ["metadata", "generateName"]);
+  const namespace = textAt(body, "metadata", "namespace") || defaultNamespace;
+  const { unit, home, file, isChartCrd, copyOf, text, isSubject, trace } = provenance;
+  return {
+    unit,
+    home,
+    file,
+    isChartCrd,
+    copyOf,
+    text,
+    isSubject,
+    trace,
+    deployer: deployerOfObject(provenance.deployer, body, unit.type === "helm"),
+    body,
+    apiVersion,
+    kind,
+    groupKind,
+    name: typeof name === "string" ? name : JSON.stringify(name),
+    namespace: builtInTraits(groupKind)?.namespaced === false ? "" : namespace,
+  };
+}
+
+export function identityOf({ groupKind, namespace, name }: Pick<Manifest, "groupKind" | "namespace" | "name">): string {
+  return `${groupKind}/${namespace}/${name}`;
+}
+
+export function fieldOf({ body, apiVersion, kind }: Manifest, path: Path): FieldPath {
+  return fieldAt(body, path, Shape.ofBuiltIn(apiVersion, kind));
+}
+
+export function titleOf({ kind, name }: Manifest): string {
+  return `${/^\w+$/.test(kind) ? kind : code(kind)} ${code(name)}`;
+}
+
+export interface UnitInfo {
+  /** The same at the base and the head. */
+  readonly id: string;
+  readonly type: "plain" | "stream" | "kustomize" | "helm";
+  /** Of objects that name none. */
+  readonly namespace: string;
+  /** What findings call it, and which of a chart's sets of values it was rendered with. */
+  readonly label?: string;
+  readonly variant?: string;
+  readonly chartName?: string;
+  /** The switch that was turned on to make it, such as `autoscaling.enabled=true`. */
+  readonly trial?: string;
+  /** The trial also turns on an object, only to see whether the evidence refers to it. */
+  readonly isLongShot?: boolean;
+  /** Why it may not be deployed as it is seen here. */
+  readonly doubt?: string;
+}
+
+interface Contents {
+  readonly batches: readonly Batch[];
+  readonly index: BatchIndex;
+  readonly subjects: () => readonly Manifest[];
+}
+
+function contentsOf(batches: readonly Batch[]): Contents {
+  const subjects = lazy(() => flatMap(batches, (batch) => (batch.isSubject ? batch.manifests() : [])));
+  return { batches, subjects, index: BatchIndex.of(batches) };
+}
+
+/** Objects that are deployed together, or the loose pool of all plain files. Evidence counts only inside its unit. */
+export class Unit implements UnitInfo {
+  declare readonly id: string;
+  declare readonly type: UnitInfo["type"];
+  declare readonly namespace: string;
+  declare readonly label?: string;
+  declare readonly variant?: string;
+  declare readonly chartName?: string;
+  declare readonly trial?: string;
+  declare readonly isLongShot?: boolean;
+  declare readonly doubt?: string;
+  private contents: () => Contents;
+
+  constructor(info: UnitInfo, load: (unit: Unit) => readonly Batch[]) {
+    Object.assign(this, info);
+    this.contents = lazy(() => contentsOf(load(this)));
+  }
+
+  /** For objects that the unit's own objects bring along, as a HelmRelease does. */
+  add(batches: readonly Batch[]): void {
+    const before = this.contents;
+    if (batches.length > 0) this.contents = lazy(() => contentsOf([...before().batches, ...batches]));
+  }
+
+  batches(): readonly Batch[] {
+    return this.contents().batches;
+  }
+
+  subjects(): readonly Manifest[] {
+    return this.contents().subjects();
+  }
+
+  /** By bare kind, in any group. */
+  ofKind(kind: string): readonly Manifest[] {
+    return this.index.ofKind(kind);
+  }
+
+  mayHold(kind: string): readonly Batch[] {
+    return this.index.mayHold(kind);
+  }
+
+  /** Parses only the objects whose source has all of these words. */
+  mentioning(kind: string, words: readonly string[]): Manifest[] {
+    return this.index.select(kind, ({ text }) => words.every((word) => text.includes(word)));
+  }
+
+  named(kind: string, name: string): readonly Manifest[] {
+    return this.index.named(kind, name);
+  }
+
+  /** The objects that a reference from `source` means: among plain files, the nearest copies in the folder tree. */
+  nearest(
+    source: Manifest,
+    { kind, namespace, name }: Pick<Manifest, "kind" | "namespace" | "name">,
+  ): { items: readonly Manifest[]; isContested: boolean } {
+    const byNamespace = this.byNamespace(this.named(kind, name));
+    const copies = byNamespace.get("") ?? byNamespace.get(namespace) ?? [];
+    return this.type === "plain" && copies.length > 0
+      ? this.byFolder(copies)(environmentOf(source.home)).match(source.home)
+      : { items: copies, isContested: false };
+  }
+
+  private get index(): BatchIndex {
+    return this.contents().index;
+  }
+
+  private readonly byNamespace = memoize((named: readonly Manifest[]) =>
+    groupBy(named, (manifest) => manifest.namespace),
+  );
+  /** Production's autoscaler never means staging's workload, however near it lies. */
+  private readonly byFolder = memoize((copies: readonly Manifest[]) =>
+    memoize((environment: string | undefined) => {
+      const fitting = copies.filter(({ home }) => !environment || (environmentOf(home) ?? environment) === environment);
+      return new FolderIndex(fitting, (copy) => copy.home);
+    }),
+  );
+}

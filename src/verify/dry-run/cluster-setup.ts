@@ -1,0 +1,99 @@
+// The throwaway cluster's housekeeping: what must exist before a deploy, and clearing up for the next wave.
+import { MERGE_PATCH } from "../../cluster/api.js";
+import { collectionPath, isAddressable } from "../../cluster/discovery.js";
+import { groupBy } from "../../collections.js";
+import { SetupError } from "../../errors.js";
+import { CRD, groupKindOf } from "../../kubernetes/kinds.js";
+import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { identityOf, type Manifest } from "../../units/unit.js";
+import { type Address, type Objects, until } from "./dynamic-client.js";
+import { API_SERVICE, NEVER_STORED } from "./sanitize.js";
+
+const PATIENCE_MS = 20_000;
+
+export class Stage {
+  private readonly namespaces = new Set<string>();
+  /** What the cluster came with, by kind. */
+  private readonly natives = new Map<string, Set<string>>();
+
+  constructor(private readonly objects: Objects) {}
+
+  async prepare(manifests: readonly Manifest[]): Promise<void> {
+    const names = manifests.map((manifest) =>
+      manifest.groupKind === "Namespace" ? manifest.name : manifest.namespace,
+    );
+    const missing = [...new Set(names)].filter((name) => isAddressable(name) && !this.namespaces.has(name));
+    for (const name of missing) this.namespaces.add(name);
+    await Promise.all(
+      [...groupBy(manifests, ({ groupKind }) => groupKind).values()].map(([sample]) => this.noteNatives(sample)),
+    );
+    await Promise.all(
+      missing.map((name) => this.objects.api.request("POST", "/api/v1/namespaces", { body: { metadata: { name } } })),
+    );
+  }
+
+  /** The cluster's own objects are left alone: their owners here are not those in the user's cluster. */
+  mayStore(manifest: Manifest): boolean {
+    const { groupKind, body } = manifest;
+    if (groupKind === "Namespace") return true;
+    if (groupKind === API_SERVICE && this.objects.servesGroup(textAt(body, "spec", "group") ?? "")) return false;
+    const isGenerated = !textAt(body, "metadata", "name");
+    return !isGenerated && !NEVER_STORED.has(groupKind) && !this.natives.get(groupKind)?.has(identityOf(manifest));
+  }
+
+  async remove(addresses: readonly Address[]): Promise<void> {
+    const crds = addresses.filter(({ apiVersion, kind }) => groupKindOf(apiVersion, kind) === CRD);
+    const others = addresses.filter((address) => !crds.includes(address));
+    // A CRD cannot go while a finalizer holds one of its objects.
+    for (const group of [others, crds]) await Promise.all(group.map((address) => this.removeOne(address)));
+    if (crds.length > 0) await this.objects.discover();
+  }
+
+  private async removeOne(stored: Address): Promise<void> {
+    const { objects } = this;
+    // The change may have retired the version in which the object was stored.
+    const address = objects.resourceOf(stored)
+      ? stored
+      : { ...stored, apiVersion: objects.versionsOf(stored)[0] ?? "" };
+    // Deleting a namespace takes seconds; a bare update takes everything off it at once.
+    if (address.apiVersion === "v1" && address.kind === "Namespace") {
+      await objects.request("PUT", address, { body: { metadata: { name: address.name } } });
+      return;
+    }
+    await objects.request("DELETE", address, { body: { propagationPolicy: "Background", gracePeriodSeconds: 0 } });
+    const isGone = await until(async () => {
+      const live = await objects.get(address);
+      // The server's own finalizer on a CRD clears its storage, and must be left to finish.
+      const finalizers = listAt(live, "metadata", "finalizers");
+      const kept = finalizers.filter((name) => name === "customresourcecleanup.apiextensions.k8s.io");
+      if (finalizers.length > kept.length) {
+        await objects.request("PATCH", address, {
+          contentType: MERGE_PATCH,
+          body: { metadata: { finalizers: kept } },
+        });
+      }
+      // A controller may have made its own in place of ours, as for a namespace's default account.
+      return !live || valueAt(live, ["metadata", "deletionTimestamp"]) === undefined;
+    }, PATIENCE_MS);
+    if (!isGone)
+      throw new SetupError(
+        `the throwaway cluster did not delete ${address.kind} ${address.name}, so the rehearsal cannot go on.`,
+      );
+  }
+
+  private async noteNatives(sample: Manifest): Promise<void> {
+    const resource = this.objects.resourceOf(sample);
+    const { groupKind } = sample;
+    if (!resource || this.natives.has(groupKind)) return;
+    const accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+    const { body } = await this.objects.api.request("GET", collectionPath(resource), { accept });
+    const identities = listAt(body as Value, "items").map((item) =>
+      identityOf({
+        groupKind,
+        namespace: textAt(item, "metadata", "namespace") ?? "",
+        name: textAt(item, "metadata", "name") ?? "",
+      }),
+    );
+    this.natives.set(groupKind, new Set(identities));
+  }
+}

@@ -1,0 +1,202 @@
+// A dry run on an empty cluster finds nothing. So each object gets the history that it will have in real life.
+import { byHand, isInstalledOnce } from "../../check/chart-crd.js";
+import type { Analysis } from "../../check/check.js";
+import { groupBy } from "../../collections.js";
+import { CRD } from "../../kubernetes/kinds.js";
+import { isSameValue, valueAt } from "../../manifest/value.js";
+import type { Manifest } from "../../units/unit.js";
+import { gapIn, isSameObservation, type Observation, type Result, resultsOf } from "../observation.js";
+import type { Stage } from "./cluster-setup.js";
+import { awaitControllers } from "./controllers.js";
+import type { Address, Objects } from "./dynamic-client.js";
+import { HPA, type Pair } from "./plan-groups.js";
+import { needsVolume, provideAccount, provideVolume } from "./prerequisites.js";
+import { disarm, hasConverter } from "./sanitize.js";
+import { inPlaceOfRequest, unservedVersion } from "./special-cases.js";
+import { managerOf, standIn } from "./stand-in.js";
+import { type Answer, ask, type Question } from "./try-apply.js";
+import { awaitDecisions, establish } from "./wait-for-crds.js";
+import { modeOf } from "./write.js";
+
+export interface WaveContext {
+  readonly objects: Objects;
+  readonly stage: Stage;
+  readonly analysis: Analysis;
+  readonly hasControllers: boolean;
+}
+
+/** One of a pair's two manifests. */
+interface Version {
+  readonly pair: Pair;
+  readonly manifest: Manifest;
+}
+
+/** Deploys the base and then the head. After each, the controllers write and the deploy is tried again. */
+export class Wave {
+  /** The version of each object that is in the cluster. */
+  private readonly stored = new Map<Pair, Manifest>();
+  private readonly prerequisites: Address[] = [];
+  private readonly seen = new Map<Manifest, Observation[]>();
+  /** The managers in whose name each object was written. */
+  private readonly standIns = new Map<Pair, string[]>();
+  private readonly usedDefinitions: ReadonlySet<Manifest>;
+
+  constructor(
+    private readonly pairs: readonly Pair[],
+    private readonly context: WaveContext,
+  ) {
+    this.usedDefinitions = new Set(pairs.flatMap(({ head }) => (head && context.analysis.definitionOf(head)) ?? []));
+  }
+
+  async run(): Promise<Result[]> {
+    const { objects, stage, hasControllers } = this.context;
+    const manifests = this.pairs.flatMap(({ head, before }) => head ?? before ?? []);
+    await stage.prepare(manifests);
+    await this.keep(manifests.map((manifest) => provideAccount(objects, manifest)));
+    await this.deployTwice("before");
+
+    const dropped = [...this.stored].filter(([pair]) => !pair.head);
+    for (const [pair] of dropped) this.stored.delete(pair);
+    await stage.remove(dropped.map(([, manifest]) => manifest));
+    const resized = [...this.stored].filter(([{ head }, before]) => head && needsVolume(before, head));
+    await this.keep(resized.map(([, claim]) => provideVolume(objects, claim, hasControllers)));
+    await this.deployTwice("head");
+    const seenOf = (manifest: Manifest | undefined): Observation[] => (manifest && this.seen.get(manifest)) ?? [];
+    return this.pairs.flatMap(({ head, before }) => resultsOf(seenOf(head), seenOf(before)));
+  }
+
+  clear(): Promise<void> {
+    return this.context.stage.remove([...this.stored.values(), ...this.prerequisites]);
+  }
+
+  /** Notes what was made, for `clear()`. */
+  private async keep(prerequisites: readonly Promise<Address[]>[]): Promise<void> {
+    this.prerequisites.push(...(await Promise.all(prerequisites)).flat());
+  }
+
+  private async deployTwice(end: keyof Pair): Promise<void> {
+    const { objects, hasControllers } = this.context;
+    const versions = this.pairs.flatMap((pair): Version[] => (pair[end] ? [{ pair, manifest: pair[end] }] : []));
+    const steps = groupBy(versions, ({ manifest }) => stepOf(manifest));
+    const deployAll = (step: Step): Promise<unknown> =>
+      Promise.all((steps.get(step) ?? []).map((version) => this.deploy(version)));
+    await deployAll("foundations");
+    const stored = versions.filter(({ pair }) => this.stored.has(pair));
+    await establish(
+      objects,
+      stored.flatMap(({ pair, manifest }) => (this.hasInstances(pair) ? manifest : [])),
+    );
+    // Only an established CRD refuses a CA bundle that is no certificate.
+    await awaitDecisions(objects, stored.map(({ manifest }) => manifest).filter(hasConverter));
+    await deployAll("objects");
+    await deployAll("autoscalers");
+
+    const deployed = versions.filter(
+      ({ pair, manifest }) =>
+        this.stored.get(pair) === manifest && modeOf(manifest) !== "create" && !isInstalledOnce(manifest),
+    );
+    const manifests = deployed.map(({ manifest }) => manifest);
+    if (hasControllers) await awaitControllers(objects, manifests);
+    await Promise.all(
+      deployed.map(async (version) => {
+        await this.standInFor(version);
+        if (version.pair.head) this.record(version, (await this.send(version, { isDryRun: true })).observations);
+      }),
+    );
+  }
+
+  /** A real write gets the same answer as a dry run of it, so the first deploy is asked only once. */
+  private async deploy(version: Version): Promise<void> {
+    const { pair, manifest } = version;
+    const { objects, stage, analysis } = this.context;
+    const unasked = this.versionFaultOf(manifest) ?? inPlaceOfRequest(manifest, objects);
+    if (unasked) {
+      this.record(version, [unasked]);
+      return;
+    }
+    if (!stage.mayStore(manifest)) return this.tryWithoutStoring(version);
+
+    const isUpdate = manifest.deployer.applier === "update";
+    const isUpgrade = this.stored.has(pair);
+    const first = await this.send(version, {
+      deployer: isUpgrade && isInstalledOnce(manifest) ? byHand(manifest) : manifest.deployer,
+      // Only a change tells that an object is new; otherwise an update is taken to find it in place.
+      insists: isUpdate && !isUpgrade && (manifest === pair.before || !analysis.hasBase),
+    });
+    this.record(version, first.observations);
+    // Go on as if the fault had been dealt with, or it would hide the next one.
+    const isNeededCrd = this.hasInstances(pair);
+    const canInsist = isNeededCrd || isUpdate || first.observations.some(({ outcome }) => outcome === "conflict");
+    const deployer = isNeededCrd ? byHand(manifest) : manifest.deployer;
+    const last = !first.isStored && canInsist ? await this.send(version, { deployer, insists: true }) : first;
+    if (last.isStored) this.stored.set(pair, manifest);
+  }
+
+  /** Who owns what here says nothing about the user's cluster, so only a refusal counts. */
+  private async tryWithoutStoring(version: Version): Promise<void> {
+    const { pair, manifest } = version;
+    const { observations } = await this.send(version, { isDryRun: true, insists: true });
+    const refusals = observations.filter(({ outcome }) => outcome !== "reset");
+    const isEdited = manifest.kind === "Pod" && pair.before && !isSameValue(pair.before.body.spec, manifest.body.spec);
+    const reason = "no Pod is stored there, so it is unknown whether the running one may change in this way";
+    this.record(version, isEdited ? [...refusals, gapIn(manifest, reason)] : refusals);
+  }
+
+  /** The repository's own CRD is in place, and does not serve the object's version. */
+  private versionFaultOf(manifest: Manifest): Observation | undefined {
+    const { objects, analysis } = this.context;
+    const definition = objects.resourceOf(manifest) ? undefined : analysis.definitionOf(manifest);
+    const served = definition && [...this.stored.values()].includes(definition) ? objects.versionsOf(manifest) : [];
+    return served.length > 0 ? unservedVersion(manifest, served) : undefined;
+  }
+
+  private send({ pair, manifest }: Version, options: Partial<Question>): Promise<Answer> {
+    const disarmed = ({ groupKind, body }: Manifest): Question["body"] =>
+      disarm(groupKind, body, { hasInstances: this.hasInstances(pair) });
+    const previous = this.stored.get(pair);
+    return ask(this.context.objects, {
+      manifest,
+      deployer: manifest.deployer,
+      body: disarmed(manifest),
+      previous: previous && disarmed(previous),
+      claims: this.context.analysis.claimsOn(manifest),
+      isDryRun: false,
+      isThrowaway: true,
+      ...options,
+    });
+  }
+
+  private hasInstances({ head }: Pair): boolean {
+    return head !== undefined && this.usedDefinitions.has(head);
+  }
+
+  private record({ pair, manifest }: Version, observations: readonly Observation[]): void {
+    const earlier = this.seen.get(manifest) ?? [];
+    const fresh = observations
+      .filter((observation) => !earlier.some((other) => isSameObservation(other, observation)))
+      .map((observation) =>
+        "manager" in observation && this.standIns.get(pair)?.includes(observation.manager ?? "")
+          ? { ...observation, isStandIn: true }
+          : observation,
+      );
+    this.seen.set(manifest, [...earlier, ...fresh]);
+  }
+
+  private async standInFor({ pair, manifest }: Version): Promise<void> {
+    for (const claim of this.context.analysis.claimsOn(manifest)) {
+      // Where the change drops the field, the dangerous history is the one in which the controller has not yet written.
+      const isDropped =
+        pair.head && valueAt(manifest.body, claim.path) != null && valueAt(pair.head.body, claim.path) == null;
+      if (!isDropped && (await standIn(this.context.objects, claim)))
+        this.standIns.set(pair, [...(this.standIns.get(pair) ?? []), managerOf(claim)]);
+    }
+  }
+}
+
+type Step = "foundations" | "objects" | "autoscalers";
+
+/** An autoscaler that finds no target waits a period before it looks again. */
+function stepOf({ groupKind }: Manifest): Step {
+  if (groupKind === CRD || groupKind === "Namespace") return "foundations";
+  return groupKind === HPA ? "autoscalers" : "objects";
+}

@@ -1,0 +1,88 @@
+// Objects that would disturb each other, such as two environments' copies, are rehearsed one wave after another.
+import { posix } from "node:path";
+import type { Analysis } from "../../check/check.js";
+import { memoize } from "../../collections.js";
+import { groupKindOf } from "../../kubernetes/kinds.js";
+import { listAt, textAt, valueAt } from "../../manifest/value.js";
+import { identityOf, type Manifest } from "../../units/unit.js";
+
+/** One object at the head and at the base. At least one of the two is present. */
+export interface Pair {
+  readonly head?: Manifest;
+  readonly before?: Manifest;
+}
+
+export const HPA = "HorizontalPodAutoscaler.autoscaling";
+
+/** Something of which a cluster has only one, and who needs it. */
+type Hold = readonly [thing: string, holder: unknown];
+
+export function planWaves(manifests: readonly Manifest[], analysis: Analysis): Pair[][] {
+  const { counterpartOf, claimsOn, definitionOf } = analysis;
+  const pairOf = memoize((head: Manifest): Pair => ({ head, before: counterpartOf(head) }));
+  const removedPair = memoize((before: Manifest): Pair => ({ before }));
+  // Other controllers are not running, so their objects need not be there.
+  const autoscalersOf = (manifest: Manifest | undefined): Manifest[] =>
+    (manifest ? claimsOn(manifest) : []).flatMap(({ source }) =>
+      source?.manifest.groupKind === HPA ? source.manifest : [],
+    );
+
+  const waves: { pairs: Set<Pair>; holders: Map<string, unknown> }[] = [];
+  for (const manifest of manifests) {
+    const pair = pairOf(manifest);
+    const supporters = [...autoscalersOf(manifest), definitionOf(manifest)].flatMap((other) =>
+      other ? pairOf(other) : [],
+    );
+    const removed = autoscalersOf(pair.before).filter((old) => !supporters.some(({ before }) => before === old));
+    const pairs = [pair, ...supporters, ...removed.map(removedPair)];
+    const holds = [...pairs.flatMap(holdsOf), ...targetHold(manifest)];
+    let wave = waves.find(({ holders }) => holds.every(([thing, holder]) => (holders.get(thing) ?? holder) === holder));
+    if (!wave) waves.push((wave = { pairs: new Set(), holders: new Map() }));
+    for (const member of pairs) wave.pairs.add(member);
+    for (const [thing, holder] of holds) wave.holders.set(thing, holder);
+  }
+  return waves.map(({ pairs }) => [...pairs]);
+
+  /** An autoscaler must not meet a namesake of its target from another environment. */
+  function targetHold(manifest: Manifest): Hold[] {
+    const target = scaleTargetOf(manifest);
+    if (!target) return [];
+    const [meant] = manifest.unit.nearest(manifest, target).items;
+    return [[identityOf(target), pairOf(meant ?? manifest)]];
+  }
+}
+
+export function scaleTargetOf({
+  groupKind,
+  body,
+  namespace,
+}: Manifest): Pick<Manifest, "apiVersion" | "kind" | "groupKind" | "namespace" | "name"> | undefined {
+  const [apiVersion = "", kind = "", name = ""] = ["apiVersion", "kind", "name"].map((key) =>
+    textAt(body, "spec", "scaleTargetRef", key),
+  );
+  return groupKind === HPA
+    ? { apiVersion, kind, groupKind: groupKindOf(apiVersion, kind), namespace, name }
+    : undefined;
+}
+
+function holdsOf(pair: Pair): Hold[] {
+  return [pair.head, pair.before].flatMap((manifest): Hold[] => {
+    if (!manifest) return [];
+    const { unit, home, kind, body } = manifest;
+    const environment = unit.type === "plain" ? posix.dirname(home) : unit.id;
+    const addresses = [
+      valueAt(body, ["spec", "clusterIP"]),
+      ...listAt(body, "spec", "ports").map((port) => valueAt(port, ["nodePort"])),
+    ];
+    return [
+      [identityOf(manifest), pair],
+      ...(kind === "Service" ? addresses.filter((address) => address && address !== "None") : []).map(
+        (address): Hold => [JSON.stringify(address), pair],
+      ),
+      // Any free volume of its class may be bound to a claim.
+      ...(kind.startsWith("PersistentVolume") && manifest === pair.head
+        ? [[`volumes ${textAt(body, "spec", "storageClassName") ?? ""}`, environment] as const]
+        : []),
+    ];
+  });
+}

@@ -1,0 +1,49 @@
+// A manifest is hostile data: nothing in it may make the throwaway cluster run a Pod, call an address or touch a file.
+import { randomUUID } from "node:crypto";
+import { CRD } from "../../kubernetes/kinds.js";
+import { type Mapping, mappingAt, textAt, valueAt, without, withValue } from "../../manifest/value.js";
+
+export const API_SERVICE = "APIService.apiregistration.k8s.io";
+
+/** No manifest can create this Service, as none can know its name. */
+const NOWHERE = { namespace: "kube-system", name: `nowhere-${randomUUID()}` };
+
+const CONVERSION = ["spec", "conversion"];
+const CLIENT = [...CONVERSION, "webhook", "clientConfig"];
+const RECLAIM = ["spec", "persistentVolumeReclaimPolicy"];
+
+export function hasConverter({ groupKind, body }: { groupKind: string; body: Mapping }): boolean {
+  return groupKind === CRD && Boolean(valueAt(body, CLIENT));
+}
+
+/** Admission webhooks need no change here: the server's plugins for them are off. */
+export function disarm(groupKind: string, body: Mapping, { hasInstances = false } = {}): Mapping {
+  if (hasConverter({ groupKind, body })) {
+    // Objects cannot be stored without their converter. With none to store, the CA bundle stays to be fought over.
+    return mappingAt(
+      hasInstances
+        ? without(body, CONVERSION)
+        : withValue(without(body, [...CLIENT, "url"]), [...CLIENT, "service"], NOWHERE),
+    );
+  }
+  if (groupKind === API_SERVICE && valueAt(body, ["spec", "service"]))
+    return mappingAt(withValue(body, ["spec", "service"], NOWHERE));
+  // To recycle a volume, the controller manager runs a Pod. To delete a `hostPath`, it removes that folder itself.
+  if (groupKind === "PersistentVolume" && ["Recycle", "Delete"].includes(textAt(body, ...RECLAIM) ?? ""))
+    return mappingAt(withValue(body, RECLAIM, "Retain"));
+  // Older controller managers provision these themselves, at an address that manifests give.
+  const provisioner = groupKind === "StorageClass.storage.k8s.io" ? (textAt(body, "provisioner") ?? "") : "";
+  if (/^kubernetes\.io\/(?:portworx-volume|rbd)$/.test(provisioner))
+    return { ...body, provisioner: `${provisioner}-off` };
+  return body;
+}
+
+/** These would run, or change how the cluster treats later requests, so they are only ever dry-run. */
+export const NEVER_STORED: ReadonlySet<string> = new Set([
+  "Pod",
+  "Node",
+  "FlowSchema.flowcontrol.apiserver.k8s.io",
+  "PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io",
+  "IPAddress.networking.k8s.io",
+  "ServiceCIDR.networking.k8s.io",
+]);

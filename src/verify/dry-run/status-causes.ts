@@ -1,0 +1,106 @@
+// Reads a server's refusal: which field, and why.
+import type { ApiResponse } from "../../cluster/api.js";
+import { compareText } from "../../collections.js";
+import { locateSpelling, spell } from "../../kubernetes/field-path.js";
+import { LIMITS } from "../../limits.js";
+import { childrenOf, listAt, type Mapping, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
+import type { Manifest } from "../../units/unit.js";
+import type { Clash } from "../observation.js";
+import { culpritsOf } from "./invalid-fields.js";
+
+export interface Fault {
+  /** As the server spells it. */
+  readonly field?: string;
+  /** The nearest field that the manifest has. */
+  readonly path: Path;
+  /** The manifest's value of the very field that is meant. */
+  readonly value?: Value;
+  /** The server's words, which may quote a Secret. */
+  readonly reason: string;
+}
+
+interface Cause {
+  readonly type?: string;
+  readonly field: string;
+  readonly reason: string;
+}
+
+export function messageIn({ body, status }: ApiResponse): string {
+  return (typeof body === "string" ? body.trim() : textAt(body as Value, "message")) || `status ${status}`;
+}
+
+/** The server failed, which says nothing about the manifest. It also answers 500 to an object that it cannot decode. */
+export function isTrouble(response: ApiResponse): boolean {
+  const { status } = response;
+  const isAboutObject = /^failed to (?:create typed|convert new)|^resourceVersion should not|request is too large/;
+  return status === 429 || (status >= 500 && !isAboutObject.test(messageIn(response)));
+}
+
+export function conflictsIn(response: ApiResponse, manifest: Manifest): Clash[] {
+  return causesIn(response)
+    .filter(({ type }) => type === "FieldManagerConflict")
+    .map(({ field, reason }) => ({
+      outcome: "conflict",
+      manifest,
+      field,
+      path: locateSpelling(manifest.body, field).path,
+      manager: /^conflict with "((?:[^"\\]|\\.)*)"/.exec(reason)?.[1] ?? "",
+    }));
+}
+
+export function faultsIn(response: ApiResponse, body: Mapping): Fault[] {
+  // The server adds a cause without a field to say that it skipped the remaining checks.
+  const listed = causesIn(response).filter(({ reason }) => !reason.includes("validation rules were not checked"));
+  const causes = listed.length > 0 ? listed : causesInText(messageIn(response));
+  // The server's order is random, and the base's must be cut at the same place.
+  causes.sort((a, b) => compareText(a.field, b.field));
+  return causes.slice(0, LIMITS.causes).flatMap(({ field, reason }): Fault[] => {
+    if (field !== "" && field !== "<nil>") {
+      const { path, isWhole } = locate(body, field, reason);
+      return [{ field: field.replace(/^\.?/, "."), path, value: isWhole ? valueAt(body, path) : undefined, reason }];
+    }
+    const culprits = culpritsOf(reason, body).slice(0, LIMITS.causes);
+    return culprits.length > 0
+      ? culprits.map((path) => ({ field: spell(path), path, value: valueAt(body, path), reason }))
+      : [{ path: [], value: body, reason }];
+  });
+}
+
+function causesIn({ body }: ApiResponse): Cause[] {
+  return listAt(body as Value, "details", "causes").map((cause) => ({
+    type: textAt(cause, "reason"),
+    field: textAt(cause, "field") ?? "",
+    reason: textAt(cause, "message") ?? "",
+  }));
+}
+
+const DECODING = /^(?:failed to convert new object .*Kind=\w+|\w+ in version "[^"]*" cannot be handled as a \w+): /;
+
+function causesInText(message: string): Cause[] {
+  const typed = /^failed to create typed (?:patch|live) object \([^)]*\): (?:errors:\n)?([^]*)/.exec(message)?.[1];
+  if (typed !== undefined) {
+    return typed.split("\n").map((line) => {
+      const [, field = "", reason = line] =
+        /^\s*(\..*?): ((?:expected|field not|duplicate|element|associative)\b.*)/.exec(line) ?? [];
+      return { field, reason: reason.replace(/&(?:value\.valueUnstructured)?\{(?:Value:)?(.*)\}$/, "$1") };
+    });
+  }
+  const reason = message.replace(DECODING, "");
+  const unknown = reason.startsWith("strict decoding error") ? [...reason.matchAll(/unknown field "([^"]+)"/g)] : [];
+  return unknown.length > 0
+    ? unknown.map(([, field = ""]) => ({ field, reason: "unknown field" }))
+    : [{ field: "", reason }];
+}
+
+function locate(body: Mapping, spelling: string, reason: string): { path: Path; isWhole: boolean } {
+  // A repeated entry is reported on its list, with the key in the reason.
+  const key = /^duplicate entries for key (\[.*\])$/.exec(reason)?.[1] ?? "";
+  const found = locateSpelling(body, spelling + key);
+  // Of a map or list that is refused for one key or value, point at that entry.
+  const quoted = /^Invalid value: "([^"]*)"/.exec(reason)?.[1];
+  const entry =
+    found.isWhole && quoted
+      ? childrenOf(valueAt(body, found.path)).find((pair) => pair.some((part) => part === quoted))
+      : undefined;
+  return entry ? { path: [...found.path, entry[0]], isWhole: true } : found;
+}

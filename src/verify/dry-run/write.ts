@@ -1,0 +1,134 @@
+// One deploy of one object, sent as its applier would send it.
+import { APPLIERS, type WriteMode } from "../../appliers/appliers.js";
+import { mergeThreeWay, mergeTwoWay } from "../../appliers/client-side-merge.js";
+import { type ApiResponse, APPLY_PATCH, type Method } from "../../cluster/api.js";
+import { isCustomKind } from "../../kubernetes/kinds.js";
+import { LAST_APPLIED } from "../../kubernetes/last-applied.js";
+import { Shape } from "../../kubernetes/schema.js";
+import {
+  isMapping,
+  type Mapping,
+  mappingAt,
+  type Path,
+  textAt,
+  type Value,
+  valueAt,
+  without,
+  withValue,
+} from "../../manifest/value.js";
+import type { Deployer } from "../../units/apply-settings.js";
+import type { Manifest } from "../../units/unit.js";
+import { MOST_ATTEMPTS, type Objects } from "./dynamic-client.js";
+import { dropsCount } from "./observe.js";
+import { API_SERVICE } from "./sanitize.js";
+
+const VERSION = ["metadata", "resourceVersion"];
+
+export interface Write {
+  readonly manifest: Manifest;
+  readonly deployer: Deployer;
+  /** In place of the applier's own. */
+  readonly mode?: WriteMode;
+  readonly body: Mapping;
+  readonly isDryRun: boolean;
+  /** What was deployed last time, for an applier that keeps its record outside the object. */
+  readonly previous?: Mapping;
+  /** Live fields that kapp's default rules carry over. */
+  readonly rebased?: readonly Path[];
+  /** Succeed if at all possible: force a conflict, and create what an update cannot. */
+  readonly insists?: boolean;
+}
+
+export interface Exchange {
+  readonly response: ApiResponse;
+  /** The object before the write, where the write could overwrite something. */
+  readonly live?: Mapping;
+}
+
+export function modeOf({ deployer, body }: Pick<Manifest, "deployer" | "body">): WriteMode {
+  const { mode } = APPLIERS[deployer.applier];
+  if (textAt(body, "metadata", "name")) return mode;
+  // A client-side apply gives up on a nameless object before it asks. The server says the same of an apply.
+  return mode === "put" || mode === "create" ? "create" : "apply";
+}
+
+export async function send(objects: Objects, write: Write): Promise<Exchange> {
+  for (let attempt = 1; ; attempt++) {
+    const exchange = await sendOnce(objects, write);
+    // A controller wrote between the read and the write.
+    const isRace = exchange.response.status === 409 && exchange.live && modeOf(write) !== "apply" && !isPinned(write);
+    if (!isRace || attempt === MOST_ATTEMPTS) return exchange;
+  }
+}
+
+/** The write names a version or a uid of its own, which the live object may not have. */
+export function isPinned(write: Write): boolean {
+  const mode = modeOf(write);
+  const sendsOwnVersion = mode !== "put" || write.deployer.applier === "update";
+  const pins = [["metadata", "uid"], ...(sendsOwnVersion ? [VERSION] : [])];
+  return pins.some((path) => textAt(write.body, ...path));
+}
+
+async function sendOnce(objects: Objects, write: Write): Promise<Exchange> {
+  const { manifest, body, previous, isDryRun, insists } = write;
+  const { applier, fieldManager } = write.deployer;
+  const mode = write.mode ?? modeOf(write);
+  const request = (method: Method, content: Value, force?: boolean): Promise<ApiResponse> =>
+    objects.request(method, manifest, {
+      // Clients clear the version of what they create.
+      body: method === "POST" ? without(content, VERSION) : content,
+      contentType: method === "PATCH" ? APPLY_PATCH : undefined,
+      query: {
+        fieldManager,
+        dryRun: isDryRun ? "All" : undefined,
+        force: force ? "true" : undefined,
+        fieldValidation: method === "PATCH" || applier === "kubectl-client" ? "Strict" : "Ignore",
+      },
+    });
+  if (mode === "apply") {
+    // A dropped count and `stringData` change live values without a conflict, so only a comparison shows it.
+    const mayOverwrite = dropsCount(previous, body) || [previous, body].some((object) => object?.stringData);
+    const live = mayOverwrite ? await objects.get(manifest) : undefined;
+    return { live, response: await request("PATCH", body, insists) };
+  }
+  if (mode === "create") return { response: await request("POST", body) };
+
+  const read = await objects.request("GET", manifest);
+  if (!read.ok && read.status !== 404) return { response: read };
+  const live = read.ok && isMapping(read.body) ? read.body : undefined;
+  if (mode === "forced-apply") return { live, response: await request("PATCH", body, true) };
+  if (applier === "update" && !insists) return { live, response: await request("PUT", body) };
+  const recorded =
+    mode === "patch" && applier !== "helm3"
+      ? withValue(body, LAST_APPLIED, JSON.stringify(without(body, LAST_APPLIED)))
+      : body;
+  if (!live) return { response: await request("POST", recorded) };
+  return {
+    live,
+    response: await request("PUT", mode === "patch" ? patched(live, recorded, write) : replaced(live, write)),
+  };
+}
+
+/** Sending the merged object as an update leaves the same owners as the patch would. */
+function patched(live: Mapping, next: Value, { manifest, deployer, previous }: Write): Value {
+  const { apiVersion, kind, groupKind } = manifest;
+  const isForeign = isCustomKind(groupKind) || groupKind === API_SERVICE;
+  const shape = isForeign ? undefined : Shape.ofBuiltIn(apiVersion, kind);
+  if (deployer.applier !== "helm3") return mergeThreeWay(live, lastAppliedOf(live), next, shape);
+  return isForeign ? mergeTwoWay(live, previous, next) : mergeThreeWay(live, previous, next, shape);
+}
+
+function lastAppliedOf(live: Mapping): Value | undefined {
+  try {
+    return JSON.parse(textAt(live, ...LAST_APPLIED) ?? "null") as Value;
+  } catch {
+    return undefined;
+  }
+}
+
+function replaced(live: Mapping, { body, rebased = [] }: Write): Value {
+  return [VERSION, ...rebased].reduce<Mapping>((result, path) => {
+    const value = valueAt(live, path);
+    return value === undefined ? result : mappingAt(withValue(result, path, value));
+  }, body);
+}

@@ -1,0 +1,177 @@
+// Joins what a server answered to what the rules found.
+import { isInstalledOnce } from "../check/chart-crd.js";
+import { stepBeforeDeleting } from "../check/client-side-deletion.js";
+import { type Problem, problemAt, type Verdict, withDoubts } from "../check/problem.js";
+import { groupBy } from "../collections.js";
+import { mayShowCredential } from "../credentials.js";
+import { isCustomKind } from "../kubernetes/kinds.js";
+import { isDeployTool } from "../kubernetes/managed-fields.js";
+import { isAmongValues } from "../kubernetes/secrets.js";
+import { startsWith, type Value, valueAt } from "../manifest/value.js";
+import type { Rulebook } from "../rules/rule-set.js";
+import { atMost } from "../rules/severity.js";
+import { type Manifest, titleOf } from "../units/unit.js";
+import { code, count, shellWord } from "../words.js";
+import type { Clash, Gap, Observation, Refusal, Testimony } from "./observation.js";
+
+export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony, rules: Rulebook): Verdict[] {
+  const { results, isLive, server, evidence = "server" } = testimony;
+  const byManifest = groupBy(verdicts, ({ problem }) => problem.manifest);
+  const confirmed = new Map<Verdict, Verdict>();
+  const added: Verdict[] = [];
+  for (const { observation, isOld } of results) {
+    if (observation.outcome === "unknown" || isExcused(observation)) continue;
+    const matches = (byManifest.get(observation.manifest) ?? []).filter(({ problem }) =>
+      confirms(observation, problem),
+    );
+    const isFailure = isLive && isCertainFailure(observation);
+    for (const verdict of matches.filter((match) => !confirmed.has(match))) {
+      const { problem } = verdict;
+      const manager =
+        (observation.outcome !== "rejected" && !observation.isStandIn && observation.manager) || problem.manager;
+      const message = `${problem.message} ${proofOf(observation, server)}`;
+      // A rule's doubt, or its older finding, must not hide a conflict that would have been reported without it.
+      const isPredicted = evidence === "snapshot" && problem.outcome === "conflict" && isCertainFailure(observation);
+      // The server judged by the repository's own CRD, so a newer Kubernetes is no excuse.
+      const breaksOwnCrd =
+        problem.rule.id === "undeclared-field" &&
+        isCustomKind(observation.manifest.groupKind) &&
+        isCertainFailure(observation);
+      const severity = isFailure || isPredicted || breaksOwnCrd ? "error" : problem.severity;
+      confirmed.set(verdict, {
+        ...verdict,
+        isNew: verdict.isNew || (isPredicted && !isOld),
+        isLive: isFailure,
+        problem: { ...problem, severity, evidence, manager, message },
+      });
+    }
+    if (matches.length === 0 && isNews(observation)) {
+      const problem = withDoubts({ ...problemOf(observation, server, rules), evidence }, observation.doubt);
+      added.push({ problem, isNew: !isOld, isLive: isFailure });
+    }
+  }
+  return [...verdicts.map((verdict) => confirmed.get(verdict) ?? verdict), ...added, ...gapsIn(testimony, rules)];
+}
+
+function isCertainFailure(observation: Clash | Refusal): boolean {
+  const fails = observation.outcome === "rejected" ? !observation.doubt : observation.outcome === "conflict";
+  const { doubt, trial } = observation.manifest.unit;
+  return fails && !doubt && !observation.manifest.deployer.isGuess && !trial && !isInstalledOnce(observation.manifest);
+}
+
+function confirms(observation: Clash | Refusal, { outcome, path = [], field }: Problem): boolean {
+  const isSameKind =
+    observation.outcome === outcome || (observation.outcome === "conflict" && outcome === "left-behind");
+  if (!isSameKind || (observation.outcome !== "rejected" && observation.doubt)) return false;
+  if (
+    (observation.outcome === "left-behind" && !observation.manager) ||
+    (field !== undefined && field === observation.field)
+  )
+    return true;
+  if (path.length === 0) return observation.path.length === 0 || observation.field === ".metadata.resourceVersion";
+  // What is missing is placed on its parent, and has nothing to do with that parent's other fields.
+  const isMissing = observation.outcome === "rejected" && observation.reason.startsWith("Required value");
+  // The server may name an atomic field or a list where the rule names a part of it, or the other way round.
+  return startsWith(observation.path, path) || (!isMissing && startsWith(path, observation.path));
+}
+
+/** Some observations serve only to confirm a rule's finding. */
+function isNews(observation: Clash | Refusal): boolean {
+  const { manifest } = observation;
+  // The values that turned a chart's switch on are made up.
+  if (manifest.unit.trial) return false;
+  return observation.outcome === "rejected" || (observation.manager !== undefined && !isInstalledOnce(manifest));
+}
+
+/** The rehearsal applies as the applier does by default, so what the deployer has been told is honoured here. */
+function isExcused(observation: Clash | Refusal): boolean {
+  const { manifest, path } = observation;
+  if (observation.outcome === "rejected")
+    return (
+      manifest.deployer.recreates === true &&
+      /immutable|may not (?:change|be changed)|updates to|cannot change/.test(observation.reason)
+    );
+  return manifest.deployer.treatmentOf?.(manifest, path, observation.manager) === "kept";
+}
+
+function proofOf(observation: Clash | Refusal, server: string): string {
+  if (observation.outcome === "rejected") return `Confirmed on ${server}, which answered ${code(observation.reason)}.`;
+  if (observation.outcome === "left-behind") return `Confirmed on ${server}: ${code(observation.field ?? "")} stays.`;
+  const { manager, isStandIn } = observation;
+  const standIn = isStandIn ? `, with a stand-in for the write of ${code(manager ?? "")}` : "";
+  const seen =
+    observation.outcome === "reset" ? changeOf(observation) : `the apply conflicts with ${code(manager ?? "")}`;
+  return `Confirmed on ${server}${standIn}: ${seen}.`;
+}
+
+function changeOf({ values, manifest, field = "" }: Clash): string {
+  const isSensitive =
+    manifest.kind === "Secret" || mayShowCredential(`${field} ${JSON.stringify(values)}`) || isAmongValues(field);
+  if (!values || isSensitive) return "the value is replaced";
+  const show = (value: Value | undefined): string => {
+    if (value == null) return "nothing";
+    const text = JSON.stringify(value);
+    return Array.isArray(value) && text.length > 60
+      ? count(value.length, "item")
+      : code(text.length > 60 ? `${text.slice(0, 59)}…` : text);
+  };
+  return `it goes from ${show(values.live)} to ${show(values.next)}`;
+}
+
+function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook): Problem {
+  const { manifest, path, field, outcome } = observation;
+  const shared = { evidence: "server", outcome, field } as const;
+  if (outcome === "rejected") {
+    const bindings = { server, reason: code(observation.reason), where: field ? ` at ${code(field)}` : "" };
+    return problemAt(rules.get("apply-rejected"), manifest, path, { ...shared, bindings });
+  }
+  const { manager = "", capacity, isStandIn, isIntended } = observation;
+  const rule = rules.get(`field-${outcome}`);
+  const snippet = isDeployTool(manager) || isStandIn ? "takeBack" : undefined;
+  const problem = problemAt(rule, manifest, path, {
+    ...shared,
+    manager,
+    // Whether the real controller has written by now cannot be seen from here.
+    severity: isIntended ? "notice" : isStandIn ? atMost(rule.severity, "warning") : rule.severity,
+    snippet,
+    bindings: {
+      field: code(field ?? ""),
+      manager: code(manager),
+      owner: capacity ? `${code(manager)} (${capacity})` : code(manager),
+      where: `${server === "the snapshot" ? "In" : "On"} ${server}${isStandIn ? ", after a stand-in for its write" : ""}`,
+      change: changeOf(observation),
+      command: forcedDeploy(manifest),
+    },
+  });
+  // The rule's own advice is to delete the field from the manifest.
+  const isToBeDeleted = outcome === "reset" && !snippet && valueAt(manifest.body, path) !== undefined;
+  const step = isToBeDeleted ? stepBeforeDeleting(manifest, path) : undefined;
+  return step ? { ...problem, help: `${problem.help} ${step}` } : problem;
+}
+
+function forcedDeploy({ deployer, unit, file, home }: Manifest): string {
+  if (deployer.applier === "helm4") return "helm upgrade --force-conflicts RELEASE CHART";
+  const manager = deployer.fieldManager === "kubectl" ? "" : ` --field-manager=${shellWord(deployer.fieldManager)}`;
+  const source =
+    unit.type === "kustomize" ? `-k ${shellWord(home)}` : `-f ${unit.type === "plain" ? shellWord(file) : "-"}`;
+  return `kubectl apply --server-side --force-conflicts${manager} ${source}`;
+}
+
+/** One notice for each cause, however many objects it hides. */
+function gapsIn({ results, server, evidence }: Testimony, rules: Rulebook): Verdict[] {
+  const isGap = (observation: Observation): observation is Gap => observation.outcome === "unknown";
+  const gaps = results.map(({ observation }) => observation).filter(isGap);
+  return [...groupBy(gaps, ({ reason }) => reason).values()].map(([first, ...others]) => {
+    const { manifest, path, reason, lacksDefinition } = first;
+    const more = new Set(others.map((gap) => gap.manifest).filter((other) => other !== manifest)).size;
+    const what = `${titleOf(manifest)}${more > 0 ? ` and ${count(more, "other object")}` : ""}`;
+    const details = {
+      says: "dryRun",
+      snippet: evidence ?? (lacksDefinition ? "nameCrd" : "dryRun"),
+      evidence: evidence ?? "server",
+      field: undefined,
+      bindings: { what, server, reason },
+    } as const;
+    return { problem: problemAt(rules.get("not-checked"), manifest, path, details), isNew: true };
+  });
+}

@@ -1,0 +1,117 @@
+// What the server would answer to a deploy, worked out from who owns what.
+import { APPLIERS } from "../../appliers/appliers.js";
+import { spell, valueOfField } from "../../kubernetes/field-path.js";
+import { isCustomKind } from "../../kubernetes/kinds.js";
+import { isDeployTool } from "../../kubernetes/managed-fields.js";
+import { asStored, asWritten } from "../../kubernetes/normalize.js";
+import { isSameValue } from "../../manifest/value.js";
+import type { Manifest } from "../../units/unit.js";
+import { code } from "../../words.js";
+import type { Clash } from "../observation.js";
+import type { Owner } from "./record.js";
+import { isOurs, isTakenOverByFlux, type Situation } from "./standing.js";
+import { ABSENT, differs, type OwnedField } from "./value-digest.js";
+
+export function predictClashes(situation: Situation): Clash[] {
+  const { manifest, record } = situation;
+  const { mode } = APPLIERS[manifest.deployer.applier];
+  if (mode === "create") return [];
+  const clashOver = mode === "apply" ? conflictFinder(situation) : resetFinder(situation);
+  return record.owners
+    .filter((owner) => !isOurs(owner, manifest))
+    .flatMap((owner) => owner.fields.flatMap((owned) => clashOver(owner, owned) ?? []));
+}
+
+type Finder = (owner: Owner, owned: OwnedField) => Clash | undefined;
+
+/** An unforced apply fails over any field that it spells otherwise. */
+function conflictFinder(situation: Situation): Finder {
+  const { manifest, record, identity } = situation;
+  const { deployer, apiVersion, body } = manifest;
+  const takesOver = deployer.fieldManager === "kubectl" && record.takeover?.apiVersion === apiVersion;
+  const free = new Set(takesOver ? record.takeover.fields.map(spell) : []);
+  const read = readerOf(situation);
+  return (owner, owned) => {
+    const { value, path, isUntouched } = read(owned);
+    // `stringData` overwrites a key of `data` in silence. It conflicts only with another apply of `stringData`.
+    const isStringData = path[0] === "stringData" && owned.field[0] === "data";
+    const isOnlyImplied = spell(owned.field) === ".data" && body.data === undefined;
+    if (value === undefined || isOnlyImplied || (!isStringData && free.has(spell(owned.field)))) return undefined;
+    const changes = differs(owned, value, { identity });
+    if (changes === false || (changes === undefined && isUntouched)) return undefined;
+    return {
+      ...partiesOf(owner, owned, manifest),
+      outcome: isStringData ? "reset" : "conflict",
+      path,
+      doubt: changes === undefined ? WITHHELD_DOUBT : doubtAboutConflict(owned, situation),
+    };
+  };
+}
+
+/** Any other applier overwrites, which matters only where somebody's write is lost. */
+function resetFinder(situation: Situation): Finder {
+  const { manifest, before, identity } = situation;
+  const { applier, fieldManager } = manifest.deployer;
+  const read = readerOf(situation);
+  // Helm 3 patches these by the difference between two releases, and never looks at the live object.
+  const isBlind = applier === "helm3" && (isCustomKind(manifest.groupKind) || manifest.kind === "APIService");
+  const isEarlierDeploy = ({ name, subresource, isClientSide }: Owner): boolean =>
+    !subresource && (isClientSide === true || [fieldManager, "kubectl-create", "before-first-apply"].includes(name));
+  return (owner, owned) => {
+    const { mark } = owned;
+    if (mark === ABSENT || isEarlierDeploy(owner)) return undefined;
+    const { value, earlier, path, isUntouched } = read(owned);
+    const parties = { ...partiesOf(owner, owned, manifest), outcome: "reset", path } as const;
+    const values = typeof mark === "string" ? undefined : { live: mark, next: value };
+    if (value === undefined) {
+      const losesCount = ["replace", "update"].includes(applier) && owner.subresource === "scale" && mark !== 1;
+      return losesCount ? { ...parties, values } : undefined;
+    }
+    const changes = differs(owned, value, { identity, byMeaning: true });
+    if (changes === false || (changes === undefined && isUntouched) || (isBlind && (isUntouched || !before)))
+      return undefined;
+    const heldGitsValue = earlier !== undefined && differs(owned, earlier, { identity, byMeaning: true }) === false;
+    return {
+      ...parties,
+      values,
+      doubt: changes === undefined ? WITHHELD_DOUBT : undefined,
+      // Flux undoes such an edit within minutes, with this change or without.
+      isIntended: isTakenOverByFlux(owner, manifest) || (heldGitsValue && isDeployTool(owner.name)),
+    };
+  };
+}
+
+const WITHHELD_DOUBT = "The snapshot withholds this value, so this is harmless if the live value is the same.";
+
+interface Reading extends Pick<ReturnType<typeof valueOfField>, "value" | "path"> {
+  readonly earlier: Reading["value"];
+  /** The base has the same value. */
+  readonly isUntouched: boolean;
+}
+
+function readerOf({ manifest, before, shape }: Situation): (owned: OwnedField) => Reading {
+  const [stored, storedBefore] = [manifest, before].map((version) => version && asStored(version.body));
+  return ({ field }) => {
+    const { value, path } = valueOfField(stored, field, shape);
+    const earlier = value === undefined ? undefined : valueOfField(storedBefore, field, shape).value;
+    return { value, earlier, path: asWritten(manifest.body, path), isUntouched: isSameValue(value, earlier) };
+  };
+}
+
+/** The name alone misleads where it is the applier's own. */
+function partiesOf(
+  { name, subresource }: Owner,
+  { field }: OwnedField,
+  manifest: Manifest,
+): Pick<Clash, "manifest" | "field" | "manager" | "capacity"> {
+  const asUpdate =
+    name === manifest.deployer.fieldManager ? "as an Update, which counts as another manager" : undefined;
+  const capacity = subresource ? `through the ${code(subresource)} subresource` : asUpdate;
+  return { manifest, field: spell(field), manager: name, capacity };
+}
+
+function doubtAboutConflict({ mark }: OwnedField, situation: Situation): string | undefined {
+  const { apiVersion } = situation.record;
+  if (mark !== ABSENT || apiVersion === situation.manifest.apiVersion) return undefined;
+  return `The snapshot has this object as ${code(apiVersion)}, which does not show the value, so this is harmless if the live value is the same.`;
+}

@@ -1,0 +1,109 @@
+// What a snapshot keeps of one object: who owns which field, and just enough of each value to tell if it would change.
+import { compareText } from "../../collections.js";
+import { type FieldPath, spell, valueOfField } from "../../kubernetes/field-path.js";
+import { LAST_APPLIED } from "../../kubernetes/last-applied.js";
+import { fieldsOfValue, type Manager, ownershipOf } from "../../kubernetes/managed-fields.js";
+import type { Shape } from "../../kubernetes/schema.js";
+import { childrenOf, isMapping, isSameValue, type Mapping, textAt, type Value } from "../../manifest/value.js";
+import { ABSENT, HAS_ENTRIES, type Mark, markOf, type OwnedField, WITHHELD } from "./value-digest.js";
+
+export interface Owner extends Manager {
+  readonly fields: readonly OwnedField[];
+  /** It wrote the object with client-side apply, so kubectl adopts its fields. */
+  readonly isClientSide?: boolean;
+}
+
+export interface ObjectRecord {
+  readonly apiVersion: string;
+  readonly owners: readonly Owner[];
+  /** The fields that the manager `kubectl` may take without a conflict, when it applies this version. */
+  readonly takeover?: { readonly apiVersion: string; readonly fields: readonly FieldPath[] };
+}
+
+const CHECKSUM = /checksum|hash|digest|sha\d|md5/i;
+
+/** A Secret's values, and the places where tools put a checksum or a copy of them. */
+function isSecret({ kind }: Mapping, field: FieldPath): boolean {
+  const [map, key] = field.slice(-2);
+  if (typeof key !== "string") return false;
+  if (kind !== "Secret")
+    return (map === "annotations" || map === "labels") && CHECKSUM.test(key) && /secret/i.test(key);
+  return map === "data" || map === "annotations" || (map === "labels" && CHECKSUM.test(key));
+}
+
+export interface Recording {
+  readonly identity: string;
+  readonly shape: Shape | undefined;
+  /** For a record that is never written down. */
+  readonly keepsSecrets?: boolean;
+}
+
+export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Recording): ObjectRecord {
+  const written = ownershipOf(object);
+  // The server gives all of an object that has no managers to this one, on the first apply.
+  const ownership =
+    written.length > 0
+      ? written
+      : [{ manager: { name: "before-first-apply", operation: "Update" }, fields: fieldsOfValue(object, shape) }];
+  const parents = new Set(
+    ownership.flatMap(({ fields }) => fields.flatMap((field) => field.map((_, depth) => spell(field.slice(0, depth))))),
+  );
+  const isLastApplied = (field: FieldPath): boolean => spell(field) === spell(LAST_APPLIED);
+
+  function markAt(field: FieldPath): Mark {
+    if (!keepsSecrets && isSecret(object, field)) return WITHHELD;
+    const { value, shape: own } = valueOfField(object, field, shape);
+    if (value === undefined) return ABSENT;
+    return markOf(value, field, identity, isGranular(value, field, own) ? "granular" : "whole");
+  }
+
+  /** Whether the value's entries are owned one by one. */
+  function isGranular(value: Value, field: FieldPath, own: Shape | undefined): boolean {
+    const isInCustomKind = shape?.isCustom === true;
+    // An open map that an apply has emptied is stored as null, and takes new entries as an empty one does.
+    if (value === null) return isInCustomKind && !own?.type;
+    if (typeof value !== "object") return false;
+    if (parents.has(spell(field))) return true;
+    if (own?.type) return !own.isAtomic;
+    // No schema says. It holds for a list item, for a map that a CRD leaves open, and for an empty map.
+    return typeof field.at(-1) === "object" || (isMapping(value) && (isInCustomKind || childrenOf(value).length === 0));
+  }
+
+  const owners = ownership
+    .map(({ manager, fields }): Owner => ({
+      ...manager,
+      isClientSide: (manager.operation === "Update" && fields.some(isLastApplied)) || undefined,
+      fields: fields
+        .filter(
+          (field) =>
+            !isLastApplied(field) &&
+            !(field[0] === "status" && (manager.subresource === "status" || written.length === 0)),
+        )
+        .map((field) => ({ field, mark: markAt(field) })),
+    }))
+    .filter(({ fields }) => fields.length > 0)
+    .sort((a, b) =>
+      compareText(`${a.name} ${a.operation} ${a.subresource ?? ""}`, `${b.name} ${b.operation} ${b.subresource ?? ""}`),
+    );
+  return { apiVersion: textAt(object, "apiVersion") ?? "", owners, takeover: takeoverOf(object, owners, shape) };
+}
+
+/** The server lets kubectl take the fields that the last client-side apply set, and that nobody has changed since. */
+function takeoverOf(object: Mapping, owners: readonly Owner[], shape: Shape | undefined): ObjectRecord["takeover"] {
+  let applied: Value;
+  try {
+    applied = JSON.parse(textAt(object, ...LAST_APPLIED) ?? "") as Value;
+  } catch {
+    return undefined;
+  }
+  const owned = new Map(
+    owners.flatMap(({ fields }) =>
+      fields.filter(({ mark }) => mark !== HAS_ENTRIES).map(({ field }) => [spell(field), field] as const),
+    ),
+  );
+  const fields = [...owned.values()].filter((field) => {
+    const { value } = valueOfField(applied, field, shape);
+    return value !== undefined && isSameValue(value, valueOfField(object, field, shape).value);
+  });
+  return { apiVersion: textAt(applied, "apiVersion") ?? "", fields };
+}
