@@ -109,8 +109,8 @@ function againstConftest(name: string, tree: Tree, targets: { whole: number; cha
 function oneOverlay(tree: Tree): void {
   const cwd = commit(tree);
   const graph = graphOf(new Revision(new Map(walk(cwd, "."))));
-  const used = new Set(graph.layers().flatMap((layer) => graph.linksOf(layer).layers));
-  const roots = graph.layers().filter((root) => {
+  const used = new Set(graph.kustomizations().flatMap((layer) => graph.linksOf(layer).bases));
+  const roots = graph.kustomizations().filter((root) => {
     const isLocal = graph
       .closureOf(root)
       .every(

@@ -3,13 +3,13 @@ import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { lazy } from "./collections.js";
 import { type ConfigRequest, loadConfig } from "./config/config.js";
-import { type ApplierFlags, deployersOf } from "./config/policy.js";
-import { combine, type Rendering } from "./render/job.js";
+import { type ApplierFlags, applySettingsFrom } from "./config/policy.js";
+import { combine, type RenderResult } from "./render/job.js";
 import { renderStream } from "./render/plain.js";
-import type { Rulebook } from "./rules/rule-set.js";
-import { cluesOf } from "./rules/template-patterns.js";
-import type { RenderSettings } from "./run/context.js";
-import { Workshop } from "./run/sandbox.js";
+import type { RuleSet } from "./rules/rule-set.js";
+import { templatePatternsOf } from "./rules/template-patterns.js";
+import type { RunContext } from "./run/context.js";
+import { Sandbox } from "./run/sandbox.js";
 import { render } from "./scope/select-jobs.js";
 import type { SourceFile } from "./source/file.js";
 import { relativePath } from "./source/folders.js";
@@ -32,15 +32,15 @@ export interface InventoryRequest extends WorkspaceRequest, ConfigRequest, Appli
   readonly progress?: (line: string) => void;
 }
 
-export interface Inventory extends Pick<RenderSettings, "config" | "isSubject" | "deployerAt"> {
+export interface Inventory extends Pick<RunContext, "config" | "isInScope" | "applySettingsAt"> {
   readonly workspace: Workspace;
-  readonly rules: Rulebook;
+  readonly rules: RuleSet;
   readonly scope: Scope;
   readonly isTouched: PathMatcher;
   /** For rendering an edited copy of the head. */
-  readonly settings: RenderSettings;
-  readonly head: Rendering;
-  readonly base: Rendering | undefined;
+  readonly settings: RunContext;
+  readonly head: RenderResult;
+  readonly base: RenderResult | undefined;
 }
 
 /** Fields can be traced to their lines only inside `use`, while the renderers' copies exist. */
@@ -61,39 +61,42 @@ export async function withInventory<Result>(
   ];
   const scope = scopeOf({ paths: workspace.patterns, names: workspace.names, include: config.include, exclude });
   const isTouched: PathMatcher = (path) => !change || change.paths.has(path) || request.alsoCheck?.has(path) === true;
-  const isSubject: PathMatcher = (path) => isTouched(path) && scope.reports(path);
-  const deployerAt = deployersOf(request, config);
+  const isInScope: PathMatcher = (path) => isTouched(path) && scope.reports(path);
+  const applySettingsAt = applySettingsFrom(request, config);
 
-  const workshop = new Workshop({ root, env, allowRemote, signal });
+  const sandbox = new Sandbox({ root, env, allowRemote, signal });
   try {
     const remotes = lazy(() => workspace.git?.remotes() ?? []);
     const settings = {
       ...scope,
-      workshop,
+      sandbox,
       config,
-      clues: cluesOf(rules.all),
+      templatePatterns: templatePatternsOf(rules.all),
       remotes,
       hasBase: change !== undefined,
       progress,
-      isSubject,
-      deployerAt,
+      isInScope,
+      applySettingsAt,
     };
     const rendered =
       request.paths.length > 0 ? await render({ head: workspace.head, base: change?.base }, settings) : undefined;
-    const head = combine([...(rendered ? [rendered.head] : []), ...(stream ? [renderStream(stream, deployerAt)] : [])]);
+    const head = combine([
+      ...(rendered ? [rendered.head] : []),
+      ...(stream ? [renderStream(stream, applySettingsAt)] : []),
+    ]);
     return await use({
       workspace,
       config,
       rules,
       scope,
       isTouched,
-      isSubject,
-      deployerAt,
+      isInScope,
+      applySettingsAt,
       settings,
       head,
       base: rendered?.base,
     });
   } finally {
-    await workshop.close();
+    await sandbox.close();
   }
 }

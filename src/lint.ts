@@ -1,5 +1,5 @@
 // The pipeline that both entry points run: source, render, check, report.
-import { type Analysis, check } from "./check/check.js";
+import { check, type CheckResult } from "./check/check.js";
 import type { Verdict } from "./check/problem.js";
 import type { Cluster, TargetOptions } from "./cluster/target.js";
 import { configPaths } from "./config/config.js";
@@ -17,9 +17,9 @@ import { withholdHarmfulFixes } from "./report/withhold.js";
 import { generatedAmong } from "./source/generated.js";
 import { matcherOf } from "./source/globs.js";
 import { identityOf } from "./units/unit.js";
-import { withTestimony } from "./verify/merge-observations.js";
-import type { Testimony } from "./verify/observation.js";
-import { consult } from "./verify/snapshot/check-snapshot.js";
+import { mergeObservations } from "./verify/merge-observations.js";
+import type { VerifyResult } from "./verify/observation.js";
+import { checkSnapshot } from "./verify/snapshot/check-snapshot.js";
 import { loadSnapshot } from "./verify/snapshot/load.js";
 
 export interface LintRequest extends InventoryRequest {
@@ -36,27 +36,27 @@ export interface LintRequest extends InventoryRequest {
 export async function lint(request: LintRequest): Promise<Report> {
   const snapshot = request.snapshot === undefined ? undefined : loadSnapshot(request.cwd, request.snapshot);
   return withInventory(request, async (inventory) => {
-    const { head, base, rules, config, deployerAt } = inventory;
+    const { head, base, rules, config, applySettingsAt } = inventory;
     const extraDefinitions =
-      request.dryRun?.crds?.map((path) => renderDefinitions(request.cwd, path, deployerAt)) ?? [];
-    const analysis = check({ head, base, rules, platform: request.platform ?? config.platform, extraDefinitions });
-    const consulted = snapshot && consult(snapshot, analysis);
-    const offline = consulted?.verdicts ?? analysis.verdicts;
-    const testimony = await askServer(request, analysis);
+      request.dryRun?.crds?.map((path) => renderDefinitions(request.cwd, path, applySettingsAt)) ?? [];
+    const checked = check({ head, base, rules, platform: request.platform ?? config.platform, extraDefinitions });
+    const consulted = snapshot && checkSnapshot(snapshot, checked);
+    const offline = consulted?.verdicts ?? checked.verdicts;
+    const verified = await askServer(request, checked);
     return {
-      ...(await reportOf(testimony ? withTestimony(offline, testimony, rules) : offline, inventory, request)),
+      ...(await reportOf(verified ? mergeObservations(offline, verified, rules) : offline, inventory, request)),
       snapshot: consulted?.use,
     };
   });
 }
 
 async function reportOf(verdicts: readonly Verdict[], inventory: Inventory, request: LintRequest): Promise<Report> {
-  const { workspace, config, rules, scope, isTouched, isSubject, head } = inventory;
+  const { workspace, config, rules, scope, isTouched, isInScope, head } = inventory;
   const { change } = workspace;
   const { stream } = request;
   const isCustomRule = matcherOf(config.customRules);
   const checkedFiles = [...workspace.head.files].flatMap(([path, file]) =>
-    /\.(?:ya?ml|tpl)$/i.test(path) && isSubject(path) && !isCustomRule(path) ? file : [],
+    /\.(?:ya?ml|tpl)$/i.test(path) && isInScope(path) && !isCustomRule(path) ? file : [],
   );
   const { findings, suppressed, silenced } = collectFindings(
     [...verdicts, ...unusedSuppressions(checkedFiles, verdicts, rules)],
@@ -67,15 +67,15 @@ async function reportOf(verdicts: readonly Verdict[], inventory: Inventory, requ
       uneditableAmong: (files) => new Set([...generatedAmong(files, workspace.git), ...(stream ? [stream] : [])]),
     },
   );
-  const subjects = head.units.flatMap((unit) => unit.subjects());
+  const objectsInScope = head.units.flatMap((unit) => unit.objectsInScope());
   // A chart is rendered many times over, but holds each object once.
-  const objects = new Set(subjects.map((manifest) => `${manifest.home} ${identityOf(manifest)}`)).size;
-  const files = new Set(subjects.map(({ file }) => file)).size;
+  const objects = new Set(objectsInScope.map((manifest) => `${manifest.sourceRoot} ${identityOf(manifest)}`)).size;
+  const files = new Set(objectsInScope.map(({ file }) => file)).size;
   const summary = summarize(findings, request.failOn ?? "error", { suppressed, files, objects }, change !== undefined);
   return {
     summary,
     findings: await withholdHarmfulFixes(findings, workspace.head, inventory.settings),
-    units: () => listUnits(subjects),
+    units: () => listUnits(objectsInScope),
     rules: rules.all,
     root: workspace.root,
     base: change?.baseCommit,
@@ -84,7 +84,7 @@ async function reportOf(verdicts: readonly Verdict[], inventory: Inventory, requ
       [...configPaths(request, workspace), ...[...(change?.paths ?? [])].filter(isCustomRule)],
       scope.reads,
     ),
-    reach: {
+    checkedScope: {
       ...scope,
       isTouched,
       silenced,
@@ -97,17 +97,17 @@ async function reportOf(verdicts: readonly Verdict[], inventory: Inventory, requ
 
 async function askServer(
   { dryRun, cluster: shared, env, signal, progress = () => undefined }: LintRequest,
-  analysis: Analysis,
-): Promise<Testimony | undefined> {
-  if (!dryRun || analysis.concerned.length === 0) return undefined;
+  checked: CheckResult,
+): Promise<VerifyResult | undefined> {
+  if (!dryRun || checked.affectedObjects.length === 0) return undefined;
   const [{ openCluster }, { rehearse }] = await Promise.all([
     import("./cluster/open.js"),
     import("./verify/dry-run/rehearse.js"),
   ]);
-  if (shared) return rehearse(shared, analysis, { progress, leavesClean: true });
+  if (shared) return rehearse(shared, checked, { progress, leavesClean: true });
   const cluster = await openCluster({ ...dryRun, env, signal, progress });
   try {
-    return await rehearse(cluster, analysis, { progress });
+    return await rehearse(cluster, checked, { progress });
   } finally {
     await cluster.stop();
   }

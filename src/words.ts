@@ -39,12 +39,12 @@ export function unknownChoice(what: string, given: string, choices: readonly str
 /** A slip of one key wins; then a name that was cut short, whose edit distance is misleadingly large. */
 function likeliest(given: string, choices: readonly string[]): string {
   const typed = given.toLowerCase();
-  const clues: ((choice: string) => boolean)[] = [
+  const templatePatterns: ((choice: string) => boolean)[] = [
     (choice) => distance(typed, choice) <= 1,
     (choice) => choice.startsWith(typed),
     (choice) => choice.includes(typed),
   ];
-  const fitting = clues.map((fits) => choices.filter((choice) => fits(choice.toLowerCase())));
+  const fitting = templatePatterns.map((fits) => choices.filter((choice) => fits(choice.toLowerCase())));
   return closest(given, fitting.find(({ length }) => length > 0) ?? choices);
 }
 

@@ -1,7 +1,7 @@
 // The inputs: generated monorepos, or the manifests of a real one. Each is a map from path to content.
 import { posix } from "node:path";
 import { dump } from "js-yaml";
-import { Shape } from "../../src/kubernetes/schema.js";
+import { Schema } from "../../src/kubernetes/schema.js";
 import { documentsOf } from "../../src/manifest/document.js";
 import { parseValue } from "../../src/manifest/parse.js";
 import type { Mapping, Value } from "../../src/manifest/value.js";
@@ -137,7 +137,7 @@ export function snapshotOf(count: number): string {
     const identity = `Deployment.apps/default/app${index}`;
     const record = recordOf(parseValue(deployment(`app${index}`)) as Mapping, {
       identity,
-      shape: Shape.ofBuiltIn("apps/v1", "Deployment"),
+      shape: Schema.ofBuiltIn("apps/v1", "Deployment"),
     });
     return [
       identity,

@@ -1,4 +1,4 @@
-import type { Shape } from "../kubernetes/schema.js";
+import type { Schema } from "../kubernetes/schema.js";
 import { isMapping, isSameValue, listAt, mappingAt, type Value, valueAt } from "../manifest/value.js";
 
 /**
@@ -9,7 +9,7 @@ export function mergeThreeWay(
   live: Value | undefined,
   previous: Value | undefined,
   next: Value,
-  shape: Shape | undefined,
+  shape: Schema | undefined,
   retainsKeys = false,
 ): Value {
   if (Array.isArray(next))
@@ -29,7 +29,7 @@ export function mergeThreeWay(
   return Object.fromEntries([...kept, ...set]);
 }
 
-function mergeList(live: Value[], previous: Value[], next: Value[], shape: Shape): Value[] {
+function mergeList(live: Value[], previous: Value[], next: Value[], shape: Schema): Value[] {
   const idOf = (item: Value): Value => shape.keyOf(item) ?? item;
   const twinIn = (list: Value[], item: Value): Value | undefined =>
     list.find((other) => isSameValue(idOf(other), idOf(item)));

@@ -15,23 +15,24 @@ export function adviceInsteadOfDeleting(
   isNeeded: boolean,
 ): string | undefined {
   const { path = [], field = "", removal } = problem;
-  const { kind, name, unit, deployer } = manifest;
+  const { kind, name, unit, applySettings } = manifest;
   const withFirstStep = (advice: string): string => [advice, removal?.firstStep].filter(Boolean).join("\n\n");
   // A release's objects lie in the unit that holds the release, but no patch of that unit reaches them.
-  const type = isHelmRelease(deployer) ? "helm" : unit.type;
-  const sharesKustomization = (origin.users?.() ?? []).filter((id) => id.startsWith(`${manifest.home} #`)).length > 1;
+  const type = isHelmRelease(applySettings) ? "helm" : unit.type;
+  const sharesKustomization =
+    (origin.usedBy?.() ?? []).filter((id) => id.startsWith(`${manifest.sourceRoot} #`)).length > 1;
   const canPatch = type === "kustomize" && !sharesKustomization;
-  const settingFor = isHelmRelease(deployer) ? postRendererAdvice : ignoreAdvice;
-  const setting = origin.isForeign || (isNeeded && !canPatch) ? settingFor(manifest, path) : undefined;
+  const settingFor = isHelmRelease(applySettings) ? postRendererAdvice : ignoreAdvice;
+  const setting = origin.isThirdParty || (isNeeded && !canPatch) ? settingFor(manifest, path) : undefined;
   if (setting) {
-    const advice = `${origin.isForeign ? "The field is set in someone else's files." : "Other deployments need this line, so keep it."} ${setting}`;
+    const advice = `${origin.isThirdParty ? "The field is set in someone else's files." : "Other deployments need this line, so keep it."} ${setting}`;
     // A patch drops the field, where an ignore rule keeps the live value.
-    return isHelmRelease(deployer) ? withFirstStep(advice) : advice;
+    return isHelmRelease(applySettings) ? withFirstStep(advice) : advice;
   }
-  if (type === "kustomize" && (isNeeded || origin.isForeign || origin.coversAnother)) {
+  if (type === "kustomize" && (isNeeded || origin.isThirdParty || origin.coversAnother)) {
     const opening = isNeeded
       ? "Other overlays may need this line, so keep it. Remove"
-      : origin.isForeign
+      : origin.isThirdParty
         ? "The field is set in someone else's files. Remove"
         : "Deleting this line would only uncover the value below it. Delete it, and remove";
     const patch = ["patches:", ...removalPatch(kind, origin.nameInBuild ?? name, path).map((line) => `  ${line}`)];
@@ -39,7 +40,7 @@ export function adviceInsteadOfDeleting(
       `${opening} the field in each affected kustomization:\n${codeBlock("yaml", patch.join("\n"))}`,
     );
   }
-  if (origin.isForeign)
+  if (origin.isThirdParty)
     return withFirstStep(
       `The chart is someone else's. Look for a value that leaves ${code(field)} out, or ask its maintainers for one.`,
     );

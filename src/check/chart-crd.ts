@@ -1,20 +1,22 @@
 import { APPLIERS } from "../appliers/appliers.js";
 import { CRD } from "../kubernetes/kinds.js";
 import { firstDifference, textAt, valueAt } from "../manifest/value.js";
-import type { Deployer } from "../units/apply-settings.js";
+import type { ApplySettings } from "../units/apply-settings.js";
 import type { Manifest } from "../units/unit.js";
 import { shellWord } from "../words.js";
-import { type ChangeCheck, pointerTo, problemAt } from "./problem.js";
+import { type ChangeCheck, locationOf, problemAt } from "./problem.js";
 
 /** Argo CD applies a chart's `crds/` like any other folder. Helm installs it once, and `helm template` leaves it out. */
-export function isInstalledOnce({ isChartCrd, deployer }: Manifest): boolean {
-  const isUpgradedByFlux = textAt(deployer.declaredBy?.body, "spec", "upgrade", "crds") === "CreateReplace";
-  return isChartCrd === true && !isUpgradedByFlux && !["argocd", "argocd-ssa", "create"].includes(deployer.applier);
+export function isInstalledOnce({ isChartCrd, applySettings }: Manifest): boolean {
+  const isUpgradedByFlux = textAt(applySettings.declaredBy?.body, "spec", "upgrade", "crds") === "CreateReplace";
+  return (
+    isChartCrd === true && !isUpgradedByFlux && !["argocd", "argocd-ssa", "create"].includes(applySettings.applier)
+  );
 }
 
 /** Helm never upgrades a chart's CRD, so a person does it with kubectl. */
-export function byHand({ deployer }: Manifest): Deployer {
-  return { ...deployer, applier: "kubectl-ssa", fieldManager: APPLIERS["kubectl-ssa"].fieldManager };
+export function asKubectlApply({ applySettings }: Manifest): ApplySettings {
+  return { ...applySettings, applier: "kubectl-ssa", fieldManager: APPLIERS["kubectl-ssa"].fieldManager };
 }
 
 export const checkChartCrd: ChangeCheck = (manifest, before, { rules }) => {
@@ -30,7 +32,7 @@ export const checkChartCrd: ChangeCheck = (manifest, before, { rules }) => {
       manager: "helm",
       outcome: "left-behind",
       bindings: { file: shellWord(manifest.file) },
-      related: [pointerTo(manifest, difference, "The first difference is here.")],
+      related: [locationOf(manifest, difference, "The first difference is here.")],
     }),
   ];
 };

@@ -3,30 +3,30 @@ import { CRD } from "../kubernetes/kinds.js";
 import type { Platform } from "../kubernetes/platforms.js";
 import { LIMITS } from "../limits.js";
 import { isSameValue } from "../manifest/value.js";
-import type { Rendering } from "../render/job.js";
+import type { RenderResult } from "../render/job.js";
 import { Claims } from "../rules/claims.js";
-import type { Rulebook } from "../rules/rule-set.js";
+import type { RuleSet } from "../rules/rule-set.js";
 import { isAtLeast } from "../rules/severity.js";
 import { changesIn } from "../scope/affected-objects.js";
-import { type Counterparts, counterpartsIn, namesakesOf } from "../scope/base-versions.js";
+import { type BaseVersions, baseVersionsIn, sameTemplateObjectsOf } from "../scope/base-versions.js";
 import { type Definitions, definitionsIn, instancesOf } from "../units/definitions.js";
-import type { Obstacle } from "../units/not-checked.js";
+import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import { type JudgedClaim, protectLiveValues } from "./client-side-deletion.js";
-import { checkDuplicates, twinsIn } from "./duplicates.js";
+import { checkDuplicates, duplicatesIn } from "./duplicates.js";
 import { checkChangedFields, checkFaults } from "./faults.js";
 import { checkFrozenFields } from "./frozen-fields.js";
-import { judgeObstacles } from "./not-checked.js";
-import { judgeClaim } from "./ownership.js";
+import { reportNotChecked } from "./not-checked.js";
+import { checkClaim } from "./ownership.js";
 import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
 import {
   type ChangeCheck,
   type CheckContext,
+  downgradeIfUncertain,
   type ObjectCheck,
   type Problem,
   type Verdict,
-  withDoubts,
 } from "./problem.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
 import { checkSchema } from "./schema.js";
@@ -35,7 +35,7 @@ import { isSuppressedInSource } from "./suppressions.js";
 const checkOwnership: ObjectCheck = (manifest, { claimsOn, rules }) => {
   const judged: JudgedClaim[] = [];
   for (const claim of isInstalledOnce(manifest) ? [] : claimsOn(manifest)) {
-    const problem = judgeClaim(claim, rules);
+    const problem = checkClaim(claim, rules);
     if (problem && judged.push({ claim, problem }) > LIMITS.faults) break;
   }
   return protectLiveValues(judged);
@@ -57,45 +57,45 @@ const CHANGE_CHECKS: readonly ChangeCheck[] = [
 ];
 
 /** What the manifests alone show, and what a server needs in order to show more. */
-export interface Analysis extends CheckContext {
+export interface CheckResult extends CheckContext {
   readonly verdicts: readonly Verdict[];
   /** The objects that the change touches, or bears on through a claim or a CRD. */
-  readonly concerned: readonly Manifest[];
+  readonly affectedObjects: readonly Manifest[];
   readonly hasBase: boolean;
-  readonly counterpartOf: Counterparts;
+  readonly baseVersionOf: BaseVersions;
 }
 
 export interface CheckInput {
-  readonly head: Rendering;
-  readonly base?: Rendering;
-  readonly rules: Rulebook;
+  readonly head: RenderResult;
+  readonly base?: RenderResult;
+  readonly rules: RuleSet;
   readonly platform?: Platform;
   /** CRDs that the repository does not deploy. */
   readonly extraDefinitions: readonly Unit[];
 }
 
 /** Every problem of the head that the change touches or could have caused, and whether the base had it too. */
-export function check(input: CheckInput): Analysis {
+export function check(input: CheckInput): CheckResult {
   const { head, base, rules, extraDefinitions } = input;
   const context = contextOf(input);
-  const inRepository = counterpartsIn(base?.units ?? [], head.units);
-  const counterpartOf: Counterparts = (manifest) => {
+  const inRepository = baseVersionsIn(base?.units ?? [], head.units);
+  const baseVersionOf: BaseVersions = (manifest) => {
     if (!base) return undefined;
     // A CRD from outside the rendered units is one that the change does not touch.
-    return extraDefinitions.includes(manifest.unit) || manifest.unit === head.catalog
+    return extraDefinitions.includes(manifest.unit) || manifest.unit === head.writtenObjects
       ? manifest
       : inRepository(manifest);
   };
   // A switch may be set to a made-up value, so only ownership is judged behind one.
   const problemsOf = (manifest: Manifest): Problem[] =>
     worstOfEachField(
-      flatMap(manifest.unit.trial ? [checkOwnership] : OBJECT_CHECKS, (run) => run(manifest, context)),
-    ).filter(({ related }) => !manifest.unit.isLongShot || related !== undefined);
+      flatMap(manifest.unit.valuesOverride ? [checkOwnership] : OBJECT_CHECKS, (run) => run(manifest, context)),
+    ).filter(({ related }) => !manifest.unit.isSpeculative || related !== undefined);
   const causedIn = (manifest: Manifest, before: Manifest | undefined): Problem[] => {
     // What an unparsable document held at the base is unknown, so the change cannot be said to add it.
-    if (!manifest.isSubject || (!before && base?.obstacles.some(({ origin }) => origin.file.path === manifest.file)))
+    if (!manifest.isInScope || (!before && base?.notChecked.some(({ origin }) => origin.file.path === manifest.file)))
       return [];
-    const checks = manifest.unit.trial
+    const checks = manifest.unit.valuesOverride
       ? [checkReplicasHandover]
       : isInstalledOnce(manifest)
         ? [checkChartCrd]
@@ -103,14 +103,14 @@ export function check(input: CheckInput): Analysis {
     return worstOfEachField(checks.flatMap((run) => run(manifest, before, context)));
   };
 
-  const subjects = head.units.flatMap((unit) => unit.subjects());
+  const objectsInScope = head.units.flatMap((unit) => unit.objectsInScope());
   const redefined = base
-    ? subjects.filter((crd) => crd.groupKind === CRD && !isSameValue(crd.body, counterpartOf(crd)?.body))
+    ? objectsInScope.filter((crd) => crd.groupKind === CRD && !isSameValue(crd.body, baseVersionOf(crd)?.body))
     : [];
-  const direct = new Set([...subjects, ...instancesOf(redefined, head.units, context.definitionOf)]);
+  const direct = new Set([...objectsInScope, ...instancesOf(redefined, head.units, context.definitionOf)]);
   const earlierUnits = new Map((base ?? head).units.map((unit) => [unit.id, unit]));
   const referredTo = (unit: Unit): Manifest[] => {
-    if (unit.batches().every(({ isSubject }) => isSubject)) return [];
+    if (unit.documents().every(({ isInScope }) => isInScope)) return [];
     const before = earlierUnits.get(unit.id);
     const changes = changesIn(unit, before);
     // A claim that is gone may have hidden another on the same field.
@@ -124,9 +124,9 @@ export function check(input: CheckInput): Analysis {
   const judge = (manifest: Manifest): Verdict[] => {
     const problems = problemsOf(manifest);
     if (!base) return problems.map((problem) => ({ problem, isNew: true }));
-    const before = counterpartOf(manifest);
-    const forebears = problems.length === 0 ? [] : before ? [before] : namesakesOf(manifest, base.units);
-    const earlier = forebears.flatMap(problemsOf);
+    const before = baseVersionOf(manifest);
+    const baseVersions = problems.length === 0 ? [] : before ? [before] : sameTemplateObjectsOf(manifest, base.units);
+    const earlier = baseVersions.flatMap(problemsOf);
     const takeEarlier = (problem: Problem): boolean => {
       const index = earlier.findIndex((old) => isSameFault(old, problem));
       return index >= 0 && earlier.splice(index, 1).length > 0;
@@ -136,29 +136,33 @@ export function check(input: CheckInput): Analysis {
       ...causedIn(manifest, before).map((problem) => ({ problem, isNew: true })),
     ];
   };
-  const tally = new FaultTally();
+  const tally = new FindingLimit();
   const verdicts = flatMap(examined, (manifest) => tally.withinLimit(manifest, judge));
-  const obstacles = [...head.obstacles, ...tally.obstacles];
+  const notChecked = [...head.notChecked, ...tally.notChecked];
 
   const faulty = new Set(verdicts.map(({ problem }) => problem.manifest));
   const isConcerned = (manifest: Manifest): boolean =>
-    manifest.unit.trial
+    manifest.unit.valuesOverride
       ? faulty.has(manifest)
-      : direct.has(manifest) || context.claimsOn(manifest).some(({ source }) => source?.manifest.isSubject);
+      : direct.has(manifest) || context.claimsOn(manifest).some(({ source }) => source?.manifest.isInScope);
   return {
     ...context,
-    verdicts: [...verdicts, ...judgeObstacles(obstacles, base, rules)],
-    concerned: examined.filter((manifest) => !tally.skipped.has(manifest) && isConcerned(manifest)),
+    verdicts: [...verdicts, ...reportNotChecked(notChecked, base, rules)],
+    affectedObjects: examined.filter((manifest) => !tally.skipped.has(manifest) && isConcerned(manifest)),
     hasBase: base !== undefined,
-    counterpartOf,
+    baseVersionOf,
   };
 }
 
 /** One context serves both revisions: each question is answered from the revision of the object that it is about. */
 function contextOf({ head, base, rules, platform, extraDefinitions }: CheckInput): CheckContext & { claims: Claims } {
-  const viewOf = ({ units, catalog, rivals }: Rendering): Pick<CheckContext, "definitionOf" | "twinsOf"> => ({
-    definitionOf: definitionsIn([...units, ...extraDefinitions], catalog),
-    twinsOf: twinsIn(units, rivals),
+  const viewOf = ({
+    units,
+    writtenObjects,
+    sameClusterUnits,
+  }: RenderResult): Pick<CheckContext, "definitionOf" | "duplicatesOf"> => ({
+    definitionOf: definitionsIn([...units, ...extraDefinitions], writtenObjects),
+    duplicatesOf: duplicatesIn(units, sameClusterUnits),
   });
   const [inHead, inBase] = [viewOf(head), base && viewOf(base)];
   const baseUnits = new Set(base?.units);
@@ -170,7 +174,7 @@ function contextOf({ head, base, rules, platform, extraDefinitions }: CheckInput
     claims,
     definitionOf,
     claimsOn: memoize((manifest: Manifest) => claims.on(manifest)),
-    twinsOf: (manifest) => viewFor(manifest).twinsOf(manifest),
+    duplicatesOf: (manifest) => viewFor(manifest).duplicatesOf(manifest),
   };
 }
 
@@ -182,7 +186,7 @@ function worstOfEachField(problems: readonly Problem[]): Problem[] {
   return [...groupBy(problems, (problem) => (isOwnField(problem) ? problem : problem.field)).values()].map((group) => {
     const kept = group.reduce((worst, next) => (isAtLeast(worst.severity, next.severity) ? worst : next));
     const related = kept.related && group.flatMap((problem) => (problem.rule === kept.rule && problem.related) || []);
-    return withDoubts({ ...kept, related });
+    return downgradeIfUncertain({ ...kept, related });
   });
 }
 
@@ -197,8 +201,8 @@ function isSameFault(old: Problem, now: Problem): boolean {
 }
 
 /** Each fault costs far more than its text, so a file's check ends at a limit, and says where. */
-export class FaultTally {
-  readonly obstacles: Obstacle[] = [];
+export class FindingLimit {
+  readonly notChecked: NotChecked[] = [];
   /** The objects that lie past the end, which no server is asked about either. */
   readonly skipped = new Set<Manifest>();
   private readonly countsIn = memoize<Unit, Map<string, number>>(() => new Map());
@@ -211,7 +215,7 @@ export class FaultTally {
     if (verdicts.length === 0) return verdicts;
     counts.set(manifest.file, before + verdicts.length);
     if (before + verdicts.length > LIMITS.faults)
-      this.obstacles.push({ type: "flood", origin: manifest.trace(["kind"]), reason: String(LIMITS.faults) });
+      this.notChecked.push({ type: "flood", origin: manifest.trace(["kind"]), reason: String(LIMITS.faults) });
     return verdicts.slice(0, LIMITS.faults - before);
   }
 }

@@ -15,7 +15,7 @@ export function stepBeforeDeleting(manifest: Manifest, path: Path): string | und
   if (helmMethodOf(manifest) === "server-side") return undefined;
   if (isReleasedByFlux(manifest))
     return "If the release is client-side, as one that helm-controller installed before 1.5 is, the upgrade deletes the live value too. To keep it, set `spec.upgrade.serverSideApply: enabled` on the HelmRelease in the same commit (helm-controller 1.5 or later).";
-  switch (manifest.deployer.applier) {
+  switch (manifest.applySettings.applier) {
     case "helm4":
       return "If the release is client-side, as one that Helm 3 installed is, the upgrade deletes the live value too. To keep it, run that one upgrade with `--server-side=true`.";
     case "helm3":
@@ -49,7 +49,7 @@ export function withStepBeforeDeleting(problem: Problem, manifest: Manifest, pat
   const step = stepBeforeDeleting(manifest, path);
   if (!step || !problem.removal) return problem;
   // Users of Helm 3 may be unable to take the step, so they are told what skipping it costs.
-  const cost = manifest.deployer.applier === "helm3" ? problem.rule.snippets.ifDeleted?.trim() : undefined;
+  const cost = manifest.applySettings.applier === "helm3" ? problem.rule.snippets.ifDeleted?.trim() : undefined;
   const firstStep = cost ? `${step} ${cost}` : step;
   return { ...problem, help: `${problem.help} ${firstStep}`, removal: { isSafe: false, firstStep } };
 }

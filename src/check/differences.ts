@@ -14,7 +14,7 @@ export function differencesOf(before: Value | undefined, after: Value | undefine
 }
 
 /** The difference may never reach the server. A chart makes up a new random value each time it is rendered here. */
-export function isExcused(manifest: Manifest, path: Path, before: Manifest, earlierPath: Path): boolean {
+export function mayNotReachServer(manifest: Manifest, path: Path, before: Manifest, earlierPath: Path): boolean {
   const written = asWritten(manifest.body, path);
   const [value, previous] = [
     valueAt(manifest.body, written),
@@ -22,7 +22,7 @@ export function isExcused(manifest: Manifest, path: Path, before: Manifest, earl
   ];
   return (
     mayBecomeEqual(previous, value) ||
-    manifest.deployer.treatmentOf?.(manifest, path) === "kept" ||
+    manifest.applySettings.ignoreModeOf?.(manifest, path) === "kept" ||
     (value !== undefined && previous !== undefined && manifest.trace(written).isRandom === true)
   );
 }

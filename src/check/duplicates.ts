@@ -1,32 +1,35 @@
 import { posix } from "node:path";
 import { compareText, groupBy, memoize } from "../collections.js";
-import { asStored, meaningOf } from "../kubernetes/normalize.js";
+import { asStored, normalize } from "../kubernetes/normalize.js";
 import { isSameValue, type Mapping, type Path, type Value, valueAt, without } from "../manifest/value.js";
 import { destinationOf } from "../units/destination.js";
-import { BatchIndex } from "../units/lazy-documents.js";
+import { DocumentIndex } from "../units/lazy-documents.js";
 import { identityOf, type Manifest, type Unit } from "../units/unit.js";
-import { type ObjectCheck, pointerTo, problemAt } from "./problem.js";
+import { locationOf, type ObjectCheck, problemAt } from "./problem.js";
 
 /** Finds the declarations of an object that would overwrite each other, in the order of their files. */
-export function twinsIn(
+export function duplicatesIn(
   units: readonly Unit[],
-  rivals: readonly Unit[] = [],
+  sameClusterUnits: readonly Unit[] = [],
 ): (manifest: Manifest) => readonly Manifest[] {
-  const [own, others] = [BatchIndex.over(units), BatchIndex.over(rivals)];
-  const twinsAmong = memoize((namesakes: readonly Manifest[]) => {
-    const { kind = "", name = "" } = namesakes[0] ?? {};
-    const foreign = rivals.length > 0 ? others.named(kind, name).map((rival) => ({ ...rival, isSubject: false })) : [];
-    const twins = new Map<Manifest, Manifest[]>();
-    for (const group of groupBy([...namesakes, ...foreign], placeOf).values()) {
+  const [own, others] = [DocumentIndex.over(units), DocumentIndex.over(sameClusterUnits)];
+  const duplicatesAmong = memoize((sameNameObjects: readonly Manifest[]) => {
+    const { kind = "", name = "" } = sameNameObjects[0] ?? {};
+    const foreign =
+      sameClusterUnits.length > 0 ? others.named(kind, name).map((rival) => ({ ...rival, isInScope: false })) : [];
+    const duplicates = new Map<Manifest, Manifest[]>();
+    for (const group of groupBy([...sameNameObjects, ...foreign], placeOf).values()) {
       if (group.length < 2) continue;
       group.sort((a, b) => compareText(a.file, b.file));
-      for (const twin of group) twins.set(twin, group);
+      for (const duplicate of group) duplicates.set(duplicate, group);
     }
-    return twins;
+    return duplicates;
   });
   return (manifest) => {
-    const namesakes = own.named(manifest.kind, manifest.name);
-    return namesakes.length < 2 && rivals.length === 0 ? [] : (twinsAmong(namesakes).get(manifest) ?? []);
+    const sameNameObjects = own.named(manifest.kind, manifest.name);
+    return sameNameObjects.length < 2 && sameClusterUnits.length === 0
+      ? []
+      : (duplicatesAmong(sameNameObjects).get(manifest) ?? []);
   };
 }
 
@@ -39,25 +42,30 @@ const SPELLING: readonly Path[] = [["apiVersion"], ["metadata", "namespace"], ["
 /** Comparing every pair of a thousand copies would take minutes, and one that differs also differs from the first. */
 const MOST_COMPARED = 8;
 
-export const checkDuplicates: ObjectCheck = (manifest, { rules, twinsOf }) => {
-  if (manifest.deployer.applier === "create") return [];
+export const checkDuplicates: ObjectCheck = (manifest, { rules, duplicatesOf }) => {
+  if (manifest.applySettings.applier === "create") return [];
 
-  const declarations = twinsOf(manifest);
-  const twins = declarations.slice(0, MOST_COMPARED);
-  if (twins.length === 0) return [];
-  const place = twins.includes(manifest) ? twins.indexOf(manifest) : twins.length;
+  const declarations = duplicatesOf(manifest);
+  const duplicates = declarations.slice(0, MOST_COMPARED);
+  if (duplicates.length === 0) return [];
+  const place = duplicates.includes(manifest) ? duplicates.indexOf(manifest) : duplicates.length;
   // The finding goes on the later one, unless the run is not about that one.
-  const other = twins.find(
-    (twin, index) =>
-      (index < place || !twin.isSubject) &&
-      twin.deployer.applier !== "create" &&
-      twin !== manifest &&
-      !meanTheSame(twin.body, manifest.body),
+  const other = duplicates.find(
+    (duplicate, index) =>
+      (index < place || !duplicate.isInScope) &&
+      duplicate.applySettings.applier !== "create" &&
+      duplicate !== manifest &&
+      !meanTheSame(duplicate.body, manifest.body),
   );
   if (!other) return [];
-  const isChoice = areAlternatives(manifest, other, twins);
+  const isChoice = areAlternatives(manifest, other, duplicates);
   // One notice serves for a whole row of alternatives.
-  if (isChoice && twins.slice(1, place).some((twin) => twin.isSubject && !meanTheSame(twin.body, twins[0]?.body ?? {})))
+  if (
+    isChoice &&
+    duplicates
+      .slice(1, place)
+      .some((duplicate) => duplicate.isInScope && !meanTheSame(duplicate.body, duplicates[0]?.body ?? {}))
+  )
     return [];
   const details = isChoice
     ? ({ severity: "notice", says: "alternatives", bindings: { times: declarations.length } } as const)
@@ -65,7 +73,7 @@ export const checkDuplicates: ObjectCheck = (manifest, { rules, twinsOf }) => {
   return [
     problemAt(rules.get("object-declared-twice"), manifest, [], {
       ...details,
-      related: [pointerTo(other, ["kind"], "The other declaration is here.")],
+      related: [locationOf(other, ["kind"], "The other declaration is here.")],
     }),
   ];
 };
@@ -75,7 +83,7 @@ function meanTheSame(a: Mapping, b: Mapping): boolean {
   // A CRD's versions are huge, and mostly the same in two copies.
   const versions = ["spec", "versions"];
   const skipped = isSameValue(valueAt(a, versions), valueAt(b, versions)) ? [...SPELLING, versions] : SPELLING;
-  const [left, right] = [a, b].map((body) => meaningOf(skipped.reduce<Value>(without, asStored(body)), []));
+  const [left, right] = [a, b].map((body) => normalize(skipped.reduce<Value>(without, asStored(body)), []));
   return isSameValue(left, right);
 }
 
@@ -83,12 +91,12 @@ const SAMPLES =
   /(?:^|\/)(?:(?:[\w-]+[-_])?(?:samples?|examples?)|demos?|tutorials?|quickstarts?|docs?|testdata|tests?)\//i;
 
 /** Loose files to choose from: samples, a whole row of them, or names that differ as `db-tls-on` and `db-tls-off` do. */
-function areAlternatives(manifest: Manifest, other: Manifest, twins: readonly Manifest[]): boolean {
-  if (manifest.unit.type !== "plain" || manifest.deployer.declaredBy || manifest.file === other.file) return false;
+function areAlternatives(manifest: Manifest, other: Manifest, duplicates: readonly Manifest[]): boolean {
+  if (manifest.unit.type !== "plain" || manifest.applySettings.declaredBy || manifest.file === other.file) return false;
   const wordsOf = ({ file }: Manifest): string[] => posix.parse(file).name.split(/[-_.]/);
   return (
     SAMPLES.test(manifest.file) ||
-    new Set(twins.map(({ file }) => file)).size > 2 ||
+    new Set(duplicates.map(({ file }) => file)).size > 2 ||
     wordsOf(manifest).filter((word) => wordsOf(other).includes(word)).length > 1
   );
 }

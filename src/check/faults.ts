@@ -3,27 +3,27 @@ import type { ApplierName } from "../appliers/appliers.js";
 import { flatMap, groupBy, memoize } from "../collections.js";
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
-import { asStored, asWritten, meaningOf } from "../kubernetes/normalize.js";
-import { Shape } from "../kubernetes/schema.js";
+import { asStored, asWritten, normalize } from "../kubernetes/normalize.js";
+import { Schema } from "../kubernetes/schema.js";
 import type { PatternMatch } from "../manifest/field-pattern.js";
 import { isSameValue, type Path, valueAt } from "../manifest/value.js";
 import { bindingsOf } from "../rules/bindings.js";
 import { type Bindings, fill, holds } from "../rules/expression.js";
 import { matchesIn, withVariables } from "../rules/matches.js";
-import type { Rulebook } from "../rules/rule-set.js";
+import type { RuleSet } from "../rules/rule-set.js";
 import type { FaultRule, Rule } from "../rules/schema.js";
 import { atMost } from "../rules/severity.js";
 import type { Manifest } from "../units/unit.js";
 import { withStepBeforeDeleting } from "./client-side-deletion.js";
-import { differencesOf, isExcused } from "./differences.js";
-import { type ChangeCheck, type ObjectCheck, type Problem, problemAt, wordsFor } from "./problem.js";
+import { differencesOf, mayNotReachServer } from "./differences.js";
+import { type ChangeCheck, messageVariables, type ObjectCheck, type Problem, problemAt } from "./problem.js";
 
 interface Entry {
   readonly rule: Rule;
   readonly spec: FaultRule;
 }
 
-const entriesOf = memoize((rules: Rulebook) => {
+const entriesOf = memoize((rules: RuleSet) => {
   const entries = rules.all.flatMap((rule) => rule.faults.map((spec): Entry => ({ rule, spec })));
   return memoize((applier: ApplierName) => {
     const own = entries.filter(({ spec }) => spec.under?.includes(applier) ?? applier !== "create");
@@ -36,15 +36,15 @@ const entriesOf = memoize((rules: Rulebook) => {
   });
 });
 
-function applicable({ deployer, groupKind }: Manifest, rules: Rulebook, isChange: boolean): Entry[] {
-  return entriesOf(rules)(deployer.applier)(groupKind).get(isChange) ?? [];
+function applicable({ applySettings, groupKind }: Manifest, rules: RuleSet, isChange: boolean): Entry[] {
+  return entriesOf(rules)(applySettings.applier)(groupKind).get(isChange) ?? [];
 }
 
 export const checkFaults: ObjectCheck = (manifest, { rules }) =>
   flatMap(applicable(manifest, rules, false), (entry) =>
     flatMap(matchesIn(manifest.body, entry.spec.field, entry.spec.default === undefined), (match) => {
       const value = valueAt(manifest.body, match.path) ?? entry.spec.default;
-      const isKept = value !== undefined && manifest.deployer.treatmentOf?.(manifest, match.path) === "kept";
+      const isKept = value !== undefined && manifest.applySettings.ignoreModeOf?.(manifest, match.path) === "kept";
       return value === undefined || isKept ? [] : judge(entry, manifest, match, match.path, { value });
     }),
   );
@@ -52,10 +52,10 @@ export const checkFaults: ObjectCheck = (manifest, { rules }) =>
 export const checkChangedFields: ChangeCheck = (manifest, before, { rules }) => {
   if (!before) return [];
   const [now, then] = [asStored(manifest.body), asStored(before.body)];
-  const shape = Shape.ofBuiltIn(manifest.apiVersion, manifest.kind);
+  const shape = Schema.ofBuiltIn(manifest.apiVersion, manifest.kind);
   return applicable(manifest, rules, true).flatMap((entry) => {
     const { field, outcome } = entry.spec;
-    if (outcome === "rejected" && manifest.deployer.recreates) return [];
+    if (outcome === "rejected" && manifest.applySettings.recreates) return [];
     // List items are paired by their keys, and a map's key may be in the base alone.
     const earlierPath = ({ path }: PatternMatch): Path => pathOf(then, fieldAt(now, path, shape));
     const dropped = matchesIn(then, field).filter(
@@ -69,9 +69,9 @@ export const checkChangedFields: ChangeCheck = (manifest, before, { rules }) => 
         (found) => found ?? entry.spec.default,
       );
       if (isSameValue(previous, value)) return [];
-      const [from, to] = [previous, value].map((side) => meaningOf(side, match.path));
+      const [from, to] = [previous, value].map((side) => normalize(side, match.path));
       const difference = differencesOf(from, to).find(
-        (below) => !isExcused(manifest, [...match.path, ...below], before, [...earlierPath(match), ...below]),
+        (below) => !mayNotReachServer(manifest, [...match.path, ...below], before, [...earlierPath(match), ...below]),
       );
       if (!difference) return [];
       return judge(entry, manifest, match, asWritten(manifest.body, [...match.path, ...difference]), {
@@ -93,7 +93,7 @@ function judge(
 ): Problem[] {
   const bindings = withVariables({ ...bindingsOf(manifest), item, key, ...values }, spec.variables);
   if (spec.when && !holds(spec.when, bindings)) return [];
-  const words = { ...wordsFor(manifest, path), ...bindings };
+  const words = { ...messageVariables(manifest, path), ...bindings };
   const doubt = spec.doubt && holds(spec.doubt.when, bindings) ? fill(spec.doubt.says, words) : undefined;
   const problem = problemAt(rule, manifest, path, {
     bindings,

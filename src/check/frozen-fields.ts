@@ -1,15 +1,15 @@
 // A CRD makes a field immutable with the validation rule `self == oldSelf`.
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
-import type { Shape } from "../kubernetes/schema.js";
+import type { Schema } from "../kubernetes/schema.js";
 import { childrenOf, type Path, type Value, valueAt } from "../manifest/value.js";
-import { differencesOf, isExcused } from "./differences.js";
+import { differencesOf, mayNotReachServer } from "./differences.js";
 import { type ChangeCheck, problemAt } from "./problem.js";
-import { shapeOf } from "./schema.js";
+import { schemaOf } from "./schema.js";
 
 export const checkFrozenFields: ChangeCheck = (manifest, before, context) => {
   if (before?.apiVersion !== manifest.apiVersion) return [];
-  if (manifest.deployer.recreates || manifest.deployer.applier === "create") return [];
-  const root = shapeOf(manifest, context);
+  if (manifest.applySettings.recreates || manifest.applySettings.applier === "create") return [];
+  const root = schemaOf(manifest, context);
   if (!root?.isCustom) return [];
   const earlierPath = (path: Path): Path => pathOf(before.body, fieldAt(manifest.body, path, root));
   return frozenIn(manifest.body, root, []).flatMap((path) => {
@@ -19,7 +19,7 @@ export const checkFrozenFields: ChangeCheck = (manifest, before, context) => {
       .find((at) => {
         const [previous, value] = [valueAt(before.body, earlierPath(at)), valueAt(manifest.body, at)];
         const isEdit = previous != null && value != null && previous !== value;
-        return isEdit && !isExcused(manifest, at, before, earlierPath(at));
+        return isEdit && !mayNotReachServer(manifest, at, before, earlierPath(at));
       });
     if (!edited) return [];
     const origin = (): ReturnType<typeof manifest.trace> => manifest.trace(edited);
@@ -27,7 +27,7 @@ export const checkFrozenFields: ChangeCheck = (manifest, before, context) => {
   });
 };
 
-function frozenIn(value: Value, shape: Shape, path: Path): Path[] {
+function frozenIn(value: Value, shape: Schema, path: Path): Path[] {
   if (shape.isFrozen) return [path];
   return childrenOf(value).flatMap(([step, child]) => {
     const inner = step === "status" && path.length === 0 ? undefined : shape.child(step);

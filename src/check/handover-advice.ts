@@ -14,21 +14,19 @@ export const HANDOVER = "replicas-handover";
 export function handoverAdvice(rule: Rule, manifest: Manifest, words: Bindings, count: Value | undefined): string {
   const method = helmMethodOf(manifest);
   if (method === "client-side") {
-    const obstacle = obstacleToLookup(manifest);
-    const lookup = obstacle
-      ? undefined
-      : { ...lookupArguments(manifest), count: typeof count === "number" ? count : 1 };
-    return adviceOf(rule, manifest, { ...words, lookup }, obstacle ?? "renderLiveCount");
+    const gap = obstacleToLookup(manifest);
+    const lookup = gap ? undefined : { ...lookupArguments(manifest), count: typeof count === "number" ? count : 1 };
+    return adviceOf(rule, manifest, { ...words, lookup }, gap ?? "renderLiveCount");
   }
   if (method && isReleasedByFlux(manifest))
     return adviceOf(rule, manifest, words, method === "inherited" ? "switchRelease" : "serverSideRelease");
-  return adviceOf(rule, manifest, words, !method && manifest.deployer.isAssumed ? "assumedApplier" : undefined);
+  return adviceOf(rule, manifest, words, !method && manifest.applySettings.isAssumed ? "assumedApplier" : undefined);
 }
 
 /** The snippet that says why the template cannot render the live count, if it cannot. */
-function obstacleToLookup({ deployer, file, trace }: Manifest): string | undefined {
-  if (deployer.isSyncedByArgo?.(file)) return "sharedWithArgo";
-  return trace(["kind"]).isForeign ? "foreignChart" : undefined;
+function obstacleToLookup({ applySettings, file, trace }: Manifest): string | undefined {
+  if (applySettings.isSyncedByArgo?.(file)) return "sharedWithArgo";
+  return trace(["kind"]).isThirdParty ? "foreignChart" : undefined;
 }
 
 /** The template's own expressions find the object in every release, where the rendered name fits only one. */

@@ -41,7 +41,7 @@ export function kappRebaseAdvice({ kind, namespace, name }: Manifest, path: Path
 }
 
 /** For a HelmRelease, and only where deleting the field is the fix: a Service without its selector gets no traffic. */
-export function postRendererAdvice({ deployer: { declaredBy }, kind, name }: Manifest, path: Path): string {
+export function postRendererAdvice({ applySettings: { declaredBy }, kind, name }: Manifest, path: Path): string {
   const patch = removalPatch(kind, name, path).map((line) => `          ${line}`);
   return snippet(
     `Take the field out of the chart's output. Add this to ${declaredBy ? titleOf(declaredBy) : "the HelmRelease"}, after any post-renderers that it has:`,
@@ -51,14 +51,14 @@ export function postRendererAdvice({ deployer: { declaredBy }, kind, name }: Man
 
 /** Nothing for an applier that has no such setting. */
 export function ignoreAdvice(manifest: Manifest, path: Path): string | undefined {
-  const { deployer, groupKind, kind, name } = manifest;
-  const { applier, declaredBy } = deployer;
+  const { applySettings, groupKind, kind, name } = manifest;
+  const { applier, declaredBy } = applySettings;
   const pointer = scalar(pointerOf(path));
   const target = `{kind: ${scalar(kind)}, name: ${scalar(name)}}`;
   const where = (otherwise: string): string => (declaredBy ? titleOf(declaredBy) : otherwise);
   if (applier === "kapp") return canRebase(path) ? kappRebaseAdvice(manifest, path) : undefined;
-  if (isHelmRelease(deployer)) {
-    if (deployer.treatmentOf?.(manifest, path) === "hidden") return undefined;
+  if (isHelmRelease(applySettings)) {
+    if (applySettings.ignoreModeOf?.(manifest, path) === "hidden") return undefined;
     return snippet(
       `An upgrade writes the field whatever Flux is told. To keep drift correction from resetting it between upgrades, add this to ${where("")}:`,
       ["spec:", "  driftDetection:", "    ignore:", `      - target: ${target}`, `        paths: [${pointer}]`],
@@ -70,7 +70,7 @@ export function ignoreAdvice(manifest: Manifest, path: Path): string | undefined
       ["spec:", "  ignore:", `    - target: ${target}`, `      paths: [${pointer}]`],
     );
   }
-  if (toolOf(deployer) !== "argocd") return undefined;
+  if (toolOf(applySettings) !== "argocd") return undefined;
   return snippet(
     `Tell Argo CD to leave the field alone; your own later edits to it are then not synced either. Add this to ${declaredBy?.kind === "ApplicationSet" ? "the template of " : ""}${where("the Application")}, keeping the sync options that it has:`,
     [

@@ -1,13 +1,13 @@
 import { groupBy } from "../collections.js";
 import { withoutCredentials } from "../credentials.js";
-import type { Rendering } from "../render/job.js";
+import type { RenderResult } from "../render/job.js";
 import { fill } from "../rules/expression.js";
-import type { Rulebook } from "../rules/rule-set.js";
-import type { Obstacle } from "../units/not-checked.js";
+import type { RuleSet } from "../rules/rule-set.js";
+import type { NotChecked } from "../units/not-checked.js";
 import { code, listOf } from "../words.js";
 import type { Verdict } from "./problem.js";
 
-const RULE_OF: Record<Obstacle["type"], string> = {
+const RULE_OF: Record<NotChecked["type"], string> = {
   syntax: "invalid-manifest",
   unreadable: "unreadable-file",
   flood: "unreadable-file",
@@ -24,42 +24,42 @@ const RULE_OF: Record<Obstacle["type"], string> = {
 };
 
 /** One remedy serves for all of a type, so one finding does. */
-const SAID_ONCE: ReadonlySet<Obstacle["type"]> = new Set(["tool", "remote", "remoteChart", "plugin"]);
+const SAID_ONCE: ReadonlySet<NotChecked["type"]> = new Set(["tool", "remote", "remoteChart", "plugin"]);
 
 /** Findings of these rules mean that something went unchecked. */
 export const GAP_RULES: ReadonlySet<string> = new Set(Object.values(RULE_OF));
 
 /** An obstacle has no identity, so it is matched with the base's by its cause and the text of its line. */
-function keyOf({ type, reason, content, origin: { file, start, isUnreadable } }: Obstacle): string {
+function keyOf({ type, reason, content, origin: { file, start, isUnreadable } }: NotChecked): string {
   const line = isUnreadable ? file.path : file.lineText(file.positionAt(start).line).trim();
   return [type, reason.replace(/:\d+/g, ""), line, content].join("\n");
 }
 
-export function judgeObstacles(
-  obstacles: readonly Obstacle[],
-  base: Rendering | undefined,
-  rules: Rulebook,
+export function reportNotChecked(
+  notChecked: readonly NotChecked[],
+  base: RenderResult | undefined,
+  rules: RuleSet,
 ): Verdict[] {
-  const earlier = groupBy(base?.obstacles ?? [], keyOf);
+  const earlier = groupBy(base?.notChecked ?? [], keyOf);
   const rendered = new Set(base?.units.map(({ id }) => id.replace(/ #\w+$/, "")));
   for (const id of base?.releases ?? []) rendered.add(id);
   // What was built without a part that failed did not render either.
-  for (const { type, unit } of base?.obstacles ?? []) if (type === "failed") rendered.delete(unit?.id ?? "");
-  const wasThere = (obstacle: Obstacle): boolean => {
-    const before = earlier.get(keyOf(obstacle))?.pop();
+  for (const { type, unit } of base?.notChecked ?? []) if (type === "failed") rendered.delete(unit?.id ?? "");
+  const wasThere = (gap: NotChecked): boolean => {
+    const before = earlier.get(keyOf(gap))?.pop();
     // Each edit to a file that is refused goes unchecked anew.
-    return before !== undefined && (obstacle.type !== "unreadable" || before.origin.file === obstacle.origin.file);
+    return before !== undefined && (gap.type !== "unreadable" || before.origin.file === gap.origin.file);
   };
-  const judged = obstacles.map((obstacle) => ({
-    ...obstacle,
+  const judged = notChecked.map((gap) => ({
+    ...gap,
     // Whatever a repository gives as a path may be an address.
-    reason: withoutCredentials(obstacle.reason),
-    isNew: !wasThere(obstacle),
+    reason: withoutCredentials(gap.reason),
+    isNew: !wasThere(gap),
   }));
   // Each remote chart that a change bears on is named where it is chosen.
-  const isShared = ({ type, isNew }: Obstacle & { isNew: boolean }): boolean =>
+  const isShared = ({ type, isNew }: NotChecked & { isNew: boolean }): boolean =>
     SAID_ONCE.has(type) && !(base && isNew && type === "remoteChart");
-  return [...groupBy(judged, (obstacle) => (isShared(obstacle) ? obstacle.type : obstacle)).values()].map((group) => {
+  return [...groupBy(judged, (gap) => (isShared(gap) ? gap.type : gap)).values()].map((group) => {
     const sorted = group.toSorted((a, b) => Number(b.isNew) - Number(a.isNew));
     const { type, origin, reason, unit, isNew } = sorted[0] ?? group[0];
     const rule = rules.get(RULE_OF[type]);
@@ -67,9 +67,9 @@ export function judgeObstacles(
     const words = {
       reason,
       quotedReason: code(reason),
-      reasons: listOf([...new Set(sorted.map((obstacle) => code(obstacle.reason)))]),
+      reasons: listOf([...new Set(sorted.map((gap) => code(gap.reason)))]),
       unit: unit?.label,
-      units: listOf([...new Set(sorted.flatMap((obstacle) => obstacle.unit?.label ?? []))]),
+      units: listOf([...new Set(sorted.flatMap((gap) => gap.unit?.label ?? []))]),
       isChange: base !== undefined && isNew,
       isBroken,
     };

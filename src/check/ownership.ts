@@ -7,7 +7,7 @@ import { type Path, startsWith, textAt, valueAt } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
 import { type Bindings, fill, holds } from "../rules/expression.js";
 import { matchesIn } from "../rules/matches.js";
-import type { Rulebook } from "../rules/rule-set.js";
+import type { RuleSet } from "../rules/rule-set.js";
 import type { Rule } from "../rules/schema.js";
 import { atMost } from "../rules/severity.js";
 import { isHelmRelease, toolOf } from "../units/apply-settings.js";
@@ -15,29 +15,29 @@ import { titleOf } from "../units/unit.js";
 import { code } from "../words.js";
 import { HANDOVER, handoverAdvice } from "./handover-advice.js";
 import { ignoreAdvice } from "./ignore-snippets.js";
-import { adviceOf, pointerTo, type Problem, problemAt, wordsFor } from "./problem.js";
+import { adviceOf, locationOf, messageVariables, type Problem, problemAt } from "./problem.js";
 
-export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
+export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
   const { rule, spec, target, path, source } = claim;
-  const { deployer } = target;
-  const { mode } = APPLIERS[deployer.applier];
+  const { applySettings } = target;
+  const { mode } = APPLIERS[applySettings.applier];
   const isSet = valueAt(target.body, path) !== undefined;
-  const replacesWhole = deployer.applier === "replace" || deployer.applier === "update";
+  const replacesWhole = applySettings.applier === "replace" || applySettings.applier === "update";
   if (mode === "create" || (!isSet && !replacesWhole) || (spec.unless && holds(spec.unless, claim.bindings)))
     return undefined;
-  const treatment =
+  const ignoreMode =
     [path, ...ignorablePartsOf(claim)]
-      .map((part) => deployer.treatmentOf?.(target, part, claim.manager))
-      .find(Boolean) ?? (deployer.applier === "kapp" ? spec.kapp : undefined);
-  if (treatment === "kept" || (mode === "patch" && spec.patchMerges && holds(spec.patchMerges, claim.bindings)))
+      .map((part) => applySettings.ignoreModeOf?.(target, part, claim.manager))
+      .find(Boolean) ?? (applySettings.applier === "kapp" ? spec.kapp : undefined);
+  if (ignoreMode === "kept" || (mode === "patch" && spec.patchMerges && holds(spec.patchMerges, claim.bindings)))
     return undefined;
   // Helm 3 patches these by the difference between two releases, and never looks at the live object.
-  const isBlind = deployer.applier === "helm3" && (isCustomKind(target.groupKind) || target.kind === "APIService");
-  const correctsDrift = textAt(deployer.declaredBy?.body, "spec", "driftDetection", "mode") === "enabled";
-  if (isBlind && !(correctsDrift && treatment !== "hidden")) return undefined;
+  const isBlind = applySettings.applier === "helm3" && (isCustomKind(target.groupKind) || target.kind === "APIService");
+  const correctsDrift = textAt(applySettings.declaredBy?.body, "spec", "driftDetection", "mode") === "enabled";
+  if (isBlind && !(correctsDrift && ignoreMode !== "hidden")) return undefined;
 
   const words = {
-    ...wordsFor(target, path),
+    ...messageVariables(target, path),
     ...claim.bindings,
     manager: claim.manager ? code(claim.manager) : "the controller",
   };
@@ -49,7 +49,7 @@ export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
   const severity = outcome === "reset" ? (rule.severityOnReset ?? rule.severity) : rule.severity;
   const doubt = doubtAbout(claim, words);
   const replaceRule = rules.get("replace-resets-field");
-  const hiding = treatment === "hidden" ? HIDING[isHelmRelease(deployer) ? "flux" : "argo"] : undefined;
+  const hiding = ignoreMode === "hidden" ? HIDING[isHelmRelease(applySettings) ? "flux" : "argo"] : undefined;
   const sentences = [
     spec.says ?? "${field} of ${title} is written by ${manager}.",
     isSet ? (refusal ?? CONSEQUENCES[clash]) : replaceRule.messages.default,
@@ -61,9 +61,9 @@ export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
     manager: claim.manager,
     outcome,
     message: [...sentences.map((sentence) => sentence && fill(sentence, words)), doubt].filter(Boolean).join(" "),
-    related: source && [pointerTo(source.manifest, source.path, `${titleOf(source.manifest)} refers to it here.`)],
+    related: source && [locationOf(source.manifest, source.path, `${titleOf(source.manifest)} refers to it here.`)],
     // Where the applier resets an absent field too, deleting it would trade one fault for another.
-    ...(replacesWhole || (deployer.applier === "kapp" && !treatment && canRebase(path)) || hiding === HIDING.argo
+    ...(replacesWhole || (applySettings.applier === "kapp" && !ignoreMode && canRebase(path)) || hiding === HIDING.argo
       ? { help: ignoreAdvice(target, path) ?? adviceOf(replaceRule, target, words) }
       : remedyOf(claim, words, rules)),
   });
@@ -71,7 +71,7 @@ export function judgeClaim(claim: Claim, rules: Rulebook): Problem | undefined {
 
 /** Argo CD copies what it ignores from the live object into the manifest, so the atomic whole comes out equal. */
 function ignorablePartsOf({ spec, target, path }: Claim): Path[] {
-  const parts = toolOf(target.deployer) === "argocd" ? matchesIn(target.body, spec.parts ?? []) : [];
+  const parts = toolOf(target.applySettings) === "argocd" ? matchesIn(target.body, spec.parts ?? []) : [];
   return parts.map((part) => part.path).filter((part) => startsWith(part, path));
 }
 
@@ -101,7 +101,7 @@ const CONSEQUENCES = {
 const REQUIRED_KEY_ADVICE =
   "The server refuses a Secret of this type without the key. Have it applied only when it is created or, if the controller creates it itself, stop deploying it without pruning it.";
 
-function remedyOf(claim: Claim, words: Bindings, rules: Rulebook): Pick<Problem, "help" | "removal"> {
+function remedyOf(claim: Claim, words: Bindings, rules: RuleSet): Pick<Problem, "help" | "removal"> {
   const { rule, spec, target, path } = claim;
   const ownAdvice = isRequiredSecretKey(target.body, path) ? REQUIRED_KEY_ADVICE : spec.advice;
   const advice = ownAdvice ? fill(ownAdvice, words) : adviceOf(rule, target, words);
@@ -109,12 +109,12 @@ function remedyOf(claim: Claim, words: Bindings, rules: Rulebook): Pick<Problem,
   if (!fix || !holds(fix.when, words)) {
     // A HelmRelease can only drop a field, and never ignore it, so a rule's own advice for one stands alone.
     const setting =
-      isHelmRelease(target.deployer) && rule.adviceFor["helm-release"] ? undefined : ignoreAdvice(target, path);
+      isHelmRelease(target.applySettings) && rule.adviceFor["helm-release"] ? undefined : ignoreAdvice(target, path);
     return { help: [advice, setting].filter(Boolean).join("\n\n") };
   }
   const step = fix.firstDo && adviceOfStep(rules.get(fix.firstDo), claim, words);
   const help = [advice, step].filter(Boolean).join(" ");
-  if (fix.notFor.includes(target.deployer.applier)) return { help };
+  if (fix.notFor.includes(target.applySettings.applier)) return { help };
   const isOtherwiseSafe = holds(fix.safeWhen, words);
   const removal = {
     isSafe: !step && isOtherwiseSafe,

@@ -4,8 +4,8 @@ import { textAt } from "../manifest/value.js";
 import type { Manifest } from "../units/unit.js";
 import { type ChangeCheck, type ObjectCheck, problemAt } from "./problem.js";
 
-function isRefused({ deployer, groupKind }: Manifest, trait: keyof KindTraits): boolean {
-  return deployer.applier === "update" && (isCustomKind(groupKind) || builtInTraits(groupKind)?.[trait] === false);
+function isRefused({ applySettings, groupKind }: Manifest, trait: keyof KindTraits): boolean {
+  return applySettings.applier === "update" && (isCustomKind(groupKind) || builtInTraits(groupKind)?.[trait] === false);
 }
 
 export const checkUpdateVersion: ObjectCheck = (manifest, { rules }) =>

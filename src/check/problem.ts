@@ -1,11 +1,11 @@
 import { APPLIERS } from "../appliers/appliers.js";
-import { spell } from "../kubernetes/field-path.js";
+import { formatPath } from "../kubernetes/field-path.js";
 import type { Origin } from "../manifest/origin.js";
 import type { Path } from "../manifest/value.js";
 import { bindingsOf } from "../rules/bindings.js";
 import type { Claim } from "../rules/claims.js";
 import { type Bindings, fill } from "../rules/expression.js";
-import type { Rulebook } from "../rules/rule-set.js";
+import type { RuleSet } from "../rules/rule-set.js";
 import type { Rule } from "../rules/schema.js";
 import { atMost, type Severity } from "../rules/severity.js";
 import { isHelmRelease } from "../units/apply-settings.js";
@@ -18,14 +18,14 @@ export type Outcome = "conflict" | "reset" | "rejected" | "left-behind";
 
 export type Evidence = "static" | "snapshot" | "server";
 
-export interface Pointer {
+export interface RelatedLocation {
   /** Tracing costs a second parse, so it waits until the problem is known to be reported. */
   readonly origin: () => Origin;
   readonly message: string;
 }
 
 /** What a check found in one object of one unit, before it is compared with the base and placed on a line. */
-export interface Problem extends Pointer {
+export interface Problem extends RelatedLocation {
   readonly rule: Rule;
   readonly severity: Severity;
   readonly help: string;
@@ -37,7 +37,7 @@ export interface Problem extends Pointer {
   readonly outcome?: Outcome;
   /** Not knowing the applier casts no doubt on it. */
   readonly holdsForAnyApplier?: boolean;
-  readonly related?: readonly Pointer[];
+  readonly related?: readonly RelatedLocation[];
   /** Present if deleting the field is the fix. */
   readonly removal?: {
     readonly isSafe: boolean;
@@ -54,28 +54,28 @@ export interface Verdict {
   readonly isLive?: boolean;
 }
 
-export function pointerTo(manifest: Manifest, path: Path, message: string): Pointer {
+export function locationOf(manifest: Manifest, path: Path, message: string): RelatedLocation {
   return { origin: () => manifest.trace(path), message };
 }
 
 export function adviceOf(rule: Rule, manifest: Manifest, bindings: Bindings, snippet?: string): string {
-  const { deployer } = manifest;
+  const { applySettings } = manifest;
   const forRelease = isReleasedByFlux(manifest) ? rule.adviceFor["helm-release"] : undefined;
-  const advice = rule.snippets[snippet ?? ""] ?? forRelease ?? rule.adviceFor[deployer.applier] ?? rule.advice;
+  const advice = rule.snippets[snippet ?? ""] ?? forRelease ?? rule.adviceFor[applySettings.applier] ?? rule.advice;
   return fill(
     advice.replace(/\$\{snippets\.(\w+)\}/g, (use, name: string) => rule.snippets[name]?.trim() ?? use),
     bindings,
   );
 }
 
-export function wordsFor(manifest: Manifest, path: Path): Bindings {
-  const { title, deploy } = APPLIERS[manifest.deployer.applier];
+export function messageVariables(manifest: Manifest, path: Path): Bindings {
+  const { title, deploy } = APPLIERS[manifest.applySettings.applier];
   return {
     ...bindingsOf(manifest),
-    field: code(spell(fieldOf(manifest, path))),
+    field: code(formatPath(fieldOf(manifest, path))),
     path: spellingsOf(path),
-    applier: manifest.deployer.title ?? title,
-    deploy: isHelmRelease(manifest.deployer) ? "upgrade" : deploy,
+    applier: manifest.applySettings.title ?? title,
+    deploy: isHelmRelease(manifest.applySettings) ? "upgrade" : deploy,
   };
 }
 
@@ -108,15 +108,15 @@ export function problemAt(
   path: Path,
   { says, snippet, bindings, ...details }: Details = {},
 ): Problem {
-  const words = { ...wordsFor(manifest, path), ...bindings };
+  const words = { ...messageVariables(manifest, path), ...bindings };
   return {
     rule,
     severity: rule.severity,
     evidence: "static",
     manifest,
     path,
-    field: path.length > 0 ? spell(fieldOf(manifest, path)) : undefined,
-    ...pointerTo(
+    field: path.length > 0 ? formatPath(fieldOf(manifest, path)) : undefined,
+    ...locationOf(
       manifest,
       path.length > 0 ? path : ["kind"],
       fill(rule.messages[says ?? "default"] ?? rule.summary, words),
@@ -129,20 +129,20 @@ export function problemAt(
 const GUESSED = "No deployer in this repository is seen to cover it, so the applier is a guess.";
 
 /** An error needs certainty that the object is deployed as it was seen here. */
-export function withDoubts(problem: Problem, ownDoubt?: string): Problem {
+export function downgradeIfUncertain(problem: Problem, ownDoubt?: string): Problem {
   const { manifest, message, severity, holdsForAnyApplier } = problem;
   const doubt =
-    ownDoubt ?? manifest?.unit.doubt ?? (manifest?.deployer.isGuess && !holdsForAnyApplier ? GUESSED : undefined);
-  if (!doubt && !manifest?.unit.trial) return problem;
+    ownDoubt ?? manifest?.unit.doubt ?? (manifest?.applySettings.isGuess && !holdsForAnyApplier ? GUESSED : undefined);
+  if (!doubt && !manifest?.unit.valuesOverride) return problem;
   return { ...problem, severity: atMost(severity, "warning"), message: doubt ? `${message} ${doubt}` : message };
 }
 
 export interface CheckContext {
-  readonly rules: Rulebook;
+  readonly rules: RuleSet;
   readonly claimsOn: (manifest: Manifest) => readonly Claim[];
   readonly definitionOf: Definitions;
   /** The declarations of the same object for the same cluster, itself included. */
-  readonly twinsOf: (manifest: Manifest) => readonly Manifest[];
+  readonly duplicatesOf: (manifest: Manifest) => readonly Manifest[];
 }
 
 /** Judges an object as it stands. */

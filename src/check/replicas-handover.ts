@@ -7,7 +7,7 @@ import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import { HANDOVER, handoverAdvice } from "./handover-advice.js";
 import { kappRebaseAdvice } from "./ignore-snippets.js";
-import { type CheckContext, type Problem, problemAt, wordsFor } from "./problem.js";
+import { type CheckContext, messageVariables, type Problem, problemAt } from "./problem.js";
 
 /** `isSeenScaled`: a snapshot shows that something scales the workload, although no manifest says so. */
 export function checkReplicasHandover(
@@ -21,11 +21,11 @@ export function checkReplicasHandover(
   const count = claimsOn(manifest).find(({ spec }) => spec.subresource === "scale")?.path ?? REPLICAS;
   const previous = valueAt(before.body, count);
   if (previous == null || valueAt(manifest.body, count) != null) return [];
-  const { applier } = manifest.deployer;
+  const { applier } = manifest.applySettings;
   // Argo CD and kapp put the live value in. Flux does so only for a field that the manifest has.
   if (
     applier !== "flux" &&
-    manifest.deployer.treatmentOf?.(manifest, count, "kube-controller-manager")?.startsWith("kept")
+    manifest.applySettings.ignoreModeOf?.(manifest, count, "kube-controller-manager")?.startsWith("kept")
   )
     return [];
   const isScaled = claimsOn(manifest).some(({ path }) => isSamePath(path, count));
@@ -44,7 +44,7 @@ export function checkReplicasHandover(
       help:
         applier === "kapp"
           ? kappRebaseAdvice(manifest, count)
-          : handoverAdvice(rule, manifest, wordsFor(manifest, count), previous),
+          : handoverAdvice(rule, manifest, messageVariables(manifest, count), previous),
     }),
   ];
 }

@@ -1,9 +1,9 @@
 // What the server refuses because an object does not fit its kind's schema.
 import { isServerSide } from "../appliers/appliers.js";
 import { groupBy, memoize, memoizeWeakly } from "../collections.js";
-import { fieldAt, spell, stepTo } from "../kubernetes/field-path.js";
+import { fieldAt, formatPath, stepTo } from "../kubernetes/field-path.js";
 import { CRD } from "../kubernetes/kinds.js";
-import { Shape } from "../kubernetes/schema.js";
+import { Schema } from "../kubernetes/schema.js";
 import { shownSecretField } from "../kubernetes/secrets.js";
 import { LIMITS } from "../limits.js";
 import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
@@ -11,7 +11,7 @@ import { isMapping, isSameValue, type Mapping, type Path, textAt, type Value } f
 import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import { stepBeforeDeleting } from "./client-side-deletion.js";
-import { type CheckContext, type Details, type ObjectCheck, pointerTo, type Problem, problemAt } from "./problem.js";
+import { type CheckContext, type Details, locationOf, type ObjectCheck, type Problem, problemAt } from "./problem.js";
 import { explainUnknown } from "./unknown-fields.js";
 
 const NOUNS: Record<string, string> = {
@@ -25,11 +25,11 @@ const NOUNS: Record<string, string> = {
   quantity: "a number or a string",
 };
 
-const customShapes = memoize((crd: Mapping) => memoize((apiVersion: string) => Shape.ofCustom(crd, apiVersion)));
+const customSchemas = memoize((crd: Mapping) => memoize((apiVersion: string) => Schema.ofCustom(crd, apiVersion)));
 
-export function shapeOf(manifest: Manifest, { definitionOf }: Pick<CheckContext, "definitionOf">): Shape | undefined {
+export function schemaOf(manifest: Manifest, { definitionOf }: Pick<CheckContext, "definitionOf">): Schema | undefined {
   const crd = definitionOf(manifest);
-  return crd ? customShapes(crd.body)(manifest.apiVersion) : Shape.ofBuiltIn(manifest.apiVersion, manifest.kind);
+  return crd ? customSchemas(crd.body)(manifest.apiVersion) : Schema.ofBuiltIn(manifest.apiVersion, manifest.kind);
 }
 
 function typeOf(value: Value): string {
@@ -52,7 +52,7 @@ function isValidated(path: Path): boolean {
 }
 
 /** Most lists do, and then no key has to be spelled out. */
-function differInFirstKey(list: readonly Value[], { keys: [key] = [] }: Shape): boolean {
+function differInFirstKey(list: readonly Value[], { keys: [key] = [] }: Schema): boolean {
   const values = key === undefined ? [] : list.map((item) => textAt(item, key));
   return !values.includes(undefined) && new Set(values).size === list.length;
 }
@@ -63,33 +63,33 @@ function isUnfinished({ body, text }: Manifest): boolean {
 }
 
 /** Copies share their values, and what fits its schema once does so in each. */
-const fitting = memoizeWeakly<Shape, (applier: string) => WeakSet<object>>(() => memoize(() => new WeakSet()));
+const fitting = memoizeWeakly<Schema, (applier: string) => WeakSet<object>>(() => memoize(() => new WeakSet()));
 
 export const checkSchema: ObjectCheck = (manifest, context) => {
-  const root = shapeOf(manifest, context);
-  const known = root && fitting(root)(manifest.deployer.applier);
+  const root = schemaOf(manifest, context);
+  const known = root && fitting(root)(manifest.applySettings.applier);
   if (!known || known.has(manifest.body)) return [];
-  const problems = misfitsOf(manifest, root, context);
+  const problems = schemaErrorsOf(manifest, root, context);
   if (problems.length === 0) known.add(manifest.body);
   return problems.length > 0 && isUnfinished(manifest) ? [] : problems;
 };
 
-function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Problem[] {
-  const { body, deployer } = manifest;
-  const isApply = isServerSide(deployer.applier);
+function schemaErrorsOf(manifest: Manifest, root: Schema, context: CheckContext): Problem[] {
+  const { body, applySettings } = manifest;
+  const isApply = isServerSide(applySettings.applier);
   const problems: Problem[] = [];
   const path: (string | number)[] = [];
-  const ancestors: Shape[] = [];
+  const ancestors: Schema[] = [];
   const isFlooded = (): boolean => problems.length > LIMITS.faults;
   const report = (id: string, at: Path, details: Details): void => {
     if (isFlooded()) return;
-    const spelling = spell(fieldAt(body, details.path ?? at, root));
+    const spelling = formatPath(fieldAt(body, details.path ?? at, root));
     const field = manifest.kind === "Secret" ? shownSecretField(spelling) : spelling;
     const bindings = { field: code(field), ...details.bindings };
     problems.push(problemAt(context.rules.get(id), manifest, at, { outcome: "rejected", field, ...details, bindings }));
   };
 
-  function visit(value: Value, shape: Shape, isPreserved: boolean): void {
+  function visit(value: Value, shape: Schema, isPreserved: boolean): void {
     const { type } = shape;
     if (value === null) {
       visitNull(shape);
@@ -112,7 +112,7 @@ function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Prob
     const isLenient = isPreserved || shape.has("x-kubernetes-preserve-unknown-fields");
     // A part that CRDs share fits wherever it stands.
     const known =
-      manifest.groupKind === CRD && path.at(-1) === "properties" ? fitting(shape)(deployer.applier) : undefined;
+      manifest.groupKind === CRD && path.at(-1) === "properties" ? fitting(shape)(applySettings.applier) : undefined;
     if (known?.has(value)) return;
     const before = problems.length;
     ancestors.push(shape);
@@ -133,7 +133,7 @@ function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Prob
   }
 
   /** Built-in kinds read null as "not set". A CRD does so only where the null is pruned first, which an apply skips. */
-  function visitNull(shape: Shape): void {
+  function visitNull(shape: Schema): void {
     const isItem = typeof path.at(-1) === "number";
     const isRefused = shape.isCustom
       ? (isApply || isItem) &&
@@ -145,12 +145,12 @@ function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Prob
     if (isRefused) report("forbidden-null", [...path], { removal: { isSafe: true } });
   }
 
-  function findRepeats(list: readonly Value[], shape: Shape): void {
+  function findRepeats(list: readonly Value[], shape: Schema): void {
     if (shape.isAtomic || list.length < 2 || differInFirstKey(list, shape)) return;
     // A client-side patch deletes a list's entries by their key, so dropping one of the two deletes both.
     const step = isApply ? stepBeforeDeleting(manifest, path) : undefined;
     const keyed = list.flatMap((item, index) =>
-      item === null ? [] : { item, index, key: spell([stepTo(item, index, shape)]) },
+      item === null ? [] : { item, index, key: formatPath([stepTo(item, index, shape)]) },
     );
     for (const [key, [first, ...repeats]] of groupBy(keyed, (entry) => entry.key)) {
       for (const { item, index } of key === "[]" ? [] : repeats) {
@@ -158,7 +158,7 @@ function misfitsOf(manifest: Manifest, root: Shape, context: CheckContext): Prob
         report("repeated-list-key", [...path, index], {
           path: [...path],
           bindings: { key: manifest.kind === "Secret" ? "one key" : code(key), isCopy, step: step ? ` ${step}` : "" },
-          related: [pointerTo(manifest, [...path, first.index], "The first entry is here.")],
+          related: [locationOf(manifest, [...path, first.index], "The first entry is here.")],
           // Which of two different entries is in force depends on the list, so only a plain copy can be dropped.
           removal: isCopy && repeats.length === 1 ? { isSafe: !step } : undefined,
         });

@@ -1,7 +1,7 @@
 // The user's cluster may be newer than the schema at hand, so an unknown field is an error only if it is plainly a slip.
 import { distance } from "fastest-levenshtein";
 import { isServerSide } from "../appliers/appliers.js";
-import { SCHEMA_VERSION, type Shape } from "../kubernetes/schema.js";
+import { type Schema, SCHEMA_VERSION } from "../kubernetes/schema.js";
 import type { Mapping } from "../manifest/value.js";
 import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
@@ -11,8 +11,8 @@ import type { Details } from "./problem.js";
 export function explainUnknown(
   key: string,
   parent: Mapping,
-  ancestors: readonly Shape[],
-  { deployer, kind }: Manifest,
+  ancestors: readonly Schema[],
+  { applySettings, kind }: Manifest,
 ): Details | undefined {
   const shape = ancestors.at(-1);
   if (!shape) return undefined;
@@ -23,7 +23,8 @@ export function explainUnknown(
     schema: shape.isCustom ? "its CRD" : `a ${kind} in Kubernetes ${SCHEMA_VERSION}`,
   };
   // kubectl asks the server to be strict, and leaves nulls out of a client-side patch. Other tools' fields are dropped.
-  const isRefused = isServerSide(deployer.applier) || (deployer.applier === "kubectl-client" && parent[key] !== null);
+  const isRefused =
+    isServerSide(applySettings.applier) || (applySettings.applier === "kubectl-client" && parent[key] !== null);
   if (isRefused) return hint === undefined ? { bindings, severity: "warning", says: "newer" } : { bindings };
   return hint === undefined || parent[key] === null
     ? undefined
@@ -31,12 +32,12 @@ export function explainUnknown(
 }
 
 /** Kubernetes adds no fields at the top of an object, or to its metadata. */
-function isClosed(ancestors: readonly Shape[]): boolean {
+function isClosed(ancestors: readonly Schema[]): boolean {
   const shape = ancestors.at(-1);
   return shape?.isCustom === false && (ancestors.length === 1 || shape.fieldNames.includes("ownerReferences"));
 }
 
-function misspelling(key: string, parent: Mapping, shape: Shape): string | undefined {
+function misspelling(key: string, parent: Mapping, shape: Schema): string | undefined {
   const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, "");
   const tolerance = key.length >= 8 ? 2 : Number(key.length >= 4);
   const isSwap = (name: string): boolean =>
@@ -50,8 +51,8 @@ function misspelling(key: string, parent: Mapping, shape: Shape): string | undef
   return best && `It looks like a misspelling of ${code(best)}.`;
 }
 
-function misplacement(key: string, ancestors: readonly Shape[]): string | undefined {
-  const routeTo = (shape: Shape | undefined, depth: number): string[] | undefined => {
+function misplacement(key: string, ancestors: readonly Schema[]): string | undefined {
+  const routeTo = (shape: Schema | undefined, depth: number): string[] | undefined => {
     const owner = shape?.type === "array" ? shape.child(0) : shape;
     if (!owner || owner.fieldNames.includes(key)) return owner && [];
     for (const name of depth > 0 ? owner.fieldNames.filter((other) => other !== "status") : []) {

@@ -101,13 +101,13 @@ export async function snapshot(args: string[], host: Host): Promise<void> {
     };
     const declared = values.all
       ? undefined
-      : await withInventory(request, ({ head: { units, obstacles } }) => {
-          const gaps = new Set(obstacles.flatMap(({ unit }) => unit?.label ?? []));
+      : await withInventory(request, ({ head: { units, notChecked } }) => {
+          const gaps = new Set(notChecked.flatMap(({ unit }) => unit?.label ?? []));
           if (gaps.size > 0)
             progress(
               `Not all of ${listOf([...gaps])} could be rendered, so objects may be missing. --all records everything.`,
             );
-          return Promise.resolve(units.flatMap((unit) => unit.subjects()));
+          return Promise.resolve(units.flatMap((unit) => unit.objectsInScope()));
         });
     if (declared?.length === 0)
       throw new SetupError("there is no Kubernetes object here to record. Run it in the repository, or pass --all.");

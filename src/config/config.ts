@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { SetupError } from "../errors.js";
 import { BUILT_IN_RULES } from "../rules/built-in.js";
-import { Rulebook } from "../rules/rule-set.js";
+import { RuleSet } from "../rules/rule-set.js";
 import { SourceFile } from "../source/file.js";
 import { relativePath } from "../source/folders.js";
 import type { Workspace } from "../source/workspace.js";
@@ -37,9 +37,9 @@ export function configPaths(request: ConfigRequest, { root }: Workspace): string
 export async function loadConfig(
   request: ConfigRequest,
   workspace: Workspace,
-): Promise<{ config: Config; rules: Rulebook }> {
+): Promise<{ config: Config; rules: RuleSet }> {
   const file = findConfig(request, workspace);
-  if (!file) return { config: NO_CONFIG, rules: new Rulebook(BUILT_IN_RULES) };
+  if (!file) return { config: NO_CONFIG, rules: new RuleSet(BUILT_IN_RULES) };
   // Most runs have no configuration, and need not load the validator.
   const { parseConfig } = await import("./schema.js");
   const { head, checkout, change } = workspace;
@@ -49,7 +49,7 @@ export async function loadConfig(
     request.configFrom === "base" && change ? change.baseTip() : own,
     BUILT_IN_RULES,
   );
-  return { config, rules: new Rulebook(rules) };
+  return { config, rules: new RuleSet(rules) };
 }
 
 function findConfig(request: ConfigRequest, workspace: Workspace): SourceFile | undefined {

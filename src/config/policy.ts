@@ -3,7 +3,7 @@ import { minimatch } from "minimatch";
 import { type ApplierName, APPLIERS } from "../appliers/appliers.js";
 import { memoize } from "../collections.js";
 import { matcherOf } from "../source/globs.js";
-import { agreesWith, type Deployer, type Detected } from "../units/apply-settings.js";
+import { agreesWith, type ApplySettings, type DetectedSettings } from "../units/apply-settings.js";
 import type { Manifest } from "../units/unit.js";
 import type { Config } from "./schema.js";
 
@@ -12,10 +12,13 @@ export interface ApplierFlags {
   readonly fieldManager?: string;
 }
 
-export function deployersOf(flags: ApplierFlags, config: Config): (path: string, detected?: Detected) => Deployer {
+export function applySettingsFrom(
+  flags: ApplierFlags,
+  config: Config,
+): (path: string, detected?: DetectedSettings) => ApplySettings {
   const entries = config.appliers.map((entry) => ({ ...entry, matches: matcherOf(entry.paths) }));
   type Entry = (typeof entries)[number] | undefined;
-  const deployerOf = (entry: Entry, detected?: Detected): Deployer => {
+  const settingsOf = (entry: Entry, detected?: DetectedSettings): ApplySettings => {
     // The configuration's own `applier` is a default, and a deployer's manifest knows better.
     const configured = entry?.applier ?? (detected?.declaredBy ? undefined : config.applier);
     const told = flags.applier ?? configured;
@@ -36,10 +39,10 @@ export function deployersOf(flags: ApplierFlags, config: Config): (path: string,
       isAssumed: !told && !detected,
     };
   };
-  const undetected = memoize<Entry, Deployer>(deployerOf);
+  const undetected = memoize<Entry, ApplySettings>(settingsOf);
   return (path, detected) => {
     const entry = entries.findLast(({ matches }) => matches(path));
-    return detected ? deployerOf(entry, detected) : undetected(entry);
+    return detected ? settingsOf(entry, detected) : undetected(entry);
   };
 }
 

@@ -1,9 +1,9 @@
 // An object can tell its deployer to treat it differently from the rest.
 import { type Mapping, mappingAt, textAt } from "../manifest/value.js";
-import { type Deployer, type Tool, toolOf } from "../units/apply-settings.js";
+import { type ApplySettings, type DeployerName, toolOf } from "../units/apply-settings.js";
 
 /** `isFromChart`: under Flux, it is then the Helm controller that applies it. */
-export function deployerOfObject(deployer: Deployer, body: Mapping, isFromChart: boolean): Deployer {
+export function deployerOfObject(deployer: ApplySettings, body: Mapping, isFromChart: boolean): ApplySettings {
   const annotations = mappingAt(body, "metadata", "annotations");
   const labels = mappingAt(body, "metadata", "labels");
   if (!textAt(body, "metadata", "name") && (deployer.isAssumed || deployer.isGuess))
@@ -12,8 +12,13 @@ export function deployerOfObject(deployer: Deployer, body: Mapping, isFromChart:
   const mark = (name: string): string => textAt(name in annotations ? annotations : labels, name)?.toLowerCase() ?? "";
   const tool = toolOf(deployer);
   // Where the applier is not known, an annotation is itself the best sign of it.
-  const mayBe = (candidate: Tool): boolean => tool === candidate || deployer.isAssumed || deployer.isGuess === true;
-  const once = (why: string): Deployer => ({ ...deployer, applier: "create", reason: `${deployer.reason}; ${why}` });
+  const mayBe = (candidate: DeployerName): boolean =>
+    tool === candidate || deployer.isAssumed || deployer.isGuess === true;
+  const once = (why: string): ApplySettings => ({
+    ...deployer,
+    applier: "create",
+    reason: `${deployer.reason}; ${why}`,
+  });
 
   const runsHelmHooks =
     mayBe("helm") ||
@@ -42,9 +47,9 @@ export function deployerOfObject(deployer: Deployer, body: Mapping, isFromChart:
 }
 
 /** An object can turn server-side apply on or off, but not a replace off. Only an object can ask for force. */
-function withSyncOptions(deployer: Deployer, options: readonly string[], kind: string): Deployer {
+function withSyncOptions(deployer: ApplySettings, options: readonly string[], kind: string): ApplySettings {
   const has = (option: string): boolean => options.some((written) => written.trim() === option);
-  const told = (applier: Deployer["applier"], recreates = false): Deployer => ({
+  const told = (applier: ApplySettings["applier"], recreates = false): ApplySettings => ({
     ...deployer,
     applier,
     recreates,

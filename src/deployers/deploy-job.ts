@@ -1,24 +1,24 @@
 import { createHash } from "node:crypto";
 import { lazy } from "../collections.js";
-import type { Declaration } from "../manifest/traced-value.js";
+import type { TracedValue } from "../manifest/traced-value.js";
 import { type Path, textAt } from "../manifest/value.js";
-import { combine, type Recipe, type Rendering } from "../render/job.js";
-import { kustomizeCook } from "../render/kustomize/job.js";
-import type { Source } from "../render/manifest-source.js";
-import { type Output, unitOf, withUsers } from "../render/rendered-document.js";
-import type { RenderContext } from "../run/context.js";
-import type { Deployer, Detected } from "../units/apply-settings.js";
-import { type Obstacle, obstacleFrom } from "../units/not-checked.js";
+import { combine, type RenderJob, type RenderResult } from "../render/job.js";
+import { kustomizationRenderer } from "../render/kustomize/job.js";
+import type { ManifestSource } from "../render/manifest-source.js";
+import { type RenderedDocument, unitOf, withUsedBy } from "../render/rendered-document.js";
+import type { Tree } from "../run/context.js";
+import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";
+import { type NotChecked, notCheckedFrom } from "../units/not-checked.js";
 import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 
-export interface Plan {
+export interface DeploySpec {
   readonly declaredBy: Manifest;
   /** Its own name, which differs from the deployer's for an ApplicationSet's Application. */
   readonly name: string;
-  readonly detected: Detected;
+  readonly detected: DetectedSettings;
   readonly namespace: string;
-  readonly sources: readonly Source[];
+  readonly sources: readonly ManifestSource[];
   /** All in the deployer's spec that bears on the result. Deployers that agree in it make one unit. */
   readonly settings: unknown;
   /** Other files that the result depends on. */
@@ -26,77 +26,80 @@ export interface Plan {
 }
 
 /** What one deployer, or several that agree, make of this repository. */
-export interface Deployment extends Recipe, Pick<Plan, "detected" | "sources"> {
-  readonly plans: readonly [Plan, ...Plan[]];
+export interface DeployJob extends RenderJob, Pick<DeploySpec, "detected" | "sources"> {
+  readonly specs: readonly [DeploySpec, ...DeploySpec[]];
 }
 
-export interface Discovery {
-  readonly deployments: readonly Deployment[];
+export interface DiscoveryResult {
+  readonly jobs: readonly DeployJob[];
   /** The folders that were asked for, whether or not they exist. */
   readonly paths: readonly string[];
-  readonly obstacles: () => readonly Obstacle[];
+  readonly notChecked: () => readonly NotChecked[];
 }
 
-export function deploymentOf(plan: Plan, context: RenderContext, twins: readonly Plan[] = []): Deployment {
-  const { declaredBy, detected, namespace, sources, settings } = plan;
-  const plans = [plan, ...twins] as const;
-  const home = sources[0]?.folder ?? declaredBy.file;
+export function deployJobOf(spec: DeploySpec, tree: Tree, equalSpecs: readonly DeploySpec[] = []): DeployJob {
+  const { declaredBy, detected, namespace, sources, settings } = spec;
+  const specs = [spec, ...equalSpecs] as const;
+  const sourceRoot = sources[0]?.folder ?? declaredBy.file;
   const summary = JSON.stringify([settings, namespace, sources.map(({ release }) => release)]);
-  const id = `${home} #${createHash("sha256").update(summary).digest("hex").slice(0, 12)}`;
-  const files = plans.flatMap((each) => [each.declaredBy.file, ...(each.inputs ?? [])]);
-  const keys = plans.map((each) => `${each.declaredBy.home} ${each.declaredBy.namespace} ${each.name}`);
+  const id = `${sourceRoot} #${createHash("sha256").update(summary).digest("hex").slice(0, 12)}`;
+  const files = specs.flatMap((each) => [each.declaredBy.file, ...(each.inputs ?? [])]);
+  const keys = specs.map((each) => `${each.declaredBy.sourceRoot} ${each.declaredBy.namespace} ${each.name}`);
   return {
     id,
-    plans,
+    specs,
     detected,
     sources,
-    dependsOn: (interest) => files.some(interest.hasFile) || sources.some((source) => source.dependsOn(interest)),
-    cook: lazy(() => cook(plan, { id, home }, { ...context.deployerAt(home, detected), keys }, context)),
+    dependsOn: (pathSet) => files.some(pathSet.hasFile) || sources.some((source) => source.dependsOn(pathSet)),
+    render: lazy(() =>
+      renderSpec(spec, { id, sourceRoot }, { ...tree.applySettingsAt(sourceRoot, detected), keys }, tree),
+    ),
   };
 }
 
-async function cook(
-  { declaredBy, namespace, sources }: Plan,
-  { id, home }: { id: string; home: string },
-  deployer: Deployer,
-  context: RenderContext,
-): Promise<Rendering> {
-  const label = code(home);
+async function renderSpec(
+  { declaredBy, namespace, sources }: DeploySpec,
+  { id, sourceRoot }: { id: string; sourceRoot: string },
+  applySettings: ApplySettings,
+  tree: Tree,
+): Promise<RenderResult> {
+  const label = code(sourceRoot);
   const parts = await Promise.all(
-    sources.map(async (source): Promise<Rendering & { outputs?: readonly Output[] }> => {
+    sources.map(async (source): Promise<RenderResult & { outputs?: readonly RenderedDocument[] }> => {
       try {
-        return { units: [], ...(await source.inflate()) };
+        return { units: [], ...(await source.render()) };
       } catch (error) {
-        const obstacle = obstacleFrom(error, declaredBy.trace(["kind"]), { id: home, label });
+        const gap = notCheckedFrom(error, declaredBy.trace(["kind"]), { id: sourceRoot, label });
         // What a kustomization that fails builds on can still be checked.
-        if (source.layer) return kustomizeCook({ ...context, deployerAt: () => deployer })(source.layer);
-        return { units: [], obstacles: [obstacle] };
+        if (source.kustomization)
+          return kustomizationRenderer({ ...tree, applySettingsAt: () => applySettings })(source.kustomization);
+        return { units: [], notChecked: [gap] };
       }
     }),
   );
   if (parts.every(({ outputs }) => !outputs)) return combine(parts);
-  const type = sources.some(({ layer }) => layer)
+  const type = sources.some(({ kustomization }) => kustomization)
     ? "kustomize"
     : sources.some(({ release }) => release)
       ? "helm"
       : "stream";
-  const outputs = withUsers(
+  const outputs = withUsedBy(
     withoutOverridden(
       parts.map((part) => part.outputs ?? []),
       namespace,
     ),
-    context.usersOf,
+    tree.usersOf,
   );
   return combine([
-    { units: [unitOf({ id, label, type, namespace }, home, outputs, deployer)], obstacles: [] },
+    { units: [unitOf({ id, label, type, namespace }, sourceRoot, outputs, applySettings)], notChecked: [] },
     ...parts,
   ]);
 }
 
 /** Of an object that several sources hold, Argo CD deploys the last. */
-function withoutOverridden(bySource: readonly (readonly Output[])[], namespace: string): Output[] {
+function withoutOverridden(bySource: readonly (readonly RenderedDocument[])[], namespace: string): RenderedDocument[] {
   if (bySource.length < 2) return bySource.flat();
-  const keyOf = ({ document }: Output): string =>
+  const keyOf = ({ document }: RenderedDocument): string =>
     JSON.stringify(
       document
         .objects()
@@ -111,6 +114,6 @@ function withoutOverridden(bySource: readonly (readonly Output[])[], namespace: 
 }
 
 /** A deployer's path that leads nowhere. */
-export function unresolved({ trace }: Pick<Declaration, "trace">, at: Path, folder: string): Obstacle {
+export function unresolved({ trace }: Pick<TracedValue, "trace">, at: Path, folder: string): NotChecked {
   return { type: "unresolved", origin: trace(at), reason: `the path ${code(folder)} is not in this repository` };
 }

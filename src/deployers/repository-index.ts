@@ -1,9 +1,9 @@
 // Every object as it is written, whoever deploys it. Deployers refer to sources and settings across units.
 import { flatMap, lazy, memoize, memoizeWeakly } from "../collections.js";
 import { groupOf, kindOf } from "../kubernetes/kinds.js";
-import { declarationsIn } from "../manifest/traced-value.js";
-import { batchesIn, hasManifestExtension, textOf } from "../render/files.js";
-import type { RenderContext } from "../run/context.js";
+import { tracedValuesIn } from "../manifest/traced-value.js";
+import { hasManifestExtension, lazyDocumentsIn, textOf } from "../render/files.js";
+import type { Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import { FolderIndex } from "../source/folders.js";
 import type { Revision } from "../source/revision.js";
@@ -25,17 +25,17 @@ export const mentionsArgoSetting = memoizeWeakly((file: SourceFile) => ARGO_SETT
 
 const namersOf = memoize((group: string) => memoizeWeakly((file: SourceFile) => textOf(file).includes(group)));
 
-export class Catalog {
+export class RepositoryIndex {
   readonly unit: Unit;
   /** Those that may hold manifests, with their paths. */
   readonly files: readonly (readonly [string, SourceFile])[];
 
-  constructor(readonly context: RenderContext) {
-    const { revision, reads, deployerAt } = context;
+  constructor(readonly tree: Tree) {
+    const { revision, reads, applySettingsAt } = tree;
     this.files = [...revision.files].filter(([path]) => hasManifestExtension(path) && reads(path));
     this.unit = new Unit({ id: "catalog", type: "plain", namespace: "default" }, (unit) =>
       flatMap(this.files, ([path, file]) =>
-        batchesIn(file, { unit, home: path, deployer: deployerAt(path), isSubject: false }),
+        lazyDocumentsIn(file, { unit, sourceRoot: path, applySettings: applySettingsAt(path), isInScope: false }),
       ),
     );
   }
@@ -66,24 +66,24 @@ export class Catalog {
 
   readonly argoSettings = lazy(() => {
     const files = this.files.map(([, file]) => file).filter(mentionsArgoSetting);
-    return argoSettingsIn(files.flatMap(declarationsIn).map(({ value }) => value));
+    return argoSettingsIn(files.flatMap(tracedValuesIn).map(({ value }) => value));
   });
 
   /** True unless both it and a git remote are known, and they differ. */
   readonly isThisRepository = memoize((url: string | undefined): boolean => {
     const theirs = url === undefined ? undefined : repositoryName(url);
-    const ours = theirs === undefined ? [] : this.context.remotes().flatMap((remote) => repositoryName(remote) ?? []);
+    const ours = theirs === undefined ? [] : this.tree.remotes().flatMap((remote) => repositoryName(remote) ?? []);
     return ours.length === 0 || ours.some((name) => name === theirs);
   });
 }
 
-const catalogs = new WeakMap<Revision, Catalog>();
+const catalogs = new WeakMap<Revision, RepositoryIndex>();
 
 /** It reads only what all contexts of a revision share. */
-export function catalogOf(context: RenderContext): Catalog {
-  const catalog = catalogs.get(context.revision) ?? new Catalog(context);
-  catalogs.set(context.revision, catalog);
-  return catalog;
+export function repositoryIndexOf(tree: Tree): RepositoryIndex {
+  const repository = catalogs.get(tree.revision) ?? new RepositoryIndex(tree);
+  catalogs.set(tree.revision, repository);
+  return repository;
 }
 
 /** Host and path, alike for HTTPS and SSH. Nothing for a local path, or an address with a variable in it. */

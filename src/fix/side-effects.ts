@@ -1,17 +1,17 @@
 // Renders a repository with some fields deleted, to see whether anything else changes.
 import { groupBy, lazy } from "../collections.js";
-import { spell } from "../kubernetes/field-path.js";
+import { formatPath } from "../kubernetes/field-path.js";
 import { childrenOf, isMapping, isSameValue, type Path, type Value, valueAt } from "../manifest/value.js";
 import { hasManifestExtension, textOf } from "../render/files.js";
-import type { Rendering } from "../render/job.js";
+import type { RenderResult } from "../render/job.js";
 import { FLUX_OR_ARGO } from "../render/kustomize/field-readers.js";
-import { graphOf, type Layer } from "../render/kustomize/graph.js";
+import { graphOf, type Kustomization } from "../render/kustomize/graph.js";
 import { unbuiltIdOf } from "../render/kustomize/job.js";
-import type { RenderSettings } from "../run/context.js";
+import type { RunContext } from "../run/context.js";
 import { render } from "../scope/select-jobs.js";
 import { SourceFile } from "../source/file.js";
 import type { Revision } from "../source/revision.js";
-import type { Obstacle } from "../units/not-checked.js";
+import type { NotChecked } from "../units/not-checked.js";
 import { fieldOf, type Manifest, titleOf, type Unit } from "../units/unit.js";
 import { code } from "../words.js";
 import { type Deletion, editFor } from "./edit-file.js";
@@ -26,19 +26,19 @@ export interface SideEffect {
   /** A clause, such as "`overlays/prod` would no longer build". */
   readonly description: string;
   /** The kustomization in which it shows, if it is one. */
-  readonly layer?: Layer;
+  readonly kustomization?: Kustomization;
 }
 
 export interface TrialResult {
   readonly sideEffects: readonly SideEffect[];
   /** The kustomizations that do not build even without the deletions, so that nothing is known about them. */
-  readonly unbuilt: readonly Layer[];
+  readonly unbuilt: readonly Kustomization[];
 }
 
 export class DeletionTrials {
   constructor(
     private readonly head: Revision,
-    private readonly settings: RenderSettings,
+    private readonly settings: RunContext,
   ) {}
 
   /** Makes `deletions` on top of `accepted`, and renders all that uses their files, whatever paths the user gave. */
@@ -49,21 +49,24 @@ export class DeletionTrials {
       return [path, SourceFile.fromText(path, editFor(group).cuts.reduce(applyCut, text))] as const;
     });
     const files = new Set(deletions.map(({ document }) => document.file));
-    const isSubject = (path: string): boolean => {
+    const isInScope = (path: string): boolean => {
       const file = revision.files.get(path);
       return file !== undefined && files.has(file);
     };
     const { head: after, base: before = after } = await render(
       { head: revision.with(new Map(edits)), base: revision },
-      { ...this.settings, reads, reports: reads, isSubject, progress: undefined },
+      { ...this.settings, reads, reports: reads, isInScope, progress: undefined },
     );
     const ids = new Set(before.units.map(({ id }) => id));
     const graph = graphOf(revision);
     return {
       sideEffects: [...newFailures(before, after), ...otherChanges(before, after, all)].map(
-        ({ description, folder }) => ({ description, layer: folder === undefined ? undefined : graph.layerAt(folder) }),
+        ({ description, folder }) => ({
+          description,
+          kustomization: folder === undefined ? undefined : graph.kustomizationAt(folder),
+        }),
       ),
-      unbuilt: graph.layers().filter(({ folder }) => ids.has(unbuiltIdOf(folder))),
+      unbuilt: graph.kustomizations().filter(({ folder }) => ids.has(unbuiltIdOf(folder))),
     };
   }
 
@@ -71,7 +74,7 @@ export class DeletionTrials {
   private readonly original = lazy(() => {
     const { head, settings } = this;
     const graph = graphOf(head);
-    const kustomizations = new Set(graph.layers().map(({ folder }) => graph.fileOf(folder)));
+    const kustomizations = new Set(graph.kustomizations().map(({ folder }) => graph.fileOf(folder)));
     const deploys = (file: SourceFile): boolean =>
       kustomizations.has(file) || (hasManifestExtension(file.path) && FLUX_OR_ARGO.test(textOf(file)));
     const excluded = new Set(
@@ -91,11 +94,11 @@ interface Change {
 }
 
 /** The renderer's own message is left out, because it may quote a Secret. */
-function newFailures(before: Rendering, after: Rendering): Change[] {
-  const keyOf = ({ type, unit, origin }: Obstacle): string => `${type} ${unit?.id ?? origin.file.path}`;
-  const known = new Set(before.obstacles.map(keyOf));
-  return after.obstacles
-    .filter((obstacle) => obstacle.type === "failed" && !known.has(keyOf(obstacle)))
+function newFailures(before: RenderResult, after: RenderResult): Change[] {
+  const keyOf = ({ type, unit, origin }: NotChecked): string => `${type} ${unit?.id ?? origin.file.path}`;
+  const known = new Set(before.notChecked.map(keyOf));
+  return after.notChecked
+    .filter((gap) => gap.type === "failed" && !known.has(keyOf(gap)))
     .map(({ unit, origin }) => ({
       description: `${unit?.label ?? code(origin.file.path)} would no longer build`,
       folder: unit?.id,
@@ -105,20 +108,23 @@ function newFailures(before: Rendering, after: Rendering): Change[] {
 type DeletionsByFile = ReadonlyMap<SourceFile, readonly FieldDeletion[]>;
 
 /** The first in each unit. */
-function otherChanges(before: Rendering, after: Rendering, deletions: DeletionsByFile): Change[] {
-  const objectsOf = (group: readonly Unit[] = []): Manifest[] => group.flatMap((unit) => unit.subjects());
+function otherChanges(before: RenderResult, after: RenderResult, deletions: DeletionsByFile): Change[] {
+  const objectsOf = (group: readonly Unit[] = []): Manifest[] => group.flatMap((unit) => unit.objectsInScope());
   const unitsAfter = groupBy(after.units, ({ id }) => id);
   return [...groupBy(before.units, ({ id }) => id)].flatMap(([id, units]) => {
     const [old, fresh] = [objectsOf(units), objectsOf(unitsAfter.get(id))];
     const [{ label = "a deployment" }] = units;
     if (old.length !== fresh.length)
-      return { description: `${label} would no longer give the same objects`, folder: old[0]?.home };
+      return { description: `${label} would no longer give the same objects`, folder: old[0]?.sourceRoot };
     // Objects are paired by position, because a chart may make up a name each time.
     for (const [index, manifest] of old.entries()) {
       const path = unexpectedDifference(manifest, fresh[index]?.body, deletions);
       if (!path) continue;
-      const field = code(spell(fieldOf(manifest, path)));
-      return { description: `${field} of ${titleOf(manifest)} in ${label} would change too`, folder: manifest.home };
+      const field = code(formatPath(fieldOf(manifest, path)));
+      return {
+        description: `${field} of ${titleOf(manifest)} in ${label} would change too`,
+        folder: manifest.sourceRoot,
+      };
     }
     return [];
   });
@@ -132,7 +138,7 @@ function unexpectedDifference(
 ): Path | undefined {
   function isDeleted(path: Path): boolean {
     const { file, start } = manifest.trace(path);
-    const own = withoutItems(spell(fieldOf(manifest, path)));
+    const own = withoutItems(formatPath(fieldOf(manifest, path)));
     // An alias in a template can carry the line into another field, which was not reported.
     return (deletions.get(file) ?? []).some(
       ({ cut, field }) => cut.start <= start && start < cut.end && own.startsWith(withoutItems(field)),

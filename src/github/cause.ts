@@ -1,17 +1,21 @@
 // A line in a kustomization or a values file can cause a finding without touching the finding's file or its evidence.
 import { posix } from "node:path";
-import type { Finding, Reach } from "../report/finding.js";
+import type { CheckedScope, Finding } from "../report/finding.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
 import { type Diff, textsAt } from "./diff.js";
 
 const LISTING_KEYS = ["resources", "components", "bases"];
 
-export function possibleCausesOf({ isRendered, newIn = [] }: Finding, reach: Reach): string[] {
+export function possibleCausesOf({ isRendered, newIn = [] }: Finding, reach: CheckedScope): string[] {
   return isRendered ? [...new Set([...new Set(newIn)].flatMap(reach.settingsOf))].filter(reach.isTouched) : [];
 }
 
 /** The changed line that has the most words in common with the finding. An added line wins over one beside a deletion. */
-export function likeliestCause(finding: Finding, diff: Diff, reach: Reach): { path: string; line: number } | undefined {
+export function likeliestCause(
+  finding: Finding,
+  diff: Diff,
+  reach: CheckedScope,
+): { path: string; line: number } | undefined {
   const paths = possibleCausesOf(finding, reach);
   if (paths.length === 0) return undefined;
   const clues = new Set([finding, ...finding.related].flatMap(({ file }) => cluesIn(file, reach)).concat(LISTING_KEYS));
@@ -32,7 +36,7 @@ export function likeliestCause(finding: Finding, diff: Diff, reach: Reach): { pa
 }
 
 /** What a kustomization would call the file, and the values on which a template is printed. */
-function cluesIn(path: string, reach: Reach): string[] {
+function cluesIn(path: string, reach: CheckedScope): string[] {
   const { dir, name } = posix.parse(path);
   const conditions = textOf(reach.fileAt(path)).match(/\{\{-?\s*(?:if|with)\s[^{}]*/g) ?? [];
   return wordsOf([dir, name, ...(conditions.join(" ").match(/(?<=\.Values\.)[\w.]+/g) ?? [])].join(" "));

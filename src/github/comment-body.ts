@@ -11,7 +11,7 @@ const MOST_BYTES = 65_000;
 const MOST_MESSAGE_CHARACTERS = 2000;
 const MOST_RELATED = 5;
 
-export interface Stamp {
+export interface RunInfo {
   readonly job: string;
   readonly head: string;
   readonly filesUrl: string;
@@ -34,7 +34,7 @@ export function markerOf(finding: Finding, job: string): Marker {
 }
 
 /** Without a placement, the comment's lines are unknown. */
-export function openBody(finding: Finding, placement: Placement | undefined, { job, filesUrl }: Stamp): string {
+export function openBody(finding: Finding, placement: Placement | undefined, { job, filesUrl }: RunInfo): string {
   const { severity, rule, message, help, related, file, line } = finding;
   const anchor = placement?.anchor;
   const isOnItsLine = anchor?.path === file && anchor.first <= line && line <= anchor.last;
@@ -72,7 +72,7 @@ const ENDINGS: Record<ClosedState, (commit: string) => string> = {
 };
 
 /** Keeps the message, so that replies still make sense, and drops the advice and its button. */
-export function closedBody(body: string, marker: Marker, state: ClosedState, { head }: Stamp): string {
+export function closedBody(body: string, marker: Marker, state: ClosedState, { head }: RunInfo): string {
   const message = body.split(/\r?\n\r?\n/)[2]?.replace(/^> /, "") ?? "";
   return [formatMarker({ ...marker, state }), ENDINGS[state](head.slice(0, 7)), `> ${message}`].join("\n\n");
 }

@@ -2,7 +2,7 @@
 import { groupBy } from "../collections.js";
 import { textAt } from "../manifest/value.js";
 import { candidatesIn } from "../render/files.js";
-import type { Finding, Reach } from "../report/finding.js";
+import type { CheckedScope, Finding } from "../report/finding.js";
 import { fingerprintOf } from "../report/fingerprint.js";
 import type { OwnComment } from "./own-comments.js";
 
@@ -10,7 +10,7 @@ import type { OwnComment } from "./own-comments.js";
 export function matchComments(
   comments: readonly OwnComment[],
   findings: readonly Finding[],
-  reach: Reach,
+  reach: CheckedScope,
 ): Map<OwnComment, Finding> {
   const pairs = new Map<OwnComment, Finding>();
   if (comments.length === 0) return pairs;
@@ -44,7 +44,7 @@ export function matchComments(
 function hasSameSource(
   { isRendered, rule, file, line }: Finding,
   { marker, anchor }: OwnComment,
-  reach: Reach,
+  reach: CheckedScope,
 ): boolean {
   if (!isRendered || !marker.isIndirect || rule !== marker.rule || file !== marker.files[0]) return false;
   if (anchor?.path === file) return anchor.first <= line && line <= anchor.last;
@@ -52,7 +52,7 @@ function hasSameSource(
   return source !== undefined && candidatesIn(source).length === 1;
 }
 
-function hasMoved(finding: Finding, from: string, { marker }: OwnComment, reach: Reach): boolean {
+function hasMoved(finding: Finding, from: string, { marker }: OwnComment, reach: CheckedScope): boolean {
   // A copy that the base has too was in its place all along.
   if (!finding.isNew && marker.state === "open") return false;
   const file = reach.fileAt(from);

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { mayShowCredential } from "../credentials.js";
 import { documentsOf } from "../manifest/document.js";
-import type { Finding, Location, Reach } from "../report/finding.js";
+import type { CheckedScope, Finding, Location } from "../report/finding.js";
 import { UnreadableFile } from "../source/file.js";
 import { likeliestCause } from "./cause.js";
 import { type Diff, type Lines, nearestChange, textsAt } from "./diff.js";
@@ -18,7 +18,7 @@ export interface Placement {
   readonly suggestion?: Suggestion;
 }
 
-export function place(finding: Finding, diff: Diff, reach: Reach): Placement | undefined {
+export function place(finding: Finding, diff: Diff, reach: CheckedScope): Placement | undefined {
   const suggestion = applicableSuggestion(finding, diff);
   if (!suggestion) return placeOnOneLine(finding, diff, reach);
   return { anchor: { path: finding.file, first: suggestion.first, last: suggestion.last }, suggestion };
@@ -33,7 +33,7 @@ export function applicableSuggestion({ file, fix, excerpt }: Finding, diff: Diff
 }
 
 /** Its own line; else a change to its field or to its evidence; to the object of either; to what renders them. */
-export function placeOnOneLine(finding: Finding, diff: Diff, reach: Reach): Placement | undefined {
+export function placeOnOneLine(finding: Finding, diff: Diff, reach: CheckedScope): Placement | undefined {
   const on = (path: string, line: number): Placement => ({ anchor: { path, first: line, last: line } });
   if (textsAt(diff, finding.file, { first: finding.line, last: finding.line })) return on(finding.file, finding.line);
   const fieldOf = ({ line, endLine }: Location): Lines => ({ first: line, last: endLine });
@@ -50,7 +50,7 @@ export function placeOnOneLine(finding: Finding, diff: Diff, reach: Reach): Plac
   return cause && on(cause.path, cause.line);
 }
 
-function documentAround({ file: path, line, column }: Location, reach: Reach): Lines | undefined {
+function documentAround({ file: path, line, column }: Location, reach: CheckedScope): Lines | undefined {
   const file = reach.fileAt(path);
   if (!file) return undefined;
   try {

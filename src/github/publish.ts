@@ -2,12 +2,12 @@
 import type { Report } from "../report/finding.js";
 import { connect } from "./api.js";
 import { postCheckRun } from "./check-run.js";
-import type { Recheck } from "./endings.js";
+import type { Recheck } from "./closed-states.js";
 import type { Trigger } from "./event.js";
 import type { PublishInputs } from "./inputs.js";
 import { annotate, info, warn } from "./log.js";
-import { CHECK, Notes, REVIEW } from "./notes.js";
 import { writeJobSummary } from "./outputs.js";
+import { CHECK, PublishWarnings, REVIEW } from "./publish-warnings.js";
 import { review } from "./review.js";
 import type { Runner } from "./runner.js";
 
@@ -24,7 +24,7 @@ export async function publish(report: Report, publication: Publication): Promise
   const head = trigger.head ?? runner.sha;
   const home = `${runner.serverUrl}/${runner.repository}`;
   const links = { filesUrl: `${home}/blob/${head}`, runUrl: runner.runId && `${home}/actions/runs/${runner.runId}` };
-  const notes = new Notes(pullRequest?.isFork === true && !trigger.isPrivileged);
+  const notes = new PublishWarnings(pullRequest?.isFork === true && !trigger.isPrivileged);
 
   let hasCheckRun = false;
   if (token) {

@@ -4,9 +4,9 @@ import type { Finding, Report } from "../report/finding.js";
 import { fingerprintOf } from "../report/fingerprint.js";
 import { byUrgency, isGated } from "../report/summary.js";
 import { possibleCausesOf } from "./cause.js";
-import { closedBody, type ClosedState, markerOf, openBody, type Stamp } from "./comment-body.js";
+import { closedStatesOf, type Recheck } from "./closed-states.js";
+import { closedBody, type ClosedState, markerOf, openBody, type RunInfo } from "./comment-body.js";
 import type { Diff } from "./diff.js";
-import { endingsOf, type Recheck } from "./endings.js";
 import { matchComments } from "./matching.js";
 import type { OwnComment } from "./own-comments.js";
 import { applicableSuggestion, place, placeOnOneLine } from "./placement.js";
@@ -30,17 +30,17 @@ export interface Plan {
   readonly surplus: readonly Finding[];
 }
 
-export interface PlanContext extends Stamp {
+export interface PlanContext extends RunInfo {
   readonly recheck: Recheck;
   readonly diffOf: (paths: readonly string[]) => Promise<Diff>;
 }
 
 export async function planReview(report: Report, comments: readonly OwnComment[], context: PlanContext): Promise<Plan> {
-  const { reach } = report;
+  const { checkedScope } = report;
   const mine = comments.filter(({ marker }) => marker.job === context.job);
-  const pairs = matchComments(mine, report.findings, reach);
+  const pairs = matchComments(mine, report.findings, checkedScope);
   const vanished = mine.filter((comment) => isOpen(comment) && !pairs.has(comment));
-  const endings = await endingsOf(vanished, report, context.recheck);
+  const endings = await closedStatesOf(vanished, report, context.recheck);
   const changed: [OwnComment, Finding][] = [];
   for (const [comment, finding] of pairs) {
     if (isGated(finding)) {
@@ -55,10 +55,10 @@ export async function planReview(report: Report, comments: readonly OwnComment[]
     (finding) =>
       isGated(finding) && finding.severity !== "notice" && !answered.has(finding) && !isSaidElsewhere(finding),
   );
-  const concerned = [...unanswered, ...changed.map(([, finding]) => finding)];
-  const paths = concerned.flatMap((finding) => [finding, ...finding.related].map(({ file }) => file));
-  const causes = unanswered.flatMap((finding) => possibleCausesOf(finding, reach));
-  const diff = await context.diffOf([...paths.filter(reach.isTouched), ...causes]);
+  const affectedObjects = [...unanswered, ...changed.map(([, finding]) => finding)];
+  const paths = affectedObjects.flatMap((finding) => [finding, ...finding.related].map(({ file }) => file));
+  const causes = unanswered.flatMap((finding) => possibleCausesOf(finding, checkedScope));
+  const diff = await context.diffOf([...paths.filter(checkedScope.isTouched), ...causes]);
 
   const edits = [
     ...changed.map(([comment, finding]) => rewrite(comment, finding, diff, context)),
@@ -68,11 +68,11 @@ export async function planReview(report: Report, comments: readonly OwnComment[]
   const room = MOST_COMMENTS - [...stillOpen].filter((comment) => !endings.has(comment)).length;
   const plan = { edits, drafts: [] as Draft[], outside: [] as Finding[], surplus: [] as Finding[] };
   for (const finding of unanswered) {
-    const placement = place(finding, diff, reach);
+    const placement = place(finding, diff, checkedScope);
     if (!placement) plan.outside.push(finding);
     else if (plan.drafts.length >= room) plan.surplus.push(finding);
     else {
-      const plain = placeOnOneLine(finding, diff, reach) ?? placement;
+      const plain = placeOnOneLine(finding, diff, checkedScope) ?? placement;
       plan.drafts.push({
         anchor: placement.anchor,
         body: openBody(finding, placement, context),
@@ -95,14 +95,14 @@ function saidByOtherJobs(comments: readonly OwnComment[], job: string): (finding
 }
 
 /** A comment cannot be moved, so it keeps a suggestion only while it stands on the lines to replace. */
-function rewrite(comment: OwnComment, finding: Finding, diff: Diff, stamp: Stamp): Edit {
+function rewrite(comment: OwnComment, finding: Finding, diff: Diff, runInfo: RunInfo): Edit {
   const { anchor } = comment;
   const suggestion = applicableSuggestion(finding, diff);
   const fits = isDeepStrictEqual(anchor, { path: finding.file, first: suggestion?.first, last: suggestion?.last });
   const placement = anchor && { anchor, suggestion: fits ? suggestion : undefined };
-  return { comment, body: openBody(finding, placement, stamp), isOpen: true };
+  return { comment, body: openBody(finding, placement, runInfo), isOpen: true };
 }
 
-function close(comment: OwnComment, state: ClosedState, stamp: Stamp): Edit {
-  return { comment, body: closedBody(comment.body, comment.marker, state, stamp), isOpen: false };
+function close(comment: OwnComment, state: ClosedState, runInfo: RunInfo): Edit {
+  return { comment, body: closedBody(comment.body, comment.marker, state, runInfo), isOpen: false };
 }

@@ -3,11 +3,11 @@ import type { Finding, Report } from "../report/finding.js";
 import { findingList, headlineOf } from "../report/markdown.js";
 import { count } from "../words.js";
 import { type Api, insist, statusOf } from "./api.js";
-import type { Stamp } from "./comment-body.js";
+import type { Recheck } from "./closed-states.js";
+import type { RunInfo } from "./comment-body.js";
 import { fetchDiff, MOST_LISTED_FILES } from "./diff.js";
-import type { Recheck } from "./endings.js";
-import { type Notes, REVIEW, THREADS } from "./notes.js";
 import { listOwnComments } from "./own-comments.js";
+import { type PublishWarnings, REVIEW, THREADS } from "./publish-warnings.js";
 import { type Edit, MOST_COMMENTS, type Plan, planReview } from "./review-plan.js";
 import { submitReview } from "./submit-review.js";
 import { setResolved } from "./threads.js";
@@ -15,12 +15,12 @@ import { setResolved } from "./threads.js";
 const MOST_LISTED_OUTSIDE = 5;
 const MOST_LIST_BYTES = 20_000;
 
-export interface ReviewContext extends Stamp {
+export interface ReviewContext extends RunInfo {
   readonly pull: number;
   readonly runUrl: string | undefined;
   readonly resolvesThreads: boolean;
   readonly recheck: Recheck;
-  readonly notes: Notes;
+  readonly notes: PublishWarnings;
 }
 
 export async function review(api: Api, report: Report, context: ReviewContext): Promise<void> {

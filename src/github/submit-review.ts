@@ -36,7 +36,7 @@ interface Payload {
 export async function submitReview(api: Api, { pull, head, body, drafts }: Review): Promise<number> {
   const { octokit } = api;
   const target = { ...api.repo, pull_number: pull };
-  const stamp = `<!-- ssa-lint:review ${randomUUID()} -->`;
+  const runInfo = `<!-- ssa-lint:review ${randomUUID()} -->`;
   const pauses = [...RETRY_PAUSES_MS];
   const batches = batchesOf(drafts);
   let batch = batches.shift() ?? [];
@@ -50,7 +50,7 @@ export async function submitReview(api: Api, { pull, head, body, drafts }: Revie
         commit_id: head,
         // Without an event the review would stay pending, seen by nobody.
         event: "COMMENT",
-        body: `${stamp}\n\n${emptyReviews === 0 ? body : "The comments of the ssa-lint review above."}`,
+        body: `${runInfo}\n\n${emptyReviews === 0 ? body : "The comments of the ssa-lint review above."}`,
         comments: batch.map(payloadOf),
       });
       return refused;
@@ -68,7 +68,7 @@ export async function submitReview(api: Api, { pull, head, body, drafts }: Revie
       if (missing.length < batch.length) return refused + missing.length;
 
       const reviews = await ifAllowed(octokit.paginate(octokit.rest.pulls.listReviews, listing));
-      emptyReviews = reviews?.filter((review: { body: string | null }) => review.body?.startsWith(stamp)).length ?? 0;
+      emptyReviews = reviews?.filter((review: { body: string | null }) => review.body?.startsWith(runInfo)).length ?? 0;
       const next = isRefused ? batches.shift() : batch;
       // A review without its comments cannot be deleted, so no more of them are risked.
       if (!next || pause === undefined || emptyReviews > 1) throw error;

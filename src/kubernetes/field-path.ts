@@ -1,12 +1,12 @@
 // A field as the API server names it: list items by their keys, so that one name fits the object in any order.
 import { childrenOf, isMapping, isSameValue, type Mapping, type Path, type Value, valueAt } from "../manifest/value.js";
-import type { Shape } from "./schema.js";
+import type { Schema } from "./schema.js";
 
 export type Step = string | number | { readonly key: Mapping } | { readonly member: Value };
 
 export type FieldPath = readonly Step[];
 
-export function spell(field: FieldPath): string {
+export function formatPath(field: FieldPath): string {
   return field
     .map((step) => {
       if (typeof step !== "object") return typeof step === "number" ? `[${step}]` : `.${step}`;
@@ -18,12 +18,12 @@ export function spell(field: FieldPath): string {
     .join("");
 }
 
-export function stepTo(item: Value, index: number, list: Shape | undefined): Step {
+export function stepTo(item: Value, index: number, list: Schema | undefined): Step {
   const key = list?.keyOf(item);
   return key ? { key } : list?.isSet ? { member: item } : index;
 }
 
-export function fieldAt(root: Value, path: Path, rootShape: Shape | undefined): FieldPath {
+export function fieldAt(root: Value, path: Path, rootShape: Schema | undefined): FieldPath {
   let shape = rootShape;
   return path.map((position, depth) => {
     const step =
@@ -67,8 +67,8 @@ export function pathOf(root: Value, field: FieldPath): Path {
 export function valueOfField(
   root: Value | undefined,
   field: FieldPath,
-  rootShape: Shape | undefined,
-): { value: Value | undefined; path: Path; shape: Shape | undefined } {
+  rootShape: Schema | undefined,
+): { value: Value | undefined; path: Path; shape: Schema | undefined } {
   let [value, shape] = [root, rootShape];
   const path = field.map((step) => {
     const list = shape;

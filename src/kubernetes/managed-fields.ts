@@ -1,6 +1,6 @@
 import { childrenOf, isMapping, listAt, type Mapping, mappingAt, textAt, type Value } from "../manifest/value.js";
-import { type FieldPath, spell, type Step, stepTo } from "./field-path.js";
-import type { Shape } from "./schema.js";
+import { type FieldPath, formatPath, type Step, stepTo } from "./field-path.js";
+import type { Schema } from "./schema.js";
 
 /** An Update and an Apply under one name are two managers, and so are writes through different subresources. */
 export interface Manager {
@@ -55,8 +55,8 @@ const UNOWNED =
   /^\.(?:apiVersion|kind|metadata\.(?:name|namespace|uid|resourceVersion|generation|creationTimestamp|selfLink|managedFields))$/;
 
 /** The fields that a create of this value would own. */
-export function fieldsOfValue(value: Value, shape: Shape | undefined, prefix: FieldPath = []): FieldPath[] {
-  if (value === null || UNOWNED.test(spell(prefix))) return [];
+export function fieldsOfValue(value: Value, shape: Schema | undefined, prefix: FieldPath = []): FieldPath[] {
+  if (value === null || UNOWNED.test(formatPath(prefix))) return [];
   const isWhole = shape ? shape.isAtomic : Array.isArray(value);
   const below = (isWhole ? [] : childrenOf(value)).flatMap(([key, child]) =>
     fieldsOfValue(child, shape?.child(key), [...prefix, typeof key === "string" ? key : stepTo(child, key, shape)]),

@@ -58,18 +58,18 @@ export function quantityOf(value: Value | undefined): number | undefined {
 const FREE_FORM = /^(?:labels|matchLabels|annotations|nodeSelector|data|binaryData|parameters|volumeAttributes)$/;
 
 /** Without what is empty or a default, and with quantities as numbers. `undefined` if nothing is left. */
-export function meaningOf(value: Value | undefined, path: Path): Value | undefined {
+export function normalize(value: Value | undefined, path: Path): Value | undefined {
   const [parent, key] = [String(path.at(-2)), String(path.at(-1))];
   if (FREE_FORM.test(parent)) return value === undefined ? undefined : (value ?? "");
   const isQuantity = /^(?:requests|limits|capacity)$/.test(parent) || /^(?:sizeLimit|divisor)$/.test(key);
   if (isQuantity && !isMapping(value)) return quantityOf(value) ?? value ?? undefined;
   if (value == null || (!value && !ZERO_COUNTS.has(key)) || value === DEFAULTS.get(key)) return undefined;
   if (Array.isArray(value))
-    return value.length > 0 ? value.map((item, index) => meaningOf(item, [...path, index]) ?? null) : undefined;
+    return value.length > 0 ? value.map((item, index) => normalize(item, [...path, index]) ?? null) : undefined;
   if (!isMapping(value)) return value;
   const entries = childrenOf(withoutAlias(value)).flatMap(([name, child]): [string | number, Value][] => {
     const meaning =
-      name === "imagePullPolicy" && child === pullPolicyOf(value) ? undefined : meaningOf(child, [...path, name]);
+      name === "imagePullPolicy" && child === pullPolicyOf(value) ? undefined : normalize(child, [...path, name]);
     return meaning === undefined ? [] : [[name, meaning]];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;

@@ -15,11 +15,11 @@ export const SCHEMA_VERSION = table.kubernetesVersion;
 const ENVELOPE: Mapping = { apiVersion: "string", kind: "string", metadata: "meta.v1.ObjectMeta" };
 
 /** The schema of one value, as far as it decides how the value is merged and owned. */
-export class Shape {
+export class Schema {
   private readonly schema: Mapping;
   readonly type: string | undefined;
   /** Objects are walked value by value, so each child is made once. */
-  private readonly children = new Map<string, Shape>();
+  private readonly children = new Map<string, Schema>();
   private readonly rest = lazy(() => this.wrap(this.schema.items ?? this.schema.additionalProperties));
 
   private constructor(
@@ -35,29 +35,29 @@ export class Shape {
     this.type = this.schema["x-kubernetes-int-or-string"] ? mixed : textAt(this.schema, "type");
   }
 
-  private static readonly named = memoize((name: string) => new Shape(name));
+  private static readonly named = memoize((name: string) => new Schema(name));
 
-  static ofBuiltIn(apiVersion: string, kind: string): Shape | undefined {
+  static ofBuiltIn(apiVersion: string, kind: string): Schema | undefined {
     const name = table.kinds[`${apiVersion} ${kind}`];
-    return name === undefined ? undefined : Shape.named(name);
+    return name === undefined ? undefined : Schema.named(name);
   }
 
-  static ofCustom(crd: Mapping, apiVersion: string): Shape | undefined {
+  static ofCustom(crd: Mapping, apiVersion: string): Schema | undefined {
     const schema = valueAt(versionOf(crd, apiVersion), ["schema", "openAPIV3Schema"]);
-    return isMapping(schema) ? Shape.ofSchema(schema) : undefined;
+    return isMapping(schema) ? Schema.ofSchema(schema) : undefined;
   }
 
-  static ofSchema(schema: Mapping): Shape {
-    return new Shape({ ...schema, "x-kubernetes-embedded-resource": true }, true);
+  static ofSchema(schema: Mapping): Schema {
+    return new Schema({ ...schema, "x-kubernetes-embedded-resource": true }, true);
   }
 
   /** `undefined` where the schema does not describe the child. */
-  child(step: string | number): Shape | undefined {
+  child(step: string | number): Schema | undefined {
     if (typeof step === "number") return this.rest();
     let child = this.children.get(step);
     if (child) return child;
     const inEnvelope = this.schema["x-kubernetes-embedded-resource"] ? textAt(ENVELOPE, step) : undefined;
-    child = inEnvelope ? Shape.named(inEnvelope) : this.wrap(valueAt(this.schema.properties, [step]));
+    child = inEnvelope ? Schema.named(inEnvelope) : this.wrap(valueAt(this.schema.properties, [step]));
     if (child) this.children.set(step, child);
     return child ?? (this.schema.additionalProperties ? this.rest() : undefined);
   }
@@ -113,9 +113,9 @@ export class Shape {
     return entries && Object.fromEntries(entries);
   }
 
-  private wrap(schema: Value | undefined): Shape | undefined {
-    if (typeof schema === "string" && !this.isCustom) return Shape.named(schema);
-    return isMapping(schema) ? new Shape(schema, this.isCustom) : undefined;
+  private wrap(schema: Value | undefined): Schema | undefined {
+    if (typeof schema === "string" && !this.isCustom) return Schema.named(schema);
+    return isMapping(schema) ? new Schema(schema, this.isCustom) : undefined;
   }
 }
 

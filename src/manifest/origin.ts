@@ -17,7 +17,7 @@ export interface Origin {
   readonly field?: { readonly document: Document; readonly path: Path };
   readonly isGuess?: boolean;
   /** The field is set in a remote base or chart. This is only the line that brings that in. */
-  readonly isForeign?: boolean;
+  readonly isThirdParty?: boolean;
   /** It overrides a value from lower down in a Kustomize build. */
   readonly coversAnother?: boolean;
   /** The name by which the root kustomization's patches know the object. */
@@ -29,7 +29,7 @@ export interface Origin {
   /** Where a template got the value. */
   readonly via?: { readonly origin: Origin; readonly message: string };
   /** The ids of the units that may get the field from this line. */
-  readonly users?: () => readonly string[];
+  readonly usedBy?: () => readonly string[];
 }
 
 /** A field that is absent is placed at the nearest key that is present. */

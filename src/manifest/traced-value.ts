@@ -4,20 +4,20 @@ import { type Origin, originAt, originIn } from "./origin.js";
 import { type Path, textAt, type Value, valueAt } from "./value.js";
 
 /** Settings for a renderer, and the way back to where each was written. */
-export interface Declaration {
+export interface TracedValue {
   readonly value: Value;
   readonly trace: (path: Path) => Origin;
 }
 
-export function declarationOf(document: Document): Declaration {
+export function tracedValueOf(document: Document): TracedValue {
   return { value: document.value, trace: (path) => originIn(document, path) };
 }
 
 /** Empty for a file that cannot be read: the renderer will say why. */
-export function declarationsIn(file: SourceFile): Declaration[] {
+export function tracedValuesIn(file: SourceFile): TracedValue[] {
   try {
     return documentsOf(file)
-      .map(declarationOf)
+      .map(tracedValueOf)
       .filter(({ value }) => value !== null);
   } catch (error) {
     if (error instanceof UnreadableFile) return [];
@@ -25,22 +25,22 @@ export function declarationsIn(file: SourceFile): Declaration[] {
   }
 }
 
-export function declarationIn(file: SourceFile): Declaration {
-  return declarationsIn(file)[0] ?? { value: null, trace: () => ({ ...originAt(file, 0, true), isUnreadable: true }) };
+export function tracedValueIn(file: SourceFile): TracedValue {
+  return tracedValuesIn(file)[0] ?? { value: null, trace: () => ({ ...originAt(file, 0, true), isUnreadable: true }) };
 }
 
-export function partOf({ value, trace }: Declaration, ...prefix: Path): Declaration {
+export function partOf({ value, trace }: TracedValue, ...prefix: Path): TracedValue {
   return { value: valueAt(value, prefix) ?? null, trace: (path) => trace([...prefix, ...path]) };
 }
 
-export function itemsOf(declaration: Declaration, ...prefix: Path): Declaration[] {
+export function itemsOf(declaration: TracedValue, ...prefix: Path): TracedValue[] {
   const list = valueAt(declaration.value, prefix);
   return Array.isArray(list) ? list.map((_, index) => partOf(declaration, ...prefix, index)) : [];
 }
 
 /** YAML inside a string. In a block scalar it stands in the file as it is, so its own lines can be pointed at. */
-export function embeddedIn(text: Declaration): Declaration[] {
-  const values = declarationsIn(SourceFile.fromText("", textAt(text.value) ?? "")).map(({ value }) => value);
+export function embeddedIn(text: TracedValue): TracedValue[] {
+  const values = tracedValuesIn(SourceFile.fromText("", textAt(text.value) ?? "")).map(({ value }) => value);
   return values.map((value) => ({
     value,
     trace(path) {

@@ -2,12 +2,12 @@
 import { posix } from "node:path";
 import { lazy, memoize } from "../collections.js";
 import { textAt } from "../manifest/value.js";
-import type { RenderContext } from "../run/context.js";
+import type { Tree } from "../run/context.js";
 import { ancestorsOf } from "../source/folders.js";
-import { type Chart, chartsOf, familyOf, hasChart } from "./helm/chart.js";
+import { type Chart, chartsOf, hasChart, withSubcharts } from "./helm/chart.js";
 import { graphOf } from "./kustomize/graph.js";
 
-export type Belonging =
+export type FileRole =
   | { readonly type: "plain"; readonly isInChart: boolean }
   | { readonly type: "chart-crd"; readonly chart: string }
   /** A renderer reads it. */
@@ -16,21 +16,21 @@ export type Belonging =
   | { readonly type: "unlisted" };
 
 export class Layout {
-  constructor(private readonly context: RenderContext) {}
+  constructor(private readonly tree: Tree) {}
 
   /** The charts that are installed in their own right. */
   charts(): Chart[] {
-    const { revision, reads } = this.context;
+    const { revision, reads } = this.tree;
     const graph = graphOf(revision);
     const paths = revision.pathsNamed(["Chart.yaml"]).filter(reads);
     const all = paths.flatMap((path) => chartsOf(revision)(posix.dirname(path)) ?? []);
     const inflated = new Set(
-      graph.layers().flatMap((layer) => graph.linksOf(layer).charts.map(({ folder }) => folder)),
+      graph.kustomizations().flatMap((layer) => graph.linksOf(layer).charts.map(({ folder }) => folder)),
     );
     const isVendored = ({ folder }: Chart): boolean =>
       posix.basename(posix.dirname(folder)) === "charts" && hasChart(revision, posix.join(folder, "../.."));
     const hasTemplates = (chart: Chart): boolean =>
-      familyOf(chart).some(
+      withSubcharts(chart).some(
         (member) =>
           member.chart.dependencies.length > 0 ||
           [...member.chart.files.keys()].some((path) => /^(?:templates|charts)\//.test(path)),
@@ -44,7 +44,7 @@ export class Layout {
     );
   }
 
-  belongingOf(path: string): Belonging {
+  roleOf(path: string): FileRole {
     if (this.kustomized().listed.has(path)) return { type: "input" };
     const ancestors = ancestorsOf(path);
     const { chart, owner } = this.surroundingsOf(ancestors);
@@ -58,13 +58,13 @@ export class Layout {
 
   /** The files of one folder share their list of ancestors. */
   private readonly surroundingsOf = memoize((ancestors: readonly string[]) => ({
-    chart: ancestors.find((folder) => hasChart(this.context.revision, folder)),
+    chart: ancestors.find((folder) => hasChart(this.tree.revision, folder)),
     owner: ancestors.find((folder) => this.kustomized().folders.has(folder)),
   }));
 
   private readonly kustomized = lazy(() => {
-    const graph = graphOf(this.context.revision);
-    const layers = graph.layers().filter(({ folder }) => this.context.reads(graph.fileOf(folder)?.path ?? folder));
+    const graph = graphOf(this.tree.revision);
+    const layers = graph.kustomizations().filter(({ folder }) => this.tree.reads(graph.fileOf(folder)?.path ?? folder));
     return {
       listed: new Set(layers.flatMap((layer) => graph.pathsOf(layer))),
       folders: new Set(layers.map(({ folder }) => folder)),

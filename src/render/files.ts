@@ -5,10 +5,10 @@ import { refusalIn } from "../manifest/refusals.js";
 import { excessOfFile } from "../manifest/size.js";
 import { holdsTemplateSyntax, looksLikeManifest, mayBeManifest } from "../manifest/sniff.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
-import type { Deployer } from "../units/apply-settings.js";
-import type { Batch } from "../units/lazy-documents.js";
-import { type Obstacle, RenderError } from "../units/not-checked.js";
-import { type Manifest, manifestOf, type Provenance } from "../units/unit.js";
+import type { ApplySettings } from "../units/apply-settings.js";
+import type { LazyDocument } from "../units/lazy-documents.js";
+import { type NotChecked, RenderError } from "../units/not-checked.js";
+import { type Manifest, manifestOf, type ObjectSource } from "../units/unit.js";
 
 export function hasManifestExtension(path: string): boolean {
   return /\.(?:ya?ml|json)$/i.test(path);
@@ -38,20 +38,20 @@ export function mentions(file: SourceFile, pattern: RegExp): boolean {
   return candidatesIn(file).some(({ text }) => pattern.test(text));
 }
 
-type Setting = Omit<Provenance, "trace" | "file" | "text">;
+type Setting = Omit<ObjectSource, "trace" | "file" | "text">;
 
 /** The objects of a file that is deployed as it is written. */
-export function batchesIn(file: SourceFile, setting: Setting): Batch[] {
-  return candidatesIn(file).map((document) => new WrittenBatch(document, setting));
+export function lazyDocumentsIn(file: SourceFile, setting: Setting): LazyDocument[] {
+  return candidatesIn(file).map((document) => new WrittenDocument(document, setting));
 }
 
 /** A repository has thousands, and few are ever opened. */
-class WrittenBatch implements Batch {
+class WrittenDocument implements LazyDocument {
   readonly kind: string | undefined;
   readonly text: string;
-  readonly home: string;
-  readonly deployer: Deployer;
-  readonly isSubject: boolean;
+  readonly sourceRoot: string;
+  readonly applySettings: ApplySettings;
+  readonly isInScope: boolean;
   #manifests: Manifest[] | undefined;
 
   constructor(
@@ -59,11 +59,11 @@ class WrittenBatch implements Batch {
     private readonly setting: Setting,
   ) {
     ({ kind: this.kind, text: this.text } = document);
-    ({ home: this.home, deployer: this.deployer, isSubject: this.isSubject } = setting);
+    ({ sourceRoot: this.sourceRoot, applySettings: this.applySettings, isInScope: this.isInScope } = setting);
   }
 
   get isOpen(): boolean {
-    return this.isSubject || this.document.isParsed;
+    return this.isInScope || this.document.isParsed;
   }
 
   manifests(): Manifest[] {
@@ -71,9 +71,9 @@ class WrittenBatch implements Batch {
     return (this.#manifests ??= document.objects().map(({ body, path }) =>
       manifestOf(body, {
         unit: setting.unit,
-        home: setting.home,
-        deployer: setting.deployer,
-        isSubject: setting.isSubject,
+        sourceRoot: setting.sourceRoot,
+        applySettings: setting.applySettings,
+        isInScope: setting.isInScope,
         isChartCrd: setting.isChartCrd,
         text,
         file: document.file.path,
@@ -84,7 +84,7 @@ class WrittenBatch implements Batch {
   }
 }
 
-export function obstaclesIn(file: SourceFile): Obstacle[] {
+export function notCheckedIn(file: SourceFile): NotChecked[] {
   try {
     if (!mayBeManifest(file) && file.text.includes("a\0p\0i\0V\0e\0r\0s\0i\0o\0n")) {
       throw new UnreadableFile("is UTF-32, or UTF-16 without a byte order mark, which kubectl cannot read either");
@@ -93,20 +93,20 @@ export function obstaclesIn(file: SourceFile): Obstacle[] {
     if (!(error instanceof UnreadableFile)) throw error;
     return [unreadable(file, error.message)];
   }
-  const obstacles = candidatesIn(file).flatMap((document) => obstacleOf(document) ?? []);
-  if (obstacles.length === 0) return refusalsIn(file);
+  const notChecked = candidatesIn(file).flatMap((document) => gapOf(document) ?? []);
+  if (notChecked.length === 0) return refusalsIn(file);
   const excess = excessOfFile(file.text);
   if (excess) return [unreadable(file, excess)];
   // One notice says that a file is a template; one for each of its documents would be noise.
-  const firstTemplate = obstacles.find(({ type }) => type === "template");
-  return obstacles.filter((obstacle) => obstacle.type !== "template" || obstacle === firstTemplate);
+  const firstTemplate = notChecked.find(({ type }) => type === "template");
+  return notChecked.filter((gap) => gap.type !== "template" || gap === firstTemplate);
 }
 
-function unreadable(file: SourceFile, reason: string): Obstacle {
+function unreadable(file: SourceFile, reason: string): NotChecked {
   return { type: "unreadable", origin: { ...originAt(file, 0, true), isUnreadable: true }, reason };
 }
 
-function refusalsIn(file: SourceFile): Obstacle[] {
+function refusalsIn(file: SourceFile): NotChecked[] {
   const refusal = mayBeManifest(file) ? refusalIn(file) : undefined;
   if (!refusal || !candidatesIn(file).some((document) => document.objects().length > 0)) return [];
   const isSensitive = documentsOf(file).some((document) => document.mayHoldSecrets);
@@ -116,7 +116,7 @@ function refusalsIn(file: SourceFile): Obstacle[] {
 /** Any of the three, as a conflict may span documents. */
 const CONFLICT_MARKER = /^(?:<{7} |={7}$|>{7} )/m;
 
-function obstacleOf(document: Document): Obstacle | undefined {
+function gapOf(document: Document): NotChecked | undefined {
   const { error, file, start, text } = document;
   if (error?.isOverLimit && error.offset === 0)
     return {

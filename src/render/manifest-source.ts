@@ -1,45 +1,45 @@
 // The ways in which a deployer turns a folder into objects.
 import { originIn } from "../manifest/origin.js";
-import { type Declaration, declarationsIn } from "../manifest/traced-value.js";
-import type { RenderContext } from "../run/context.js";
+import { type TracedValue, tracedValuesIn } from "../manifest/traced-value.js";
+import type { Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
-import type { Interest } from "../source/path-set.js";
+import type { PathSet } from "../source/path-set.js";
 import { RenderError } from "../units/not-checked.js";
-import { candidatesIn, obstaclesIn } from "./files.js";
-import type { Layer } from "./kustomize/graph.js";
-import type { Inflated } from "./rendered-document.js";
+import { candidatesIn, notCheckedIn } from "./files.js";
+import type { Kustomization } from "./kustomize/graph.js";
+import type { RenderOutput } from "./rendered-document.js";
 
-export interface Source {
+export interface ManifestSource {
   /** Where its findings are at home. */
   readonly folder: string;
   /** The files, kustomizations and charts that it deploys, each by its path. */
   readonly covers: () => readonly string[];
-  readonly dependsOn: (interest: Interest) => boolean;
-  readonly inflate: () => Promise<Inflated>;
+  readonly dependsOn: (pathSet: PathSet) => boolean;
+  readonly render: () => Promise<RenderOutput>;
   /** The kustomization that it builds. */
-  readonly layer?: Layer;
+  readonly kustomization?: Kustomization;
   /** The name under which it renders a chart. */
   readonly release?: string;
 }
 
 /** Files that are applied as they are. */
-export function filesSource(folder: string, paths: readonly string[], { revision, isSubject }: RenderContext): Source {
+export function filesSource(folder: string, paths: readonly string[], { revision, isInScope }: Tree): ManifestSource {
   const files = paths.flatMap((path) => revision.files.get(path) ?? []);
   return {
     folder,
     covers: () => paths,
-    dependsOn: (interest) => paths.some(interest.hasFile),
-    inflate: () =>
+    dependsOn: (pathSet) => paths.some(pathSet.hasFile),
+    render: () =>
       Promise.resolve({
         outputs: files.flatMap(candidatesIn).map((document) => ({
           document,
-          explain: (body, index) => ({
+          sourceOf: (body, index) => ({
             body,
             file: document.file.path,
             trace: (path) => originIn(document, [...(document.objects()[index]?.path ?? []), ...path]),
           }),
         })),
-        obstacles: files.flatMap((file) => (isSubject(file.path) ? obstaclesIn(file) : [])),
+        notChecked: files.flatMap((file) => (isInScope(file.path) ? notCheckedIn(file) : [])),
       }),
   };
 }
@@ -48,16 +48,16 @@ export function filesSource(folder: string, paths: readonly string[], { revision
 export function unseenSource(
   folder: string,
   reason: string,
-  settings: Declaration,
+  settings: TracedValue,
   inputs: ReadonlyMap<string, SourceFile | undefined> = new Map(),
-): Source {
+): ManifestSource {
   const paths = [...inputs.keys()];
   return {
     folder,
     covers: () => paths,
-    dependsOn: (interest) => paths.some(interest.hasFile),
-    inflate() {
-      const contents = [settings, ...[...inputs.values()].flatMap((file) => (file ? declarationsIn(file) : []))];
+    dependsOn: (pathSet) => paths.some(pathSet.hasFile),
+    render() {
+      const contents = [settings, ...[...inputs.values()].flatMap((file) => (file ? tracedValuesIn(file) : []))];
       const content = JSON.stringify(contents.map(({ value }) => value));
       return Promise.reject(new RenderError(reason, "elsewhere", settings.trace([]), content));
     },

@@ -6,7 +6,7 @@ import { ignoresOf } from "../config/policy.js";
 import type { Config } from "../config/schema.js";
 import { rationedCutFinder } from "../fix/cut-finder.js";
 import { isAliased } from "../fix/hazards.js";
-import { type SourceFile } from "../source/file.js";
+import type { SourceFile } from "../source/file.js";
 import type { PathMatcher } from "../source/globs.js";
 import { foldCopies } from "./copies.js";
 import type { Finding } from "./finding.js";
@@ -37,7 +37,7 @@ export function collectFindings(
     if (origin.readsLiveValue && problem.outcome && problem.evidence === "static") return [];
     // What could not be checked is always said, as it was only tried because the run is about it.
     if (!problem.manifest) return [{ problem: { ...problem, severity }, isNew, origin }];
-    const isWanted = reports(origin.file.path) || reports(problem.manifest.home);
+    const isWanted = reports(origin.file.path) || reports(problem.manifest.sourceRoot);
     return isWanted && (isNew || isLive || isTouched(origin.file.path))
       ? [{ problem: { ...problem, severity }, isNew, isLive, origin }]
       : [];

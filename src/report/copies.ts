@@ -17,7 +17,7 @@ export function foldCopies(placed: readonly Placed[]): Placed[] {
   return placed.flatMap((entry) => {
     const { copyOf, file = "" } = entry.problem.manifest ?? {};
     const isItsChart = ({ problem: { manifest } }: Placed): boolean =>
-      file.startsWith(`${manifest?.home ?? ""}/`) || copyOf?.split("/", 1)[0] === manifest?.unit.chartName;
+      file.startsWith(`${manifest?.sourceRoot ?? ""}/`) || copyOf?.split("/", 1)[0] === manifest?.unit.chartName;
     const original = copyOf === undefined ? undefined : fromTemplates.get(keyOf(entry, copyOf))?.find(isItsChart);
     if (!original) return entry;
     const pointer = { origin: () => entry.origin, message: "A committed copy of the output has it too." };

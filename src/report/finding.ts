@@ -72,7 +72,7 @@ export interface Summary {
 }
 
 /** What a run looked at, which tells a finding that is gone from one that was not sought. */
-export interface Reach {
+export interface CheckedScope {
   /** The head's version of a file. */
   readonly fileAt: (path: string) => SourceFile | undefined;
   readonly reads: PathMatcher;
@@ -97,5 +97,5 @@ export interface Report {
   /** The commit that the head was compared with. */
   readonly base?: string;
   readonly policyChanges: PolicyChanges;
-  readonly reach: Reach;
+  readonly checkedScope: CheckedScope;
 }

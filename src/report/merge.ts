@@ -53,11 +53,11 @@ export function merge(
     field: problem.field,
     manager: problem.manager,
     managers: managers.length > 1 ? managers : undefined,
-    applier: manifest?.deployer.applier,
+    applier: manifest?.applySettings.applier,
     outcome: problem.outcome,
     evidence: problem.evidence,
     isRendered: group.some((entry) => (entry.problem.manifest?.unit.type ?? "plain") !== "plain"),
-    newIn: group.flatMap(({ isNew, problem }) => (isNew && problem.manifest ? problem.manifest.home : [])),
+    newIn: group.flatMap(({ isNew, problem }) => (isNew && problem.manifest ? problem.manifest.sourceRoot : [])),
     message: [
       problem.message,
       managers.length > 1 && `It is shared by ${listOf(managers.map(code))}.`,
@@ -84,10 +84,14 @@ export function merge(
 /** The renders of a chart with several sets of values hold the same object, which needs its advice once. */
 function deployedObjectOf({ problem: { manifest } }: Placed): string {
   if (!manifest) return "";
-  const { applier, declaredBy } = manifest.deployer;
-  return [identityOf(manifest), manifest.home, applier, declaredBy?.file, declaredBy && identityOf(declaredBy)].join(
-    "\n",
-  );
+  const { applier, declaredBy } = manifest.applySettings;
+  return [
+    identityOf(manifest),
+    manifest.sourceRoot,
+    applier,
+    declaredBy?.file,
+    declaredBy && identityOf(declaredBy),
+  ].join("\n");
 }
 
 function adviceFor({ problem, origin }: Placed, isNeeded: boolean): Advice & { keepsLine: boolean } {
@@ -98,7 +102,7 @@ function adviceFor({ problem, origin }: Placed, isNeeded: boolean): Advice & { k
 
 /** A fault that shows without a switch has nothing to do with that switch. */
 function withoutNeedlessSwitches(all: readonly Placed[]): Placed[] {
-  const switchesOf = ({ problem }: Placed): string[] => problem.manifest?.unit.trial?.split(",") ?? [];
+  const switchesOf = ({ problem }: Placed): string[] => problem.manifest?.unit.valuesOverride?.split(",") ?? [];
   const lists = [...groupBy(all.map(switchesOf), String).values()].map(([first]) => first);
   return all.filter((entry) => {
     const own = switchesOf(entry);

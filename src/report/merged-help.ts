@@ -66,9 +66,9 @@ function nameOf(manifest: Manifest): string {
 
 function headingOf(group: Group): string {
   const names = manifestsOf(group).map((manifest) => {
-    const { deployer, unit } = manifest;
-    const source = deployer.declaredBy ? titleOf(deployer.declaredBy) : unit.label;
-    return `${nameOf(manifest)} (${[source, `applier ${code(deployer.applier)}`].filter(Boolean).join(", ")})`;
+    const { applySettings, unit } = manifest;
+    const source = applySettings.declaredBy ? titleOf(applySettings.declaredBy) : unit.label;
+    return `${nameOf(manifest)} (${[source, `applier ${code(applySettings.applier)}`].filter(Boolean).join(", ")})`;
   });
   return names.length > 0 ? `For ${listOf([...new Set(names)], MOST_SPELLED_OUT)}:\n\n` : "";
 }

@@ -7,11 +7,11 @@ import type { Revision } from "../source/revision.js";
 /** A root's kustomizations, outermost first, and then what they name; or a chart's values. */
 export function settingsOf(folder: string, revision: Revision, config: Config): string[] {
   const graph = graphOf(revision);
-  const root = graph.layerAt(folder);
-  const layers = root ? graph.closureOf(root) : [];
+  const root = graph.kustomizationAt(folder);
+  const kustomizations = root ? graph.closureOf(root) : [];
   const ofRoot = [
-    ...layers.flatMap((layer) => graph.fileOf(layer.folder)?.path ?? []),
-    ...layers.flatMap((layer) => graph.pathsOf(layer)),
+    ...kustomizations.flatMap((kustomization) => graph.fileOf(kustomization.folder)?.path ?? []),
+    ...kustomizations.flatMap((kustomization) => graph.pathsOf(kustomization)),
   ];
   if (!revision.files.has(posix.join(folder, "Chart.yaml"))) return [...new Set(ofRoot)];
   const own = [...revision.filesIn(folder)].filter(([path]) => /^(?:ci\/[^/]*-)?values\.ya?ml$/.test(path));

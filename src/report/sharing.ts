@@ -8,10 +8,10 @@ export function isNeededElsewhere(entries: readonly Placed[]): boolean {
   const byUnit = new Map(entries.map((entry) => [entry.problem.manifest?.unit, entry]));
   return [...byUnit].some(([unit, { origin, problem }]) => {
     const { path = [] } = problem;
-    if (!unit || !origin.users) return false;
-    if (origin.users().some((id) => !ids.has(id))) return true;
+    if (!unit || !origin.usedBy) return false;
+    if (origin.usedBy().some((id) => !ids.has(id))) return true;
     // Within one unit, a loop, a helper or a patch's target can carry a line into several objects.
-    return unit.subjects().some((other) => {
+    return unit.objectsInScope().some((other) => {
       const traced = faulty.has(other) || valueAt(other.body, path) === undefined ? undefined : other.trace(path);
       return traced?.file === origin.file && traced.start === origin.start;
     });

@@ -13,16 +13,16 @@ export interface UnitEntry {
   readonly objects: number;
 }
 
-export function listUnits(subjects: readonly Manifest[]): UnitEntry[] {
-  const nameOf = ({ unit, home }: Manifest): string =>
-    unit.type === "plain" ? "plain files" : [home, unit.variant].filter(Boolean).join(" with ");
+export function listUnits(objectsInScope: readonly Manifest[]): UnitEntry[] {
+  const nameOf = ({ unit, sourceRoot }: Manifest): string =>
+    unit.type === "plain" ? "plain files" : [sourceRoot, unit.variant].filter(Boolean).join(" with ");
   return [
-    ...groupBy(subjects, (manifest) =>
-      [manifest.unit.id, manifest.deployer.applier, manifest.deployer.reason].join("\n"),
+    ...groupBy(objectsInScope, (manifest) =>
+      [manifest.unit.id, manifest.applySettings.applier, manifest.applySettings.reason].join("\n"),
     ).values(),
   ]
     .map((group) => {
-      const { applier, fieldManager, reason, declaredBy } = group[0].deployer;
+      const { applier, fieldManager, reason, declaredBy } = group[0].applySettings;
       return {
         unit: nameOf(group[0]),
         applier,

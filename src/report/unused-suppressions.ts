@@ -2,7 +2,7 @@ import type { Verdict } from "../check/problem.js";
 import { type Suppression, suppressionsIn, suppressionsOf } from "../check/suppressions.js";
 import { originAt } from "../manifest/origin.js";
 import { fill } from "../rules/expression.js";
-import type { Rulebook } from "../rules/rule-set.js";
+import type { RuleSet } from "../rules/rule-set.js";
 import type { Rule } from "../rules/schema.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
 import { code, unknownChoice } from "../words.js";
@@ -22,7 +22,7 @@ function isOccasional({ examples: { wrong }, faults }: Rule): boolean {
 export function unusedSuppressions(
   files: readonly SourceFile[],
   verdicts: readonly Verdict[],
-  rules: Rulebook,
+  rules: RuleSet,
 ): Verdict[] {
   const written = files.flatMap((file) => suppressionsWrittenIn(file).map((suppression) => ({ file, suppression })));
   if (written.length === 0) return [];

@@ -5,10 +5,10 @@ import { DeletionTrials, type FieldDeletion, type SideEffect } from "../fix/side
 import { LIMITS } from "../limits.js";
 import { childrenOf, type Path, startsWith, valueAt } from "../manifest/value.js";
 import { type FieldKeys, FieldReaders } from "../render/kustomize/field-readers.js";
-import { graphOf, type Layer } from "../render/kustomize/graph.js";
-import type { RenderSettings } from "../run/context.js";
+import { graphOf, type Kustomization } from "../render/kustomize/graph.js";
+import type { RunContext } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
-import { type Interest, interestIn } from "../source/path-set.js";
+import { type PathSet, pathSetOf } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 import { code, listOf } from "../words.js";
 import type { Finding, Fix } from "./finding.js";
@@ -22,7 +22,7 @@ interface Suspect extends Candidate {
   /** The files that seem to name its field. */
   readonly namedIn: readonly SourceFile[];
   /** Its own file, to ask which kustomizations use that. */
-  readonly interest: Interest;
+  readonly pathSet: PathSet;
 }
 
 const ENCRYPTED =
@@ -38,7 +38,7 @@ export function withoutFix(finding: Finding, reason: string): Finding {
 export async function withholdHarmfulFixes(
   findings: readonly Finding[],
   head: Revision,
-  settings: RenderSettings,
+  settings: RunContext,
 ): Promise<readonly Finding[]> {
   const candidates = findings.flatMap((finding): Candidate[] =>
     finding.fix ? [{ ...finding.fix, field: finding.field ?? "", finding }] : [],
@@ -48,12 +48,12 @@ export async function withholdHarmfulFixes(
   const reasons = new Map<Finding, string>();
   const [suspects, harmless]: [Suspect[], Candidate[]] = [[], []];
   for (const [file, fixes] of groupBy(candidates, ({ document }) => document.file)) {
-    const interest = interestIn([file.path]);
+    const pathSet = pathSetOf([file.path]);
     for (const fix of fixes) {
       const namedIn = readers.naming(file, keysOf(fix, fixes));
       if (isEncrypted(file)) reasons.set(fix.finding, ENCRYPTED);
       else if (namedIn.length > 0 || (isFragment(fix) && mayShareLines(file)) || readers.isGeneratorInput(file))
-        suspects.push({ ...fix, namedIn, interest });
+        suspects.push({ ...fix, namedIn, pathSet });
       else harmless.push(fix);
     }
   }
@@ -101,26 +101,28 @@ async function tryOut(
   const accepted = [...harmless];
   let budget: number = LIMITS.fixTrials;
 
-  function filesNaming({ namedIn }: Suspect, layer: Layer | undefined): string {
-    const paths = (layer ? readers.bearingOn(layer, namedIn) : []).map(({ path }) => code(path));
+  function filesNaming({ namedIn }: Suspect, kustomization: Kustomization | undefined): string {
+    const paths = (kustomization ? readers.bearingOn(kustomization, namedIn) : []).map(({ path }) => code(path));
     return listOf(paths, 3, "or");
   }
 
   /** A fix is to blame if it is the only one in the group that reaches the harmed unit. */
-  function blame({ description, layer }: SideEffect, group: readonly Suspect[]): void {
+  function blame({ description, kustomization }: SideEffect, group: readonly Suspect[]): void {
     const [fix, other] =
-      layer && group.length > 1 ? group.filter(({ interest }) => graph.dependsOn(layer, interest)) : group;
+      kustomization && group.length > 1
+        ? group.filter(({ pathSet }) => graph.dependsOn(kustomization, pathSet))
+        : group;
     if (!fix || other || reasons.has(fix.finding)) return;
-    const files = filesNaming(fix, layer);
+    const files = filesNaming(fix, kustomization);
     const step = `Change what depends on the field in the same commit${files && `: see ${files}`}.`;
     reasons.set(fix.finding, `${description}. ${step}`);
   }
 
-  function acceptIfBuilt(fix: Suspect, unbuilt: readonly Layer[]): void {
-    const layer = unbuilt.find((each) => graph.dependsOn(each, fix.interest) && filesNaming(fix, each));
-    if (layer) {
-      const doubt = `${filesNaming(fix, layer)} may need this field`;
-      reasons.set(fix.finding, `${doubt}, and ${code(layer.folder)} could not be built to find out.`);
+  function acceptIfBuilt(fix: Suspect, unbuilt: readonly Kustomization[]): void {
+    const kustomization = unbuilt.find((each) => graph.dependsOn(each, fix.pathSet) && filesNaming(fix, each));
+    if (kustomization) {
+      const doubt = `${filesNaming(fix, kustomization)} may need this field`;
+      reasons.set(fix.finding, `${doubt}, and ${code(kustomization.folder)} could not be built to find out.`);
     } else accepted.push(fix);
   }
 

@@ -35,7 +35,7 @@ export function bindingsOf(manifest: Manifest): Bindings {
     object: manifest.body,
     annotations: mappingAt(manifest.body, "metadata", "annotations"),
     labels: mappingAt(manifest.body, "metadata", "labels"),
-    applierIsAssumed: manifest.deployer.isAssumed,
+    applierIsAssumed: manifest.applySettings.isAssumed,
     title: titleOf(manifest),
     target: targetOf(manifest),
   };

@@ -128,7 +128,7 @@ export class Claims {
     return flatMap(sources, (source) => {
       const { manifest, reference } = source;
       const names = ["kind", "apiVersion", "namespace"].map((key) => textAt(reference, key));
-      const tally = tallyOf([manifest.home, manifest.namespace, ...names].join("\n"));
+      const tally = tallyOf([manifest.sourceRoot, manifest.namespace, ...names].join("\n"));
       const claims = tally.repeats < MOST_REPEATS ? this.fromReference(entry, source) : [];
       const known = tally.fields.size;
       for (const claim of claims) tally.fields.add(claim.path.join("\n"));

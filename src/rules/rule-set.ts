@@ -2,7 +2,7 @@ import { SetupError } from "../errors.js";
 import { unknownChoice } from "../words.js";
 import type { Rule } from "./schema.js";
 
-export class Rulebook {
+export class RuleSet {
   private readonly byId: ReadonlyMap<string, Rule>;
 
   constructor(readonly all: readonly Rule[]) {

@@ -3,7 +3,7 @@ import { parsePattern } from "../manifest/field-pattern.js";
 import type { Rule } from "./schema.js";
 
 /** What the two halves of a fault look like in a template. */
-export interface Clues {
+export interface TemplatePatterns {
   readonly evidence: RegExp;
   readonly field: RegExp;
 }
@@ -12,7 +12,7 @@ function anyOf(words: readonly string[]): string {
   return words.map((word) => word.replace(/[^\w\s]/g, "\\$&")).join("|");
 }
 
-export function cluesOf(rules: readonly Rule[]): Clues[] {
+export function templatePatternsOf(rules: readonly Rule[]): TemplatePatterns[] {
   return rules.flatMap(({ claims }) =>
     claims.flatMap(({ mentions, source, field, platform }) => {
       const evidence = mentions ? anyOf(mentions) : source && `kind: *["']?(?:${anyOf(source.kinds.map(kindOf))})\\b`;

@@ -1,15 +1,15 @@
 import type { Config } from "../config/schema.js";
-import type { Clues } from "../rules/template-patterns.js";
+import type { TemplatePatterns } from "../rules/template-patterns.js";
 import type { PathMatcher } from "../source/globs.js";
 import type { Revision } from "../source/revision.js";
-import type { Deployer, Detected } from "../units/apply-settings.js";
-import type { Workshop } from "./sandbox.js";
+import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";
+import type { Sandbox } from "./sandbox.js";
 
 /** What holds for both revisions. */
-export interface RenderSettings {
-  readonly workshop: Workshop;
+export interface RunContext {
+  readonly sandbox: Sandbox;
   readonly config: Config;
-  readonly clues: readonly Clues[];
+  readonly templatePatterns: readonly TemplatePatterns[];
   readonly hasBase: boolean;
   readonly progress?: (line: string) => void;
   /** Whether a file counts at all. */
@@ -20,12 +20,12 @@ export interface RenderSettings {
   /** The addresses of the repository's git remotes. */
   readonly remotes: () => readonly string[];
   /** Whether a file is checked for its own sake. */
-  readonly isSubject: PathMatcher;
+  readonly isInScope: PathMatcher;
   /** The applier of what lies at `path`: the user's word, else `detected`, else the default. */
-  readonly deployerAt: (path: string, detected?: Detected) => Deployer;
+  readonly applySettingsAt: (path: string, detected?: DetectedSettings) => ApplySettings;
 }
 
-export interface RenderContext extends RenderSettings {
+export interface Tree extends RunContext {
   readonly revision: Revision;
   readonly isHead: boolean;
   /** The ids of the recipes that read a file. */

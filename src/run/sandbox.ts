@@ -11,7 +11,7 @@ import { findProgram } from "../processes/programs.js";
 import { type Environment, runSync, type SubprocessOptions } from "../processes/subprocess.js";
 import { ProgramError, RenderError } from "../units/not-checked.js";
 
-export interface WorkshopOptions {
+export interface SandboxOptions {
   /** The repository's root. */
   readonly root: string;
   readonly env: Environment;
@@ -22,14 +22,14 @@ export interface WorkshopOptions {
 /** Version managers' shims need these to find the real program. */
 const INHERITED = ["PATH", "HOME", "SystemRoot", "USERPROFILE"];
 
-export class Workshop {
+export class Sandbox {
   /** Made on first use, so that a run with only plain files needs no temporary folder. */
   private opened: { group: ProcessGroup; folder: string } | undefined;
   private isClosed = false;
   private names = 0;
   private readonly limit = pLimit(availableParallelism());
 
-  constructor(readonly options: WorkshopOptions) {}
+  constructor(readonly options: SandboxOptions) {}
 
   readonly find = memoize((name: string) => findProgram(name, this.options.env));
 

@@ -1,31 +1,31 @@
 // Files that a change leaves alone, but whose objects it bears on.
-import { catalogOf } from "../deployers/repository-index.js";
+import { repositoryIndexOf } from "../deployers/repository-index.js";
 import { CRD, definedKindOf, kindOf } from "../kubernetes/kinds.js";
 import type { Document } from "../manifest/document.js";
 import { textAt } from "../manifest/value.js";
 import { candidatesIn, hasManifestExtension } from "../render/files.js";
-import type { RenderContext } from "../run/context.js";
+import type { Tree } from "../run/context.js";
 import type { Revision } from "../source/revision.js";
 
 /** Where the objects in these files have a namesake of their kind, as written. */
-export function filesOfNamesakes(paths: readonly string[], context: RenderContext): string[] {
-  return documentsAt(paths, context.revision)
+export function filesWithSameNames(paths: readonly string[], tree: Tree): string[] {
+  return documentsAt(paths, tree.revision)
     .flatMap((document) => document.objects())
     .flatMap(({ body }) =>
-      catalogOf(context).unit.named(textAt(body, "kind") ?? "", textAt(body, "metadata", "name") ?? ""),
+      repositoryIndexOf(tree).unit.named(textAt(body, "kind") ?? "", textAt(body, "metadata", "name") ?? ""),
     )
     .map(({ file }) => file);
 }
 
 /** Where objects are written whose CRD is in these files, and is not as it was at the base. */
-export function filesOfInstances(paths: readonly string[], context: RenderContext, base: Revision): string[] {
+export function filesOfInstances(paths: readonly string[], tree: Tree, base: Revision): string[] {
   const definitionsIn = (revision: Revision): Document[] =>
     documentsAt(paths, revision).filter(({ kind = kindOf(CRD) }) => kind === kindOf(CRD));
   const earlier = new Set(definitionsIn(base).map(({ text }) => text.trim()));
-  return definitionsIn(context.revision)
+  return definitionsIn(tree.revision)
     .flatMap((document) => (earlier.has(document.text.trim()) ? [] : document.objects()))
     .flatMap(({ body }) => (body.kind === kindOf(CRD) && definedKindOf(body)) || [])
-    .flatMap((groupKind) => catalogOf(context).written(groupKind))
+    .flatMap((groupKind) => repositoryIndexOf(tree).written(groupKind))
     .map(({ file }) => file);
 }
 

@@ -1,18 +1,19 @@
 import { groupBy } from "../collections.js";
 import type { Changes } from "../rules/claims.js";
-import type { Deployer } from "../units/apply-settings.js";
-import type { Batch } from "../units/lazy-documents.js";
+import type { ApplySettings } from "../units/apply-settings.js";
+import type { LazyDocument } from "../units/lazy-documents.js";
 import type { Unit } from "../units/unit.js";
 
 /** Of the subjects, and of whatever else the unit has gained, lost or changed since it was `before`. */
 export function changesIn(unit: Unit, before: Unit | undefined): Changes {
-  const homeOf = ({ home }: Batch): string => home;
-  const [now, then] = [groupBy(unit.batches(), homeOf), groupBy(before?.batches() ?? [], homeOf)];
+  const sourceRootOf = ({ sourceRoot }: LazyDocument): string => sourceRoot;
+  const [now, then] = [groupBy(unit.documents(), sourceRootOf), groupBy(before?.documents() ?? [], sourceRootOf)];
   const changes = { kinds: new Set<string>(), names: new Set<string>() };
-  for (const home of new Set([...now.keys(), ...then.keys()])) {
-    const [own = [], earlier = []] = [now.get(home), then.get(home)];
-    if (own.length === earlier.length && own.every((batch, index) => isUnchanged(batch, earlier[index]))) continue;
-    for (const { kind, name } of [...own, ...earlier].flatMap((batch) => batch.manifests())) {
+  for (const sourceRoot of new Set([...now.keys(), ...then.keys()])) {
+    const [own = [], earlier = []] = [now.get(sourceRoot), then.get(sourceRoot)];
+    if (own.length === earlier.length && own.every((document, index) => isUnchanged(document, earlier[index])))
+      continue;
+    for (const { kind, name } of [...own, ...earlier].flatMap((document) => document.manifests())) {
       changes.kinds.add(kind);
       changes.names.add(name);
     }
@@ -20,10 +21,14 @@ export function changesIn(unit: Unit, before: Unit | undefined): Changes {
   return changes;
 }
 
-function isUnchanged(batch: Batch, before: Batch | undefined): boolean {
-  return !batch.isSubject && batch.text === before?.text && isSameDeployer(batch.deployer, before.deployer);
+function isUnchanged(document: LazyDocument, before: LazyDocument | undefined): boolean {
+  return (
+    !document.isInScope &&
+    document.text === before?.text &&
+    areSameSettings(document.applySettings, before.applySettings)
+  );
 }
 
-function isSameDeployer(a: Deployer, b: Deployer): boolean {
-  return a === b || (Object.keys({ ...a, ...b }) as (keyof Deployer)[]).every((key) => a[key] === b[key]);
+function areSameSettings(a: ApplySettings, b: ApplySettings): boolean {
+  return a === b || (Object.keys({ ...a, ...b }) as (keyof ApplySettings)[]).every((key) => a[key] === b[key]);
 }

@@ -1,18 +1,18 @@
 import { groupBy, memoize } from "../collections.js";
 import { FolderIndex } from "../source/folders.js";
-import { BatchIndex } from "../units/lazy-documents.js";
+import { DocumentIndex } from "../units/lazy-documents.js";
 import { identityOf, type Manifest, type Unit } from "../units/unit.js";
 
-export type Counterparts = (manifest: Manifest) => Manifest | undefined;
+export type BaseVersions = (manifest: Manifest) => Manifest | undefined;
 
 /**
  * Finds what an object was at the base. A copy that stayed in its place is itself; one that appears in a new place is
  * the nearest copy that vanished from an old one, and is otherwise new.
  */
-export function counterpartsIn(base: readonly Unit[], head: readonly Unit[]): Counterparts {
+export function baseVersionsIn(base: readonly Unit[], head: readonly Unit[]): BaseVersions {
   const copiesIn = (units: readonly Unit[]): ((manifest: Manifest) => readonly Manifest[]) => {
-    const index = BatchIndex.over(units);
-    const byIdentity = memoize((namesakes: readonly Manifest[]) => groupBy(namesakes, identityOf));
+    const index = DocumentIndex.over(units);
+    const byIdentity = memoize((sameNameObjects: readonly Manifest[]) => groupBy(sameNameObjects, identityOf));
     return (manifest) => byIdentity(index.named(manifest.kind, manifest.name)).get(identityOf(manifest)) ?? [];
   };
   const [baseCopies, headCopies] = [copiesIn(base), copiesIn(head)];
@@ -22,7 +22,7 @@ export function counterpartsIn(base: readonly Unit[], head: readonly Unit[]): Co
 
 function pairUp(before: readonly Manifest[], after: readonly Manifest[]): Map<Manifest, Manifest> {
   const pairs = new Map<Manifest, Manifest>();
-  const placeOf = ({ unit, home }: Manifest): string => `${unit.id}\n${home}`;
+  const placeOf = ({ unit, sourceRoot }: Manifest): string => `${unit.id}\n${sourceRoot}`;
   const unpaired = groupBy(before, placeOf);
   for (const manifest of after) {
     const stayed = unpaired.get(placeOf(manifest))?.shift();
@@ -31,17 +31,18 @@ function pairUp(before: readonly Manifest[], after: readonly Manifest[]): Map<Ma
   // A change to a deployer's settings moves its objects to a new unit, or into another deployer's.
   const inherited = new Set<Manifest>();
   for (const manifest of after) {
-    const keys = manifest.deployer.keys?.filter((key) => !pairs.get(manifest)?.deployer.keys?.includes(key)) ?? [];
-    const own = keys.length > 0 ? before.filter(({ home }) => home === manifest.home) : [];
-    const forebears = own.filter(({ deployer }) => deployer.keys?.some((key) => keys.includes(key)));
-    const forebear = forebears.find((copy) => !inherited.has(copy)) ?? forebears[0];
-    if (!forebear) continue;
-    pairs.set(manifest, forebear);
-    inherited.add(forebear);
+    const keys =
+      manifest.applySettings.keys?.filter((key) => !pairs.get(manifest)?.applySettings.keys?.includes(key)) ?? [];
+    const own = keys.length > 0 ? before.filter(({ sourceRoot }) => sourceRoot === manifest.sourceRoot) : [];
+    const baseVersions = own.filter(({ applySettings }) => applySettings.keys?.some((key) => keys.includes(key)));
+    const baseVersion = baseVersions.find((copy) => !inherited.has(copy)) ?? baseVersions[0];
+    if (!baseVersion) continue;
+    pairs.set(manifest, baseVersion);
+    inherited.add(baseVersion);
   }
   const arrivals = new Set(after.filter((manifest) => !pairs.has(manifest)));
   for (const vanished of [...unpaired.values()].flat().filter((copy) => !inherited.has(copy))) {
-    const nearest = new FolderIndex(arrivals, ({ home }) => home).nearest(vanished.home);
+    const nearest = new FolderIndex(arrivals, ({ sourceRoot }) => sourceRoot).nearest(vanished.sourceRoot);
     const moved = mostAlike(vanished, nearest.length > 0 ? nearest : [...arrivals]);
     if (!moved) break;
     pairs.set(moved, vanished);
@@ -52,9 +53,9 @@ function pairUp(before: readonly Manifest[], after: readonly Manifest[]): Map<Ma
 
 /** When a folder of environments is renamed, each copy keeps the end of its path. */
 function mostAlike(original: Manifest, candidates: readonly Manifest[]): Manifest | undefined {
-  const steps = original.home.split("/").reverse();
-  const likeness = ({ home }: Manifest): number =>
-    home
+  const steps = original.sourceRoot.split("/").reverse();
+  const likeness = ({ sourceRoot }: Manifest): number =>
+    sourceRoot
       .split("/")
       .reverse()
       .filter((step, index) => step === steps[index]).length;
@@ -62,13 +63,13 @@ function mostAlike(original: Manifest, candidates: readonly Manifest[]): Manifes
 }
 
 /** Where an object has no counterpart only because its name is random or its switch is new, what its template made before. */
-export function namesakesOf(manifest: Manifest, base: readonly Unit[]): Manifest[] {
-  const { unit, kind, home, file, name } = manifest;
+export function sameTemplateObjectsOf(manifest: Manifest, base: readonly Unit[]): Manifest[] {
+  const { unit, kind, sourceRoot, file, name } = manifest;
   if (unit.type === "plain") return [];
   const earlier = base
-    .filter(({ id, label }) => (unit.trial ? label === unit.label : id === unit.id))
+    .filter(({ id, label }) => (unit.valuesOverride ? label === unit.label : id === unit.id))
     .flatMap((other) => other.ofKind(kind))
-    .filter((other) => other.home === home && other.file === file);
+    .filter((other) => other.sourceRoot === sourceRoot && other.file === file);
   const isRandom = earlier.length > 0 && manifest.trace(["metadata", "name"]).isRandom;
-  return earlier.filter((other) => isRandom || (unit.trial !== undefined && other.name === name));
+  return earlier.filter((other) => isRandom || (unit.valuesOverride !== undefined && other.name === name));
 }

@@ -4,19 +4,19 @@ import { groupBy } from "../collections.js";
 import { readsGit } from "../deployers/argocd/application-set.js";
 import { UNKNOWN } from "../deployers/argocd/parameters.js";
 import { deployerFilesIn, deployersIn, discoveryOf, mentionsDeployer } from "../deployers/find-deployers.js";
-import { catalogOf, mentionsArgoSetting } from "../deployers/repository-index.js";
+import { mentionsArgoSetting, repositoryIndexOf } from "../deployers/repository-index.js";
 import { childrenOf, valueAt } from "../manifest/value.js";
 import { candidatesIn, textOf } from "../render/files.js";
-import { graphOf, type Layer, pathFrom } from "../render/kustomize/graph.js";
+import { graphOf, type Kustomization, pathFrom } from "../render/kustomize/graph.js";
 import { isComponent } from "../render/kustomize/job.js";
 import { referencesIn } from "../render/kustomize/references.js";
-import type { RenderContext } from "../run/context.js";
+import type { Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import { folderOf, isWithin } from "../source/folders.js";
-import { type Interest, interestIn } from "../source/path-set.js";
+import { type PathSet, pathSetOf } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 import type { Manifest } from "../units/unit.js";
-import { filesOfNamesakes } from "./affected-files.js";
+import { filesWithSameNames } from "./affected-files.js";
 
 /** With fewer files than this, a full search costs little. */
 const MANY_DEPLOYERS = 20;
@@ -24,7 +24,7 @@ const MANY_DEPLOYERS = 20;
 /** In a merge patch or a JSON patch, which may itself stand between quotes. */
 const PATH_VALUE = /\b(?:path|value)\\?"?: *\\?["']?([\w.][\w./-]*)/g;
 
-export interface Shortlist {
+export interface CandidateDeployers {
   /** Those with a deployer that may matter. */
   readonly files: readonly string[];
   /** The repository without the others. */
@@ -32,39 +32,45 @@ export interface Shortlist {
 }
 
 /** The deployers that may bear on `paths`. Nothing if any may. */
-export function shortlist(paths: readonly string[], context: RenderContext, base?: Revision): Shortlist | undefined {
-  const { revision } = context;
-  const deployerFiles = deployerFilesIn(context);
+export function candidateDeployers(
+  paths: readonly string[],
+  tree: Tree,
+  base?: Revision,
+): CandidateDeployers | undefined {
+  const { revision } = tree;
+  const deployerFiles = deployerFilesIn(tree);
   if (deployerFiles.length < MANY_DEPLOYERS) return undefined;
   const bearsOnAll = (file?: SourceFile): boolean =>
     file !== undefined && (mentionsDeployer(file) || mentionsArgoSetting(file));
   if (paths.some((path) => bearsOnAll(revision.files.get(path)) || bearsOnAll(base?.files.get(path)))) return undefined;
 
   const graph = graphOf(revision);
-  const deployers = interestIn(deployerFiles);
-  const carriers = graph.layers().filter((layer) => graph.dependsOn(layer, deployers));
-  if (carriers.length === 0) return undefined;
+  const deployers = pathSetOf(deployerFiles);
+  const withDeployers = graph.kustomizations().filter((kustomization) => graph.dependsOn(kustomization, deployers));
+  if (withDeployers.length === 0) return undefined;
 
   // Whoever deploys a namesake may be a rival.
-  const relevant = [...paths, ...filesOfNamesakes(paths, context)];
-  const interest = interestIn(relevant);
-  const affected = graph.layers().filter((layer) => graph.dependsOn(layer, interest));
+  const relevant = [...paths, ...filesWithSameNames(paths, tree)];
+  const pathSet = pathSetOf(relevant);
+  const affected = graph.kustomizations().filter((kustomization) => graph.dependsOn(kustomization, pathSet));
   const places = [...relevant, ...affected.map(({ folder }) => folder)];
   const areas = [...new Set(places.map(areaOf))];
-  const members = [...new Set(carriers.flatMap((layer) => graph.closureOf(layer)))];
-  const patches = new Set(members.flatMap((layer) => targetsOf(layer, false)));
+  const members = [...new Set(withDeployers.flatMap((kustomization) => graph.closureOf(kustomization)))];
+  const patches = new Set(members.flatMap((kustomization) => targetsOf(kustomization, false)));
   // A patch can point any deployer anywhere.
   const texts = [...patches, ...members.map(({ folder }) => graph.fileOf(folder)?.path ?? "")].flatMap(
     (path) => revision.files.get(path) ?? [],
   );
   // A deployer may bring in values or components from beside its path.
-  const built = new Set(affected.flatMap((layer) => [graph.fileOf(layer.folder)?.path, ...graph.pathsOf(layer)]));
+  const built = new Set(
+    affected.flatMap((kustomization) => [graph.fileOf(kustomization.folder)?.path, ...graph.pathsOf(kustomization)]),
+  );
   const goals = affected.some(isComponent) || !paths.every((path) => built.has(path)) ? areas : places;
   if (texts.some((file) => pointsAt(textOf(file), goals, areas))) return undefined;
 
-  const written = deployersIn([catalogOf(context).unit]).filter(({ file }) => !patches.has(file));
+  const written = deployersIn([repositoryIndexOf(tree).unit]).filter(({ file }) => !patches.has(file));
   const far = [...groupBy(written, ({ file }) => file)].filter(
-    ([, group]) => !group.some((deployer) => mayReach(deployer, areas, interest, deployers, context)),
+    ([, group]) => !group.some((deployer) => mayReach(deployer, areas, pathSet, deployers, tree)),
   );
   const holdsNothingElse = ([path, group]: (typeof far)[number]): boolean => {
     const file = revision.files.get(path);
@@ -74,7 +80,7 @@ export function shortlist(paths: readonly string[], context: RenderContext, base
   const gone = new Set(far.filter(holdsNothingElse).map(([path]) => path));
   return {
     files: deployerFiles.filter((path) => !dropped.has(path)),
-    revision: withoutFiles(gone, carriers, revision),
+    revision: withoutFiles(gone, withDeployers, revision),
   };
 }
 
@@ -97,7 +103,7 @@ function pointsAt(text: string, places: readonly string[], areas: readonly strin
   );
 }
 
-function targetsOf({ folder, declaration }: Layer, areResources: boolean): string[] {
+function targetsOf({ folder, declaration }: Kustomization, areResources: boolean): string[] {
   return referencesIn(declaration.value).flatMap(({ role, target }) =>
     (role === "resource") === areResources ? pathFrom(folder, target) : [],
   );
@@ -106,35 +112,41 @@ function targetsOf({ folder, declaration }: Layer, areResources: boolean): strin
 function mayReach(
   deployer: Manifest,
   areas: readonly string[],
-  interest: Interest,
-  deployers: Interest,
-  context: RenderContext,
+  pathSet: PathSet,
+  deployers: PathSet,
+  tree: Tree,
 ): boolean {
   const spec = deployer.body.spec ?? null;
   // Any file may feed a git generator, and a chart's template may turn into anything.
   if (readsGit(deployer.body) || deployer.file.includes("/templates/")) return true;
-  const { deployments, paths } = discoveryOf(deployer, context);
+  const { jobs, paths } = discoveryOf(deployer, tree);
   const isNear = (area: string): boolean =>
     area.replace(UNKNOWN, "$").includes("$") || areas.some((other) => isWithin(area, other) || isWithin(other, area));
   // A parent that only builds a kustomization makes nothing that the kustomization alone does not.
-  const shapesChildren = deployments
+  const shapesChildren = jobs
     .flatMap(({ sources }) => sources)
     .some(
-      ({ folder, layer, dependsOn }) =>
+      ({ folder, kustomization, dependsOn }) =>
         dependsOn(deployers) &&
-        (!layer || layer !== graphOf(context.revision).layerAt(folder) || valueAt(spec, ["postBuild"])),
+        (!kustomization ||
+          kustomization !== graphOf(tree.revision).kustomizationAt(folder) ||
+          valueAt(spec, ["postBuild"])),
     );
-  return shapesChildren || paths.map(areaOf).some(isNear) || deployments.some(({ dependsOn }) => dependsOn(interest));
+  return shapesChildren || paths.map(areaOf).some(isNear) || jobs.some(({ dependsOn }) => dependsOn(pathSet));
 }
 
 /** A kustomization that has nothing left to list goes too. */
-function withoutFiles(gone: ReadonlySet<string>, carriers: readonly Layer[], revision: Revision): Revision {
+function withoutFiles(
+  gone: ReadonlySet<string>,
+  withDeployers: readonly Kustomization[],
+  revision: Revision,
+): Revision {
   const graph = graphOf(revision);
-  const addsNothing = (layer: Layer): boolean =>
-    !childrenOf(layer.declaration.value).some(([key]) => /generator|helm/i.test(String(key))) &&
-    targetsOf(layer, true).every((path) => gone.has(path) || graph.layerAt(path));
-  const emptied = carriers
-    .filter((layer) => !isComponent(layer) && graph.closureOf(layer).every(addsNothing))
+  const addsNothing = (kustomization: Kustomization): boolean =>
+    !childrenOf(kustomization.declaration.value).some(([key]) => /generator|helm/i.test(String(key))) &&
+    targetsOf(kustomization, true).every((path) => gone.has(path) || graph.kustomizationAt(path));
+  const emptied = withDeployers
+    .filter((kustomization) => !isComponent(kustomization) && graph.closureOf(kustomization).every(addsNothing))
     .flatMap(({ folder }) => graph.fileOf(folder)?.path ?? []);
   return revision.with(new Map([...gone, ...emptied].map((path) => [path, undefined])));
 }

@@ -3,12 +3,12 @@ import { ancestorsOf } from "./folders.js";
 import type { PathMatcher } from "./globs.js";
 
 /** The paths that a run is about. */
-export interface Interest {
+export interface PathSet {
   readonly hasFile: PathMatcher;
   readonly hasFileIn: PathMatcher;
 }
 
-export function interestIn(paths: readonly string[]): Interest {
+export function pathSetOf(paths: readonly string[]): PathSet {
   const files = new Set(paths);
   const folders = lazy(() => new Set(flatMap([...new Set(paths.map(ancestorsOf))], (ancestors) => ancestors)));
   return { hasFile: (path) => files.has(path), hasFileIn: (folder) => folders().has(folder) };

@@ -8,12 +8,12 @@ import type { Manifest } from "./unit.js";
  * - `kept-if-omitted`: it does so where the manifest has no value.
  * - `hidden`: it overlooks the drift, but still overwrites the field whenever it deploys.
  */
-export type Treatment = "kept" | "kept-if-omitted" | "hidden";
+export type IgnoreMode = "kept" | "kept-if-omitted" | "hidden";
 
-export type Tool = "argocd" | "flux" | "helm-release" | "helm" | "kapp";
+export type DeployerName = "argocd" | "flux" | "helm-release" | "helm" | "kapp";
 
 /** Who applies an object, and how. */
-export interface Deployer {
+export interface ApplySettings {
   readonly applier: ApplierName;
   readonly fieldManager: string;
   /** How the applier is known. */
@@ -25,7 +25,7 @@ export interface Deployer {
   /** The object that configures the deployer. */
   readonly declaredBy?: Manifest;
   /** Where the applier alone does not tell, as Argo CD may replace and Flux may run Helm. */
-  readonly tool?: Tool;
+  readonly tool?: DeployerName;
   /** Names the deployers behind it in a way that outlasts a change to their settings. */
   readonly keys?: readonly string[];
   /** It deletes and creates an object whose immutable fields have changed. */
@@ -34,13 +34,13 @@ export interface Deployer {
   readonly title?: string;
   /** Whether Argo CD also deploys a chart's template, which it renders without a cluster to look into. */
   readonly isSyncedByArgo?: (file: string) => boolean;
-  readonly treatmentOf?: (manifest: Manifest, path: Path, manager?: string) => Treatment | undefined;
+  readonly ignoreModeOf?: (manifest: Manifest, path: Path, manager?: string) => IgnoreMode | undefined;
 }
 
 /** What a renderer has found out. A flag or the configuration still wins over `applier`. */
-export type Detected = Pick<Deployer, "applier" | "reason"> & Partial<Deployer>;
+export type DetectedSettings = Pick<ApplySettings, "applier" | "reason"> & Partial<ApplySettings>;
 
-const TOOLS: Partial<Record<ApplierName, Tool>> = {
+const TOOLS: Partial<Record<ApplierName, DeployerName>> = {
   argocd: "argocd",
   "argocd-ssa": "argocd",
   flux: "flux",
@@ -49,18 +49,18 @@ const TOOLS: Partial<Record<ApplierName, Tool>> = {
   kapp: "kapp",
 };
 
-export function toolOf({ applier, tool }: Pick<Deployer, "applier" | "tool">): Tool | undefined {
+export function toolOf({ applier, tool }: Pick<ApplySettings, "applier" | "tool">): DeployerName | undefined {
   return tool ?? TOOLS[applier];
 }
 
-export function isHelmRelease({ tool }: Deployer): boolean {
+export function isHelmRelease({ tool }: ApplySettings): boolean {
   return tool === "helm-release";
 }
 
 /** Whether a deployer's settings still hold when the user names the applier. */
-export function agreesWith(detected: Detected, applier: ApplierName): boolean {
+export function agreesWith(detected: DetectedSettings, applier: ApplierName): boolean {
   const tool = detected.tool === "helm-release" ? "flux" : detected.tool;
   return applier === detected.applier || (tool !== undefined && tool === TOOLS[applier]);
 }
 
-export const CHART: Detected = { applier: "helm4", reason: "it is a chart" };
+export const CHART: DetectedSettings = { applier: "helm4", reason: "it is a chart" };

@@ -2,7 +2,7 @@ import { groupBy, lazy, memoize } from "../collections.js";
 import { CRD, definedKindOf, groupOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
 import { textAt } from "../manifest/value.js";
 import { FolderIndex } from "../source/folders.js";
-import { type Batch, BatchIndex } from "./lazy-documents.js";
+import { DocumentIndex, type LazyDocument } from "./lazy-documents.js";
 import type { Manifest, Unit } from "./unit.js";
 
 /** Finds the CRD of a custom resource. */
@@ -12,21 +12,24 @@ export type Definitions = (manifest: Manifest) => Manifest | undefined;
  * CRDs are often deployed apart from their objects, so any unit's count: the object's own first, then the nearest.
  * `catalog` has them as written, for those whose unit the change gave no cause to render.
  */
-export function definitionsIn(units: readonly Unit[], catalog?: Unit): Definitions {
-  const [deployed, written] = [finderIn(units.filter(({ trial }) => !trial)), finderIn(catalog ? [catalog] : [])];
+export function definitionsIn(units: readonly Unit[], writtenObjects?: Unit): Definitions {
+  const [deployed, written] = [
+    finderIn(units.filter(({ valuesOverride }) => !valuesOverride)),
+    finderIn(writtenObjects ? [writtenObjects] : []),
+  ];
   const copiesOf = memoize((groupKind: string) => {
     if (!isCustomKind(groupKind)) return undefined;
     const rendered = deployed(groupKind);
     const copies = rendered.length > 0 ? rendered : written(groupKind);
-    return copies.length > 0 ? { copies, index: new FolderIndex(copies, ({ home }) => home) } : undefined;
+    return copies.length > 0 ? { copies, index: new FolderIndex(copies, ({ sourceRoot }) => sourceRoot) } : undefined;
   });
-  return ({ groupKind, home, unit }) => {
+  return ({ groupKind, sourceRoot, unit }) => {
     const found = copiesOf(groupKind);
     if (!found) return undefined;
     const { copies, index } = found;
     return (
       (unit.type === "plain" ? undefined : copies.find((copy) => copy.unit === unit)) ??
-      index.nearest(home)[0] ??
+      index.nearest(sourceRoot)[0] ??
       copies[0]
     );
   };
@@ -34,17 +37,17 @@ export function definitionsIn(units: readonly Unit[], catalog?: Unit): Definitio
 
 /** Finds the CRDs for a kind. A CRD is long, so it is parsed for this only if it has the right words. */
 function finderIn(units: readonly Unit[]): (groupKind: string) => readonly Manifest[] {
-  const index = BatchIndex.over(units);
-  const byKind = (isWorthParsing: (batch: Batch) => boolean): Map<string | undefined, Manifest[]> =>
+  const index = DocumentIndex.over(units);
+  const byKind = (isWorthParsing: (document: LazyDocument) => boolean): Map<string | undefined, Manifest[]> =>
     groupBy(index.select(kindOf(CRD), isWorthParsing), ({ body }) => definedKindOf(body));
   const all = lazy(() => (index.mayHold(kindOf(CRD)).every(({ isOpen }) => isOpen) ? byKind(() => true) : undefined));
   const ofGroup = memoize((group: string) => new Set(index.mayHold(kindOf(CRD)).filter(mayName(group))));
   const likely = (groupKind: string): Map<string | undefined, Manifest[]> =>
-    byKind((batch) => ofGroup(groupOf(groupKind)).has(batch) && mayName(kindOf(groupKind))(batch));
+    byKind((document) => ofGroup(groupOf(groupKind)).has(document) && mayName(kindOf(groupKind))(document));
   return (groupKind) => (all() ?? likely(groupKind)).get(groupKind) ?? [];
 }
 
-function mayName(word: string): (batch: Batch) => boolean {
+function mayName(word: string): (document: LazyDocument) => boolean {
   return ({ isOpen, text }) => isOpen || text.includes(word);
 }
 

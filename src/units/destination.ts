@@ -6,8 +6,8 @@ import { isHelmRelease } from "./apply-settings.js";
 import type { Manifest } from "./unit.js";
 
 /** Objects with the same answer are applied to one cluster. Copies in different folders are different environments. */
-export function destinationOf({ unit, home, deployer: { declaredBy } }: Manifest): string {
-  return (declaredBy && clusterOf(declaredBy)) ?? (unit.type === "plain" ? destinationOfFile(home) : unit.id);
+export function destinationOf({ unit, sourceRoot, applySettings: { declaredBy } }: Manifest): string {
+  return (declaredBy && clusterOf(declaredBy)) ?? (unit.type === "plain" ? destinationOfFile(sourceRoot) : unit.id);
 }
 
 const destinationOfFile = memoize((path: string) => `${posix.dirname(path)} ${environmentOf(path) ?? ""}`);
@@ -24,21 +24,21 @@ export function clusterOf(deployer: Manifest): string | undefined {
 }
 
 /** No deployer in the repository installs it, so its release's name and namespace are the configuration's or a guess. */
-export function isChartOnItsOwn({ unit, deployer }: Manifest): boolean {
-  return unit.type === "helm" && !deployer.declaredBy;
+export function isChartOnItsOwn({ unit, applySettings }: Manifest): boolean {
+  return unit.type === "helm" && !applySettings.declaredBy;
 }
 
 /** An object is put in `default` when nothing names a namespace, but whoever deploys it may choose another. */
 export function hasKnownNamespace(manifest: Manifest): boolean {
-  const { body, namespace, unit, deployer } = manifest;
+  const { body, namespace, unit, applySettings } = manifest;
   if (namespace !== "default") return namespace !== "";
   // A template that prints `.Release.Namespace` only repeats the guess.
   if (isChartOnItsOwn(manifest) && unit.namespace === "default") return false;
-  const declaration = deployer.declaredBy?.body;
+  const declaration = applySettings.declaredBy?.body;
   return [
     textAt(body, "metadata", "namespace"),
     textAt(declaration, "spec", "destination", "namespace"),
     textAt(declaration, "spec", "targetNamespace"),
-    isHelmRelease(deployer) && textAt(declaration, "metadata", "namespace"),
+    isHelmRelease(applySettings) && textAt(declaration, "metadata", "namespace"),
   ].includes("default");
 }

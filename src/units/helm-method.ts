@@ -7,13 +7,16 @@ import type { Manifest } from "./unit.js";
 export type HelmMethod = "client-side" | "server-side" | "inherited";
 
 /** Flux deploys a chart only through a HelmRelease, even where the repository shows none. */
-export function isReleasedByFlux({ deployer, unit }: Manifest): boolean {
-  return isHelmRelease(deployer) || (deployer.applier === "flux" && unit.type === "helm" && !deployer.declaredBy);
+export function isReleasedByFlux({ applySettings, unit }: Manifest): boolean {
+  return (
+    isHelmRelease(applySettings) ||
+    (applySettings.applier === "flux" && unit.type === "helm" && !applySettings.declaredBy)
+  );
 }
 
 /** How the next upgrade sends the object. Nothing if Helm does not deploy it. */
 export function helmMethodOf(manifest: Manifest): HelmMethod | undefined {
-  const { applier, declaredBy } = manifest.deployer;
+  const { applier, declaredBy } = manifest.applySettings;
   if (applier === "helm3") return "client-side";
   if (applier === "helm4") return "inherited";
   if (applier !== "flux" || !isReleasedByFlux(manifest)) return undefined;

@@ -1,9 +1,9 @@
 // Finds objects by kind and name, parsing only the documents that may hold them.
 import { flatMap, groupBy, lazy, memoize } from "../collections.js";
-import type { Manifest, Provenance, Unit } from "./unit.js";
+import type { Manifest, ObjectSource, Unit } from "./unit.js";
 
 /** A few objects that are parsed together, such as one document. */
-export interface Batch extends Pick<Provenance, "home" | "deployer" | "text" | "isSubject"> {
+export interface LazyDocument extends Pick<ObjectSource, "sourceRoot" | "applySettings" | "text" | "isInScope"> {
   /** Their kind, if it is known without parsing. */
   readonly kind: string | undefined;
   /** Its objects are at hand, so a search of its text would spare nothing. */
@@ -19,26 +19,26 @@ const PLAIN_NAME = /^(?!true$|false$)[a-z][\w.:-]*$/;
 
 const NONE: readonly Manifest[] = [];
 
-export class BatchIndex {
+export class DocumentIndex {
   /** The batches that may hold objects of a kind. */
-  readonly mayHold: (kind: string) => readonly Batch[];
+  readonly mayHold: (kind: string) => readonly LazyDocument[];
 
-  private constructor(mayHold: BatchIndex["mayHold"]) {
+  private constructor(mayHold: DocumentIndex["mayHold"]) {
     this.mayHold = memoize(mayHold);
   }
 
-  static of(all: readonly Batch[]): BatchIndex {
+  static of(all: readonly LazyDocument[]): DocumentIndex {
     const byKind = groupBy(all, ({ kind }) => kind);
-    return new BatchIndex((kind) => {
+    return new DocumentIndex((kind) => {
       const unsure = new Set(byKind.get(undefined)?.filter(({ text }) => spells(text, kind)));
       return unsure.size === 0
         ? (byKind.get(kind) ?? [])
-        : all.filter((batch) => batch.kind === kind || unsure.has(batch));
+        : all.filter((document) => document.kind === kind || unsure.has(document));
     });
   }
 
-  static over(units: readonly Unit[]): BatchIndex {
-    return new BatchIndex((kind) => flatMap(units, (unit) => unit.mayHold(kind)));
+  static over(units: readonly Unit[]): DocumentIndex {
+    return new DocumentIndex((kind) => flatMap(units, (unit) => unit.mayHold(kind)));
   }
 
   readonly ofKind = memoize((kind: string) => this.select(kind, () => true));
@@ -48,8 +48,8 @@ export class BatchIndex {
     return this.namesOf(kind)(name);
   }
 
-  select(kind: string, isWorthParsing: (batch: Batch) => boolean): Manifest[] {
-    const manifests = flatMap(this.mayHold(kind), (batch) => (isWorthParsing(batch) ? batch.manifests() : []));
+  select(kind: string, isWorthParsing: (document: LazyDocument) => boolean): Manifest[] {
+    const manifests = flatMap(this.mayHold(kind), (document) => (isWorthParsing(document) ? document.manifests() : []));
     return manifests.filter((manifest) => manifest.kind === kind);
   }
 

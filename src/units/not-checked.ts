@@ -2,7 +2,7 @@ import type { Origin } from "../manifest/origin.js";
 import { redactStrictly } from "../manifest/redact.js";
 
 /** Something that stood between a file and its objects. `type` names a message of a rule. */
-export interface Obstacle {
+export interface NotChecked {
   readonly type:
     | "syntax"
     | "template"
@@ -29,7 +29,7 @@ export interface Obstacle {
 export class RenderError extends Error {
   constructor(
     message: string,
-    readonly type: Obstacle["type"] = "failed",
+    readonly type: NotChecked["type"] = "failed",
     readonly origin?: Origin,
     readonly content?: string,
   ) {
@@ -46,7 +46,7 @@ export class ProgramError extends RenderError {
 }
 
 /** For `catch`: a renderer's failure becomes an obstacle, and anything else goes on. */
-export function obstacleFrom(error: unknown, origin: Origin, unit: Obstacle["unit"]): Obstacle {
+export function notCheckedFrom(error: unknown, origin: Origin, unit: NotChecked["unit"]): NotChecked {
   if (!(error instanceof RenderError)) throw error;
   return { type: error.type, reason: error.message, origin: error.origin ?? origin, content: error.content, unit };
 }

@@ -2,23 +2,23 @@ import { flatMap, groupBy, lazy, memoize } from "../collections.js";
 import { deployerOfObject } from "../deployers/annotations.js";
 import { fieldAt, type FieldPath } from "../kubernetes/field-path.js";
 import { builtInTraits, groupKindOf } from "../kubernetes/kinds.js";
-import { Shape } from "../kubernetes/schema.js";
+import { Schema } from "../kubernetes/schema.js";
 import type { Origin } from "../manifest/origin.js";
 import { type Mapping, type Path, textAt, valueAt } from "../manifest/value.js";
 import { environmentOf } from "../source/environments.js";
 import { FolderIndex } from "../source/folders.js";
 import { code } from "../words.js";
-import type { Deployer } from "./apply-settings.js";
-import { type Batch, BatchIndex } from "./lazy-documents.js";
+import type { ApplySettings } from "./apply-settings.js";
+import { DocumentIndex, type LazyDocument } from "./lazy-documents.js";
 
 /** What a renderer knows about one object besides its content. */
-export interface Provenance {
+export interface ObjectSource {
   readonly unit: Unit;
   /** The file of a plain manifest; the unit's id otherwise. Tells copies of an object apart. */
-  readonly home: string;
+  readonly sourceRoot: string;
   /** The file that declares it. */
   readonly file: string;
-  readonly deployer: Deployer;
+  readonly applySettings: ApplySettings;
   /** It lies in a chart's `crds/`, which Helm installs once. */
   readonly isChartCrd?: boolean;
   /** The template that a committed copy of a chart's output names as its source. */
@@ -26,12 +26,12 @@ export interface Provenance {
   /** The document that holds it, in which a search is cheap. */
   readonly text: string;
   /** It is checked for its own sake, and not only read as evidence. */
-  readonly isSubject: boolean;
+  readonly isInScope: boolean;
   readonly trace: (path: Path) => Origin;
 }
 
 /** An object as it will be sent to the cluster. */
-export interface Manifest extends Provenance {
+export interface Manifest extends ObjectSource {
   readonly body: Mapping;
   readonly apiVersion: string;
   readonly kind: string;
@@ -41,26 +41,22 @@ export interface Manifest extends Provenance {
   readonly namespace: string;
 }
 
-export function manifestOf(
-  body: Mapping,
-  provenance: Provenance,
-  defaultNamespace = provenance.unit.namespace,
-): Manifest {
+export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace = source.unit.namespace): Manifest {
   const [apiVersion, kind] = [textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? ""];
   const groupKind = groupKindOf(apiVersion, kind);
   const name = valueAt(body, ["metadata", "name"]) ?? valueAt(body, ["metadata", "generateName"]);
   const namespace = textAt(body, "metadata", "namespace") || defaultNamespace;
-  const { unit, home, file, isChartCrd, copyOf, text, isSubject, trace } = provenance;
+  const { unit, sourceRoot, file, isChartCrd, copyOf, text, isInScope, trace } = source;
   return {
     unit,
-    home,
+    sourceRoot,
     file,
     isChartCrd,
     copyOf,
     text,
-    isSubject,
+    isInScope,
     trace,
-    deployer: deployerOfObject(provenance.deployer, body, unit.type === "helm"),
+    applySettings: deployerOfObject(source.applySettings, body, unit.type === "helm"),
     body,
     apiVersion,
     kind,
@@ -75,7 +71,7 @@ export function identityOf({ groupKind, namespace, name }: Pick<Manifest, "group
 }
 
 export function fieldOf({ body, apiVersion, kind }: Manifest, path: Path): FieldPath {
-  return fieldAt(body, path, Shape.ofBuiltIn(apiVersion, kind));
+  return fieldAt(body, path, Schema.ofBuiltIn(apiVersion, kind));
 }
 
 export function titleOf({ kind, name }: Manifest): string {
@@ -93,22 +89,22 @@ export interface UnitInfo {
   readonly variant?: string;
   readonly chartName?: string;
   /** The switch that was turned on to make it, such as `autoscaling.enabled=true`. */
-  readonly trial?: string;
+  readonly valuesOverride?: string;
   /** The trial also turns on an object, only to see whether the evidence refers to it. */
-  readonly isLongShot?: boolean;
+  readonly isSpeculative?: boolean;
   /** Why it may not be deployed as it is seen here. */
   readonly doubt?: string;
 }
 
 interface Contents {
-  readonly batches: readonly Batch[];
-  readonly index: BatchIndex;
-  readonly subjects: () => readonly Manifest[];
+  readonly documents: readonly LazyDocument[];
+  readonly index: DocumentIndex;
+  readonly objectsInScope: () => readonly Manifest[];
 }
 
-function contentsOf(batches: readonly Batch[]): Contents {
-  const subjects = lazy(() => flatMap(batches, (batch) => (batch.isSubject ? batch.manifests() : [])));
-  return { batches, subjects, index: BatchIndex.of(batches) };
+function contentsOf(documents: readonly LazyDocument[]): Contents {
+  const objectsInScope = lazy(() => flatMap(documents, (document) => (document.isInScope ? document.manifests() : [])));
+  return { documents, objectsInScope, index: DocumentIndex.of(documents) };
 }
 
 /** Objects that are deployed together, or the loose pool of all plain files. Evidence counts only inside its unit. */
@@ -119,28 +115,28 @@ export class Unit implements UnitInfo {
   declare readonly label?: string;
   declare readonly variant?: string;
   declare readonly chartName?: string;
-  declare readonly trial?: string;
-  declare readonly isLongShot?: boolean;
+  declare readonly valuesOverride?: string;
+  declare readonly isSpeculative?: boolean;
   declare readonly doubt?: string;
   private contents: () => Contents;
 
-  constructor(info: UnitInfo, load: (unit: Unit) => readonly Batch[]) {
+  constructor(info: UnitInfo, load: (unit: Unit) => readonly LazyDocument[]) {
     Object.assign(this, info);
     this.contents = lazy(() => contentsOf(load(this)));
   }
 
   /** For objects that the unit's own objects bring along, as a HelmRelease does. */
-  add(batches: readonly Batch[]): void {
+  add(documents: readonly LazyDocument[]): void {
     const before = this.contents;
-    if (batches.length > 0) this.contents = lazy(() => contentsOf([...before().batches, ...batches]));
+    if (documents.length > 0) this.contents = lazy(() => contentsOf([...before().documents, ...documents]));
   }
 
-  batches(): readonly Batch[] {
-    return this.contents().batches;
+  documents(): readonly LazyDocument[] {
+    return this.contents().documents;
   }
 
-  subjects(): readonly Manifest[] {
-    return this.contents().subjects();
+  objectsInScope(): readonly Manifest[] {
+    return this.contents().objectsInScope();
   }
 
   /** By bare kind, in any group. */
@@ -148,7 +144,7 @@ export class Unit implements UnitInfo {
     return this.index.ofKind(kind);
   }
 
-  mayHold(kind: string): readonly Batch[] {
+  mayHold(kind: string): readonly LazyDocument[] {
     return this.index.mayHold(kind);
   }
 
@@ -169,11 +165,11 @@ export class Unit implements UnitInfo {
     const byNamespace = this.byNamespace(this.named(kind, name));
     const copies = byNamespace.get("") ?? byNamespace.get(namespace) ?? [];
     return this.type === "plain" && copies.length > 0
-      ? this.byFolder(copies)(environmentOf(source.home)).match(source.home)
+      ? this.byFolder(copies)(environmentOf(source.sourceRoot)).match(source.sourceRoot)
       : { items: copies, isContested: false };
   }
 
-  private get index(): BatchIndex {
+  private get index(): DocumentIndex {
     return this.contents().index;
   }
 
@@ -183,8 +179,10 @@ export class Unit implements UnitInfo {
   /** Production's autoscaler never means staging's workload, however near it lies. */
   private readonly byFolder = memoize((copies: readonly Manifest[]) =>
     memoize((environment: string | undefined) => {
-      const fitting = copies.filter(({ home }) => !environment || (environmentOf(home) ?? environment) === environment);
-      return new FolderIndex(fitting, (copy) => copy.home);
+      const fitting = copies.filter(
+        ({ sourceRoot }) => !environment || (environmentOf(sourceRoot) ?? environment) === environment,
+      );
+      return new FolderIndex(fitting, (copy) => copy.sourceRoot);
     }),
   );
 }

@@ -1,26 +1,26 @@
 // Joins what a server answered to what the rules found.
 import { isInstalledOnce } from "../check/chart-crd.js";
 import { stepBeforeDeleting } from "../check/client-side-deletion.js";
-import { type Problem, problemAt, type Verdict, withDoubts } from "../check/problem.js";
+import { downgradeIfUncertain, type Problem, problemAt, type Verdict } from "../check/problem.js";
 import { groupBy } from "../collections.js";
 import { mayShowCredential } from "../credentials.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
 import { isDeployTool } from "../kubernetes/managed-fields.js";
 import { isAmongValues } from "../kubernetes/secrets.js";
 import { startsWith, type Value, valueAt } from "../manifest/value.js";
-import type { Rulebook } from "../rules/rule-set.js";
+import type { RuleSet } from "../rules/rule-set.js";
 import { atMost } from "../rules/severity.js";
 import { type Manifest, titleOf } from "../units/unit.js";
 import { code, count, shellWord } from "../words.js";
-import type { Clash, Gap, Observation, Refusal, Testimony } from "./observation.js";
+import type { ContestedField, Observation, Rejection, Unverified, VerifyResult } from "./observation.js";
 
-export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony, rules: Rulebook): Verdict[] {
-  const { results, isLive, server, evidence = "server" } = testimony;
+export function mergeObservations(verdicts: readonly Verdict[], verified: VerifyResult, rules: RuleSet): Verdict[] {
+  const { results, isLive, server, evidence = "server" } = verified;
   const byManifest = groupBy(verdicts, ({ problem }) => problem.manifest);
   const confirmed = new Map<Verdict, Verdict>();
   const added: Verdict[] = [];
   for (const { observation, isOld } of results) {
-    if (observation.outcome === "unknown" || isExcused(observation)) continue;
+    if (observation.outcome === "unknown" || isAllowedByDeployer(observation)) continue;
     const matches = (byManifest.get(observation.manifest) ?? []).filter(({ problem }) =>
       confirms(observation, problem),
     );
@@ -46,20 +46,26 @@ export function withTestimony(verdicts: readonly Verdict[], testimony: Testimony
       });
     }
     if (matches.length === 0 && isNews(observation)) {
-      const problem = withDoubts({ ...problemOf(observation, server, rules), evidence }, observation.doubt);
+      const problem = downgradeIfUncertain({ ...problemOf(observation, server, rules), evidence }, observation.doubt);
       added.push({ problem, isNew: !isOld, isLive: isFailure });
     }
   }
-  return [...verdicts.map((verdict) => confirmed.get(verdict) ?? verdict), ...added, ...gapsIn(testimony, rules)];
+  return [...verdicts.map((verdict) => confirmed.get(verdict) ?? verdict), ...added, ...gapsIn(verified, rules)];
 }
 
-function isCertainFailure(observation: Clash | Refusal): boolean {
+function isCertainFailure(observation: ContestedField | Rejection): boolean {
   const fails = observation.outcome === "rejected" ? !observation.doubt : observation.outcome === "conflict";
-  const { doubt, trial } = observation.manifest.unit;
-  return fails && !doubt && !observation.manifest.deployer.isGuess && !trial && !isInstalledOnce(observation.manifest);
+  const { doubt, valuesOverride } = observation.manifest.unit;
+  return (
+    fails &&
+    !doubt &&
+    !observation.manifest.applySettings.isGuess &&
+    !valuesOverride &&
+    !isInstalledOnce(observation.manifest)
+  );
 }
 
-function confirms(observation: Clash | Refusal, { outcome, path = [], field }: Problem): boolean {
+function confirms(observation: ContestedField | Rejection, { outcome, path = [], field }: Problem): boolean {
   const isSameKind =
     observation.outcome === outcome || (observation.outcome === "conflict" && outcome === "left-behind");
   if (!isSameKind || (observation.outcome !== "rejected" && observation.doubt)) return false;
@@ -76,25 +82,25 @@ function confirms(observation: Clash | Refusal, { outcome, path = [], field }: P
 }
 
 /** Some observations serve only to confirm a rule's finding. */
-function isNews(observation: Clash | Refusal): boolean {
+function isNews(observation: ContestedField | Rejection): boolean {
   const { manifest } = observation;
   // The values that turned a chart's switch on are made up.
-  if (manifest.unit.trial) return false;
+  if (manifest.unit.valuesOverride) return false;
   return observation.outcome === "rejected" || (observation.manager !== undefined && !isInstalledOnce(manifest));
 }
 
 /** The rehearsal applies as the applier does by default, so what the deployer has been told is honoured here. */
-function isExcused(observation: Clash | Refusal): boolean {
+function isAllowedByDeployer(observation: ContestedField | Rejection): boolean {
   const { manifest, path } = observation;
   if (observation.outcome === "rejected")
     return (
-      manifest.deployer.recreates === true &&
+      manifest.applySettings.recreates === true &&
       /immutable|may not (?:change|be changed)|updates to|cannot change/.test(observation.reason)
     );
-  return manifest.deployer.treatmentOf?.(manifest, path, observation.manager) === "kept";
+  return manifest.applySettings.ignoreModeOf?.(manifest, path, observation.manager) === "kept";
 }
 
-function proofOf(observation: Clash | Refusal, server: string): string {
+function proofOf(observation: ContestedField | Rejection, server: string): string {
   if (observation.outcome === "rejected") return `Confirmed on ${server}, which answered ${code(observation.reason)}.`;
   if (observation.outcome === "left-behind") return `Confirmed on ${server}: ${code(observation.field ?? "")} stays.`;
   const { manager, isStandIn } = observation;
@@ -104,7 +110,7 @@ function proofOf(observation: Clash | Refusal, server: string): string {
   return `Confirmed on ${server}${standIn}: ${seen}.`;
 }
 
-function changeOf({ values, manifest, field = "" }: Clash): string {
+function changeOf({ values, manifest, field = "" }: ContestedField): string {
   const isSensitive =
     manifest.kind === "Secret" || mayShowCredential(`${field} ${JSON.stringify(values)}`) || isAmongValues(field);
   if (!values || isSensitive) return "the value is replaced";
@@ -118,14 +124,14 @@ function changeOf({ values, manifest, field = "" }: Clash): string {
   return `it goes from ${show(values.live)} to ${show(values.next)}`;
 }
 
-function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook): Problem {
+function problemOf(observation: ContestedField | Rejection, server: string, rules: RuleSet): Problem {
   const { manifest, path, field, outcome } = observation;
   const shared = { evidence: "server", outcome, field } as const;
   if (outcome === "rejected") {
     const bindings = { server, reason: code(observation.reason), where: field ? ` at ${code(field)}` : "" };
     return problemAt(rules.get("apply-rejected"), manifest, path, { ...shared, bindings });
   }
-  const { manager = "", capacity, isStandIn, isIntended } = observation;
+  const { manager = "", writtenVia, isStandIn, isIntended } = observation;
   const rule = rules.get(`field-${outcome}`);
   const snippet = isDeployTool(manager) || isStandIn ? "takeBack" : undefined;
   const problem = problemAt(rule, manifest, path, {
@@ -137,7 +143,7 @@ function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook
     bindings: {
       field: code(field ?? ""),
       manager: code(manager),
-      owner: capacity ? `${code(manager)} (${capacity})` : code(manager),
+      owner: writtenVia ? `${code(manager)} (${writtenVia})` : code(manager),
       where: `${server === "the snapshot" ? "In" : "On"} ${server}${isStandIn ? ", after a stand-in for its write" : ""}`,
       change: changeOf(observation),
       command: forcedDeploy(manifest),
@@ -149,17 +155,18 @@ function problemOf(observation: Clash | Refusal, server: string, rules: Rulebook
   return step ? { ...problem, help: `${problem.help} ${step}` } : problem;
 }
 
-function forcedDeploy({ deployer, unit, file, home }: Manifest): string {
-  if (deployer.applier === "helm4") return "helm upgrade --force-conflicts RELEASE CHART";
-  const manager = deployer.fieldManager === "kubectl" ? "" : ` --field-manager=${shellWord(deployer.fieldManager)}`;
+function forcedDeploy({ applySettings, unit, file, sourceRoot }: Manifest): string {
+  if (applySettings.applier === "helm4") return "helm upgrade --force-conflicts RELEASE CHART";
+  const manager =
+    applySettings.fieldManager === "kubectl" ? "" : ` --field-manager=${shellWord(applySettings.fieldManager)}`;
   const source =
-    unit.type === "kustomize" ? `-k ${shellWord(home)}` : `-f ${unit.type === "plain" ? shellWord(file) : "-"}`;
+    unit.type === "kustomize" ? `-k ${shellWord(sourceRoot)}` : `-f ${unit.type === "plain" ? shellWord(file) : "-"}`;
   return `kubectl apply --server-side --force-conflicts${manager} ${source}`;
 }
 
 /** One notice for each cause, however many objects it hides. */
-function gapsIn({ results, server, evidence }: Testimony, rules: Rulebook): Verdict[] {
-  const isGap = (observation: Observation): observation is Gap => observation.outcome === "unknown";
+function gapsIn({ results, server, evidence }: VerifyResult, rules: RuleSet): Verdict[] {
+  const isGap = (observation: Observation): observation is Unverified => observation.outcome === "unknown";
   const gaps = results.map(({ observation }) => observation).filter(isGap);
   return [...groupBy(gaps, ({ reason }) => reason).values()].map(([first, ...others]) => {
     const { manifest, path, reason, lacksDefinition } = first;

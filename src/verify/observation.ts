@@ -1,8 +1,8 @@
-import { spell } from "../kubernetes/field-path.js";
+import { formatPath } from "../kubernetes/field-path.js";
 import type { Path, Value } from "../manifest/value.js";
 import { fieldOf, type Manifest } from "../units/unit.js";
 
-interface Sighting {
+interface ObservedField {
   readonly manifest: Manifest;
   /** The nearest field that the manifest has; empty for the object as a whole. */
   readonly path: Path;
@@ -10,14 +10,14 @@ interface Sighting {
   readonly field?: string;
 }
 
-export interface Clash extends Sighting {
+export interface ContestedField extends ObservedField {
   readonly outcome: "conflict" | "reset" | "left-behind";
   /** Absent where a dropped field merely went back to its default, or stayed. */
   readonly manager?: string;
   /** The manager's write was made in its name, as it was not running or had no cause to act. */
   readonly isStandIn?: boolean;
   /** How the manager wrote, where its name alone would mislead. */
-  readonly capacity?: string;
+  readonly writtenVia?: string;
   /** Nobody's work is lost by it. */
   readonly isIntended?: boolean;
   /** Why it may not come to that. */
@@ -26,7 +26,7 @@ export interface Clash extends Sighting {
   readonly values?: { readonly live: Value | undefined; readonly next: Value | undefined };
 }
 
-export interface Refusal extends Sighting {
+export interface Rejection extends ObservedField {
   readonly outcome: "rejected";
   /** The server's words. */
   readonly reason: string;
@@ -35,19 +35,19 @@ export interface Refusal extends Sighting {
 }
 
 /** The server could not say. */
-export interface Gap extends Sighting {
+export interface Unverified extends ObservedField {
   readonly outcome: "unknown";
   readonly reason: string;
   /** A CRD would close the gap. */
   readonly lacksDefinition?: boolean;
 }
 
-export function gapIn(manifest: Manifest, reason: string, path: Path = []): Gap {
+export function unverified(manifest: Manifest, reason: string, path: Path = []): Unverified {
   return { outcome: "unknown", manifest, path, reason };
 }
 
 /** What a server answered to one write of one object. */
-export type Observation = Clash | Refusal | Gap;
+export type Observation = ContestedField | Rejection | Unverified;
 
 export interface Result {
   readonly observation: Observation;
@@ -56,7 +56,7 @@ export interface Result {
 }
 
 /** All that a dry run found. */
-export interface Testimony {
+export interface VerifyResult {
   readonly results: readonly Result[];
   /** It comes from the user's own cluster. */
   readonly isLive: boolean;
@@ -80,7 +80,7 @@ export function isSameObservation(a: Observation, b: Observation): boolean {
 export function resultsOf(head: readonly Observation[], base: readonly Observation[]): Result[] {
   const unmatched = new Set(base);
   const old = new Set<Observation>();
-  const placeOf = ({ manifest, path }: Observation): string => spell(fieldOf(manifest, path));
+  const placeOf = ({ manifest, path }: Observation): string => formatPath(fieldOf(manifest, path));
   // Of two like faults in a list, the old one is that of the item with the same key, wherever it now stands.
   for (const isStrict of [true, false]) {
     for (const now of head.filter((observation) => !old.has(observation))) {

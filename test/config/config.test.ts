@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "@jest/globals";
-import { deployersOf } from "../../src/config/policy.js";
+import { applySettingsFrom } from "../../src/config/policy.js";
 import { configSchema } from "../../src/config/schema.js";
 import { SetupError } from "../../src/errors.js";
 import { readValidated } from "../../src/manifest/validate.js";
@@ -56,7 +56,7 @@ describe("a version 1 file with every key", () => {
       SourceFile.fromText(".ssa-lint.yaml", VERSION_1),
       configSchema(BUILT_IN_RULES.map(({ id }) => id)),
     );
-    expect(deployersOf(flags, config)(path)).toMatchObject({ fieldManager });
+    expect(applySettingsFrom(flags, config)(path)).toMatchObject({ fieldManager });
   });
 });
 

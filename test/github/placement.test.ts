@@ -58,10 +58,10 @@ describe("the comment goes on", () => {
     ],
   ])("%s", async (_, base, change, expected) => {
     const repo = createChange(base, change);
-    const { findings, reach } = await lintIn(repo, { base: "main" });
+    const { findings, checkedScope } = await lintIn(repo, { base: "main" });
     const files = new PullRequest(repo.root).files();
     const diff = new Map(files.map(({ filename, patch = "" }) => [filename, hunksOf(patch)]));
-    const anchor = place(findings[0], diff, reach)?.anchor;
+    const anchor = place(findings[0], diff, checkedScope)?.anchor;
     expect(anchor && `${anchor.path}:${anchor.last}`).toBe(expected);
   });
 });
@@ -70,9 +70,9 @@ describe("a suggestion", () => {
   /** The comment on a file that is new, and the file after `--fix`. */
   async function reviewOf(text: string, shown = text) {
     const folder = createFolder({ "role.yaml": text });
-    const { findings, reach, root } = await lintIn(folder);
+    const { findings, checkedScope, root } = await lintIn(folder);
     const patch = `@@ -0,0 +1 @@\n+${shown.replace(/\n$/, "").replaceAll("\n", "\n+")}`;
-    const placement = place(findings[0], new Map([["role.yaml", hunksOf(patch)]]), reach);
+    const placement = place(findings[0], new Map([["role.yaml", hunksOf(patch)]]), checkedScope);
     const body = openBody(findings[0], placement, STAMP);
     applyFixes(findings, root, true);
     return { body, line: placement?.anchor.last, start_line: placement?.anchor.first, fixed: folder.read("role.yaml") };

@@ -6,7 +6,7 @@ import { jqCovers } from "../../src/deployers/field-selectors.js";
 import { hunksOf, nearestChange, textsAt } from "../../src/github/diff.js";
 import { documentsOf } from "../../src/manifest/document.js";
 import { EVERY, parsePattern } from "../../src/manifest/field-pattern.js";
-import { obstaclesIn } from "../../src/render/files.js";
+import { notCheckedIn } from "../../src/render/files.js";
 import { actionsIn, guardsAt } from "../../src/render/helm/templates.js";
 import { SourceFile } from "../../src/source/file.js";
 import { SEEDED } from "../support/yaml-arbitrary.js";
@@ -89,7 +89,7 @@ test("any text after a manifest's header is parsed, or refused at a place in the
   const pieces = ["&a ", "*a", "<<: ", "? ", "k: ", "- ", "[", "]", "{", "}", ",", '"', "\\'", "|", "!t ", "%", "\t"];
   forAll(soup(...pieces, "\n", "\n ", "\n---\n", "#", "\0", "__proto__: "), (rest) => {
     const file = fileOf(`apiVersion: v1\nkind: A\nmetadata: {name: a}\n${rest}`);
-    expect(obstaclesIn(file).filter(({ origin }) => !(origin.start >= 0 && origin.start <= file.text.length))).toEqual(
+    expect(notCheckedIn(file).filter(({ origin }) => !(origin.start >= 0 && origin.start <= file.text.length))).toEqual(
       [],
     );
     expect(documentsOf(file).filter(({ start, text }) => !file.text.startsWith(text, start))).toEqual([]);

@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import { APPLIERS } from "../../src/appliers/appliers.js";
 import { MERGE_PATCH } from "../../src/cluster/api.js";
 import { manifestOf } from "../../src/units/unit.js";
-import { Objects } from "../../src/verify/dry-run/dynamic-client.js";
+import { DynamicClient } from "../../src/verify/dry-run/dynamic-client.js";
 import { send } from "../../src/verify/dry-run/write.js";
 import { useControlPlane } from "../support/cluster.js";
 import { crd, deployment } from "../support/manifests.js";
@@ -12,12 +12,12 @@ import { createFolder } from "../support/repo.js";
 import { CHART, object, shell, widget, widgets, withContainer } from "./support.js";
 
 const server = useControlPlane({ controllers: false });
-let objects: Objects;
+let objects: DynamicClient;
 
 beforeAll(async () => {
   const folder = createFolder({ "crd.yaml": widgets({ "x-kubernetes-preserve-unknown-fields": true }) });
   await shell(server, folder, "kubectl apply -f crd.yaml\nkubectl wait --for=condition=Established -f crd.yaml");
-  objects = new Objects(server.api);
+  objects = new DynamicClient(server.api);
   await objects.discover();
 });
 
@@ -78,7 +78,7 @@ describe.each([
   ["helm3", "helm upgrade --install $RELEASE chart"],
 ] as const)("%s", (applier, command) => {
   const deployer = { applier, fieldManager: APPLIERS[applier].fieldManager, isAssumed: false };
-  const toManifest = (text) => manifestOf(parse(text), { deployer, unit: { namespace: "default" } });
+  const toManifest = (text) => manifestOf(parse(text), { applySettings: deployer, unit: { namespace: "default" } });
   let releases = 0;
 
   async function play([first, drift, second], deploy) {

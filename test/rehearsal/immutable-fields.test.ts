@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import { APPLY_PATCH } from "../../src/cluster/api.js";
 import { isMapping } from "../../src/manifest/value.js";
 import { BUILT_IN_RULES } from "../../src/rules/built-in.js";
-import { Objects } from "../../src/verify/dry-run/dynamic-client.js";
+import { DynamicClient } from "../../src/verify/dry-run/dynamic-client.js";
 import { messageIn } from "../../src/verify/dry-run/status-causes.js";
 import { lintIn } from "../support/cli.js";
 import { useControlPlane } from "../support/cluster.js";
@@ -42,7 +42,7 @@ function apply(body, dryRun?: "All") {
 }
 
 beforeAll(async () => {
-  objects = new Objects(server.api);
+  objects = new DynamicClient(server.api);
   await objects.discover();
   await apply({ apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "default" } });
   for (const { before } of ROWS) {

@@ -1,13 +1,13 @@
 // A server's words quote the manifest, so the readers of those words get hostile input too.
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { locateSpelling, pathOf, spell } from "../../src/kubernetes/field-path.js";
+import { formatPath, locateSpelling, pathOf } from "../../src/kubernetes/field-path.js";
 import { ownershipOf } from "../../src/kubernetes/managed-fields.js";
 import { LIMITS } from "../../src/limits.js";
 import { valueAt } from "../../src/manifest/value.js";
 import { manifestOf } from "../../src/units/unit.js";
-import { weigh } from "../../src/verify/dry-run/classify-rejection.js";
-import { conflictsIn, faultsIn } from "../../src/verify/dry-run/status-causes.js";
+import { classifyRejection } from "../../src/verify/dry-run/classify-rejection.js";
+import { conflictsIn, statusCausesIn } from "../../src/verify/dry-run/status-causes.js";
 
 const RUNS = { seed: 4, numRuns: 500 };
 
@@ -48,7 +48,7 @@ test("a spelled field is found again", () => {
   fc.assert(
     fc.property(possibleField, (steps) => {
       const root = objectWith(steps);
-      expect(locateSpelling(root, spell(steps))).toEqual({ path: pathOf(root, steps), isWhole: true });
+      expect(locateSpelling(root, formatPath(steps))).toEqual({ path: pathOf(root, steps), isWhole: true });
     }),
     RUNS,
   );
@@ -79,7 +79,7 @@ test("any managedFields give fields that can be spelled and looked up", () => {
   fc.assert(
     fc.property(fc.oneof(json, trie(trie(json))), json, (fieldsV1, root) => {
       for (const steps of ownershipOf({ metadata: { managedFields: [{ fieldsV1 }] } })[0].fields) {
-        expect(spell(steps)).toMatch(/^(?:[.[]|$)/);
+        expect(formatPath(steps)).toMatch(/^(?:[.[]|$)/);
         expect(pathOf(root, steps)).toHaveLength(steps.length);
       }
     }),
@@ -113,19 +113,23 @@ const responseOf = (text) =>
       fc.record({ message: text }),
       fc
         .array(
-          fc.record({ reason: fc.constantFrom("FieldManagerConflict", ""), field: field.map(spell), message: text }),
+          fc.record({
+            reason: fc.constantFrom("FieldManagerConflict", ""),
+            field: field.map(formatPath),
+            message: text,
+          }),
         )
         .map((causes) => ({ details: { causes } })),
     ),
   });
 
-const asManifest = (body) => manifestOf(body, { deployer: {}, unit: { type: "stream", namespace: "default" } });
+const asManifest = (body) => manifestOf(body, { applySettings: {}, unit: { type: "stream", namespace: "default" } });
 
 test("any refusal gives at least one fault, on a field that the object has", () => {
   const response = responseOf(textOf(...PHRASES, "a", "spec", "[0]", "."));
   fc.assert(
     fc.property(response, fc.oneof(possibleField.map(objectWith), fc.record({ spec: json })), (answer, body) => {
-      const faults = faultsIn(answer, body);
+      const faults = statusCausesIn(answer, body);
       expect(faults).not.toHaveLength(0);
       for (const { path } of [...faults, ...conflictsIn(answer, asManifest(body))])
         expect(valueAt(body, path)).toBeDefined();
@@ -136,7 +140,7 @@ test("any refusal gives at least one fault, on a field that the object has", () 
 
 test("a refusal with very many causes is cut at one place, whatever their order", () => {
   const causes = Array.from({ length: 2 * LIMITS.causes }, (_, index) => ({ field: `data.k${index}`, message: "no" }));
-  const read = (list) => faultsIn({ status: 422, body: { details: { causes: list } } }, { data: {} });
+  const read = (list) => statusCausesIn({ status: 422, body: { details: { causes: list } } }, { data: {} });
   expect(read(causes)).toHaveLength(LIMITS.causes);
   expect(read(causes.toReversed())).toEqual(read(causes));
 });
@@ -145,7 +149,10 @@ test("whatever a server says about a Secret, no reason holds its value", () => {
   const manifest = asManifest({ apiVersion: "v1", kind: "Secret", metadata: { name: "a" }, data: { a: "hunter2" } });
   fc.assert(
     fc.property(responseOf(textOf(...PHRASES, "hunter2", '"hunter2"', "already allocated")), (answer) => {
-      const told = weigh(faultsIn(answer, manifest.body), manifest, { isThrowaway: true, wasAccepted: false });
+      const told = classifyRejection(statusCausesIn(answer, manifest.body), manifest, {
+        isThrowaway: true,
+        wasAccepted: false,
+      });
       expect(told.map(({ reason }) => reason).join()).not.toContain("hunter2");
     }),
     RUNS,

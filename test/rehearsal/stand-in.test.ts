@@ -2,23 +2,23 @@ import { beforeAll, expect, test } from "@jest/globals";
 import { parse } from "yaml";
 import { valueAt } from "../../src/manifest/value.js";
 import { manifestOf } from "../../src/units/unit.js";
-import { Objects } from "../../src/verify/dry-run/dynamic-client.js";
+import { DynamicClient } from "../../src/verify/dry-run/dynamic-client.js";
 import { standIn } from "../../src/verify/dry-run/stand-in.js";
-import { ask } from "../../src/verify/dry-run/try-apply.js";
+import { tryApply } from "../../src/verify/dry-run/try-apply.js";
 import { useControlPlane } from "../support/cluster.js";
 import { object } from "./support.js";
 
 const server = useControlPlane({ controllers: false });
 const deployer = { applier: "kubectl-ssa", fieldManager: "kubectl", isAssumed: false } as const;
-let objects: Objects;
+let objects: DynamicClient;
 
-beforeAll(() => (objects = new Objects(server.api)).discover());
+beforeAll(() => (objects = new DynamicClient(server.api)).discover());
 
-const toManifest = (text) => manifestOf(parse(text), { deployer, unit: { namespace: "default" } });
+const toManifest = (text) => manifestOf(parse(text), { applySettings: deployer, unit: { namespace: "default" } });
 
 async function deploy(manifest, previous?) {
   const question = { manifest, deployer, body: manifest.body, previous: previous?.body, claims: [] };
-  return (await ask(objects, { ...question, isDryRun: false, isThrowaway: true })).observations;
+  return (await tryApply(objects, { ...question, isDryRun: false, isThrowaway: true })).observations;
 }
 
 function writeFor(target, path, writes?) {

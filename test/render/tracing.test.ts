@@ -1,10 +1,10 @@
 import { expect, test } from "@jest/globals";
 import { chartsOf } from "../../src/render/helm/chart.js";
-import { inflate } from "../../src/render/helm/render-chart.js";
+import { renderChart } from "../../src/render/helm/render-chart.js";
 import { build } from "../../src/render/kustomize/build.js";
-import { Staging } from "../../src/render/kustomize/build-directory.js";
+import { BuildDirectory } from "../../src/render/kustomize/build-directory.js";
 import { graphOf } from "../../src/render/kustomize/graph.js";
-import { Workshop } from "../../src/run/sandbox.js";
+import { Sandbox } from "../../src/run/sandbox.js";
 import { Revision } from "../../src/source/revision.js";
 import { walk } from "../../src/source/working-tree.js";
 import { lines } from "../support/manifests.js";
@@ -23,10 +23,10 @@ async function expectMarks(files, render) {
     ),
   );
   const { root } = createFolder(files);
-  const workshop = new Workshop({ root, env: CLEAN_ENV, allowRemote: [] });
+  const sandbox = new Sandbox({ root, env: CLEAN_ENV, allowRemote: [] });
   try {
-    const [{ document, explain }] = (await render(new Revision(new Map(walk(root, "."))), workshop)).outputs;
-    const { trace } = explain(document.value, 0);
+    const [{ document, sourceOf }] = (await render(new Revision(new Map(walk(root, "."))), sandbox)).outputs;
+    const { trace } = sourceOf(document.value, 0);
     const traced = marks.map(([field]) => {
       const { file, start, isGuess } = trace(
         field.split(".").map((step) => (/^\d+$/.test(step) ? Number(step) : step)),
@@ -36,12 +36,12 @@ async function expectMarks(files, render) {
     expect(marks).not.toHaveLength(0);
     expect(traced).toEqual(marks);
   } finally {
-    await workshop.close();
+    await sandbox.close();
   }
 }
 
-const helm = (revision, workshop) =>
-  inflate(chartsOf(revision)("."), { name: "web", namespace: "default", values: [], isUpgrade: true }, workshop);
+const helm = (revision, sandbox) =>
+  renderChart(chartsOf(revision)("."), { name: "web", namespace: "default", values: [], isUpgrade: true }, sandbox);
 
 test("a template's branches, loops, helpers and list items", () =>
   expectMarks(
@@ -141,5 +141,6 @@ test("a kustomization's own entries, and a patch by list key", () =>
         "      tty: false # spec.containers.0.tty",
       ),
     },
-    (revision, workshop) => build(graphOf(revision).layerAt("."), new Staging(graphOf(revision), workshop), workshop),
+    (revision, sandbox) =>
+      build(graphOf(revision).kustomizationAt("."), new BuildDirectory(graphOf(revision), sandbox), sandbox),
   ));

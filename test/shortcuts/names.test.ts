@@ -1,6 +1,6 @@
 import { expect, jest, test } from "@jest/globals";
 import fc from "fast-check";
-import { batchesIn } from "../../src/render/files.js";
+import { lazyDocumentsIn } from "../../src/render/files.js";
 import { SourceFile } from "../../src/source/file.js";
 import { Unit } from "../../src/units/unit.js";
 import { samplesOf } from "./support.js";
@@ -35,18 +35,18 @@ const file = fc.record({
   text: fc
     .tuple(fc.constantFrom(...STYLES), fc.constantFrom(...KINDS), fc.constantFrom(...NAMES))
     .map(([style, kind, name]) => `label: &app shop\n${style(kind, name)}`),
-  isSubject: fc.constantFrom(true, false, false, false),
+  isInScope: fc.constantFrom(true, false, false, false),
 });
 
 function unitOf(files) {
   return new Unit({ id: "", type: "plain", namespace: "default" }, (unit) =>
     files
-      .flatMap(({ text, isSubject }, index) =>
-        batchesIn(SourceFile.fromText("", text), {
+      .flatMap(({ text, isInScope }, index) =>
+        lazyDocumentsIn(SourceFile.fromText("", text), {
           unit,
-          home: `${index}`,
-          deployer: { applier: "kubectl-server" },
-          isSubject,
+          sourceRoot: `${index}`,
+          applySettings: { applier: "kubectl-server" },
+          isInScope,
         }),
       )
       .map((batch) => ({ ...batch, manifests: jest.fn(() => batch.manifests()) })),
@@ -57,14 +57,16 @@ test("a search by kind and name finds what parsing every document finds", () => 
   let spared = 0;
   for (const files of samplesOf(fc.array(file, { minLength: 8, maxLength: 12 }), 150)) {
     const all = unitOf(files)
-      .batches()
+      .documents()
       .flatMap((batch) => batch.manifests());
     expect(all).toHaveLength(files.length);
     for (const { kind, name } of all) {
       const unit = unitOf(files);
       const wanted = all.filter((other) => other.kind === kind && other.name === name);
       expect(unit.named(kind, name).map(({ text }) => text)).toEqual(wanted.map(({ text }) => text));
-      spared += unit.batches().filter((batch) => batch.kind === kind && batch.manifests.mock.calls.length === 0).length;
+      spared += unit
+        .documents()
+        .filter((batch) => batch.kind === kind && batch.manifests.mock.calls.length === 0).length;
     }
   }
   expect(spared).toBeGreaterThan(200);

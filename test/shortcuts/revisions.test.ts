@@ -23,7 +23,7 @@ const texts = fc.dictionary(fc.constantFrom(...FOLDERS.map((folder) => `${folder
 
 function linksIn(revision) {
   const graph = graphOf(revision);
-  return graph.layers().map((layer) => ({
+  return graph.kustomizations().map((layer) => ({
     folders: graph.closureOf(layer).map(({ folder }) => folder),
     files: graph.linksOf(layer).files,
   }));
@@ -39,8 +39,8 @@ test("a layer that two revisions share has the links of each", () => {
     expect(linksIn(base)).toEqual(linksIn(new Revision(filesOf(before))));
     expect(linksIn(head)).toEqual(linksIn(new Revision(filesOf({ ...before, ...change }))));
     shared += graphOf(head)
-      .layers()
-      .filter((layer) => graphOf(base).layers().includes(layer)).length;
+      .kustomizations()
+      .filter((layer) => graphOf(base).kustomizations().includes(layer)).length;
   }
   expect(shared).toBeGreaterThan(100);
 });

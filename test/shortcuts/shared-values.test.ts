@@ -11,7 +11,7 @@ import { contentOf, freezeParsedValues, resultsOf, samplesOf, spyOnExports, with
 
 const parseOnce = await freezeParsedValues();
 const { generate } = await spyOnExports("render/gitops/generators", "generate");
-const { Shape } = await import("../../src/kubernetes/schema.js");
+const { Shape: Schema } = await import("../../src/kubernetes/schema.js");
 const { applicationSet, REPOSITORY, SCALED } = await import("../gitops/support.js");
 const { lintIn } = await import("../support/cli.js");
 

@@ -1,5 +1,5 @@
 import { memoize, memoizeWeakly } from "../../collections.js";
-import { type Declaration, declarationIn, partOf } from "../../manifest/traced-value.js";
+import { partOf, type TracedValue, tracedValueIn } from "../../manifest/traced-value.js";
 import {
   childrenOf,
   isMapping,
@@ -13,28 +13,28 @@ import {
 import { mergeValues } from "../../render/helm/values.js";
 import { SourceFile } from "../../source/file.js";
 import type { Manifest } from "../../units/unit.js";
-import type { Catalog } from "../repository-index.js";
+import type { RepositoryIndex } from "../repository-index.js";
 import { generate } from "./generators.js";
 import { fill, fillText, withoutConditions } from "./parameters.js";
 import { withWildcardsBound } from "./wildcards.js";
 
 /** The Applications that an ApplicationSet makes. Their fields are traced to its template. */
-export function applicationsOf(set: Manifest, catalog: Catalog): Declaration[] {
+export function applicationsOf(set: Manifest, repository: RepositoryIndex): TracedValue[] {
   const { trace } = partOf({ value: set.body, trace: set.trace }, "spec", "template");
-  return boundIn(catalog)(set.body).map((value) => ({ value, trace }));
+  return boundIn(repository)(set.body).map((value) => ({ value, trace }));
 }
 
-const boundIn = memoizeWeakly((catalog: Catalog) =>
+const boundIn = memoizeWeakly((repository: RepositoryIndex) =>
   memoize((set: Mapping) =>
-    generatedOnce(set, catalog).flatMap((application) => withWildcardsBound(application, catalog)),
+    generatedOnce(set, repository).flatMap((application) => withWildcardsBound(application, repository)),
   ),
 );
 
 /** Only a git generator reads the repository, so any other set makes the same in each revision. */
 const sharedApplications = new WeakMap<Mapping, Value[]>();
 
-function generatedOnce(set: Mapping, catalog: Catalog): Value[] {
-  const applications = sharedApplications.get(set) ?? generated(set, catalog);
+function generatedOnce(set: Mapping, repository: RepositoryIndex): Value[] {
+  const applications = sharedApplications.get(set) ?? generated(set, repository);
   if (!sharedApplications.has(set) && !readsGit(set)) sharedApplications.set(set, applications);
   return applications;
 }
@@ -43,7 +43,7 @@ export function readsGit(set: Mapping): boolean {
   return JSON.stringify(listAt(set, "spec", "generators")).includes('"git":');
 }
 
-function generated(set: Mapping, catalog: Catalog): Value[] {
+function generated(set: Mapping, repository: RepositoryIndex): Value[] {
   const template = mappingAt(set, "spec", "template");
   const patch = textAt(set, "spec", "templatePatch");
   return listAt(set, "spec", "generators").flatMap((generator) => {
@@ -51,9 +51,9 @@ function generated(set: Mapping, catalog: Catalog): Value[] {
       .map(([, settings]) => valueAt(settings, ["template"]))
       .find(isMapping);
     const written = override ? mergeValues(template, withoutBlanks(override)) : template;
-    return generate(generator, catalog).map((parameters) => {
+    return generate(generator, repository).map((parameters) => {
       const text = patch && fillText(withoutConditions(patch, parameters), parameters);
-      const changes = text ? declarationIn(SourceFile.fromText("", text)).value : null;
+      const changes = text ? tracedValueIn(SourceFile.fromText("", text)).value : null;
       return mergeValues(fill(written, parameters), isMapping(changes) ? changes : {});
     });
   });

@@ -1,45 +1,44 @@
-import { type Declaration, itemsOf, partOf } from "../../manifest/traced-value.js";
+import { itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
-import { type Source, unseenSource } from "../../render/manifest-source.js";
-import type { RenderContext } from "../../run/context.js";
+import { type ManifestSource, unseenSource } from "../../render/manifest-source.js";
+import type { Tree } from "../../run/context.js";
 import { withoutCredentials } from "../../run/remote/permission.js";
 import { folderOf } from "../../source/folders.js";
-import type { Obstacle } from "../../units/not-checked.js";
+import type { NotChecked } from "../../units/not-checked.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
-import { deploymentOf, type Discovery, unresolved } from "../deploy-job.js";
-import { APPLICATION_SET, catalogOf } from "../repository-index.js";
+import { deployJobOf, type DiscoveryResult, unresolved } from "../deploy-job.js";
+import { APPLICATION_SET, repositoryIndexOf } from "../repository-index.js";
 import { applicationsOf } from "./application-set.js";
-import { argoDeployer } from "./apply-settings.js";
+import { applicationSettings } from "./apply-settings.js";
 import { folderSource } from "./folder-source.js";
 import { type Application, remoteChartSource, valueFilesOf } from "./helm-source.js";
 import { UNKNOWN } from "./parameters.js";
 
-export function argoDeployments(declaredBy: Manifest, context: RenderContext): Discovery {
-  const catalog = catalogOf(context);
+export function argoDeployments(declaredBy: Manifest, tree: Tree): DiscoveryResult {
+  const repository = repositoryIndexOf(tree);
   const whole = { value: declaredBy.body, trace: declaredBy.trace };
   const isSet = declaredBy.groupKind === APPLICATION_SET;
   const paths: string[] = [];
-  const missing: (() => Obstacle)[] = [];
+  const missing: (() => NotChecked)[] = [];
 
-  function sourceOf(source: Declaration, application: Application): Source | [] {
+  function sourceOf(source: TracedValue, application: Application): ManifestSource | [] {
     const [url = "", path] = [textAt(source.value, "repoURL"), textAt(source.value, "path")];
-    if (textAt(source.value, "chart") || url.startsWith("oci://"))
-      return remoteChartSource(source, application, context);
+    if (textAt(source.value, "chart") || url.startsWith("oci://")) return remoteChartSource(source, application, tree);
     if (path === undefined && textAt(source.value, "ref")) return [];
-    if (!catalog.isThisRepository(url)) {
+    if (!repository.isThisRepository(url)) {
       const reason = `${code(withoutCredentials(url))} is another repository`;
-      const files = valueFilesOf(source).map((file) => [file, context.revision.files.get(file)] as const);
+      const files = valueFilesOf(source).map((file) => [file, tree.revision.files.get(file)] as const);
       return unseenSource(declaredBy.file, reason, source, new Map(files));
     }
     const folder = folderOf(path ?? ".");
     paths.push(folder);
-    if (context.revision.hasFolder(folder)) return folderSource(folder, source, application, context);
+    if (tree.revision.hasFolder(folder)) return folderSource(folder, source, application, tree);
     missing.push(() => unresolved(source, ["path"], folder.replace(UNKNOWN, "*")));
     return [];
   }
 
-  const deployments = (isSet ? applicationsOf(declaredBy, catalog) : [whole]).flatMap((written) => {
+  const jobs = (isSet ? applicationsOf(declaredBy, repository) : [whole]).flatMap((written) => {
     const spec = partOf(written, "spec");
     const several = itemsOf(spec, "sources");
     const namespace = textAt(spec.value, "destination", "namespace")?.replace(UNKNOWN, "any") || "default";
@@ -48,7 +47,7 @@ export function argoDeployments(declaredBy: Manifest, context: RenderContext): D
       namespace,
       file: declaredBy.file,
       foreignRefs: several.flatMap(({ value }) =>
-        catalog.isThisRepository(textAt(value, "repoURL")) ? [] : (textAt(value, "ref") ?? []),
+        repository.isThisRepository(textAt(value, "repoURL")) ? [] : (textAt(value, "ref") ?? []),
       ),
     };
     const declared = several.length > 0 ? several : [partOf(spec, "source")].filter(({ value }) => value);
@@ -58,16 +57,16 @@ export function argoDeployments(declaredBy: Manifest, context: RenderContext): D
       declared.map(({ value }) => value),
       valueAt(spec.value, ["ignoreDifferences"]),
       valueAt(spec.value, ["syncPolicy", "syncOptions"]),
-      catalog.argoSettings(),
+      repository.argoSettings(),
     ];
-    const detected = argoDeployer(spec.value, declaredBy, catalog.argoSettings());
-    return deploymentOf({ declaredBy, name: application.name, detected, namespace, sources, settings }, context);
+    const detected = applicationSettings(spec.value, declaredBy, repository.argoSettings());
+    return deployJobOf({ declaredBy, name: application.name, detected, namespace, sources, settings }, tree);
   });
   // A set's generators often name more clusters than have a folder, which is no gap unless none has.
-  const isWorthSaying = context.isSubject(declaredBy.file) && (!isSet || deployments.length === 0);
+  const isWorthSaying = tree.isInScope(declaredBy.file) && (!isSet || jobs.length === 0);
   return {
-    deployments,
+    jobs,
     paths,
-    obstacles: () => (isWorthSaying ? missing.slice(0, isSet ? 1 : undefined).map((make) => make()) : []),
+    notChecked: () => (isWorthSaying ? missing.slice(0, isSet ? 1 : undefined).map((make) => make()) : []),
   };
 }

@@ -3,16 +3,16 @@ import { minimatch } from "minimatch";
 import { groupOf } from "../../kubernetes/kinds.js";
 import { isPlaceholder } from "../../manifest/placeholders.js";
 import { listAt, type Path, textAt, type Value } from "../../manifest/value.js";
-import type { Detected, Treatment } from "../../units/apply-settings.js";
+import type { DetectedSettings, IgnoreMode } from "../../units/apply-settings.js";
 import { type Manifest, titleOf } from "../../units/unit.js";
 import { jqCovers, pointerCovers } from "../field-selectors.js";
 import type { ArgoSettings } from "./argocd-cm.js";
 
 /** `spec` is the Application's. */
-export function argoDeployer(spec: Value, declaredBy: Manifest, settings: ArgoSettings): Detected {
+export function applicationSettings(spec: Value, declaredBy: Manifest, settings: ArgoSettings): DetectedSettings {
   const has = (option: string): boolean => listAt(spec, "syncPolicy", "syncOptions").includes(option);
   const entries = [...listAt(spec, "ignoreDifferences"), ...settings.ignores];
-  const treatmentOf = (manifest: Manifest, path: Path, manager?: string): Treatment | undefined => {
+  const ignoreModeOf = (manifest: Manifest, path: Path, manager?: string): IgnoreMode | undefined => {
     if (entries.some((entry) => selects(entry, manifest) && covers(entry, manifest, path, manager)))
       return has("RespectIgnoreDifferences=true") ? "kept" : "hidden";
     return settings.hidesAggregatedRules && manifest.body.aggregationRule && path[0] === "rules" ? "hidden" : undefined;
@@ -23,7 +23,7 @@ export function argoDeployer(spec: Value, declaredBy: Manifest, settings: ArgoSe
     fieldManager: "argocd-controller",
     reason: `Argo CD's ${titleOf(declaredBy)}`,
     declaredBy,
-    treatmentOf,
+    ignoreModeOf,
   };
 }
 

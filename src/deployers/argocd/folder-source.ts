@@ -1,15 +1,15 @@
 // An Application's source that is a folder of this repository.
 import { posix } from "node:path";
-import { type Declaration, declarationIn, itemsOf, partOf } from "../../manifest/traced-value.js";
+import { itemsOf, partOf, type TracedValue, tracedValueIn } from "../../manifest/traced-value.js";
 import { mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { mentions } from "../../render/files.js";
 import { chartsOf } from "../../render/helm/chart.js";
 import { mergeValues } from "../../render/helm/values.js";
-import { editedLayer, presentComponents } from "../../render/kustomize/edits.js";
+import { editedKustomization, presentComponents } from "../../render/kustomize/edits.js";
 import { graphOf } from "../../render/kustomize/graph.js";
 import { kustomizeSource } from "../../render/kustomize/job.js";
-import { filesSource, type Source, unseenSource } from "../../render/manifest-source.js";
-import type { RenderContext } from "../../run/context.js";
+import { filesSource, type ManifestSource, unseenSource } from "../../render/manifest-source.js";
+import type { Tree } from "../../run/context.js";
 import { code } from "../../words.js";
 import { greedyGlob } from "./globs.js";
 import { type Application, localChartSource } from "./helm-source.js";
@@ -18,23 +18,23 @@ const COPIED_OPTIONS = ["namespace", "namePrefix", "nameSuffix", "commonAnnotati
 
 export function folderSource(
   folder: string,
-  written: Declaration,
+  written: TracedValue,
   application: Application,
-  context: RenderContext,
-): Source {
+  tree: Tree,
+): ManifestSource {
   // These files override the Application. Argo CD Image Updater writes them.
   const overrides = [".argocd-source.yaml", `.argocd-source-${application.name}.yaml`].map((name) =>
     posix.join(folder, name),
   );
   const options = overrides
-    .flatMap((path) => context.revision.files.get(path) ?? [])
-    .map(declarationIn)
+    .flatMap((path) => tree.revision.files.get(path) ?? [])
+    .map(tracedValueIn)
     .reduce(overridden, written);
-  const source = sourceOf(folder, options, application, context);
-  return { ...source, dependsOn: (interest) => overrides.some(interest.hasFile) || source.dependsOn(interest) };
+  const source = sourceOf(folder, options, application, tree);
+  return { ...source, dependsOn: (pathSet) => overrides.some(pathSet.hasFile) || source.dependsOn(pathSet) };
 }
 
-function overridden(base: Declaration, override: Declaration): Declaration {
+function overridden(base: TracedValue, override: TracedValue): TracedValue {
   return {
     value: mergeValues(base.value, mappingAt(override.value)),
     trace: (path) => (valueAt(override.value, path) === undefined ? base : override).trace(path),
@@ -42,9 +42,9 @@ function overridden(base: Declaration, override: Declaration): Declaration {
 }
 
 /** The options that are given decide the tool. Without any, a kustomization wins over a chart. */
-function sourceOf(folder: string, source: Declaration, application: Application, context: RenderContext): Source {
+function sourceOf(folder: string, source: TracedValue, application: Application, tree: Tree): ManifestSource {
   const has = (key: string): boolean => valueAt(source.value, [key]) != null;
-  const [chart, layer] = [chartsOf(context.revision)(folder), graphOf(context.revision).layerAt(folder)];
+  const [chart, kustomization] = [chartsOf(tree.revision)(folder), graphOf(tree.revision).kustomizationAt(folder)];
   if (has("plugin")) {
     const reason = `an Argo CD plugin renders ${code(folder)}, and plugins are never run`;
     return {
@@ -52,25 +52,28 @@ function sourceOf(folder: string, source: Declaration, application: Application,
       dependsOn: ({ hasFileIn }) => hasFileIn(folder),
     };
   }
-  if (chart && (!layer || has("helm"))) return localChartSource(chart, source, application, context);
-  if (!layer) return directorySource(folder, partOf(source, "directory"), context);
-  return kustomizeSource(editedLayer(layer, kustomizeEdits(partOf(source, "kustomize"), folder, context)), context);
+  if (chart && (!kustomization || has("helm"))) return localChartSource(chart, source, application, tree);
+  if (!kustomization) return directorySource(folder, partOf(source, "directory"), tree);
+  return kustomizeSource(
+    editedKustomization(kustomization, kustomizeEdits(partOf(source, "kustomize"), folder, tree)),
+    tree,
+  );
 }
 
-function directorySource(folder: string, options: Declaration, context: RenderContext): Source {
+function directorySource(folder: string, options: TracedValue, tree: Tree): ManifestSource {
   const [include = "*", exclude = ""] = ["include", "exclude"].map((key) => textAt(options.value, key) || undefined);
   const [isIncluded, isExcluded] = [greedyGlob(include), greedyGlob(exclude)];
   const isDeep = valueAt(options.value, ["recurse"]) === true;
-  const paths = [...context.revision.filesIn(folder)].flatMap(([name, file]) => {
+  const paths = [...tree.revision.filesIn(folder)].flatMap(([name, file]) => {
     const path = posix.join(folder, name);
-    const isListed = (isDeep || !name.includes("/")) && isIncluded(name) && !isExcluded(name) && context.reads(path);
+    const isListed = (isDeep || !name.includes("/")) && isIncluded(name) && !isExcluded(name) && tree.reads(path);
     return isListed && /\.(?:ya?ml|json)$/.test(name) && !mentions(file, /\+argocd:skip-file-rendering/) ? path : [];
   });
-  return filesSource(folder, paths, context);
+  return filesSource(folder, paths, tree);
 }
 
-function kustomizeEdits(options: Declaration, folder: string, context: RenderContext): Record<string, Declaration> {
-  const converted = (key: string, convert: (item: Value) => Value): Declaration => ({
+function kustomizeEdits(options: TracedValue, folder: string, tree: Tree): Record<string, TracedValue> {
+  const converted = (key: string, convert: (item: Value) => Value): TracedValue => ({
     ...partOf(options, key),
     value: itemsOf(options, key).map(({ value }) => convert(value)),
   });
@@ -82,7 +85,7 @@ function kustomizeEdits(options: Declaration, folder: string, context: RenderCon
     ...(labels.value && isSet("labelWithoutSelector")
       ? { labels: { value: [label], trace: (path) => labels.trace(path.slice(2)) } }
       : { commonLabels: labels }),
-    components: presentComponents(options, folder, context.revision),
+    components: presentComponents(options, folder, tree.revision),
     images: converted("images", imageOf),
     replicas: converted("replicas", (item) => ({ ...mappingAt(item), count: Number(valueAt(item, ["count"])) })),
   };

@@ -1,29 +1,29 @@
 // An ApplicationSet's generators, as far as they can be known offline.
 import { posix } from "node:path";
 import { Minimatch } from "minimatch";
-import { declarationIn } from "../../manifest/traced-value.js";
+import { tracedValueIn } from "../../manifest/traced-value.js";
 import { childrenOf, listAt, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { SourceFile } from "../../source/file.js";
-import type { Catalog } from "../repository-index.js";
+import type { RepositoryIndex } from "../repository-index.js";
 import { greedyGlob } from "./globs.js";
 import { fill, flatten, normalize, type Parameters, UNKNOWN } from "./parameters.js";
 
 export const MOST_APPLICATIONS = 5000;
 
 /** A generator that asks a cluster or a service gives one set, in which nothing but its `values` is known. */
-export function generate(generator: Value, catalog: Catalog, outer: Parameters = {}): Parameters[] {
+export function generate(generator: Value, repository: RepositoryIndex, outer: Parameters = {}): Parameters[] {
   const [type, settings = null] = childrenOf(generator).find(([key]) => key !== "selector") ?? [];
   const [first = null, ...others] = listAt(settings, "generators");
   const sets = ((): Parameters[] => {
     if (type === "list") return fromList(settings, outer);
-    if (type === "git" && catalog.isThisRepository(textAt(settings, "repoURL")))
-      return fromGit(fill(settings, outer), catalog);
-    if (type === "matrix") return multiply(generate(first, catalog, outer), others[0] ?? null, catalog, outer);
+    if (type === "git" && repository.isThisRepository(textAt(settings, "repoURL")))
+      return fromGit(fill(settings, outer), repository);
+    if (type === "matrix") return multiply(generate(first, repository, outer), others[0] ?? null, repository, outer);
     if (type !== "merge") return [{}];
     const keys = listAt(settings, "mergeKeys").flatMap((key) => textAt(key) ?? []);
     return others.reduce<Parameters[]>(
-      (base, other) => merge(base, generate(other, catalog, outer), keys).slice(0, MOST_APPLICATIONS),
-      generate(first, catalog, outer),
+      (base, other) => merge(base, generate(other, repository, outer), keys).slice(0, MOST_APPLICATIONS),
+      generate(first, repository, outer),
     );
   })();
   return sets
@@ -43,17 +43,22 @@ function mayBeSelected(parameters: Parameters, selector: Value): boolean {
 
 function fromList(settings: Value, outer: Parameters): Parameters[] {
   const text = textAt(fill(textAt(settings, "elementsYaml") ?? "[]", outer)) ?? "";
-  const computed = declarationIn(SourceFile.fromText("", text)).value;
+  const computed = tracedValueIn(SourceFile.fromText("", text)).value;
   const elements = [...listAt(settings, "elements"), ...(Array.isArray(computed) ? computed : [{}])];
   return elements.map((element) => flatten(Object.keys(outer).length > 0 ? fill(element, outer) : element));
 }
 
 /** The second generator may use the first one's parameters. */
-function multiply(firsts: readonly Parameters[], second: Value, catalog: Catalog, outer: Parameters): Parameters[] {
+function multiply(
+  firsts: readonly Parameters[],
+  second: Value,
+  repository: RepositoryIndex,
+  outer: Parameters,
+): Parameters[] {
   const product: Parameters[] = [];
   for (const first of firsts) {
     if (product.length >= MOST_APPLICATIONS) break;
-    product.push(...generate(second, catalog, { ...outer, ...first }).map((inner) => ({ ...inner, ...first })));
+    product.push(...generate(second, repository, { ...outer, ...first }).map((inner) => ({ ...inner, ...first })));
   }
   return product;
 }
@@ -71,7 +76,7 @@ function merge(base: readonly Parameters[], overrides: readonly Parameters[], ke
   });
 }
 
-function fromGit(settings: Value, catalog: Catalog): Parameters[] {
+function fromGit(settings: Value, repository: RepositoryIndex): Parameters[] {
   const matching = (key: "directories" | "files", paths: () => Iterable<string>): string[] => {
     const rules = listAt(settings, key).map((entry) => {
       const pattern = posix.normalize(textAt(entry, "path") ?? "").replace(UNKNOWN, "*");
@@ -96,13 +101,13 @@ function fromGit(settings: Value, catalog: Catalog): Parameters[] {
       [`${prefix}path`]: folder,
     };
   };
-  const { revision } = catalog.context;
+  const { revision } = repository.tree;
   const { files } = revision;
   return [
     ...matching("directories", () => revision.folders()).map((folder) => pathParameters(folder)),
     ...matching("files", () => files.keys()).flatMap((path) => {
       const file = files.get(path);
-      return [file ? declarationIn(file).value : null]
+      return [file ? tracedValueIn(file).value : null]
         .flat()
         .map((content) => ({ ...flatten(content), ...pathParameters(posix.dirname(path), posix.basename(path)) }));
     }),

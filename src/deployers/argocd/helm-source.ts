@@ -1,16 +1,16 @@
 // An Application's source that is a chart: https://argo-cd.readthedocs.io/en/stable/user-guide/helm/
 import { posix } from "node:path";
-import { type Declaration, embeddedIn, itemsOf, partOf } from "../../manifest/traced-value.js";
+import { embeddedIn, itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
-import { type Chart, chartDependsOn, familyOf } from "../../render/helm/chart.js";
+import { type Chart, chartDependsOn, withSubcharts } from "../../render/helm/chart.js";
 import { platformApisOf } from "../../render/helm/command.js";
 import { releaseNameOf, scalarAt, withAssignment } from "../../render/helm/release.js";
-import { inflateRemote, type PackedValues, valuesInChart } from "../../render/helm/remote.js";
-import { inflate, type Release } from "../../render/helm/render-chart.js";
+import { type PackedValues, renderRemoteChart, valuesInChart } from "../../render/helm/remote.js";
+import { type Release, renderChart } from "../../render/helm/render-chart.js";
 import { valuesIn } from "../../render/helm/values.js";
 import { pathFrom } from "../../render/kustomize/graph.js";
-import type { Source } from "../../render/manifest-source.js";
-import type { RenderContext } from "../../run/context.js";
+import type { ManifestSource } from "../../render/manifest-source.js";
+import type { Tree } from "../../run/context.js";
 import { folderOf } from "../../source/folders.js";
 import { RenderError } from "../../units/not-checked.js";
 import { code } from "../../words.js";
@@ -31,7 +31,7 @@ export function valueFilePath(written: string, chartFolder: string | undefined):
   return chartFolder === undefined ? undefined : pathFrom(chartFolder, written);
 }
 
-export function valueFilesOf(source: Declaration, chartFolder?: string): string[] {
+export function valueFilesOf(source: TracedValue, chartFolder?: string): string[] {
   return itemsOf(source, "helm", "valueFiles").flatMap(
     ({ value }) => valueFilePath(textAt(value) ?? "", chartFolder) ?? [],
   );
@@ -39,22 +39,22 @@ export function valueFilesOf(source: Declaration, chartFolder?: string): string[
 
 export function localChartSource(
   chart: Chart,
-  source: Declaration,
+  source: TracedValue,
   application: Application,
-  context: RenderContext,
-): Source {
+  tree: Tree,
+): ManifestSource {
   const { folder } = chart;
   const files = valueFilesOf(source, folder);
   return {
     folder,
     release: nameOf(source, application),
-    covers: () => [...familyOf(chart).map((member) => member.chart.folder), ...files],
-    dependsOn: (interest) => chartDependsOn(chart, interest) || files.some(interest.hasFile),
-    inflate: async () => inflate(chart, releaseOf(source, application, context, folder), context.workshop),
+    covers: () => [...withSubcharts(chart).map((member) => member.chart.folder), ...files],
+    dependsOn: (pathSet) => chartDependsOn(chart, pathSet) || files.some(pathSet.hasFile),
+    render: async () => renderChart(chart, releaseOf(source, application, tree, folder), tree.sandbox),
   };
 }
 
-export function remoteChartSource(source: Declaration, application: Application, context: RenderContext): Source {
+export function remoteChartSource(source: TracedValue, application: Application, tree: Tree): ManifestSource {
   const [url = "", chart, version] = ["repoURL", "chart", "targetRevision"].map((key) => scalarAt(source.value, key));
   // Argo CD writes a registry's address without a scheme.
   const location = /^\w+:\/\//.test(url) ? url : `oci://${url}`;
@@ -64,30 +64,30 @@ export function remoteChartSource(source: Declaration, application: Application,
     : { repository: location, name: chart, version };
   const files = valueFilesOf(source);
   const includesCrds = valueAt(source.value, ["helm", "skipCrds"]) !== true;
-  const chosenAt = (): ReturnType<Declaration["trace"]> => source.trace(["targetRevision"]);
+  const chosenAt = (): ReturnType<TracedValue["trace"]> => source.trace(["targetRevision"]);
   const releaseWith = (packed?: PackedValues): Release => ({
-    ...releaseOf(source, application, context, undefined, packed),
+    ...releaseOf(source, application, tree, undefined, packed),
     includesCrds,
   });
   return {
     folder: application.file,
     release: nameOf(source, application),
     covers: () => files,
-    dependsOn: (interest) => files.some(interest.hasFile),
-    inflate: async () =>
-      inflateRemote(address, chosenAt, releaseWith(await valuesInChart(address, context.workshop)), context.workshop),
+    dependsOn: (pathSet) => files.some(pathSet.hasFile),
+    render: async () =>
+      renderRemoteChart(address, chosenAt, releaseWith(await valuesInChart(address, tree.sandbox)), tree.sandbox),
   };
 }
 
-function nameOf(source: Declaration, { name }: Application): string {
+function nameOf(source: TracedValue, { name }: Application): string {
   return releaseNameOf(textAt(source.value, "helm", "releaseName") ?? name);
 }
 
 /** The weakest first: files, `values` or else `valuesObject`, and parameters. */
 function releaseOf(
-  source: Declaration,
+  source: TracedValue,
   application: Application,
-  { revision }: RenderContext,
+  { revision }: Tree,
   chartFolder: string | undefined,
   packed?: PackedValues,
 ): Release {
@@ -95,10 +95,11 @@ function releaseOf(
   const fromFiles = itemsOf(helm, "valueFiles").flatMap((entry) => {
     const written = textAt(entry.value) ?? "";
     const path = valueFilePath(written, chartFolder);
-    const isForeign = application.foreignRefs.some((ref) => written.startsWith(`$${ref}/`));
-    const file = path === undefined || isForeign ? undefined : revision.files.get(path);
+    const isInOtherRepository = application.foreignRefs.some((ref) => written.startsWith(`$${ref}/`));
+    const file = path === undefined || isInOtherRepository ? undefined : revision.files.get(path);
     const found = path === undefined ? packed?.(entry) : file && valuesIn(file);
-    if (found || (!isForeign && valueAt(helm.value, ["ignoreMissingValueFiles"]) === true)) return found ?? [];
+    if (found || (!isInOtherRepository && valueAt(helm.value, ["ignoreMissingValueFiles"]) === true))
+      return found ?? [];
     const reason = `the values file ${code(written)} is not in ${path === undefined ? "the chart" : "this repository"}`;
     throw new RenderError(reason, "elsewhere", entry.trace([]), JSON.stringify(source.value));
   });

@@ -5,7 +5,7 @@ import { graphOf } from "../../render/kustomize/graph.js";
 import { isComponent } from "../../render/kustomize/job.js";
 import { folderOf } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
-import type { Catalog } from "../repository-index.js";
+import type { RepositoryIndex } from "../repository-index.js";
 import { MOST_APPLICATIONS } from "./generators.js";
 import { valueFilePath } from "./helm-source.js";
 import { mapText, UNKNOWN } from "./parameters.js";
@@ -16,11 +16,11 @@ const MOST_WILDCARDS = { inOneFolder: 4, acrossFolders: 2 };
 type Binding = ReadonlyMap<string, string>;
 
 /** The Application as it may turn out. A path that nothing matches stays as it is. */
-export function withWildcardsBound(application: Value, catalog: Catalog): Value[] {
+export function withWildcardsBound(application: Value, repository: RepositoryIndex): Value[] {
   const sources = [valueAt(application, ["spec", "source"]), ...listAt(application, "spec", "sources")];
   const choices = [
-    ...sources.map((source) => () => folderBindings(source, catalog)),
-    ...sources.map((source) => () => valueFileBindings(source, catalog)),
+    ...sources.map((source) => () => folderBindings(source, repository)),
+    ...sources.map((source) => () => valueFileBindings(source, repository)),
   ];
   for (const choose of choices) {
     const bindings = choose();
@@ -28,37 +28,40 @@ export function withWildcardsBound(application: Value, catalog: Catalog): Value[
     const variants: Value[] = [];
     for (const binding of bindings) {
       const bound = mapText(application, (text) => text.replace(UNKNOWN, (name) => binding.get(name) ?? name));
-      if (variants.length < MOST_APPLICATIONS) variants.push(...withWildcardsBound(bound, catalog));
+      if (variants.length < MOST_APPLICATIONS) variants.push(...withWildcardsBound(bound, repository));
     }
     return variants;
   }
   return [application];
 }
 
-function folderBindings(source: Value | undefined, catalog: Catalog): Binding[] {
-  if (!catalog.isThisRepository(textAt(source, "repoURL"))) return [];
+function folderBindings(source: Value | undefined, repository: RepositoryIndex): Binding[] {
+  if (!repository.isThisRepository(textAt(source, "repoURL"))) return [];
   const path = textAt(source, "path") ?? ".";
-  return path.match(UNKNOWN) ? bindingsOfFolder(catalog.context.revision)(folderOf(path)) : [];
+  return path.match(UNKNOWN) ? bindingsOfFolder(repository.tree.revision)(folderOf(path)) : [];
 }
 
 const bindingsOfFolder = memoizeWeakly((revision: Revision) =>
   memoize((pattern: string) => {
     const matches = matchesOf(pattern, revision.folders());
     const graph = graphOf(revision);
-    const layers = [...matches.keys()].flatMap((folder) => graph.layerAt(folder) ?? []);
+    const kustomizations = [...matches.keys()].flatMap((folder) => graph.kustomizationAt(folder) ?? []);
     // A base often lies beside its overlays, and is not what is meant.
-    const parts = [...layers.filter(isComponent), ...layers.flatMap((layer) => graph.closureOf(layer).slice(1))];
+    const parts = [
+      ...kustomizations.filter(isComponent),
+      ...kustomizations.flatMap((kustomization) => graph.closureOf(kustomization).slice(1)),
+    ];
     for (const { folder } of parts) matches.delete(folder);
     return [...matches.values()];
   }),
 );
 
-function valueFileBindings(source: Value | undefined, catalog: Catalog): Binding[] {
+function valueFileBindings(source: Value | undefined, repository: RepositoryIndex): Binding[] {
   const folder = textAt(source, "chart") ? undefined : folderOf(textAt(source, "path") ?? ".");
   for (const written of listAt(source, "helm", "valueFiles")) {
     const matches = matchesOf(
       valueFilePath(textAt(written) ?? "", folder) ?? "",
-      catalog.context.revision.files.keys(),
+      repository.tree.revision.files.keys(),
     );
     if (matches.size > 0) return [...matches.values()];
   }

@@ -1,7 +1,7 @@
 // https://fluxcd.io/flux/components/kustomize/kustomizations/ and .../helm/helmreleases/
 import { listAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { targetSelects } from "../../render/kustomize/selectors.js";
-import type { Detected } from "../../units/apply-settings.js";
+import type { DetectedSettings } from "../../units/apply-settings.js";
 import { type Manifest, titleOf } from "../../units/unit.js";
 import { pointerCovers } from "../field-selectors.js";
 
@@ -13,18 +13,18 @@ function ignores(entries: readonly Value[], { body, name, namespace }: Manifest,
   );
 }
 
-export function kustomizationDeployer(declaredBy: Manifest): Detected {
+export function kustomizationSettings(declaredBy: Manifest): DetectedSettings {
   const { body } = declaredBy;
   return {
     applier: "flux",
     reason: `Flux's ${titleOf(declaredBy)}`,
     declaredBy,
     recreates: valueAt(body, ["spec", "force"]) === true,
-    treatmentOf: (manifest, path) => (ignores(listAt(body, "spec", "ignore"), manifest, path) ? "kept" : undefined),
+    ignoreModeOf: (manifest, path) => (ignores(listAt(body, "spec", "ignore"), manifest, path) ? "kept" : undefined),
   };
 }
 
-export function helmReleaseDeployer(declaredBy: Manifest): Detected {
+export function helmReleaseSettings(declaredBy: Manifest): DetectedSettings {
   const isExempt = ({ body }: Manifest): boolean =>
     ["labels", "annotations"].some(
       (map) => textAt(body, "metadata", map, "helm.toolkit.fluxcd.io/driftDetection") === "disabled",
@@ -41,7 +41,7 @@ export function helmReleaseDeployer(declaredBy: Manifest): Detected {
     reason: `Flux's ${titleOf(declaredBy)}`,
     declaredBy,
     // These settings stop the correction of drift. An upgrade still writes the whole manifest.
-    treatmentOf: (manifest, path) =>
+    ignoreModeOf: (manifest, path) =>
       isExempt(manifest) || ignores(listAt(declaredBy.body, "spec", "driftDetection", "ignore"), manifest, path)
         ? "hidden"
         : undefined,

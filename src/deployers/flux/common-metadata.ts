@@ -1,15 +1,18 @@
-import type { Declaration } from "../../manifest/traced-value.js";
+import type { TracedValue } from "../../manifest/traced-value.js";
 import { mappingAt, valueAt, withValue } from "../../manifest/value.js";
-import type { Output } from "../../render/rendered-document.js";
+import type { RenderedDocument } from "../../render/rendered-document.js";
 
 /** Flux's `commonMetadata` goes on each object after the build. Unlike Kustomize's, it reaches no selector or template. */
-export function withCommonMetadata(outputs: readonly Output[], common: Declaration): readonly Output[] {
+export function withCommonMetadata(
+  outputs: readonly RenderedDocument[],
+  common: TracedValue,
+): readonly RenderedDocument[] {
   const maps = ["labels", "annotations"].filter((map) => valueAt(common.value, [map]));
   if (maps.length === 0) return outputs;
-  return outputs.map(({ document, explain }) => ({
+  return outputs.map(({ document, sourceOf }) => ({
     document,
-    explain(written, index) {
-      const { body, trace, ...rest } = explain(written, index);
+    sourceOf(written, index) {
+      const { body, trace, ...rest } = sourceOf(written, index);
       const metadata = maps.map(
         (map) => [map, { ...mappingAt(body, "metadata", map), ...mappingAt(common.value, map) }] as const,
       );

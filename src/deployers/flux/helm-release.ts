@@ -1,21 +1,21 @@
 // A HelmRelease's objects join the unit that holds it, since an autoscaler beside it is meant for them.
-import { type Declaration, embeddedIn, itemsOf, partOf } from "../../manifest/traced-value.js";
+import { embeddedIn, itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, type Value, valueAt } from "../../manifest/value.js";
 import { platformApisOf } from "../../render/helm/command.js";
 import { releaseNameOf, withAssignment } from "../../render/helm/release.js";
-import { inflateRemote, valuesInChart } from "../../render/helm/remote.js";
-import { inflate, type Release } from "../../render/helm/render-chart.js";
+import { renderRemoteChart, valuesInChart } from "../../render/helm/remote.js";
+import { type Release, renderChart } from "../../render/helm/render-chart.js";
 import { valuesIn } from "../../render/helm/values.js";
 import { postRender } from "../../render/kustomize/post-render.js";
-import { batchesOf, type Inflated, withUsers } from "../../render/rendered-document.js";
-import type { RenderContext } from "../../run/context.js";
+import { lazyDocumentsOf, type RenderOutput, withUsedBy } from "../../render/rendered-document.js";
+import type { Tree } from "../../run/context.js";
 import { folderOf } from "../../source/folders.js";
-import type { Batch } from "../../units/lazy-documents.js";
-import { type Obstacle, obstacleFrom, RenderError } from "../../units/not-checked.js";
+import type { LazyDocument } from "../../units/lazy-documents.js";
+import { type NotChecked, notCheckedFrom, RenderError } from "../../units/not-checked.js";
 import type { Manifest, Unit } from "../../units/unit.js";
 import { code } from "../../words.js";
-import { type Catalog, catalogOf, HELM_RELEASE, objectsOf } from "../repository-index.js";
-import { helmReleaseDeployer } from "./apply-settings.js";
+import { HELM_RELEASE, objectsOf, type RepositoryIndex, repositoryIndexOf } from "../repository-index.js";
+import { helmReleaseSettings } from "./apply-settings.js";
 import { withCommonMetadata } from "./common-metadata.js";
 import { type ChartChoice, chartChoiceOf, specOf } from "./release-chart.js";
 
@@ -30,68 +30,64 @@ const BEARING_ON_THE_RESULT = [
 ];
 
 interface Released {
-  readonly obstacles: readonly Obstacle[];
+  readonly notChecked: readonly NotChecked[];
   /** The id of each release that rendered. */
   readonly releases: readonly string[];
 }
 
 /** The files, besides its own and a local chart's, whose change changes the release. */
-export function inputsOf(release: Manifest, choice: ChartChoice, catalog: Catalog): string[] {
+export function inputsOf(release: Manifest, choice: ChartChoice, repository: RepositoryIndex): string[] {
   const valueFiles = choice.local
     ? itemsOf(choice.spec, "valuesFiles").map(({ value }) => folderOf(textAt(value) ?? ""))
     : [];
-  return [...objectsBehind(release, choice, catalog).map(({ file }) => file), ...valueFiles];
+  return [...objectsBehind(release, choice, repository).map(({ file }) => file), ...valueFiles];
 }
 
-function objectsBehind(release: Manifest, choice: ChartChoice, catalog: Catalog): Manifest[] {
+function objectsBehind(release: Manifest, choice: ChartChoice, repository: RepositoryIndex): Manifest[] {
   const references = itemsOf(specOf(release), "valuesFrom");
-  return [...choice.objects, ...references.flatMap(({ value }) => valuesObject(release, value, catalog) ?? [])];
+  return [...choice.objects, ...references.flatMap(({ value }) => valuesObject(release, value, repository) ?? [])];
 }
 
-function valuesObject(release: Manifest, reference: Value, catalog: Catalog): Manifest | undefined {
-  return catalog.resolve(release, textAt(reference, "kind") ?? "", textAt(reference, "name") ?? "");
+function valuesObject(release: Manifest, reference: Value, repository: RepositoryIndex): Manifest | undefined {
+  return repository.resolve(release, textAt(reference, "kind") ?? "", textAt(reference, "name") ?? "");
 }
 
 /** Renders the unit's releases into it. */
-export async function addReleases(
-  unit: Unit,
-  isWanted: (release: Manifest) => boolean,
-  context: RenderContext,
-): Promise<Released> {
+export async function addReleases(unit: Unit, isWanted: (release: Manifest) => boolean, tree: Tree): Promise<Released> {
   const manifests = objectsOf(unit, HELM_RELEASE).filter(isWanted);
-  const results = await Promise.all(manifests.map((manifest) => renderRelease(manifest, context)));
-  unit.add(results.flatMap(({ batches }) => batches));
+  const results = await Promise.all(manifests.map((manifest) => renderRelease(manifest, tree)));
+  unit.add(results.flatMap(({ documents }) => documents));
   return {
-    obstacles: results.flatMap(({ obstacles }) => obstacles),
+    notChecked: results.flatMap(({ notChecked }) => notChecked),
     releases: results.flatMap(({ releases }) => releases),
   };
 }
 
-async function renderRelease(manifest: Manifest, context: RenderContext): Promise<Released & { batches: Batch[] }> {
-  const { unit, home, name } = manifest;
-  const catalog = catalogOf(context);
-  const [spec, choice] = [specOf(manifest), chartChoiceOf(manifest, catalog)];
-  const about = { id: `${home} ${manifest.namespace}/${name}`, label: `HelmRelease ${code(name)}` };
+async function renderRelease(manifest: Manifest, tree: Tree): Promise<Released & { documents: LazyDocument[] }> {
+  const { unit, sourceRoot, name } = manifest;
+  const repository = repositoryIndexOf(tree);
+  const [spec, choice] = [specOf(manifest), chartChoiceOf(manifest, repository)];
+  const about = { id: `${sourceRoot} ${manifest.namespace}/${name}`, label: `HelmRelease ${code(name)}` };
   const content = JSON.stringify([
     BEARING_ON_THE_RESULT.map((key) => valueAt(spec.value, [key])),
-    objectsBehind(manifest, choice, catalog).map(({ body }) => [body.spec, body.data, body.stringData]),
+    objectsBehind(manifest, choice, repository).map(({ body }) => [body.spec, body.data, body.stringData]),
   ]);
-  const gaps = unknownValuesOf(manifest, catalog);
+  const gaps = unknownValuesOf(manifest, repository);
   try {
-    const { outputs, obstacles } = await inflateRelease(manifest, choice, context);
-    const patched = await postRender(outputs, itemsOf(spec, "postRenderers"), context.workshop);
-    const shared = withUsers(withCommonMetadata(patched, partOf(spec, "commonMetadata")), context.usersOf);
-    const deployer = context.deployerAt(manifest.file, helmReleaseDeployer(manifest));
-    const batches = batchesOf(shared, { unit, home, namespace: namespaceOf(manifest) }, deployer);
-    return { batches, obstacles: [...obstacles, ...gaps], releases: [about.id] };
+    const { outputs, notChecked } = await renderChartOf(manifest, choice, tree);
+    const patched = await postRender(outputs, itemsOf(spec, "postRenderers"), tree.sandbox);
+    const shared = withUsedBy(withCommonMetadata(patched, partOf(spec, "commonMetadata")), tree.usersOf);
+    const applySettings = tree.applySettingsAt(manifest.file, helmReleaseSettings(manifest));
+    const documents = lazyDocumentsOf(shared, { unit, sourceRoot, namespace: namespaceOf(manifest) }, applySettings);
+    return { documents, notChecked: [...notChecked, ...gaps], releases: [about.id] };
   } catch (error) {
-    const obstacle = obstacleFrom(error, choice.chosenAt(), about);
+    const gap = notCheckedFrom(error, choice.chosenAt(), about);
     // Values that only the cluster has may be just what the chart misses.
-    const obstacles = obstacle.type === "failed" && gaps.length > 0 ? gaps : [obstacle];
-    const isUnseen = ({ type }: Obstacle): boolean => type === "remoteChart" || type === "elsewhere";
+    const notChecked = gap.type === "failed" && gaps.length > 0 ? gaps : [gap];
+    const isUnseen = ({ type }: NotChecked): boolean => type === "remoteChart" || type === "elsewhere";
     return {
-      batches: [],
-      obstacles: obstacles.map((gap) => (isUnseen(gap) ? { ...gap, content } : gap)),
+      documents: [],
+      notChecked: notChecked.map((gap) => (isUnseen(gap) ? { ...gap, content } : gap)),
       releases: [],
     };
   }
@@ -102,10 +98,10 @@ function namespaceOf({ body, namespace }: Manifest): string {
 }
 
 /** A Secret's values are never taken, as findings would show them. */
-function unknownValuesOf(release: Manifest, catalog: Catalog): Obstacle[] {
-  return itemsOf(specOf(release), "valuesFrom").flatMap((reference): Obstacle[] => {
+function unknownValuesOf(release: Manifest, repository: RepositoryIndex): NotChecked[] {
+  return itemsOf(specOf(release), "valuesFrom").flatMap((reference): NotChecked[] => {
     const [kind = "", name = ""] = ["kind", "name"].map((key) => textAt(reference.value, key));
-    const object = valuesObject(release, reference.value, catalog);
+    const object = valuesObject(release, reference.value, repository);
     if (object ? kind === "ConfigMap" : valueAt(reference.value, ["optional"]) === true) return [];
     const reason = `the values in ${kind === "Secret" ? kind : "ConfigMap"} ${code(name)} are not known here`;
     const content = JSON.stringify([object?.body.data, object?.body.stringData]);
@@ -113,15 +109,15 @@ function unknownValuesOf(release: Manifest, catalog: Catalog): Obstacle[] {
   });
 }
 
-async function inflateRelease(manifest: Manifest, choice: ChartChoice, context: RenderContext): Promise<Inflated> {
+async function renderChartOf(manifest: Manifest, choice: ChartChoice, tree: Tree): Promise<RenderOutput> {
   const { local, remote, chosenAt, spec } = choice;
-  const { revision, workshop } = context;
+  const { revision, sandbox } = tree;
   const files = itemsOf(spec, "valuesFiles");
   if (local) {
     const values = files
       .flatMap(({ value }) => revision.files.get(folderOf(textAt(value) ?? "")) ?? [])
       .flatMap(valuesIn);
-    return inflate(local, releaseOf(manifest, values, catalogOf(context)), workshop);
+    return renderChart(local, releaseOf(manifest, values, repositoryIndexOf(tree)), sandbox);
   }
   if (!remote || /\$\{/.test(JSON.stringify(remote))) {
     const cause = remote
@@ -129,21 +125,21 @@ async function inflateRelease(manifest: Manifest, choice: ChartChoice, context: 
       : "comes from a source that is not in this repository";
     throw new RenderError(`the chart of HelmRelease ${code(manifest.name)} ${cause}`, "elsewhere");
   }
-  const packed = await valuesInChart(remote, workshop);
+  const packed = await valuesInChart(remote, sandbox);
   const release = releaseOf(
     manifest,
     files.flatMap((entry) => packed(entry) ?? []),
-    catalogOf(context),
+    repositoryIndexOf(tree),
   );
   const includesCrds = textAt(manifest.body, "spec", "upgrade", "crds") === "CreateReplace";
-  return inflateRemote(remote, chosenAt, { ...release, includesCrds }, workshop);
+  return renderRemoteChart(remote, chosenAt, { ...release, includesCrds }, sandbox);
 }
 
 /** The weakest first: the chart's own files, `valuesFrom`, `values`, and references with a `targetPath`. */
-function releaseOf(manifest: Manifest, fromFiles: readonly Declaration[], catalog: Catalog): Release {
+function releaseOf(manifest: Manifest, fromFiles: readonly TracedValue[], repository: RepositoryIndex): Release {
   const spec = specOf(manifest);
   const references = itemsOf(spec, "valuesFrom").flatMap(({ value }) => {
-    const object = textAt(value, "kind") === "ConfigMap" ? valuesObject(manifest, value, catalog) : undefined;
+    const object = textAt(value, "kind") === "ConfigMap" ? valuesObject(manifest, value, repository) : undefined;
     if (!object) return [];
     const text = partOf(
       { value: object.body, trace: object.trace },
@@ -166,7 +162,7 @@ function releaseOf(manifest: Manifest, fromFiles: readonly Declaration[], catalo
     name,
     namespace: namespaceOf(manifest),
     values,
-    apiVersions: platformApisOf(catalog.context.revision),
+    apiVersions: platformApisOf(repository.tree.revision),
     isUpgrade: true,
   };
 }

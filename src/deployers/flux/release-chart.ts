@@ -1,14 +1,14 @@
 // Which chart a HelmRelease installs.
 import { posix } from "node:path";
 import type { Origin } from "../../manifest/origin.js";
-import { type Declaration, partOf } from "../../manifest/traced-value.js";
+import { partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt } from "../../manifest/value.js";
 import { type Chart, chartsOf } from "../../render/helm/chart.js";
 import { scalarAt } from "../../render/helm/release.js";
 import type { ChartAddress } from "../../run/remote/fetcher.js";
 import { folderOf } from "../../source/folders.js";
 import type { Manifest } from "../../units/unit.js";
-import type { Catalog } from "../repository-index.js";
+import type { RepositoryIndex } from "../repository-index.js";
 import { foldersIn, sourceObject } from "./sources.js";
 
 /** With neither `local` nor `remote`, the chart is out of sight. */
@@ -18,22 +18,22 @@ export interface ChartChoice {
   /** The line that picks the version. */
   readonly chosenAt: () => Origin;
   /** The release's `chart.spec`, or the `spec` of the HelmChart that it refers to. */
-  readonly spec: Declaration;
+  readonly spec: TracedValue;
   /** The other objects that have a say. */
   readonly objects: readonly Manifest[];
 }
 
-export function specOf({ body, trace }: Manifest): Declaration {
+export function specOf({ body, trace }: Manifest): TracedValue {
   return partOf({ value: body, trace }, "spec");
 }
 
-export function chartChoiceOf(release: Manifest, catalog: Catalog): ChartChoice {
+export function chartChoiceOf(release: Manifest, repository: RepositoryIndex): ChartChoice {
   const direct = partOf(specOf(release), "chartRef");
   const template =
-    textAt(direct.value, "kind") === "HelmChart" ? sourceObject(direct.value, release, catalog) : undefined;
+    textAt(direct.value, "kind") === "HelmChart" ? sourceObject(direct.value, release, repository) : undefined;
   const spec = template ? specOf(template) : partOf(specOf(release), "chart", "spec");
   const reference = direct.value && !template ? direct : partOf(spec, "sourceRef");
-  const source = sourceObject(reference.value, template ?? release, catalog);
+  const source = sourceObject(reference.value, template ?? release, repository);
   const [kind, url] = [textAt(reference.value, "kind"), textAt(source?.body, "spec", "url")];
   const [name, version] = [textAt(spec.value, "chart"), scalarAt(spec.value, "version")];
   const choice = {
@@ -52,6 +52,6 @@ export function chartChoiceOf(release: Manifest, catalog: Catalog): ChartChoice 
     const remote = { repository: url.replace(/\/[^/]*$/, ""), name: posix.basename(url), version: pinned };
     return { ...choice, remote, chosenAt: () => ref.trace([pin]) };
   }
-  const folders = kind ? foldersIn(reference.value, folderOf(name ?? "."), template ?? release, catalog) : [];
-  return { ...choice, local: folders.map(chartsOf(catalog.context.revision)).find(Boolean) };
+  const folders = kind ? foldersIn(reference.value, folderOf(name ?? "."), template ?? release, repository) : [];
+  return { ...choice, local: folders.map(chartsOf(repository.tree.revision)).find(Boolean) };
 }

@@ -3,25 +3,25 @@ import { posix } from "node:path";
 import { listAt, textAt, type Value } from "../../manifest/value.js";
 import { folderOf, isWithin } from "../../source/folders.js";
 import type { Manifest } from "../../units/unit.js";
-import type { Catalog } from "../repository-index.js";
+import type { RepositoryIndex } from "../repository-index.js";
 
-export function sourceObject(reference: Value, referrer: Manifest, catalog: Catalog): Manifest | undefined {
+export function sourceObject(reference: Value, referrer: Manifest, repository: RepositoryIndex): Manifest | undefined {
   const [kind = "", name = "", namespace] = ["kind", "name", "namespace"].map((key) => textAt(reference, key));
-  return catalog.resolve(referrer, kind, name, namespace);
+  return repository.resolve(referrer, kind, name, namespace);
 }
 
 /** None if the source is not this repository. They need not exist. */
-export function foldersIn(reference: Value, path: string, referrer: Manifest, catalog: Catalog): string[] {
+export function foldersIn(reference: Value, path: string, referrer: Manifest, repository: RepositoryIndex): string[] {
   const kind = textAt(reference, "kind");
   const copied =
-    kind === "ExternalArtifact" ? copiedFolders(textAt(reference, "name"), path, referrer, catalog) : undefined;
+    kind === "ExternalArtifact" ? copiedFolders(textAt(reference, "name"), path, referrer, repository) : undefined;
   if (copied) return copied;
   if (kind === "GitRepository" || kind === undefined)
-    return catalog.isThisRepository(textAt(sourceObject(reference, referrer, catalog)?.body, "spec", "url"))
+    return repository.isThisRepository(textAt(sourceObject(reference, referrer, repository)?.body, "spec", "url"))
       ? [path]
       : [];
   // An artifact or a bucket may be built from this repository, but its root says nothing either way.
-  return path !== "." && catalog.context.revision.hasFolder(path) ? [path] : [];
+  return path !== "." && repository.tree.revision.hasFolder(path) ? [path] : [];
 }
 
 /** Follows an ArtifactGenerator's copies backwards. Nothing if no generator here makes the artifact. */
@@ -29,11 +29,11 @@ function copiedFolders(
   name: string | undefined,
   path: string,
   referrer: Manifest,
-  catalog: Catalog,
+  repository: RepositoryIndex,
 ): string[] | undefined {
   const artifactIn = ({ body }: Manifest): Value | undefined =>
     listAt(body, "spec", "artifacts").find((artifact) => textAt(artifact, "name") === name);
-  const generator = catalog.nearest(referrer, (unit) => unit.ofKind("ArtifactGenerator").filter(artifactIn));
+  const generator = repository.nearest(referrer, (unit) => unit.ofKind("ArtifactGenerator").filter(artifactIn));
   if (!generator) return undefined;
   const folders = listAt(artifactIn(generator), "copy").flatMap((copy) => {
     const [, alias, from = ""] = /^@([^/]*)\/?(.*)/.exec(textAt(copy, "from") ?? "") ?? [];
@@ -44,8 +44,10 @@ function copiedFolders(
     const target = folderOf(from.includes("*") ? to : posix.join(to, posix.basename(source)));
     if (!isWithin(path, target) && !isWithin(target, path)) return [];
     const folder = isWithin(path, target) ? folderOf(posix.join(source, posix.relative(target, path))) : source;
-    return origin && textAt(origin, "kind") !== "ExternalArtifact" ? foldersIn(origin, folder, generator, catalog) : [];
+    return origin && textAt(origin, "kind") !== "ExternalArtifact"
+      ? foldersIn(origin, folder, generator, repository)
+      : [];
   });
-  const present = [...new Set(folders)].filter((folder) => catalog.context.revision.hasFolder(folder));
+  const present = [...new Set(folders)].filter((folder) => repository.tree.revision.hasFolder(folder));
   return present.length > 0 ? present : folders.slice(0, 1);
 }

@@ -2,12 +2,12 @@
 import { Document } from "../../manifest/document.js";
 import { childrenOf, listAt, mappingAt, textAt } from "../../manifest/value.js";
 import { scalarAt } from "../../render/helm/release.js";
-import type { Inflated } from "../../render/rendered-document.js";
+import type { RenderOutput } from "../../render/rendered-document.js";
 import { SourceFile } from "../../source/file.js";
-import type { Obstacle } from "../../units/not-checked.js";
+import type { NotChecked } from "../../units/not-checked.js";
 import type { Manifest } from "../../units/unit.js";
 import { code, listOf } from "../../words.js";
-import type { Catalog } from "../repository-index.js";
+import type { RepositoryIndex } from "../repository-index.js";
 
 const VARIABLE = /\$\$|\$\{(\w+)(?:(:?[-=])((?:[^{}]|\{[^{}]*\})*)|([^}]*))\}/g;
 const EXEMPTION = /^ {4}kustomize\.toolkit\.fluxcd\.io\/substitute: disabled$/m;
@@ -15,12 +15,15 @@ const EXEMPTION = /^ {4}kustomize\.toolkit\.fluxcd\.io\/substitute: disabled$/m;
 type Variables = ReadonlyMap<string, string>;
 
 /** No variables means that Flux substitutes nothing. A Secret's values are never taken, as findings would show them. */
-export function variablesOf(kustomization: Manifest, catalog: Catalog): { variables?: Variables; inputs: string[] } {
+export function variablesOf(
+  kustomization: Manifest,
+  repository: RepositoryIndex,
+): { variables?: Variables; inputs: string[] } {
   const postBuild = mappingAt(kustomization.body, "spec", "postBuild");
   const references = listAt(postBuild, "substituteFrom");
   const maps = references.flatMap((entry) =>
     textAt(entry, "kind") === "ConfigMap"
-      ? (catalog.resolve(kustomization, "ConfigMap", textAt(entry, "name") ?? "") ?? [])
+      ? (repository.resolve(kustomization, "ConfigMap", textAt(entry, "name") ?? "") ?? [])
       : [],
   );
   const entries = [...maps.map(({ body }) => body.data), postBuild.substitute].flatMap(childrenOf);
@@ -33,13 +36,17 @@ export function variablesOf(kustomization: Manifest, catalog: Catalog): { variab
 }
 
 /** A variable that is not known stays as it is, where it counts as a placeholder. */
-export function withVariables({ outputs, obstacles }: Inflated, variables: Variables, declaredBy: Manifest): Inflated {
+export function withVariables(
+  { outputs, notChecked }: RenderOutput,
+  variables: Variables,
+  declaredBy: Manifest,
+): RenderOutput {
   const unknown = new Set<string>();
-  const filled = outputs.map(({ document, explain }) => {
+  const filled = outputs.map(({ document, sourceOf }) => {
     const text = EXEMPTION.test(document.text) ? document.text : substitute(document.text, variables, unknown);
     return {
       document: text === document.text ? document : new Document(SourceFile.fromText("", text), 0, text),
-      explain,
+      sourceOf,
     };
   });
   const names = listOf([...unknown].sort().map(code));
@@ -49,12 +56,12 @@ export function withVariables({ outputs, obstacles }: Inflated, variables: Varia
     unknown.size > 0 && `${names} cannot be filled in from this repository`,
     broken.length > 0 && `a ${kinds} does not parse once its variables are filled in`,
   ].filter(Boolean);
-  const gap = (): Obstacle => ({
+  const gap = (): NotChecked => ({
     type: "unresolved",
     origin: declaredBy.trace(["spec", "postBuild"]),
     reason: reasons.join("; "),
   });
-  return { outputs: filled, obstacles: reasons.length > 0 ? [...obstacles, gap()] : obstacles };
+  return { outputs: filled, notChecked: reasons.length > 0 ? [...notChecked, gap()] : notChecked };
 }
 
 function substitute(text: string, variables: Variables, unknown: Set<string>): string {

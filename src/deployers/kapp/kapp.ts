@@ -1,20 +1,20 @@
 import { lazy } from "../../collections.js";
 import { textAt, type Value, valueAt } from "../../manifest/value.js";
 import { candidatesIn, mentions } from "../../render/files.js";
-import type { RenderSettings } from "../../run/context.js";
+import type { RunContext } from "../../run/context.js";
 import { SourceFile } from "../../source/file.js";
-import { kappTreatment } from "./rebase-rules.js";
+import { kappIgnoreMode } from "./rebase-rules.js";
 
-type DeployerAt = RenderSettings["deployerAt"];
+type DeployerAt = RunContext["applySettingsAt"];
 
 /** Gives kapp the rebase rules that are written in these files. */
-export function withKappRules(deployerAt: DeployerAt, files: () => readonly SourceFile[]): DeployerAt {
+export function withKappRules(applySettingsAt: DeployerAt, files: () => readonly SourceFile[]): DeployerAt {
   const configs = lazy(() => files().flatMap(configsIn));
   return (path, detected) => {
-    const deployer = deployerAt(path, detected);
-    return deployer.applier === "kapp"
-      ? { ...deployer, treatmentOf: (manifest, field) => kappTreatment(configs(), manifest, field) }
-      : deployer;
+    const applySettings = applySettingsAt(path, detected);
+    return applySettings.applier === "kapp"
+      ? { ...applySettings, ignoreModeOf: (manifest, field) => kappIgnoreMode(configs(), manifest, field) }
+      : applySettings;
   };
 }
 

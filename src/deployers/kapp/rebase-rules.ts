@@ -2,12 +2,12 @@
 import { groupOf, isCustomKind } from "../../kubernetes/kinds.js";
 import { childrenOf, isMapping, listAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { mayMatch } from "../../patterns.js";
-import type { Treatment } from "../../units/apply-settings.js";
+import type { IgnoreMode } from "../../units/apply-settings.js";
 import type { Manifest } from "../../units/unit.js";
 
 /** `configs` are the repository's documents of kapp's kind `Config`. Each rule works on the result of those before. */
-export function kappTreatment(configs: readonly Value[], manifest: Manifest, path: Path): Treatment | undefined {
-  let treatment: Treatment | undefined;
+export function kappIgnoreMode(configs: readonly Value[], manifest: Manifest, path: Path): IgnoreMode | undefined {
+  let ignoreMode: IgnoreMode | undefined;
   for (const rule of configs.flatMap((config) => listAt(config, "rebaseRules"))) {
     if (!listAt(rule, "resourceMatchers").some((matcher) => matches(matcher, manifest))) continue;
     const sources = listAt(rule, "sources");
@@ -16,12 +16,12 @@ export function kappTreatment(configs: readonly Value[], manifest: Manifest, pat
       // A copy takes all that is at its path from the first source that has it, and so drops what that one lacks.
       const copiesParent =
         steps.length < path.length && valueAt(manifest.body, path.slice(0, steps.length)) !== undefined;
-      if (sources[0] === "existing") treatment = "kept";
-      else if (textAt(rule, "type") === "remove" || copiesParent) treatment = undefined;
-      else if (treatment || sources.includes("existing")) treatment = "kept-if-omitted";
+      if (sources[0] === "existing") ignoreMode = "kept";
+      else if (textAt(rule, "type") === "remove" || copiesParent) ignoreMode = undefined;
+      else if (ignoreMode || sources.includes("existing")) ignoreMode = "kept-if-omitted";
     }
   }
-  return treatment;
+  return ignoreMode;
 }
 
 /** kapp refuses a rule whose path ends in a list's item. */

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { memoize } from "../../collections.js";
-import { type Declaration, declarationIn, itemsOf } from "../../manifest/traced-value.js";
+import { itemsOf, type TracedValue, tracedValueIn } from "../../manifest/traced-value.js";
 import { textAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
-import type { Interest } from "../../source/path-set.js";
+import type { PathSet } from "../../source/path-set.js";
 import type { Revision } from "../../source/revision.js";
 
 export interface Dependency {
-  readonly declaration: Declaration;
+  readonly declaration: TracedValue;
   readonly name: string;
   /** Its name in the values and in Helm's output. */
   readonly alias: string;
@@ -21,7 +21,7 @@ export interface Dependency {
 export interface Chart {
   readonly folder: string;
   readonly name: string;
-  readonly metadata: Declaration;
+  readonly metadata: TracedValue;
   /** The file that lists the dependencies, by its name in the chart. */
   readonly listName: string;
   readonly dependencies: readonly Dependency[];
@@ -45,12 +45,12 @@ export const chartsOf = memoize((revision: Revision) => {
     // A chart that depends on itself finds that dependency missing.
     const reach = (path: string): Chart | undefined => (open.has(path) ? undefined : chartAt(path));
     const contents = revision.filesIn(folder);
-    const metadata = declarationIn(metadataFile);
+    const metadata = tracedValueIn(metadataFile);
     const vendored = [...contents.keys()].flatMap((path) =>
       /^charts\/[^/]+\/Chart\.yaml$/.test(path) ? (reach(posix.join(folder, path, "..")) ?? []) : [],
     );
     const requirements = contents.get("requirements.yaml");
-    const dependencies = itemsOf(requirements ? declarationIn(requirements) : metadata, "dependencies").map(
+    const dependencies = itemsOf(requirements ? tracedValueIn(requirements) : metadata, "dependencies").map(
       (declaration): Dependency => {
         const [name = "", alias, repository = ""] = ["name", "alias", "repository"].map((key) =>
           textAt(declaration.value, key),
@@ -95,15 +95,18 @@ function isArchiveOf(name: string, path: string): boolean {
 }
 
 /** A chart and all below it, each with the path of its values in the top chart's. */
-export function familyOf(chart: Chart, prefix: readonly string[] = []): { chart: Chart; prefix: readonly string[] }[] {
+export function withSubcharts(
+  chart: Chart,
+  prefix: readonly string[] = [],
+): { chart: Chart; prefix: readonly string[] }[] {
   return [
     { chart, prefix },
-    ...[...chart.subcharts].flatMap(([alias, subchart]) => familyOf(subchart, [...prefix, alias])),
+    ...[...chart.subcharts].flatMap(([alias, subchart]) => withSubcharts(subchart, [...prefix, alias])),
   ];
 }
 
-export function chartDependsOn(chart: Chart, interest: Interest): boolean {
-  return familyOf(chart).some((member) => interest.hasFileIn(member.chart.folder));
+export function chartDependsOn(chart: Chart, pathSet: PathSet): boolean {
+  return withSubcharts(chart).some((member) => pathSet.hasFileIn(member.chart.folder));
 }
 
 /** The template that a `# Source:` comment or an error names, such as `web/charts/cache/templates/a.yaml`. */

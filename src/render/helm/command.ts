@@ -1,12 +1,12 @@
 // One run of `helm template`.
 import { memoize } from "../../collections.js";
 import { builtInTraits, groupKindOf } from "../../kubernetes/kinds.js";
-import { SCHEMA_VERSION, Shape } from "../../kubernetes/schema.js";
+import { Schema, SCHEMA_VERSION } from "../../kubernetes/schema.js";
 import { type Document, documentsOf } from "../../manifest/document.js";
 import { mayBeManifest } from "../../manifest/sniff.js";
-import type { Declaration } from "../../manifest/traced-value.js";
+import type { TracedValue } from "../../manifest/traced-value.js";
 import { mappingAt } from "../../manifest/value.js";
-import type { Workshop } from "../../run/sandbox.js";
+import type { Sandbox } from "../../run/sandbox.js";
 import { SourceFile } from "../../source/file.js";
 import type { Revision } from "../../source/revision.js";
 import { RenderError } from "../../units/not-checked.js";
@@ -18,7 +18,7 @@ export interface Release {
   readonly name: string;
   readonly namespace: string;
   /** The weakest first. */
-  readonly values: readonly Declaration[];
+  readonly values: readonly TracedValue[];
   /** Argo CD and Kustomize always render as for an install. */
   readonly isUpgrade: boolean;
   /** Whether `crds/` is part of the output. */
@@ -35,16 +35,16 @@ export interface Printed {
   readonly document: Document;
 }
 
-export function helmOf(workshop: Workshop): string {
-  const helm = workshop.find("helm");
+export function helmOf(sandbox: Sandbox): string {
+  const helm = sandbox.find("helm");
   if (!helm) throw new RenderError("helm", "tool");
   return helm;
 }
 
 /** All but the chart's place, which comes last. */
-export function argumentsFor(release: Release, flags: readonly string[], workshop: Workshop): string[] {
+export function argumentsFor(release: Release, flags: readonly string[], sandbox: Sandbox): string[] {
   const files = release.values.map(({ value }) =>
-    workshop.write(`${workshop.reserve()}.json`, JSON.stringify(mappingAt(value))),
+    sandbox.write(`${sandbox.reserve()}.json`, JSON.stringify(mappingAt(value))),
   );
   return [
     "template",
@@ -67,7 +67,7 @@ export function capabilitiesOf(chart: Chart): string[] {
   );
   return [...new Set(asked)].filter((api) => {
     const [, apiVersion = api, kind = ""] = /^(.*)\/([A-Z]\w*)$/.exec(api) ?? [];
-    if (builtInTraits(groupKindOf(apiVersion, kind))) return Shape.ofBuiltIn(apiVersion, kind) !== undefined;
+    if (builtInTraits(groupKindOf(apiVersion, kind))) return Schema.ofBuiltIn(apiVersion, kind) !== undefined;
     const isNoAddOn = /(?<!x-|autoscaling\.|gateway\.networking\.)k8s\.io|openshift|gke|google|aws|azure/;
     return /^[\w-]+\.[\w.-]+\//.test(apiVersion) && !isNoAddOn.test(apiVersion);
   });

@@ -1,6 +1,6 @@
 // Works a template's conditions backwards, to the values that make them hold.
 import { childrenOf, isSameValue, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
-import { assignmentOf, literalOf, pathsOf, type Place } from "./references.js";
+import { assignmentOf, literalOf, pathsOf, type TemplatePosition } from "./references.js";
 import { addToList, membersOf, type Setting } from "./settings.js";
 import { actionsIn, type Guard, guardsAt, isControl, parsePipeline, type Template, type Term } from "./templates.js";
 
@@ -14,7 +14,7 @@ export class Solver {
   constructor(private readonly templates: readonly Template[]) {}
 
   /** The ways to have this place rendered: one for each use, if it lies in a named template. */
-  waysTo(place: Place, depth = 0): Setting[][] {
+  waysTo(place: TemplatePosition, depth = 0): Setting[][] {
     const guards = guardsAt(place.template.file, place.offset);
     const own = this.satisfy(guards, place, depth);
     const name = guards.find(({ keyword }) => keyword === "define")?.expression;
@@ -27,7 +27,7 @@ export class Solver {
     return uses.slice(0, 4).flatMap((use) => this.waysTo(use, depth + 1).map((outer) => [...outer, ...own]));
   }
 
-  satisfy(guards: readonly Guard[], place: Place, depth = 0): Setting[] {
+  satisfy(guards: readonly Guard[], place: TemplatePosition, depth = 0): Setting[] {
     return guards.flatMap(({ keyword, expression, holds, start }) =>
       keyword === "if" || keyword === "with"
         ? this.solve(parsePipeline(expression.replace(/^\$\w+\s*:=/, "")), holds, { ...place, offset: start }, depth)
@@ -36,7 +36,7 @@ export class Solver {
   }
 
   /** Does what it can: a condition that it does not understand asks for nothing. */
-  private solve(term: Term | undefined, wanted: boolean, place: Place, depth: number): Setting[] {
+  private solve(term: Term | undefined, wanted: boolean, place: TemplatePosition, depth: number): Setting[] {
     if (term === undefined || depth > DEEPEST) return [];
     const solve = (inner: Term | undefined, want = wanted): Setting[] => this.solve(inner, want, place, depth + 1);
     if (typeof term === "string") {
@@ -79,7 +79,7 @@ export class Solver {
     }
   }
 
-  private flip(term: Term, wanted: boolean, place: Place): Setting[] {
+  private flip(term: Term, wanted: boolean, place: TemplatePosition): Setting[] {
     return pathsOf(term, place).flatMap((path) => {
       const current = valueAt(place.values, path);
       if (isTruthy(current) === wanted) return { path, value: current, isChange: false };
@@ -91,7 +91,13 @@ export class Solver {
     });
   }
 
-  private compare(operator: string, args: readonly Term[], wanted: boolean, place: Place, depth: number): Setting[] {
+  private compare(
+    operator: string,
+    args: readonly Term[],
+    wanted: boolean,
+    place: TemplatePosition,
+    depth: number,
+  ): Setting[] {
     const literal = args.map(literalOf).find((value) => value !== undefined);
     const subject = args.find((argument) => literalOf(argument) === undefined);
     if (literal === undefined) return [];
@@ -120,7 +126,13 @@ export class Solver {
   }
 
   /** A named template that serves as a condition prints a word such as "true", or the value of an expression. */
-  private makeOutput(name: Term | undefined, word: string, wanted: boolean, place: Place, depth: number): Setting[] {
+  private makeOutput(
+    name: Term | undefined,
+    word: string,
+    wanted: boolean,
+    place: TemplatePosition,
+    depth: number,
+  ): Setting[] {
     for (const template of this.templates) {
       const actions = actionsIn(template.file);
       const first = actions.findIndex(({ text }) => text === `define ${String(name)}`);

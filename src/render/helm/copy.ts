@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { lazy } from "../../collections.js";
 import { mayBeManifest } from "../../manifest/sniff.js";
-import type { Workshop } from "../../run/sandbox.js";
+import type { Sandbox } from "../../run/sandbox.js";
 import { SourceFile } from "../../source/file.js";
 import { isReadable } from "../files.js";
 import { Markers } from "./markers.js";
@@ -32,11 +32,11 @@ function helpersReadAsData({ contents }: Package): Set<string> {
   return new Set(parsers.flatMap(({ text }) => text.match(/(?<=include\s+)"[^"]*"/g) ?? []));
 }
 
-export function copyOf(contents: Package, workshop: Workshop, leftOut: ReadonlySet<SourceFile>): Copy {
+export function copyOf(contents: Package, sandbox: Sandbox, leftOut: ReadonlySet<SourceFile>): Copy {
   const markers = new Markers();
   const folderMarking = (isWanted?: (file: SourceFile, offset: number) => boolean): (() => string) =>
     lazy(() =>
-      writePackage(contents, workshop, (path, file) => {
+      writePackage(contents, sandbox, (path, file) => {
         if (leftOut.has(file)) return "";
         const isMarked = isWanted && mayBePrinted(path.replace(/^(?:charts\/[^/]+\/)+/, ""), file);
         return isMarked ? markers.mark(file, (offset) => isWanted(file, offset)) : undefined;

@@ -2,7 +2,7 @@
 import { withoutCredentials } from "../../credentials.js";
 import { inputsOfText, inputsOfValues, joinInputs } from "../../manifest/inputs.js";
 import { type Inputs, NO_INPUTS } from "../../manifest/redact.js";
-import { declarationIn } from "../../manifest/traced-value.js";
+import { tracedValueIn } from "../../manifest/traced-value.js";
 import { SourceFile } from "../../source/file.js";
 import { RenderError } from "../../units/not-checked.js";
 import { textOf } from "../files.js";
@@ -49,7 +49,7 @@ function inputsOfFile(path: string, file: SourceFile): Inputs {
     return { names: [withoutCredentials(text).replace(/\\[nt]/g, " "), withoutCredentials(text)], values: [] };
   if (/(?:^|\/)(?:crds|ci)\/|\.md$/.test(path)) return NO_INPUTS;
   // A template can read any other file with `.Files.Get`.
-  const values = /(?:^|\/)values\.yaml$/.test(path) ? declarationIn(file).value : null;
+  const values = /(?:^|\/)values\.yaml$/.test(path) ? tracedValueIn(file).value : null;
   return values === null ? inputsOfText(text) : inputsOfValues(values);
 }
 

@@ -3,22 +3,22 @@ import { posix } from "node:path";
 import { lazy } from "../../collections.js";
 import { SetupError } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
-import type { Declaration } from "../../manifest/traced-value.js";
+import type { TracedValue } from "../../manifest/traced-value.js";
 import { type Mapping, type Path, textAt, valueAt } from "../../manifest/value.js";
-import type { RenderContext } from "../../run/context.js";
+import type { Tree } from "../../run/context.js";
 import type { SourceFile } from "../../source/file.js";
 import { matcherOf } from "../../source/globs.js";
 import { CHART } from "../../units/apply-settings.js";
-import { type Obstacle, obstacleFrom } from "../../units/not-checked.js";
+import { type NotChecked, notCheckedFrom } from "../../units/not-checked.js";
 import type { Manifest, Unit } from "../../units/unit.js";
 import { code, listOf } from "../../words.js";
-import { combine, type Recipe, type Rendering } from "../job.js";
-import { type Output, unitOf } from "../rendered-document.js";
+import { combine, type RenderJob, type RenderResult } from "../job.js";
+import { type RenderedDocument, unitOf } from "../rendered-document.js";
 import { type Chart, chartDependsOn } from "./chart.js";
 import { isDeliberate } from "./failure.js";
-import { inflate } from "./render-chart.js";
-import { defaultsOf, effectiveValues, unwritten, valuesIn } from "./values.js";
-import { type Switch, switchesOf } from "./values-overrides.js";
+import { renderChart } from "./render-chart.js";
+import { defaultsOf, effectiveValues, generatedValues, valuesIn } from "./values.js";
+import { overridesOf, type ValuesOverride } from "./values-overrides.js";
 
 interface ValueSet {
   /** Empty for the defaults. */
@@ -30,9 +30,9 @@ interface ValueSet {
 
 const RELEASE_NAME = /^[a-z\d](?:[a-z\d-]{0,51}[a-z\d])?$/;
 
-export function chartRecipe(chart: Chart, context: RenderContext): Recipe {
+export function chartJob(chart: Chart, tree: Tree): RenderJob {
   const { folder } = chart;
-  const settings = context.config.charts.findLast(({ path }) => matcherOf([path])(folder));
+  const settings = tree.config.charts.findLast(({ path }) => matcherOf([path])(folder));
   const configured = settings?.valueSets ?? [];
   const release = {
     name: settings?.releaseName ?? (RELEASE_NAME.test(chart.name) ? chart.name : "release"),
@@ -40,12 +40,12 @@ export function chartRecipe(chart: Chart, context: RenderContext): Recipe {
     isUpgrade: true,
   };
   const siblings: Unit[] = [];
-  const othersOf = (path: string): string[] => context.usersOf(path).filter((id) => id !== `${folder}:`);
+  const othersOf = (path: string): string[] => tree.usersOf(path).filter((id) => id !== `${folder}:`);
 
   function valueSets(): ValueSet[] {
     const find = (path: string): SourceFile | [] => {
-      const file = context.revision.files.get(posix.normalize(path));
-      if (!file && context.isHead)
+      const file = tree.revision.files.get(posix.normalize(path));
+      if (!file && tree.isHead)
         throw new SetupError(`the values file "${path}", which the configuration names, does not exist.`);
       return file ?? [];
     };
@@ -62,20 +62,20 @@ export function chartRecipe(chart: Chart, context: RenderContext): Recipe {
     ];
   }
 
-  function layersOf({ files, values }: ValueSet, trial?: Switch): Declaration[] {
-    const extras = [values, trial?.values].flatMap((extra) => (extra ? unwritten(chart, extra) : []));
+  function layersOf({ files, values }: ValueSet, override?: ValuesOverride): TracedValue[] {
+    const extras = [values, override?.values].flatMap((extra) => (extra ? generatedValues(chart, extra) : []));
     return [...files.flatMap(valuesIn), ...extras];
   }
 
-  async function cookSet(set: ValueSet, trial?: Switch): Promise<Rendering> {
-    const parts = [set.name, trial?.label ?? ""].filter(Boolean);
+  async function renderSet(set: ValueSet, override?: ValuesOverride): Promise<RenderResult> {
+    const parts = [set.name, override?.label ?? ""].filter(Boolean);
     const variant = parts.map(code).join(" and ") || "its default values";
     const [id, label] = [`${folder}:${parts.join(" ")}`, code(folder)];
     try {
-      const { outputs, obstacles } = await inflate(
+      const { outputs, notChecked } = await renderChart(
         chart,
-        { ...release, values: layersOf(set, trial) },
-        context.workshop,
+        { ...release, values: layersOf(set, override) },
+        tree.sandbox,
       );
       const unit = unitOf(
         {
@@ -85,78 +85,82 @@ export function chartRecipe(chart: Chart, context: RenderContext): Recipe {
           chartName: chart.name,
           type: "helm",
           namespace: release.namespace,
-          trial: trial?.label,
-          isLongShot: trial?.isLongShot,
+          valuesOverride: override?.label,
+          isSpeculative: override?.isSpeculative,
         },
         folder,
-        outputs.map((output) => withChartUsers(output, siblings, othersOf)),
-        context.deployerAt(folder, CHART),
+        outputs.map((output) => withChartUsedBy(output, siblings, othersOf)),
+        tree.applySettingsAt(folder, CHART),
       );
       siblings.push(unit);
-      return { units: [unit], obstacles };
+      return { units: [unit], notChecked };
     } catch (error) {
       const unit = { id, label: `${label} with ${variant}` };
-      return { units: [], obstacles: [obstacleFrom(error, chart.metadata.trace(["name"]), unit)] };
+      return { units: [], notChecked: [notCheckedFrom(error, chart.metadata.trace(["name"]), unit)] };
     }
   }
 
-  async function trySwitches(working: ValueSet): Promise<Rendering> {
-    const switches = switchesOf(chart, effectiveValues([...defaultsOf(chart), ...layersOf(working)]), context.clues);
-    const trials = await Promise.all(switches.slice(0, LIMITS.trials).map((trial) => cookSet(working, trial)));
-    const untried = switches.filter(({ isLongShot }, index) => !isLongShot && !trials[index]?.units.length);
+  async function tryOverrides(working: ValueSet): Promise<RenderResult> {
+    const overrides = overridesOf(
+      chart,
+      effectiveValues([...defaultsOf(chart), ...layersOf(working)]),
+      tree.templatePatterns,
+    );
+    const trials = await Promise.all(overrides.slice(0, LIMITS.trials).map((override) => renderSet(working, override)));
+    const untried = overrides.filter(({ isSpeculative }, index) => !isSpeculative && !trials[index]?.units.length);
     const labels = listOf(
       untried.map(({ label }) => code(label)),
       3,
       "or",
     );
-    const cause = untried.flatMap((trial) => trials[switches.indexOf(trial)]?.obstacles ?? [])[0]?.reason;
+    const cause = untried.flatMap((override) => trials[overrides.indexOf(override)]?.notChecked ?? [])[0]?.reason;
     const reason = cause
       ? `${code(folder)} does not render with ${labels}: ${code(cause)}`
       : `${labels} would take ${code(folder)} past the limit of ${LIMITS.trials} trials`;
     const origin = chart.metadata.trace(["version"]);
     return {
       units: combine(trials).units,
-      obstacles: untried.length > 0 ? [{ type: "unresolved", origin, reason }] : [],
+      notChecked: untried.length > 0 ? [{ type: "unresolved", origin, reason }] : [],
     };
   }
 
   /** Given that another set of values renders. */
-  function worthSaying(obstacle: Obstacle, set: ValueSet, working: ValueSet): Obstacle[] {
-    if (obstacle.type === "failed")
-      return [set.name === "" && isDeliberate(obstacle.reason) ? { ...obstacle, type: "defaults" } : obstacle];
+  function worthSaying(gap: NotChecked, set: ValueSet, working: ValueSet): NotChecked[] {
+    if (gap.type === "failed")
+      return [set.name === "" && isDeliberate(gap.reason) ? { ...gap, type: "defaults" } : gap];
     // A dependency that only the chart's tests turn on matters when those tests change.
-    const isChanged = context.hasBase && set.files.some(({ path }) => context.isSubject(path));
-    return set.isFromCi && set !== working && !isChanged ? [] : [obstacle];
+    const isChanged = tree.hasBase && set.files.some(({ path }) => tree.isInScope(path));
+    return set.isFromCi && set !== working && !isChanged ? [] : [gap];
   }
 
   return {
     id: `${folder}:`,
-    dependsOn: (interest) =>
-      chartDependsOn(chart, interest) ||
-      configured.some(({ files }) => files.some((path) => interest.hasFile(posix.normalize(path)))),
-    cook: lazy(async () => {
-      const cooked = await Promise.all(valueSets().map(async (set) => ({ set, ...(await cookSet(set)) })));
-      const working = cooked.find(({ units }) => units.length > 0)?.set;
-      if (!working) return combine(cooked);
-      const sets = cooked.map(({ set, units, obstacles }) => ({
+    dependsOn: (pathSet) =>
+      chartDependsOn(chart, pathSet) ||
+      configured.some(({ files }) => files.some((path) => pathSet.hasFile(posix.normalize(path)))),
+    render: lazy(async () => {
+      const rendered = await Promise.all(valueSets().map(async (set) => ({ set, ...(await renderSet(set)) })));
+      const working = rendered.find(({ units }) => units.length > 0)?.set;
+      if (!working) return combine(rendered);
+      const sets = rendered.map(({ set, units, notChecked }) => ({
         units,
-        obstacles: obstacles.flatMap((obstacle) => worthSaying(obstacle, set, working)),
+        notChecked: notChecked.flatMap((gap) => worthSaying(gap, set, working)),
       }));
-      return combine([...sets, await trySwitches(working)]);
+      return combine([...sets, await tryOverrides(working)]);
     }),
   };
 }
 
 /** Adds the chart's renders that have the field, and whatever else reads the template. */
-export function withChartUsers(
-  output: Output,
+export function withChartUsedBy(
+  output: RenderedDocument,
   siblings: readonly Unit[],
   othersOf: (path: string) => readonly string[],
-): Output {
+): RenderedDocument {
   return {
     document: output.document,
-    explain(written, index) {
-      const explained = output.explain(written, index);
+    sourceOf(written, index) {
+      const explained = output.sourceOf(written, index);
       const isTwin = (other: Manifest, path: Path): boolean =>
         other.file === explained.file && valueAt(other.body, path) !== undefined;
       const usersOf = (file: SourceFile, path: Path): string[] => [
@@ -169,7 +173,7 @@ export function withChartUsers(
         ...explained,
         trace(path) {
           const origin = explained.trace(path);
-          return { ...origin, users: () => usersOf(origin.file, path) };
+          return { ...origin, usedBy: () => usersOf(origin.file, path) };
         },
       };
     },

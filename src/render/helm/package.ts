@@ -1,6 +1,6 @@
 // Lays a chart out as Helm wants it: with its dependencies in charts/, and without those that cannot be had.
 import { join } from "node:path";
-import { declarationIn } from "../../manifest/traced-value.js";
+import { tracedValueIn } from "../../manifest/traced-value.js";
 import {
   childrenOf,
   isMapping,
@@ -13,9 +13,9 @@ import {
 } from "../../manifest/value.js";
 import { fetcherOf } from "../../run/remote/fetcher.js";
 import { isAllowed, withoutCredentials } from "../../run/remote/permission.js";
-import type { Workshop } from "../../run/sandbox.js";
+import type { Sandbox } from "../../run/sandbox.js";
 import { type SourceFile, UnreadableFile } from "../../source/file.js";
-import { type Obstacle, obstacleFrom } from "../../units/not-checked.js";
+import { type NotChecked, notCheckedFrom } from "../../units/not-checked.js";
 import { code } from "../../words.js";
 import { builtArchiveOf } from "./archive.js";
 import type { Chart, Dependency } from "./chart.js";
@@ -26,13 +26,13 @@ export interface Package {
   readonly missing: readonly {
     readonly dependency: Dependency;
     readonly prefix: readonly string[];
-    readonly obstacle: Obstacle;
+    readonly gap: NotChecked;
   }[];
   /** It holds archives, whose schemas cannot be made safe. */
   readonly hasArchives: boolean;
 }
 
-export async function packageOf(top: Chart, workshop: Workshop): Promise<Package> {
+export async function packageOf(top: Chart, sandbox: Sandbox): Promise<Package> {
   const contents = new Map<string, SourceFile | string | Buffer>();
   const missing: Package["missing"][number][] = [];
 
@@ -45,7 +45,7 @@ export async function packageOf(top: Chart, workshop: Workshop): Promise<Package
     if (schema)
       contents.set(
         `${mount}values.schema.json`,
-        JSON.stringify(withoutAddresses(mappingAt(declarationIn(schema).value))),
+        JSON.stringify(withoutAddresses(mappingAt(tracedValueIn(schema).value))),
       );
     for (const [alias, subchart] of chart.subcharts) {
       const isRepeat = [...chart.subcharts].find(([, other]) => other === subchart)?.[0] !== alias;
@@ -54,11 +54,11 @@ export async function packageOf(top: Chart, workshop: Workshop): Promise<Package
     const kept: Value[] = [];
     for (const dependency of chart.dependencies) {
       const isAtHand = dependency.chart !== undefined || dependency.isPacked;
-      const built = isAtHand ? undefined : builtArchiveOf(chart, dependency, workshop.options.root);
+      const built = isAtHand ? undefined : builtArchiveOf(chart, dependency, sandbox.options.root);
       const archive = `${mount}charts/${dependency.name.replace(/\W/g, "-")}.tgz`;
       if (built) contents.set(archive, built);
-      const obstacle = isAtHand || built ? undefined : await fetchInto(archive, dependency);
-      if (obstacle) missing.push({ dependency, prefix, obstacle });
+      const gap = isAtHand || built ? undefined : await fetchInto(archive, dependency);
+      if (gap) missing.push({ dependency, prefix, gap });
       // The source at hand is the one to check, whatever version is asked for.
       else kept.push({ ...mappingAt(dependency.declaration.value), ...(dependency.chart && { version: ">=0.0.0-0" }) });
     }
@@ -69,26 +69,26 @@ export async function packageOf(top: Chart, workshop: Workshop): Promise<Package
     if (list && chart.dependencies.length > 0)
       contents.set(
         mount + chart.listName,
-        JSON.stringify({ ...mappingAt(declarationIn(list).value), kubeVersion: undefined, dependencies: kept }),
+        JSON.stringify({ ...mappingAt(tracedValueIn(list).value), kubeVersion: undefined, dependencies: kept }),
       );
   }
 
   async function fetchInto(
     archive: string,
     { name, repository, declaration }: Dependency,
-  ): Promise<Obstacle | undefined> {
+  ): Promise<NotChecked | undefined> {
     const origin = declaration.trace(["name"]);
     const version = textAt(declaration.value, "version");
     if (!/^(?:https?|oci):/.test(repository))
       return { type: "unresolved", origin, reason: `the dependency ${name} is not in the repository` };
     const address = `${repository.replace(/\/$/, "")}/${name}`;
-    if (!isAllowed(address, workshop.options.allowRemote))
+    if (!isAllowed(address, sandbox.options.allowRemote))
       return { type: "remoteChart", origin, reason: `${withoutCredentials(address)} ${version ?? ""}`.trim() };
     try {
-      contents.set(archive, await fetcherOf(workshop).chart({ repository, name, version }));
+      contents.set(archive, await fetcherOf(sandbox).chart({ repository, name, version }));
       return undefined;
     } catch (error) {
-      return obstacleFrom(error, origin, { id: top.folder, label: code(top.folder) });
+      return notCheckedFrom(error, origin, { id: top.folder, label: code(top.folder) });
     }
   }
 
@@ -114,13 +114,13 @@ function withoutAddresses(schema: Value): Value {
 /** `rewrite` may change a repository file's text on the way. */
 export function writePackage(
   { contents }: Package,
-  workshop: Workshop,
+  sandbox: Sandbox,
   rewrite?: (path: string, file: SourceFile) => string | undefined,
 ): string {
-  const folder = workshop.reserve();
+  const folder = sandbox.reserve();
   for (const [path, content] of contents) {
     try {
-      workshop.write(
+      sandbox.write(
         join(folder, path),
         typeof content === "string" || Buffer.isBuffer(content)
           ? content

@@ -3,7 +3,7 @@ import { childrenOf, isMapping, type Mapping, type Path, type Value, valueAt } f
 import { type Action, actionsIn, guardsAt, parsePipeline, type Template, type Term } from "./templates.js";
 
 /** A place in a template, with the values that it is rendered with. */
-export interface Place {
+export interface TemplatePosition {
   readonly template: Template;
   readonly offset: number;
   readonly values: Mapping;
@@ -23,8 +23,8 @@ export function literalOf(term: Term | undefined): Value | undefined {
 /** The expression that last set a variable before this place. */
 export function assignmentOf(
   name: string,
-  place: Place,
-): { term: Term; place: Place; isReassignment: boolean } | undefined {
+  place: TemplatePosition,
+): { term: Term; place: TemplatePosition; isReassignment: boolean } | undefined {
   for (const { start, text } of actionsIn(place.template.file).toReversed()) {
     if (start >= place.offset) continue;
     const [, keyword, names = "", operator, expression = ""] =
@@ -41,7 +41,7 @@ export function assignmentOf(
 }
 
 /** Several where the root of a reference is unknown, and only its last names can be matched. */
-export function pathsOf(term: Term | undefined, place: Place, depth = 0): Path[] {
+export function pathsOf(term: Term | undefined, place: TemplatePosition, depth = 0): Path[] {
   if (term === undefined || depth > 20) return [];
   if (typeof term === "string") return pathsOfWord(term, place, depth);
   const [name, ...args] = term;
@@ -63,7 +63,7 @@ export function pathsOf(term: Term | undefined, place: Place, depth = 0): Path[]
 }
 
 /** Every value that an action reads, the whole expression's first. */
-export function valuesReadBy({ text }: Action, place: Place): Path[] {
+export function valuesReadBy({ text }: Action, place: TemplatePosition): Path[] {
   const within = (term: Term): Path[] => [
     ...pathsOf(term, place),
     ...(typeof term === "string" ? [] : term.flatMap(within)),
@@ -71,7 +71,7 @@ export function valuesReadBy({ text }: Action, place: Place): Path[] {
   return within(parsePipeline(text.replace(/^(?:else )?(?:if|with|range)\b/, "").replace(/^[\s$\w,]*:?=/, "")));
 }
 
-function pathsOfWord(word: string, place: Place, depth: number): Path[] {
+function pathsOfWord(word: string, place: TemplatePosition, depth: number): Path[] {
   if (!/^[.$]/.test(word)) return [];
   const [root = "", ...names] = word.split(".").filter((name, index) => name !== "" || index === 0);
   const values = names.indexOf("Values");
@@ -84,14 +84,14 @@ function pathsOfWord(word: string, place: Place, depth: number): Path[] {
   return bases.length > 0 ? bases.map((base) => [...base, ...names]) : pathsEndingIn(names, place.values);
 }
 
-function dotAt(place: Place, depth: number): Path[] {
+function dotAt(place: TemplatePosition, depth: number): Path[] {
   const guard = guardsAt(place.template.file, place.offset).findLast(({ keyword, holds }) => holds && keyword !== "if");
   if (!guard || guard.keyword === "define") return [];
   const term = parsePipeline(guard.expression.replace(/^[^=]*:=/, ""));
   return pathsOf(guard.keyword === "range" ? ["first", term] : term, { ...place, offset: guard.start }, depth + 1);
 }
 
-function variableAt(name: string, place: Place, depth: number): Path[] {
+function variableAt(name: string, place: TemplatePosition, depth: number): Path[] {
   const assignment = assignmentOf(name, place);
   return assignment ? pathsOf(assignment.term, assignment.place, depth + 1) : [];
 }

@@ -1,6 +1,6 @@
 // What Flux and Argo CD have in common when they call Helm.
 import { resolveScalar } from "../../manifest/scalars.js";
-import type { Declaration } from "../../manifest/traced-value.js";
+import type { TracedValue } from "../../manifest/traced-value.js";
 import { listAt, mappingAt, type Path, type Value, valueAt } from "../../manifest/value.js";
 import { effectiveValues } from "./values.js";
 
@@ -20,11 +20,11 @@ export function scalarAt(root: Value | undefined, ...path: Path): string | undef
 
 /** The layers with one more, as from `--set name=value`, or `--set-string` if `isLiteral`. */
 export function withAssignment(
-  layers: readonly Declaration[],
+  layers: readonly TracedValue[],
   name: string,
-  written: Declaration,
+  written: TracedValue,
   isLiteral: boolean,
-): Declaration[] {
+): TracedValue[] {
   const text = scalarAt(written.value) ?? "";
   const typed = (item: string): Value => (/^(?:true|false|null|0|-?[1-9]\d*)$/.test(item) ? resolveScalar(item) : item);
   const items = /^\{(.*)\}$/.exec(text)?.[1]?.split(",");

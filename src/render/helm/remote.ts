@@ -1,14 +1,14 @@
 import { join, posix } from "node:path";
 import { asValue, type Origin } from "../../manifest/origin.js";
 import { redactStrictly } from "../../manifest/redact.js";
-import { type Declaration, declarationsIn } from "../../manifest/traced-value.js";
+import { type TracedValue, tracedValuesIn } from "../../manifest/traced-value.js";
 import { childrenOf, isSameValue, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { type ChartAddress, fetcherOf } from "../../run/remote/fetcher.js";
 import { isAllowed, withoutCredentials } from "../../run/remote/permission.js";
-import type { Workshop } from "../../run/sandbox.js";
+import type { Sandbox } from "../../run/sandbox.js";
 import { Revision } from "../../source/revision.js";
 import { ProgramError, RenderError } from "../../units/not-checked.js";
-import type { Inflated, Output } from "../rendered-document.js";
+import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
 import { filesInArchive } from "./archive.js";
 import { chartsOf } from "./chart.js";
 import { argumentsFor, capabilitiesOf, helmOf, type Release, split } from "./command.js";
@@ -16,32 +16,32 @@ import { reasonOf } from "./failure.js";
 import { inputsOfChart } from "./inputs.js";
 
 /** The values in the chart's file that `name` names. Nothing if it has no such file. */
-export type PackedValues = (name: Declaration) => Declaration[] | undefined;
+export type PackedValues = (name: TracedValue) => TracedValue[] | undefined;
 
 function urlOf({ repository, name }: ChartAddress): string {
   return `${repository.replace(/\/$/, "")}/${name}`;
 }
 
 /** Without permission nothing is rendered, and a file's name stands in for it, so that a change of file is noticed. */
-export async function valuesInChart(address: ChartAddress, workshop: Workshop): Promise<PackedValues> {
-  if (!isAllowed(urlOf(address), workshop.options.allowRemote))
+export async function valuesInChart(address: ChartAddress, sandbox: Sandbox): Promise<PackedValues> {
+  if (!isAllowed(urlOf(address), sandbox.options.allowRemote))
     return ({ value, trace }) => [{ value: { file: value }, trace }];
-  const archive = await fetcherOf(workshop).chart(address);
+  const archive = await fetcherOf(sandbox).chart(address);
   return (name) => {
     const file = filesInArchive(archive).get(posix.normalize(textAt(name.value) ?? ""));
-    return file && declarationsIn(file).map(({ value }) => ({ value, trace: () => name.trace([]) }));
+    return file && tracedValuesIn(file).map(({ value }) => ({ value, trace: () => name.trace([]) }));
   };
 }
 
 /** Findings land on the value that plainly set the field, and otherwise on the line that chose the chart. */
-export async function inflateRemote(
+export async function renderRemoteChart(
   address: ChartAddress,
   chosenAt: () => Origin,
   release: Release,
-  workshop: Workshop,
-): Promise<Inflated> {
+  sandbox: Sandbox,
+): Promise<RenderOutput> {
   const url = urlOf(address);
-  if (!isAllowed(url, workshop.options.allowRemote)) {
+  if (!isAllowed(url, sandbox.options.allowRemote)) {
     throw new RenderError(
       `${withoutCredentials(url)} ${address.version ?? ""}`.trim(),
       "remoteChart",
@@ -49,31 +49,31 @@ export async function inflateRemote(
       JSON.stringify(release.values.map(({ value }) => value)),
     );
   }
-  const helm = helmOf(workshop);
-  const bytes = await fetcherOf(workshop).chart(address);
+  const helm = helmOf(sandbox);
+  const bytes = await fetcherOf(sandbox).chart(address);
   const chart = chartsOf(new Revision(filesInArchive(bytes)))(".");
   const capabilities = (chart ? capabilitiesOf(chart) : []).map((api) => `--api-versions=${api}`);
-  const archive = workshop.write(join(workshop.reserve(), "chart.tgz"), bytes);
+  const archive = sandbox.write(join(sandbox.reserve(), "chart.tgz"), bytes);
   // Helm would fetch any address that the archive's schema refers to.
-  const args = [...argumentsFor(release, ["--skip-schema-validation", ...capabilities], workshop), archive];
-  const printed = await workshop.run(helm, args).then(split, (error: unknown) => {
+  const args = [...argumentsFor(release, ["--skip-schema-validation", ...capabilities], sandbox), archive];
+  const printed = await sandbox.run(helm, args).then(split, (error: unknown) => {
     if (!(error instanceof ProgramError)) throw error;
     throw new RenderError(redactStrictly(reasonOf(error), inputsOfChart(filesInArchive(bytes), release)));
   });
   const trace = (body: Value, path: Path): Origin => ({
     ...(valueLike(release.values, path, valueAt(body, path)) ?? chosenAt()),
     field: undefined,
-    isForeign: true,
+    isThirdParty: true,
   });
-  const outputs = printed.map(({ document }): Output => ({
+  const outputs = printed.map(({ document }): RenderedDocument => ({
     document,
-    explain: (body) => ({ body, file: chosenAt().file.path, trace: (path) => trace(body, path) }),
+    sourceOf: (body) => ({ body, file: chosenAt().file.path, trace: (path) => trace(body, path) }),
   }));
-  return { outputs, obstacles: [] };
+  return { outputs, notChecked: [] };
 }
 
 /** An equal value under a like name: `replicaCount` for `replicas`, say. */
-function valueLike(layers: readonly Declaration[], field: Path, wanted: Value | undefined): Origin | undefined {
+function valueLike(layers: readonly TracedValue[], field: Path, wanted: Value | undefined): Origin | undefined {
   const stem = String(field.findLast((step) => typeof step === "string"))
     .toLowerCase()
     .replace(/s$/, "");

@@ -4,14 +4,14 @@ import { lazy, memoize } from "../../collections.js";
 import { type Origin, originIn } from "../../manifest/origin.js";
 import { redactStrictly } from "../../manifest/redact.js";
 import { type Mapping, type Path, textAt } from "../../manifest/value.js";
-import type { Workshop } from "../../run/sandbox.js";
+import type { Sandbox } from "../../run/sandbox.js";
 import type { SourceFile } from "../../source/file.js";
-import { type Obstacle, ProgramError, RenderError } from "../../units/not-checked.js";
+import { type NotChecked, ProgramError, RenderError } from "../../units/not-checked.js";
 import { code, listOf } from "../../words.js";
-import { candidatesIn, isReadable, obstaclesIn } from "../files.js";
+import { candidatesIn, isReadable, notCheckedIn } from "../files.js";
 import { withPlaceOfValue } from "../hidden-value.js";
-import type { Inflated, Output } from "../rendered-document.js";
-import { type Chart, familyOf, resolveSource } from "./chart.js";
+import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
+import { type Chart, resolveSource, withSubcharts } from "./chart.js";
 import { argumentsFor, capabilitiesOf, helmOf, type Printed, type Release, split } from "./command.js";
 import { type Copy, copyOf } from "./copy.js";
 import { lacksTemplate, lacksValue, placeOfFailure, reasonOf } from "./failure.js";
@@ -19,13 +19,13 @@ import { inputsOfChart } from "./inputs.js";
 import { filesNeedingHelpers, parentsOfValues } from "./missing-dependencies.js";
 import { isEnabled, packageOf } from "./package.js";
 import { traceTemplate } from "./trace.js";
-import { defaultsOf, effectiveValues, unwritten } from "./values.js";
+import { defaultsOf, effectiveValues, generatedValues } from "./values.js";
 
 export type { Release } from "./command.js";
 
-const preparedIn = memoize((workshop: Workshop) =>
+const preparedIn = memoize((sandbox: Sandbox) =>
   memoize(async (chart: Chart) => {
-    const contents = await packageOf(chart, workshop);
+    const contents = await packageOf(chart, sandbox);
     return {
       files: contents.contents,
       missing: contents.missing,
@@ -33,24 +33,24 @@ const preparedIn = memoize((workshop: Workshop) =>
         ...(contents.hasArchives ? ["--skip-schema-validation"] : []),
         ...capabilitiesOf(chart).map((api) => `--api-versions=${api}`),
       ],
-      whole: copyOf(contents, workshop, new Set()),
-      reduced: lazy(() => copyOf(contents, workshop, filesNeedingHelpers(chart))),
+      whole: copyOf(contents, sandbox, new Set()),
+      reduced: lazy(() => copyOf(contents, sandbox, filesNeedingHelpers(chart))),
     };
   }),
 );
 
-export async function inflate(chart: Chart, release: Release, workshop: Workshop): Promise<Inflated> {
-  const helm = helmOf(workshop);
-  const { files, missing, flags, whole, reduced } = await preparedIn(workshop)(chart);
+export async function renderChart(chart: Chart, release: Release, sandbox: Sandbox): Promise<RenderOutput> {
+  const helm = helmOf(sandbox);
+  const { files, missing, flags, whole, reduced } = await preparedIn(sandbox)(chart);
   const valueLayers = [...defaultsOf(chart), ...release.values];
   const values = effectiveValues(valueLayers);
   const roots = missing.map(({ dependency, prefix }) => [...prefix, dependency.alias]);
 
   async function attempt(copy: Copy, parents?: Mapping): Promise<{ copy: Copy; args: string[]; output: string }> {
-    const layers = parents ? [unwritten(chart, parents), ...release.values] : release.values;
-    const args = argumentsFor({ ...release, values: layers }, flags, workshop);
+    const layers = parents ? [generatedValues(chart, parents), ...release.values] : release.values;
+    const args = argumentsFor({ ...release, values: layers }, flags, sandbox);
     try {
-      return { copy, args, output: await workshop.run(helm, [...args, copy.folder()]) };
+      return { copy, args, output: await sandbox.run(helm, [...args, copy.folder()]) };
     } catch (error) {
       if (!(error instanceof ProgramError)) throw error;
       const reason = reasonOf(error);
@@ -65,22 +65,22 @@ export async function inflate(chart: Chart, release: Release, workshop: Workshop
       const blame = lack ? `the dependency ${lack.dependency.name} is missing, so: ` : "";
       const shown = redactStrictly(reason, inputsOfChart(files, release));
       const sources = [...valueLayers.toReversed().map(({ trace }) => trace([]).file), ...(place ? [place.file] : [])];
-      throw new RenderError(blame + withPlaceOfValue(shown, reason, sources), "failed", lack?.obstacle.origin ?? place);
+      throw new RenderError(blame + withPlaceOfValue(shown, reason, sources), "failed", lack?.gap.origin ?? place);
     }
   }
 
   const { copy, args, output } = await attempt(whole);
   const marked = lazy(() => {
     let text: string | undefined;
-    for (const folder of workshop.isOpen ? copy.markedFolders : []) text ??= workshop.runNow(helm, [...args, folder()]);
+    for (const folder of sandbox.isOpen ? copy.markedFolders : []) text ??= sandbox.runNow(helm, [...args, folder()]);
     return new Map(split(text ?? "").map(({ id, document }) => [id, document]));
   });
 
-  function outputOf({ id, source, document }: Printed): Output {
+  function outputOf({ id, source, document }: Printed): RenderedDocument {
     const { chart: owner, prefix, file } = resolveSource(chart, source);
     const packed = owner.dependencies.find(({ alias }) => alias === prefix.at(-1))?.declaration ?? owner.metadata;
     const trace = (body: Mapping, index: number, path: Path): Origin => {
-      if (!file) return { ...packed.trace(["name"]), field: undefined, isForeign: true };
+      if (!file) return { ...packed.trace(["name"]), field: undefined, isThirdParty: true };
       const subject = { body, markers: copy.markers, template: { file, prefix }, values, valueLayers };
       return (
         (source.includes("/templates/") ? undefined : traceCrd(file, body, path)) ??
@@ -88,14 +88,14 @@ export async function inflate(chart: Chart, release: Release, workshop: Workshop
       );
     };
     const home = file?.path ?? packed.trace([]).file.path;
-    return { document, explain: (body, index) => ({ body, file: home, trace: (path) => trace(body, index, path) }) };
+    return { document, sourceOf: (body, index) => ({ body, file: home, trace: (path) => trace(body, index, path) }) };
   }
 
   const leftOut = leftOutNotice(chart, copy);
   const needed = missing.filter(({ dependency, prefix }) => leftOut || isEnabled(dependency, values, prefix));
   return {
     outputs: split(output).map(outputOf),
-    obstacles: [...needed.map(({ obstacle }) => obstacle), ...(leftOut ? [leftOut] : []), ...unreadableIn(chart)],
+    notChecked: [...needed.map(({ gap }) => gap), ...(leftOut ? [leftOut] : []), ...unreadableIn(chart)],
   };
 }
 
@@ -107,14 +107,14 @@ function traceCrd(file: SourceFile, body: Mapping, path: Path): Origin | undefin
 }
 
 /** Such a file is missing from the copy, which Helm would not notice. */
-function unreadableIn(top: Chart): Obstacle[] {
-  return familyOf(top)
+function unreadableIn(top: Chart): NotChecked[] {
+  return withSubcharts(top)
     .flatMap(({ chart }) => [...chart.files])
     .filter(([path, file]) => /^templates\/|^values\.yaml$/.test(path) && !isReadable(file))
-    .flatMap(([, file]) => obstaclesIn(file));
+    .flatMap(([, file]) => notCheckedIn(file));
 }
 
-function leftOutNotice(chart: Chart, { leftOut }: Copy): Obstacle | undefined {
+function leftOutNotice(chart: Chart, { leftOut }: Copy): NotChecked | undefined {
   if (leftOut.size === 0) return undefined;
   const names = listOf([...leftOut].map(({ path }) => code(posix.basename(path))));
   // A line has one finding a rule, and the dependency's own line has another.

@@ -1,6 +1,6 @@
 // Values that are made up to turn something on.
 import { listAt, type Path, startsWith, type Value, valueAt } from "../../manifest/value.js";
-import { literalOf, pathsOf, type Place, valuesReadBy } from "./references.js";
+import { literalOf, pathsOf, type TemplatePosition, valuesReadBy } from "./references.js";
 import { actionsIn, isControl, type Term } from "./templates.js";
 
 /** A value that must be so. One that is so already is listed too, so that no later wish undoes it. */
@@ -17,7 +17,7 @@ function exampleFor(path: Path): Value {
   return /max/i.test(name) ? 10 : /min|replica|count|port|cpu|percent|utili[sz]ation/i.test(name) ? 2 : "example";
 }
 
-export function addToList([item, list]: readonly Term[], place: Place): Setting[] {
+export function addToList([item, list]: readonly Term[], place: TemplatePosition): Setting[] {
   const value = literalOf(item);
   if (value === undefined) return [];
   return pathsOf(list, place).map((path) => {
@@ -29,7 +29,7 @@ export function addToList([item, list]: readonly Term[], place: Place): Setting[
 }
 
 /** An empty map is made true by giving it the keys that this template prints. */
-export function membersOf(map: Path, { template, values }: Place): Setting[] {
+export function membersOf(map: Path, { template, values }: TemplatePosition): Setting[] {
   return actionsIn(template.file)
     .filter((action) => !isControl(action))
     .flatMap((action) => valuesReadBy(action, { template, offset: action.start, values }))
@@ -38,7 +38,7 @@ export function membersOf(map: Path, { template, values }: Place): Setting[] {
 }
 
 /** Values that the switched template insists on, and that nobody has set while it was off. */
-export function demandsOf({ template, values }: Place): Setting[] {
+export function requiredValuesOf({ template, values }: TemplatePosition): Setting[] {
   return actionsIn(template.file)
     .filter(({ text }) => /\brequired\b/.test(text))
     .flatMap((action) => valuesReadBy(action, { template, offset: action.start, values }).slice(0, 1))

@@ -2,7 +2,7 @@
 import { memoize } from "../../collections.js";
 import type { SourceFile } from "../../source/file.js";
 import { isReadable } from "../files.js";
-import { type Chart, familyOf } from "./chart.js";
+import { type Chart, withSubcharts } from "./chart.js";
 
 export interface Action {
   readonly start: number;
@@ -31,7 +31,7 @@ export function isTemplate(path: string, file: SourceFile): boolean {
 }
 
 export const templatesOf = memoize((top: Chart): Template[] =>
-  familyOf(top).flatMap(({ chart, prefix }) =>
+  withSubcharts(top).flatMap(({ chart, prefix }) =>
     [...chart.files].flatMap(([path, file]) => (isTemplate(path, file) ? { file, prefix } : [])),
   ),
 );

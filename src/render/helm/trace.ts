@@ -1,7 +1,7 @@
 // From a rendered field back to the template's line, and the value behind it.
 import { Document } from "../../manifest/document.js";
 import { type Origin, originAt } from "../../manifest/origin.js";
-import type { Declaration } from "../../manifest/traced-value.js";
+import type { TracedValue } from "../../manifest/traced-value.js";
 import { childrenOf, isSameValue, type Mapping, type Path, type Value, valueAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { code } from "../../words.js";
@@ -18,7 +18,7 @@ export interface Subject {
   readonly markers: Markers;
   readonly template: Template;
   readonly values: Mapping;
-  readonly valueLayers: readonly Declaration[];
+  readonly valueLayers: readonly TracedValue[];
 }
 
 export function traceTemplate(subject: Subject, wanted: Path): Origin {

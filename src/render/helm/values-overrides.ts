@@ -10,34 +10,34 @@ import {
   valueAt,
   withValue,
 } from "../../manifest/value.js";
-import type { Clues } from "../../rules/template-patterns.js";
-import { type Chart, familyOf } from "./chart.js";
+import type { TemplatePatterns } from "../../rules/template-patterns.js";
+import { type Chart, withSubcharts } from "./chart.js";
 import { Solver } from "./conditions.js";
 import { isEnabled } from "./package.js";
-import type { Place } from "./references.js";
-import { demandsOf, type Setting } from "./settings.js";
+import type { TemplatePosition } from "./references.js";
+import { requiredValuesOf, type Setting } from "./settings.js";
 import { guardsAt, templatesOf } from "./templates.js";
 
-export interface Switch {
+export interface ValuesOverride {
   /** As `--set` takes it. */
   readonly label: string;
   readonly values: Mapping;
   /** It also turns on an object that may have nothing to do with the evidence. */
-  readonly isLongShot?: boolean;
+  readonly isSpeculative?: boolean;
 }
 
 const LONG_SHOTS = 2;
 
 /** The likeliest first. */
-export function switchesOf(chart: Chart, values: Mapping, allClues: readonly Clues[]): Switch[] {
+export function overridesOf(chart: Chart, values: Mapping, allClues: readonly TemplatePatterns[]): ValuesOverride[] {
   const templates = templatesOf(chart);
   const solver = new Solver(templates);
-  const placesOf = (pattern: RegExp): Place[] =>
+  const placesOf = (pattern: RegExp): TemplatePosition[] =>
     templates.flatMap((template) =>
       Array.from(template.file.text.matchAll(pattern), ({ index }) => ({ template, offset: index, values })),
     );
 
-  function switchesFor(trigger: Place, fields: readonly Place[]): Switch[] {
+  function switchesFor(trigger: TemplatePosition, fields: readonly TemplatePosition[]): ValuesOverride[] {
     // The object that has the field may be off too. Only its own switch is tried, never a guard around the field.
     const objects = fields.some((field) => isSameDocument(field, trigger)) ? [] : fields;
     const companions = objects
@@ -50,47 +50,47 @@ export function switchesOf(chart: Chart, values: Mapping, allClues: readonly Clu
         path.length > 1 && own.some((other) => other.path.length > 2 && startsWith(other.path, path.slice(0, -1)));
       const related = companions.find((settings) => settings.some(isRelated));
       const wanted = [...own, ...(related ?? [])];
-      const settings = [...wanted, ...(wanted.some(({ isChange }) => isChange) ? demandsOf(trigger) : [])];
+      const settings = [...wanted, ...(wanted.some(({ isChange }) => isChange) ? requiredValuesOf(trigger) : [])];
       const longShots = (related ? [] : companions)
         .filter((companion) => companion.some(({ isChange }) => isChange))
         .slice(0, LONG_SHOTS)
-        .flatMap((companion) => switchOf([...settings, ...companion], values) ?? []);
-      return [switchOf(settings, values) ?? [], longShots.map((shot) => ({ ...shot, isLongShot: true }))].flat();
+        .flatMap((companion) => overrideOf([...settings, ...companion], values) ?? []);
+      return [overrideOf(settings, values) ?? [], longShots.map((shot) => ({ ...shot, isLongShot: true }))].flat();
     });
   }
 
-  const switches = allClues
+  const overrides = allClues
     .flatMap(({ evidence, field }) => {
       const triggers = placesOf(evidence);
       const fields = triggers.length > 0 ? placesOf(field) : [];
       // With nothing in the chart to set the field, there is nothing to find.
       return fields.length > 0 ? triggers.flatMap((trigger) => switchesFor(trigger, fields)) : [];
     })
-    .toSorted((a, b) => Number(a.isLongShot ?? false) - Number(b.isLongShot ?? false));
-  return [...groupBy(switches, ({ label }) => label).values()].map(([first]) => first);
+    .toSorted((a, b) => Number(a.isSpeculative ?? false) - Number(b.isSpeculative ?? false));
+  return [...groupBy(overrides, ({ label }) => label).values()].map(([first]) => first);
 }
 
-function isSameDocument(a: Place, b: Place): boolean {
-  const startOf = ({ template, offset }: Place): number => template.file.text.lastIndexOf("\n---", offset);
+function isSameDocument(a: TemplatePosition, b: TemplatePosition): boolean {
+  const startOf = ({ template, offset }: TemplatePosition): number => template.file.text.lastIndexOf("\n---", offset);
   return a.template === b.template && startOf(a) === startOf(b);
 }
 
 /** `worker-hpa.yaml` goes with `worker-deployment.yaml`. */
-function likeness(a: Place, b: Place): number {
+function likeness(a: TemplatePosition, b: TemplatePosition): number {
   const words = new Set(a.template.file.path.split(/\W/));
   return b.template.file.path.split(/\W/).filter((word) => words.has(word)).length;
 }
 
 /** Where the `kind` of the object around a place is written. */
-function objectStart({ template: { file }, offset }: Place): number {
+function objectStart({ template: { file }, offset }: TemplatePosition): number {
   const start = file.text.lastIndexOf("\nkind:", offset);
   // A template that chooses between kinds has an object either way.
   const header = file.text.lastIndexOf("apiVersion:", start);
   return Math.max(0, header > file.text.lastIndexOf("\n---", start) ? header : start);
 }
 
-function subchartSettings(top: Chart, { template }: Place, values: Mapping): Setting[] {
-  return familyOf(top).flatMap(({ chart, prefix }) =>
+function subchartSettings(top: Chart, { template }: TemplatePosition, values: Mapping): Setting[] {
+  return withSubcharts(top).flatMap(({ chart, prefix }) =>
     chart.dependencies.flatMap((dependency) => {
       const condition = textAt(dependency.declaration.value, "condition")?.split(",", 1).join("").trim();
       const isInTheWay =
@@ -102,7 +102,7 @@ function subchartSettings(top: Chart, { template }: Place, values: Mapping): Set
   );
 }
 
-function switchOf(settings: readonly Setting[], current: Mapping): Switch | undefined {
+function overrideOf(settings: readonly Setting[], current: Mapping): ValuesOverride | undefined {
   const firstWishes = [...groupBy(settings, ({ path }) => path.join(".")).values()].map(([first]) => first);
   // Setting a key inside a map makes the map true as well.
   const changes = firstWishes.filter(

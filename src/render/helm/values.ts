@@ -1,9 +1,9 @@
 import { asValue, type Origin } from "../../manifest/origin.js";
-import { type Declaration, declarationIn, declarationsIn } from "../../manifest/traced-value.js";
+import { type TracedValue, tracedValueIn, tracedValuesIn } from "../../manifest/traced-value.js";
 import { isMapping, type Mapping, mappingAt, type Path, type Value, valueAt, withValue } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { requireParsable } from "../files.js";
-import { type Chart, familyOf } from "./chart.js";
+import { type Chart, withSubcharts } from "./chart.js";
 
 /** Maps are merged; anything else replaces. */
 export function mergeValues(base: Value | undefined, override: Value): Value {
@@ -17,13 +17,13 @@ export function mergeValues(base: Value | undefined, override: Value): Value {
 }
 
 /** The defaults of a chart and its subcharts, the weakest first, each as seen from the top chart. */
-export function defaultsOf(top: Chart): Declaration[] {
-  return familyOf(top)
+export function defaultsOf(top: Chart): TracedValue[] {
+  return withSubcharts(top)
     .reverse()
     .flatMap(({ chart, prefix }) => {
       const file = chart.files.get("values.yaml");
       if (!file) return [];
-      const { value, trace } = declarationIn(file);
+      const { value, trace } = tracedValueIn(file);
       return {
         value: withValue({}, prefix, mappingAt(value)),
         trace: (path: Path) => trace(path.slice(prefix.length)),
@@ -31,21 +31,21 @@ export function defaultsOf(top: Chart): Declaration[] {
     });
 }
 
-export function valuesIn(file: SourceFile): Declaration[] {
-  return declarationsIn(requireParsable(file));
+export function valuesIn(file: SourceFile): TracedValue[] {
+  return tracedValuesIn(requireParsable(file));
 }
 
 /** Values that are in no file. */
-export function unwritten(chart: Chart, value: Value): Declaration {
+export function generatedValues(chart: Chart, value: Value): TracedValue {
   return { value, trace: () => chart.metadata.trace(["name"]) };
 }
 
-export function effectiveValues(layers: readonly Declaration[]): Mapping {
+export function effectiveValues(layers: readonly TracedValue[]): Mapping {
   return mappingAt(layers.reduce<Value>((merged, { value }) => mergeValues(merged, mappingAt(value)), {}));
 }
 
 /** Where the value in force was written. */
-export function traceValue(layers: readonly Declaration[], path: Path): Origin | undefined {
+export function traceValue(layers: readonly TracedValue[], path: Path): Origin | undefined {
   const origin = layers.findLast(({ value }) => valueAt(value, path) !== undefined)?.trace(path);
   return origin && asValue(origin);
 }

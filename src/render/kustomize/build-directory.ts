@@ -1,19 +1,26 @@
 // Copies a kustomization and what it names into the workshop. Whatever could lead outside is fetched here or left out.
 import { join, posix, relative } from "node:path";
 import { memoize } from "../../collections.js";
-import { type Declaration, partOf } from "../../manifest/traced-value.js";
+import { partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { listAt, mappingAt, type Path, textAt, type Value, without, withValue } from "../../manifest/value.js";
 import { fetcherOf } from "../../run/remote/fetcher.js";
 import { isAllowed, withoutCredentials } from "../../run/remote/permission.js";
-import type { Workshop } from "../../run/sandbox.js";
+import type { Sandbox } from "../../run/sandbox.js";
 import { type SourceFile, UnreadableFile } from "../../source/file.js";
 import { isOutside } from "../../source/folders.js";
-import { type Obstacle, obstacleFrom, RenderError } from "../../units/not-checked.js";
+import { type NotChecked, notCheckedFrom, RenderError } from "../../units/not-checked.js";
 import { code } from "../../words.js";
 import { requireParsable } from "../files.js";
-import type { Output } from "../rendered-document.js";
-import { inflateUse } from "./charts.js";
-import { type Graph, graphOf, isChartPlugin, KUSTOMIZATION_NAMES, type Layer, pathFrom } from "./graph.js";
+import type { RenderedDocument } from "../rendered-document.js";
+import { renderHelmChartsEntry } from "./charts.js";
+import {
+  graphOf,
+  isChartPlugin,
+  type Kustomization,
+  KUSTOMIZATION_NAMES,
+  type KustomizationGraph,
+  pathFrom,
+} from "./graph.js";
 import { withLenientPatches } from "./lenient-patches.js";
 import {
   gitAddressOf,
@@ -30,33 +37,38 @@ import {
 export interface Staged {
   /** The kustomization as Kustomize gets it. */
   readonly content: Value;
-  readonly obstacles: readonly Obstacle[];
+  readonly notChecked: readonly NotChecked[];
   /** What stands in the copy for something that is not a repository file, by its place there. */
-  readonly substitutes: ReadonlyMap<string, { readonly named: Declaration; readonly outputs?: readonly Output[] }>;
+  readonly substitutes: ReadonlyMap<
+    string,
+    { readonly named: TracedValue; readonly outputs?: readonly RenderedDocument[] }
+  >;
 }
 
 /** One revision's copy. Layers are staged once, however many roots use them. */
-export class Staging {
+export class BuildDirectory {
   readonly copy: string;
   private readonly written = new Set<string>();
 
   constructor(
-    readonly graph: Graph,
-    private readonly workshop: Workshop,
+    readonly graph: KustomizationGraph,
+    private readonly sandbox: Sandbox,
     /** How many remote bases lie between the repository and this one. */
     readonly hops = 0,
   ) {
-    this.copy = workshop.reserve();
+    this.copy = sandbox.reserve();
   }
 
   placeOf(path: string): string {
-    return this.workshop.placeIn(this.copy, path);
+    return this.sandbox.placeIn(this.copy, path);
   }
 
   /** Stages a layer with all that it builds on. */
-  async stageAll(root: Layer): Promise<Map<Layer, Staged>> {
-    const layers = this.graph.closureOf(root);
-    const results = await Promise.allSettled(layers.map(async (layer) => [layer, await this.stage(layer)] as const));
+  async stageAll(root: Kustomization): Promise<Map<Kustomization, Staged>> {
+    const kustomizations = this.graph.closureOf(root);
+    const results = await Promise.allSettled(
+      kustomizations.map(async (kustomization) => [kustomization, await this.stage(kustomization)] as const),
+    );
     // Of several faults, the same one must be named every time.
     return new Map(
       results.map((result) => {
@@ -66,19 +78,19 @@ export class Staging {
     );
   }
 
-  private readonly stage = memoize(async (layer: Layer): Promise<Staged> => {
-    const { folder, declaration } = layer;
-    const { graph, workshop } = this;
+  private readonly stage = memoize(async (kustomization: Kustomization): Promise<Staged> => {
+    const { folder, declaration } = kustomization;
+    const { graph, sandbox } = this;
     const own = graph.fileOf(folder);
     if (own) requireParsable(own);
-    const { plugins, charts } = graph.linksOf(layer);
+    const { plugins, charts } = graph.linksOf(kustomization);
     const place = this.placeOf(folder);
-    const obstacles: Obstacle[] = [];
-    const substitutes = new Map<string, { named: Declaration; outputs?: readonly Output[] }>();
+    const notChecked: NotChecked[] = [];
+    const substitutes = new Map<string, { named: TracedValue; outputs?: readonly RenderedDocument[] }>();
     const unit = { id: folder, label: code(folder) };
 
     /** Rewrites or drops each reference, the last first so that list positions hold. */
-    const settle = async (owner: Declaration, references: readonly Reference[]): Promise<Value> => {
+    const settle = async (owner: TracedValue, references: readonly Reference[]): Promise<Value> => {
       let content = withoutMergeKeys(owner.value);
       for (const reference of references.toReversed()) {
         const named = partOf(owner, ...reference.at);
@@ -92,10 +104,10 @@ export class Staging {
         } catch (error) {
           const origin = named.trace([]);
           const isSensitive = origin.isSensitive || shown !== reference.target;
-          const obstacle = obstacleFrom(error, { ...origin, isSensitive }, unit);
-          if (obstacle.type === "failed" && !isDispensable(reference))
-            throw new RenderError(obstacle.reason, "failed", obstacle.origin);
-          obstacles.push(obstacle);
+          const gap = notCheckedFrom(error, { ...origin, isSensitive }, unit);
+          if (gap.type === "failed" && !isDispensable(reference))
+            throw new RenderError(gap.reason, "failed", gap.origin);
+          notChecked.push(gap);
           content = without(content, entryOf(reference.at));
         }
       }
@@ -109,7 +121,7 @@ export class Staging {
       await settle(declaration, references),
     );
     const append = (key: string, text: string): string => {
-      const file = workshop.write(`${workshop.reserve()}.yaml`, text);
+      const file = sandbox.write(`${sandbox.reserve()}.yaml`, text);
       content = withValue(content, [key], [...listAt(content, key), relative(place, file)]);
       return file;
     };
@@ -118,35 +130,35 @@ export class Staging {
       if (isBuiltInPlugin(plugin.value)) {
         const settled = JSON.stringify(await settle(plugin, referencesInPlugin(plugin.value)));
         substitutes.set(append(kind.endsWith("Generator") ? "generators" : "transformers", settled), { named: plugin });
-      } else obstacles.push({ type: "plugin", origin: plugin.trace(["kind"]), reason: kind, unit });
+      } else notChecked.push({ type: "plugin", origin: plugin.trace(["kind"]), reason: kind, unit });
     }
     for (const use of charts) {
       try {
-        const { outputs, obstacles: gaps } = await inflateUse(use, graph.revision, workshop);
+        const { outputs, notChecked: gaps } = await renderHelmChartsEntry(use, graph.revision, sandbox);
         const file = append("resources", outputs.map(({ document }) => document.text).join("\n---\n"));
         substitutes.set(file, { named: use.declaration, outputs });
-        obstacles.push(...gaps);
+        notChecked.push(...gaps);
       } catch (error) {
-        obstacles.push(obstacleFrom(error, use.declaration.trace(["name"]), unit));
+        notChecked.push(notCheckedFrom(error, use.declaration.trace(["name"]), unit));
       }
     }
-    return { content, obstacles, substitutes };
+    return { content, notChecked, substitutes };
   });
 
   /** Writes the kustomizations, which is left until all that they name is in place. */
-  finish(staged: ReadonlyMap<Layer, Staged>): void {
-    for (const [layer, { content }] of staged) {
-      const path = join(this.placeOf(layer.folder), KUSTOMIZATION_NAMES[0] ?? "");
+  finish(staged: ReadonlyMap<Kustomization, Staged>): void {
+    for (const [kustomization, { content }] of staged) {
+      const path = join(this.placeOf(kustomization.folder), KUSTOMIZATION_NAMES[0] ?? "");
       if (this.written.has(path)) continue;
       this.written.add(path);
-      const isIncomplete = this.graph.closureOf(layer).some((member) => staged.get(member)?.obstacles.length);
+      const isIncomplete = this.graph.closureOf(kustomization).some((member) => staged.get(member)?.notChecked.length);
       // The author's own choice of notes would only slow the build.
       const final = {
-        ...mappingAt(isIncomplete ? withLenientPatches(content, layer, this.graph) : content),
+        ...mappingAt(isIncomplete ? withLenientPatches(content, kustomization, this.graph) : content),
         buildMetadata: [],
       };
       // Kustomize refuses an empty file, and the added key would hide that.
-      this.workshop.write(path, layer.declaration.value === null ? "" : JSON.stringify(final));
+      this.sandbox.write(path, kustomization.declaration.value === null ? "" : JSON.stringify(final));
     }
   }
 
@@ -157,13 +169,14 @@ export class Staging {
     shown = target,
   ): Promise<string | undefined> {
     if (isRemote(target)) {
-      const stagingFor = (graph: Graph): Staging => new Staging(graph, this.workshop, this.hops + 1);
-      return fetchTarget({ target, role }, this.workshop, stagingFor);
+      const directoryFor = (graph: KustomizationGraph): BuildDirectory =>
+        new BuildDirectory(graph, this.sandbox, this.hops + 1);
+      return fetchTarget({ target, role }, this.sandbox, directoryFor);
     }
     const path = pathFrom(folder, target);
     const file = this.graph.revision.files.get(path);
     if (!file) {
-      if (this.graph.layerAt(path)) return undefined;
+      if (this.graph.kustomizationAt(path)) return undefined;
       // Kustomize takes an inline patch that does not parse for a path.
       if (isOutside(path)) throw new RenderError(`${shown} lies outside the repository`);
       if (isInline(target)) return undefined;
@@ -173,15 +186,15 @@ export class Staging {
     if (role === "plugin") requireParsable(file);
     // Under its own name, a kustomization that is used as data could be built unchecked.
     if (KUSTOMIZATION_NAMES.some((name) => name.toLowerCase() === posix.basename(path).toLowerCase()))
-      return this.workshop.write(`${this.placeOf(path)}.data`, bytesOf(file));
+      return this.sandbox.write(`${this.placeOf(path)}.data`, bytesOf(file));
     const place = this.placeOf(path);
-    if (!this.written.has(place)) this.written.add(this.workshop.write(place, bytesOf(file)));
+    if (!this.written.has(place)) this.written.add(this.sandbox.write(place, bytesOf(file)));
     return undefined;
   }
 }
 
 /** A patch or a literal that stands where a path belongs is taken for a path, and may hold a secret value. */
-function shownTarget({ target, at }: Reference, { value }: Declaration): string {
+function shownTarget({ target, at }: Reference, { value }: TracedValue): string {
   const mayBeLiteral = /^secretGenerator$/i.test(String(at[0])) && value !== target && !/[./]/.test(target);
   return mayBeLiteral || /[=\n{]|:\s/.test(target) ? "the path on this line" : target;
 }
@@ -205,28 +218,28 @@ const MOST_HOPS = 5;
 /** Resolves to the place of the copy. */
 export async function fetchTarget(
   { target, role }: Pick<Reference, "target" | "role">,
-  workshop: Workshop,
-  stagingFor: (graph: Graph) => Staging,
+  sandbox: Sandbox,
+  directoryFor: (graph: KustomizationGraph) => BuildDirectory,
 ): Promise<string> {
   if (role === "plugin") throw new RenderError(withoutCredentials(target), "plugin");
   const address = role === "resource" ? gitAddressOf(target) : undefined;
-  if (!isAllowed(address?.url ?? target, workshop.options.allowRemote))
+  if (!isAllowed(address?.url ?? target, sandbox.options.allowRemote))
     throw new RenderError(withoutCredentials(target), "remote");
   if (!address) {
-    const content = await fetcherOf(workshop).file(target);
+    const content = await fetcherOf(sandbox).file(target);
     // A generator takes its key from the file's name.
     const name = posix.basename(new URL(target).pathname).replace(/^kustomization|^\.*$/i, "file");
-    return workshop.write(join(workshop.reserve(), name), content);
+    return sandbox.write(join(sandbox.reserve(), name), content);
   }
-  const remote = stagingFor(graphOf(await fetcherOf(workshop).repository(address.url, address.ref)));
+  const remote = directoryFor(graphOf(await fetcherOf(sandbox).repository(address.url, address.ref)));
   if (remote.hops > MOST_HOPS) throw new RenderError("remote bases refer to each other too deeply");
   const path = pathFrom(".", address.path);
-  const layer = remote.graph.layerAt(path);
+  const kustomization = remote.graph.kustomizationAt(path);
   try {
-    if (!layer) return (await remote.bring({ role, target: path }, ".")) ?? remote.placeOf(path);
-    const staged = await remote.stageAll(layer);
-    const [obstacle] = [...staged.values()].flatMap(({ obstacles }) => obstacles);
-    if (obstacle) throw new RenderError(obstacle.reason, obstacle.type);
+    if (!kustomization) return (await remote.bring({ role, target: path }, ".")) ?? remote.placeOf(path);
+    const staged = await remote.stageAll(kustomization);
+    const [gap] = [...staged.values()].flatMap(({ notChecked }) => notChecked);
+    if (gap) throw new RenderError(gap.reason, gap.type);
     remote.finish(staged);
     return remote.placeOf(path);
   } catch (error) {

@@ -4,20 +4,20 @@ import { lazy } from "../../collections.js";
 import type { Document } from "../../manifest/document.js";
 import type { Origin } from "../../manifest/origin.js";
 import { redactStrictly } from "../../manifest/redact.js";
-import { type Declaration, itemsOf } from "../../manifest/traced-value.js";
+import { itemsOf, type TracedValue } from "../../manifest/traced-value.js";
 import { childrenOf, type Mapping, textAt } from "../../manifest/value.js";
-import type { Workshop } from "../../run/sandbox.js";
+import type { Sandbox } from "../../run/sandbox.js";
 import { SourceFile } from "../../source/file.js";
 import { relativePath } from "../../source/folders.js";
-import { type Obstacle, ProgramError, RenderError } from "../../units/not-checked.js";
+import { type NotChecked, ProgramError, RenderError } from "../../units/not-checked.js";
 import { code } from "../../words.js";
 import { candidatesIn } from "../files.js";
 import { withPlaceOfValue } from "../hidden-value.js";
-import type { Inflated, Output } from "../rendered-document.js";
-import type { Staged, Staging } from "./build-directory.js";
+import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
+import type { BuildDirectory, Staged } from "./build-directory.js";
 import { entryOf } from "./entry.js";
 import { contentsOf } from "./field-setters.js";
-import type { Graph, Layer } from "./graph.js";
+import type { Kustomization, KustomizationGraph } from "./graph.js";
 import { inputsOfBuild } from "./inputs.js";
 import { explainsAll, originsByName, withoutNote } from "./origins.js";
 import { referencesIn } from "./references.js";
@@ -26,80 +26,86 @@ import { traceBuilt } from "./trace.js";
 const NOT_FOUND =
   /no matches|no resource|nothing selected|does not (?:exist|match)|not find|failed to find|is empty|no.* found/;
 
-export async function build(root: Layer, staging: Staging, workshop: Workshop): Promise<Inflated> {
-  const [kustomize, kubectl] = [workshop.find("kustomize"), workshop.find("kubectl")];
+export async function build(root: Kustomization, directory: BuildDirectory, sandbox: Sandbox): Promise<RenderOutput> {
+  const [kustomize, kubectl] = [sandbox.find("kustomize"), sandbox.find("kubectl")];
   const program = kustomize ?? kubectl;
   if (!program) throw new RenderError("kustomize", "tool");
-  const staged = await staging.stageAll(root);
-  staging.finish(staged);
+  const staged = await directory.stageAll(root);
+  directory.finish(staged);
   const unit = { id: root.folder, label: code(root.folder) };
-  const obstacles = [...staged.values()]
-    .flatMap((layer) => layer.obstacles)
-    .map((obstacle) => (obstacle.type === "failed" ? { ...obstacle, unit } : obstacle));
+  const notChecked = [...staged.values()]
+    .flatMap((kustomization) => kustomization.notChecked)
+    .map((gap) => (gap.type === "failed" ? { ...gap, unit } : gap));
   const isEmpty = [...staged.values()].every(({ content }) =>
     childrenOf(content).every(
       ([key, value]) =>
         !/^(?:resources|bases|generators|\w+Generator)$/i.test(String(key)) || childrenOf(value).length === 0,
     ),
   );
-  if (isEmpty && root.declaration.value !== null) return { outputs: [], obstacles };
+  if (isEmpty && root.declaration.value !== null) return { outputs: [], notChecked };
 
   const documentsAt = async (place: string): Promise<readonly Document[]> => {
     // Every path has been checked to lie in the repository, which is the only limit that Flux sets too.
     const args = [kustomize ? "build" : "kustomize", "--load-restrictor=LoadRestrictionsNone", place];
-    const text = await workshop.run(program, args).catch((error: unknown) => {
-      throw error instanceof ProgramError ? explained(error, obstacles, staged, staging.graph) : error;
+    const text = await sandbox.run(program, args).catch((error: unknown) => {
+      throw error instanceof ProgramError ? explained(error, notChecked, staged, directory.graph) : error;
     });
     return candidatesIn(SourceFile.fromText("", text));
   };
-  const placed = (body: Mapping, place: string): ReturnType<Output["explain"]> => {
-    const path = relativePath(staging.placeOf("."), place);
-    const entry = lazy(() => entryOf(body, place, path, root, staged, staging));
+  const placed = (body: Mapping, place: string): ReturnType<RenderedDocument["sourceOf"]> => {
+    const path = relativePath(directory.placeOf("."), place);
+    const entry = lazy(() => entryOf(body, place, path, root, staged, directory));
     return {
       body,
-      file: staging.graph.revision.files.get(path)?.path ?? entry().file,
-      trace: (field) => traceBuilt(body, field, entry(), root, staging.graph),
+      file: directory.graph.revision.files.get(path)?.path ?? entry().file,
+      trace: (field) => traceBuilt(body, field, entry(), root, directory.graph),
     };
   };
 
-  const home = staging.placeOf(root.folder);
-  const origins = originsByName(staged, staging);
+  const home = directory.placeOf(root.folder);
+  const origins = originsByName(staged, directory);
   const documents = origins && (await documentsAt(home));
   if (documents && explainsAll(origins, documents)) {
     // A deployer may fill variables into the name that `explain` is given.
-    const outputs = documents.map((document): Output => ({
+    const outputs = documents.map((document): RenderedDocument => ({
       document,
-      explain: (body, index) => placed(body, origins(document.objects()[index]?.body ?? body) ?? home),
+      sourceOf: (body, index) => placed(body, origins(document.objects()[index]?.body ?? body) ?? home),
     }));
-    return { outputs, obstacles };
+    return { outputs, notChecked };
   }
   // Only the outermost kustomization can ask for notes, and the root's own file may serve as a base too.
-  const outer = workshop.reserve();
+  const outer = sandbox.reserve();
   const asking = { resources: [relative(outer, home)], buildMetadata: ["originAnnotations"] };
-  workshop.write(join(outer, "kustomization.yaml"), JSON.stringify(asking));
-  const explain: Output["explain"] = (noted) => {
+  sandbox.write(join(outer, "kustomization.yaml"), JSON.stringify(asking));
+  const sourceOf: RenderedDocument["sourceOf"] = (noted) => {
     const { body, path } = withoutNote(noted);
     return placed(body, path === undefined ? home : resolve(outer, path));
   };
-  return { outputs: (await documentsAt(outer)).map((document) => ({ document, explain })), obstacles };
+  return { outputs: (await documentsAt(outer)).map((document) => ({ document, sourceOf })), notChecked };
 }
 
 function explained(
   error: ProgramError,
-  obstacles: readonly Obstacle[],
-  staged: ReadonlyMap<Layer, Staged>,
-  graph: Graph,
+  notChecked: readonly NotChecked[],
+  staged: ReadonlyMap<Kustomization, Staged>,
+  graph: KustomizationGraph,
 ): RenderError {
   const reason = reasonOf(error);
   // What was left out explains why something is not found, and nothing else.
   const lack = NOT_FOUND.test(reason)
-    ? (obstacles.find(({ type }) => type === "failed" || type === "remote") ?? obstacles[0])
+    ? (notChecked.find(({ type }) => type === "failed" || type === "remote") ?? notChecked[0])
     : undefined;
   if (lack && lack.type !== "plugin") return new RenderError(lack.reason, lack.type, lack.origin, lack.content);
   const shown = redactStrictly(reason, inputsOfBuild(staged, graph));
-  const layers = [...staged.keys()];
-  const files = layers.flatMap((layer) => graph.pathsOf(layer)).flatMap((path) => graph.revision.files.get(path) ?? []);
-  return new RenderError(withPlaceOfValue(shown, reason, files), "failed", placeOfFailure(reason, layers, graph));
+  const kustomizations = [...staged.keys()];
+  const files = kustomizations
+    .flatMap((kustomization) => graph.pathsOf(kustomization))
+    .flatMap((path) => graph.revision.files.get(path) ?? []);
+  return new RenderError(
+    withPlaceOfValue(shown, reason, files),
+    "failed",
+    placeOfFailure(reason, kustomizations, graph),
+  );
 }
 
 /** Kustomize wraps a cause in every step that led to it, and may quote a whole object. */
@@ -113,17 +119,21 @@ function reasonOf({ output }: ProgramError): string {
 }
 
 /** The line that names what the reason is about: the file itself, or the file of a patch that has nothing to patch. */
-function placeOfFailure(reason: string, layers: readonly Layer[], graph: Graph): Origin | undefined {
+function placeOfFailure(
+  reason: string,
+  kustomizations: readonly Kustomization[],
+  graph: KustomizationGraph,
+): Origin | undefined {
   const [, kind, name] =
     /(?:for Id|target for patch) (\w+)\.\S*\/(\S+?)\.(?:\[noNs\]|[\w-]+)(?:[;:\s]|$)/.exec(reason) ?? [];
-  const isUnmatched = ({ value }: Declaration): boolean =>
+  const isUnmatched = ({ value }: TracedValue): boolean =>
     kind !== undefined && textAt(value, "kind") === kind && textAt(value, "metadata", "name") === name;
-  for (const layer of layers) {
-    const { declaration } = layer;
+  for (const kustomization of kustomizations) {
+    const { declaration } = kustomization;
     const named = referencesIn(declaration.value).find(({ target }) => reason.includes(`'${target}'`));
     const patch = ["patches", "patchesStrategicMerge"]
       .flatMap((key) => itemsOf(declaration, key))
-      .find((entry) => contentsOf(entry, layer, graph).some(isUnmatched));
+      .find((entry) => contentsOf(entry, kustomization, graph).some(isUnmatched));
     const place = named ? declaration.trace(named.at) : patch?.trace([]);
     if (place) return place;
   }

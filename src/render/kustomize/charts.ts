@@ -2,22 +2,22 @@
 import { partOf } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
 import { withoutCredentials } from "../../run/remote/permission.js";
-import type { Workshop } from "../../run/sandbox.js";
+import type { Sandbox } from "../../run/sandbox.js";
 import type { Revision } from "../../source/revision.js";
 import { RenderError } from "../../units/not-checked.js";
 import { chartsOf } from "../helm/chart.js";
 import { platformApisOf } from "../helm/command.js";
-import { inflateRemote } from "../helm/remote.js";
-import { inflate } from "../helm/render-chart.js";
+import { renderRemoteChart } from "../helm/remote.js";
+import { renderChart } from "../helm/render-chart.js";
 import { valuesIn } from "../helm/values.js";
-import type { Inflated } from "../rendered-document.js";
-import type { ChartUse } from "./graph.js";
+import type { RenderOutput } from "../rendered-document.js";
+import type { HelmChartsEntry } from "./graph.js";
 
-export async function inflateUse(
-  { declaration, folder, valuesFiles }: ChartUse,
+export async function renderHelmChartsEntry(
+  { declaration, folder, valuesFiles }: HelmChartsEntry,
   revision: Revision,
-  workshop: Workshop,
-): Promise<Inflated> {
+  sandbox: Sandbox,
+): Promise<RenderOutput> {
   const [name = "", repository, version, releaseName, namespace] = [
     "name",
     "repo",
@@ -43,12 +43,12 @@ export async function inflateUse(
     includesCrds: valueAt(declaration.value, ["includeCRDs"]) === true,
   };
   const chart = chartsOf(revision)(folder);
-  if (chart) return inflate(chart, release, workshop);
+  if (chart) return renderChart(chart, release, sandbox);
   if (!repository) throw new RenderError(`there is no chart in ${folder}`);
-  return inflateRemote(
+  return renderRemoteChart(
     { repository, name, version },
     () => declaration.trace([version ? "version" : "name"]),
     release,
-    workshop,
+    sandbox,
   );
 }

@@ -1,20 +1,23 @@
 // Flux and Argo CD both edit the folder's kustomization before they build it.
-import { type Declaration, itemsOf } from "../../manifest/traced-value.js";
+import { itemsOf, type TracedValue } from "../../manifest/traced-value.js";
 import { childrenOf, listAt, mappingAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import type { Revision } from "../../source/revision.js";
-import { graphOf, type Layer, pathFrom } from "./graph.js";
+import { graphOf, type Kustomization, pathFrom } from "./graph.js";
 
 /** Lists grow, maps are merged, and the rest is overridden. Without any edit it is the same layer. */
-export function editedLayer(layer: Layer, edits: Readonly<Record<string, Declaration>>): Layer {
-  const { value, trace } = layer.declaration;
+export function editedKustomization(
+  kustomization: Kustomization,
+  edits: Readonly<Record<string, TracedValue>>,
+): Kustomization {
+  const { value, trace } = kustomization.declaration;
   const isBlank = (edit: Value): boolean => (typeof edit === "object" ? childrenOf(edit).length === 0 : edit === "");
   const given = new Map(Object.entries(edits).filter(([, edit]) => !isBlank(edit.value)));
-  if (given.size === 0) return layer;
+  if (given.size === 0) return kustomization;
   const merged = [...given].map(([key, { value: edit }]): [string, Value] => {
     if (Array.isArray(edit)) return [key, joined(key, listAt(value, key), edit)];
     return [key, typeof edit === "object" ? { ...mappingAt(value, key), ...edit } : edit];
   });
-  const traceEdited = (path: Path): ReturnType<Declaration["trace"]> => {
+  const traceEdited = (path: Path): ReturnType<TracedValue["trace"]> => {
     const [key = "", step, ...rest] = path;
     const edit = given.get(String(key));
     const own = typeof step === "number" ? step - listAt(value, key).length : step;
@@ -22,7 +25,7 @@ export function editedLayer(layer: Layer, edits: Readonly<Record<string, Declara
     return isEdit ? edit.trace(own === undefined ? [] : [own, ...rest]) : trace(path);
   };
   return {
-    folder: layer.folder,
+    folder: kustomization.folder,
     declaration: { value: { ...mappingAt(value), ...Object.fromEntries(merged) }, trace: traceEdited },
   };
 }
@@ -38,10 +41,10 @@ function joined(key: string, own: readonly Value[], added: readonly Value[]): Va
 }
 
 /** The `components` in a deployer's options, without those that it is told to skip if they are missing. */
-export function presentComponents(options: Declaration, folder: string, revision: Revision): Declaration {
+export function presentComponents(options: TracedValue, folder: string, revision: Revision): TracedValue {
   const skipsMissing = valueAt(options.value, ["ignoreMissingComponents"]) === true;
   const kept = itemsOf(options, "components").filter(
-    ({ value }) => !skipsMissing || graphOf(revision).layerAt(pathFrom(folder, textAt(value) ?? "")),
+    ({ value }) => !skipsMissing || graphOf(revision).kustomizationAt(pathFrom(folder, textAt(value) ?? "")),
   );
   return {
     value: kept.map(({ value }) => value),

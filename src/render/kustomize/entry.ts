@@ -1,31 +1,31 @@
 // Where a built object entered the build, going by the note that Kustomize leaves on it.
 import { posix } from "node:path";
 import { originIn } from "../../manifest/origin.js";
-import { type Declaration, itemsOf } from "../../manifest/traced-value.js";
+import { itemsOf, type TracedValue } from "../../manifest/traced-value.js";
 import { type Mapping, textAt } from "../../manifest/value.js";
 import { isWithin } from "../../source/folders.js";
 import { candidatesIn } from "../files.js";
-import type { Staged, Staging } from "./build-directory.js";
-import type { Layer } from "./graph.js";
+import type { BuildDirectory, Staged } from "./build-directory.js";
+import type { Kustomization } from "./graph.js";
 import type { Entry } from "./trace.js";
 
 export function entryOf(
   body: Mapping,
   place: string,
   path: string,
-  root: Layer,
-  staged: ReadonlyMap<Layer, Staged>,
-  staging: Staging,
+  root: Kustomization,
+  staged: ReadonlyMap<Kustomization, Staged>,
+  directory: BuildDirectory,
 ): Entry & { file: string } {
-  const { graph } = staging;
-  for (const [layer, { substitutes }] of staged) {
+  const { graph } = directory;
+  for (const [kustomization, { substitutes }] of staged) {
     for (const [substitute, { named, outputs }] of substitutes) {
       // A remote base may draw on any folder of its repository, all of which lie in one numbered place.
       const copy = /^.*ssa-lint-\w+\/\d+(?=\/)/.exec(substitute)?.[0];
-      const isRemoteBase = copy !== undefined && copy !== staging.copy && isWithin(place, copy);
+      const isRemoteBase = copy !== undefined && copy !== directory.copy && isWithin(place, copy);
       if (place !== substitute && !isRemoteBase) continue;
-      const printed = outputs?.flatMap(({ document, explain }) =>
-        document.objects().map((object, index) => explain(object.body, index)),
+      const printed = outputs?.flatMap(({ document, sourceOf }) =>
+        document.objects().map((object, index) => sourceOf(object.body, index)),
       );
       const source = likeliest(
         body,
@@ -34,21 +34,26 @@ export function entryOf(
       return {
         source: source ?? named,
         isWritten: source !== undefined,
-        isListedBy: (other) => other === layer,
+        isListedBy: (other) => other === kustomization,
         file: source?.file ?? named.trace([]).file.path,
       };
     }
   }
   const file = graph.revision.files.get(path);
   const written = (file ? candidatesIn(file) : []).flatMap((document) =>
-    document.objects().map((object): Declaration => ({
+    document.objects().map((object): TracedValue => ({
       value: object.body,
       trace: (field) => originIn(document, [...object.path, ...field]),
     })),
   );
   const source = likeliest(body, written);
   if (source)
-    return { source, isWritten: true, isListedBy: (layer) => graph.linksOf(layer).files.includes(path), file: path };
+    return {
+      source,
+      isWritten: true,
+      isListedBy: (kustomization) => graph.linksOf(kustomization).files.includes(path),
+      file: path,
+    };
 
   const maker = [...staged.keys()].find(({ folder }) => folder === posix.dirname(path)) ?? root;
   const generators = itemsOf(maker.declaration, body.kind === "Secret" ? "secretGenerator" : "configMapGenerator");
@@ -58,13 +63,13 @@ export function entryOf(
   return {
     source: generator ?? maker.declaration,
     isWritten: false,
-    isListedBy: (layer) => layer === maker,
+    isListedBy: (kustomization) => kustomization === maker,
     file: maker.declaration.trace([]).file.path,
   };
 }
 
 /** Prefixes and suffixes leave the first name inside the last. */
-function likeliest<Candidate extends Declaration>(
+function likeliest<Candidate extends TracedValue>(
   body: Mapping,
   candidates: readonly Candidate[],
 ): Candidate | undefined {

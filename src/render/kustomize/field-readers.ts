@@ -3,7 +3,7 @@
 import { lazy, memoize } from "../../collections.js";
 import type { SourceFile } from "../../source/file.js";
 import { hasManifestExtension, textOf } from "../files.js";
-import { type Graph, type Layer, pathFrom } from "./graph.js";
+import { type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
 import { isComponent } from "./job.js";
 import { isGeneratorInput, referencesIn } from "./references.js";
 
@@ -24,7 +24,7 @@ export interface FieldKeys {
 }
 
 export class FieldReaders {
-  constructor(private readonly graph: Graph) {}
+  constructor(private readonly graph: KustomizationGraph) {}
 
   /** The files with a patch, a replacement, a variable or a selector that seems to name a field of `file`. */
   naming(file: SourceFile, { removed, parents }: FieldKeys): readonly SourceFile[] {
@@ -43,9 +43,11 @@ export class FieldReaders {
   }
 
   /** Those of the files that have a say in a kustomization's build: its own, and those of a deployer that names it. */
-  bearingOn(layer: Layer, files: readonly SourceFile[]): SourceFile[] {
-    const own = new Set(this.filesOf(this.graph.closureOf(layer)));
-    return files.filter((file) => own.has(file) || (FLUX_OR_ARGO.test(file.text) && file.text.includes(layer.folder)));
+  bearingOn(kustomization: Kustomization, files: readonly SourceFile[]): SourceFile[] {
+    const own = new Set(this.filesOf(this.graph.closureOf(kustomization)));
+    return files.filter(
+      (file) => own.has(file) || (FLUX_OR_ARGO.test(file.text) && file.text.includes(kustomization.folder)),
+    );
   }
 
   private readonly matching = memoize((source: string) => {
@@ -57,27 +59,31 @@ export class FieldReaders {
   private readonly reachOf = memoize((patches: readonly SourceFile[]): ((file: SourceFile) => boolean) => {
     const { graph } = this;
     const wanted = new Set(patches);
-    const holders = new Set(graph.layers().filter((layer) => this.filesOf([layer]).some((file) => wanted.has(file))));
-    const users = graph.layers().filter((layer) => graph.closureOf(layer).some((member) => holders.has(member)));
-    const members = [...new Set(users.flatMap(graph.closureOf))];
+    const holders = new Set(
+      graph.kustomizations().filter((kustomization) => this.filesOf([kustomization]).some((file) => wanted.has(file))),
+    );
+    const usedBy = graph
+      .kustomizations()
+      .filter((kustomization) => graph.closureOf(kustomization).some((member) => holders.has(member)));
+    const members = [...new Set(usedBy.flatMap(graph.closureOf))];
     const built = new Set(this.filesOf(members));
     const isForDeployer = (file: SourceFile): boolean =>
       !built.has(file) || FLUX_OR_ARGO.test(file.text) || PATCHES_A_DEPLOYER.test(file.text);
     // A deployer can add a component to any build.
-    if (patches.some(isForDeployer) || users.some(isComponent)) return () => true;
-    const usesCharts = members.some((layer) => graph.linksOf(layer).charts.length > 0);
+    if (patches.some(isForDeployer) || usedBy.some(isComponent)) return () => true;
+    const usesCharts = members.some((kustomization) => graph.linksOf(kustomization).charts.length > 0);
     return (file) => usesCharts || built.has(file);
   });
 
   private readonly candidates = lazy(() => {
     const manifests = [...this.graph.revision.files.values()].filter(({ path }) => hasManifestExtension(path));
-    const files = new Set([...manifests, ...this.filesOf(this.graph.layers())]);
+    const files = new Set([...manifests, ...this.filesOf(this.graph.kustomizations())]);
     return [...files].filter((file) => READS_FIELDS.test(textOf(file)));
   });
 
   private readonly generatorInputs = lazy(() => {
     const paths = this.graph
-      .layers()
+      .kustomizations()
       .flatMap(({ folder, declaration }) =>
         referencesIn(declaration.value).flatMap(({ at, target }) =>
           isGeneratorInput(at) ? pathFrom(folder, target) : [],
@@ -86,8 +92,10 @@ export class FieldReaders {
     return new Set(paths.map((path) => this.graph.revision.files.get(path)));
   });
 
-  private filesOf(layers: readonly Layer[]): SourceFile[] {
+  private filesOf(kustomizations: readonly Kustomization[]): SourceFile[] {
     const { graph } = this;
-    return layers.flatMap((layer) => graph.pathsOf(layer)).flatMap((path) => graph.revision.files.get(path) ?? []);
+    return kustomizations
+      .flatMap((kustomization) => graph.pathsOf(kustomization))
+      .flatMap((path) => graph.revision.files.get(path) ?? []);
   }
 }

@@ -2,16 +2,16 @@
 import { posix } from "node:path";
 import { lazy, memoize, memoizeWeakly } from "../../collections.js";
 import {
-  type Declaration,
-  declarationIn,
-  declarationsIn,
   embeddedIn,
   itemsOf,
   partOf,
+  type TracedValue,
+  tracedValueIn,
+  tracedValuesIn,
 } from "../../manifest/traced-value.js";
 import { textAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
-import type { Interest } from "../../source/path-set.js";
+import type { PathSet } from "../../source/path-set.js";
 import type { Revision } from "../../source/revision.js";
 import { chartDependsOn, chartsOf, hasChart } from "../helm/chart.js";
 import { isInline, isRemote, type Reference, referencesIn, referencesInPlugin } from "./references.js";
@@ -19,25 +19,25 @@ import { isInline, isRemote, type Reference, referencesIn, referencesInPlugin } 
 export const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 /** One kustomization. A deployer's own settings make a layer too, which is in no file of that name. */
-export interface Layer {
+export interface Kustomization {
   readonly folder: string;
-  readonly declaration: Declaration;
+  readonly declaration: TracedValue;
 }
 
 /** An entry of `helmCharts`, or a HelmChartInflationGenerator. */
-export interface ChartUse {
-  readonly declaration: Declaration;
+export interface HelmChartsEntry {
+  readonly declaration: TracedValue;
   /** Where Kustomize looks for the chart before it pulls it. */
   readonly folder: string;
   readonly valuesFiles: readonly string[];
 }
 
 interface Links {
-  readonly layers: readonly Layer[];
+  readonly bases: readonly Kustomization[];
   /** Named files, whether or not they exist. */
   readonly files: readonly string[];
-  readonly plugins: readonly Declaration[];
-  readonly charts: readonly ChartUse[];
+  readonly plugins: readonly TracedValue[];
+  readonly charts: readonly HelmChartsEntry[];
 }
 
 export function pathFrom(folder: string, target: string): string {
@@ -45,11 +45,11 @@ export function pathFrom(folder: string, target: string): string {
 }
 
 /** Revisions share the layer when they share the file, and with it all that is worked out from the layer alone. */
-const layersOf = memoizeWeakly((file: SourceFile) =>
-  memoize((folder: string): Layer => ({ folder, declaration: declarationIn(file) })),
+const kustomizationsOf = memoizeWeakly((file: SourceFile) =>
+  memoize((folder: string): Kustomization => ({ folder, declaration: tracedValueIn(file) })),
 );
 
-const localPathsOf = memoizeWeakly(({ folder, declaration }: Layer) =>
+const localPathsOf = memoizeWeakly(({ folder, declaration }: Kustomization) =>
   localPaths(folder, referencesIn(declaration.value)),
 );
 
@@ -64,18 +64,18 @@ const kustomizationPathsIn = memoize((folder: string) => {
   return KUSTOMIZATION_NAMES.map((name) => (place === "." ? name : `${place}/${name}`));
 });
 
-export class Graph {
+export class KustomizationGraph {
   constructor(readonly revision: Revision) {}
 
-  readonly layerAt = memoize((folder: string): Layer | undefined => {
+  readonly kustomizationAt = memoize((folder: string): Kustomization | undefined => {
     const file = this.revision.files.has(folder) ? undefined : this.fileOf(folder);
-    return file && layersOf(file)(folder);
+    return file && kustomizationsOf(file)(folder);
   });
 
-  readonly layers = lazy(() =>
+  readonly kustomizations = lazy(() =>
     [...new Set(this.revision.pathsNamed(KUSTOMIZATION_NAMES).map((path) => posix.dirname(path)))]
-      .map(this.layerAt)
-      .filter((layer) => layer !== undefined)
+      .map(this.kustomizationAt)
+      .filter((kustomization) => kustomization !== undefined)
       // Flux has a Kustomization too, and its file often has this name.
       .filter(({ declaration }) => !textAt(declaration.value, "apiVersion")?.includes("fluxcd.io")),
   );
@@ -86,8 +86,8 @@ export class Graph {
       .find(Boolean);
   }
 
-  readonly linksOf = memoize((layer: Layer): Links => {
-    const { folder, declaration } = layer;
+  readonly linksOf = memoize((kustomization: Kustomization): Links => {
+    const { folder, declaration } = kustomization;
     const references = referencesIn(declaration.value).filter(({ role }) => role === "plugin");
     const plugins = references.flatMap(({ at, target }) => {
       if (isRemote(target)) return [];
@@ -95,71 +95,76 @@ export class Graph {
     });
     const home = textAt(declaration.value, "helmGlobals", "chartHome");
     const charts = [
-      ...itemsOf(declaration, "helmCharts").map((entry) => chartUse(entry, folder, this.revision, home)),
+      ...itemsOf(declaration, "helmCharts").map((entry) => helmChartsEntry(entry, folder, this.revision, home)),
       ...plugins
         .filter(isChartPlugin)
-        .map((plugin) => chartUse(plugin, folder, this.revision, textAt(plugin.value, "chartHome"))),
+        .map((plugin) => helmChartsEntry(plugin, folder, this.revision, textAt(plugin.value, "chartHome"))),
     ];
     const paths = [
-      ...localPathsOf(layer),
+      ...localPathsOf(kustomization),
       ...plugins.flatMap(({ value }) => localPaths(folder, referencesInPlugin(value))),
       ...charts.flatMap(({ valuesFiles }) => valuesFiles),
     ];
     return {
-      layers: paths.map(this.layerAt).filter((child) => child !== undefined),
-      files: paths.filter((path) => !this.layerAt(path)),
+      bases: paths.map(this.kustomizationAt).filter((child) => child !== undefined),
+      files: paths.filter((path) => !this.kustomizationAt(path)),
       plugins,
       charts,
     };
   });
 
   /** The layer and all that it builds on. */
-  readonly closureOf = memoize((root: Layer): Layer[] => {
+  readonly closureOf = memoize((root: Kustomization): Kustomization[] => {
     const found = new Set([root]);
-    for (const layer of found) for (const child of this.linksOf(layer).layers) found.add(child);
+    for (const kustomization of found) for (const child of this.linksOf(kustomization).bases) found.add(child);
     return [...found];
   });
 
-  dependsOn(root: Layer, interest: Interest): boolean {
-    return this.closureOf(root).some(this.touchedBy(interest));
+  dependsOn(root: Kustomization, pathSet: PathSet): boolean {
+    return this.closureOf(root).some(this.touchedBy(pathSet));
   }
 
-  pathsOf(layer: Layer): string[] {
+  pathsOf(kustomization: Kustomization): string[] {
     // A missing base is named by its folder, and comes into being with its kustomization.
-    return [...kustomizationPathsIn(layer.folder), ...this.linksOf(layer).files];
+    return [...kustomizationPathsIn(kustomization.folder), ...this.linksOf(kustomization).files];
   }
 
-  private readonly touchedBy = memoize((interest: Interest) =>
-    memoize((layer: Layer) => {
-      const usesTouchedChart = ({ folder }: ChartUse): boolean => {
+  private readonly touchedBy = memoize((pathSet: PathSet) =>
+    memoize((kustomization: Kustomization) => {
+      const usesTouchedChart = ({ folder }: HelmChartsEntry): boolean => {
         const chart = chartsOf(this.revision)(folder);
-        return chart !== undefined && chartDependsOn(chart, interest);
+        return chart !== undefined && chartDependsOn(chart, pathSet);
       };
       return (
-        this.pathsOf(layer).some((path) => interest.hasFile(path) || interest.hasFileIn(path)) ||
-        this.linksOf(layer).charts.some(usesTouchedChart)
+        this.pathsOf(kustomization).some((path) => pathSet.hasFile(path) || pathSet.hasFileIn(path)) ||
+        this.linksOf(kustomization).charts.some(usesTouchedChart)
       );
     }),
   );
 
   /** A folder of plugins counts for its resources alone: anything more could build an address that was never checked. */
-  private pluginsAt(path: string, depth: number): Declaration[] {
+  private pluginsAt(path: string, depth: number): TracedValue[] {
     const file = this.revision.files.get(path);
-    if (file) return declarationsIn(file);
-    const layer = depth < 5 ? this.layerAt(path) : undefined;
-    return (layer ? referencesIn(layer.declaration.value) : []).flatMap(({ role, target }) =>
+    if (file) return tracedValuesIn(file);
+    const kustomization = depth < 5 ? this.kustomizationAt(path) : undefined;
+    return (kustomization ? referencesIn(kustomization.declaration.value) : []).flatMap(({ role, target }) =>
       role === "resource" ? this.pluginsAt(pathFrom(path, target), depth + 1) : [],
     );
   }
 }
 
-export const graphOf = memoize((revision: Revision) => new Graph(revision));
+export const graphOf = memoize((revision: Revision) => new KustomizationGraph(revision));
 
-export function isChartPlugin({ value }: Declaration): boolean {
+export function isChartPlugin({ value }: TracedValue): boolean {
   return textAt(value, "kind") === "HelmChartInflationGenerator";
 }
 
-function chartUse(declaration: Declaration, folder: string, revision: Revision, chartHome = "charts"): ChartUse {
+function helmChartsEntry(
+  declaration: TracedValue,
+  folder: string,
+  revision: Revision,
+  chartHome = "charts",
+): HelmChartsEntry {
   const [name = "", version = ""] = ["name", "version"].map((key) => textAt(declaration.value, key));
   const home = pathFrom(folder, chartHome);
   const pulled = pathFrom(home, `${name}-${version}/${name}`);

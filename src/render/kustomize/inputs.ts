@@ -3,17 +3,17 @@ import { inputsOfFile, inputsOfObject, inputsOfText, joinInputs } from "../../ma
 import type { Inputs } from "../../manifest/redact.js";
 import { isReadable, textOf } from "../files.js";
 import type { Staged } from "./build-directory.js";
-import { type Graph, type Layer, pathFrom } from "./graph.js";
+import { type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
 import { isGeneratorInput, referencesIn } from "./references.js";
 
-export function inputsOfBuild(staged: ReadonlyMap<Layer, Staged>, graph: Graph): Inputs {
+export function inputsOfBuild(staged: ReadonlyMap<Kustomization, Staged>, graph: KustomizationGraph): Inputs {
   return joinInputs(
-    [...staged].flatMap(([layer, { substitutes }]) => {
-      const { folder, declaration } = layer;
+    [...staged].flatMap(([kustomization, { substitutes }]) => {
+      const { folder, declaration } = kustomization;
       const generatorFiles = referencesIn(declaration.value).flatMap(({ at, target }) =>
         isGeneratorInput(at) ? pathFrom(folder, target) : [],
       );
-      const files = graph.linksOf(layer).files.flatMap((path) => {
+      const files = graph.linksOf(kustomization).files.flatMap((path) => {
         const file = graph.revision.files.get(path);
         if (!file || !isReadable(file)) return [];
         return generatorFiles.includes(path) ? inputsOfText(textOf(file)) : inputsOfFile(file);

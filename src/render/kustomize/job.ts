@@ -1,40 +1,44 @@
 import { flatMap, memoize } from "../../collections.js";
 import { textAt } from "../../manifest/value.js";
-import type { RenderContext } from "../../run/context.js";
-import type { Workshop } from "../../run/sandbox.js";
+import type { Tree } from "../../run/context.js";
+import type { Sandbox } from "../../run/sandbox.js";
 import type { SourceFile } from "../../source/file.js";
-import type { Interest } from "../../source/path-set.js";
-import { obstacleFrom } from "../../units/not-checked.js";
+import type { PathSet } from "../../source/path-set.js";
+import { notCheckedFrom } from "../../units/not-checked.js";
 import { Unit } from "../../units/unit.js";
 import { code } from "../../words.js";
-import { batchesIn, obstaclesIn } from "../files.js";
-import { combine, type Recipe, type Rendering } from "../job.js";
-import type { Source } from "../manifest-source.js";
-import { unitOf, withUsers } from "../rendered-document.js";
+import { lazyDocumentsIn, notCheckedIn } from "../files.js";
+import { combine, type RenderJob, type RenderResult } from "../job.js";
+import type { ManifestSource } from "../manifest-source.js";
+import { unitOf, withUsedBy } from "../rendered-document.js";
 import { build } from "./build.js";
-import { Staging } from "./build-directory.js";
-import { type Graph, graphOf, type Layer, pathFrom } from "./graph.js";
+import { BuildDirectory } from "./build-directory.js";
+import { graphOf, type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
 import { isGeneratorInput, referencesIn } from "./references.js";
 
-const buildersOf = memoize((workshop: Workshop) =>
-  memoize((graph: Graph) => {
-    const shared = new Staging(graph, workshop);
+const buildersOf = memoize((sandbox: Sandbox) =>
+  memoize((graph: KustomizationGraph) => {
+    const shared = new BuildDirectory(graph, sandbox);
     // A deployer's edit of a kustomization takes the original's place, so it needs a copy of its own.
-    return memoize((layer: Layer) =>
-      build(layer, layer === graph.layerAt(layer.folder) ? shared : new Staging(graph, workshop), workshop),
+    return memoize((kustomization: Kustomization) =>
+      build(
+        kustomization,
+        kustomization === graph.kustomizationAt(kustomization.folder) ? shared : new BuildDirectory(graph, sandbox),
+        sandbox,
+      ),
     );
   }),
 );
 
 /** Many deployers may point at one kustomization. */
 export function buildOnce(
-  layer: Layer,
-  { revision, workshop }: Pick<RenderContext, "revision" | "workshop">,
+  kustomization: Kustomization,
+  { revision, sandbox }: Pick<Tree, "revision" | "sandbox">,
 ): ReturnType<typeof build> {
-  return buildersOf(workshop)(graphOf(revision))(layer);
+  return buildersOf(sandbox)(graphOf(revision))(kustomization);
 }
 
-export function isComponent({ declaration }: Layer): boolean {
+export function isComponent({ declaration }: Kustomization): boolean {
   return textAt(declaration.value, "kind") === "Component";
 }
 
@@ -44,86 +48,86 @@ export function unbuiltIdOf(folder: string): string {
 }
 
 /** The kustomizations that no other builds on. */
-function rootsOf({ revision, reads }: Pick<RenderContext, "revision" | "reads">): Layer[] {
+function rootsOf({ revision, reads }: Pick<Tree, "revision" | "reads">): Kustomization[] {
   const graph = graphOf(revision);
-  const layers = graph.layers().filter(({ folder }) => reads(graph.fileOf(folder)?.path ?? folder));
-  const used = new Set(flatMap(layers, (layer) => graph.linksOf(layer).layers));
-  const roots = layers.filter((layer) => !used.has(layer));
+  const kustomizations = graph.kustomizations().filter(({ folder }) => reads(graph.fileOf(folder)?.path ?? folder));
+  const used = new Set(flatMap(kustomizations, (kustomization) => graph.linksOf(kustomization).bases));
+  const roots = kustomizations.filter((kustomization) => !used.has(kustomization));
   // Kustomizations that only refer to each other have no root, and must not go unmentioned.
   const reached = new Set(flatMap(roots, graph.closureOf));
-  return [...roots, ...layers.filter((layer) => !reached.has(layer))];
+  return [...roots, ...kustomizations.filter((kustomization) => !reached.has(kustomization))];
 }
 
 /** With fewer kustomizations, the deployers are found in a moment. */
-const MANY_LAYERS = 100;
+const MANY_KUSTOMIZATIONS = 100;
 const MOST_EARLY_BUILDS = 2;
 
 /** Starts the builds that a small change is likely to need, so that they run while its deployers are sought. */
-export function startBuilds(interest: Interest, context: Pick<RenderContext, "revision" | "reads" | "workshop">): void {
-  const graph = graphOf(context.revision);
-  if (graph.layers().length < MANY_LAYERS) return;
-  const roots = rootsOf(context).filter((root) => !isComponent(root) && graph.dependsOn(root, interest));
+export function startBuilds(pathSet: PathSet, tree: Pick<Tree, "revision" | "reads" | "sandbox">): void {
+  const graph = graphOf(tree.revision);
+  if (graph.kustomizations().length < MANY_KUSTOMIZATIONS) return;
+  const roots = rootsOf(tree).filter((root) => !isComponent(root) && graph.dependsOn(root, pathSet));
   // Whoever needs the result meets the failure then.
-  if (roots.length <= MOST_EARLY_BUILDS) for (const root of roots) buildOnce(root, context).catch(() => undefined);
+  if (roots.length <= MOST_EARLY_BUILDS) for (const root of roots) buildOnce(root, tree).catch(() => undefined);
 }
 
-export function kustomizeRecipes(context: RenderContext): Recipe[] {
-  const graph = graphOf(context.revision);
-  const cook = kustomizeCook(context);
-  return rootsOf(context).map((root) => ({
+export function kustomizeJobs(tree: Tree): RenderJob[] {
+  const graph = graphOf(tree.revision);
+  const renderRoot = kustomizationRenderer(tree);
+  return rootsOf(tree).map((root) => ({
     id: root.folder,
-    dependsOn: (interest) => graph.dependsOn(root, interest),
-    cook: () => cook(root),
+    dependsOn: (pathSet) => graph.dependsOn(root, pathSet),
+    render: () => renderRoot(root),
   }));
 }
 
-export function kustomizeCook(context: RenderContext): (root: Layer) => Promise<Rendering> {
-  const graph = graphOf(context.revision);
+export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Promise<RenderResult> {
+  const graph = graphOf(tree.revision);
 
-  function manifestFilesOf({ folder, declaration }: Layer): SourceFile[] {
+  function manifestFilesOf({ folder, declaration }: Kustomization): SourceFile[] {
     return referencesIn(declaration.value).flatMap(({ at, target }) =>
-      isGeneratorInput(at) ? [] : (context.revision.files.get(pathFrom(folder, target)) ?? []),
+      isGeneratorInput(at) ? [] : (tree.revision.files.get(pathFrom(folder, target)) ?? []),
     );
   }
 
-  const cookAlone = memoize(async (layer: Layer): Promise<Rendering> => {
-    const { folder, declaration } = layer;
+  const renderAlone = memoize(async (kustomization: Kustomization): Promise<RenderResult> => {
+    const { folder, declaration } = kustomization;
     const info = { id: folder, label: code(folder), type: "kustomize", namespace: "default" } as const;
     try {
-      const { outputs, obstacles } = await buildOnce(layer, context);
-      const shared = withUsers(outputs, context.usersOf);
-      return { units: [unitOf(info, folder, shared, context.deployerAt(folder))], obstacles };
+      const { outputs, notChecked } = await buildOnce(kustomization, tree);
+      const shared = withUsedBy(outputs, tree.usersOf);
+      return { units: [unitOf(info, folder, shared, tree.applySettingsAt(folder))], notChecked };
     } catch (error) {
-      const failure = obstacleFrom(error, declaration.trace([]), info);
+      const failure = notCheckedFrom(error, declaration.trace([]), info);
       // A file that does not parse is the better thing to point at.
       const faults = graph
-        .closureOf(layer)
+        .closureOf(kustomization)
         .flatMap(manifestFilesOf)
-        .flatMap((file) => obstaclesIn(file).filter(({ type }) => type === "syntax"));
-      return { units: [], obstacles: faults.length > 0 && failure.type === "failed" ? faults : [failure, ...faults] };
+        .flatMap((file) => notCheckedIn(file).filter(({ type }) => type === "syntax"));
+      return { units: [], notChecked: faults.length > 0 && failure.type === "failed" ? faults : [failure, ...faults] };
     }
   });
 
   /** When a root fails, what it builds on can still be checked. */
-  async function cook(root: Layer): Promise<Rendering> {
+  async function renderRoot(root: Kustomization): Promise<RenderResult> {
     // A component that nothing uses has nothing to patch, but its own resources can be checked.
-    const own = isComponent(root) ? combine([]) : await cookAlone(root);
+    const own = isComponent(root) ? combine([]) : await renderAlone(root);
     const parts = [own];
     const failed = new Set(own.units.length > 0 ? [] : [root]);
-    for (const layer of failed) {
-      parts.push({ units: [unbuiltResources(layer)], obstacles: [] });
-      for (const base of graph.linksOf(layer).layers) {
-        const { units } = isComponent(base) ? combine([]) : await cookAlone(base);
+    for (const kustomization of failed) {
+      parts.push({ units: [unbuiltResources(kustomization)], notChecked: [] });
+      for (const base of graph.linksOf(kustomization).bases) {
+        const { units } = isComponent(base) ? combine([]) : await renderAlone(base);
         if (units.length === 0) failed.add(base);
-        parts.push({ units, obstacles: [] });
+        parts.push({ units, notChecked: [] });
       }
     }
     return combine(parts);
   }
 
-  const unbuiltResources = memoize(({ folder, declaration }: Layer): Unit => {
+  const unbuiltResources = memoize(({ folder, declaration }: Kustomization): Unit => {
     const files = referencesIn(declaration.value).flatMap(({ role, target }) =>
-      role === "resource" ? (context.revision.files.get(pathFrom(folder, target)) ?? []) : [],
+      role === "resource" ? (tree.revision.files.get(pathFrom(folder, target)) ?? []) : [],
     );
     const doubt = `The kustomization in ${code(folder)} was not built, so its patches are not taken into account.`;
     return new Unit(
@@ -135,21 +139,26 @@ export function kustomizeCook(context: RenderContext): (root: Layer) => Promise<
       },
       (unit) =>
         files.flatMap((file) =>
-          batchesIn(file, { unit, home: folder, deployer: context.deployerAt(folder), isSubject: true }),
+          lazyDocumentsIn(file, {
+            unit,
+            sourceRoot: folder,
+            applySettings: tree.applySettingsAt(folder),
+            isInScope: true,
+          }),
         ),
     );
   });
 
-  return cook;
+  return renderRoot;
 }
 
-export function kustomizeSource(layer: Layer, context: RenderContext): Source {
-  const graph = graphOf(context.revision);
+export function kustomizeSource(kustomization: Kustomization, tree: Tree): ManifestSource {
+  const graph = graphOf(tree.revision);
   return {
-    folder: layer.folder,
-    layer,
-    covers: () => graph.closureOf(layer).flatMap((member) => [member.folder, ...graph.pathsOf(member)]),
-    dependsOn: (interest) => graph.dependsOn(layer, interest),
-    inflate: () => buildOnce(layer, context),
+    folder: kustomization.folder,
+    kustomization,
+    covers: () => graph.closureOf(kustomization).flatMap((member) => [member.folder, ...graph.pathsOf(member)]),
+    dependsOn: (pathSet) => graph.dependsOn(kustomization, pathSet),
+    render: () => buildOnce(kustomization, tree),
   };
 }

@@ -1,14 +1,14 @@
 import { childrenOf, listAt, mappingAt, type Value, valueAt } from "../../manifest/value.js";
 import { contentsOf } from "./field-setters.js";
-import type { Graph, Layer } from "./graph.js";
+import type { Kustomization, KustomizationGraph } from "./graph.js";
 import { selectorOf } from "./selectors.js";
 
 /** Where a remote base was left out, its patches have nothing to patch. That is an error, unless they have a `target`. */
-export function withLenientPatches(content: Value, layer: Layer, graph: Graph): Value {
+export function withLenientPatches(content: Value, kustomization: Kustomization, graph: KustomizationGraph): Value {
   const { patches, patchesStrategicMerge, ...rest } = mappingAt(content);
   const entries = [...listAt(patchesStrategicMerge), ...listAt(patches)].flatMap((value): Value[] => {
     if (valueAt(value, ["target"])) return [value];
-    const contents = contentsOf({ value, trace: layer.declaration.trace }, layer, graph);
+    const contents = contentsOf({ value, trace: kustomization.declaration.trace }, kustomization, graph);
     return contents
       .filter((patch) => childrenOf(patch.value).length > 0)
       .map((patch) => ({ target: selectorOf(patch.value), patch: JSON.stringify(patch.value) }));

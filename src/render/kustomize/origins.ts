@@ -15,8 +15,8 @@ import {
   without,
 } from "../../manifest/value.js";
 import { candidatesIn } from "../files.js";
-import type { Staged, Staging } from "./build-directory.js";
-import { KUSTOMIZATION_NAMES, type Layer, pathFrom } from "./graph.js";
+import type { BuildDirectory, Staged } from "./build-directory.js";
+import { type Kustomization, KUSTOMIZATION_NAMES, pathFrom } from "./graph.js";
 import { referencesIn } from "./references.js";
 import { type Rename, renamesIn } from "./renames.js";
 
@@ -45,17 +45,23 @@ const GENERATORS = { configMapGenerator: "ConfigMap", secretGenerator: "Secret" 
  * Nothing if two files give objects one name, if a name cannot be foreseen, or if a chart, a plugin or a remote base
  * adds any object.
  */
-export function originsByName(staged: ReadonlyMap<Layer, Staged>, staging: Staging): Origins | undefined {
+export function originsByName(
+  staged: ReadonlyMap<Kustomization, Staged>,
+  directory: BuildDirectory,
+): Origins | undefined {
   if ([...staged.values()].some(({ substitutes }) => substitutes.size > 0)) return undefined;
-  const layers = [...staged.keys()];
-  const generators = layers.flatMap(generatorsIn);
-  const renames = layers.flatMap((layer) => renamesIn(layer, staging.graph));
+  const kustomizations = [...staged.keys()];
+  const generators = kustomizations.flatMap(generatorsIn);
+  const renames = kustomizations.flatMap((kustomization) => renamesIn(kustomization, directory.graph));
   if (generators.some(({ behavior }) => behavior === "replace")) return undefined;
   if (renames.some(({ name }) => name === undefined)) return undefined;
-  const first = [...layers.flatMap((layer) => writtenIn(layer, staging)), ...generatedBy(generators, staging)];
+  const first = [
+    ...kustomizations.flatMap((kustomization) => writtenIn(kustomization, directory)),
+    ...generatedBy(generators, directory),
+  ];
   if (first.some(({ name }) => name.includes(VARIABLE))) return undefined;
   const affixes = (key: string): string[] => [
-    ...new Set(layers.flatMap(({ declaration }) => textAt(declaration.value, key) || [])),
+    ...new Set(kustomizations.flatMap(({ declaration }) => textAt(declaration.value, key) || [])),
   ];
   const [prefixes, suffixes] = [affixes("namePrefix"), affixes("nameSuffix")];
   const earlierNames = memoize((name: string) => withoutAffixes(name, prefixes, suffixes));
@@ -112,17 +118,17 @@ function identityOf(body: Value | undefined): Omit<Source, "place"> {
   return { kind: textAt(body, "kind") ?? "", name: textAt(body, "metadata", "name") ?? "" };
 }
 
-function writtenIn({ folder, declaration }: Layer, staging: Staging): Source[] {
+function writtenIn({ folder, declaration }: Kustomization, directory: BuildDirectory): Source[] {
   return referencesIn(declaration.value).flatMap(({ role, target }) => {
     const path = pathFrom(folder, target);
-    const file = role === "resource" ? staging.graph.revision.files.get(path) : undefined;
+    const file = role === "resource" ? directory.graph.revision.files.get(path) : undefined;
     const objects = (file ? candidatesIn(file) : []).flatMap((document) => document.objects());
-    const place = staging.placeOf(path);
+    const place = directory.placeOf(path);
     return objects.map(({ body }) => ({ ...identityOf(body), place }));
   });
 }
 
-function generatorsIn({ folder, declaration }: Layer): Generator[] {
+function generatorsIn({ folder, declaration }: Kustomization): Generator[] {
   const isUnhashed = (owner: Value, key: string): boolean => valueAt(owner, [key, "disableNameSuffixHash"]) === true;
   return Object.entries(GENERATORS).flatMap(([key, kind]) =>
     listAt(declaration.value, key).map((generator) => ({
@@ -136,12 +142,12 @@ function generatorsIn({ folder, declaration }: Layer): Generator[] {
 }
 
 /** A generator that merges leaves the object its first origin, but can turn its hash off. */
-function generatedBy(generators: readonly Generator[], staging: Staging): Source[] {
+function generatedBy(generators: readonly Generator[], directory: BuildDirectory): Source[] {
   const mayLoseHash = generators.some(({ behavior, isHashed }) => behavior === "merge" && !isHashed);
   return generators
     .filter(({ behavior }) => behavior !== "merge")
     .flatMap(({ kind, name, folder, isHashed }) => {
-      const unhashed = { kind, name, place: join(staging.placeOf(folder), KUSTOMIZATION_NAMES[0] ?? "") };
+      const unhashed = { kind, name, place: join(directory.placeOf(folder), KUSTOMIZATION_NAMES[0] ?? "") };
       return [{ ...unhashed, isHashed }, ...(mayLoseHash ? [unhashed] : [])];
     });
 }

@@ -1,45 +1,45 @@
-import { type Declaration, partOf } from "../../manifest/traced-value.js";
+import { partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt } from "../../manifest/value.js";
-import type { Workshop } from "../../run/sandbox.js";
+import type { Sandbox } from "../../run/sandbox.js";
 import { SourceFile } from "../../source/file.js";
 import { Revision } from "../../source/revision.js";
-import type { Output } from "../rendered-document.js";
+import type { RenderedDocument } from "../rendered-document.js";
 import { build } from "./build.js";
-import { Staging } from "./build-directory.js";
-import { editedLayer } from "./edits.js";
-import { Graph } from "./graph.js";
+import { BuildDirectory } from "./build-directory.js";
+import { editedKustomization } from "./edits.js";
+import { KustomizationGraph } from "./graph.js";
 
 /** Runs a HelmRelease's Kustomize patches over a chart's output. A field that no patch set is traced as before. */
 export async function postRender(
-  outputs: readonly Output[],
-  renderers: readonly Declaration[],
-  workshop: Workshop,
-): Promise<readonly Output[]> {
+  outputs: readonly RenderedDocument[],
+  renderers: readonly TracedValue[],
+  sandbox: Sandbox,
+): Promise<readonly RenderedDocument[]> {
   const [renderer, ...later] = renderers;
   if (!renderer || outputs.length === 0) return outputs;
   const printed = SourceFile.fromText("printed.yaml", outputs.map(({ document }) => document.text).join("\n---\n"));
   const start = { folder: ".", declaration: { value: { resources: [printed.path] }, trace: () => renderer.trace([]) } };
-  const layer = editedLayer(start, {
+  const kustomization = editedKustomization(start, {
     patches: partOf(renderer, "kustomize", "patches"),
     images: partOf(renderer, "kustomize", "images"),
   });
   const built = await build(
-    layer,
-    new Staging(new Graph(new Revision(new Map([[printed.path, printed]]))), workshop),
-    workshop,
+    kustomization,
+    new BuildDirectory(new KustomizationGraph(new Revision(new Map([[printed.path, printed]]))), sandbox),
+    sandbox,
   );
 
-  const keyOf = (body: Parameters<Output["explain"]>[0]): string =>
+  const keyOf = (body: Parameters<RenderedDocument["sourceOf"]>[0]): string =>
     `${textAt(body, "kind") ?? ""}/${textAt(body, "metadata", "name") ?? ""}`;
   const originals = new Map(
-    outputs.flatMap(({ document, explain }) =>
-      document.objects().map(({ body }, index) => [keyOf(body), explain(body, index)] as const),
+    outputs.flatMap(({ document, sourceOf }) =>
+      document.objects().map(({ body }, index) => [keyOf(body), sourceOf(body, index)] as const),
     ),
   );
-  const patched = built.outputs.map(({ document, explain }): Output => ({
+  const patched = built.outputs.map(({ document, sourceOf }): RenderedDocument => ({
     document,
-    explain(annotated, index) {
-      const { body, trace } = explain(annotated, index);
+    sourceOf(annotated, index) {
+      const { body, trace } = sourceOf(annotated, index);
       const original = originals.get(keyOf(body));
       return {
         body,
@@ -51,5 +51,5 @@ export async function postRender(
       };
     },
   }));
-  return postRender(patched, later, workshop);
+  return postRender(patched, later, sandbox);
 }

@@ -60,9 +60,7 @@ function patternsOf(role: Role, written: readonly string[]): Pattern[] {
 }
 
 /** Both revisions ask this of every kustomization, and they share most. */
-export const referencesIn = memoize((kustomization: Value): readonly Reference[] =>
-  find(kustomization, IN_KUSTOMIZATION),
-);
+export const referencesIn = memoize((content: Value): readonly Reference[] => find(content, IN_KUSTOMIZATION));
 
 export function referencesInPlugin(configuration: Value): Reference[] {
   return find(configuration, IN_PLUGIN);

@@ -2,7 +2,7 @@
 import { itemsOf } from "../../manifest/traced-value.js";
 import { childrenOf, listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { contentsOf } from "./field-setters.js";
-import type { Graph, Layer } from "./graph.js";
+import type { Kustomization, KustomizationGraph } from "./graph.js";
 
 export interface Rename {
   readonly target: Value | undefined;
@@ -14,23 +14,23 @@ export interface Rename {
 const IDENTITY_POINTER = /^(?:|\/kind|\/metadata(?:\/name)?)$/;
 const IDENTITY_FIELD = /^\.?(?:kind|metadata(?:\.\[?name\]?)?)$/;
 
-export function renamesIn(layer: Layer, graph: Graph): Rename[] {
-  const namespace = textAt(layer.declaration.value, "namespace");
+export function renamesIn(kustomization: Kustomization, graph: KustomizationGraph): Rename[] {
+  const namespace = textAt(kustomization.declaration.value, "namespace");
   return [
-    ...byPatches(layer, graph),
-    ...byReplacements(layer, graph),
+    ...byPatches(kustomization, graph),
+    ...byReplacements(kustomization, graph),
     ...(namespace ? [{ target: { kind: "Namespace" }, name: namespace }] : []),
   ];
 }
 
-function byPatches(layer: Layer, graph: Graph): Rename[] {
-  const entries = ["patches", "patchesJson6902"].flatMap((key) => itemsOf(layer.declaration, key));
+function byPatches(kustomization: Kustomization, graph: KustomizationGraph): Rename[] {
+  const entries = ["patches", "patchesJson6902"].flatMap((key) => itemsOf(kustomization.declaration, key));
   return entries.flatMap((entry): Rename[] => {
     const target = valueAt(entry.value, ["target"]);
     if (!target) return [];
     // The only options are `allowNameChange` and `allowKindChange`.
     if (childrenOf(valueAt(entry.value, ["options"])).some(([, isOn]) => isOn)) return [{ target }];
-    return contentsOf(entry, layer, graph)
+    return contentsOf(entry, kustomization, graph)
       .flatMap(({ value }) => listAt(value))
       .flatMap((operation) => {
         const path = textAt(operation, "path") ?? "";
@@ -40,9 +40,9 @@ function byPatches(layer: Layer, graph: Graph): Rename[] {
   });
 }
 
-function byReplacements(layer: Layer, graph: Graph): Rename[] {
-  return itemsOf(layer.declaration, "replacements")
-    .flatMap((entry) => (textAt(entry.value, "path") ? contentsOf(entry, layer, graph) : entry))
+function byReplacements(kustomization: Kustomization, graph: KustomizationGraph): Rename[] {
+  return itemsOf(kustomization.declaration, "replacements")
+    .flatMap((entry) => (textAt(entry.value, "path") ? contentsOf(entry, kustomization, graph) : entry))
     .flatMap(({ value }) => [value].flat())
     .flatMap((replacement) => listAt(replacement, "targets"))
     .flatMap((target) => {

@@ -1,27 +1,27 @@
 // From a built field back to whatever set it last.
 import { memoizeWeakly } from "../../collections.js";
 import { fieldAt } from "../../kubernetes/field-path.js";
-import { Shape } from "../../kubernetes/schema.js";
+import { Schema } from "../../kubernetes/schema.js";
 import type { Origin } from "../../manifest/origin.js";
-import type { Declaration } from "../../manifest/traced-value.js";
+import type { TracedValue } from "../../manifest/traced-value.js";
 import { isSameValue, type Mapping, type Path, textAt, valueAt } from "../../manifest/value.js";
-import { type Writer, writerIn, writersIn } from "./field-setters.js";
-import { type Graph, type Layer, pathFrom } from "./graph.js";
+import { type FieldSetter, setterIn, settersIn } from "./field-setters.js";
+import { type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
 import { referencesIn } from "./references.js";
 
 /** Where a built object entered the build. */
 export interface Entry {
   /** The object as first written, or else the line that brought it in. */
-  readonly source: Declaration;
+  readonly source: TracedValue;
   readonly isWritten: boolean;
   /** Whether a layer lists it itself. */
-  readonly isListedBy: (layer: Layer) => boolean;
+  readonly isListedBy: (kustomization: Kustomization) => boolean;
 }
 
 const MOST_WAYS = 50;
 
-function listedUnder(key: RegExp): (layer: Layer) => string[] {
-  return memoizeWeakly(({ folder, declaration }: Layer) =>
+function listedUnder(key: RegExp): (kustomization: Kustomization) => string[] {
+  return memoizeWeakly(({ folder, declaration }: Kustomization) =>
     referencesIn(declaration.value).flatMap(({ at, target }) =>
       key.test(String(at[0])) ? pathFrom(folder, target) : [],
     ),
@@ -31,28 +31,28 @@ function listedUnder(key: RegExp): (layer: Layer) => string[] {
 const [basesOf, componentsOf] = [listedUnder(/^(?:resources|bases)$/), listedUnder(/^components$/)];
 
 /** The layers that the object may have passed through, each way in the order in which they act on it. */
-function waysUp(root: Layer, entry: Entry, graph: Graph): Layer[][] {
-  const open = new Set<Layer>();
-  const layersAt = (folders: readonly string[]): Layer[] =>
-    folders.map(graph.layerAt).filter((layer) => layer !== undefined);
-  function climb(layer: Layer, isPresent: boolean): Layer[][] {
-    if (open.has(layer)) return [];
-    open.add(layer);
-    const below = isPresent ? [] : layersAt(basesOf(layer)).flatMap((child) => climb(child, false));
-    let ways = isPresent || entry.isListedBy(layer) ? [[], ...below] : below;
+function waysUp(root: Kustomization, entry: Entry, graph: KustomizationGraph): Kustomization[][] {
+  const open = new Set<Kustomization>();
+  const layersAt = (folders: readonly string[]): Kustomization[] =>
+    folders.map(graph.kustomizationAt).filter((kustomization) => kustomization !== undefined);
+  function climb(kustomization: Kustomization, isPresent: boolean): Kustomization[][] {
+    if (open.has(kustomization)) return [];
+    open.add(kustomization);
+    const below = isPresent ? [] : layersAt(basesOf(kustomization)).flatMap((child) => climb(child, false));
+    let ways = isPresent || entry.isListedBy(kustomization) ? [[], ...below] : below;
     // A component acts on all that has been gathered before it, and may add objects of its own.
-    for (const component of layersAt(componentsOf(layer))) {
+    for (const component of layersAt(componentsOf(kustomization))) {
       const through = climb(component, ways.length > 0);
       ways = ways.length > 0 ? ways.map((way) => [...way, ...(through[0] ?? [])]) : through;
     }
-    open.delete(layer);
-    return ways.slice(0, MOST_WAYS).map((way) => [...way, layer]);
+    open.delete(kustomization);
+    return ways.slice(0, MOST_WAYS).map((way) => [...way, kustomization]);
   }
   return climb(root, false);
 }
 
 /** The first name, and the name after each layer. */
-function namesAlong(way: readonly Layer[], { value }: Declaration): string[] {
+function namesAlong(way: readonly Kustomization[], { value }: TracedValue): string[] {
   const names = [textAt(value, "metadata", "name") ?? textAt(value, "name") ?? ""];
   for (const { declaration } of way) {
     const [prefix = "", suffix = ""] = ["namePrefix", "nameSuffix"].map((key) => textAt(declaration.value, key));
@@ -62,29 +62,35 @@ function namesAlong(way: readonly Layer[], { value }: Declaration): string[] {
 }
 
 /** A root may hold one base several times, under different names or in different namespaces. */
-function likeliestWay(ways: readonly Layer[][], body: Mapping, source: Declaration): Layer[] {
+function likeliestWay(ways: readonly Kustomization[][], body: Mapping, source: TracedValue): Kustomization[] {
   const [name, namespace] = ["name", "namespace"].map((key) => textAt(body, "metadata", key));
-  const namespaceOf = (way: readonly Layer[]): string | undefined =>
+  const namespaceOf = (way: readonly Kustomization[]): string | undefined =>
     way.map(({ declaration }) => textAt(declaration.value, "namespace")).findLast(Boolean) ??
     textAt(source.value, "metadata", "namespace");
   const named = ways.filter((way) => namesAlong(way, source).at(-1) === name);
   return named.find((way) => namespaceOf(way) === namespace) ?? named[0] ?? ways[0] ?? [];
 }
 
-export function traceBuilt(body: Mapping, wanted: Path, entry: Entry, root: Layer, graph: Graph): Origin {
+export function traceBuilt(
+  body: Mapping,
+  wanted: Path,
+  entry: Entry,
+  root: Kustomization,
+  graph: KustomizationGraph,
+): Origin {
   const { source, isWritten } = entry;
-  const layers = likeliestWay(waysUp(root, entry, graph), body, source);
-  const history = namesAlong(layers, source);
+  const kustomizations = likeliestWay(waysUp(root, entry, graph), body, source);
+  const history = namesAlong(kustomizations, source);
   const names = new Set([...history, textAt(body, "metadata", "name") ?? ""]);
   const nameInBuild = isWritten ? history.at(-2) : undefined;
-  const shape = Shape.ofBuiltIn(textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? "");
+  const shape = Schema.ofBuiltIn(textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? "");
 
   const written = [textAt(source.value, "metadata", "namespace") ?? "default", textAt(body, "metadata", "namespace")];
-  const given = layers.map(({ declaration }) => textAt(declaration.value, "namespace"));
+  const given = kustomizations.map(({ declaration }) => textAt(declaration.value, "namespace"));
   const namespaces = new Set([...written, ...given].filter((namespace) => namespace !== undefined));
-  const patchersOf = (path: Path): Writer[] =>
-    layers.flatMap((layer) =>
-      writersIn(layer, graph, { body, names, namespaces, path, field: fieldAt(body, path, shape) }),
+  const patchersOf = (path: Path): FieldSetter[] =>
+    kustomizations.flatMap((kustomization) =>
+      settersIn(kustomization, graph, { body, names, namespaces, path, field: fieldAt(body, path, shape) }),
     );
 
   const remover = valueAt(body, wanted) === undefined ? patchersOf(wanted).at(-1) : undefined;
@@ -97,19 +103,19 @@ export function traceBuilt(body: Mapping, wanted: Path, entry: Entry, root: Laye
     const field = fieldAt(body, path, shape);
     // Of two items with one key, only the position tells which is meant.
     const isUnmoved = isWritten && isSameValue(valueAt(source.value, path), value);
-    const own = isWritten ? writerIn(source, isUnmoved ? path : field) : [];
+    const own = isWritten ? setterIn(source, isUnmoved ? path : field) : [];
     // Every patch repeats the kind and the name, and sets neither.
     const isIdentity = /^(?:kind|apiVersion|metadata(?:\/name)?)$/.test(path.join("/"));
-    const writers: Writer[] = [...own, ...(isIdentity ? [] : patchersOf(path))];
+    const setters: FieldSetter[] = [...own, ...(isIdentity ? [] : patchersOf(path))];
     const last =
       depth < wanted.length
-        ? writers[0]
-        : (writers.findLast((writer) => isSameValue(writer.value, value)) ?? writers.at(-1));
+        ? setters[0]
+        : (setters.findLast((setter) => isSameValue(setter.value, value)) ?? setters.at(-1));
     if (!last && isWritten) continue;
     if (!last) break;
     const origin = { ...last.origin(), nameInBuild };
     if (depth < wanted.length) return { ...origin, field: undefined, end: origin.keyEnd };
-    return writers.length > 1 ? { ...origin, field: undefined, coversAnother: true } : origin;
+    return setters.length > 1 ? { ...origin, field: undefined, coversAnother: true } : origin;
   }
-  return { ...source.trace(isWritten ? ["kind"] : []), field: undefined, isForeign: !isWritten, isGuess: isWritten };
+  return { ...source.trace(isWritten ? ["kind"] : []), field: undefined, isThirdParty: !isWritten, isGuess: isWritten };
 }

@@ -14,7 +14,7 @@ import type { Environment } from "../../source/git.js";
 import { Revision } from "../../source/revision.js";
 import { walk } from "../../source/working-tree.js";
 import { ProgramError, RenderError } from "../../units/not-checked.js";
-import type { Workshop } from "../sandbox.js";
+import type { Sandbox } from "../sandbox.js";
 import { fetchAllowed } from "./http.js";
 import { withoutCredentials } from "./permission.js";
 
@@ -35,9 +35,9 @@ const ARCHIVE = "chart.tgz";
 export class Fetcher {
   private readonly folders = new Map<string, Promise<string>>();
 
-  constructor(private readonly workshop: Workshop) {}
+  constructor(private readonly sandbox: Sandbox) {}
 
-  readonly file = memoize((url: string) => fetchAllowed(url, this.workshop.options));
+  readonly file = memoize((url: string) => fetchAllowed(url, this.sandbox.options));
 
   async repository(url: string, ref: string): Promise<Revision> {
     const git = this.program("git");
@@ -66,7 +66,7 @@ export class Fetcher {
     const isPinned = version !== undefined && (validVersion(version) !== null || version.startsWith("sha256:"));
     const folder = await this.folderFor([base, name, version ?? ""], isPinned, async (target) => {
       if (base.startsWith("oci://")) await this.pull(`${base}/${name}`, version, target);
-      else this.workshop.write(join(target, ARCHIVE), await this.file(await this.archiveUrl(base, name, version)));
+      else this.sandbox.write(join(target, ARCHIVE), await this.file(await this.archiveUrl(base, name, version)));
     });
     return readFileSync(join(folder, readdirSync(folder)[0] ?? ARCHIVE));
   }
@@ -119,10 +119,10 @@ export class Fetcher {
   ): Promise<string> {
     const name = createHash("sha256").update(JSON.stringify(key)).digest("hex").slice(0, 32);
     const fetchOnce = async (): Promise<string> => {
-      const { env } = this.workshop.options;
+      const { env } = this.sandbox.options;
       const cache = join(cacheFolder([env.XDG_CACHE_HOME], env.HOME), "remote");
       if (isPinned && existsSync(join(cache, name))) return join(cache, name);
-      const fetched = this.workshop.reserve();
+      const fetched = this.sandbox.reserve();
       mkdirSync(fetched, { recursive: true });
       await fill(fetched);
       if (isPinned) keep(fetched, join(cache, name));
@@ -134,9 +134,9 @@ export class Fetcher {
   }
 
   /** A server may repeat the credentials in `address`, and the program then prints them. */
-  private async run(address: string, ...command: Parameters<Workshop["run"]>): Promise<void> {
+  private async run(address: string, ...command: Parameters<Sandbox["run"]>): Promise<void> {
     try {
-      await this.workshop.run(...command);
+      await this.sandbox.run(...command);
     } catch (error) {
       if (!(error instanceof ProgramError)) throw error;
       throw new RenderError(redact(error.output, { names: [], values: credentialsIn(address) }));
@@ -144,15 +144,13 @@ export class Fetcher {
   }
 
   private program(name: string): string {
-    const program = this.workshop.find(name);
+    const program = this.sandbox.find(name);
     if (!program) throw new RenderError(name, "tool");
     return program;
   }
 
   private networkSettings(): Environment {
-    return Object.fromEntries(
-      Object.entries(this.workshop.options.env).filter(([name]) => NETWORK_SETTINGS.test(name)),
-    );
+    return Object.fromEntries(Object.entries(this.sandbox.options.env).filter(([name]) => NETWORK_SETTINGS.test(name)));
   }
 }
 
@@ -168,4 +166,4 @@ function keep(fetched: string, entry: string): void {
   }
 }
 
-export const fetcherOf = memoize((workshop: Workshop) => new Fetcher(workshop));
+export const fetcherOf = memoize((sandbox: Sandbox) => new Fetcher(sandbox));

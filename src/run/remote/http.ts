@@ -4,13 +4,13 @@ import { messageOf } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
 import { redact } from "../../manifest/redact.js";
 import { RenderError } from "../../units/not-checked.js";
-import type { WorkshopOptions } from "../sandbox.js";
+import type { SandboxOptions } from "../sandbox.js";
 import { isAllowed, withoutCredentials } from "./permission.js";
 
 const MOST_REDIRECTS = 5;
 
 /** Every hop needs permission: an allowed host must not be able to send the request elsewhere. */
-export async function fetchAllowed(address: string, { allowRemote, signal }: WorkshopOptions): Promise<Buffer> {
+export async function fetchAllowed(address: string, { allowRemote, signal }: SandboxOptions): Promise<Buffer> {
   // Node 20 forgets a timeout that only `any` refers to, so the `catch` below refers to it too.
   const timeout = AbortSignal.timeout(LIMITS.renderSeconds * 1000);
   const deadline = AbortSignal.any([timeout, ...(signal ? [signal] : [])]);

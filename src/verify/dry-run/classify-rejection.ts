@@ -5,10 +5,10 @@ import { isPlaceholder } from "../../manifest/placeholders.js";
 import { childrenOf, type Value, valueAt } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
-import { type Gap, gapIn, type Refusal } from "../observation.js";
+import { type Rejection, type Unverified, unverified } from "../observation.js";
 import { shownReason } from "./shown-reason.js";
 import { HOLDS_PLACEHOLDER } from "./special-cases.js";
-import type { Fault } from "./status-causes.js";
+import type { StatusCause } from "./status-causes.js";
 
 /** These come from how a cluster is set up, and so say nothing when the cluster is a throwaway. */
 const SETUP_DEPENDENT = /not in the valid range|not configured on this cluster|already allocated|feature.?gate/i;
@@ -23,33 +23,37 @@ export interface Circumstances {
   readonly wasAccepted: boolean;
 }
 
-export function weigh(faults: readonly Fault[], manifest: Manifest, circumstances: Circumstances): (Refusal | Gap)[] {
+export function classifyRejection(
+  faults: readonly StatusCause[],
+  manifest: Manifest,
+  circumstances: Circumstances,
+): (Rejection | Unverified)[] {
   const lacksField = faults.some(({ reason }) => reason.startsWith("Required value"));
   if (lacksField && !circumstances.wasAccepted && looksLikePatch(manifest))
-    return [gapIn(manifest, "it is incomplete, and seems to be a patch for another object")];
+    return [unverified(manifest, "it is incomplete, and seems to be a patch for another object")];
   return faults.map((fault) => {
     const { path } = fault;
     const field = manifest.kind === "Secret" && fault.field ? shownSecretField(fault.field) : fault.field;
     const reason = shownReason(fault.reason, manifest, field);
-    if (isAboutPlaceholder(fault, manifest)) return gapIn(manifest, HOLDS_PLACEHOLDER, path);
+    if (isAboutPlaceholder(fault, manifest)) return unverified(manifest, HOLDS_PLACEHOLDER, path);
     const doubt = doubtAbout(fault, manifest, circumstances);
     return !doubt && (circumstances.isThrowaway ? SETUP_DEPENDENT : NEEDS_OTHER_OBJECT).test(fault.reason)
-      ? gapIn(manifest, `the answer, ${code(reason)}, depends on how a cluster is set up`, path)
+      ? unverified(manifest, `the answer, ${code(reason)}, depends on how a cluster is set up`, path)
       : { outcome: "rejected", manifest, path, field, reason, doubt };
   });
 }
 
-function doubtAbout({ reason }: Fault, manifest: Manifest, { isThrowaway }: Circumstances): string | undefined {
+function doubtAbout({ reason }: StatusCause, manifest: Manifest, { isThrowaway }: Circumstances): string | undefined {
   if (isThrowaway && reason.includes("port is not in the valid range"))
     return "A cluster that was given another range of node ports may accept it.";
   const mayBeGone =
-    manifest.deployer.isAssumed || valueAt(manifest.body, ["spec", "ttlSecondsAfterFinished"]) !== undefined;
+    manifest.applySettings.isAssumed || valueAt(manifest.body, ["spec", "ttlSecondsAfterFinished"]) !== undefined;
   return manifest.groupKind === "Job.batch" && reason.endsWith("field is immutable") && mayBeGone
     ? "This holds only if the earlier Job still exists by then."
     : undefined;
 }
 
-function isAboutPlaceholder({ reason, value, path }: Fault, { groupKind }: Manifest): boolean {
+function isAboutPlaceholder({ reason, value, path }: StatusCause, { groupKind }: Manifest): boolean {
   if (/immutable|not declared|unknown field|^Required|^Forbidden|duplicate|^Not found/i.test(reason)) return false;
   // `protocol: HTTP` is a mistake, but a word in capitals where no word belongs is meant to be replaced.
   const wantsNoWord = /^expected|cannot unmarshal|base64|quantit|must be of type/.test(reason);

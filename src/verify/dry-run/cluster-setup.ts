@@ -6,17 +6,17 @@ import { SetupError } from "../../errors.js";
 import { CRD, groupKindOf } from "../../kubernetes/kinds.js";
 import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { identityOf, type Manifest } from "../../units/unit.js";
-import { type Address, type Objects, until } from "./dynamic-client.js";
+import { type Address, type DynamicClient, until } from "./dynamic-client.js";
 import { API_SERVICE, NEVER_STORED } from "./sanitize.js";
 
 const PATIENCE_MS = 20_000;
 
-export class Stage {
+export class ClusterSetup {
   private readonly namespaces = new Set<string>();
   /** What the cluster came with, by kind. */
-  private readonly natives = new Map<string, Set<string>>();
+  private readonly preexistingObjects = new Map<string, Set<string>>();
 
-  constructor(private readonly objects: Objects) {}
+  constructor(private readonly objects: DynamicClient) {}
 
   async prepare(manifests: readonly Manifest[]): Promise<void> {
     const names = manifests.map((manifest) =>
@@ -25,7 +25,7 @@ export class Stage {
     const missing = [...new Set(names)].filter((name) => isAddressable(name) && !this.namespaces.has(name));
     for (const name of missing) this.namespaces.add(name);
     await Promise.all(
-      [...groupBy(manifests, ({ groupKind }) => groupKind).values()].map(([sample]) => this.noteNatives(sample)),
+      [...groupBy(manifests, ({ groupKind }) => groupKind).values()].map(([sample]) => this.notePreexisting(sample)),
     );
     await Promise.all(
       missing.map((name) => this.objects.api.request("POST", "/api/v1/namespaces", { body: { metadata: { name } } })),
@@ -38,7 +38,9 @@ export class Stage {
     if (groupKind === "Namespace") return true;
     if (groupKind === API_SERVICE && this.objects.servesGroup(textAt(body, "spec", "group") ?? "")) return false;
     const isGenerated = !textAt(body, "metadata", "name");
-    return !isGenerated && !NEVER_STORED.has(groupKind) && !this.natives.get(groupKind)?.has(identityOf(manifest));
+    return (
+      !isGenerated && !NEVER_STORED.has(groupKind) && !this.preexistingObjects.get(groupKind)?.has(identityOf(manifest))
+    );
   }
 
   async remove(addresses: readonly Address[]): Promise<void> {
@@ -81,10 +83,10 @@ export class Stage {
       );
   }
 
-  private async noteNatives(sample: Manifest): Promise<void> {
+  private async notePreexisting(sample: Manifest): Promise<void> {
     const resource = this.objects.resourceOf(sample);
     const { groupKind } = sample;
-    if (!resource || this.natives.has(groupKind)) return;
+    if (!resource || this.preexistingObjects.has(groupKind)) return;
     const accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
     const { body } = await this.objects.api.request("GET", collectionPath(resource), { accept });
     const identities = listAt(body as Value, "items").map((item) =>
@@ -94,6 +96,6 @@ export class Stage {
         name: textAt(item, "metadata", "name") ?? "",
       }),
     );
-    this.natives.set(groupKind, new Set(identities));
+    this.preexistingObjects.set(groupKind, new Set(identities));
   }
 }

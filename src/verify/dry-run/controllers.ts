@@ -4,7 +4,7 @@ import { ownershipOf } from "../../kubernetes/managed-fields.js";
 import { REPLICAS } from "../../kubernetes/workloads.js";
 import { listAt, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { identityOf, type Manifest } from "../../units/unit.js";
-import { type Address, type Objects, until } from "./dynamic-client.js";
+import { type Address, type DynamicClient, until } from "./dynamic-client.js";
 import { HPA, scaleTargetOf } from "./plan-groups.js";
 import { modeOf } from "./write.js";
 
@@ -15,12 +15,12 @@ type Condition = () => Promise<boolean>;
 /** Gives the condition to wait for, or nothing where the controller has no cause to act. */
 type Watch = (
   manifest: Manifest,
-  objects: Objects,
+  objects: DynamicClient,
   stored: readonly Manifest[],
 ) => Promise<Condition | undefined> | Condition | undefined;
 
 const when =
-  (objects: Objects, address: Address, holds: (live: Value) => boolean): Condition =>
+  (objects: DynamicClient, address: Address, holds: (live: Value) => boolean): Condition =>
   async () => {
     const live = await objects.get(address);
     return !live || holds(live);
@@ -42,7 +42,7 @@ const WATCHES: Record<string, Watch> = {
     const wanted = new Set(gathered.map((rule) => JSON.stringify(rule)));
     const isFilled = (live: Value): boolean =>
       listAt(live, "rules").length >= wanted.size &&
-      (ownershipOf(live).some(({ manager }) => manager.name !== role.deployer.fieldManager) ||
+      (ownershipOf(live).some(({ manager }) => manager.name !== role.applySettings.fieldManager) ||
         listAt(live, "rules").every((rule) => wanted.has(JSON.stringify(rule))));
     return wanted.size > 0 ? when(objects, role, isFilled) : undefined;
   },
@@ -91,7 +91,7 @@ const WATCHES: Record<string, Watch> = {
       : undefined,
 };
 
-export async function awaitControllers(objects: Objects, stored: readonly Manifest[]): Promise<void> {
+export async function awaitControllers(objects: DynamicClient, stored: readonly Manifest[]): Promise<void> {
   await Promise.all(
     stored.map(async (manifest) => {
       const condition = Object.hasOwn(WATCHES, manifest.groupKind)

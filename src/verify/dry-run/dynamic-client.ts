@@ -21,7 +21,7 @@ type Type = Pick<Address, "apiVersion" | "kind">;
 export const MOST_ATTEMPTS = 20;
 
 /** A cluster's API by object, not by URL. */
-export class Objects {
+export class DynamicClient {
   private resources: readonly Resource[] = [];
 
   constructor(readonly api: ApiClient) {}

@@ -1,27 +1,27 @@
 // A dry run on an empty cluster finds nothing. So each object gets the history that it will have in real life.
-import { byHand, isInstalledOnce } from "../../check/chart-crd.js";
-import type { Analysis } from "../../check/check.js";
+import { asKubectlApply, isInstalledOnce } from "../../check/chart-crd.js";
+import type { CheckResult } from "../../check/check.js";
 import { groupBy } from "../../collections.js";
 import { CRD } from "../../kubernetes/kinds.js";
 import { isSameValue, valueAt } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
-import { gapIn, isSameObservation, type Observation, type Result, resultsOf } from "../observation.js";
-import type { Stage } from "./cluster-setup.js";
+import { isSameObservation, type Observation, type Result, resultsOf, unverified } from "../observation.js";
+import type { ClusterSetup } from "./cluster-setup.js";
 import { awaitControllers } from "./controllers.js";
-import type { Address, Objects } from "./dynamic-client.js";
+import type { Address, DynamicClient } from "./dynamic-client.js";
 import { HPA, type Pair } from "./plan-groups.js";
 import { needsVolume, provideAccount, provideVolume } from "./prerequisites.js";
-import { disarm, hasConverter } from "./sanitize.js";
+import { hasConverter, sanitize } from "./sanitize.js";
 import { inPlaceOfRequest, unservedVersion } from "./special-cases.js";
 import { managerOf, standIn } from "./stand-in.js";
-import { type Answer, ask, type Question } from "./try-apply.js";
-import { awaitDecisions, establish } from "./wait-for-crds.js";
+import { type ApplyRequest, type ApplyResult, tryApply } from "./try-apply.js";
+import { awaitDecisions, waitForCrds } from "./wait-for-crds.js";
 import { modeOf } from "./write.js";
 
-export interface WaveContext {
-  readonly objects: Objects;
-  readonly stage: Stage;
-  readonly analysis: Analysis;
+export interface GroupContext {
+  readonly objects: DynamicClient;
+  readonly setup: ClusterSetup;
+  readonly checked: CheckResult;
   readonly hasControllers: boolean;
 }
 
@@ -32,7 +32,7 @@ interface Version {
 }
 
 /** Deploys the base and then the head. After each, the controllers write and the deploy is tried again. */
-export class Wave {
+export class DryRunGroup {
   /** The version of each object that is in the cluster. */
   private readonly stored = new Map<Pair, Manifest>();
   private readonly prerequisites: Address[] = [];
@@ -43,21 +43,21 @@ export class Wave {
 
   constructor(
     private readonly pairs: readonly Pair[],
-    private readonly context: WaveContext,
+    private readonly context: GroupContext,
   ) {
-    this.usedDefinitions = new Set(pairs.flatMap(({ head }) => (head && context.analysis.definitionOf(head)) ?? []));
+    this.usedDefinitions = new Set(pairs.flatMap(({ head }) => (head && context.checked.definitionOf(head)) ?? []));
   }
 
   async run(): Promise<Result[]> {
-    const { objects, stage, hasControllers } = this.context;
+    const { objects, setup, hasControllers } = this.context;
     const manifests = this.pairs.flatMap(({ head, before }) => head ?? before ?? []);
-    await stage.prepare(manifests);
+    await setup.prepare(manifests);
     await this.keep(manifests.map((manifest) => provideAccount(objects, manifest)));
     await this.deployTwice("before");
 
     const dropped = [...this.stored].filter(([pair]) => !pair.head);
     for (const [pair] of dropped) this.stored.delete(pair);
-    await stage.remove(dropped.map(([, manifest]) => manifest));
+    await setup.remove(dropped.map(([, manifest]) => manifest));
     const resized = [...this.stored].filter(([{ head }, before]) => head && needsVolume(before, head));
     await this.keep(resized.map(([, claim]) => provideVolume(objects, claim, hasControllers)));
     await this.deployTwice("head");
@@ -66,7 +66,7 @@ export class Wave {
   }
 
   clear(): Promise<void> {
-    return this.context.stage.remove([...this.stored.values(), ...this.prerequisites]);
+    return this.context.setup.remove([...this.stored.values(), ...this.prerequisites]);
   }
 
   /** Notes what was made, for `clear()`. */
@@ -82,7 +82,7 @@ export class Wave {
       Promise.all((steps.get(step) ?? []).map((version) => this.deploy(version)));
     await deployAll("foundations");
     const stored = versions.filter(({ pair }) => this.stored.has(pair));
-    await establish(
+    await waitForCrds(
       objects,
       stored.flatMap(({ pair, manifest }) => (this.hasInstances(pair) ? manifest : [])),
     );
@@ -108,58 +108,58 @@ export class Wave {
   /** A real write gets the same answer as a dry run of it, so the first deploy is asked only once. */
   private async deploy(version: Version): Promise<void> {
     const { pair, manifest } = version;
-    const { objects, stage, analysis } = this.context;
+    const { objects, setup, checked } = this.context;
     const unasked = this.versionFaultOf(manifest) ?? inPlaceOfRequest(manifest, objects);
     if (unasked) {
       this.record(version, [unasked]);
       return;
     }
-    if (!stage.mayStore(manifest)) return this.tryWithoutStoring(version);
+    if (!setup.mayStore(manifest)) return this.tryWithoutStoring(version);
 
-    const isUpdate = manifest.deployer.applier === "update";
+    const isUpdate = manifest.applySettings.applier === "update";
     const isUpgrade = this.stored.has(pair);
     const first = await this.send(version, {
-      deployer: isUpgrade && isInstalledOnce(manifest) ? byHand(manifest) : manifest.deployer,
+      applySettings: isUpgrade && isInstalledOnce(manifest) ? asKubectlApply(manifest) : manifest.applySettings,
       // Only a change tells that an object is new; otherwise an update is taken to find it in place.
-      insists: isUpdate && !isUpgrade && (manifest === pair.before || !analysis.hasBase),
+      force: isUpdate && !isUpgrade && (manifest === pair.before || !checked.hasBase),
     });
     this.record(version, first.observations);
     // Go on as if the fault had been dealt with, or it would hide the next one.
     const isNeededCrd = this.hasInstances(pair);
     const canInsist = isNeededCrd || isUpdate || first.observations.some(({ outcome }) => outcome === "conflict");
-    const deployer = isNeededCrd ? byHand(manifest) : manifest.deployer;
-    const last = !first.isStored && canInsist ? await this.send(version, { deployer, insists: true }) : first;
+    const applySettings = isNeededCrd ? asKubectlApply(manifest) : manifest.applySettings;
+    const last = !first.isStored && canInsist ? await this.send(version, { applySettings, force: true }) : first;
     if (last.isStored) this.stored.set(pair, manifest);
   }
 
   /** Who owns what here says nothing about the user's cluster, so only a refusal counts. */
   private async tryWithoutStoring(version: Version): Promise<void> {
     const { pair, manifest } = version;
-    const { observations } = await this.send(version, { isDryRun: true, insists: true });
+    const { observations } = await this.send(version, { isDryRun: true, force: true });
     const refusals = observations.filter(({ outcome }) => outcome !== "reset");
     const isEdited = manifest.kind === "Pod" && pair.before && !isSameValue(pair.before.body.spec, manifest.body.spec);
     const reason = "no Pod is stored there, so it is unknown whether the running one may change in this way";
-    this.record(version, isEdited ? [...refusals, gapIn(manifest, reason)] : refusals);
+    this.record(version, isEdited ? [...refusals, unverified(manifest, reason)] : refusals);
   }
 
   /** The repository's own CRD is in place, and does not serve the object's version. */
   private versionFaultOf(manifest: Manifest): Observation | undefined {
-    const { objects, analysis } = this.context;
-    const definition = objects.resourceOf(manifest) ? undefined : analysis.definitionOf(manifest);
+    const { objects, checked } = this.context;
+    const definition = objects.resourceOf(manifest) ? undefined : checked.definitionOf(manifest);
     const served = definition && [...this.stored.values()].includes(definition) ? objects.versionsOf(manifest) : [];
     return served.length > 0 ? unservedVersion(manifest, served) : undefined;
   }
 
-  private send({ pair, manifest }: Version, options: Partial<Question>): Promise<Answer> {
-    const disarmed = ({ groupKind, body }: Manifest): Question["body"] =>
-      disarm(groupKind, body, { hasInstances: this.hasInstances(pair) });
+  private send({ pair, manifest }: Version, options: Partial<ApplyRequest>): Promise<ApplyResult> {
+    const disarmed = ({ groupKind, body }: Manifest): ApplyRequest["body"] =>
+      sanitize(groupKind, body, { hasInstances: this.hasInstances(pair) });
     const previous = this.stored.get(pair);
-    return ask(this.context.objects, {
+    return tryApply(this.context.objects, {
       manifest,
-      deployer: manifest.deployer,
+      applySettings: manifest.applySettings,
       body: disarmed(manifest),
       previous: previous && disarmed(previous),
-      claims: this.context.analysis.claimsOn(manifest),
+      claims: this.context.checked.claimsOn(manifest),
       isDryRun: false,
       isThrowaway: true,
       ...options,
@@ -183,7 +183,7 @@ export class Wave {
   }
 
   private async standInFor({ pair, manifest }: Version): Promise<void> {
-    for (const claim of this.context.analysis.claimsOn(manifest)) {
+    for (const claim of this.context.checked.claimsOn(manifest)) {
       // Where the change drops the field, the dangerous history is the one in which the controller has not yet written.
       const isDropped =
         pair.head && valueAt(manifest.body, claim.path) != null && valueAt(pair.head.body, claim.path) == null;

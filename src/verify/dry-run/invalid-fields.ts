@@ -46,7 +46,7 @@ const TESTS: readonly (readonly [said: RegExp, Test])[] = [
   ],
 ];
 
-export function culpritsOf(reason: string, body: Mapping): Path[] {
+export function findInvalidFields(reason: string, body: Mapping): Path[] {
   for (const [pattern, test] of TESTS) {
     const said = pattern.exec(reason);
     if (said) return nodesOf(body, [], "").flatMap((node) => (test(node, said, body) ? [node.path] : []));

@@ -1,28 +1,28 @@
 // The user's own cluster has its history already, and is only asked.
-import { byHand, isInstalledOnce } from "../../check/chart-crd.js";
-import type { Analysis } from "../../check/check.js";
+import { asKubectlApply, isInstalledOnce } from "../../check/chart-crd.js";
+import type { CheckResult } from "../../check/check.js";
 import type { ApiResponse } from "../../cluster/api.js";
 import { SetupError } from "../../errors.js";
 import { inputsOfObject } from "../../manifest/inputs.js";
 import { redact } from "../../manifest/redact.js";
 import { isSameValue } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
-import { gapIn, type Observation, type Result, resultsOf } from "../observation.js";
-import type { Objects } from "./dynamic-client.js";
+import { type Observation, type Result, resultsOf, unverified } from "../observation.js";
+import type { DynamicClient } from "./dynamic-client.js";
 import { inPlaceOfRequest } from "./special-cases.js";
 import { isTrouble, messageIn } from "./status-causes.js";
-import { ask } from "./try-apply.js";
+import { tryApply } from "./try-apply.js";
 
-export async function askLiveCluster(objects: Objects, analysis: Analysis): Promise<Result[]> {
+export async function askLiveCluster(objects: DynamicClient, checked: CheckResult): Promise<Result[]> {
   async function dryRun(manifest: Manifest, previous: Manifest | undefined): Promise<Observation[]> {
     const unasked = inPlaceOfRequest(manifest, objects);
     if (unasked) return [unasked];
-    const { response, observations } = await ask(objects, {
+    const { response, observations } = await tryApply(objects, {
       manifest,
-      deployer: isInstalledOnce(manifest) ? byHand(manifest) : manifest.deployer,
+      applySettings: isInstalledOnce(manifest) ? asKubectlApply(manifest) : manifest.applySettings,
       body: manifest.body,
       previous: previous?.body,
-      claims: analysis.claimsOn(manifest),
+      claims: checked.claimsOn(manifest),
       isDryRun: true,
       isThrowaway: false,
     });
@@ -31,16 +31,19 @@ export async function askLiveCluster(objects: Objects, analysis: Analysis): Prom
   }
 
   function isRedefined(manifest: Manifest): boolean {
-    const definition = analysis.hasBase ? analysis.definitionOf(manifest) : undefined;
-    return !!definition && !isSameValue(definition.body.spec, analysis.counterpartOf(definition)?.body.spec);
+    const definition = checked.hasBase ? checked.definitionOf(manifest) : undefined;
+    return !!definition && !isSameValue(definition.body.spec, checked.baseVersionOf(definition)?.body.spec);
   }
 
   const results = await Promise.all(
-    analysis.concerned.map(async (manifest) => {
-      const before = analysis.counterpartOf(manifest);
+    checked.affectedObjects.map(async (manifest) => {
+      const before = checked.baseVersionOf(manifest);
       const observations = await dryRun(manifest, before);
       if (observations.some(({ outcome }) => outcome === "rejected") && isRedefined(manifest))
-        return resultsOf([gapIn(manifest, "the change also edits its CRD, which a dry run cannot put in place")], []);
+        return resultsOf(
+          [unverified(manifest, "the change also edits its CRD, which a dry run cannot put in place")],
+          [],
+        );
       return resultsOf(observations, before && observations.length > 0 ? await dryRun(before, before) : []);
     }),
   );

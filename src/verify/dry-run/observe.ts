@@ -1,11 +1,11 @@
 // What a write that succeeded did to the live object.
-import { type FieldPath, pathOf, spell } from "../../kubernetes/field-path.js";
+import { type FieldPath, formatPath, pathOf } from "../../kubernetes/field-path.js";
 import { ownershipOf } from "../../kubernetes/managed-fields.js";
 import { REPLICAS } from "../../kubernetes/workloads.js";
 import { isSameValue, type Mapping, mappingAt, type Path, valueAt } from "../../manifest/value.js";
 import type { Claim } from "../../rules/claims.js";
 import { fieldOf, type Manifest } from "../../units/unit.js";
-import type { Clash } from "../observation.js";
+import type { ContestedField } from "../observation.js";
 
 export interface History {
   /** The manifest of the last deploy. */
@@ -14,26 +14,26 @@ export interface History {
   readonly next: Mapping;
 }
 
-export function effectsOf(manifest: Manifest, history: History, claims: readonly Claim[]): Clash[] {
+export function effectsOf(manifest: Manifest, history: History, claims: readonly Claim[]): ContestedField[] {
   const resets = resetsOf(manifest, history, claims);
-  const isCountTold = resets.some(({ field }) => field === spell(REPLICAS));
+  const isCountTold = resets.some(({ field }) => field === formatPath(REPLICAS));
   return [...resets, ...(isCountTold ? [] : lostCount(manifest, history)), ...keysLeftBehind(manifest, history)];
 }
 
-export function fieldsOfOthers(live: Mapping, { deployer }: Manifest): { field: FieldPath; manager: string }[] {
+export function fieldsOfOthers(live: Mapping, { applySettings }: Manifest): { field: FieldPath; manager: string }[] {
   return ownershipOf(live)
-    .filter(({ manager }) => manager.name !== deployer.fieldManager || manager.subresource)
+    .filter(({ manager }) => manager.name !== applySettings.fieldManager || manager.subresource)
     .flatMap(({ manager, fields }) =>
       fields.filter(([root]) => root !== "status").map((field) => ({ field, manager: manager.name })),
     );
 }
 
-function resetsOf(manifest: Manifest, { live, next }: History, claims: readonly Claim[]): Clash[] {
-  const claimed = new Set(claims.map(({ path }) => spell(fieldOf(manifest, path))));
+function resetsOf(manifest: Manifest, { live, next }: History, claims: readonly Claim[]): ContestedField[] {
+  const claimed = new Set(claims.map(({ path }) => formatPath(fieldOf(manifest, path))));
   const owned = fieldsOfOthers(live, manifest);
-  const parents = new Set(owned.flatMap(({ field }) => field.map((_, depth) => spell(field.slice(0, depth)))));
-  return owned.flatMap(({ field, manager }): Clash[] => {
-    const spelling = spell(field);
+  const parents = new Set(owned.flatMap(({ field }) => field.map((_, depth) => formatPath(field.slice(0, depth)))));
+  return owned.flatMap(({ field, manager }): ContestedField[] => {
+    const spelling = formatPath(field);
     const values = { live: valueAt(live, pathOf(live, field)), next: valueAt(next, pathOf(next, field)) };
     const path = writtenPathOf(manifest, field);
     // A replace also erases bookkeeping that its controller simply writes again.
@@ -50,10 +50,10 @@ function writtenPathOf({ groupKind, body }: Manifest, field: FieldPath): Path {
   return isText && valueAt(body, ["stringData", key]) !== undefined ? ["stringData", key] : pathOf(body, field);
 }
 
-function lostCount(manifest: Manifest, { previous, live, next }: History): Clash[] {
+function lostCount(manifest: Manifest, { previous, live, next }: History): ContestedField[] {
   const values = { live: valueAt(live, REPLICAS), next: valueAt(next, REPLICAS) };
   return dropsCount(previous, manifest.body) && values.live !== values.next
-    ? [{ outcome: "reset", manifest, path: REPLICAS, field: spell(REPLICAS), values }]
+    ? [{ outcome: "reset", manifest, path: REPLICAS, field: formatPath(REPLICAS), values }]
     : [];
 }
 
@@ -61,9 +61,9 @@ export function dropsCount(previous: Mapping | undefined, body: Mapping): boolea
   return valueAt(previous, REPLICAS) != null && valueAt(body, REPLICAS) == null;
 }
 
-function keysLeftBehind(manifest: Manifest, { previous, next }: History): Clash[] {
+function keysLeftBehind(manifest: Manifest, { previous, next }: History): ContestedField[] {
   const kept = { ...mappingAt(manifest.body, "data"), ...mappingAt(manifest.body, "stringData") };
   return Object.keys(mappingAt(previous, "stringData"))
     .filter((key) => !Object.hasOwn(kept, key) && valueAt(next, ["data", key]) !== undefined)
-    .map((key) => ({ outcome: "left-behind", manifest, path: ["stringData", key], field: spell(["data", key]) }));
+    .map((key) => ({ outcome: "left-behind", manifest, path: ["stringData", key], field: formatPath(["data", key]) }));
 }

@@ -1,6 +1,6 @@
 // Objects that would disturb each other, such as two environments' copies, are rehearsed one wave after another.
 import { posix } from "node:path";
-import type { Analysis } from "../../check/check.js";
+import type { CheckResult } from "../../check/check.js";
 import { memoize } from "../../collections.js";
 import { groupKindOf } from "../../kubernetes/kinds.js";
 import { listAt, textAt, valueAt } from "../../manifest/value.js";
@@ -15,11 +15,11 @@ export interface Pair {
 export const HPA = "HorizontalPodAutoscaler.autoscaling";
 
 /** Something of which a cluster has only one, and who needs it. */
-type Hold = readonly [thing: string, holder: unknown];
+type ExclusiveResource = readonly [thing: string, holder: unknown];
 
-export function planWaves(manifests: readonly Manifest[], analysis: Analysis): Pair[][] {
-  const { counterpartOf, claimsOn, definitionOf } = analysis;
-  const pairOf = memoize((head: Manifest): Pair => ({ head, before: counterpartOf(head) }));
+export function planGroups(manifests: readonly Manifest[], checked: CheckResult): Pair[][] {
+  const { baseVersionOf, claimsOn, definitionOf } = checked;
+  const pairOf = memoize((head: Manifest): Pair => ({ head, before: baseVersionOf(head) }));
   const removedPair = memoize((before: Manifest): Pair => ({ before }));
   // Other controllers are not running, so their objects need not be there.
   const autoscalersOf = (manifest: Manifest | undefined): Manifest[] =>
@@ -27,7 +27,7 @@ export function planWaves(manifests: readonly Manifest[], analysis: Analysis): P
       source?.manifest.groupKind === HPA ? source.manifest : [],
     );
 
-  const waves: { pairs: Set<Pair>; holders: Map<string, unknown> }[] = [];
+  const groups: { pairs: Set<Pair>; holders: Map<string, unknown> }[] = [];
   for (const manifest of manifests) {
     const pair = pairOf(manifest);
     const supporters = [...autoscalersOf(manifest), definitionOf(manifest)].flatMap((other) =>
@@ -35,16 +35,18 @@ export function planWaves(manifests: readonly Manifest[], analysis: Analysis): P
     );
     const removed = autoscalersOf(pair.before).filter((old) => !supporters.some(({ before }) => before === old));
     const pairs = [pair, ...supporters, ...removed.map(removedPair)];
-    const holds = [...pairs.flatMap(holdsOf), ...targetHold(manifest)];
-    let wave = waves.find(({ holders }) => holds.every(([thing, holder]) => (holders.get(thing) ?? holder) === holder));
-    if (!wave) waves.push((wave = { pairs: new Set(), holders: new Map() }));
-    for (const member of pairs) wave.pairs.add(member);
-    for (const [thing, holder] of holds) wave.holders.set(thing, holder);
+    const holds = [...pairs.flatMap(exclusiveResourcesOf), ...targetHold(manifest)];
+    let group = groups.find(({ holders }) =>
+      holds.every(([thing, holder]) => (holders.get(thing) ?? holder) === holder),
+    );
+    if (!group) groups.push((group = { pairs: new Set(), holders: new Map() }));
+    for (const member of pairs) group.pairs.add(member);
+    for (const [thing, holder] of holds) group.holders.set(thing, holder);
   }
-  return waves.map(({ pairs }) => [...pairs]);
+  return groups.map(({ pairs }) => [...pairs]);
 
   /** An autoscaler must not meet a namesake of its target from another environment. */
-  function targetHold(manifest: Manifest): Hold[] {
+  function targetHold(manifest: Manifest): ExclusiveResource[] {
     const target = scaleTargetOf(manifest);
     if (!target) return [];
     const [meant] = manifest.unit.nearest(manifest, target).items;
@@ -65,11 +67,11 @@ export function scaleTargetOf({
     : undefined;
 }
 
-function holdsOf(pair: Pair): Hold[] {
-  return [pair.head, pair.before].flatMap((manifest): Hold[] => {
+function exclusiveResourcesOf(pair: Pair): ExclusiveResource[] {
+  return [pair.head, pair.before].flatMap((manifest): ExclusiveResource[] => {
     if (!manifest) return [];
-    const { unit, home, kind, body } = manifest;
-    const environment = unit.type === "plain" ? posix.dirname(home) : unit.id;
+    const { unit, sourceRoot, kind, body } = manifest;
+    const environment = unit.type === "plain" ? posix.dirname(sourceRoot) : unit.id;
     const addresses = [
       valueAt(body, ["spec", "clusterIP"]),
       ...listAt(body, "spec", "ports").map((port) => valueAt(port, ["nodePort"])),
@@ -77,7 +79,7 @@ function holdsOf(pair: Pair): Hold[] {
     return [
       [identityOf(manifest), pair],
       ...(kind === "Service" ? addresses.filter((address) => address && address !== "None") : []).map(
-        (address): Hold => [JSON.stringify(address), pair],
+        (address): ExclusiveResource => [JSON.stringify(address), pair],
       ),
       // Any free volume of its class may be bound to a claim.
       ...(kind.startsWith("PersistentVolume") && manifest === pair.head

@@ -3,13 +3,16 @@ import { MERGE_PATCH } from "../../cluster/api.js";
 import { isAddressable } from "../../cluster/discovery.js";
 import { isSameValue, type Mapping, mappingAt, textAt, valueAt } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
-import { type Address, type Objects, until } from "./dynamic-client.js";
+import { type Address, type DynamicClient, until } from "./dynamic-client.js";
 
 const PATIENCE_MS = 8_000;
 const BINDER = { fieldManager: "kube-controller-manager" };
 
 /** The controller deletes a token Secret whose account does not exist. Resolves to what was made. */
-export async function provideAccount(objects: Objects, { groupKind, body, namespace }: Manifest): Promise<Address[]> {
+export async function provideAccount(
+  objects: DynamicClient,
+  { groupKind, body, namespace }: Manifest,
+): Promise<Address[]> {
   const name = textAt(body, "metadata", "annotations", "kubernetes.io/service-account.name") ?? "";
   if (groupKind !== "Secret" || !isAddressable(name) || !isAddressable(namespace)) return [];
   return create(objects, { apiVersion: "v1", kind: "ServiceAccount", namespace, name }, {});
@@ -23,16 +26,20 @@ export function needsVolume(before: Manifest, head: Manifest): boolean {
 }
 
 /** Binds the claim, to a volume such as a provisioner would make. Resolves to what was made. */
-export async function provideVolume(objects: Objects, claim: Manifest, hasControllers: boolean): Promise<Address[]> {
+export async function provideVolume(
+  objects: DynamicClient,
+  claim: Manifest,
+  hasControllers: boolean,
+): Promise<Address[]> {
   const live = await objects.get(claim);
   if (!live) return [];
   const uid = textAt(live, "metadata", "uid") ?? "";
   const { resources, volumeName, ...spec } = mappingAt(live, "spec");
   const { accessModes, storageClassName, volumeMode, volumeAttributesClassName } = spec;
   const name = typeof volumeName === "string" ? volumeName : `pvc-${uid}`;
-  const capacity = mappingAt(resources, "requests");
+  const writtenVia = mappingAt(resources, "requests");
   const volume = {
-    ...{ capacity, accessModes, storageClassName, volumeMode, volumeAttributesClassName },
+    ...{ capacity: writtenVia, accessModes, storageClassName, volumeMode, volumeAttributesClassName },
     claimRef: { apiVersion: "v1", kind: claim.kind, namespace: claim.namespace, name: claim.name, uid },
     csi: { driver: "ssa-lint.invalid", volumeHandle: uid },
   };
@@ -41,14 +48,14 @@ export async function provideVolume(objects: Objects, claim: Manifest, hasContro
   const isBound = async (): Promise<boolean> => textAt(await objects.get(claim), "status", "phase") === "Bound";
   if (!hasControllers || !(await until(isBound, PATIENCE_MS))) {
     const options = { contentType: MERGE_PATCH, query: BINDER };
-    const status = { phase: "Bound", capacity, accessModes };
+    const status = { phase: "Bound", capacity: writtenVia, accessModes };
     await objects.request("PATCH", claim, { ...options, body: { spec: { volumeName: name } } });
     await objects.request("PATCH", claim, { ...options, subresource: "status", body: { status } });
   }
   return made;
 }
 
-async function create(objects: Objects, address: Address, content: object): Promise<Address[]> {
+async function create(objects: DynamicClient, address: Address, content: object): Promise<Address[]> {
   const metadata: Mapping = { name: address.name };
   return (await objects.request("POST", address, { body: { metadata, ...content } })).ok ? [address] : [];
 }

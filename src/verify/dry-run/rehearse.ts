@@ -1,12 +1,12 @@
-import type { Analysis } from "../../check/check.js";
+import type { CheckResult } from "../../check/check.js";
 import type { Cluster } from "../../cluster/target.js";
 import { count } from "../../words.js";
-import type { Result, Testimony } from "../observation.js";
-import { Stage } from "./cluster-setup.js";
-import { Objects } from "./dynamic-client.js";
-import { Wave } from "./group.js";
+import type { Result, VerifyResult } from "../observation.js";
+import { ClusterSetup } from "./cluster-setup.js";
+import { DynamicClient } from "./dynamic-client.js";
+import { DryRunGroup } from "./group.js";
 import { askLiveCluster } from "./live.js";
-import { planWaves } from "./plan-groups.js";
+import { planGroups } from "./plan-groups.js";
 
 export interface RehearsalOptions {
   readonly progress?: (line: string) => void;
@@ -17,29 +17,29 @@ export interface RehearsalOptions {
 /** Asks a real API server about the objects that the change concerns. */
 export async function rehearse(
   cluster: Cluster,
-  analysis: Analysis,
+  checked: CheckResult,
   { progress, leavesClean }: RehearsalOptions = {},
-): Promise<Testimony> {
-  const { concerned } = analysis;
-  const objects = new Objects(cluster.api);
+): Promise<VerifyResult> {
+  const { affectedObjects } = checked;
+  const objects = new DynamicClient(cluster.api);
   await objects.discover();
   if (!cluster.isThrowaway) {
-    progress?.(`Dry-running ${count(concerned.length, "object")} on the cluster.`);
-    return { results: await askLiveCluster(objects, analysis), isLive: true, server: "your cluster" };
+    progress?.(`Dry-running ${count(affectedObjects.length, "object")} on the cluster.`);
+    return { results: await askLiveCluster(objects, checked), isLive: true, server: "your cluster" };
   }
 
-  const context = { objects, stage: new Stage(objects), analysis, hasControllers: cluster.hasControllers };
-  const waves = planWaves(concerned, analysis);
+  const context = { objects, setup: new ClusterSetup(objects), checked, hasControllers: cluster.hasControllers };
+  const groups = planGroups(affectedObjects, checked);
   const results: Result[][] = [];
-  for (const [index, pairs] of waves.entries()) {
+  for (const [index, pairs] of groups.entries()) {
     progress?.(
-      `Rehearsing ${count(pairs.length, "object")}${waves.length > 1 ? ` (wave ${index + 1} of ${waves.length})` : ""}.`,
+      `Rehearsing ${count(pairs.length, "object")}${groups.length > 1 ? ` (wave ${index + 1} of ${groups.length})` : ""}.`,
     );
-    const wave = new Wave(pairs, context);
-    results.push(await wave.run());
-    if (leavesClean || index < waves.length - 1) await wave.clear();
+    const group = new DryRunGroup(pairs, context);
+    results.push(await group.run());
+    if (leavesClean || index < groups.length - 1) await group.clear();
   }
-  const asked = new Set(concerned);
+  const asked = new Set(affectedObjects);
   return {
     results: results.flat().filter(({ observation }) => asked.has(observation.manifest)),
     isLive: false,

@@ -17,7 +17,7 @@ export function hasConverter({ groupKind, body }: { groupKind: string; body: Map
 }
 
 /** Admission webhooks need no change here: the server's plugins for them are off. */
-export function disarm(groupKind: string, body: Mapping, { hasInstances = false } = {}): Mapping {
+export function sanitize(groupKind: string, body: Mapping, { hasInstances = false } = {}): Mapping {
   if (hasConverter({ groupKind, body })) {
     // Objects cannot be stored without their converter. With none to store, the CA bundle stays to be fought over.
     return mappingAt(

@@ -4,8 +4,8 @@ import { type Path, valueAt } from "../../manifest/value.js";
 import type { Claim } from "../../rules/claims.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
-import { gapIn, type Observation } from "../observation.js";
-import type { Objects } from "./dynamic-client.js";
+import { type Observation, unverified } from "../observation.js";
+import type { DynamicClient } from "./dynamic-client.js";
 
 export const HOLDS_PLACEHOLDER = "it holds a placeholder for another tool";
 
@@ -16,20 +16,22 @@ const SETTLED_GROUP =
   /^(?:|apps|autoscaling|batch|extensions|policy|(?:apiextensions|apiregistration|rbac\.authorization)\.k8s\.io)$/;
 
 /** What is to be said of an object for which no request can be made, or none would mean anything. */
-export function inPlaceOfRequest(manifest: Manifest, objects: Objects): Observation | undefined {
+export function inPlaceOfRequest(manifest: Manifest, objects: DynamicClient): Observation | undefined {
   const { body, apiVersion, kind, groupKind, name, namespace } = manifest;
-  if (body.sops !== undefined) return gapIn(manifest, "it is encrypted with SOPS");
+  if (body.sops !== undefined) return unverified(manifest, "it is encrypted with SOPS");
   // Capitals and underscores are valid in the name of a role or a binding.
   const isFreeName = groupOf(groupKind) === RBAC && /^[a-z\d][\w:.-]*$/i.test(name);
-  if ((isStandingIn(name) && !isFreeName) || isStandingIn(namespace)) return gapIn(manifest, HOLDS_PLACEHOLDER);
+  if ((isStandingIn(name) && !isFreeName) || isStandingIn(namespace)) return unverified(manifest, HOLDS_PLACEHOLDER);
   if (objects.resourceOf(manifest)?.verbs.includes("patch"))
-    return objects.canAddress(manifest) ? undefined : gapIn(manifest, "its name or namespace cannot be part of a URL");
+    return objects.canAddress(manifest)
+      ? undefined
+      : unverified(manifest, "its name or namespace cannot be part of a URL");
 
   const isSettled = SETTLED_GROUP.test(groupOf(groupKind)) || groupKind === "Ingress.networking.k8s.io";
   const served = objects.resourceOf(manifest) ? [] : objects.builtInVersionsOf(kind);
   return isSettled && served.length > 0 && !isPlaceholder(apiVersion)
     ? unservedVersion(manifest, served)
-    : { ...gapIn(manifest, `that server has no ${code(`${apiVersion} ${kind}`)}`), lacksDefinition: true };
+    : { ...unverified(manifest, `that server has no ${code(`${apiVersion} ${kind}`)}`), lacksDefinition: true };
 }
 
 export function unservedVersion(manifest: Manifest, served: readonly string[]): Observation {
@@ -42,8 +44,8 @@ function isStandingIn(text: string): boolean {
 }
 
 /** The live fields that kapp's default rules carry over, beyond those that the server keeps by itself. */
-export function rebasedFields({ deployer, groupKind, body }: Manifest, claims: readonly Claim[]): Path[] {
-  if (deployer.applier !== "kapp") return [];
+export function rebasedFields({ applySettings, groupKind, body }: Manifest, claims: readonly Claim[]): Path[] {
+  if (applySettings.applier !== "kapp") return [];
   const binding = groupKind === "PersistentVolumeClaim" ? ["storageClassName", "volumeMode", "volumeName"] : [];
   const isOmitted = (path: Path): boolean => valueAt(body, path) === undefined;
   return [

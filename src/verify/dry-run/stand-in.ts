@@ -1,14 +1,14 @@
 // Makes a claim's write for a controller that is not running, or has no cause to act yet.
 import { rootCertificates } from "node:tls";
 import { MERGE_PATCH } from "../../cluster/api.js";
-import { pathOf, spell } from "../../kubernetes/field-path.js";
+import { formatPath, pathOf } from "../../kubernetes/field-path.js";
 import { isMapping, isSameValue, mappingAt, type Value, valueAt, withValue } from "../../manifest/value.js";
 import type { Claim } from "../../rules/claims.js";
 import { evaluate, holds } from "../../rules/expression.js";
 import { fieldOf } from "../../units/unit.js";
-import { MOST_ATTEMPTS, type Objects } from "./dynamic-client.js";
+import { type DynamicClient, MOST_ATTEMPTS } from "./dynamic-client.js";
 import { fieldsOfOthers } from "./observe.js";
-import { disarm } from "./sanitize.js";
+import { sanitize } from "./sanitize.js";
 
 /** A real certificate in base64 is valid as text, as bytes, and where the server insists on PEM. */
 const CERTIFICATES = rootCertificates.slice(0, 2).map((pem) => Buffer.from(pem).toString("base64"));
@@ -21,7 +21,7 @@ export function managerOf({ manager }: Claim): string {
 }
 
 /** Resolves to whether a write was made. */
-export async function standIn(objects: Objects, claim: Claim): Promise<boolean> {
+export async function standIn(objects: DynamicClient, claim: Claim): Promise<boolean> {
   const { spec, bindings } = claim;
   if (spec.unless && holds(spec.unless, bindings)) return false;
   for (const value of candidatesFor(claim)) {
@@ -32,7 +32,7 @@ export async function standIn(objects: Objects, claim: Claim): Promise<boolean> 
 }
 
 /** Resolves to the server's status, or to nothing if there is no call for a write. */
-async function write(objects: Objects, claim: Claim, value: Value): Promise<number | undefined> {
+async function write(objects: DynamicClient, claim: Claim, value: Value): Promise<number | undefined> {
   const { spec, target } = claim;
   const field = fieldOf(target, claim.path[0] === "stringData" ? ["data", ...claim.path.slice(1)] : claim.path);
   const options = { query: { fieldManager: managerOf(claim) }, subresource: spec.subresource };
@@ -40,10 +40,10 @@ async function write(objects: Objects, claim: Claim, value: Value): Promise<numb
     const live = await objects.get(target);
     if (!live) return undefined;
     const path = pathOf(live, field);
-    const isTaken = fieldsOfOthers(live, target).some((other) => spell(other.field) === spell(field));
+    const isTaken = fieldsOfOthers(live, target).some((other) => formatPath(other.field) === formatPath(field));
     if (isTaken && !isSameValue(valueAt(live, path), valueAt(target.body, claim.path))) return undefined;
     // A rule can come from the pull request too.
-    const body = disarm(target.groupKind, mappingAt(withValue(live, path, value)));
+    const body = sanitize(target.groupKind, mappingAt(withValue(live, path, value)));
     const { status } = await (spec.subresource === "scale"
       ? objects.request("PATCH", target, { ...options, contentType: MERGE_PATCH, body: { spec: { replicas: value } } })
       : objects.request("PUT", target, { ...options, body }));

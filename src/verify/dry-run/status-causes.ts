@@ -1,14 +1,14 @@
 // Reads a server's refusal: which field, and why.
 import type { ApiResponse } from "../../cluster/api.js";
 import { compareText } from "../../collections.js";
-import { locateSpelling, spell } from "../../kubernetes/field-path.js";
+import { formatPath, locateSpelling } from "../../kubernetes/field-path.js";
 import { LIMITS } from "../../limits.js";
 import { childrenOf, listAt, type Mapping, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
-import type { Clash } from "../observation.js";
-import { culpritsOf } from "./invalid-fields.js";
+import type { ContestedField } from "../observation.js";
+import { findInvalidFields } from "./invalid-fields.js";
 
-export interface Fault {
+export interface StatusCause {
   /** As the server spells it. */
   readonly field?: string;
   /** The nearest field that the manifest has. */
@@ -36,7 +36,7 @@ export function isTrouble(response: ApiResponse): boolean {
   return status === 429 || (status >= 500 && !isAboutObject.test(messageIn(response)));
 }
 
-export function conflictsIn(response: ApiResponse, manifest: Manifest): Clash[] {
+export function conflictsIn(response: ApiResponse, manifest: Manifest): ContestedField[] {
   return causesIn(response)
     .filter(({ type }) => type === "FieldManagerConflict")
     .map(({ field, reason }) => ({
@@ -48,20 +48,20 @@ export function conflictsIn(response: ApiResponse, manifest: Manifest): Clash[] 
     }));
 }
 
-export function faultsIn(response: ApiResponse, body: Mapping): Fault[] {
+export function statusCausesIn(response: ApiResponse, body: Mapping): StatusCause[] {
   // The server adds a cause without a field to say that it skipped the remaining checks.
   const listed = causesIn(response).filter(({ reason }) => !reason.includes("validation rules were not checked"));
   const causes = listed.length > 0 ? listed : causesInText(messageIn(response));
   // The server's order is random, and the base's must be cut at the same place.
   causes.sort((a, b) => compareText(a.field, b.field));
-  return causes.slice(0, LIMITS.causes).flatMap(({ field, reason }): Fault[] => {
+  return causes.slice(0, LIMITS.causes).flatMap(({ field, reason }): StatusCause[] => {
     if (field !== "" && field !== "<nil>") {
       const { path, isWhole } = locate(body, field, reason);
       return [{ field: field.replace(/^\.?/, "."), path, value: isWhole ? valueAt(body, path) : undefined, reason }];
     }
-    const culprits = culpritsOf(reason, body).slice(0, LIMITS.causes);
-    return culprits.length > 0
-      ? culprits.map((path) => ({ field: spell(path), path, value: valueAt(body, path), reason }))
+    const invalidFields = findInvalidFields(reason, body).slice(0, LIMITS.causes);
+    return invalidFields.length > 0
+      ? invalidFields.map((path) => ({ field: formatPath(path), path, value: valueAt(body, path), reason }))
       : [{ path: [], value: body, reason }];
   });
 }

@@ -2,48 +2,51 @@
 import { isMapping, isSameValue, textAt, type Value } from "../../manifest/value.js";
 import type { Claim } from "../../rules/claims.js";
 import { code } from "../../words.js";
-import { gapIn, type Observation } from "../observation.js";
-import { weigh } from "./classify-rejection.js";
-import type { Objects } from "./dynamic-client.js";
+import { type Observation, unverified } from "../observation.js";
+import { classifyRejection } from "./classify-rejection.js";
+import type { DynamicClient } from "./dynamic-client.js";
 import { effectsOf } from "./observe.js";
 import { rebasedFields } from "./special-cases.js";
-import { conflictsIn, faultsIn, isTrouble } from "./status-causes.js";
+import { conflictsIn, isTrouble, statusCausesIn } from "./status-causes.js";
 import { type Exchange, isPinned, send, type Write } from "./write.js";
 
-export interface Question extends Omit<Write, "rebased" | "mode"> {
+export interface ApplyRequest extends Omit<Write, "rebased" | "mode"> {
   readonly claims: readonly Claim[];
   readonly isThrowaway: boolean;
 }
 
-export interface Answer extends Exchange {
+export interface ApplyResult extends Exchange {
   readonly isStored: boolean;
   readonly observations: Observation[];
 }
 
-export async function ask(objects: Objects, question: Question): Promise<Answer> {
-  const { manifest, claims, isDryRun } = question;
-  const write = { ...question, rebased: rebasedFields(manifest, claims) };
+export async function tryApply(objects: DynamicClient, request: ApplyRequest): Promise<ApplyResult> {
+  const { manifest, claims, isDryRun } = request;
+  const write = { ...request, rebased: rebasedFields(manifest, claims) };
   const first = await send(objects, write);
   // The server validates a create before it finds that the name is taken.
-  const isReplaced = [409, 422].includes(first.response.status) && manifest.deployer.recreates;
+  const isReplaced = [409, 422].includes(first.response.status) && manifest.applySettings.recreates;
   const exchange = isReplaced ? await send(objects, { ...write, mode: "create", isDryRun: true }) : first;
-  return { ...exchange, isStored: first.response.ok && !isDryRun, observations: observationsOf(exchange, question) };
+  return { ...exchange, isStored: first.response.ok && !isDryRun, observations: observationsOf(exchange, request) };
 }
 
-function observationsOf({ response, live }: Exchange, question: Question): Observation[] {
-  const { manifest, body, previous, claims, isThrowaway } = question;
+function observationsOf({ response, live }: Exchange, request: ApplyRequest): Observation[] {
+  const { manifest, body, previous, claims, isThrowaway } = request;
   const answer = response.body as Value;
   if (response.ok)
     return live && isMapping(answer) ? effectsOf(manifest, { previous, live, next: answer }, claims) : [];
   // A create is not repeated, so that the object exists is no fault.
   if (textAt(answer, "reason") === "AlreadyExists") return [];
   // kapp sends nothing for an object that has not changed.
-  if (manifest.deployer.applier === "kapp" && live && isSameValue(previous, body)) return [];
-  if (isTrouble(response)) return [gapIn(manifest, `that server failed with status ${response.status}`)];
+  if (manifest.applySettings.applier === "kapp" && live && isSameValue(previous, body)) return [];
+  if (isTrouble(response)) return [unverified(manifest, `that server failed with status ${response.status}`)];
   if (response.status === 404 && textAt(answer, "details", "kind") === "namespaces")
-    return [gapIn(manifest, `the namespace ${code(manifest.namespace)} does not exist there`)];
+    return [unverified(manifest, `the namespace ${code(manifest.namespace)} does not exist there`)];
   const conflicts = conflictsIn(response, manifest);
   if (conflicts.length > 0) return conflicts;
-  if (response.status === 409 && !isPinned(question)) return [gapIn(manifest, "a controller kept writing to it")];
-  return weigh(faultsIn(response, manifest.body), manifest, { isThrowaway, wasAccepted: isThrowaway && !!previous });
+  if (response.status === 409 && !isPinned(request)) return [unverified(manifest, "a controller kept writing to it")];
+  return classifyRejection(statusCausesIn(response, manifest.body), manifest, {
+    isThrowaway,
+    wasAccepted: isThrowaway && !!previous,
+  });
 }

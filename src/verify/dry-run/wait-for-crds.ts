@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { APPLY_PATCH } from "../../cluster/api.js";
 import { listAt, textAt, type Value } from "../../manifest/value.js";
-import { type Address, type Objects, until } from "./dynamic-client.js";
+import { type Address, type DynamicClient, until } from "./dynamic-client.js";
 
 const PATIENCE_MS = 20_000;
 const DECISIONS = ["Established=True", "NamesAccepted=False", "InvalidCABundle"];
@@ -16,7 +16,7 @@ const MARKER: Address = {
 };
 
 /** Waits until objects can be made of these CRDs, by their latest schemas. */
-export async function establish(objects: Objects, crds: readonly Address[]): Promise<void> {
+export async function waitForCrds(objects: DynamicClient, crds: readonly Address[]): Promise<void> {
   if (crds.length === 0) return;
   await awaitDecisions(objects, crds);
   // Nothing in a CRD's status says that a changed schema is in force. But the server takes up CRD changes in order,
@@ -38,7 +38,7 @@ export async function establish(objects: Objects, crds: readonly Address[]): Pro
 }
 
 /** Waits until each CRD is established, or is known not to be. */
-export async function awaitDecisions(objects: Objects, crds: readonly Address[]): Promise<void> {
+export async function awaitDecisions(objects: DynamicClient, crds: readonly Address[]): Promise<void> {
   await Promise.all(crds.map((crd) => until(async () => isDecided(await objects.get(crd)), PATIENCE_MS)));
 }
 

@@ -4,7 +4,7 @@ import { mergeThreeWay, mergeTwoWay } from "../../appliers/client-side-merge.js"
 import { type ApiResponse, APPLY_PATCH, type Method } from "../../cluster/api.js";
 import { isCustomKind } from "../../kubernetes/kinds.js";
 import { LAST_APPLIED } from "../../kubernetes/last-applied.js";
-import { Shape } from "../../kubernetes/schema.js";
+import { Schema } from "../../kubernetes/schema.js";
 import {
   isMapping,
   type Mapping,
@@ -16,9 +16,9 @@ import {
   without,
   withValue,
 } from "../../manifest/value.js";
-import type { Deployer } from "../../units/apply-settings.js";
+import type { ApplySettings } from "../../units/apply-settings.js";
 import type { Manifest } from "../../units/unit.js";
-import { MOST_ATTEMPTS, type Objects } from "./dynamic-client.js";
+import { type DynamicClient, MOST_ATTEMPTS } from "./dynamic-client.js";
 import { dropsCount } from "./observe.js";
 import { API_SERVICE } from "./sanitize.js";
 
@@ -26,7 +26,7 @@ const VERSION = ["metadata", "resourceVersion"];
 
 export interface Write {
   readonly manifest: Manifest;
-  readonly deployer: Deployer;
+  readonly applySettings: ApplySettings;
   /** In place of the applier's own. */
   readonly mode?: WriteMode;
   readonly body: Mapping;
@@ -36,7 +36,7 @@ export interface Write {
   /** Live fields that kapp's default rules carry over. */
   readonly rebased?: readonly Path[];
   /** Succeed if at all possible: force a conflict, and create what an update cannot. */
-  readonly insists?: boolean;
+  readonly force?: boolean;
 }
 
 export interface Exchange {
@@ -45,14 +45,14 @@ export interface Exchange {
   readonly live?: Mapping;
 }
 
-export function modeOf({ deployer, body }: Pick<Manifest, "deployer" | "body">): WriteMode {
-  const { mode } = APPLIERS[deployer.applier];
+export function modeOf({ applySettings, body }: Pick<Manifest, "applySettings" | "body">): WriteMode {
+  const { mode } = APPLIERS[applySettings.applier];
   if (textAt(body, "metadata", "name")) return mode;
   // A client-side apply gives up on a nameless object before it asks. The server says the same of an apply.
   return mode === "put" || mode === "create" ? "create" : "apply";
 }
 
-export async function send(objects: Objects, write: Write): Promise<Exchange> {
+export async function send(objects: DynamicClient, write: Write): Promise<Exchange> {
   for (let attempt = 1; ; attempt++) {
     const exchange = await sendOnce(objects, write);
     // A controller wrote between the read and the write.
@@ -64,14 +64,14 @@ export async function send(objects: Objects, write: Write): Promise<Exchange> {
 /** The write names a version or a uid of its own, which the live object may not have. */
 export function isPinned(write: Write): boolean {
   const mode = modeOf(write);
-  const sendsOwnVersion = mode !== "put" || write.deployer.applier === "update";
+  const sendsOwnVersion = mode !== "put" || write.applySettings.applier === "update";
   const pins = [["metadata", "uid"], ...(sendsOwnVersion ? [VERSION] : [])];
   return pins.some((path) => textAt(write.body, ...path));
 }
 
-async function sendOnce(objects: Objects, write: Write): Promise<Exchange> {
-  const { manifest, body, previous, isDryRun, insists } = write;
-  const { applier, fieldManager } = write.deployer;
+async function sendOnce(objects: DynamicClient, write: Write): Promise<Exchange> {
+  const { manifest, body, previous, isDryRun, force } = write;
+  const { applier, fieldManager } = write.applySettings;
   const mode = write.mode ?? modeOf(write);
   const request = (method: Method, content: Value, force?: boolean): Promise<ApiResponse> =>
     objects.request(method, manifest, {
@@ -89,7 +89,7 @@ async function sendOnce(objects: Objects, write: Write): Promise<Exchange> {
     // A dropped count and `stringData` change live values without a conflict, so only a comparison shows it.
     const mayOverwrite = dropsCount(previous, body) || [previous, body].some((object) => object?.stringData);
     const live = mayOverwrite ? await objects.get(manifest) : undefined;
-    return { live, response: await request("PATCH", body, insists) };
+    return { live, response: await request("PATCH", body, force) };
   }
   if (mode === "create") return { response: await request("POST", body) };
 
@@ -97,7 +97,7 @@ async function sendOnce(objects: Objects, write: Write): Promise<Exchange> {
   if (!read.ok && read.status !== 404) return { response: read };
   const live = read.ok && isMapping(read.body) ? read.body : undefined;
   if (mode === "forced-apply") return { live, response: await request("PATCH", body, true) };
-  if (applier === "update" && !insists) return { live, response: await request("PUT", body) };
+  if (applier === "update" && !force) return { live, response: await request("PUT", body) };
   const recorded =
     mode === "patch" && applier !== "helm3"
       ? withValue(body, LAST_APPLIED, JSON.stringify(without(body, LAST_APPLIED)))
@@ -110,12 +110,12 @@ async function sendOnce(objects: Objects, write: Write): Promise<Exchange> {
 }
 
 /** Sending the merged object as an update leaves the same owners as the patch would. */
-function patched(live: Mapping, next: Value, { manifest, deployer, previous }: Write): Value {
+function patched(live: Mapping, next: Value, { manifest, applySettings, previous }: Write): Value {
   const { apiVersion, kind, groupKind } = manifest;
-  const isForeign = isCustomKind(groupKind) || groupKind === API_SERVICE;
-  const shape = isForeign ? undefined : Shape.ofBuiltIn(apiVersion, kind);
-  if (deployer.applier !== "helm3") return mergeThreeWay(live, lastAppliedOf(live), next, shape);
-  return isForeign ? mergeTwoWay(live, previous, next) : mergeThreeWay(live, previous, next, shape);
+  const isThirdParty = isCustomKind(groupKind) || groupKind === API_SERVICE;
+  const shape = isThirdParty ? undefined : Schema.ofBuiltIn(apiVersion, kind);
+  if (applySettings.applier !== "helm3") return mergeThreeWay(live, lastAppliedOf(live), next, shape);
+  return isThirdParty ? mergeTwoWay(live, previous, next) : mergeThreeWay(live, previous, next, shape);
 }
 
 function lastAppliedOf(live: Mapping): Value | undefined {

@@ -12,7 +12,7 @@ import type { Cluster } from "../../cluster/target.js";
 import { groupBy, memoize } from "../../collections.js";
 import { SetupError } from "../../errors.js";
 import { groupKindOf } from "../../kubernetes/kinds.js";
-import { Shape, versionOf } from "../../kubernetes/schema.js";
+import { Schema, versionOf } from "../../kubernetes/schema.js";
 import { isMapping, listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
 import { count } from "../../words.js";
@@ -45,7 +45,7 @@ export function groupKindOfResource(resource: Resource): string {
 
 /** Nothing where the CRD may not be read, or there is none. */
 async function definitionOf(api: ApiClient, resource: Resource): Promise<Mapping | undefined> {
-  if (Shape.ofBuiltIn(apiVersionOf(resource), resource.kind)) return undefined;
+  if (Schema.ofBuiltIn(apiVersionOf(resource), resource.kind)) return undefined;
   const response = await api.request(
     "GET",
     `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${encodeURIComponent(`${resource.plural}.${resource.group}`)}`,
@@ -68,7 +68,7 @@ export async function exportSnapshot(
     const crd = await definitionOf(api, resource);
     const keys = crd && keyDefaultsIn(valueAt(versionOf(crd, apiVersion), ["schema", "openAPIV3Schema"]));
     if (keys) schemas[`${apiVersion} ${resource.kind}`] = keys;
-    return crd ? Shape.ofCustom(crd, apiVersion) : Shape.ofBuiltIn(apiVersion, resource.kind);
+    return crd ? Schema.ofCustom(crd, apiVersion) : Schema.ofBuiltIn(apiVersion, resource.kind);
   });
 
   let done = 0;

@@ -5,7 +5,7 @@ import type { FieldPath } from "../../kubernetes/field-path.js";
 import { labelOf, leavesOf } from "../../kubernetes/managed-fields.js";
 import { isMapping, type Mapping, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import type { ObjectRecord } from "./record.js";
-import { isMark, type Mark } from "./value-digest.js";
+import { isValueDigest, type ValueDigest } from "./value-digest.js";
 
 export const FORMAT_KEY = "ssaLintSnapshot";
 export const FORMAT_VERSION = 1;
@@ -20,7 +20,7 @@ export interface Header {
 }
 
 /** As the API's FieldsV1, with a mark in place of each leaf's `{}`. */
-function trieOf(entries: readonly { field: FieldPath; mark: Mark }[]): Mapping {
+function trieOf(entries: readonly { field: FieldPath; mark: ValueDigest }[]): Mapping {
   const root: Mapping = {};
   for (const { field, mark } of entries) {
     let node = root;
@@ -61,7 +61,7 @@ export function decodeRecord(value: Value): ObjectRecord {
       subresource: textAt(owner, "subresource"),
       isClientSide: valueAt(owner, ["isClientSide"]) === true,
       fields: leavesOf(mappingAt(owner, "fields")).map(({ field, leaf }) => {
-        if (!isMark(leaf)) throw new TypeError("Not a mark.");
+        if (!isValueDigest(leaf)) throw new TypeError("Not a mark.");
         return { field, mark: leaf };
       }),
     })),

@@ -1,36 +1,38 @@
 // Whether it is safe to drop a count depends on who owns it, which only a snapshot shows.
 import { APPLIERS, isServerSide } from "../../appliers/appliers.js";
 import { HANDOVER } from "../../check/handover-advice.js";
-import { type CheckContext, type Verdict, withDoubts } from "../../check/problem.js";
+import { type CheckContext, downgradeIfUncertain, type Verdict } from "../../check/problem.js";
 import { checkReplicasHandover } from "../../check/replicas-handover.js";
-import { spell } from "../../kubernetes/field-path.js";
+import { formatPath } from "../../kubernetes/field-path.js";
 import { isDeployTool } from "../../kubernetes/managed-fields.js";
 import { REPLICAS } from "../../kubernetes/workloads.js";
 import { valueAt } from "../../manifest/value.js";
 import { code } from "../../words.js";
 import { liveHelmMethodOf, STAYS_CLIENT_SIDE } from "./helm-release.js";
-import { keepersOf } from "./left-behind.js";
-import type { Situation } from "./standing.js";
+import { remainingOwners } from "./left-behind.js";
+import type { LiveObject } from "./standing.js";
 
 /** Dropping `replicas: 1` looks harmless where the autoscaler is not in the repository, but the snapshot shows more pods. */
-export function unseenHandovers({ manifest, before, record }: Situation, context: CheckContext): Verdict[] {
+export function unseenHandovers({ manifest, before, record }: LiveObject, context: CheckContext): Verdict[] {
   const isRaised = record.owners.some(({ fields }) =>
-    fields.some(({ field, mark }) => spell(field) === spell(REPLICAS) && typeof mark === "number" && mark > 1),
+    fields.some(
+      ({ field, mark }) => formatPath(field) === formatPath(REPLICAS) && typeof mark === "number" && mark > 1,
+    ),
   );
   // A replace loses the count with or without this change, which is reported as a reset.
-  if (!isRaised || !manifest.isSubject || APPLIERS[manifest.deployer.applier].mode === "put") return [];
+  if (!isRaised || !manifest.isInScope || APPLIERS[manifest.applySettings.applier].mode === "put") return [];
   if (checkReplicasHandover(manifest, before, context).length > 0) return [];
   return checkReplicasHandover(manifest, before, context, true).map((problem) => ({
-    problem: { ...withDoubts(problem), evidence: "snapshot" },
+    problem: { ...downgradeIfUncertain(problem), evidence: "snapshot" },
     isNew: true,
   }));
 }
 
 /** `hasOtherClusters`: the line also serves an object of this name in a cluster that the snapshot does not show. */
-export function afterHandover(verdict: Verdict, situation: Situation, hasOtherClusters: boolean): Verdict[] {
+export function afterHandover(verdict: Verdict, liveObject: LiveObject, hasOtherClusters: boolean): Verdict[] {
   const { problem } = verdict;
-  const { manifest, before, record } = situation;
-  const { applier } = manifest.deployer;
+  const { manifest, before, record } = liveObject;
+  const { applier } = manifest.applySettings;
   const { path = [], removal, rule } = problem;
   const isHandover = rule.id === HANDOVER;
   if (!(isHandover || removal?.needsOnlyHandover) || !isServerSide(applier)) return [verdict];
@@ -40,13 +42,15 @@ export function afterHandover(verdict: Verdict, situation: Situation, hasOtherCl
       : [verdict];
 
   // A client-side upgrade deletes the count whoever owns it.
-  const method = liveHelmMethodOf(situation);
+  const method = liveHelmMethodOf(liveObject);
   if (method === "client-side") return confirmed(STAYS_CLIENT_SIDE);
   if (method === "inherited") return [verdict];
 
-  const live = record.owners.flatMap(({ fields }) => fields).find(({ field }) => spell(field) === spell(path))?.mark;
+  const live = record.owners
+    .flatMap(({ fields }) => fields)
+    .find(({ field }) => formatPath(field) === formatPath(path))?.mark;
   const written = valueAt((isHandover ? before : manifest)?.body, path);
-  const keepers = keepersOf(path, situation);
+  const keepers = remainingOwners(path, liveObject);
   // From one pod there is nowhere to fall.
   if (isHandover && live === 1 && written === 1 && !hasOtherClusters) return [];
   if (keepers.length === 0 && live !== undefined) return confirmed("In the snapshot, no other manager would keep it.");

@@ -1,19 +1,19 @@
 // A snapshot shows how Helm last sent a release: client-side as an Update, and server-side as an Apply.
-import type { Analysis } from "../../check/check.js";
-import { judgeClaim } from "../../check/ownership.js";
-import { type Verdict, withDoubts } from "../../check/problem.js";
+import type { CheckResult } from "../../check/check.js";
+import { checkClaim } from "../../check/ownership.js";
+import { downgradeIfUncertain, type Verdict } from "../../check/problem.js";
 import { isSamePath } from "../../manifest/value.js";
 import { type HelmMethod, helmMethodOf, isReleasedByFlux } from "../../units/helm-method.js";
 import type { Manifest } from "../../units/unit.js";
-import type { Situation } from "./standing.js";
+import type { LiveObject } from "./standing.js";
 
 export const STAYS_CLIENT_SIDE = "The snapshot shows a client-side release, and an upgrade keeps that method.";
 
 /** Still `inherited` if Helm has entries of both kinds, as after a change of method, or has none. */
-export function liveHelmMethodOf({ manifest, record }: Situation): HelmMethod | undefined {
+export function liveHelmMethodOf({ manifest, record }: LiveObject): HelmMethod | undefined {
   const method = helmMethodOf(manifest);
   if (method !== "inherited") return method;
-  const manager = isReleasedByFlux(manifest) ? "helm-controller" : manifest.deployer.fieldManager;
+  const manager = isReleasedByFlux(manifest) ? "helm-controller" : manifest.applySettings.fieldManager;
   const entries = record.owners.filter(({ name, subresource }) => name === manager && !subresource);
   const has = (wanted: string): boolean => entries.some(({ operation }) => operation === wanted);
   if (has("Apply") === has("Update")) return "inherited";
@@ -21,26 +21,26 @@ export function liveHelmMethodOf({ manifest, record }: Situation): HelmMethod | 
 }
 
 /** Only the snapshot tells that the release is client-side. */
-export function turnsOutClientSide(situation: Situation): boolean {
-  return helmMethodOf(situation.manifest) === "inherited" && liveHelmMethodOf(situation) === "client-side";
+export function turnsOutClientSide(liveObject: LiveObject): boolean {
+  return helmMethodOf(liveObject.manifest) === "inherited" && liveHelmMethodOf(liveObject) === "client-side";
 }
 
 /** A client-side upgrade patches as Helm 3 does, whichever version runs it. */
 export function asClientSide(manifest: Manifest): Manifest {
-  const { deployer } = manifest;
-  const fieldManager = isReleasedByFlux(manifest) ? "helm-controller" : deployer.fieldManager;
-  return { ...manifest, deployer: { ...deployer, applier: "helm3", fieldManager, title: "Helm" } };
+  const { applySettings } = manifest;
+  const fieldManager = isReleasedByFlux(manifest) ? "helm-controller" : applySettings.fieldManager;
+  return { ...manifest, applySettings: { ...applySettings, applier: "helm3", fieldManager, title: "Helm" } };
 }
 
 /** A client-side upgrade overwrites a controller's field and never conflicts. The advice holds for either method. */
-export function underClientSide(verdict: Verdict, manifest: Manifest, { claimsOn, rules }: Analysis): Verdict[] {
+export function underClientSide(verdict: Verdict, manifest: Manifest, { claimsOn, rules }: CheckResult): Verdict[] {
   const { problem } = verdict;
   const claim = claimsOn(manifest).find(
     ({ rule, path }) => rule === problem.rule && isSamePath(path, problem.path ?? []),
   );
   if (!claim || problem.outcome !== "conflict") return [verdict];
-  const patched = judgeClaim({ ...claim, target: asClientSide(manifest) }, rules);
+  const patched = checkClaim({ ...claim, target: asClientSide(manifest) }, rules);
   if (!patched) return [];
-  const { outcome, severity, message } = withDoubts(patched);
+  const { outcome, severity, message } = downgradeIfUncertain(patched);
   return [{ ...verdict, problem: { ...problem, outcome, severity, message: `${message} ${STAYS_CLIENT_SIDE}` } }];
 }

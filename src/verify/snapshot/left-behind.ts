@@ -1,54 +1,56 @@
 // What a server-side apply leaves behind when it drops a field.
 import { isServerSide } from "../../appliers/appliers.js";
-import { type FieldPath, spell, valueOfField } from "../../kubernetes/field-path.js";
+import { type FieldPath, formatPath, valueOfField } from "../../kubernetes/field-path.js";
 import { isDeployTool } from "../../kubernetes/managed-fields.js";
 import { asStored } from "../../kubernetes/normalize.js";
-import type { Clash } from "../observation.js";
+import type { ContestedField } from "../observation.js";
 import type { Owner } from "./record.js";
-import { becomesOurs, isOurs, type Situation } from "./standing.js";
+import { becomesOurs, isOurs, type LiveObject } from "./standing.js";
 import { ABSENT, differs, isContainer, meaningAt, type OwnedField } from "./value-digest.js";
 
 /** The managers that would keep a field alive if a server-side apply dropped it. */
-export function keepersOf(field: FieldPath, situation: Situation): Owner[] {
-  const spelling = spell(field);
-  return situation.record.owners.filter(
-    (owner) => !becomesOurs(owner, situation) && owner.fields.some((owned) => spell(owned.field) === spelling),
+export function remainingOwners(field: FieldPath, liveObject: LiveObject): Owner[] {
+  const spelling = formatPath(field);
+  return liveObject.record.owners.filter(
+    (owner) => !becomesOurs(owner, liveObject) && owner.fields.some((owned) => formatPath(owned.field) === spelling),
   );
 }
 
 /** Fields that are gone from the manifest, and stay in the cluster because another manager owns them. */
-export function predictLeftBehind(situation: Situation): Clash[] {
-  const { manifest, before, record, shape, identity } = situation;
-  if (!isServerSide(manifest.deployer.applier)) return [];
+export function predictLeftBehind(liveObject: LiveObject): ContestedField[] {
+  const { manifest, before, record, shape, identity } = liveObject;
+  if (!isServerSide(manifest.applySettings.applier)) return [];
   const fieldsOf = (test: (owner: Owner) => boolean): Set<string> =>
-    new Set(record.owners.filter(test).flatMap(({ fields }) => fields.map(({ field }) => spell(field))));
+    new Set(record.owners.filter(test).flatMap(({ fields }) => fields.map(({ field }) => formatPath(field))));
   const applied = fieldsOf((owner) => isOurs(owner, manifest));
-  const dropped = fieldsOf((owner) => becomesOurs(owner, situation));
+  const dropped = fieldsOf((owner) => becomesOurs(owner, liveObject));
   const stored = asStored(manifest.body);
   const isInManifest = (field: FieldPath): boolean => valueOfField(stored, field, shape).value !== undefined;
 
-  const leftovers = new Map<string, Clash>();
+  const leftovers = new Map<string, ContestedField>();
   for (const owned of record.owners.flatMap(({ fields }) => fields)) {
     const { field } = owned;
     if (!isSetting(owned) || isInManifest(field)) continue;
     const earlier = valueOfField(before?.body, field, shape).value;
-    const wasInGit = earlier !== undefined || applied.has(spell(field));
+    const wasInGit = earlier !== undefined || applied.has(formatPath(field));
     // A default would be there either way.
     if (!wasInGit || (typeof earlier === "string" && meaningAt(earlier, field) === undefined)) continue;
     // A list item goes with all its fields, whoever owns those, unless the item itself has another owner.
     const items = field
       .map((_, depth) => field.slice(0, depth + 1))
       .filter((prefix) => typeof prefix.at(-1) === "object" && !isInManifest(prefix));
-    const [keeper] = keepersOf(field, situation);
+    const [keeper] = remainingOwners(field, liveObject);
     const whole = items[0] ?? field;
-    const goesWithItem = items.some((item) => dropped.has(spell(item)) && keepersOf(item, situation).length === 0);
-    if (!keeper || goesWithItem || leftovers.has(spell(whole))) continue;
+    const goesWithItem = items.some(
+      (item) => dropped.has(formatPath(item)) && remainingOwners(item, liveObject).length === 0,
+    );
+    if (!keeper || goesWithItem || leftovers.has(formatPath(whole))) continue;
     const isRewritten = earlier !== undefined && differs(owned, earlier, { identity, byMeaning: true }) === true;
-    leftovers.set(spell(whole), {
+    leftovers.set(formatPath(whole), {
       outcome: "left-behind",
       manifest,
       path: valueOfField(stored, whole, shape).path,
-      field: spell(whole),
+      field: formatPath(whole),
       manager: keeper.name,
       // Leaving a controller the field that it writes is how a conflict with it is settled.
       isIntended: isRewritten && !isDeployTool(keeper.name),

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { SetupError } from "../../errors.js";
 import { CRD, groupKindOf } from "../../kubernetes/kinds.js";
-import { Shape } from "../../kubernetes/schema.js";
+import { Schema } from "../../kubernetes/schema.js";
 import { LIMITS } from "../../limits.js";
 import { documentsOfAnySize } from "../../manifest/document.js";
 import { isMapping, listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
@@ -19,8 +19,8 @@ export interface Snapshot {
   readonly lastWrite?: string;
   readonly unreadable: Header["unreadable"];
   /** By identity. The shape is the repository's idea of the kind, for where the snapshot has none. */
-  readonly records: ReadonlyMap<string, (shape?: Shape) => ObjectRecord>;
-  readonly shapeOf: (apiVersion: string, kind: string) => Shape | undefined;
+  readonly records: ReadonlyMap<string, (shape?: Schema) => ObjectRecord>;
+  readonly schemaOf: (apiVersion: string, kind: string) => Schema | undefined;
 }
 
 export function identityOfLive(object: Value): string {
@@ -82,9 +82,9 @@ function fromOwnFormat({ path, text }: SourceFile): Snapshot {
       reason: textAt(entry, "reason") ?? "",
     })),
     records: new Map([...objects].map(([identity, read]) => [identity, () => intact(() => decodeRecord(read()))])),
-    shapeOf(apiVersion, kind) {
+    schemaOf(apiVersion, kind) {
       const schema = valueAt(header, ["schemas", `${apiVersion} ${kind}`]);
-      return isMapping(schema) ? Shape.ofSchema(schema) : undefined;
+      return isMapping(schema) ? Schema.ofSchema(schema) : undefined;
     },
   };
 }
@@ -120,21 +120,21 @@ function fromDump(file: SourceFile): Snapshot {
     throw new SetupError(`the snapshot "${file.path}" has no managedFields. Add --show-managed-fields to kubectl get.`);
 
   const crds = objects.filter((object) => identityOfLive(object).startsWith(`${CRD}/`));
-  const shapeOf: Snapshot["shapeOf"] = (apiVersion, kind) => {
+  const schemaOf: Snapshot["schemaOf"] = (apiVersion, kind) => {
     const crd = crds.find(
       (candidate) =>
         `${textAt(candidate, "spec", "names", "kind") ?? ""}.${textAt(candidate, "spec", "group") ?? ""}` ===
         groupKindOf(apiVersion, kind),
     );
-    return crd && Shape.ofCustom(crd, apiVersion);
+    return crd && Schema.ofCustom(crd, apiVersion);
   };
   const read =
     (object: Mapping) =>
-    (known?: Shape): ObjectRecord => {
+    (known?: Schema): ObjectRecord => {
       const [apiVersion = "", kind = ""] = [textAt(object, "apiVersion"), textAt(object, "kind")];
       return recordOf(object, {
         identity: identityOfLive(object),
-        shape: Shape.ofBuiltIn(apiVersion, kind) ?? shapeOf(apiVersion, kind) ?? known,
+        shape: Schema.ofBuiltIn(apiVersion, kind) ?? schemaOf(apiVersion, kind) ?? known,
         keepsSecrets: true,
       });
     };
@@ -146,6 +146,6 @@ function fromDump(file: SourceFile): Snapshot {
       .at(-1),
     unreadable: [],
     records: new Map(objects.map((object) => [identityOfLive(object), read(object)])),
-    shapeOf,
+    schemaOf,
   };
 }

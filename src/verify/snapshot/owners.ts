@@ -3,9 +3,9 @@ import { type ApiClient, describeResponse } from "../../cluster/api.js";
 import { apiVersionOf, discoverResources, isAddressable, objectPath } from "../../cluster/discovery.js";
 import { groupBy } from "../../collections.js";
 import { SetupError } from "../../errors.js";
-import { spell } from "../../kubernetes/field-path.js";
+import { formatPath } from "../../kubernetes/field-path.js";
 import { groupOf, kindOf } from "../../kubernetes/kinds.js";
-import { Shape } from "../../kubernetes/schema.js";
+import { Schema } from "../../kubernetes/schema.js";
 import { isMapping } from "../../manifest/value.js";
 import { listOf, printable, unknownChoice } from "../../words.js";
 import { groupKindOfResource } from "./export.js";
@@ -103,7 +103,7 @@ export async function findInCluster({ kind, name, namespace }: Wanted, api: ApiC
   const identity = identityOfLive(response.body);
   return {
     identity,
-    record: recordOf(response.body, { identity, shape: Shape.ofBuiltIn(apiVersionOf(resource), resource.kind) }),
+    record: recordOf(response.body, { identity, shape: Schema.ofBuiltIn(apiVersionOf(resource), resource.kind) }),
   };
 }
 
@@ -115,7 +115,7 @@ export function managersOf({
     name,
     operation,
     subresource,
-    fields: fields.filter(({ mark }) => mark !== HAS_ENTRIES).map(({ field }) => spell(field)),
+    fields: fields.filter(({ mark }) => mark !== HAS_ENTRIES).map(({ field }) => formatPath(field)),
   }));
 }
 

@@ -1,58 +1,58 @@
 // What the server would answer to a deploy, worked out from who owns what.
 import { APPLIERS } from "../../appliers/appliers.js";
-import { spell, valueOfField } from "../../kubernetes/field-path.js";
+import { formatPath, valueOfField } from "../../kubernetes/field-path.js";
 import { isCustomKind } from "../../kubernetes/kinds.js";
 import { isDeployTool } from "../../kubernetes/managed-fields.js";
 import { asStored, asWritten } from "../../kubernetes/normalize.js";
 import { isSameValue } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
-import type { Clash } from "../observation.js";
+import type { ContestedField } from "../observation.js";
 import type { Owner } from "./record.js";
-import { isOurs, isTakenOverByFlux, type Situation } from "./standing.js";
+import { isOurs, isTakenOverByFlux, type LiveObject } from "./standing.js";
 import { ABSENT, differs, type OwnedField } from "./value-digest.js";
 
-export function predictClashes(situation: Situation): Clash[] {
-  const { manifest, record } = situation;
-  const { mode } = APPLIERS[manifest.deployer.applier];
+export function predictContestedFields(liveObject: LiveObject): ContestedField[] {
+  const { manifest, record } = liveObject;
+  const { mode } = APPLIERS[manifest.applySettings.applier];
   if (mode === "create") return [];
-  const clashOver = mode === "apply" ? conflictFinder(situation) : resetFinder(situation);
+  const clashOver = mode === "apply" ? conflictFinder(liveObject) : resetFinder(liveObject);
   return record.owners
     .filter((owner) => !isOurs(owner, manifest))
     .flatMap((owner) => owner.fields.flatMap((owned) => clashOver(owner, owned) ?? []));
 }
 
-type Finder = (owner: Owner, owned: OwnedField) => Clash | undefined;
+type Finder = (owner: Owner, owned: OwnedField) => ContestedField | undefined;
 
 /** An unforced apply fails over any field that it spells otherwise. */
-function conflictFinder(situation: Situation): Finder {
-  const { manifest, record, identity } = situation;
-  const { deployer, apiVersion, body } = manifest;
-  const takesOver = deployer.fieldManager === "kubectl" && record.takeover?.apiVersion === apiVersion;
-  const free = new Set(takesOver ? record.takeover.fields.map(spell) : []);
-  const read = readerOf(situation);
+function conflictFinder(liveObject: LiveObject): Finder {
+  const { manifest, record, identity } = liveObject;
+  const { applySettings, apiVersion, body } = manifest;
+  const takesOver = applySettings.fieldManager === "kubectl" && record.takeover?.apiVersion === apiVersion;
+  const free = new Set(takesOver ? record.takeover.fields.map(formatPath) : []);
+  const read = readerOf(liveObject);
   return (owner, owned) => {
     const { value, path, isUntouched } = read(owned);
     // `stringData` overwrites a key of `data` in silence. It conflicts only with another apply of `stringData`.
     const isStringData = path[0] === "stringData" && owned.field[0] === "data";
-    const isOnlyImplied = spell(owned.field) === ".data" && body.data === undefined;
-    if (value === undefined || isOnlyImplied || (!isStringData && free.has(spell(owned.field)))) return undefined;
+    const isOnlyImplied = formatPath(owned.field) === ".data" && body.data === undefined;
+    if (value === undefined || isOnlyImplied || (!isStringData && free.has(formatPath(owned.field)))) return undefined;
     const changes = differs(owned, value, { identity });
     if (changes === false || (changes === undefined && isUntouched)) return undefined;
     return {
       ...partiesOf(owner, owned, manifest),
       outcome: isStringData ? "reset" : "conflict",
       path,
-      doubt: changes === undefined ? WITHHELD_DOUBT : doubtAboutConflict(owned, situation),
+      doubt: changes === undefined ? WITHHELD_DOUBT : doubtAboutConflict(owned, liveObject),
     };
   };
 }
 
 /** Any other applier overwrites, which matters only where somebody's write is lost. */
-function resetFinder(situation: Situation): Finder {
-  const { manifest, before, identity } = situation;
-  const { applier, fieldManager } = manifest.deployer;
-  const read = readerOf(situation);
+function resetFinder(liveObject: LiveObject): Finder {
+  const { manifest, before, identity } = liveObject;
+  const { applier, fieldManager } = manifest.applySettings;
+  const read = readerOf(liveObject);
   // Helm 3 patches these by the difference between two releases, and never looks at the live object.
   const isBlind = applier === "helm3" && (isCustomKind(manifest.groupKind) || manifest.kind === "APIService");
   const isEarlierDeploy = ({ name, subresource, isClientSide }: Owner): boolean =>
@@ -89,7 +89,7 @@ interface Reading extends Pick<ReturnType<typeof valueOfField>, "value" | "path"
   readonly isUntouched: boolean;
 }
 
-function readerOf({ manifest, before, shape }: Situation): (owned: OwnedField) => Reading {
+function readerOf({ manifest, before, shape }: LiveObject): (owned: OwnedField) => Reading {
   const [stored, storedBefore] = [manifest, before].map((version) => version && asStored(version.body));
   return ({ field }) => {
     const { value, path } = valueOfField(stored, field, shape);
@@ -103,15 +103,15 @@ function partiesOf(
   { name, subresource }: Owner,
   { field }: OwnedField,
   manifest: Manifest,
-): Pick<Clash, "manifest" | "field" | "manager" | "capacity"> {
+): Pick<ContestedField, "manifest" | "field" | "manager" | "writtenVia"> {
   const asUpdate =
-    name === manifest.deployer.fieldManager ? "as an Update, which counts as another manager" : undefined;
-  const capacity = subresource ? `through the ${code(subresource)} subresource` : asUpdate;
-  return { manifest, field: spell(field), manager: name, capacity };
+    name === manifest.applySettings.fieldManager ? "as an Update, which counts as another manager" : undefined;
+  const writtenVia = subresource ? `through the ${code(subresource)} subresource` : asUpdate;
+  return { manifest, field: formatPath(field), manager: name, writtenVia };
 }
 
-function doubtAboutConflict({ mark }: OwnedField, situation: Situation): string | undefined {
-  const { apiVersion } = situation.record;
-  if (mark !== ABSENT || apiVersion === situation.manifest.apiVersion) return undefined;
+function doubtAboutConflict({ mark }: OwnedField, liveObject: LiveObject): string | undefined {
+  const { apiVersion } = liveObject.record;
+  if (mark !== ABSENT || apiVersion === liveObject.manifest.apiVersion) return undefined;
   return `The snapshot has this object as ${code(apiVersion)}, which does not show the value, so this is harmless if the live value is the same.`;
 }

@@ -1,11 +1,11 @@
 // What a snapshot keeps of one object: who owns which field, and just enough of each value to tell if it would change.
 import { compareText } from "../../collections.js";
-import { type FieldPath, spell, valueOfField } from "../../kubernetes/field-path.js";
+import { type FieldPath, formatPath, valueOfField } from "../../kubernetes/field-path.js";
 import { LAST_APPLIED } from "../../kubernetes/last-applied.js";
 import { fieldsOfValue, type Manager, ownershipOf } from "../../kubernetes/managed-fields.js";
-import type { Shape } from "../../kubernetes/schema.js";
+import type { Schema } from "../../kubernetes/schema.js";
 import { childrenOf, isMapping, isSameValue, type Mapping, textAt, type Value } from "../../manifest/value.js";
-import { ABSENT, HAS_ENTRIES, type Mark, markOf, type OwnedField, WITHHELD } from "./value-digest.js";
+import { ABSENT, HAS_ENTRIES, type OwnedField, type ValueDigest, valueDigestOf, WITHHELD } from "./value-digest.js";
 
 export interface Owner extends Manager {
   readonly fields: readonly OwnedField[];
@@ -33,7 +33,7 @@ function isSecret({ kind }: Mapping, field: FieldPath): boolean {
 
 export interface Recording {
   readonly identity: string;
-  readonly shape: Shape | undefined;
+  readonly shape: Schema | undefined;
   /** For a record that is never written down. */
   readonly keepsSecrets?: boolean;
 }
@@ -46,24 +46,26 @@ export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Rec
       ? written
       : [{ manager: { name: "before-first-apply", operation: "Update" }, fields: fieldsOfValue(object, shape) }];
   const parents = new Set(
-    ownership.flatMap(({ fields }) => fields.flatMap((field) => field.map((_, depth) => spell(field.slice(0, depth))))),
+    ownership.flatMap(({ fields }) =>
+      fields.flatMap((field) => field.map((_, depth) => formatPath(field.slice(0, depth)))),
+    ),
   );
-  const isLastApplied = (field: FieldPath): boolean => spell(field) === spell(LAST_APPLIED);
+  const isLastApplied = (field: FieldPath): boolean => formatPath(field) === formatPath(LAST_APPLIED);
 
-  function markAt(field: FieldPath): Mark {
+  function markAt(field: FieldPath): ValueDigest {
     if (!keepsSecrets && isSecret(object, field)) return WITHHELD;
     const { value, shape: own } = valueOfField(object, field, shape);
     if (value === undefined) return ABSENT;
-    return markOf(value, field, identity, isGranular(value, field, own) ? "granular" : "whole");
+    return valueDigestOf(value, field, identity, isGranular(value, field, own) ? "granular" : "whole");
   }
 
   /** Whether the value's entries are owned one by one. */
-  function isGranular(value: Value, field: FieldPath, own: Shape | undefined): boolean {
+  function isGranular(value: Value, field: FieldPath, own: Schema | undefined): boolean {
     const isInCustomKind = shape?.isCustom === true;
     // An open map that an apply has emptied is stored as null, and takes new entries as an empty one does.
     if (value === null) return isInCustomKind && !own?.type;
     if (typeof value !== "object") return false;
-    if (parents.has(spell(field))) return true;
+    if (parents.has(formatPath(field))) return true;
     if (own?.type) return !own.isAtomic;
     // No schema says. It holds for a list item, for a map that a CRD leaves open, and for an empty map.
     return typeof field.at(-1) === "object" || (isMapping(value) && (isInCustomKind || childrenOf(value).length === 0));
@@ -89,7 +91,7 @@ export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Rec
 }
 
 /** The server lets kubectl take the fields that the last client-side apply set, and that nobody has changed since. */
-function takeoverOf(object: Mapping, owners: readonly Owner[], shape: Shape | undefined): ObjectRecord["takeover"] {
+function takeoverOf(object: Mapping, owners: readonly Owner[], shape: Schema | undefined): ObjectRecord["takeover"] {
   let applied: Value;
   try {
     applied = JSON.parse(textAt(object, ...LAST_APPLIED) ?? "") as Value;
@@ -98,7 +100,7 @@ function takeoverOf(object: Mapping, owners: readonly Owner[], shape: Shape | un
   }
   const owned = new Map(
     owners.flatMap(({ fields }) =>
-      fields.filter(({ mark }) => mark !== HAS_ENTRIES).map(({ field }) => [spell(field), field] as const),
+      fields.filter(({ mark }) => mark !== HAS_ENTRIES).map(({ field }) => [formatPath(field), field] as const),
     ),
   );
   const fields = [...owned.values()].filter((field) => {

@@ -1,8 +1,8 @@
 // A mark is just enough of a live value to tell whether another value differs from it.
 import { createHash } from "node:crypto";
 import { compareText } from "../../collections.js";
-import { type FieldPath, spell } from "../../kubernetes/field-path.js";
-import { meaningOf } from "../../kubernetes/normalize.js";
+import { type FieldPath, formatPath } from "../../kubernetes/field-path.js";
+import { normalize } from "../../kubernetes/normalize.js";
 import { childrenOf, isMapping, isSameValue, type Value } from "../../manifest/value.js";
 
 /**
@@ -13,22 +13,22 @@ import { childrenOf, isMapping, isSameValue, type Value } from "../../manifest/v
  * - `?`: withheld
  * - `-`: owned, but not in the object, as the server stores no empty values
  */
-export type Mark = number | boolean | string;
+export type ValueDigest = number | boolean | string;
 
 export const [HAS_ENTRIES, WITHHELD, ABSENT] = ["*", "?", "-"];
 
 export interface OwnedField {
   readonly field: FieldPath;
-  readonly mark: Mark;
+  readonly mark: ValueDigest;
 }
 
 const DIGEST_LENGTH = 10;
 
-export function isMark(value: Value): value is Mark {
+export function isValueDigest(value: Value): value is ValueDigest {
   return typeof value === "string" ? /^(?:[*?-]|[#~](?:[\w-]{10}){1,2})$/.test(value) : typeof value !== "object";
 }
 
-export function isContainer(mark: Mark): boolean {
+export function isContainer(mark: ValueDigest): boolean {
   return mark === HAS_ENTRIES || (typeof mark === "string" && mark.startsWith("~"));
 }
 
@@ -37,19 +37,24 @@ function digestOf(value: Value, identity: string, field: FieldPath): string {
   const sorted = (_: string, part: unknown): unknown =>
     isMapping(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => compareText(a, b))) : part;
   return createHash("sha256")
-    .update(`${identity}\n${spell(field)}\n${JSON.stringify(value, sorted)}`)
+    .update(`${identity}\n${formatPath(field)}\n${JSON.stringify(value, sorted)}`)
     .digest("base64url")
     .slice(0, DIGEST_LENGTH);
 }
 
 export function meaningAt(value: Value, field: FieldPath): Value | undefined {
-  return meaningOf(
+  return normalize(
     value,
     field.map((step) => (typeof step === "object" ? 0 : step)),
   );
 }
 
-export function markOf(value: Value, field: FieldPath, identity: string, kind: "whole" | "granular"): Mark {
+export function valueDigestOf(
+  value: Value,
+  field: FieldPath,
+  identity: string,
+  kind: "whole" | "granular",
+): ValueDigest {
   if (typeof value === "number" || typeof value === "boolean") return value;
   if (kind === "granular") return childrenOf(value).length > 0 ? HAS_ENTRIES : `~${digestOf(value, identity, field)}`;
   const meaning = meaningAt(value, field) ?? value;

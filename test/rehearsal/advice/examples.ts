@@ -2,7 +2,7 @@
 import { dump, loadAll } from "js-yaml";
 import { check } from "../../../src/check/check.js";
 import { memoize } from "../../../src/collections.js";
-import { deployersOf } from "../../../src/config/policy.js";
+import { applySettingsFrom } from "../../../src/config/policy.js";
 import { configSchema } from "../../../src/config/schema.js";
 import { applyCut } from "../../../src/fix/remove-field.js";
 import { builtInTraits, groupKindOf } from "../../../src/kubernetes/kinds.js";
@@ -11,7 +11,7 @@ import { collectFindings } from "../../../src/report/collect.js";
 import type { Finding } from "../../../src/report/finding.js";
 import { BUILT_IN_RULES } from "../../../src/rules/built-in.js";
 import type { Claim } from "../../../src/rules/claims.js";
-import { Rulebook } from "../../../src/rules/rule-set.js";
+import { RuleSet } from "../../../src/rules/rule-set.js";
 import type { Example } from "../../../src/rules/schema.js";
 import { SourceFile } from "../../../src/source/file.js";
 import type { RuleExample } from "../../support/rule-examples.js";
@@ -62,13 +62,13 @@ function tagged(text: string | undefined, tag: string, names: readonly string[])
   );
 }
 
-const RULES = new Rulebook(BUILT_IN_RULES);
+const RULES = new RuleSet(BUILT_IN_RULES);
 const CONFIG = configSchema(RULES.ids).parse({});
 
 /** The steps of `lint` for manifests in memory. The table needs a thousand runs, too many for a repository each. */
 function lintText(head: string, base: string | undefined, applier: Tool, platform: Example["platform"]) {
-  const render = (text) => renderStream(SourceFile.fromText("a.yaml", text), deployersOf({ applier }, CONFIG));
-  const { verdicts, concerned, claimsOn } = check({
+  const render = (text) => renderStream(SourceFile.fromText("a.yaml", text), applySettingsFrom({ applier }, CONFIG));
+  const { verdicts, affectedObjects, claimsOn } = check({
     head: render(head),
     base: base === undefined ? undefined : render(base),
     rules: RULES,
@@ -81,7 +81,7 @@ function lintText(head: string, base: string | undefined, applier: Tool, platfor
     isTouched: () => true,
     uneditableAmong: () => new Set<never>(),
   };
-  return { findings: collectFindings(verdicts, context).findings, claims: () => concerned.flatMap(claimsOn) };
+  return { findings: collectFindings(verdicts, context).findings, claims: () => affectedObjects.flatMap(claimsOn) };
 }
 
 export function isolate(row: RuleExample, tag: string): IsolatedExample {

@@ -7,9 +7,9 @@ import { annotationBytesOf } from "../../../src/kubernetes/last-applied.js";
 import { isSameValue, listAt, type Path, type Value, valueAt, withValue } from "../../../src/manifest/value.js";
 import type { Claim } from "../../../src/rules/claims.js";
 import { holds } from "../../../src/rules/expression.js";
-import { type Address, MOST_ATTEMPTS, type Objects } from "../../../src/verify/dry-run/dynamic-client.js";
+import { type Address, type DynamicClient, MOST_ATTEMPTS } from "../../../src/verify/dry-run/dynamic-client.js";
 import { candidatesFor, managerOf } from "../../../src/verify/dry-run/stand-in.js";
-import { establish } from "../../../src/verify/dry-run/wait-for-crds.js";
+import { waitForCrds } from "../../../src/verify/dry-run/wait-for-crds.js";
 import type { KubernetesObject } from "./examples.js";
 import type { Tool } from "./histories.js";
 import type { Trial } from "./trials.js";
@@ -24,7 +24,7 @@ export function addressOf({ apiVersion, kind, metadata }: KubernetesObject): Add
   return { apiVersion, kind, name: metadata.name, namespace: metadata.namespace ?? "" };
 }
 
-export async function createNamespacesAndCrds(cluster: Objects, trials: readonly Trial[]): Promise<void> {
+export async function createNamespacesAndCrds(cluster: DynamicClient, trials: readonly Trial[]): Promise<void> {
   await cluster.discover();
   const namespaces = new Set(
     trials.flatMap(({ objects }) => objects.flatMap(({ metadata }) => metadata.namespace ?? [])),
@@ -36,13 +36,13 @@ export async function createNamespacesAndCrds(cluster: Objects, trials: readonly
     ),
     ...crds.map((body) => cluster.request("POST", addressOf(body), { body })),
   ]);
-  await establish(cluster, crds.map(addressOf));
+  await waitForCrds(cluster, crds.map(addressOf));
 }
 
 const MOST_ANNOTATION_BYTES = 256 * 1024;
 
 /** Some wrong examples are refused from the start, so the cluster never had them. */
-export async function isInstallable(cluster: Objects, object: KubernetesObject, tool: Tool): Promise<boolean> {
+export async function isInstallable(cluster: DynamicClient, object: KubernetesObject, tool: Tool): Promise<boolean> {
   const keepsRecord = tool === "kubectl-client" || tool === "argocd";
   if (!object.metadata.name || (keepsRecord && annotationBytesOf(object as never) > MOST_ANNOTATION_BYTES))
     return false;
@@ -57,7 +57,11 @@ export async function isInstallable(cluster: Objects, object: KubernetesObject, 
   return ok;
 }
 
-async function write(cluster: Objects, { address, path, value }: LiveValue, fieldManager: string): Promise<boolean> {
+async function write(
+  cluster: DynamicClient,
+  { address, path, value }: LiveValue,
+  fieldManager: string,
+): Promise<boolean> {
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const body = withValue(await cluster.get(address), path, value);
     const { ok, status } = await cluster.request("PUT", address, { query: { fieldManager }, body });
@@ -72,7 +76,10 @@ function isOnlyARecord({ rule, path }: Claim): boolean {
 }
 
 /** Makes each claim's write. Resolves to the values that must outlast the next deploys. */
-export async function playControllers(cluster: Objects, { title, claims, installed }: Trial): Promise<LiveValue[]> {
+export async function playControllers(
+  cluster: DynamicClient,
+  { title, claims, installed }: Trial,
+): Promise<LiveValue[]> {
   const precious: LiveValue[] = [];
   for (const address of installed.map(addressOf)) {
     const uid = valueAt(await cluster.get(address), ["metadata", "uid"]);
@@ -101,7 +108,7 @@ export async function playControllers(cluster: Objects, { title, claims, install
   return precious;
 }
 
-export async function lostAmong(cluster: Objects, values: readonly LiveValue[]): Promise<LiveValue[]> {
+export async function lostAmong(cluster: DynamicClient, values: readonly LiveValue[]): Promise<LiveValue[]> {
   const live = await Promise.all(values.map(({ address }) => cluster.get(address)));
   return values.filter(({ path, value }, index) => !contains(valueAt(live[index], path), value));
 }

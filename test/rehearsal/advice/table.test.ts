@@ -4,7 +4,7 @@ import { describe, expect, test } from "@jest/globals";
 import { groupBy } from "../../../src/collections.js";
 import { asStored } from "../../../src/kubernetes/normalize.js";
 import { BUILT_IN_RULES } from "../../../src/rules/built-in.js";
-import { Objects } from "../../../src/verify/dry-run/dynamic-client.js";
+import { DynamicClient } from "../../../src/verify/dry-run/dynamic-client.js";
 import { type TestCluster, useControlPlane } from "../../support/cluster.js";
 import { createFolder } from "../../support/repo.js";
 import { CHART, shell } from "../support.js";
@@ -22,7 +22,13 @@ import { commandsIn } from "./reading.js";
 import { findingsUnder, isProvenElsewhere, type Trial, trialsOf, trialsUnder } from "./trials.js";
 
 /** Follows the help of all the trials as one release. Resolves to a line for each harm that it did. */
-async function follow(server: TestCluster, cluster: Objects, history: History, planned: Trial[], release: string) {
+async function follow(
+  server: TestCluster,
+  cluster: DynamicClient,
+  history: History,
+  planned: Trial[],
+  release: string,
+) {
   const folder = createFolder({ "chart/Chart.yaml": CHART });
   const run = (script) => shell(server, folder, `RELEASE=${release}\n${script}`);
   const runAll = (scripts) => run(scripts.flatMap((script) => script ?? []).join("\n"));
@@ -87,7 +93,7 @@ describe.each(HISTORIES)("$title", (history) => {
 
   test("the help loses nothing, and the next two deploys pass", async () => {
     const trials = trialsOf(history);
-    const cluster = new Objects(server.api);
+    const cluster = new DynamicClient(server.api);
     await createNamespacesAndCrds(cluster, trials);
     // A release has one history and one command, so trials share it only if they agree on both.
     const releases = groupBy(trials, ({ deploys, interim }) => `${String(deploys)} ${String(Boolean(interim))}`);

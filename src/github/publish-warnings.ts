@@ -12,7 +12,7 @@ export const CHECK: Feature = { name: "the check run", permission: "checks: writ
 export const THREADS: Feature = { name: "the resolving of threads", permission: "contents: write" };
 
 /** What the reader should know about the posting. Its failures end here, and so never change the verdict. */
-export class Notes {
+export class PublishWarnings {
   readonly remarks: string[] = [];
   private readonly failures = new Set<string>();
   private readonly denied = new Set<Feature>();
