@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
+import { noImportCycles } from "./scripts/eslint/no-import-cycles.js";
 
 /** The folders of src/. Each imports only from those before it. */
 const LAYERS = [
@@ -8,16 +10,19 @@ const LAYERS = [
   "source",
   "manifest",
   "kubernetes",
-  "deployment",
-  "fix",
-  "cluster",
+  "appliers",
+  "units",
   "rules",
   "config",
+  "run",
   "render",
+  "deployers",
+  "scope",
   "check",
-  "rehearsal",
+  "fix",
+  "cluster",
+  "verify",
   "report",
-  "snapshot",
   "cli",
   "github",
 ];
@@ -44,6 +49,11 @@ export default defineConfig(
     },
   },
   oneWayImports,
+  {
+    files: ["src/**/*.ts"],
+    plugins: { local: { rules: { "no-import-cycles": noImportCycles(join(import.meta.dirname, "src")) } } },
+    rules: { "local/no-import-cycles": "error" },
+  },
   {
     files: ["src/**/*.ts"],
     ignores: ["src/processes/**"],

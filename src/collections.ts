@@ -40,6 +40,13 @@ function remembering<Key, Value>(
   };
 }
 
+/** Builds something from its owner on first use, and keeps it for as long as the owner lives. `build` is the key. */
+export type Once<Owner> = <Result>(build: (owner: Owner) => Result) => Result;
+
+export function onceFor<Owner>(ownerOf: () => Owner): Once<Owner> {
+  return memoize((build: (owner: Owner) => unknown) => build(ownerOf())) as Once<Owner>;
+}
+
 export function lazy<Value>(compute: () => Value): () => Value {
   let result: { value: Value } | undefined;
   return () => (result ??= { value: compute() }).value;

@@ -20,7 +20,7 @@ export function adviceInsteadOfDeleting(
   // A release's objects lie in the unit that holds the release, but no patch of that unit reaches them.
   const type = isHelmRelease(applySettings) ? "helm" : unit.type;
   const sharesKustomization =
-    (origin.usedBy?.() ?? []).filter((id) => id.startsWith(`${manifest.sourceRoot} #`)).length > 1;
+    (origin.usedBy?.() ?? []).filter(({ deployedFrom }) => deployedFrom === manifest.sourceRoot).length > 1;
   const canPatch = type === "kustomize" && !sharesKustomization;
   const settingFor = isHelmRelease(applySettings) ? postRendererAdvice : ignoreAdvice;
   const setting = origin.isThirdParty || (isNeeded && !canPatch) ? settingFor(manifest, path) : undefined;

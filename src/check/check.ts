@@ -1,15 +1,12 @@
+// The check stage: turns objects, claims and appliers into problems, without a cluster.
 import { flatMap, groupBy, memoize } from "../collections.js";
-import { CRD } from "../kubernetes/kinds.js";
-import type { Platform } from "../kubernetes/platforms.js";
+import type { BothRevisions } from "../deployers/render-jobs.js";
 import { LIMITS } from "../limits.js";
-import { isSameValue } from "../manifest/value.js";
 import type { RenderResult } from "../render/job.js";
-import { Claims } from "../rules/claims.js";
-import type { RuleSet } from "../rules/rule-set.js";
 import { isAtLeast } from "../rules/severity.js";
-import { changesIn } from "../scope/affected-objects.js";
-import { type BaseVersions, baseVersionsIn, sameTemplateObjectsOf } from "../scope/base-versions.js";
-import { type Definitions, definitionsIn, instancesOf } from "../units/definitions.js";
+import type { RunContext } from "../run/context.js";
+import { inOwnRevision, type PairedObjects } from "../scope/affected-objects.js";
+import type { BaseVersions } from "../scope/base-versions.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
@@ -41,19 +38,31 @@ const checkOwnership: ObjectCheck = (manifest, { claimsOn, rules }) => {
   return protectLiveValues(judged);
 };
 
-const OBJECT_CHECKS: readonly ObjectCheck[] = [
-  checkOwnership,
-  checkFaults,
-  checkSchema,
-  checkDuplicates,
-  checkUpdateVersion,
-];
-const CHANGE_CHECKS: readonly ChangeCheck[] = [
-  checkReplicasHandover,
-  checkChangedFields,
-  checkFrozenFields,
-  checkChartCrd,
-  checkUpdateCreates,
+/** A rule that needs code has one entry here. */
+interface Check {
+  readonly ofObject?: ObjectCheck;
+  readonly ofChange?: ChangeCheck;
+  /** It also runs where ssa-lint turned a chart's feature on. Such values may be invalid, so few checks do. */
+  readonly holdsForMadeUpValues?: boolean;
+}
+
+/** Helm never upgrades a CRD in a chart's `crds/`, so a change to one does none of the usual harm. */
+const unlessInstalledOnce =
+  (run: ChangeCheck): ChangeCheck =>
+  (manifest, before, context) =>
+    isInstalledOnce(manifest) ? [] : run(manifest, before, context);
+
+const CHECKS: readonly Check[] = [
+  { ofObject: checkOwnership, holdsForMadeUpValues: true },
+  { ofObject: checkFaults },
+  { ofObject: checkSchema },
+  { ofObject: checkDuplicates },
+  { ofObject: checkUpdateVersion },
+  { ofChange: unlessInstalledOnce(checkReplicasHandover), holdsForMadeUpValues: true },
+  { ofChange: unlessInstalledOnce(checkChangedFields) },
+  { ofChange: unlessInstalledOnce(checkFrozenFields) },
+  { ofChange: unlessInstalledOnce(checkUpdateCreates) },
+  { ofChange: checkChartCrd },
 ];
 
 /** What the manifests alone show, and what a server needs in order to show more. */
@@ -65,117 +74,63 @@ export interface CheckResult extends CheckContext {
   readonly baseVersionOf: BaseVersions;
 }
 
-export interface CheckInput {
-  readonly head: RenderResult;
-  readonly base?: RenderResult;
-  readonly rules: RuleSet;
-  readonly platform?: Platform;
-  /** CRDs that the repository does not deploy. */
-  readonly extraDefinitions: readonly Unit[];
-}
+/** Finds the problems of the objects that the change affects, and whether the base had each of them too. */
+export function check(
+  objects: PairedObjects,
+  rendered: BothRevisions<RenderResult>,
+  { rules }: RunContext,
+): CheckResult {
+  const { hasBase, claimsOn, definitionOf, baseVersionOf } = objects;
+  const duplicatesOf = inOwnRevision(rendered, ({ units, sameClusterUnits }) => duplicatesIn(units, sameClusterUnits));
+  const context: CheckContext = { rules, claimsOn, definitionOf, duplicatesOf };
 
-/** Every problem of the head that the change touches or could have caused, and whether the base had it too. */
-export function check(input: CheckInput): CheckResult {
-  const { head, base, rules, extraDefinitions } = input;
-  const context = contextOf(input);
-  const inRepository = baseVersionsIn(base?.units ?? [], head.units);
-  const baseVersionOf: BaseVersions = (manifest) => {
-    if (!base) return undefined;
-    // A CRD from outside the rendered units is one that the change does not touch.
-    return extraDefinitions.includes(manifest.unit) || manifest.unit === head.writtenObjects
-      ? manifest
-      : inRepository(manifest);
-  };
-  // A switch may be set to a made-up value, so only ownership is judged behind one.
   const problemsOf = (manifest: Manifest): Problem[] =>
+    worstOfEachField(flatMap(checksFor(manifest), ({ ofObject }) => ofObject?.(manifest, context) ?? [])).filter(
+      ({ related }) => !manifest.unit.isSpeculative || related !== undefined,
+    );
+  const problemsOfChangeTo = (manifest: Manifest): Problem[] =>
     worstOfEachField(
-      flatMap(manifest.unit.valuesOverride ? [checkOwnership] : OBJECT_CHECKS, (run) => run(manifest, context)),
-    ).filter(({ related }) => !manifest.unit.isSpeculative || related !== undefined);
-  const causedIn = (manifest: Manifest, before: Manifest | undefined): Problem[] => {
-    // What an unparsable document held at the base is unknown, so the change cannot be said to add it.
-    if (!manifest.isInScope || (!before && base?.notChecked.some(({ origin }) => origin.file.path === manifest.file)))
-      return [];
-    const checks = manifest.unit.valuesOverride
-      ? [checkReplicasHandover]
-      : isInstalledOnce(manifest)
-        ? [checkChartCrd]
-        : CHANGE_CHECKS;
-    return worstOfEachField(checks.flatMap((run) => run(manifest, before, context)));
-  };
+      flatMap(checksFor(manifest), ({ ofChange }) => ofChange?.(manifest, baseVersionOf(manifest), context) ?? []),
+    );
 
-  const objectsInScope = head.units.flatMap((unit) => unit.objectsInScope());
-  const redefined = base
-    ? objectsInScope.filter((crd) => crd.groupKind === CRD && !isSameValue(crd.body, baseVersionOf(crd)?.body))
-    : [];
-  const direct = new Set([...objectsInScope, ...instancesOf(redefined, head.units, context.definitionOf)]);
-  const earlierUnits = new Map((base ?? head).units.map((unit) => [unit.id, unit]));
-  const referredTo = (unit: Unit): Manifest[] => {
-    if (unit.documents().every(({ isInScope }) => isInScope)) return [];
-    const before = earlierUnits.get(unit.id);
-    const changes = changesIn(unit, before);
-    // A claim that is gone may have hidden another on the same field.
-    const released = base && before ? context.claims.referredTo(before, changes) : [];
-    return [
-      ...context.claims.referredTo(unit, changes),
-      ...released.flatMap(({ kind, name }) => unit.named(kind, name)),
-    ];
-  };
-  const examined = [...new Set([...direct, ...head.units.flatMap(referredTo)])];
-  const judge = (manifest: Manifest): Verdict[] => {
+  function judge(manifest: Manifest): Verdict[] {
     const problems = problemsOf(manifest);
-    if (!base) return problems.map((problem) => ({ problem, isNew: true }));
-    const before = baseVersionOf(manifest);
-    const baseVersions = problems.length === 0 ? [] : before ? [before] : sameTemplateObjectsOf(manifest, base.units);
-    const earlier = baseVersions.flatMap(problemsOf);
+    if (!hasBase) return problems.map((problem) => ({ problem, isNew: true }));
+    const earlier = problems.length === 0 ? [] : objects.predecessorsOf(manifest).flatMap(problemsOf);
     const takeEarlier = (problem: Problem): boolean => {
       const index = earlier.findIndex((old) => isSameFault(old, problem));
       return index >= 0 && earlier.splice(index, 1).length > 0;
     };
     return [
       ...problems.map((problem) => ({ problem, isNew: !takeEarlier(problem) })),
-      ...causedIn(manifest, before).map((problem) => ({ problem, isNew: true })),
+      ...(objects.isComparable(manifest) ? problemsOfChangeTo(manifest) : []).map((problem) => ({
+        problem,
+        isNew: true,
+      })),
     ];
-  };
-  const tally = new FindingLimit();
-  const verdicts = flatMap(examined, (manifest) => tally.withinLimit(manifest, judge));
-  const notChecked = [...head.notChecked, ...tally.notChecked];
+  }
 
+  const limit = new FindingLimit();
+  const verdicts = flatMap(objects.candidates, (manifest) => limit.withinLimit(manifest, judge));
   const faulty = new Set(verdicts.map(({ problem }) => problem.manifest));
-  const isConcerned = (manifest: Manifest): boolean =>
-    manifest.unit.valuesOverride
-      ? faulty.has(manifest)
-      : direct.has(manifest) || context.claimsOn(manifest).some(({ source }) => source?.manifest.isInScope);
+  // An object from made-up values is sent to a server only to confirm a problem that it already has.
+  const isWorthVerifying = (manifest: Manifest): boolean =>
+    !limit.skipped.has(manifest) &&
+    (manifest.unit.valuesOverride ? faulty.has(manifest) : objects.isAffected(manifest));
   return {
     ...context,
-    verdicts: [...verdicts, ...reportNotChecked(notChecked, base, rules)],
-    affectedObjects: examined.filter((manifest) => !tally.skipped.has(manifest) && isConcerned(manifest)),
-    hasBase: base !== undefined,
+    verdicts: [
+      ...verdicts,
+      ...reportNotChecked([...rendered.head.notChecked, ...limit.notChecked], rendered.base, rules),
+    ],
+    affectedObjects: objects.candidates.filter(isWorthVerifying),
+    hasBase,
     baseVersionOf,
   };
 }
 
-/** One context serves both revisions: each question is answered from the revision of the object that it is about. */
-function contextOf({ head, base, rules, platform, extraDefinitions }: CheckInput): CheckContext & { claims: Claims } {
-  const viewOf = ({
-    units,
-    writtenObjects,
-    sameClusterUnits,
-  }: RenderResult): Pick<CheckContext, "definitionOf" | "duplicatesOf"> => ({
-    definitionOf: definitionsIn([...units, ...extraDefinitions], writtenObjects),
-    duplicatesOf: duplicatesIn(units, sameClusterUnits),
-  });
-  const [inHead, inBase] = [viewOf(head), base && viewOf(base)];
-  const baseUnits = new Set(base?.units);
-  const viewFor = (manifest: Manifest): typeof inHead => (inBase && baseUnits.has(manifest.unit) ? inBase : inHead);
-  const definitionOf: Definitions = (manifest) => viewFor(manifest).definitionOf(manifest);
-  const claims = new Claims(rules.all, platform, definitionOf);
-  return {
-    rules,
-    claims,
-    definitionOf,
-    claimsOn: memoize((manifest: Manifest) => claims.on(manifest)),
-    duplicatesOf: (manifest) => viewFor(manifest).duplicatesOf(manifest),
-  };
+function checksFor(manifest: Manifest): readonly Check[] {
+  return manifest.unit.valuesOverride ? CHECKS.filter(({ holdsForMadeUpValues }) => holdsForMadeUpValues) : CHECKS;
 }
 
 /** Where several controllers write one field, one finding says enough. */
@@ -201,7 +156,7 @@ function isSameFault(old: Problem, now: Problem): boolean {
 }
 
 /** Each fault costs far more than its text, so a file's check ends at a limit, and says where. */
-export class FindingLimit {
+class FindingLimit {
   readonly notChecked: NotChecked[] = [];
   /** The objects that lie past the end, which no server is asked about either. */
   readonly skipped = new Set<Manifest>();

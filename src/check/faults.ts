@@ -1,6 +1,6 @@
 // Judges the rules that say a field is wrong in itself, or wrong to change.
 import type { ApplierName } from "../appliers/appliers.js";
-import { flatMap, groupBy, memoize } from "../collections.js";
+import { flatMap, groupBy, memoize, memoizeWeakly } from "../collections.js";
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
 import { asStored, asWritten, normalize } from "../kubernetes/normalize.js";
@@ -23,7 +23,7 @@ interface Entry {
   readonly spec: FaultRule;
 }
 
-const entriesOf = memoize((rules: RuleSet) => {
+const entriesOf = memoizeWeakly((rules: RuleSet) => {
   const entries = rules.all.flatMap((rule) => rule.faults.map((spec): Entry => ({ rule, spec })));
   return memoize((applier: ApplierName) => {
     const own = entries.filter(({ spec }) => spec.under?.includes(applier) ?? applier !== "create");

@@ -41,7 +41,7 @@ export function reportNotChecked(
   rules: RuleSet,
 ): Verdict[] {
   const earlier = groupBy(base?.notChecked ?? [], keyOf);
-  const rendered = new Set(base?.units.map(({ id }) => id.replace(/ #\w+$/, "")));
+  const rendered = new Set(base?.units.map(({ id, deployedFrom }) => deployedFrom ?? id));
   for (const id of base?.releases ?? []) rendered.add(id);
   // What was built without a part that failed did not render either.
   for (const { type, unit } of base?.notChecked ?? []) if (type === "failed") rendered.delete(unit?.id ?? "");

@@ -3,13 +3,12 @@ import { formatPath } from "../kubernetes/field-path.js";
 import type { Origin } from "../manifest/origin.js";
 import type { Path } from "../manifest/value.js";
 import { bindingsOf } from "../rules/bindings.js";
-import type { Claim } from "../rules/claims.js";
 import { type Bindings, fill } from "../rules/expression.js";
 import type { RuleSet } from "../rules/rule-set.js";
 import type { Rule } from "../rules/schema.js";
 import { atMost, type Severity } from "../rules/severity.js";
+import type { ObjectIndex } from "../scope/affected-objects.js";
 import { isHelmRelease } from "../units/apply-settings.js";
-import type { Definitions } from "../units/definitions.js";
 import { isReleasedByFlux } from "../units/helm-method.js";
 import { fieldOf, type Manifest } from "../units/unit.js";
 import { code } from "../words.js";
@@ -137,10 +136,8 @@ export function downgradeIfUncertain(problem: Problem, ownDoubt?: string): Probl
   return { ...problem, severity: atMost(severity, "warning"), message: doubt ? `${message} ${doubt}` : message };
 }
 
-export interface CheckContext {
+export interface CheckContext extends ObjectIndex {
   readonly rules: RuleSet;
-  readonly claimsOn: (manifest: Manifest) => readonly Claim[];
-  readonly definitionOf: Definitions;
   /** The declarations of the same object for the same cluster, itself included. */
   readonly duplicatesOf: (manifest: Manifest) => readonly Manifest[];
 }

@@ -25,7 +25,9 @@ const NOUNS: Record<string, string> = {
   quantity: "a number or a string",
 };
 
-const customSchemas = memoize((crd: Mapping) => memoize((apiVersion: string) => Schema.ofCustom(crd, apiVersion)));
+const customSchemas = memoizeWeakly((crd: Mapping) =>
+  memoize((apiVersion: string) => Schema.ofCustom(crd, apiVersion)),
+);
 
 export function schemaOf(manifest: Manifest, { definitionOf }: Pick<CheckContext, "definitionOf">): Schema | undefined {
   const crd = definitionOf(manifest);

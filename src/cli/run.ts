@@ -15,21 +15,11 @@ import { GATES } from "../report/summary.js";
 import { formatText, formatUnits, type Terminal } from "../report/text.js";
 import { withDeadline } from "../run/deadline.js";
 import { refuseOversize, SourceFile, STREAM_NAME } from "../source/file.js";
-import type { Environment } from "../source/git.js";
 import { openWorkspace } from "../source/workspace.js";
 import { count, oneOf, optionalOneOf, printable } from "../words.js";
 import { applyFixes } from "./apply-fixes.js";
 import { type Arguments, parseArguments, USAGE } from "./arguments.js";
-
-/** What the command gets from its process. */
-export interface Host {
-  readonly cwd: string;
-  readonly env: Environment;
-  readonly terminal: Terminal;
-  readonly readInput: () => Promise<Buffer>;
-  readonly print: (text: string) => void;
-  readonly log: (line: string) => void;
-}
+import type { Host } from "./host.js";
 
 const FORMATS = {
   text: formatText,

@@ -3,7 +3,7 @@ import { isAddressable } from "../cluster/discovery.js";
 import { openCluster } from "../cluster/open.js";
 import type { Cluster } from "../cluster/target.js";
 import { messageOf, SetupError } from "../errors.js";
-import { withInventory } from "../inventory.js";
+import { renderRepository } from "../lint.js";
 import { withDeadline } from "../run/deadline.js";
 import { replaceFile } from "../source/replace-file.js";
 import { exportSnapshot } from "../verify/snapshot/export.js";
@@ -11,7 +11,7 @@ import { loadSnapshot } from "../verify/snapshot/load.js";
 import { findInCluster, findInSnapshot, formatOwners, managersOf } from "../verify/snapshot/owners.js";
 import { count, listOf, oneOf, printable } from "../words.js";
 import { parseOptions } from "./arguments.js";
-import type { Host } from "./run.js";
+import type { Host } from "./host.js";
 
 const CLUSTER_OPTIONS = {
   kubeconfig: { type: "string" },
@@ -101,13 +101,13 @@ export async function snapshot(args: string[], host: Host): Promise<void> {
     };
     const declared = values.all
       ? undefined
-      : await withInventory(request, ({ head: { units, notChecked } }) => {
+      : await renderRepository(request).then(({ units, notChecked }) => {
           const gaps = new Set(notChecked.flatMap(({ unit }) => unit?.label ?? []));
           if (gaps.size > 0)
             progress(
               `Not all of ${listOf([...gaps])} could be rendered, so objects may be missing. --all records everything.`,
             );
-          return Promise.resolve(units.flatMap((unit) => unit.objectsInScope()));
+          return units.flatMap((unit) => unit.objectsInScope());
         });
     if (declared?.length === 0)
       throw new SetupError("there is no Kubernetes object here to record. Run it in the repository, or pass --all.");

@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
-import { lazy } from "../collections.js";
+import { groupBy, lazy } from "../collections.js";
 import type { TracedValue } from "../manifest/traced-value.js";
 import { type Path, textAt } from "../manifest/value.js";
 import { combine, type RenderJob, type RenderResult } from "../render/job.js";
-import { kustomizationRenderer } from "../render/kustomize/job.js";
 import type { ManifestSource } from "../render/manifest-source.js";
 import { type RenderedDocument, unitOf, withUsedBy } from "../render/rendered-document.js";
 import type { Tree } from "../run/context.js";
@@ -30,13 +29,6 @@ export interface DeployJob extends RenderJob, Pick<DeploySpec, "detected" | "sou
   readonly specs: readonly [DeploySpec, ...DeploySpec[]];
 }
 
-export interface DiscoveryResult {
-  readonly jobs: readonly DeployJob[];
-  /** The folders that were asked for, whether or not they exist. */
-  readonly paths: readonly string[];
-  readonly notChecked: () => readonly NotChecked[];
-}
-
 export function deployJobOf(spec: DeploySpec, tree: Tree, equalSpecs: readonly DeploySpec[] = []): DeployJob {
   const { declaredBy, detected, namespace, sources, settings } = spec;
   const specs = [spec, ...equalSpecs] as const;
@@ -47,6 +39,7 @@ export function deployJobOf(spec: DeploySpec, tree: Tree, equalSpecs: readonly D
   const keys = specs.map((each) => `${each.declaredBy.sourceRoot} ${each.declaredBy.namespace} ${each.name}`);
   return {
     id,
+    deployedFrom: sourceRoot,
     specs,
     detected,
     sources,
@@ -55,6 +48,19 @@ export function deployJobOf(spec: DeploySpec, tree: Tree, equalSpecs: readonly D
       renderSpec(spec, { id, sourceRoot }, { ...tree.applySettingsAt(sourceRoot, detected), keys }, tree),
     ),
   };
+}
+
+/** Jobs that would render the same objects and apply them in the same way become one. */
+export function mergeEqualJobs(jobs: readonly DeployJob[], tree: Tree): DeployJob[] {
+  return [...groupBy(jobs, ({ id }) => id).values()].map(([first, ...others]) =>
+    others.length === 0
+      ? first
+      : deployJobOf(
+          first.specs[0],
+          tree,
+          others.flatMap(({ specs }) => specs),
+        ),
+  );
 }
 
 async function renderSpec(
@@ -70,19 +76,14 @@ async function renderSpec(
         return { units: [], ...(await source.render()) };
       } catch (error) {
         const gap = notCheckedFrom(error, declaredBy.trace(["kind"]), { id: sourceRoot, label });
-        // What a kustomization that fails builds on can still be checked.
-        if (source.kustomization)
-          return kustomizationRenderer({ ...tree, applySettingsAt: () => applySettings })(source.kustomization);
-        return { units: [], notChecked: [gap] };
+        return source.renderBases?.(applySettings) ?? { units: [], notChecked: [gap] };
       }
     }),
   );
   if (parts.every(({ outputs }) => !outputs)) return combine(parts);
-  const type = sources.some(({ kustomization }) => kustomization)
-    ? "kustomize"
-    : sources.some(({ release }) => release)
-      ? "helm"
-      : "stream";
+  // An Application may mix sources. The unit's type decides the advice, and a Kustomize patch can reach the most.
+  const types = sources.map((source) => source.type);
+  const type = types.find((each) => each === "kustomize") ?? types.find((each) => each !== "stream") ?? "stream";
   const outputs = withUsedBy(
     withoutOverridden(
       parts.map((part) => part.outputs ?? []),
@@ -91,7 +92,10 @@ async function renderSpec(
     tree.usersOf,
   );
   return combine([
-    { units: [unitOf({ id, label, type, namespace }, sourceRoot, outputs, applySettings)], notChecked: [] },
+    {
+      units: [unitOf({ id, deployedFrom: sourceRoot, label, type, namespace }, sourceRoot, outputs, applySettings)],
+      notChecked: [],
+    },
     ...parts,
   ]);
 }

@@ -1,106 +1,79 @@
-// Deployers are manifests too, often kustomized or deployed by another deployer, so finding them takes rendering.
-import { groupBy, memoize, memoizeWeakly } from "../collections.js";
-import { textOf } from "../render/files.js";
+// A deployer is often a manifest too, which an overlay patches or another deployer deploys. So finding them takes rendering.
+import { memoize } from "../collections.js";
 import type { RenderJob } from "../render/job.js";
+import { plainUnitsOf } from "../render/plain.js";
+import { rootJobsIn } from "../render/renderers.js";
 import type { Tree } from "../run/context.js";
-import type { SourceFile } from "../source/file.js";
-import type { PathSet } from "../source/path-set.js";
-import type { Manifest, Unit } from "../units/unit.js";
-import { argoDeployments } from "./argocd/application.js";
-import { type DeployJob, deployJobOf, type DiscoveryResult } from "./deploy-job.js";
-import { fluxDeployments } from "./flux/kustomization.js";
-import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, objectsOf, repositoryIndexOf } from "./repository-index.js";
+import { pathSetOf } from "../source/path-set.js";
+import type { Unit } from "../units/unit.js";
+import { type DeployJob, mergeEqualJobs } from "./deploy-job.js";
+import type { Declaration, DiscoveryResult } from "./deployer.js";
+import { declarationsIn } from "./deployers.js";
 
-const DEPLOYER_API = /apiVersion"?: *["']?(?:kustomize\.toolkit\.fluxcd\.io|argoproj\.io)\//;
-const DEPLOYER_KIND = /\bkind"?: *["']?(?:Kustomization|Application|ApplicationSet)\b/;
+/** How deep a chain of deployers that deploy deployers is followed. */
 const MOST_GENERATIONS = 8;
 
-export interface Found {
-  readonly deployers: readonly Manifest[];
-  /** The recipes that had to be cooked to find them. */
+export interface FoundDeployers {
+  readonly declarations: readonly Declaration[];
+  /** The jobs that had to be rendered to find them. */
   readonly jobsWithDeployers: readonly RenderJob[];
 }
 
-export function deployersIn(units: readonly Unit[]): Manifest[] {
-  return units
-    .filter(({ valuesOverride }) => !valuesOverride)
-    .flatMap((unit) => [FLUX_KUSTOMIZATION, APPLICATION, APPLICATION_SET].flatMap((kind) => objectsOf(unit, kind)));
+export function discoveryOf(declaration: Declaration, tree: Tree): DiscoveryResult {
+  return tree.once(discoverer)(declaration);
 }
 
-export const mentionsDeployer = memoize(
-  (file: SourceFile): boolean => DEPLOYER_API.test(textOf(file)) && DEPLOYER_KIND.test(textOf(file)),
-);
-
-export function deployerFilesIn(tree: Tree): string[] {
-  return repositoryIndexOf(tree)
-    .files.filter(([, file]) => mentionsDeployer(file))
-    .map(([path]) => path);
+function discoverer(tree: Tree): (declaration: Declaration) => DiscoveryResult {
+  return memoize((declaration: Declaration) => declaration.discover(tree));
 }
 
-export function discoveryOf(deployer: Manifest, tree: Tree): DiscoveryResult {
-  return discoveriesIn(tree)(deployer);
-}
-
-const discoveriesIn = memoizeWeakly((tree: Tree) =>
-  memoize((deployer: Manifest) =>
-    (deployer.groupKind === FLUX_KUSTOMIZATION ? fluxDeployments : argoDeployments)(deployer, tree),
-  ),
-);
-
-/** Those that agree in all that matters become one. */
-export function distinct(jobs: readonly DeployJob[], tree: Tree): DeployJob[] {
-  return [...groupBy(jobs, ({ id }) => id).values()].map(([first, ...twins]) =>
-    twins.length === 0
-      ? first
-      : deployJobOf(
-          first.specs[0],
-          tree,
-          twins.flatMap(({ specs }) => specs),
-        ),
-  );
-}
-
-/** A parent may patch its children, fill in their variables or leave them out, and then only its version is real. */
-export async function findDeployers(
-  /** The files in which they are written. */
-  pathSet: PathSet,
-  plain: readonly Unit[],
-  defaults: readonly RenderJob[],
-  tree: Tree,
-): Promise<Found> {
-  const roots = defaults.filter((job) => job.dependsOn(pathSet));
+/**
+ * Finds the deployers that are declared in these files. A parent may patch the deployers that it deploys, fill in their
+ * variables or leave them out, and then only the parent's version of them counts.
+ */
+export async function findDeployers(paths: readonly string[], tree: Tree): Promise<FoundDeployers> {
+  if (paths.length === 0) return { declarations: [], jobsWithDeployers: [] };
+  const deployerFiles = pathSetOf(paths);
+  const roots = rootJobsIn(tree).filter((job) => job.dependsOn(deployerFiles));
   const unitsOf = async (job: RenderJob): Promise<readonly Unit[]> => (await job.render()).units;
-  const written = deployersIn([...plain, ...(await Promise.all(roots.map(unitsOf))).flat()]);
-
-  const parentsIn = memoize((deployer: Manifest) =>
-    discoveryOf(deployer, tree).jobs.filter(({ sources }) => sources.some((source) => source.dependsOn(pathSet))),
+  const written = declarationsIn(
+    [...plainUnitsOf(paths, tree), ...(await Promise.all(roots.map(unitsOf))).flat()],
+    paths.flatMap((path) => tree.revision.files.get(path) ?? []),
   );
-  const coverageOf = (parents: readonly DeployJob[]): string[] =>
-    parents.flatMap(({ sources }) => sources.flatMap((source) => source.covers()));
-  const [rendered, reached] = [new Map<string, DeployJob>(), new Set<string>()];
-  const [seeds, deployed]: [Manifest[], Manifest[]] = [[], []];
 
-  async function descend(from: readonly Manifest[]): Promise<void> {
-    seeds.push(...from);
+  const parentJobsOf = memoize((declaration: Declaration) =>
+    discoveryOf(declaration, tree).jobs.filter(({ sources }) =>
+      sources.some((source) => source.dependsOn(deployerFiles)),
+    ),
+  );
+  const pathsDeployedBy = (jobs: readonly DeployJob[]): string[] =>
+    jobs.flatMap(({ sources }) => sources.flatMap((source) => source.covers()));
+  const [rendered, deployedPaths] = [new Map<string, DeployJob>(), new Set<string>()];
+  const [starts, children]: [Declaration[], Declaration[]] = [[], []];
+
+  async function descend(from: readonly Declaration[]): Promise<void> {
+    starts.push(...from);
     for (let generation = 0, fresh = from; fresh.length > 0 && generation < MOST_GENERATIONS; generation++) {
-      const parents = distinct(fresh.flatMap(parentsIn), tree).filter(({ id }) => !rendered.has(id));
+      const parents = mergeEqualJobs(fresh.flatMap(parentJobsOf), tree).filter(({ id }) => !rendered.has(id));
       for (const parent of parents) rendered.set(parent.id, parent);
       const units = await Promise.all(parents.map(unitsOf));
-      for (const path of coverageOf(parents.filter((_, index) => units[index]?.length))) reached.add(path);
-      fresh = deployersIn(units.flat());
-      deployed.push(...fresh);
+      for (const path of pathsDeployedBy(parents.filter((_, index) => units[index]?.length))) deployedPaths.add(path);
+      fresh = declarationsIn(units.flat());
+      children.push(...fresh);
     }
   }
 
-  // First those that nothing deploys, then those that deploy themselves, and last what only a false parent claimed.
-  const claimed = new Set(coverageOf(written.flatMap(parentsIn)));
-  const unreached = (): Manifest[] =>
-    written.filter((deployer) => !reached.has(deployer.sourceRoot) && !seeds.includes(deployer));
-  await descend(written.filter(({ sourceRoot }) => !claimed.has(sourceRoot)));
-  await descend(unreached().filter((deployer) => coverageOf(parentsIn(deployer)).includes(deployer.sourceRoot)));
-  await descend(unreached());
+  // Start with the deployers that no other deploys. Then take those that deploy themselves, as a Flux bootstrap does.
+  // Last, take those whose apparent parent was never rendered or gave no output.
+  const withParent = new Set(pathsDeployedBy(written.flatMap(parentJobsOf)));
+  const remaining = (): Declaration[] =>
+    written.filter((declaration) => !deployedPaths.has(declaration.sourceRoot) && !starts.includes(declaration));
+  await descend(written.filter(({ sourceRoot }) => !withParent.has(sourceRoot)));
+  await descend(remaining().filter((each) => pathsDeployedBy(parentJobsOf(each)).includes(each.sourceRoot)));
+  await descend(remaining());
+
   return {
-    deployers: [...deployed, ...seeds.filter(({ sourceRoot }) => !reached.has(sourceRoot))],
+    declarations: [...children, ...starts.filter(({ sourceRoot }) => !deployedPaths.has(sourceRoot))],
     jobsWithDeployers: [...roots, ...rendered.values()],
   };
 }

@@ -1,19 +1,11 @@
 // Every object as it is written, whoever deploys it. Deployers refer to sources and settings across units.
-import { flatMap, lazy, memoize, memoizeWeakly } from "../collections.js";
+import { flatMap, memoize, memoizeWeakly } from "../collections.js";
 import { groupOf, kindOf } from "../kubernetes/kinds.js";
-import { tracedValuesIn } from "../manifest/traced-value.js";
 import { hasManifestExtension, lazyDocumentsIn, textOf } from "../render/files.js";
 import type { Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import { FolderIndex } from "../source/folders.js";
-import type { Revision } from "../source/revision.js";
 import { type Manifest, Unit } from "../units/unit.js";
-import { ARGO_SETTING, argoSettingsIn } from "./argocd/argocd-cm.js";
-
-export const FLUX_KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
-export const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
-export const APPLICATION = "Application.argoproj.io";
-export const APPLICATION_SET = "ApplicationSet.argoproj.io";
 
 export function objectsOf(unit: Unit, groupKind: string): Manifest[] {
   return unit
@@ -21,7 +13,12 @@ export function objectsOf(unit: Unit, groupKind: string): Manifest[] {
     .filter((manifest) => manifest.groupKind === groupKind);
 }
 
-export const mentionsArgoSetting = memoizeWeakly((file: SourceFile) => ARGO_SETTING.test(textOf(file)));
+/** A quick test of whether a file may hold an object of one of these kinds. The base and the head share its answers. */
+export function kindMatcher(group: string, kinds: readonly string[]): (file: SourceFile) => boolean {
+  const apiVersion = new RegExp(`apiVersion"?: *["']?${group.replaceAll(".", "\\.")}/`);
+  const kind = new RegExp(`\\bkind"?: *["']?(?:${kinds.join("|")})\\b`);
+  return memoizeWeakly((file: SourceFile) => apiVersion.test(textOf(file)) && kind.test(textOf(file)));
+}
 
 const namersOf = memoize((group: string) => memoizeWeakly((file: SourceFile) => textOf(file).includes(group)));
 
@@ -33,7 +30,7 @@ export class RepositoryIndex {
   constructor(readonly tree: Tree) {
     const { revision, reads, applySettingsAt } = tree;
     this.files = [...revision.files].filter(([path]) => hasManifestExtension(path) && reads(path));
-    this.unit = new Unit({ id: "catalog", type: "plain", namespace: "default" }, (unit) =>
+    this.unit = new Unit({ id: "written objects", type: "plain", namespace: "default" }, (unit) =>
       flatMap(this.files, ([path, file]) =>
         lazyDocumentsIn(file, { unit, sourceRoot: path, applySettings: applySettingsAt(path), isInScope: false }),
       ),
@@ -64,11 +61,6 @@ export class RepositoryIndex {
       : new FolderIndex(candidates, ({ file }) => file).nearest(referrer.file)[0];
   }
 
-  readonly argoSettings = lazy(() => {
-    const files = this.files.map(([, file]) => file).filter(mentionsArgoSetting);
-    return argoSettingsIn(files.flatMap(tracedValuesIn).map(({ value }) => value));
-  });
-
   /** True unless both it and a git remote are known, and they differ. */
   readonly isThisRepository = memoize((url: string | undefined): boolean => {
     const theirs = url === undefined ? undefined : repositoryName(url);
@@ -77,13 +69,10 @@ export class RepositoryIndex {
   });
 }
 
-const catalogs = new WeakMap<Revision, RepositoryIndex>();
+const newIndex = (tree: Tree): RepositoryIndex => new RepositoryIndex(tree);
 
-/** It reads only what all contexts of a revision share. */
 export function repositoryIndexOf(tree: Tree): RepositoryIndex {
-  const repository = catalogs.get(tree.revision) ?? new RepositoryIndex(tree);
-  catalogs.set(tree.revision, repository);
-  return repository;
+  return tree.once(newIndex);
 }
 
 /** Host and path, alike for HTTPS and SSH. Nothing for a local path, or an address with a variable in it. */

@@ -1,5 +1,6 @@
 // Renders a repository with some fields deleted, to see whether anything else changes.
 import { groupBy, lazy } from "../collections.js";
+import { render } from "../deployers/render-jobs.js";
 import { formatPath } from "../kubernetes/field-path.js";
 import { childrenOf, isMapping, isSameValue, type Path, type Value, valueAt } from "../manifest/value.js";
 import { hasManifestExtension, textOf } from "../render/files.js";
@@ -8,7 +9,8 @@ import { FLUX_OR_ARGO } from "../render/kustomize/field-readers.js";
 import { graphOf, type Kustomization } from "../render/kustomize/graph.js";
 import { unbuiltIdOf } from "../render/kustomize/job.js";
 import type { RunContext } from "../run/context.js";
-import { render } from "../scope/select-jobs.js";
+import { discover } from "../scope/discover.js";
+import { selectJobs } from "../scope/select-jobs.js";
 import { SourceFile } from "../source/file.js";
 import type { Revision } from "../source/revision.js";
 import type { NotChecked } from "../units/not-checked.js";
@@ -53,10 +55,9 @@ export class DeletionTrials {
       const file = revision.files.get(path);
       return file !== undefined && files.has(file);
     };
-    const { head: after, base: before = after } = await render(
-      { head: revision.with(new Map(edits)), base: revision },
-      { ...this.settings, reads, reports: reads, isInScope, progress: undefined },
-    );
+    const run = { ...this.settings, reads, reports: reads, isInScope, stream: undefined, progress: undefined };
+    const discovered = await discover(run, { head: revision.with(new Map(edits)), base: revision });
+    const { head: after, base: before = after } = await render(selectJobs(discovered, run), run);
     const ids = new Set(before.units.map(({ id }) => id));
     const graph = graphOf(revision);
     return {

@@ -28,8 +28,16 @@ export interface Origin {
   readonly isRandom?: boolean;
   /** Where a template got the value. */
   readonly via?: { readonly origin: Origin; readonly message: string };
-  /** The ids of the units that may get the field from this line. */
-  readonly usedBy?: () => readonly string[];
+  /** The units that may get the field from this line. */
+  readonly usedBy?: () => readonly UnitRef[];
+}
+
+/** Names a unit, or the job that renders it. */
+export interface UnitRef {
+  /** It is the same at the base and the head. It is only compared, and never taken apart. */
+  readonly id: string;
+  /** The folder that a deployer in the repository deploys. Unlike the id, it outlasts a change to that deployer's settings. */
+  readonly deployedFrom?: string;
 }
 
 /** A field that is absent is placed at the nearest key that is present. */

@@ -1,21 +1,20 @@
 // What can be told about a document from its text alone.
-import type { Document } from "./document.js";
 
 const PLAIN_KIND = /^kind: +(["']?)(\w+)\1 *(?: #.*)?\r?$/;
 
 /** The document's kind where it is written in the ordinary way, once. Otherwise only parsing can tell. */
-export function writtenKind({ text }: Pick<Document, "text">): string | undefined {
+export function writtenKind({ text }: { text: string }): string | undefined {
   const lines = text.match(/^(?:["']?kind["']?|<<)[ \t]*:.*/gm);
   const kind = lines?.length === 1 ? PLAIN_KIND.exec(lines[0])?.[2] : undefined;
   return kind?.endsWith("List") ? undefined : kind;
 }
 
-export function mayBeManifest({ text }: Pick<Document, "text">): boolean {
+export function mayBeManifest({ text }: { text: string }): boolean {
   return text.includes("apiVersion") && text.includes("kind");
 }
 
 /** For a document that does not parse: was it meant to be an object? Other broken YAML is not this tool's business. */
-export function looksLikeManifest({ text }: Document): boolean {
+export function looksLikeManifest({ text }: { text: string }): boolean {
   const keyLines = ["apiVersion", "kind"].map((key) =>
     text.match(new RegExp(`^[ \\t]*(?=["']?${key}["']?[ \\t]*:)`, "gm")),
   );
@@ -33,7 +32,7 @@ const VARIABLE = /\$\{|^\s*\$[\w(]|[ :]@\w+@|[ :]%[\w{(]/m;
 const INERT_TEXT = /^( *)[^\s#].*: +[|>][-+\d]*[ \t\r]*\n(?:\1 [^\n]*\n|[ \t\r]*\n)*|"[^"\n]*"|'[^'\n]*'|(?:^| )#.*/gm;
 
 /** Go templates, Jinja, ERB and ytt anywhere; shell-style variables only beside the fault, as they seldom cause one. */
-export function holdsTemplateSyntax({ text }: Document, faultOffset: number): boolean {
+export function holdsTemplateSyntax({ text }: { text: string }, faultOffset: number): boolean {
   const faultLine = text.slice(0, faultOffset).split("\n").length - 1;
   const nearby = text.split("\n").slice(Math.max(0, faultLine - 2), faultLine + 1);
   return (

@@ -1,4 +1,8 @@
+import type { Config } from "../config/schema.js";
+import type { UnitRef } from "../manifest/origin.js";
+import type { Tree } from "../run/context.js";
 import type { PathSet } from "../source/path-set.js";
+import type { Revision } from "../source/revision.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Unit } from "../units/unit.js";
 
@@ -22,10 +26,39 @@ export function combine(parts: readonly RenderResult[]): RenderResult {
   };
 }
 
-/** How to make one or more units. Finding recipes is cheap, and only those that matter are cooked. */
-export interface RenderJob {
-  /** The same at the base and the head. */
-  readonly id: string;
-  readonly dependsOn: (pathSet: PathSet) => boolean;
+/** Renders one or more units. Listing jobs runs no program, and only the jobs that the change affects are rendered. */
+export interface RenderJob extends UnitRef {
+  /** Whether it reads any of these paths. This must be cheap, because every job is asked. */
+  readonly dependsOn: (paths: PathSet) => boolean;
   readonly render: () => Promise<RenderResult>;
+}
+
+/** What a file is to a renderer. Only `plain` and `chart-crd` files are deployed as they are written. */
+export type FileRole =
+  | { readonly type: "plain"; readonly isInChart: boolean }
+  | { readonly type: "chart-crd"; readonly chart: string }
+  /** A renderer reads it. */
+  | { readonly type: "input" }
+  /** It lies beside a kustomization that does not list it. */
+  | { readonly type: "unlisted" };
+
+export interface TakenFolders {
+  /** A deployer renders it with settings of its own. */
+  readonly isDeployed: (folder: string) => boolean;
+  /** Another renderer renders it as a part of one of its roots. */
+  readonly isUsedByRenderer: (folder: string) => boolean;
+}
+
+/** A tool that turns files into objects. Each is one entry in RENDERERS. */
+export interface Renderer {
+  /** The jobs that render its roots with default settings, leaving out the folders that something else renders. */
+  findRoots(tree: Tree, taken: TakenFolders): RenderJob[];
+  /** The roots of other renderers that it renders itself, as a kustomization does with its `helmCharts`. */
+  foreignRootsIn?(tree: Tree): string[];
+  /** Tells what a file is to this renderer. It gives nothing for a file that is none of its business. */
+  fileRolesIn(tree: Tree): (path: string) => FileRole | undefined;
+  /** The files that decide which objects a root holds, the most decisive first. None if the folder is not its root. */
+  settingsFilesOf(folder: string, revision: Revision, config: Config): string[];
+  /** May start the renders that a change to these paths is likely to need, so that they run while deployers are sought. */
+  startEarly?(paths: PathSet, tree: Tree): void;
 }

@@ -1,23 +1,28 @@
-// The ways in which a deployer turns a folder into objects.
+// What a deployer deploys: a folder of files, a kustomization or a chart, with the settings that it renders them with.
 import { originIn } from "../manifest/origin.js";
 import { type TracedValue, tracedValuesIn } from "../manifest/traced-value.js";
 import type { Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import type { PathSet } from "../source/path-set.js";
+import type { ApplySettings } from "../units/apply-settings.js";
 import { RenderError } from "../units/not-checked.js";
+import type { UnitInfo } from "../units/unit.js";
 import { candidatesIn, notCheckedIn } from "./files.js";
-import type { Kustomization } from "./kustomize/graph.js";
+import type { RenderResult } from "./job.js";
 import type { RenderOutput } from "./rendered-document.js";
 
 export interface ManifestSource {
+  readonly type: UnitInfo["type"];
   /** Where its findings are at home. */
   readonly folder: string;
   /** The files, kustomizations and charts that it deploys, each by its path. */
   readonly covers: () => readonly string[];
   readonly dependsOn: (pathSet: PathSet) => boolean;
   readonly render: () => Promise<RenderOutput>;
-  /** The kustomization that it builds. */
-  readonly kustomization?: Kustomization;
+  /** If `render` fails, this renders what it builds on, which can still be checked. It reports the failure too. */
+  readonly renderBases?: (applySettings: ApplySettings) => Promise<RenderResult>;
+  /** The deployer changes nothing, so it gets what the renderer makes of the folder by itself. */
+  readonly isUnedited?: boolean;
   /** The name under which it renders a chart. */
   readonly release?: string;
 }
@@ -26,6 +31,7 @@ export interface ManifestSource {
 export function filesSource(folder: string, paths: readonly string[], { revision, isInScope }: Tree): ManifestSource {
   const files = paths.flatMap((path) => revision.files.get(path) ?? []);
   return {
+    type: "stream",
     folder,
     covers: () => paths,
     dependsOn: (pathSet) => paths.some(pathSet.hasFile),
@@ -53,6 +59,7 @@ export function unseenSource(
 ): ManifestSource {
   const paths = [...inputs.keys()];
   return {
+    type: "stream",
     folder,
     covers: () => paths,
     dependsOn: (pathSet) => paths.some(pathSet.hasFile),

@@ -2,19 +2,18 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { flatMap, groupBy } from "../collections.js";
-import { withKappRules } from "../deployers/kapp/kapp.js";
 import { SetupError } from "../errors.js";
 import { CRD, kindOf } from "../kubernetes/kinds.js";
 import { originIn } from "../manifest/origin.js";
-import type { Tree } from "../run/context.js";
+import type { ApplySettingsAt, Tree } from "../run/context.js";
 import { SourceFile } from "../source/file.js";
 import { walk } from "../source/working-tree.js";
 import { CHART, type DetectedSettings } from "../units/apply-settings.js";
 import type { NotChecked } from "../units/not-checked.js";
 import { Unit } from "../units/unit.js";
-import type { FileRole, Layout } from "./file-roles.js";
 import { candidatesIn, hasManifestExtension, lazyDocumentsIn, notCheckedIn } from "./files.js";
-import type { RenderResult } from "./job.js";
+import type { FileRole, RenderResult } from "./job.js";
+import { roleOf } from "./renderers.js";
 
 interface Member {
   readonly path: string;
@@ -23,24 +22,24 @@ interface Member {
 }
 
 /** The loose pool of plain files, and each chart's `crds/`. `covered` has the files and charts that a deployer applies. */
-export function renderPlain(tree: Tree, layout: Layout, covered: ReadonlyMap<string, DetectedSettings>): RenderResult {
+export function renderPlain(tree: Tree, covered: ReadonlyMap<string, DetectedSettings>): RenderResult {
   const { revision, reads, isNamed } = tree;
   const paths = [...revision.files.keys()].filter(
     (path) => (hasManifestExtension(path) || isNamed(path)) && reads(path) && !covered.has(path),
   );
-  const files = membersOf(paths, tree, layout);
+  const files = membersOf(paths, tree);
   return { units: unitsOf(files, tree, covered), notChecked: flatMap(files, (file) => notCheckedOf(file, tree)) };
 }
 
 /** The units that these files alone make. */
-export function plainUnitsOf(paths: readonly string[], tree: Tree, layout: Layout): Unit[] {
-  return unitsOf(membersOf(paths, tree, layout), tree, new Map());
+export function plainUnitsOf(paths: readonly string[], tree: Tree): Unit[] {
+  return unitsOf(membersOf(paths, tree), tree, new Map());
 }
 
-function membersOf(paths: readonly string[], { revision }: Tree, layout: Layout): Member[] {
+function membersOf(paths: readonly string[], tree: Tree): Member[] {
   return flatMap(paths, (path) => {
-    const file = revision.files.get(path);
-    return file ? [{ path, file, role: layout.roleOf(path) }] : [];
+    const file = tree.revision.files.get(path);
+    return file ? [{ path, file, role: roleOf(path, tree) }] : [];
   });
 }
 
@@ -83,8 +82,8 @@ function unlisted(file: SourceFile): NotChecked[] {
 }
 
 /** What arrives on standard input was rendered elsewhere, and is one unit. */
-export function renderStream(file: SourceFile, applySettingsAt: Tree["applySettingsAt"]): RenderResult {
-  const applySettings = withKappRules(applySettingsAt, () => [file])(file.path);
+export function renderStream(file: SourceFile, applySettingsAt: ApplySettingsAt): RenderResult {
+  const applySettings = applySettingsAt(file.path);
   const stream = new Unit({ id: file.path, type: "stream", namespace: "default" }, (unit) =>
     lazyDocumentsIn(file, { unit, sourceRoot: file.path, applySettings, isInScope: true }),
   );
@@ -92,7 +91,7 @@ export function renderStream(file: SourceFile, applySettingsAt: Tree["applySetti
 }
 
 /** CRDs that the user names, wherever they lie. They are read only for what they define. */
-export function renderDefinitions(cwd: string, path: string, applySettingsAt: Tree["applySettingsAt"]): Unit {
+export function renderDefinitions(cwd: string, path: string, applySettingsAt: ApplySettingsAt): Unit {
   const absolute = resolve(cwd, path);
   const entries = existsSync(absolute) ? [...walk(realpathSync(absolute), ".")] : [];
   const definitions = new Unit({ id: path, type: "stream", namespace: "default" }, (unit) =>

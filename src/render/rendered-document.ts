@@ -1,6 +1,7 @@
 import { lazy } from "../collections.js";
 import type { Document } from "../manifest/document.js";
 import type { Mapping } from "../manifest/value.js";
+import type { Tree } from "../run/context.js";
 import type { ApplySettings } from "../units/apply-settings.js";
 import type { LazyDocument } from "../units/lazy-documents.js";
 import type { NotChecked } from "../units/not-checked.js";
@@ -59,10 +60,7 @@ export interface RenderOutput {
 }
 
 /** Adds which units build on the line's file, and so may need the line. */
-export function withUsedBy(
-  outputs: readonly RenderedDocument[],
-  usersOf: (path: string) => readonly string[],
-): RenderedDocument[] {
+export function withUsedBy(outputs: readonly RenderedDocument[], usersOf: Tree["usersOf"]): RenderedDocument[] {
   return outputs.map(({ document, sourceOf }) => ({
     document,
     sourceOf(body, index) {

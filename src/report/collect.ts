@@ -3,32 +3,24 @@ import type { Verdict } from "../check/problem.js";
 import { isSuppressedInSource } from "../check/suppressions.js";
 import { compareText, groupBy, lazy } from "../collections.js";
 import { ignoresOf } from "../config/policy.js";
-import type { Config } from "../config/schema.js";
 import { rationedCutFinder } from "../fix/cut-finder.js";
 import { isAliased } from "../fix/hazards.js";
-import type { SourceFile } from "../source/file.js";
-import type { PathMatcher } from "../source/globs.js";
+import type { RunContext } from "../run/context.js";
+import { isReported } from "../scope/paths.js";
+import { generatedAmong } from "../source/generated.js";
 import { foldCopies } from "./copies.js";
 import type { Finding } from "./finding.js";
 import { merge, type Placed } from "./merge.js";
 import { withoutFix } from "./withhold.js";
-
-export interface CollectContext {
-  readonly config: Config;
-  readonly reports: PathMatcher;
-  /** Where findings that are not new are reported too. */
-  readonly isTouched: PathMatcher;
-  readonly uneditableAmong: (files: readonly SourceFile[]) => ReadonlySet<SourceFile>;
-}
 
 const ALIASED =
   "a YAML anchor or alias ties this field to another place in the file. Write the two out separately first.";
 
 export function collectFindings(
   verdicts: readonly Verdict[],
-  context: CollectContext,
+  run: RunContext,
 ): { findings: Finding[]; suppressed: number; silenced: () => Finding[] } {
-  const { config, reports, isTouched } = context;
+  const { config, workspace, stream } = run;
   const placed = verdicts.flatMap(({ problem, isNew, isLive }): Placed[] => {
     const severity = config.rules[problem.rule.id] ?? problem.severity;
     if (severity === "off") return [];
@@ -37,8 +29,8 @@ export function collectFindings(
     if (origin.readsLiveValue && problem.outcome && problem.evidence === "static") return [];
     // What could not be checked is always said, as it was only tried because the run is about it.
     if (!problem.manifest) return [{ problem: { ...problem, severity }, isNew, origin }];
-    const isWanted = reports(origin.file.path) || reports(problem.manifest.sourceRoot);
-    return isWanted && (isNew || isLive || isTouched(origin.file.path))
+    const place = { file: origin.file.path, sourceRoot: problem.manifest.sourceRoot };
+    return isReported({ ...place, mustBeSeen: isNew || isLive === true }, run)
       ? [{ problem: { ...problem, severity }, isNew, isLive, origin }]
       : [];
   });
@@ -49,9 +41,8 @@ export function collectFindings(
   const groups = [...groupBy(foldCopies(placed), keyOf).values()].map((group) =>
     group.filter((entry) => !isSilenced(entry)),
   );
-  const uneditable = context.uneditableAmong([
-    ...new Set(placed.flatMap(({ problem, origin }) => (problem.removal ? origin.file : []))),
-  ]);
+  const fixable = new Set(placed.flatMap(({ problem, origin }) => (problem.removal ? origin.file : [])));
+  const uneditable = new Set([...generatedAmong([...fixable], workspace.git), ...(stream ? [stream] : [])]);
   const findCut = rationedCutFinder();
   const findings = groups.flatMap((group) => {
     const finding = merge(group, uneditable, findCut);

@@ -9,7 +9,7 @@ export function isNeededElsewhere(entries: readonly Placed[]): boolean {
   return [...byUnit].some(([unit, { origin, problem }]) => {
     const { path = [] } = problem;
     if (!unit || !origin.usedBy) return false;
-    if (origin.usedBy().some((id) => !ids.has(id))) return true;
+    if (origin.usedBy().some(({ id }) => !ids.has(id))) return true;
     // Within one unit, a loop, a helper or a patch's target can carry a line into several objects.
     return unit.objectsInScope().some((other) => {
       const traced = faulty.has(other) || valueAt(other.body, path) === undefined ? undefined : other.trace(path);

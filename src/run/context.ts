@@ -1,33 +1,56 @@
+// All that a run knows. Whatever is worked out for a run is kept here or on its revisions, and so ends with it.
+import { type Once, onceFor } from "../collections.js";
 import type { Config } from "../config/schema.js";
+import type { Platform } from "../kubernetes/platforms.js";
+import type { UnitRef } from "../manifest/origin.js";
+import type { RuleSet } from "../rules/rule-set.js";
 import type { TemplatePatterns } from "../rules/template-patterns.js";
+import type { SourceFile } from "../source/file.js";
 import type { PathMatcher } from "../source/globs.js";
 import type { Revision } from "../source/revision.js";
+import type { Scope } from "../source/scope.js";
+import type { Workspace } from "../source/workspace.js";
 import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";
+import type { Unit } from "../units/unit.js";
 import type { Sandbox } from "./sandbox.js";
 
-/** What holds for both revisions. */
-export interface RunContext {
-  readonly sandbox: Sandbox;
+/** What holds for both the base and the head. */
+export interface RunContext extends Scope {
+  readonly workspace: Workspace;
   readonly config: Config;
+  readonly rules: RuleSet;
+  readonly platform?: Platform;
+  readonly sandbox: Sandbox;
+  /** Manifests that were rendered elsewhere and piped in. */
+  readonly stream?: SourceFile;
+  /** CRDs that the user named, which the repository does not deploy. */
+  readonly extraDefinitions: readonly Unit[];
   readonly templatePatterns: readonly TemplatePatterns[];
   readonly hasBase: boolean;
   readonly progress?: (line: string) => void;
-  /** Whether a file counts at all. */
-  readonly reads: PathMatcher;
-  /** Whether the user gave this very path. */
-  readonly isNamed: PathMatcher;
-  readonly reports: PathMatcher;
   /** The addresses of the repository's git remotes. */
   readonly remotes: () => readonly string[];
-  /** Whether a file is checked for its own sake. */
+  /** Whether the change touches a file. Without a base, every file counts as touched. */
+  readonly isTouched: PathMatcher;
+  /** Whether a file is checked for its own sake, and not only read as evidence about other files. */
   readonly isInScope: PathMatcher;
-  /** The applier of what lies at `path`: the user's word, else `detected`, else the default. */
-  readonly applySettingsAt: (path: string, detected?: DetectedSettings) => ApplySettings;
+  readonly applySettingsAt: ApplySettingsAt;
 }
 
+/** How the objects at `path` are applied: as the user says, else as `detected`, else by the default applier. */
+export type ApplySettingsAt = (path: string, detected?: DetectedSettings) => ApplySettings;
+
+/** One revision, as a run sees it. */
 export interface Tree extends RunContext {
   readonly revision: Revision;
   readonly isHead: boolean;
-  /** The ids of the recipes that read a file. */
-  readonly usersOf: (path: string) => readonly string[];
+  /** The render jobs that read a file. It can be asked only once the deployers have been found. */
+  readonly usersOf: (path: string) => readonly UnitRef[];
+  /** For indexes that depend on the run's settings as well as on the revision's files. */
+  readonly once: Once<Tree>;
+}
+
+export function treeOf(parts: Omit<Tree, "once">): Tree {
+  const tree: Tree = { ...parts, once: onceFor(() => tree) };
+  return tree;
 }

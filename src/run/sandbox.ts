@@ -3,7 +3,7 @@ import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import pLimit from "p-limit";
-import { memoize } from "../collections.js";
+import { memoize, type Once, onceFor } from "../collections.js";
 import { LIMITS } from "../limits.js";
 import { excessIn } from "../manifest/document.js";
 import { ProcessGroup } from "../processes/process-group.js";
@@ -30,6 +30,9 @@ export class Sandbox {
   private readonly limit = pLimit(availableParallelism());
 
   constructor(readonly options: SandboxOptions) {}
+
+  /** For what a run sets up in the sandbox once, such as the copy of a chart. */
+  readonly once: Once<Sandbox> = onceFor(() => this);
 
   readonly find = memoize((name: string) => findProgram(name, this.options.env));
 

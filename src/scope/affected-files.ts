@@ -1,13 +1,26 @@
 // Files that a change leaves alone, but whose objects it bears on.
+import { releasesIn } from "../deployers/deployers.js";
 import { repositoryIndexOf } from "../deployers/repository-index.js";
 import { CRD, definedKindOf, kindOf } from "../kubernetes/kinds.js";
 import type { Document } from "../manifest/document.js";
 import { textAt } from "../manifest/value.js";
 import { candidatesIn, hasManifestExtension } from "../render/files.js";
 import type { Tree } from "../run/context.js";
+import { pathSetOf } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 
-/** Where the objects in these files have a namesake of their kind, as written. */
+/** Adds to the files in scope those of the releases that read them, and those of objects whose CRD they change. */
+export function affectedFilesOf(inScope: readonly string[], head: Tree, base: Tree | undefined): string[] {
+  const paths = pathSetOf(inScope);
+  const releases = (base ? [head, base] : [head]).flatMap((tree) => tree.once(releasesIn));
+  return [
+    ...inScope,
+    ...releases.flatMap((release) => (release.dependsOn(paths) ? release.file : [])),
+    ...(base ? filesOfInstances(inScope, head, base.revision) : []),
+  ];
+}
+
+/** The files that hold an object with the same kind and name as one in these files. */
 export function filesWithSameNames(paths: readonly string[], tree: Tree): string[] {
   return documentsAt(paths, tree.revision)
     .flatMap((document) => document.objects())
@@ -18,7 +31,7 @@ export function filesWithSameNames(paths: readonly string[], tree: Tree): string
 }
 
 /** Where objects are written whose CRD is in these files, and is not as it was at the base. */
-export function filesOfInstances(paths: readonly string[], tree: Tree, base: Revision): string[] {
+function filesOfInstances(paths: readonly string[], tree: Tree, base: Revision): string[] {
   const definitionsIn = (revision: Revision): Document[] =>
     documentsAt(paths, revision).filter(({ kind = kindOf(CRD) }) => kind === kindOf(CRD));
   const earlier = new Set(definitionsIn(base).map(({ text }) => text.trim()));

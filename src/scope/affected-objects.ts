@@ -1,11 +1,99 @@
-import { groupBy } from "../collections.js";
-import type { Changes } from "../rules/claims.js";
+// The pair stage: picks the objects that the change affects, and pairs each with its version at the base.
+import { groupBy, memoize } from "../collections.js";
+import type { BothRevisions } from "../deployers/render-jobs.js";
+import { CRD } from "../kubernetes/kinds.js";
+import { isSameValue } from "../manifest/value.js";
+import type { RenderResult } from "../render/job.js";
+import { type Changes, type Claim, Claims } from "../rules/claims.js";
+import type { RunContext } from "../run/context.js";
 import type { ApplySettings } from "../units/apply-settings.js";
+import { type Definitions, definitionsIn, instancesOf } from "../units/definitions.js";
 import type { LazyDocument } from "../units/lazy-documents.js";
-import type { Unit } from "../units/unit.js";
+import type { Manifest, Unit } from "../units/unit.js";
+import { type BaseVersions, baseVersionsIn, sameTemplateObjectsOf } from "./base-versions.js";
 
-/** Of the subjects, and of whatever else the unit has gained, lost or changed since it was `before`. */
-export function changesIn(unit: Unit, before: Unit | undefined): Changes {
+export interface PairedObjects extends ObjectIndex {
+  readonly hasBase: boolean;
+  /** The objects at the head whose findings can differ from the base's. Without a base, all that are in scope. */
+  readonly candidates: readonly Manifest[];
+  /** Whether the change touches the object, its CRD or an object that lays a claim on it. */
+  readonly isAffected: (manifest: Manifest) => boolean;
+  readonly baseVersionOf: BaseVersions;
+  /** The objects at the base whose problems are not new for this one. That is its base version, where it has one. */
+  readonly predecessorsOf: (manifest: Manifest) => readonly Manifest[];
+  /** Whether the step from the base can be judged. What a document held that did not parse at the base is unknown. */
+  readonly isComparable: (manifest: Manifest) => boolean;
+}
+
+/** Looks things up in the revision, base or head, that the given object belongs to. */
+export interface ObjectIndex {
+  readonly claimsOn: (manifest: Manifest) => readonly Claim[];
+  readonly definitionOf: Definitions;
+}
+
+export function pairObjects({ head, base }: BothRevisions<RenderResult>, run: RunContext): PairedObjects {
+  const { rules, platform, extraDefinitions } = run;
+  const definitionOf = inOwnRevision({ head, base }, ({ units, writtenObjects }) =>
+    definitionsIn([...units, ...extraDefinitions], writtenObjects),
+  );
+  const claims = new Claims(rules.all, platform, definitionOf);
+  const claimsOn = memoize((manifest: Manifest) => claims.on(manifest));
+
+  const inRepository = baseVersionsIn(base?.units ?? [], head.units);
+  const baseVersionOf: BaseVersions = (manifest) => {
+    if (!base) return undefined;
+    // A CRD from outside the rendered units is one that the change does not touch.
+    const isOutside = extraDefinitions.includes(manifest.unit) || manifest.unit === head.writtenObjects;
+    return isOutside ? manifest : inRepository(manifest);
+  };
+
+  const inScope = head.units.flatMap((unit) => unit.objectsInScope());
+  const changedCrds = base
+    ? inScope.filter((crd) => crd.groupKind === CRD && !isSameValue(crd.body, baseVersionOf(crd)?.body))
+    : [];
+  const touched = new Set([...inScope, ...instancesOf(changedCrds, head.units, definitionOf)]);
+
+  const earlierUnits = new Map((base ?? head).units.map((unit) => [unit.id, unit]));
+  const claimedIn = (unit: Unit): Manifest[] => {
+    if (unit.documents().every(({ isInScope }) => isInScope)) return [];
+    const before = earlierUnits.get(unit.id);
+    const changes = changesIn(unit, before);
+    // A claim that is gone may have hidden another on the same field.
+    const released = base && before ? claims.referredTo(before, changes) : [];
+    return [...claims.referredTo(unit, changes), ...released.flatMap(({ kind, name }) => unit.named(kind, name))];
+  };
+
+  return {
+    claimsOn,
+    definitionOf,
+    hasBase: base !== undefined,
+    candidates: [...new Set([...touched, ...head.units.flatMap(claimedIn)])],
+    isAffected: (manifest) =>
+      touched.has(manifest) || claimsOn(manifest).some(({ source }) => source?.manifest.isInScope),
+    baseVersionOf,
+    predecessorsOf(manifest) {
+      const before = baseVersionOf(manifest);
+      return before ? [before] : sameTemplateObjectsOf(manifest, base?.units ?? []);
+    },
+    isComparable: (manifest) =>
+      manifest.isInScope &&
+      (baseVersionOf(manifest) !== undefined ||
+        !base?.notChecked.some(({ origin }) => origin.file.path === manifest.file)),
+  };
+}
+
+/** Makes one look-up out of one for each revision. */
+export function inOwnRevision<Answer>(
+  { head, base }: BothRevisions<RenderResult>,
+  lookUpIn: (revision: RenderResult) => (manifest: Manifest) => Answer,
+): (manifest: Manifest) => Answer {
+  const [inHead, inBase] = [lookUpIn(head), base && lookUpIn(base)];
+  const baseUnits = new Set(base?.units);
+  return (manifest) => (inBase && baseUnits.has(manifest.unit) ? inBase : inHead)(manifest);
+}
+
+/** The kinds and names of the objects in scope, and of all that the unit has gained, lost or changed since `before`. */
+function changesIn(unit: Unit, before: Unit | undefined): Changes {
   const sourceRootOf = ({ sourceRoot }: LazyDocument): string => sourceRoot;
   const [now, then] = [groupBy(unit.documents(), sourceRootOf), groupBy(before?.documents() ?? [], sourceRootOf)];
   const changes = { kinds: new Set<string>(), names: new Set<string>() };

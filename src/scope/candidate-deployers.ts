@@ -1,11 +1,11 @@
 // Rendering hundreds of deployers takes far longer than checking the one overlay that a change touches. So those that,
 // as written, point to other parts of the repository are left out of the search, and out of the builds that it takes.
 import { groupBy } from "../collections.js";
-import { readsGit } from "../deployers/argocd/application-set.js";
-import { UNKNOWN } from "../deployers/argocd/parameters.js";
-import { deployerFilesIn, deployersIn, discoveryOf, mentionsDeployer } from "../deployers/find-deployers.js";
-import { mentionsArgoSetting, repositoryIndexOf } from "../deployers/repository-index.js";
-import { childrenOf, valueAt } from "../manifest/value.js";
+import type { Declaration } from "../deployers/deployer.js";
+import { declarationsIn, deployerFilesIn, hasGlobalSettings, mayDeclareDeployer } from "../deployers/deployers.js";
+import { discoveryOf } from "../deployers/find-deployers.js";
+import { repositoryIndexOf } from "../deployers/repository-index.js";
+import { childrenOf } from "../manifest/value.js";
 import { candidatesIn, textOf } from "../render/files.js";
 import { graphOf, type Kustomization, pathFrom } from "../render/kustomize/graph.js";
 import { isComponent } from "../render/kustomize/job.js";
@@ -15,7 +15,6 @@ import type { SourceFile } from "../source/file.js";
 import { folderOf, isWithin } from "../source/folders.js";
 import { type PathSet, pathSetOf } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
-import type { Manifest } from "../units/unit.js";
 import { filesWithSameNames } from "./affected-files.js";
 
 /** With fewer files than this, a full search costs little. */
@@ -38,18 +37,20 @@ export function candidateDeployers(
   base?: Revision,
 ): CandidateDeployers | undefined {
   const { revision } = tree;
-  const deployerFiles = deployerFilesIn(tree);
+  const deployerFiles = tree.once(deployerFilesIn);
   if (deployerFiles.length < MANY_DEPLOYERS) return undefined;
-  const bearsOnAll = (file?: SourceFile): boolean =>
-    file !== undefined && (mentionsDeployer(file) || mentionsArgoSetting(file));
-  if (paths.some((path) => bearsOnAll(revision.files.get(path)) || bearsOnAll(base?.files.get(path)))) return undefined;
+  const bearsOnAll = (path: string, file?: SourceFile): boolean =>
+    file !== undefined && (mayDeclareDeployer(path, file) || hasGlobalSettings(file));
+  if (paths.some((path) => bearsOnAll(path, revision.files.get(path)) || bearsOnAll(path, base?.files.get(path))))
+    return undefined;
 
   const graph = graphOf(revision);
   const deployers = pathSetOf(deployerFiles);
   const withDeployers = graph.kustomizations().filter((kustomization) => graph.dependsOn(kustomization, deployers));
   if (withDeployers.length === 0) return undefined;
 
-  // Whoever deploys a namesake may be a rival.
+  // Keep the deployers of objects with the same kind and name, because two deployers that apply one object to one
+  // cluster overwrite each other.
   const relevant = [...paths, ...filesWithSameNames(paths, tree)];
   const pathSet = pathSetOf(relevant);
   const affected = graph.kustomizations().filter((kustomization) => graph.dependsOn(kustomization, pathSet));
@@ -68,7 +69,7 @@ export function candidateDeployers(
   const goals = affected.some(isComponent) || !paths.every((path) => built.has(path)) ? areas : places;
   if (texts.some((file) => pointsAt(textOf(file), goals, areas))) return undefined;
 
-  const written = deployersIn([repositoryIndexOf(tree).unit]).filter(({ file }) => !patches.has(file));
+  const written = declarationsIn([repositoryIndexOf(tree).unit]).filter(({ file }) => !patches.has(file));
   const far = [...groupBy(written, ({ file }) => file)].filter(
     ([, group]) => !group.some((deployer) => mayReach(deployer, areas, pathSet, deployers, tree)),
   );
@@ -110,28 +111,21 @@ function targetsOf({ folder, declaration }: Kustomization, areResources: boolean
 }
 
 function mayReach(
-  deployer: Manifest,
+  deployer: Declaration,
   areas: readonly string[],
   pathSet: PathSet,
   deployers: PathSet,
   tree: Tree,
 ): boolean {
-  const spec = deployer.body.spec ?? null;
   // Any file may feed a git generator, and a chart's template may turn into anything.
-  if (readsGit(deployer.body) || deployer.file.includes("/templates/")) return true;
+  if (deployer.readsAnyFile || deployer.file.includes("/templates/")) return true;
   const { jobs, paths } = discoveryOf(deployer, tree);
   const isNear = (area: string): boolean =>
-    area.replace(UNKNOWN, "$").includes("$") || areas.some((other) => isWithin(area, other) || isWithin(other, area));
+    area.includes("$") || areas.some((other) => isWithin(area, other) || isWithin(other, area));
   // A parent that only builds a kustomization makes nothing that the kustomization alone does not.
   const shapesChildren = jobs
     .flatMap(({ sources }) => sources)
-    .some(
-      ({ folder, kustomization, dependsOn }) =>
-        dependsOn(deployers) &&
-        (!kustomization ||
-          kustomization !== graphOf(tree.revision).kustomizationAt(folder) ||
-          valueAt(spec, ["postBuild"])),
-    );
+    .some(({ dependsOn, isUnedited }) => dependsOn(deployers) && !isUnedited);
   return shapesChildren || paths.map(areaOf).some(isNear) || jobs.some(({ dependsOn }) => dependsOn(pathSet));
 }
 

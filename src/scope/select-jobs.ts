@@ -1,148 +1,76 @@
+// The select stage: picks the render jobs that the change affects.
 import { posix } from "node:path";
-import { setImmediate } from "node:timers/promises";
-import { groupBy } from "../collections.js";
-import { type Survey, Surveyor } from "../deployers/discovery.js";
-import { type Found, mentionsDeployer } from "../deployers/find-deployers.js";
-import { addReleases } from "../deployers/flux/helm-release.js";
-import { repositoryIndexOf } from "../deployers/repository-index.js";
+import type { DeployJob } from "../deployers/deploy-job.js";
+import type { RevisionJobs } from "../deployers/discovery.js";
+import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
 import { hasManifestExtension } from "../render/files.js";
-import { combine, type RenderJob, type RenderResult } from "../render/job.js";
-import { startBuilds } from "../render/kustomize/job.js";
+import type { RenderJob } from "../render/job.js";
 import type { RunContext } from "../run/context.js";
-import { type PathSet, pathSetOf } from "../source/path-set.js";
-import { changedPaths, type Revision } from "../source/revision.js";
-import type { NotChecked } from "../units/not-checked.js";
+import { pathSetOf } from "../source/path-set.js";
+import { clusterOf } from "../units/destination.js";
 import type { Manifest, Unit } from "../units/unit.js";
-import { filesOfInstances } from "./affected-files.js";
-import { candidateDeployers } from "./candidate-deployers.js";
-import { sameClusterUnitsOf } from "./same-cluster-units.js";
+import { filesWithSameNames } from "./affected-files.js";
+import type { Discovered } from "./discover.js";
 
-export interface Renderings {
-  readonly head: RenderResult;
-  readonly base?: RenderResult;
-}
-
+/** Rendering more than this takes long enough to say so. */
 const MANY_JOBS = 20;
 
-/** Renders what the subjects bear on, in both revisions at once. */
-export async function render(
-  revisions: { head: Revision; base?: Revision },
-  settings: RunContext,
-): Promise<Renderings> {
-  const paths = [...new Set([...revisions.head.files.keys(), ...(revisions.base?.files.keys() ?? [])])];
-  const subjects = paths.filter(settings.isInScope);
-  const ofSubjects = pathSetOf(subjects);
-  for (const revision of [revisions.head, revisions.base]) {
-    if (revision) startBuilds(ofSubjects, { ...settings, revision });
-    // A build starts only when this thread lets go.
-    await setImmediate();
-  }
-  const after = new Surveyor(settings, revisions.head, true);
-  const before = revisions.base && new Surveyor(settings, revisions.base, false);
-  const released = [after, before].flatMap((surveyor) => surveyor?.releasesAffectedBy(ofSubjects) ?? []);
-  const redefined = revisions.base ? filesOfInstances(subjects, after.tree, revisions.base) : [];
-  const wanted = [...subjects, ...released, ...redefined];
-  const pathSet = pathSetOf(wanted);
-  const { head, base } = await surveyBoth(after, before, wanted, pathSet);
+export function selectJobs(
+  { head, base, paths, affectedFiles }: Discovered,
+  run: RunContext,
+): BothRevisions<SelectedJobs> {
+  const jobs = [...head.jobs, ...(base?.jobs ?? [])];
+  const [headIds, baseIds] = [new Set(head.jobs.map(({ id }) => id)), new Set(base?.jobs.map(({ id }) => id))];
 
-  const [headIds, baseIds] = [head, base].map((each) => new Set(each?.jobs.map(({ id }) => id)));
-  // A deployment's id sums up its deployer's settings, so one that a revision lacks has had them changed.
-  const inScope = pathSetOf(base ? paths.filter(settings.reports) : []);
-  const isChanged = ({ id, dependsOn }: RenderJob): boolean =>
-    base !== undefined && headIds?.has(id) !== baseIds?.has(id) && dependsOn(inScope);
-  const isAffected = (job: RenderJob): boolean => job.dependsOn(pathSet) || isChanged(job);
-  const affected = new Set([head, base].flatMap((each) => each?.jobs.filter(isAffected).map(({ id }) => id) ?? []));
-  if (affected.size > MANY_JOBS) settings.progress?.(`Rendering ${affected.size} charts and kustomizations.`);
-  // A deployer whose settings changed may share its unit with another, before or after.
-  const sourceRootOf = (id: string): string => id.replace(/ #\w+$/, "");
-  const changedHomes = new Set(
-    [head, base].flatMap((each) => each?.jobs.filter(isChanged).map(({ id }) => sourceRootOf(id)) ?? []),
+  // A job's id includes a hash of its deployer's settings, so a job that one revision lacks has had them changed.
+  const reported = pathSetOf(base ? paths.filter(run.reports) : []);
+  const reconfigured = base
+    ? jobs.filter((job) => headIds.has(job.id) !== baseIds.has(job.id) && job.dependsOn(reported))
+    : [];
+  const affectedPaths = pathSetOf(affectedFiles);
+  const affected = new Set(
+    [...reconfigured, ...jobs.filter((job) => job.dependsOn(affectedPaths))].map(({ id }) => id),
   );
-  const isWanted = (id: string): boolean => affected.has(id) || changedHomes.has(sourceRootOf(id));
+  if (affected.size > MANY_JOBS) run.progress?.(`Rendering ${affected.size} charts and kustomizations.`);
 
-  // Among plain files, a release and an autoscaler belong together when they lie side by side.
-  const folders = new Set(wanted.filter(hasManifestExtension).map((path) => posix.dirname(path)));
-  const isReleased = (unit: Unit, { file }: Manifest): boolean =>
+  // Deployers with equal settings share a job. One whose settings changed may have left or joined another's.
+  const rootOf = ({ id, deployedFrom }: RenderJob): string => deployedFrom ?? id;
+  const reconfiguredRoots = new Set(reconfigured.map(rootOf));
+  const isAffected = (job: RenderJob): boolean => affected.has(job.id) || reconfiguredRoots.has(rootOf(job));
+
+  // Among plain files, a release and an autoscaler belong together when they lie in the same folder.
+  const folders = new Set(affectedFiles.filter(hasManifestExtension).map((path) => posix.dirname(path)));
+  const includesRelease = (unit: Unit, { file }: Manifest): boolean =>
     !unit.valuesOverride && (unit.type !== "plain" || folders.has(posix.dirname(file)));
-  // What has no recipe of its own any more, such as a root that became a base, holds what other objects were before.
-  const [headRendering, baseRendering] = await Promise.all([
-    cook(head, isWanted, isReleased),
-    base && cook(base, (id) => isWanted(id) || !headIds?.has(id), isReleased),
-  ]);
-  const withRivals = async (rendering: RenderResult, survey: Survey): Promise<RenderResult> => ({
-    ...rendering,
-    sameClusterUnits: await sameClusterUnitsOf(survey, isWanted, subjects),
+
+  const inScope = affectedFiles.filter(run.isInScope);
+  const select = (all: RevisionJobs, isWanted: (job: RenderJob) => boolean): SelectedJobs => ({
+    all,
+    jobs: all.jobs.filter(isWanted),
+    sameClusterJobs: sameClusterJobsOf(all, isAffected, inScope),
+    includesRelease,
   });
   return {
-    head: await withRivals(headRendering, head),
-    base: base && baseRendering && (await withRivals(baseRendering, base)),
+    head: select(head, isAffected),
+    // Also render the jobs that exist only at the base, such as a root kustomization that an overlay now includes.
+    // They hold the base versions of objects that moved to another unit.
+    base: base && select(base, (job) => isAffected(job) || !headIds.has(job.id)),
   };
 }
 
-async function surveyBoth(
-  after: Surveyor,
-  before: Surveyor | undefined,
-  wanted: readonly string[],
-  pathSet: PathSet,
-): Promise<{ head: Survey; base?: Survey }> {
-  const earlier = before?.tree.revision;
-  const changed = earlier ? [...changedPaths(earlier, after.tree.revision)] : [];
-  const narrowed = candidateDeployers([...new Set([...wanted, ...changed])], after.tree, earlier);
-  const few = narrowed && (await after.findDeployers(narrowed));
-  if (few && (await wereAllBuilt(few)) && !mayDiffer(few, changed, earlier)) {
-    const head = after.survey(few);
-    // What seems to have no deployer may have one that was left out.
-    const isCovered =
-      !head.uncovered.some((job) => job.dependsOn(pathSet)) &&
-      head.plain.units.every((unit) => unit.objectsInScope().length === 0);
-    if (isCovered) return { head, base: before?.survey(few) };
-  }
-  const found = await after.findDeployers();
-  const foundBefore = before && mayDiffer(found, changed, earlier) ? await before.findDeployers() : found;
-  return { head: after.survey(found), base: before?.survey(foundBefore) };
-}
-
-async function wereAllBuilt({ jobsWithDeployers }: Found): Promise<boolean> {
-  const rendered = await Promise.all(jobsWithDeployers.map((job) => job.render()));
-  return rendered.every(({ units }, index) => units.some(({ id }) => id === jobsWithDeployers[index]?.id));
-}
-
-/** Whether the base may have other deployers than the head. */
-function mayDiffer(
-  { jobsWithDeployers, deployers }: Found,
-  changed: readonly string[],
-  base: Revision | undefined,
-): boolean {
-  const pathSet = pathSetOf(changed);
-  return (
-    jobsWithDeployers.some((job) => job.dependsOn(pathSet)) ||
-    deployers.some(({ file }) => pathSet.hasFile(file)) ||
-    changed.flatMap((path) => (hasManifestExtension(path) && base?.files.get(path)) || []).some(mentionsDeployer)
-  );
-}
-
-async function cook(
-  { tree, plain, jobs, notChecked }: Survey,
-  isWanted: (id: string) => boolean,
-  isReleased: (unit: Unit, release: Manifest) => boolean,
-): Promise<RenderResult> {
-  const parts = await Promise.all(jobs.filter(({ id }) => isWanted(id)).map((job) => job.render()));
-  const rendered = combine([plain, ...parts]);
-  const units = [...new Set(rendered.units)];
-  const released = await Promise.all(
-    units.map((unit) => addReleases(unit, (release) => isReleased(unit, release), tree)),
-  );
-  return {
-    units,
-    writtenObjects: repositoryIndexOf(tree).unit,
-    releases: released.flatMap(({ releases }) => releases),
-    notChecked: saidOnce([...notChecked, ...rendered.notChecked, ...released.flatMap((each) => each.notChecked)]),
-  };
-}
-
-/** Many units meet the same obstacle in a base that they share. */
-function saidOnce(notChecked: readonly NotChecked[]): NotChecked[] {
-  const keyOf = ({ type, reason, origin, unit, content }: NotChecked): string =>
-    [type, reason, origin.file.path, origin.start, type === "failed" && unit?.id, content].join("\n");
-  return [...groupBy(notChecked, keyOf).values()].map(([first]) => first);
+/**
+ * Two deployers that apply one object to one cluster overwrite each other, which shows only when both are rendered.
+ * So this finds the unaffected jobs that deploy to an affected cluster, and read an object with the kind and name of one in scope.
+ */
+function sameClusterJobsOf(
+  { deployed, tree }: RevisionJobs,
+  isAffected: (job: RenderJob) => boolean,
+  inScope: readonly string[],
+): DeployJob[] {
+  const clustersOf = ({ specs }: DeployJob): string[] => specs.flatMap(({ declaredBy }) => clusterOf(declaredBy) ?? []);
+  const clusters = new Set(deployed.filter(isAffected).flatMap(clustersOf));
+  const others = deployed.filter((job) => !isAffected(job) && clustersOf(job).some((cluster) => clusters.has(cluster)));
+  if (others.length === 0) return [];
+  const sameNames = pathSetOf(filesWithSameNames(inScope, tree));
+  return others.filter((job) => job.dependsOn(sameNames));
 }

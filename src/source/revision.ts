@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { lazy } from "../collections.js";
+import { lazy, type Once, onceFor } from "../collections.js";
 import { SourceFile, UnreadableFile } from "./file.js";
 import { ancestorsOf, isWithin } from "./folders.js";
 
@@ -19,6 +19,8 @@ const MOST_LINKED_FILES = 100_000;
  */
 export class Revision {
   readonly files: ReadonlyMap<string, SourceFile>;
+  /** For indexes of these files, such as the graph of kustomizations. */
+  readonly once: Once<Revision> = onceFor(() => this);
 
   constructor(private readonly entries: ReadonlyMap<string, Entry>) {
     this.files = followLinks(entries);

@@ -3,7 +3,7 @@ import { deployerOfObject } from "../deployers/annotations.js";
 import { fieldAt, type FieldPath } from "../kubernetes/field-path.js";
 import { builtInTraits, groupKindOf } from "../kubernetes/kinds.js";
 import { Schema } from "../kubernetes/schema.js";
-import type { Origin } from "../manifest/origin.js";
+import type { Origin, UnitRef } from "../manifest/origin.js";
 import { type Mapping, type Path, textAt, valueAt } from "../manifest/value.js";
 import { environmentOf } from "../source/environments.js";
 import { FolderIndex } from "../source/folders.js";
@@ -78,9 +78,7 @@ export function titleOf({ kind, name }: Manifest): string {
   return `${/^\w+$/.test(kind) ? kind : code(kind)} ${code(name)}`;
 }
 
-export interface UnitInfo {
-  /** The same at the base and the head. */
-  readonly id: string;
+export interface UnitInfo extends UnitRef {
   readonly type: "plain" | "stream" | "kustomize" | "helm";
   /** Of objects that name none. */
   readonly namespace: string;
@@ -110,6 +108,7 @@ function contentsOf(documents: readonly LazyDocument[]): Contents {
 /** Objects that are deployed together, or the loose pool of all plain files. Evidence counts only inside its unit. */
 export class Unit implements UnitInfo {
   declare readonly id: string;
+  declare readonly deployedFrom?: string;
   declare readonly type: UnitInfo["type"];
   declare readonly namespace: string;
   declare readonly label?: string;

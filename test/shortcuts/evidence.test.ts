@@ -14,7 +14,7 @@ const PLAIN = [
   [
     jest.spyOn(Unit.prototype, "mayHold"),
     function () {
-      return this.batches();
+      return this.documents();
     },
   ],
   [

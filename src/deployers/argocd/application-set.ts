@@ -1,4 +1,4 @@
-import { memoize, memoizeWeakly } from "../../collections.js";
+import { memoize } from "../../collections.js";
 import { partOf, type TracedValue, tracedValueIn } from "../../manifest/traced-value.js";
 import {
   childrenOf,
@@ -11,9 +11,10 @@ import {
   valueAt,
 } from "../../manifest/value.js";
 import { mergeValues } from "../../render/helm/values.js";
+import type { Tree } from "../../run/context.js";
 import { SourceFile } from "../../source/file.js";
 import type { Manifest } from "../../units/unit.js";
-import type { RepositoryIndex } from "../repository-index.js";
+import { type RepositoryIndex, repositoryIndexOf } from "../repository-index.js";
 import { generate } from "./generators.js";
 import { fill, fillText, withoutConditions } from "./parameters.js";
 import { withWildcardsBound } from "./wildcards.js";
@@ -21,14 +22,17 @@ import { withWildcardsBound } from "./wildcards.js";
 /** The Applications that an ApplicationSet makes. Their fields are traced to its template. */
 export function applicationsOf(set: Manifest, repository: RepositoryIndex): TracedValue[] {
   const { trace } = partOf({ value: set.body, trace: set.trace }, "spec", "template");
-  return boundIn(repository)(set.body).map((value) => ({ value, trace }));
+  return repository.tree
+    .once(applicationMaker)(set.body)
+    .map((value) => ({ value, trace }));
 }
 
-const boundIn = memoizeWeakly((repository: RepositoryIndex) =>
-  memoize((set: Mapping) =>
+function applicationMaker(tree: Tree): (set: Mapping) => Value[] {
+  const repository = repositoryIndexOf(tree);
+  return memoize((set: Mapping) =>
     generatedOnce(set, repository).flatMap((application) => withWildcardsBound(application, repository)),
-  ),
-);
+  );
+}
 
 /** Only a git generator reads the repository, so any other set makes the same in each revision. */
 const sharedApplications = new WeakMap<Mapping, Value[]>();

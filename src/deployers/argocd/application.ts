@@ -7,15 +7,20 @@ import { folderOf } from "../../source/folders.js";
 import type { NotChecked } from "../../units/not-checked.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
-import { deployJobOf, type DiscoveryResult, unresolved } from "../deploy-job.js";
-import { APPLICATION_SET, repositoryIndexOf } from "../repository-index.js";
+import { deployJobOf, unresolved } from "../deploy-job.js";
+import type { DiscoveryResult } from "../deployer.js";
+import { repositoryIndexOf } from "../repository-index.js";
 import { applicationsOf } from "./application-set.js";
 import { applicationSettings } from "./apply-settings.js";
+import { argoSettingsIn } from "./argocd-cm.js";
 import { folderSource } from "./folder-source.js";
 import { type Application, remoteChartSource, valueFilesOf } from "./helm-source.js";
 import { UNKNOWN } from "./parameters.js";
 
-export function argoDeployments(declaredBy: Manifest, tree: Tree): DiscoveryResult {
+export const APPLICATION = "Application.argoproj.io";
+export const APPLICATION_SET = "ApplicationSet.argoproj.io";
+
+export function discoverApplication(declaredBy: Manifest, tree: Tree): DiscoveryResult {
   const repository = repositoryIndexOf(tree);
   const whole = { value: declaredBy.body, trace: declaredBy.trace };
   const isSet = declaredBy.groupKind === APPLICATION_SET;
@@ -32,7 +37,7 @@ export function argoDeployments(declaredBy: Manifest, tree: Tree): DiscoveryResu
       return unseenSource(declaredBy.file, reason, source, new Map(files));
     }
     const folder = folderOf(path ?? ".");
-    paths.push(folder);
+    paths.push(folder.replace(UNKNOWN, "$"));
     if (tree.revision.hasFolder(folder)) return folderSource(folder, source, application, tree);
     missing.push(() => unresolved(source, ["path"], folder.replace(UNKNOWN, "*")));
     return [];
@@ -57,9 +62,9 @@ export function argoDeployments(declaredBy: Manifest, tree: Tree): DiscoveryResu
       declared.map(({ value }) => value),
       valueAt(spec.value, ["ignoreDifferences"]),
       valueAt(spec.value, ["syncPolicy", "syncOptions"]),
-      repository.argoSettings(),
+      tree.once(argoSettingsIn),
     ];
-    const detected = applicationSettings(spec.value, declaredBy, repository.argoSettings());
+    const detected = applicationSettings(spec.value, declaredBy, tree.once(argoSettingsIn));
     return deployJobOf({ declaredBy, name: application.name, detected, namespace, sources, settings }, tree);
   });
   // A set's generators often name more clusters than have a folder, which is no gap unless none has.

@@ -1,10 +1,18 @@
 // The settings in `argocd-cm` that hold for every Application.
+import { memoizeWeakly } from "../../collections.js";
 import { ParseError, parseValue } from "../../manifest/parse.js";
+import { tracedValuesIn } from "../../manifest/traced-value.js";
 import { childrenOf, isMapping, type Mapping, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { textOf } from "../../render/files.js";
+import type { Tree } from "../../run/context.js";
+import type { SourceFile } from "../../source/file.js";
+import { repositoryIndexOf } from "../repository-index.js";
 
-export const ARGO_SETTING = /resource\.(?:customizations|compareoptions)/;
+const ARGO_SETTING = /resource\.(?:customizations|compareoptions)/;
 
 const IGNORE_PREFIX = "resource.customizations.ignoreDifferences.";
+
+export const mentionsArgoSetting = memoizeWeakly((file: SourceFile) => ARGO_SETTING.test(textOf(file)));
 
 export interface ArgoSettings {
   /** In the form of an Application's `ignoreDifferences`. */
@@ -13,8 +21,11 @@ export interface ArgoSettings {
 }
 
 /** The ConfigMap's data is as often written in the values of Argo CD's chart, or in its operator's `extraConfig`. */
-export function argoSettingsIn(documents: readonly Value[]): ArgoSettings {
-  const data = documents.flatMap(settingsWithin);
+export function argoSettingsIn(tree: Tree): ArgoSettings {
+  const files = repositoryIndexOf(tree)
+    .files.map(([, file]) => file)
+    .filter(mentionsArgoSetting);
+  const data = files.flatMap(tracedValuesIn).flatMap(({ value }) => settingsWithin(value));
   return {
     ignores: data.flatMap(ignoresIn),
     hidesAggregatedRules: data.some(

@@ -46,6 +46,7 @@ export function localChartSource(
   const { folder } = chart;
   const files = valueFilesOf(source, folder);
   return {
+    type: "helm",
     folder,
     release: nameOf(source, application),
     covers: () => [...withSubcharts(chart).map((member) => member.chart.folder), ...files],
@@ -70,6 +71,7 @@ export function remoteChartSource(source: TracedValue, application: Application,
     includesCrds,
   });
   return {
+    type: "helm",
     folder: application.file,
     release: nameOf(source, application),
     covers: () => files,

@@ -1,5 +1,5 @@
 // A parameter that cannot be known is a wildcard: it takes each value under which a path exists.
-import { memoize, memoizeWeakly } from "../../collections.js";
+import { memoize } from "../../collections.js";
 import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { graphOf } from "../../render/kustomize/graph.js";
 import { isComponent } from "../../render/kustomize/job.js";
@@ -38,11 +38,11 @@ export function withWildcardsBound(application: Value, repository: RepositoryInd
 function folderBindings(source: Value | undefined, repository: RepositoryIndex): Binding[] {
   if (!repository.isThisRepository(textAt(source, "repoURL"))) return [];
   const path = textAt(source, "path") ?? ".";
-  return path.match(UNKNOWN) ? bindingsOfFolder(repository.tree.revision)(folderOf(path)) : [];
+  return path.match(UNKNOWN) ? repository.tree.revision.once(folderBinder)(folderOf(path)) : [];
 }
 
-const bindingsOfFolder = memoizeWeakly((revision: Revision) =>
-  memoize((pattern: string) => {
+function folderBinder(revision: Revision): (pattern: string) => Binding[] {
+  return memoize((pattern: string) => {
     const matches = matchesOf(pattern, revision.folders());
     const graph = graphOf(revision);
     const kustomizations = [...matches.keys()].flatMap((folder) => graph.kustomizationAt(folder) ?? []);
@@ -53,8 +53,8 @@ const bindingsOfFolder = memoizeWeakly((revision: Revision) =>
     ];
     for (const { folder } of parts) matches.delete(folder);
     return [...matches.values()];
-  }),
-);
+  });
+}
 
 function valueFileBindings(source: Value | undefined, repository: RepositoryIndex): Binding[] {
   const folder = textAt(source, "chart") ? undefined : folderOf(textAt(source, "path") ?? ".");

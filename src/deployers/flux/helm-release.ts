@@ -1,6 +1,7 @@
 // A HelmRelease's objects join the unit that holds it, since an autoscaler beside it is meant for them.
 import { embeddedIn, itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, type Value, valueAt } from "../../manifest/value.js";
+import { chartDependsOn, withSubcharts } from "../../render/helm/chart.js";
 import { platformApisOf } from "../../render/helm/command.js";
 import { releaseNameOf, withAssignment } from "../../render/helm/release.js";
 import { renderRemoteChart, valuesInChart } from "../../render/helm/remote.js";
@@ -8,16 +9,20 @@ import { type Release, renderChart } from "../../render/helm/render-chart.js";
 import { valuesIn } from "../../render/helm/values.js";
 import { postRender } from "../../render/kustomize/post-render.js";
 import { lazyDocumentsOf, type RenderOutput, withUsedBy } from "../../render/rendered-document.js";
+import { roleOf } from "../../render/renderers.js";
 import type { Tree } from "../../run/context.js";
 import { folderOf } from "../../source/folders.js";
 import type { LazyDocument } from "../../units/lazy-documents.js";
 import { type NotChecked, notCheckedFrom, RenderError } from "../../units/not-checked.js";
 import type { Manifest, Unit } from "../../units/unit.js";
 import { code } from "../../words.js";
-import { HELM_RELEASE, objectsOf, type RepositoryIndex, repositoryIndexOf } from "../repository-index.js";
+import type { AddedReleases, DeclaredRelease } from "../deployer.js";
+import { objectsOf, type RepositoryIndex, repositoryIndexOf } from "../repository-index.js";
 import { helmReleaseSettings } from "./apply-settings.js";
 import { withCommonMetadata } from "./common-metadata.js";
 import { type ChartChoice, chartChoiceOf, specOf } from "./release-chart.js";
+
+const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
 
 const BEARING_ON_THE_RESULT = [
   "chart",
@@ -29,14 +34,27 @@ const BEARING_ON_THE_RESULT = [
   "targetNamespace",
 ];
 
-interface Released {
-  readonly notChecked: readonly NotChecked[];
-  /** The id of each release that rendered. */
-  readonly releases: readonly string[];
+export function helmReleasesIn(tree: Tree): DeclaredRelease[] {
+  const repository = repositoryIndexOf(tree);
+  return repository
+    .written(HELM_RELEASE)
+    .filter(({ file }) => roleOf(file, tree).type !== "unlisted")
+    .map((release) => {
+      const choice = chartChoiceOf(release, repository);
+      const { local } = choice;
+      return {
+        file: release.file,
+        dependsOn: (paths) =>
+          (local !== undefined && chartDependsOn(local, paths)) ||
+          inputsOf(release, choice, repository).some(paths.hasFile),
+        covers: () =>
+          (local ? withSubcharts(local) : []).map(({ chart }) => [chart.folder, helmReleaseSettings(release)]),
+      };
+    });
 }
 
 /** The files, besides its own and a local chart's, whose change changes the release. */
-export function inputsOf(release: Manifest, choice: ChartChoice, repository: RepositoryIndex): string[] {
+function inputsOf(release: Manifest, choice: ChartChoice, repository: RepositoryIndex): string[] {
   const valueFiles = choice.local
     ? itemsOf(choice.spec, "valuesFiles").map(({ value }) => folderOf(textAt(value) ?? ""))
     : [];
@@ -53,7 +71,11 @@ function valuesObject(release: Manifest, reference: Value, repository: Repositor
 }
 
 /** Renders the unit's releases into it. */
-export async function addReleases(unit: Unit, isWanted: (release: Manifest) => boolean, tree: Tree): Promise<Released> {
+export async function addReleases(
+  unit: Unit,
+  isWanted: (release: Manifest) => boolean,
+  tree: Tree,
+): Promise<AddedReleases> {
   const manifests = objectsOf(unit, HELM_RELEASE).filter(isWanted);
   const results = await Promise.all(manifests.map((manifest) => renderRelease(manifest, tree)));
   unit.add(results.flatMap(({ documents }) => documents));
@@ -63,7 +85,7 @@ export async function addReleases(unit: Unit, isWanted: (release: Manifest) => b
   };
 }
 
-async function renderRelease(manifest: Manifest, tree: Tree): Promise<Released & { documents: LazyDocument[] }> {
+async function renderRelease(manifest: Manifest, tree: Tree): Promise<AddedReleases & { documents: LazyDocument[] }> {
   const { unit, sourceRoot, name } = manifest;
   const repository = repositoryIndexOf(tree);
   const [spec, choice] = [specOf(manifest), chartChoiceOf(manifest, repository)];

@@ -12,7 +12,8 @@ import { ancestorsOf, folderOf } from "../../source/folders.js";
 import type { NotChecked } from "../../units/not-checked.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
-import { deployJobOf, type DiscoveryResult, unresolved } from "../deploy-job.js";
+import { deployJobOf, unresolved } from "../deploy-job.js";
+import type { DiscoveryResult } from "../deployer.js";
 import { repositoryIndexOf } from "../repository-index.js";
 import { kustomizationSettings } from "./apply-settings.js";
 import { withCommonMetadata } from "./common-metadata.js";
@@ -22,7 +23,7 @@ import { variablesOf, withVariables } from "./substitution.js";
 const COPIED_OPTIONS = ["patches", "images", "namePrefix", "nameSuffix"];
 const BEARING_ON_THE_RESULT = [...COPIED_OPTIONS, "components", "targetNamespace", "commonMetadata", "force", "ignore"];
 
-export function fluxDeployments(declaredBy: Manifest, tree: Tree): DiscoveryResult {
+export function discoverKustomization(declaredBy: Manifest, tree: Tree): DiscoveryResult {
   const repository = repositoryIndexOf(tree);
   const spec = partOf({ value: declaredBy.body, trace: declaredBy.trace }, "spec");
   const reference = mappingAt(spec.value, "sourceRef");
@@ -49,6 +50,7 @@ export function fluxDeployments(declaredBy: Manifest, tree: Tree): DiscoveryResu
     const source = sourceOf(folder, spec, variables !== undefined, tree);
     return {
       ...source,
+      isUnedited: source.isUnedited && !valueAt(spec.value, ["postBuild"]),
       async render() {
         const built = await source.render();
         const { outputs, notChecked } = variables ? withVariables(built, variables, declaredBy) : built;

@@ -1,22 +1,22 @@
+// kapp's entry in DEPLOYERS. Nothing in a repository says that kapp deploys it, so it applies only where the user names it.
 import { lazy } from "../../collections.js";
 import { textAt, type Value, valueAt } from "../../manifest/value.js";
 import { candidatesIn, mentions } from "../../render/files.js";
-import type { RunContext } from "../../run/context.js";
 import { SourceFile } from "../../source/file.js";
+import type { Deployer } from "../deployer.js";
 import { kappIgnoreMode } from "./rebase-rules.js";
 
-type DeployerAt = RunContext["applySettingsAt"];
-
-/** Gives kapp the rebase rules that are written in these files. */
-export function withKappRules(applySettingsAt: DeployerAt, files: () => readonly SourceFile[]): DeployerAt {
-  const configs = lazy(() => files().flatMap(configsIn));
-  return (path, detected) => {
-    const applySettings = applySettingsAt(path, detected);
-    return applySettings.applier === "kapp"
-      ? { ...applySettings, ignoreModeOf: (manifest, field) => kappIgnoreMode(configs(), manifest, field) }
-      : applySettings;
-  };
-}
+export const KAPP: Deployer = {
+  withRepositorySettings(applySettingsAt, { files }) {
+    const configs = lazy(() => files().flatMap(configsIn));
+    return (path, detected) => {
+      const settings = applySettingsAt(path, detected);
+      return settings.applier === "kapp"
+        ? { ...settings, ignoreModeOf: (manifest, field) => kappIgnoreMode(configs(), manifest, field) }
+        : settings;
+    };
+  },
+};
 
 function configsIn(file: SourceFile): Value[] {
   return (mentions(file, /rebaseRules/) ? candidatesIn(file) : []).flatMap(({ value }): Value[] => {

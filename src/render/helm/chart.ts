@@ -35,8 +35,12 @@ export function hasChart(revision: Revision, folder: string): boolean {
   return revision.files.has(folder === "." ? "Chart.yaml" : `${folder}/Chart.yaml`);
 }
 
-/** Reads the charts of one revision. */
-export const chartsOf = memoize((revision: Revision) => {
+/** Gives the chart in a folder of the revision, if there is one. */
+export function chartsOf(revision: Revision): (folder: string) => Chart | undefined {
+  return revision.once(chartReader);
+}
+
+function chartReader(revision: Revision): (folder: string) => Chart | undefined {
   const open = new Set<string>();
   const chartAt = memoize((folder: string): Chart | undefined => {
     const metadataFile = revision.files.get(posix.join(folder, "Chart.yaml"));
@@ -88,7 +92,7 @@ export const chartsOf = memoize((revision: Revision) => {
     };
   });
   return chartAt;
-});
+}
 
 function isArchiveOf(name: string, path: string): boolean {
   return path.startsWith(`charts/${name}`) && /^(?:-v?\d[^/]*)?\.tgz$/.test(path.slice(`charts/${name}`.length));

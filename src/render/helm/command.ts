@@ -1,5 +1,4 @@
 // One run of `helm template`.
-import { memoize } from "../../collections.js";
 import { builtInTraits, groupKindOf } from "../../kubernetes/kinds.js";
 import { Schema, SCHEMA_VERSION } from "../../kubernetes/schema.js";
 import { type Document, documentsOf } from "../../manifest/document.js";
@@ -88,9 +87,13 @@ export function split(output: string): Printed[] {
 const OPENSHIFT_OBJECT = /^apiVersion: *["']?[\w.]+\.openshift\.io\//m;
 
 /** Charts adapt to OpenShift, and a repository that holds its objects deploys to it. */
-export const platformApisOf = memoize(({ files }: Revision): string[] => {
+export function platformApisOf(revision: Revision): string[] {
+  return revision.once(findPlatformApis);
+}
+
+function findPlatformApis({ files }: Revision): string[] {
   const isDeployed = (path: string): boolean =>
     hasManifestExtension(path) && !/(?:^|\/)(?:templates|vendor|testdata)\//.test(path);
   const usesOpenShift = [...files].some(([path, file]) => isDeployed(path) && OPENSHIFT_OBJECT.test(textOf(file)));
   return usesOpenShift ? ["security.openshift.io/v1", "route.openshift.io/v1"] : [];
-});
+}

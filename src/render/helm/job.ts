@@ -1,8 +1,10 @@
 // A chart on its own is checked as its users will install it: with each set of values, and with each switch turned on.
 import { posix } from "node:path";
 import { lazy } from "../../collections.js";
+import type { Config } from "../../config/schema.js";
 import { SetupError } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
+import type { UnitRef } from "../../manifest/origin.js";
 import type { TracedValue } from "../../manifest/traced-value.js";
 import { type Mapping, type Path, textAt, valueAt } from "../../manifest/value.js";
 import type { Tree } from "../../run/context.js";
@@ -30,9 +32,14 @@ interface ValueSet {
 
 const RELEASE_NAME = /^[a-z\d](?:[a-z\d-]{0,51}[a-z\d])?$/;
 
+/** The chart's entry under `charts` in the configuration. */
+export function configurationOf(folder: string, config: Config): Config["charts"][number] | undefined {
+  return config.charts.findLast(({ path }) => matcherOf([path])(folder));
+}
+
 export function chartJob(chart: Chart, tree: Tree): RenderJob {
   const { folder } = chart;
-  const settings = tree.config.charts.findLast(({ path }) => matcherOf([path])(folder));
+  const settings = configurationOf(folder, tree.config);
   const configured = settings?.valueSets ?? [];
   const release = {
     name: settings?.releaseName ?? (RELEASE_NAME.test(chart.name) ? chart.name : "release"),
@@ -40,7 +47,7 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
     isUpgrade: true,
   };
   const siblings: Unit[] = [];
-  const othersOf = (path: string): string[] => tree.usersOf(path).filter((id) => id !== `${folder}:`);
+  const othersOf = (path: string): UnitRef[] => tree.usersOf(path).filter(({ id }) => id !== `${folder}:`);
 
   function valueSets(): ValueSet[] {
     const find = (path: string): SourceFile | [] => {
@@ -155,7 +162,7 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
 export function withChartUsedBy(
   output: RenderedDocument,
   siblings: readonly Unit[],
-  othersOf: (path: string) => readonly string[],
+  othersOf: Tree["usersOf"],
 ): RenderedDocument {
   return {
     document: output.document,
@@ -163,10 +170,8 @@ export function withChartUsedBy(
       const explained = output.sourceOf(written, index);
       const isTwin = (other: Manifest, path: Path): boolean =>
         other.file === explained.file && valueAt(other.body, path) !== undefined;
-      const usersOf = (file: SourceFile, path: Path): string[] => [
-        ...siblings
-          .filter((unit) => unit.ofKind(textAt(written, "kind") ?? "").some((other) => isTwin(other, path)))
-          .map(({ id }) => id),
+      const usersOf = (file: SourceFile, path: Path): UnitRef[] => [
+        ...siblings.filter((unit) => unit.ofKind(textAt(written, "kind") ?? "").some((other) => isTwin(other, path))),
         ...othersOf(file.path),
       ];
       return {

@@ -17,14 +17,24 @@ import { type Copy, copyOf } from "./copy.js";
 import { lacksTemplate, lacksValue, placeOfFailure, reasonOf } from "./failure.js";
 import { inputsOfChart } from "./inputs.js";
 import { filesNeedingHelpers, parentsOfValues } from "./missing-dependencies.js";
-import { isEnabled, packageOf } from "./package.js";
+import { isEnabled, type Package, packageOf } from "./package.js";
 import { traceTemplate } from "./trace.js";
 import { defaultsOf, effectiveValues, generatedValues } from "./values.js";
 
 export type { Release } from "./command.js";
 
-const preparedIn = memoize((sandbox: Sandbox) =>
-  memoize(async (chart: Chart) => {
+interface PreparedChart {
+  readonly missing: Package["missing"];
+  readonly files: Package["contents"];
+  readonly flags: readonly string[];
+  readonly whole: Copy;
+  /** The chart without the templates that need a missing dependency's helpers. */
+  readonly reduced: () => Copy;
+}
+
+/** A chart is copied into the sandbox once, however many sets of values it is rendered with. */
+function chartPreparer(sandbox: Sandbox): (chart: Chart) => Promise<PreparedChart> {
+  return memoize(async (chart: Chart) => {
     const contents = await packageOf(chart, sandbox);
     return {
       files: contents.contents,
@@ -36,12 +46,12 @@ const preparedIn = memoize((sandbox: Sandbox) =>
       whole: copyOf(contents, sandbox, new Set()),
       reduced: lazy(() => copyOf(contents, sandbox, filesNeedingHelpers(chart))),
     };
-  }),
-);
+  });
+}
 
 export async function renderChart(chart: Chart, release: Release, sandbox: Sandbox): Promise<RenderOutput> {
   const helm = helmOf(sandbox);
-  const { files, missing, flags, whole, reduced } = await preparedIn(sandbox)(chart);
+  const { files, missing, flags, whole, reduced } = await sandbox.once(chartPreparer)(chart);
   const valueLayers = [...defaultsOf(chart), ...release.values];
   const values = effectiveValues(valueLayers);
   const roots = missing.map(({ dependency, prefix }) => [...prefix, dependency.alias]);

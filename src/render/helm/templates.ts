@@ -1,5 +1,5 @@
 // Just enough of Go's template syntax to tell which conditions stand around a place.
-import { memoize } from "../../collections.js";
+import { memoizeWeakly } from "../../collections.js";
 import type { SourceFile } from "../../source/file.js";
 import { isReadable } from "../files.js";
 import { type Chart, withSubcharts } from "./chart.js";
@@ -30,13 +30,13 @@ export function isTemplate(path: string, file: SourceFile): boolean {
   return isReadable(file) && (path.startsWith("templates/") || file.text.includes("{{"));
 }
 
-export const templatesOf = memoize((top: Chart): Template[] =>
+export const templatesOf = memoizeWeakly((top: Chart): Template[] =>
   withSubcharts(top).flatMap(({ chart, prefix }) =>
     [...chart.files].flatMap(([path, file]) => (isTemplate(path, file) ? { file, prefix } : [])),
   ),
 );
 
-export const actionsIn = memoize(({ text }: SourceFile): Action[] => {
+export const actionsIn = memoizeWeakly(({ text }: SourceFile): Action[] => {
   const actions: Action[] = [];
   for (let start = text.indexOf("{{"); start >= 0;) {
     const isComment = /^-?\s*\/\*/.test(text.slice(start + 2, start + 12));

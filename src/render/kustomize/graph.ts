@@ -153,7 +153,11 @@ export class KustomizationGraph {
   }
 }
 
-export const graphOf = memoize((revision: Revision) => new KustomizationGraph(revision));
+const newGraph = (revision: Revision): KustomizationGraph => new KustomizationGraph(revision);
+
+export function graphOf(revision: Revision): KustomizationGraph {
+  return revision.once(newGraph);
+}
 
 export function isChartPlugin({ value }: TracedValue): boolean {
   return textAt(value, "kind") === "HelmChartInflationGenerator";

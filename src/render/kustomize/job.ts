@@ -1,23 +1,24 @@
-import { flatMap, memoize } from "../../collections.js";
+import { memoize } from "../../collections.js";
 import { textAt } from "../../manifest/value.js";
 import type { Tree } from "../../run/context.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import type { SourceFile } from "../../source/file.js";
-import type { PathSet } from "../../source/path-set.js";
 import { notCheckedFrom } from "../../units/not-checked.js";
 import { Unit } from "../../units/unit.js";
 import { code } from "../../words.js";
 import { lazyDocumentsIn, notCheckedIn } from "../files.js";
-import { combine, type RenderJob, type RenderResult } from "../job.js";
+import { combine, type RenderResult } from "../job.js";
 import type { ManifestSource } from "../manifest-source.js";
-import { unitOf, withUsedBy } from "../rendered-document.js";
+import { type RenderOutput, unitOf, withUsedBy } from "../rendered-document.js";
 import { build } from "./build.js";
 import { BuildDirectory } from "./build-directory.js";
 import { graphOf, type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
 import { isGeneratorInput, referencesIn } from "./references.js";
 
-const buildersOf = memoize((sandbox: Sandbox) =>
-  memoize((graph: KustomizationGraph) => {
+type Builder = (kustomization: Kustomization) => Promise<RenderOutput>;
+
+function builders(sandbox: Sandbox): (graph: KustomizationGraph) => Builder {
+  return memoize((graph: KustomizationGraph) => {
     const shared = new BuildDirectory(graph, sandbox);
     // A deployer's edit of a kustomization takes the original's place, so it needs a copy of its own.
     return memoize((kustomization: Kustomization) =>
@@ -27,15 +28,15 @@ const buildersOf = memoize((sandbox: Sandbox) =>
         sandbox,
       ),
     );
-  }),
-);
+  });
+}
 
 /** Many deployers may point at one kustomization. */
 export function buildOnce(
   kustomization: Kustomization,
   { revision, sandbox }: Pick<Tree, "revision" | "sandbox">,
 ): ReturnType<typeof build> {
-  return buildersOf(sandbox)(graphOf(revision))(kustomization);
+  return sandbox.once(builders)(graphOf(revision))(kustomization);
 }
 
 export function isComponent({ declaration }: Kustomization): boolean {
@@ -45,40 +46,6 @@ export function isComponent({ declaration }: Kustomization): boolean {
 /** The id of the unit that holds a kustomization's resources as they are written, when it cannot be built. */
 export function unbuiltIdOf(folder: string): string {
   return `${folder} unbuilt`;
-}
-
-/** The kustomizations that no other builds on. */
-function rootsOf({ revision, reads }: Pick<Tree, "revision" | "reads">): Kustomization[] {
-  const graph = graphOf(revision);
-  const kustomizations = graph.kustomizations().filter(({ folder }) => reads(graph.fileOf(folder)?.path ?? folder));
-  const used = new Set(flatMap(kustomizations, (kustomization) => graph.linksOf(kustomization).bases));
-  const roots = kustomizations.filter((kustomization) => !used.has(kustomization));
-  // Kustomizations that only refer to each other have no root, and must not go unmentioned.
-  const reached = new Set(flatMap(roots, graph.closureOf));
-  return [...roots, ...kustomizations.filter((kustomization) => !reached.has(kustomization))];
-}
-
-/** With fewer kustomizations, the deployers are found in a moment. */
-const MANY_KUSTOMIZATIONS = 100;
-const MOST_EARLY_BUILDS = 2;
-
-/** Starts the builds that a small change is likely to need, so that they run while its deployers are sought. */
-export function startBuilds(pathSet: PathSet, tree: Pick<Tree, "revision" | "reads" | "sandbox">): void {
-  const graph = graphOf(tree.revision);
-  if (graph.kustomizations().length < MANY_KUSTOMIZATIONS) return;
-  const roots = rootsOf(tree).filter((root) => !isComponent(root) && graph.dependsOn(root, pathSet));
-  // Whoever needs the result meets the failure then.
-  if (roots.length <= MOST_EARLY_BUILDS) for (const root of roots) buildOnce(root, tree).catch(() => undefined);
-}
-
-export function kustomizeJobs(tree: Tree): RenderJob[] {
-  const graph = graphOf(tree.revision);
-  const renderRoot = kustomizationRenderer(tree);
-  return rootsOf(tree).map((root) => ({
-    id: root.folder,
-    dependsOn: (pathSet) => graph.dependsOn(root, pathSet),
-    render: () => renderRoot(root),
-  }));
 }
 
 export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Promise<RenderResult> {
@@ -152,11 +119,15 @@ export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Prom
   return renderRoot;
 }
 
+/** What a deployer calls to have a kustomization built. */
 export function kustomizeSource(kustomization: Kustomization, tree: Tree): ManifestSource {
   const graph = graphOf(tree.revision);
   return {
+    type: "kustomize",
     folder: kustomization.folder,
-    kustomization,
+    isUnedited: kustomization === graph.kustomizationAt(kustomization.folder),
+    renderBases: (applySettings) =>
+      kustomizationRenderer({ ...tree, applySettingsAt: () => applySettings })(kustomization),
     covers: () => graph.closureOf(kustomization).flatMap((member) => [member.folder, ...graph.pathsOf(member)]),
     dependsOn: (pathSet) => graph.dependsOn(kustomization, pathSet),
     render: () => buildOnce(kustomization, tree),

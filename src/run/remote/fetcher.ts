@@ -166,4 +166,8 @@ function keep(fetched: string, entry: string): void {
   }
 }
 
-export const fetcherOf = memoize((sandbox: Sandbox) => new Fetcher(sandbox));
+const newFetcher = (sandbox: Sandbox): Fetcher => new Fetcher(sandbox);
+
+export function fetcherOf(sandbox: Sandbox): Fetcher {
+  return sandbox.once(newFetcher);
+}

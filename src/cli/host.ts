@@ -1,0 +1,12 @@
+import type { Terminal } from "../report/text.js";
+import type { Environment } from "../source/git.js";
+
+/** What the command gets from its process. */
+export interface Host {
+  readonly cwd: string;
+  readonly env: Environment;
+  readonly terminal: Terminal;
+  readonly readInput: () => Promise<Buffer>;
+  readonly print: (text: string) => void;
+  readonly log: (line: string) => void;
+}

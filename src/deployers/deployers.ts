@@ -1,0 +1,41 @@
+// The tools that deploy manifests. To support another, implement `Deployer` and add it here.
+import { flatMap } from "../collections.js";
+import type { ApplySettingsAt, Tree } from "../run/context.js";
+import type { SourceFile } from "../source/file.js";
+import type { Unit } from "../units/unit.js";
+import { ARGO_CD } from "./argocd/argocd.js";
+import type { Declaration, DeclaredRelease, Deployer, Repository } from "./deployer.js";
+import { FLUX } from "./flux/flux.js";
+import { KAPP } from "./kapp/kapp.js";
+
+export const DEPLOYERS: readonly Deployer[] = [FLUX, ARGO_CD, KAPP];
+
+export function mayDeclareDeployer(path: string, file: SourceFile): boolean {
+  return DEPLOYERS.some((deployer) => deployer.mayBeDeclaredIn?.(path, file));
+}
+
+/** The paths of the files that may declare a deployer. */
+export function deployerFilesIn({ revision, reads }: Tree): string[] {
+  return flatMap([...revision.files], ([path, file]) => (reads(path) && mayDeclareDeployer(path, file) ? [path] : []));
+}
+
+export function declarationsIn(units: readonly Unit[], files: readonly SourceFile[] = []): Declaration[] {
+  // Nobody deploys a chart with the values that ssa-lint made up.
+  const found = { files, units: units.filter(({ valuesOverride }) => !valuesOverride) };
+  return DEPLOYERS.flatMap((deployer) => deployer.declarationsIn?.(found) ?? []);
+}
+
+export function hasGlobalSettings(file: SourceFile): boolean {
+  return DEPLOYERS.some((deployer) => deployer.hasGlobalSettingsIn?.(file));
+}
+
+export function withRepositorySettings(applySettingsAt: ApplySettingsAt, repository: Repository): ApplySettingsAt {
+  return DEPLOYERS.reduce(
+    (inner, deployer) => deployer.withRepositorySettings?.(inner, repository) ?? inner,
+    applySettingsAt,
+  );
+}
+
+export function releasesIn(tree: Tree): DeclaredRelease[] {
+  return DEPLOYERS.flatMap((deployer) => deployer.releasesIn?.(tree) ?? []);
+}

@@ -1,0 +1,66 @@
+// The render stage: runs the selected jobs, and then the releases that their objects declare.
+import { groupBy } from "../collections.js";
+import { combine, type RenderJob, type RenderResult } from "../render/job.js";
+import { renderStream } from "../render/plain.js";
+import type { RunContext } from "../run/context.js";
+import type { NotChecked } from "../units/not-checked.js";
+import type { Manifest, Unit } from "../units/unit.js";
+import { DEPLOYERS, withRepositorySettings } from "./deployers.js";
+import type { RevisionJobs } from "./discovery.js";
+import { repositoryIndexOf } from "./repository-index.js";
+
+export interface BothRevisions<Part> {
+  readonly head: Part;
+  readonly base?: Part;
+}
+
+/** What is to be rendered of one revision. */
+export interface SelectedJobs {
+  readonly all: RevisionJobs;
+  readonly jobs: readonly RenderJob[];
+  /** These are rendered only to see whether they declare the same objects for the same cluster. */
+  readonly sameClusterJobs: readonly RenderJob[];
+  readonly includesRelease: (unit: Unit, release: Manifest) => boolean;
+}
+
+export async function render(
+  selected: BothRevisions<SelectedJobs>,
+  { stream, applySettingsAt }: RunContext,
+): Promise<BothRevisions<RenderResult>> {
+  const [head, base] = await Promise.all([
+    renderRevision(selected.head),
+    selected.base && renderRevision(selected.base),
+  ]);
+  if (!stream) return { head, base };
+  // Standard input is a repository of its own: settings in it hold for it alone.
+  const settingsAt = withRepositorySettings(applySettingsAt, { files: () => [stream], jobs: () => [] });
+  return { head: combine([head, renderStream(stream, settingsAt)]), base };
+}
+
+async function renderRevision({ all, jobs, sameClusterJobs, includesRelease }: SelectedJobs): Promise<RenderResult> {
+  const { tree, plain } = all;
+  const rendered = combine([plain, ...(await Promise.all(jobs.map((job) => job.render())))]);
+  const units = [...new Set(rendered.units)];
+  const released = await Promise.all(
+    units.flatMap((unit) =>
+      DEPLOYERS.flatMap(
+        (deployer) => deployer.addReleases?.(unit, (release) => includesRelease(unit, release), tree) ?? [],
+      ),
+    ),
+  );
+  const sameCluster = await Promise.all(sameClusterJobs.map((job) => job.render()));
+  return {
+    units,
+    writtenObjects: repositoryIndexOf(tree).unit,
+    sameClusterUnits: sameCluster.flatMap((result) => result.units),
+    releases: released.flatMap(({ releases }) => releases),
+    notChecked: withoutRepeats([all, rendered, ...released].flatMap(({ notChecked }) => notChecked)),
+  };
+}
+
+/** Many units meet the same trouble in a base that they share. */
+function withoutRepeats(notChecked: readonly NotChecked[]): NotChecked[] {
+  const keyOf = ({ type, reason, origin, unit, content }: NotChecked): string =>
+    [type, reason, origin.file.path, origin.start, type === "failed" && unit?.id, content].join("\n");
+  return [...groupBy(notChecked, keyOf).values()].map(([first]) => first);
+}

@@ -1,0 +1,44 @@
+// The load stage: opens the revisions, the configuration and the rules, and makes the run's context of them.
+import { lazy } from "./collections.js";
+import { type ConfigRequest, loadConfig } from "./config/config.js";
+import { type ApplierFlags, applySettingsFrom } from "./config/policy.js";
+import type { Platform } from "./kubernetes/platforms.js";
+import { renderDefinitions } from "./render/plain.js";
+import { templatePatternsOf } from "./rules/template-patterns.js";
+import type { RunContext } from "./run/context.js";
+import { Sandbox } from "./run/sandbox.js";
+import { type PathRequest, pathsInScope } from "./scope/paths.js";
+import { openWorkspace, type WorkspaceRequest } from "./source/workspace.js";
+
+export interface LoadRequest extends WorkspaceRequest, ConfigRequest, ApplierFlags, PathRequest {
+  readonly platform?: Platform;
+  /** Files or folders of CRDs that the repository does not deploy. */
+  readonly crds?: readonly string[];
+  /** URL prefixes that rendering may fetch from. */
+  readonly allowRemote?: readonly string[];
+  readonly signal?: AbortSignal;
+  readonly progress?: (line: string) => void;
+}
+
+/** The caller must close the context's sandbox. Until then, a field can be traced to its line in the renderers' copies. */
+export async function load(request: LoadRequest): Promise<RunContext> {
+  const { cwd, env, signal, stream, progress, allowRemote = [], crds = [] } = request;
+  const workspace = openWorkspace(request);
+  const { config, rules } = await loadConfig(request, workspace);
+  const applySettingsAt = applySettingsFrom(request, config);
+  return {
+    ...pathsInScope(request, workspace, config),
+    workspace,
+    config,
+    rules,
+    platform: request.platform ?? config.platform,
+    sandbox: new Sandbox({ root: workspace.root, env, allowRemote, signal }),
+    stream,
+    extraDefinitions: crds.map((path) => renderDefinitions(cwd, path, applySettingsAt)),
+    templatePatterns: templatePatternsOf(rules.all),
+    hasBase: workspace.change !== undefined,
+    progress,
+    remotes: lazy(() => workspace.git?.remotes() ?? []),
+    applySettingsAt,
+  };
+}

@@ -1,0 +1,66 @@
+// Helm's entry in RENDERERS.
+import { posix } from "node:path";
+import { memoize } from "../../collections.js";
+import type { Config } from "../../config/schema.js";
+import { textAt } from "../../manifest/value.js";
+import type { Tree } from "../../run/context.js";
+import { ancestorsOf } from "../../source/folders.js";
+import type { Renderer } from "../job.js";
+import { type Chart, chartsOf, hasChart, withSubcharts } from "./chart.js";
+import { chartJob, configurationOf } from "./job.js";
+
+export const HELM: Renderer = {
+  findRoots(tree, { isDeployed, isUsedByRenderer }) {
+    return tree
+      .once(installableChartsIn)
+      .filter(({ folder }) => !isUsedByRenderer(folder))
+      .filter((chart) => !isDeployed(chart.folder) || isPublished(chart, tree.config))
+      .map((chart) => chartJob(chart, tree));
+  },
+
+  fileRolesIn({ revision }) {
+    // The files of one folder share their list of ancestors, so each folder is looked up once.
+    const chartAmong = memoize((ancestors: readonly string[]) =>
+      ancestors.find((folder) => hasChart(revision, folder)),
+    );
+    return (path) => {
+      const chart = chartAmong(ancestorsOf(path));
+      if (chart === undefined) return undefined;
+      const inChart = posix.relative(chart, path);
+      if (inChart.startsWith("crds/")) return { type: "chart-crd", chart };
+      return /^(?:templates\/|ci\/|values[^/]*$)/.test(inChart)
+        ? { type: "input" }
+        : { type: "plain", isInChart: true };
+    };
+  },
+
+  settingsFilesOf(folder, revision, config) {
+    if (!hasChart(revision, folder)) return [];
+    const own = [...revision.filesIn(folder)].filter(([path]) => /^(?:ci\/[^/]*-)?values\.ya?ml$/.test(path));
+    const valueSets = configurationOf(folder, config)?.valueSets ?? [];
+    const configured = valueSets.flatMap(({ files }) => files.map((path) => posix.normalize(path)));
+    return [...configured, ...own.map(([, { path }]) => path)];
+  },
+};
+
+/** Leaves out libraries, subcharts and charts without templates. */
+function installableChartsIn({ revision, reads }: Tree): Chart[] {
+  const paths = revision.pathsNamed(["Chart.yaml"]).filter(reads);
+  const all = paths.flatMap((path) => chartsOf(revision)(posix.dirname(path)) ?? []);
+  const isVendored = ({ folder }: Chart): boolean =>
+    posix.basename(posix.dirname(folder)) === "charts" && hasChart(revision, posix.join(folder, "../.."));
+  const hasTemplates = (chart: Chart): boolean =>
+    withSubcharts(chart).some(
+      (member) =>
+        member.chart.dependencies.length > 0 ||
+        [...member.chart.files.keys()].some((path) => /^(?:templates|charts)\//.test(path)),
+    );
+  return all.filter(
+    (chart) => !isVendored(chart) && textAt(chart.metadata.value, "type") !== "library" && hasTemplates(chart),
+  );
+}
+
+/** A chart with test values of its own is published for others to install, whoever deploys it here. */
+function isPublished({ folder, files }: Chart, config: Config): boolean {
+  return [...files.keys()].some((path) => path.startsWith("ci/")) || configurationOf(folder, config) !== undefined;
+}

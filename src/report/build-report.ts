@@ -1,0 +1,56 @@
+// The report stage: turns problems into findings, and sums them up. The formats print its result.
+import { configPaths, type ConfigRequest } from "../config/config.js";
+import type { RenderResult } from "../render/job.js";
+import { settingsFilesOf } from "../render/renderers.js";
+import type { RunContext } from "../run/context.js";
+import { matcherOf } from "../source/globs.js";
+import { identityOf } from "../units/unit.js";
+import type { Verified } from "../verify/verify.js";
+import { collectFindings } from "./collect.js";
+import type { Report } from "./finding.js";
+import { policyChangesOf } from "./policy-changes.js";
+import { type Gate, summarize } from "./summary.js";
+import { listUnits } from "./units.js";
+import { unusedSuppressions } from "./unused-suppressions.js";
+import { withholdHarmfulFixes } from "./withhold.js";
+
+export async function buildReport(
+  { verdicts, snapshot }: Verified,
+  head: RenderResult,
+  run: RunContext,
+  request: ConfigRequest & { readonly failOn?: Gate },
+): Promise<Report> {
+  const { workspace, config, rules, reads, reports, isTouched, isInScope } = run;
+  const { change } = workspace;
+  const isCustomRule = matcherOf(config.customRules);
+  const checkedFiles = [...workspace.head.files].flatMap(([path, file]) =>
+    /\.(?:ya?ml|tpl)$/i.test(path) && isInScope(path) && !isCustomRule(path) ? file : [],
+  );
+  const unused = unusedSuppressions(checkedFiles, verdicts, rules);
+  const { findings, suppressed, silenced } = collectFindings([...verdicts, ...unused], run);
+
+  const objectsInScope = head.units.flatMap((unit) => unit.objectsInScope());
+  // A chart is rendered with many sets of values, but each of its objects counts once.
+  const objects = new Set(objectsInScope.map((manifest) => `${manifest.sourceRoot} ${identityOf(manifest)}`)).size;
+  const files = new Set(objectsInScope.map(({ file }) => file)).size;
+  const policyFiles = [...configPaths(request, workspace), ...[...(change?.paths ?? [])].filter(isCustomRule)];
+  return {
+    summary: summarize(findings, request.failOn ?? "error", { suppressed, files, objects }, run.hasBase),
+    findings: await withholdHarmfulFixes(findings, workspace.head, run),
+    units: () => listUnits(objectsInScope),
+    rules: rules.all,
+    root: workspace.root,
+    base: change?.baseCommit,
+    snapshot,
+    policyChanges: policyChangesOf(workspace, policyFiles, reads),
+    checkedScope: {
+      reads,
+      reports,
+      isTouched,
+      silenced,
+      fileAt: (path) => workspace.head.files.get(path),
+      settingsOf: (folder) => settingsFilesOf(folder, workspace.head, config),
+      isRuleOn: (id) => config.rules[id] !== "off",
+    },
+  };
+}
