@@ -1,3 +1,4 @@
+// Writes the fixes of `--fix` and `--unsafe-fixes` to disk.
 import { join } from "node:path";
 import { groupBy } from "../collections.js";
 import { messageOf } from "../errors.js";
@@ -15,7 +16,7 @@ export interface FixResult {
   readonly failures: readonly string[];
 }
 
-/** Edits the files on disk. A file that cannot be edited stays whole, and does not stop the others. */
+/** A file that cannot be edited is left unchanged, and the other files are still edited. */
 export function applyFixes(findings: readonly Finding[], root: string, allowUnsafe: boolean): FixResult {
   const fixable = findings.flatMap((finding) =>
     finding.fix && (finding.fix.isSafe || allowUnsafe) ? { finding, ...finding.fix } : [],
@@ -36,7 +37,7 @@ export function applyFixes(findings: readonly Finding[], root: string, allowUnsa
 
 function cutOnDisk(file: SourceFile, cuts: readonly Cut[], root: string): void {
   const bytes = file.readBytes();
-  // The cuts are offsets into the text that was checked, which may have been read before these bytes.
+  // The cuts are offsets into the text that was checked, so they are wrong if the file has changed since.
   if (new SourceFile(file.path, () => bytes).text !== file.text) throw new ChangedFile();
   replaceFile(join(root, file.path), cutAll(file.path, bytes, cuts), bytes);
 }

@@ -1,7 +1,7 @@
 import type { Terminal } from "../report/text.js";
 import type { Environment } from "../source/git.js";
 
-/** What the command gets from its process. */
+/** What the CLI needs from its process. Tests pass their own. */
 export interface Host {
   readonly cwd: string;
   readonly env: Environment;

@@ -1,3 +1,4 @@
+// The `ssa-lint` command: reads the arguments, runs the check and prints the report.
 import packageJson from "../../package.json" with { type: "json" };
 import { APPLIER_NAMES } from "../appliers/appliers.js";
 import { dryRunSettings, type ReadSetting, refuseIdleFlags } from "../cluster/settings.js";
@@ -28,7 +29,7 @@ const FORMATS = {
   markdown: (report) => formatMarkdown(report),
 } satisfies Record<string, (report: Report, terminal: Terminal) => string>;
 
-/** Resolves to whether the gate passes. */
+/** Resolves to true if the check passes under `--fail-on`. */
 export async function run(args: string[], given: Host): Promise<boolean> {
   const host = { ...given, print: (text: string) => printWhole(text, given) };
   const [command, ...rest] = args;
@@ -51,8 +52,8 @@ export async function run(args: string[], given: Host): Promise<boolean> {
 }
 
 /**
- * Where standard output is a file, Node drops without an error what does not fit on the disk. Only the next write
- * fails, so the final line break is written by itself.
+ * If standard output is a file and the disk fills up, Node silently drops what does not fit, and only the next write
+ * fails. The final line break is therefore a separate write, which reveals the error.
  */
 function printWhole(text: string, { print }: Host): void {
   for (const part of text.split(/(?=\n$)/)) print(part);
@@ -106,7 +107,7 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
 }
 
 function streamOf(bytes: Buffer): SourceFile {
-  // The usual cause is a renderer that failed earlier in the pipe, which must not pass as clean.
+  // Empty input usually means that a renderer failed earlier in the pipe, which must not pass as a clean result.
   if (bytes.length === 0) throw new SetupError("standard input is empty.");
   return new SourceFile(STREAM_NAME, () => {
     refuseOversize(bytes.length);
@@ -117,7 +118,7 @@ function streamOf(bytes: Buffer): SourceFile {
 function describeFixes(fixed: readonly Finding[], { log, terminal }: Host): void {
   for (const { file, line, field, fix, help } of fixed) {
     log(printable(`${file}:${line}: removed ${field ?? "the field"}`));
-    // The finding is gone from the report, but its step is still to be taken.
+    // An unsafe fix needs a manual step. The fixed finding is no longer in the report, so print its help here.
     if (!fix?.isSafe) for (const text of plainLines(help, terminal.width - 2)) log(text && `  ${text}`);
   }
   log(`Fixed ${count(fixed.length, "finding")}.`);

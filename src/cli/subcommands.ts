@@ -1,3 +1,4 @@
+// The `ssa-lint snapshot` and `ssa-lint owners` commands.
 import { resolve } from "node:path";
 import { isAddressable } from "../cluster/discovery.js";
 import { openCluster } from "../cluster/open.js";

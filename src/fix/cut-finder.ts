@@ -1,3 +1,4 @@
+// Finds the text to delete for each fix, with a limit on the work spent on one file.
 import { LIMITS } from "../limits.js";
 import type { Document } from "../manifest/document.js";
 import { mappingAt, type Path, without } from "../manifest/value.js";
@@ -6,7 +7,10 @@ import { type Cut, cutFor, leaves } from "./remove-field.js";
 
 export type CutFinder = (document: Document, path: Path) => Cut | undefined;
 
-/** Each cut is proven by parsing its document again, so a long List gets only its first fixes in one run. */
+/**
+ * Each cut is verified by parsing its document again. That is slow for a large `List`, so a file gets no more fixes in
+ * this run once `LIMITS.fixBytes` of it have been parsed.
+ */
 export function rationedCutFinder(): CutFinder {
   const spent = new Map<SourceFile, number>();
   return (document, path) => {
@@ -17,7 +21,10 @@ export function rationedCutFinder(): CutFinder {
   };
 }
 
-/** An entry that has siblings and lines of its own is cut without the positions of the rest of its document. */
+/**
+ * A shortcut for an entry that has siblings and is on lines of its own: only an excerpt around it is parsed with
+ * positions, and not the whole document.
+ */
 function cutOfLines(document: Document, path: Path): Cut | undefined {
   const { excerpt, rest } = document.excerpt().around(path) ?? {};
   const hasSiblings = Object.keys(mappingAt(document.value, ...path.slice(0, -1))).length > 1;

@@ -1,4 +1,4 @@
-// Makes several fixes in one file, in its text or in its bytes.
+// Combines several fixes to one file, and applies them to its text or its bytes.
 import { isUtf8 } from "node:buffer";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { groupBy } from "../collections.js";
@@ -13,20 +13,20 @@ import { applyCut, type Cut, cutFor } from "./remove-field.js";
 export interface Deletion {
   readonly document: Document;
   readonly path: Path;
-  /** By offsets into the file's text, if this were the only deletion. */
+  /** The range of the file's text to delete, if this were the only deletion. */
   readonly cut: Cut;
 }
 
 export interface FileEdit {
-  /** Each is by offsets into the text that the one before it leaves. */
+  /** Apply them in order: each has offsets into the text that the previous one leaves. */
   readonly cuts: readonly Cut[];
-  /** The deletions that the others made impossible, such as that of a map's last entry below a comment. */
+  /** The deletions that the others made impossible, such as a map's last remaining entry with a comment above it. */
   readonly skipped: ReadonlySet<Deletion>;
 }
 
 export function editFor(deletions: readonly Deletion[]): FileEdit {
   const [cuts, skipped] = [new Array<Cut>(), new Set<Deletion>()];
-  // From the end of the file, so that each cut leaves the offsets and list positions before it as they were.
+  // Work backwards from the end of the file, so that a cut does not shift the offsets and list indexes of the next.
   for (const group of groupBy(outermost(deletions).toReversed(), ({ document }) => document.start).values()) {
     const { document } = group[0];
     let { text } = document;
@@ -41,7 +41,10 @@ export function editFor(deletions: readonly Deletion[]): FileEdit {
   return { cuts, skipped };
 }
 
-/** In the file's order, without those that another includes. Deleting a list position twice would take the next item. */
+/**
+ * Sorts the deletions by position, and drops those that repeat another or lie inside it. Deleting the same list index
+ * twice would delete the next item too.
+ */
 function outermost(deletions: readonly Deletion[]): Deletion[] {
   const kept: Deletion[] = [];
   for (const deletion of deletions.toSorted((a, b) => a.cut.start - b.cut.start || a.path.length - b.path.length)) {
@@ -53,12 +56,12 @@ function outermost(deletions: readonly Deletion[]): Deletion[] {
 
 export function cutAll(path: string, bytes: Buffer, cuts: readonly Cut[]): Buffer {
   if (!isUtf8(bytes)) return cuts.reduce((rest, cut) => cutBytes(path, rest, cut), bytes);
-  // Valid UTF-8 survives decoding, which spares a search of the whole file for each cut.
+  // Valid UTF-8 can be decoded and encoded without loss, which is faster than finding the byte offsets of each cut.
   const mark = bytes.subarray(0, getBOMEncoding(bytes) ? 3 : 0);
   return Buffer.concat([mark, Buffer.from(cuts.reduce(applyCut, bytes.toString("utf8", mark.length)))]);
 }
 
-/** Cuts bytes, not text: encoding the file anew would spoil any byte that is not valid in its encoding. */
+/** Cuts the bytes directly, because decoding and encoding the file would corrupt any invalid byte in it. */
 function cutBytes(path: string, bytes: Buffer, cut: Cut): Buffer {
   const file = new SourceFile(path, () => bytes);
   const encoding = getBOMEncoding(bytes);

@@ -1,4 +1,4 @@
-// What in a file's own text makes it unsafe to delete a field.
+// Detects what makes it unsafe to delete a field from a file: SOPS encryption, YAML anchors and named templates.
 import { isAlias, isMap, isScalar } from "yaml";
 import { memoizeWeakly } from "../collections.js";
 import { type Document, documentsOf } from "../manifest/document.js";
@@ -6,7 +6,10 @@ import { hasAliases } from "../manifest/parse.js";
 import { isMapping, type Path, valueAt } from "../manifest/value.js";
 import type { SourceFile } from "../source/file.js";
 
-/** SOPS keeps one MAC for all the documents of a file, and it covers the values that are not encrypted too. */
+/**
+ * Whether SOPS encrypts any document of the file. Its checksum (MAC) covers all documents, including the values that
+ * are not encrypted, so any edit breaks decryption.
+ */
 export const isEncrypted = memoizeWeakly(
   (file: SourceFile): boolean =>
     file.text.includes("sops") &&
@@ -29,5 +32,8 @@ export function isAliased(document: Document, path: Path): boolean {
   return isShared || /[\s[{,]&\S/.test(document.text.slice(last?.start, last?.end));
 }
 
-/** A template cannot be parsed, so only Helm can tell who else uses a line under an anchor or in a named template. */
+/**
+ * Whether a Helm template has an anchor or a `define`, through which one line can be used in several places. A template
+ * is not valid YAML, so only rendering it shows where.
+ */
 export const mayShareLines = memoizeWeakly(({ text }: SourceFile): boolean => /\s&[\w{]|\{\{-?\s*define\b/.test(text));

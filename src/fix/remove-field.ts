@@ -1,9 +1,10 @@
+// Finds the range of YAML or JSON text whose deletion removes one field and changes nothing else.
 import { isMap } from "yaml";
 import { ParseError, parseValue } from "../manifest/parse.js";
 import { type Member, SyntaxTree } from "../manifest/syntax-tree.js";
 import { isSameValue, type Path, type Value, without } from "../manifest/value.js";
 
-/** The characters to delete, by offsets. */
+/** A range of text to delete. `end` is exclusive. */
 export interface Cut {
   readonly start: number;
   readonly end: number;
@@ -20,8 +21,8 @@ export function applyCut(text: string, { start, end }: Cut): string {
 export function cutFor(tree: SyntaxTree, path: Path): Cut | undefined {
   const members = tree.walk(path);
   if (members.length < path.length) return undefined;
-  // A block that loses its only entry would turn into null, which claims the field above. Take that key too,
-  // unless a comment would go with it.
+  // Deleting a block's only entry would leave `key: null`, which still sets the parent field. So delete the parent's
+  // key too, unless that would delete a comment.
   const last = Math.max(
     0,
     members.findLastIndex(({ parent }) => parent.flow === true || parent.items.length > 1),
@@ -35,7 +36,7 @@ export function cutFor(tree: SyntaxTree, path: Path): Cut | undefined {
 
 export function leaves(text: string, cut: Cut, expected: Value): boolean {
   try {
-    // One line of a template is a document of its own, of which nothing is left.
+    // One line of a template is treated as a document of its own. Deleting it leaves null, which counts as `{}`.
     return isSameValue(parseValue(applyCut(text, cut)) ?? {}, expected);
   } catch (error) {
     if (error instanceof ParseError) return false;
@@ -46,7 +47,7 @@ export function leaves(text: string, cut: Cut, expected: Value): boolean {
 function cutInBlock(tree: SyntaxTree, member: Member): Cut {
   const { text } = tree;
   const start = isMap(member.parent) ? member.start : text.lastIndexOf("-", member.start - 1);
-  // The first key of a list item shares its line with the dash, which the next key takes over.
+  // The first key of a list item shares its line with the dash. Keep the dash, and move the next key up to it.
   const next = tree.memberAt(member.parent, member.index + 1);
   return wholeLines(text, start, lineEnd(text, member.end)) ?? { start, end: next?.start ?? member.end };
 }
@@ -56,7 +57,8 @@ function cutInFlow(tree: SyntaxTree, { parent, index, start, end }: Member): Cut
   const comma = /^\s*,[ \t]*/.exec(text.slice(end))?.[0];
   if (comma !== undefined) return wholeLines(text, start, end + comma.length) ?? { start, end: end + comma.length };
   const previous = tree.memberAt(parent, index - 1);
-  // JSON allows no comma after the last entry. Where a comment stands between the two, this is YAML, which does.
+  // JSON allows no trailing comma, so delete the comma before the last entry. If there is a comment between the two
+  // entries, the file is YAML, where the comma can stay.
   if (previous && !text.slice(previous.end, start).includes("#")) return { start: previous.end, end };
   return wholeLines(text, start, end) ?? { start, end };
 }
@@ -66,11 +68,13 @@ function lineEnd(text: string, offset: number): number {
   return lineBreak < 0 ? text.length : lineBreak;
 }
 
-/** Widens a range to its lines, if nothing else but a trailing comment stands on them. */
+/**
+ * Widens a range to whole lines. Returns undefined if those lines hold anything else, apart from a trailing comment.
+ */
 function wholeLines(text: string, start: number, end: number): Cut | undefined {
   const [first, last] = [text.lastIndexOf("\n", start - 1) + 1, lineEnd(text, end)];
   if (text.slice(first, start).trim() !== "" || !/^\s*(?:#|$)/.test(text.slice(end, last))) return undefined;
   if (last < text.length) return { start: first, end: last + 1 };
-  // A file that ends without a line break still does.
+  // The file has no final line break. Delete the line break before the range, so that it still has none.
   return { start: first - (/\r?\n$/.exec(text.slice(0, first))?.[0].length ?? 0), end: last };
 }

@@ -20,14 +20,14 @@ import { type Deletion, editFor } from "./edit-file.js";
 import { applyCut } from "./remove-field.js";
 
 export interface FieldDeletion extends Deletion {
-  /** The field of the rendered object, as the API server spells it. */
+  /** The field's path in the rendered object, in the notation of the API server's conflict messages. */
   readonly field: string;
 }
 
 export interface SideEffect {
   /** A clause, such as "`overlays/prod` would no longer build". */
   readonly description: string;
-  /** The kustomization in which it shows, if it is one. */
+  /** The kustomization whose output changes. Absent for other kinds of unit. */
   readonly kustomization?: Kustomization;
 }
 
@@ -43,7 +43,10 @@ export class DeletionTrials {
     private readonly settings: RunContext,
   ) {}
 
-  /** Makes `deletions` on top of `accepted`, and renders all that uses their files, whatever paths the user gave. */
+  /**
+   * Deletes `deletions` and the already `accepted` fields in memory. Then renders everything that uses the files of
+   * `deletions`, even outside the paths that the user asked to check.
+   */
   async run(deletions: readonly FieldDeletion[], accepted: readonly FieldDeletion[]): Promise<TrialResult> {
     const { revision, reads } = this.original();
     const all = groupBy([...accepted, ...deletions], ({ document }) => document.file);
@@ -71,7 +74,10 @@ export class DeletionTrials {
     };
   }
 
-  /** An overlay or a deployer that the user excludes from the check is deployed all the same. */
+  /**
+   * The revision to compare with. It includes the overlays and deployers that the user excluded from the check, because
+   * they are still deployed and a fix can break them.
+   */
   private readonly original = lazy(() => {
     const { head, settings } = this;
     const graph = graphOf(head);
@@ -82,7 +88,7 @@ export class DeletionTrials {
       [...head.files].flatMap(([path, file]) => (!settings.reads(path) && deploys(file) ? path : [])),
     );
     return {
-      // A revision's indexes and builds are reused, but they hold only the files that the run reads.
+      // A revision caches its indexes and builds, which lack the excluded files. A copy starts with empty caches.
       revision: excluded.size > 0 ? head.with(new Map()) : head,
       reads: (path: string) => settings.reads(path) || excluded.has(path),
     };
@@ -94,7 +100,9 @@ interface Change {
   readonly folder: string | undefined;
 }
 
-/** The renderer's own message is left out, because it may quote a Secret. */
+/**
+ * The units that fail to render only after the deletions. The renderer's message is left out: it may quote a Secret.
+ */
 function newFailures(before: RenderResult, after: RenderResult): Change[] {
   const keyOf = ({ type, unit, origin }: NotChecked): string => `${type} ${unit?.id ?? origin.file.path}`;
   const known = new Set(before.notChecked.map(keyOf));
@@ -108,7 +116,7 @@ function newFailures(before: RenderResult, after: RenderResult): Change[] {
 
 type DeletionsByFile = ReadonlyMap<SourceFile, readonly FieldDeletion[]>;
 
-/** The first in each unit. */
+/** The first unexpected difference in each unit. */
 function otherChanges(before: RenderResult, after: RenderResult, deletions: DeletionsByFile): Change[] {
   const objectsOf = (group: readonly Unit[] = []): Manifest[] => group.flatMap((unit) => unit.objectsInScope());
   const unitsAfter = groupBy(after.units, ({ id }) => id);
@@ -117,7 +125,7 @@ function otherChanges(before: RenderResult, after: RenderResult, deletions: Dele
     const [{ label = "a deployment" }] = units;
     if (old.length !== fresh.length)
       return { description: `${label} would no longer give the same objects`, folder: old[0]?.sourceRoot };
-    // Objects are paired by position, because a chart may make up a name each time.
+    // Objects are paired by position, because a chart may generate a random name on each render.
     for (const [index, manifest] of old.entries()) {
       const path = unexpectedDifference(manifest, fresh[index]?.body, deletions);
       if (!path) continue;
@@ -140,7 +148,7 @@ function unexpectedDifference(
   function isDeleted(path: Path): boolean {
     const { file, start } = manifest.trace(path);
     const own = withoutItems(formatPath(fieldOf(manifest, path)));
-    // An alias in a template can carry the line into another field, which was not reported.
+    // Compare the field too: an alias in a template can copy the deleted line into a field that was not reported.
     return (deletions.get(file) ?? []).some(
       ({ cut, field }) => cut.start <= start && start < cut.end && own.startsWith(withoutItems(field)),
     );
@@ -148,7 +156,7 @@ function unexpectedDifference(
 
   function compare(old: Value | undefined, fresh: Value | undefined, path: Path): Path | undefined {
     if (isSameValue(old, fresh) || (old !== undefined && fresh === undefined && isDeleted(path))) return undefined;
-    // A map or a list that loses all its entries may become null, or go altogether.
+    // A map or a list that loses all its entries may become null or disappear.
     const isEmptied = fresh == null && childrenOf(old).length > 0;
     let pairs: [step: string | number, fresh: Value | undefined][];
     if (isMapping(old) && (isMapping(fresh) || isEmptied)) {
@@ -171,7 +179,9 @@ function unexpectedDifference(
   return compare(manifest.body, after, []);
 }
 
-/** One line of a template can serve several items of a list, while its finding names only one. */
+/**
+ * Drops the list keys from a path. One template line can print several list items, while its finding names only one.
+ */
 function withoutItems(field: string): string {
   return field.replace(/\[[^\]]*\]/g, "");
 }

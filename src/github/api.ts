@@ -1,11 +1,11 @@
-// The client for GitHub's API. Octokit's plugins are not used: one replays a POST that may have landed, and the other
-// spaces all writes seconds apart.
+// The client for GitHub's API. Octokit's plugins are not used: the retry plugin repeats a POST that may have succeeded,
+// and the throttling plugin waits seconds between all writes.
 import { setTimeout as sleep } from "node:timers/promises";
 import { getOctokit } from "@actions/github";
 import { info } from "./log.js";
 
 const REQUEST_TIMEOUT_MS = 30_000;
-/** In a whole run. Each further one would hold the job for as long again. */
+/** After this many timeouts in one run, no more requests are sent, because each could delay the job as long again. */
 const MOST_TIMEOUTS = 2;
 const WAIT_BUDGET_SECONDS = 90;
 const UNSTATED_WAIT_SECONDS = 60;
@@ -13,7 +13,7 @@ const UNSTATED_WAIT_SECONDS = 60;
 /** The pauses before the second and the third try of a request that failed on GitHub's side. */
 export const RETRY_PAUSES_MS = [500, 2000];
 
-/** The request never left, and a retry within seconds would fare no better. */
+/** Errors that mean that no connection could be made. Retrying within seconds would not help. */
 const NO_CONNECTION = new Set([
   "ECONNREFUSED",
   "ENOTFOUND",
@@ -28,7 +28,7 @@ export interface Api {
   readonly repo: { readonly owner: string; readonly repo: string };
 }
 
-/** Octokit's error, which has the status 500 if no answer came. */
+/** Octokit's error. Its status is 500 if there was no response. */
 interface Refusal extends Error {
   readonly status: number;
   readonly response?: { readonly headers: Readonly<Record<string, string | undefined>> };
@@ -38,7 +38,7 @@ export class RateLimited extends Error {}
 
 export class Unreachable extends Error {}
 
-/** Has the status that Octokit gives to no answer at all. */
+/** Has the status 500, like Octokit's error for a missing response, so that it is retried in the same way. */
 class CutShort extends Error {
   readonly status = 500;
 }
@@ -56,7 +56,7 @@ export function connect(token: string, baseUrl: string, repository: string, time
       try {
         options.request = { ...options.request, signal };
         const response = await send(options);
-        // Octokit passes JSON that broke off as text, and would then take it for an empty list.
+        // Octokit returns truncated JSON as a string, which its pagination would treat as an empty list.
         if (typeof response.data === "string" && response.headers["content-type"]?.includes("json"))
           throw new CutShort("GitHub's answer was cut short");
         return response;
@@ -87,7 +87,7 @@ function connectionFault(error: unknown): string | undefined {
   return NO_CONNECTION.has(code) ? code : connectionFault(cause);
 }
 
-/** A rate limit is a 403 or a 429, and the request was not carried out. */
+/** The seconds to wait if the error is a rate limit. Such a request was not carried out, so it is safe to repeat. */
 function rateLimitWait(error: unknown): number | undefined {
   const status = statusOf(error);
   if (status !== 403 && status !== 429) return undefined;
@@ -103,18 +103,21 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof Error ? (error as Partial<Refusal>).status : undefined;
 }
 
-/** After such a failure, a write may or may not have been carried out. 501 is a server that lacks the endpoint. */
+/**
+ * Whether a retry may help. A write that fails like this may still have been carried out. 501 is not transient: it
+ * means that the server lacks the endpoint.
+ */
 export function isTransient(error: unknown): boolean {
   const status = statusOf(error) ?? 0;
   return status >= 500 && status !== 501;
 }
 
-/** GitHub answers 404 where it will not admit that the thing exists. */
+/** GitHub answers 404 instead of 403 if the token may not know that the resource exists. */
 export function isDenied(error: unknown): boolean {
   return statusOf(error) === 403 || statusOf(error) === 404;
 }
 
-/** For a question that the work can do without, where a server will not answer it. */
+/** For an optional request: resolves to undefined if the server rejects it. Transient errors are still thrown. */
 export async function ifAllowed<Answer>(request: Promise<Answer>): Promise<Answer | undefined> {
   try {
     return await request;
@@ -124,7 +127,7 @@ export async function ifAllowed<Answer>(request: Promise<Answer>): Promise<Answe
   }
 }
 
-/** For a write that does no harm when it is carried out twice. */
+/** Retries after a transient error. Use it only for a request that is safe to carry out twice. */
 export async function insist<Answer>(send: () => Promise<Answer>): Promise<Answer> {
   for (const pause of RETRY_PAUSES_MS) {
     try {

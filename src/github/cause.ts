@@ -1,4 +1,5 @@
-// A line in a kustomization or a values file can cause a finding without touching the finding's file or its evidence.
+// Finds the changed line in a kustomization or a values file that caused a finding in an unchanged file. For example,
+// `autoscaling.enabled: true` causes a finding on the `replicas` line of a template.
 import { posix } from "node:path";
 import type { CheckedScope, Finding } from "../report/finding.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
@@ -10,7 +11,10 @@ export function possibleCausesOf({ isRendered, newIn = [] }: Finding, reach: Che
   return isRendered ? [...new Set([...new Set(newIn)].flatMap(reach.settingsOf))].filter(reach.isTouched) : [];
 }
 
-/** The changed line that has the most words in common with the finding. An added line wins over one beside a deletion. */
+/**
+ * The changed line that has the most words in common with the finding. In a tie, an added line wins over a line next to
+ * a deletion.
+ */
 export function likeliestCause(
   finding: Finding,
   diff: Diff,
@@ -35,14 +39,14 @@ export function likeliestCause(
   return candidates.sort((a, b) => b.score - a.score)[0];
 }
 
-/** What a kustomization would call the file, and the values on which a template is printed. */
+/** Words that a line which enables this file would contain: those of its path, and the values in its conditions. */
 function cluesIn(path: string, reach: CheckedScope): string[] {
   const { dir, name } = posix.parse(path);
   const conditions = textOf(reach.fileAt(path)).match(/\{\{-?\s*(?:if|with)\s[^{}]*/g) ?? [];
   return wordsOf([dir, name, ...(conditions.join(" ").match(/(?<=\.Values\.)[\w.]+/g) ?? [])].join(" "));
 }
 
-/** `enabled: true` says little without the keys above it. */
+/** A YAML line with its parent keys, because `enabled: true` alone does not say what is enabled. */
 function withParents(lines: readonly string[], line: number): string {
   const chain: string[] = [];
   for (let [index, least] = [line - 1, Infinity]; index >= 0 && least > 0; index--) {

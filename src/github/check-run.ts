@@ -8,9 +8,9 @@ import { type Api, ifAllowed, isTransient, RETRY_PAUSES_MS } from "./api.js";
 import { annotationLevel, annotationText, annotationTitle } from "./log.js";
 
 const ANNOTATIONS_PER_REQUEST = 50;
-/** The API description says characters, and the server counts bytes. */
+/** GitHub documents this limit in characters, but counts bytes. */
 const SUMMARY_BYTES = 65_535;
-/** 64 KB, at up to three bytes each. */
+/** The limit is 64 KB, and a character takes up to three bytes. */
 const MESSAGE_CHARACTERS = 21_000;
 const TITLE_CHARACTERS = 255;
 const LEVELS = { error: "failure", warning: "warning", notice: "notice" } as const;
@@ -32,7 +32,7 @@ interface Annotation {
   readonly message: string;
 }
 
-/** The run is complete from its first request, so a failure further on cannot leave it pending for good. */
+/** The first request already marks the check run as completed, so a later failure cannot leave it pending forever. */
 export async function postCheckRun({ octokit, repo }: Api, report: Report, context: CheckContext): Promise<void> {
   const { name, head, runUrl } = context;
   const annotations = byUrgency(listingOf(report.findings).listed).map(annotationOf);
@@ -60,7 +60,8 @@ export async function postCheckRun({ octokit, repo }: Api, report: Report, conte
     } catch (error) {
       if (!isTransient(error) || pauses.length === 0) throw error;
       await sleep(pauses.shift());
-      // An update appends, so what did land must not be sent again.
+      // The failed request may have been carried out. Updates append annotations, so ask how many GitHub has, and
+      // continue from there.
       const query = { ...repo, ref: head, check_name: name, filter: "all", per_page: 100 } as const;
       const listed = await ifAllowed(octokit.rest.checks.listForRef(query));
       const run = listed?.data.check_runs.find(({ external_id }) => external_id === externalId);
@@ -75,7 +76,7 @@ function annotationOf(finding: Finding): Annotation {
     path: file,
     start_line: line,
     end_line: endLine,
-    // Columns are refused on a range of lines.
+    // GitHub rejects columns on an annotation that spans several lines.
     ...(line === endLine && { start_column: column, end_column: column + Math.max(0, (excerpt?.width ?? 0) - 1) }),
     annotation_level: LEVELS[annotationLevel(finding)],
     title: annotationTitle(finding).slice(0, TITLE_CHARACTERS),

@@ -1,4 +1,5 @@
-// Why an open comment's finding is missing from the report. It is called fixed only if it was sought and not found.
+// Decides why an open comment's finding is no longer in the report. A comment is marked as fixed only if its files were
+// checked and the finding was not found.
 import { posix } from "node:path";
 import { GAP_RULES } from "../check/not-checked.js";
 import type { CheckedScope, Report } from "../report/finding.js";
@@ -11,7 +12,7 @@ import type { OwnComment } from "./own-comments.js";
 /** Lints again, with these files checked as if the change touched them. */
 export type Recheck = (files: ReadonlySet<string>) => Promise<Report>;
 
-/** Leaves out the comments about which nothing can be said. */
+/** A comment is left out of the result, and stays open, if something that could hide its finding was not checked. */
 export async function closedStatesOf(
   comments: readonly OwnComment[],
   report: Report,
@@ -19,7 +20,8 @@ export async function closedStatesOf(
 ): Promise<Map<OwnComment, ClosedState>> {
   const endings = new Map<OwnComment, ClosedState>();
   if (comments.length === 0) return endings;
-  // A file drops out of the change both when the fault is taken back and when the base gains the same fault.
+  // A file drops out of the pull request both when the problem is reverted and when the base gains the same problem.
+  // Check such files again to tell which happened.
   const untouched = comments
     .flatMap(({ marker }) => marker.files)
     .filter((file) => report.checkedScope.fileAt(file) && !report.checkedScope.isTouched(file));
@@ -39,7 +41,7 @@ export async function closedStatesOf(
 }
 
 function isOutOfScope({ rule, files, isIndirect }: Marker, { checkedScope }: Report): boolean {
-  // A rendered object is reported for its chart or root, wherever its own file lies.
+  // A rendered object is in scope if its chart or Kustomize root is, so its own file only has to be among those read.
   const isWanted = (file: string, index: number): boolean =>
     index === 0 && !isIndirect ? checkedScope.reports(file) : checkedScope.reads(file);
   return (
@@ -47,7 +49,7 @@ function isOutOfScope({ rule, files, isIndirect }: Marker, { checkedScope }: Rep
   );
 }
 
-/** Something that could hide the finding went unchecked. */
+/** Whether something that could hide the finding was not checked, such as a chart that failed to render. */
 function isObscured({ files, isIndirect }: Marker, { findings, checkedScope }: Report): boolean {
   const own = chartOf(files[0] ?? "", checkedScope);
   const isOtherChart = (file: string): boolean => own !== undefined && (chartOf(file, checkedScope) ?? own) !== own;
@@ -56,7 +58,7 @@ function isObscured({ files, isIndirect }: Marker, { findings, checkedScope }: R
   );
 }
 
-/** The outermost, since a subchart is rendered with its parent. */
+/** The outermost chart that contains the file, because a subchart is rendered with its parent. */
 function chartOf(file: string, reach: CheckedScope): string | undefined {
   return ancestorsOf(file).findLast((folder) => reach.fileAt(posix.join(folder, "Chart.yaml")));
 }

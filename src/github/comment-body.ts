@@ -1,3 +1,4 @@
+// Writes the text of a review comment.
 import type { Finding } from "../report/finding.js";
 import { digestOf, fingerprintOf } from "../report/fingerprint.js";
 import { SEVERITY_ICONS } from "../report/markdown.js";
@@ -6,7 +7,7 @@ import { formatMarker, type Marker, type State } from "./marker.js";
 import type { Placement } from "./placement.js";
 import { type Suggestion, suggestionOf } from "./suggestion.js";
 
-/** GitHub takes 65,536 characters. Counting bytes is safe whichever way it counts. */
+/** GitHub allows 65,536 characters. Counting bytes is safe whether it counts characters or bytes. */
 const MOST_BYTES = 65_000;
 const MOST_MESSAGE_CHARACTERS = 2000;
 const MOST_RELATED = 5;
@@ -27,13 +28,13 @@ export function markerOf(finding: Finding, job: string): Marker {
     fingerprint: fingerprintOf(finding),
     files,
     isIndirect: finding.isRendered === true || finding.evidence !== "static",
-    // Of the lines that are deleted only their number: they could hold a secret.
+    // The deleted lines could hold a secret, so only their number goes into the digest.
     content: digestOf([severity, message, help, files, fix?.isSafe, suggestion?.before.length, suggestion?.after]),
     state: "open",
   };
 }
 
-/** Without a placement, the comment's lines are unknown. */
+/** `placement` is undefined for an outdated comment, whose lines are unknown. */
 export function openBody(finding: Finding, placement: Placement | undefined, { job, filesUrl }: RunInfo): string {
   const { severity, rule, message, help, related, file, line } = finding;
   const anchor = placement?.anchor;
@@ -71,7 +72,7 @@ const ENDINGS: Record<ClosedState, (commit: string) => string> = {
   silenced: (commit) => `🔇 **Silenced** as of ${commit}, by a suppression or the configuration.`,
 };
 
-/** Keeps the message, so that replies still make sense, and drops the advice and its button. */
+/** Keeps the message, so that replies still make sense, and drops the advice and the suggested change. */
 export function closedBody(body: string, marker: Marker, state: ClosedState, { head }: RunInfo): string {
   const message = body.split(/\r?\n\r?\n/)[2]?.replace(/^> /, "") ?? "";
   return [formatMarker({ ...marker, state }), ENDINGS[state](head.slice(0, 7)), `> ${message}`].join("\n\n");

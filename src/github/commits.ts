@@ -1,10 +1,11 @@
-// actions/checkout brings one commit, and for a pull request that is neither its head nor its base.
+// Fetches the commits to compare. By default actions/checkout fetches only one commit. For a pull request that is the
+// merge commit, which is neither the head nor the base.
 import { lazy } from "../collections.js";
 import { SetupError } from "../errors.js";
 import { Git, GitError } from "../source/git.js";
 import type { Trigger } from "./event.js";
 
-/** Most branches are short, so the history is deepened in steps; the last is git's own word for all of it. */
+/** Most branches are short, so the history is deepened in steps. Git reads the last depth as the whole history. */
 const DEPTHS = [16, 256, 4096, 2 ** 31 - 1];
 
 export interface Remote {
@@ -17,7 +18,7 @@ export interface Commits {
   readonly head?: string;
 }
 
-/** Makes the event's commits present in the checkout, and says which to compare. */
+/** Fetches the event's commits into the checkout, and returns the two to compare. */
 export async function fetchCommits(git: Git | undefined, trigger: Trigger, remote: Remote): Promise<Commits> {
   const { head } = trigger;
   if (!head) return {};
@@ -34,24 +35,31 @@ export async function fetchCommits(git: Git | undefined, trigger: Trigger, remot
   return { base, head };
 }
 
-/** The event's base can lag behind its branch, which the merge commit never does. */
+/**
+ * The latest commit of the pull request's target branch, which the event's `base.sha` can lag behind. It is the merge
+ * commit's first parent. `pull_request_target` has no merge commit checked out, so the remote is asked.
+ */
 async function tipOfTarget(git: Git, head: string, trigger: Trigger, remote: Remote): Promise<string | undefined> {
   if (!trigger.isPrivileged) {
     const [tip, merged] = parentsOf(git, "HEAD");
     return merged === head ? tip : undefined;
   }
   const tip = await tipOf(git, trigger.pullRequest?.target, remote);
-  // Once the change is merged, the branch is no base for it.
+  // If the pull request is already merged, the branch contains its head and cannot serve as its base.
   return tip && (await forkPointOf(git, tip, head, remote)) ? tip : undefined;
 }
 
-/** A push has no `before` on a new branch, and after a forced push the server may have dropped it. */
+/**
+ * The commit to compare a push with. That is usually the event's `before`, but a new branch has none, and after a force
+ * push the server may have dropped it.
+ */
 async function baseOfPush(git: Git, head: string, trigger: Trigger, remote: Remote): Promise<string | undefined> {
   const { base: before, branchedFrom, isForced } = trigger;
   const trunk = lazy(() => tipOf(git, branchedFrom, remote));
   const reached = async (commit: string | undefined): Promise<string | undefined> =>
     commit && (await canFetchHistory(git, [commit, head], remote)) ? commit : undefined;
-  // After a rebase or a merge, all that the default branch has gained lies between `before` and the head.
+  // After a rebase or a merge, the commits since `before` include other people's work from the default branch. Compare
+  // with the default branch then, so that their findings do not count as new.
   if (isForced) return (await reached(await trunk())) ?? reached(before);
   if (!before || !(await reached(before))) return reached(await trunk());
   const tip = git.ask(["rev-list", "--merges", "--max-count=1", `${before}..${head}`]) ? await trunk() : undefined;
@@ -70,7 +78,7 @@ async function tipOf(git: Git, branch: string | undefined, remote: Remote): Prom
   }
 }
 
-/** The merge base, unless `tip` holds all of `commit` or is out of reach. */
+/** The merge base. Undefined if `tip` already contains `commit`, or if their history cannot be fetched. */
 async function forkPointOf(git: Git, tip: string, commit: string, remote: Remote): Promise<string | undefined> {
   const fork = (await canFetchHistory(git, [tip, commit], remote)) ? git.ask(["merge-base", tip, commit]) : undefined;
   return fork === commit ? undefined : fork;
@@ -89,7 +97,7 @@ async function canFetchHistory(git: Git, commits: readonly string[], remote: Rem
 async function fetchHistory(checkout: Git, commits: readonly string[], remote: Remote): Promise<void> {
   if (knowsMergeBase(checkout, commits)) return;
   const git = withToken(checkout, remote);
-  // A depth would cut the history of a full clone, which later steps may need.
+  // `--depth` would make a full clone shallow, and later steps of the job may need its history.
   for (const depth of checkout.isShallow() ? DEPTHS : [undefined]) {
     const flags = ["--quiet", "--no-tags", "--no-recurse-submodules", ...(depth ? [`--depth=${depth}`] : [])];
     await git.overNetwork(["fetch", ...flags, "origin", ...commits]);
@@ -98,7 +106,10 @@ async function fetchHistory(checkout: Git, commits: readonly string[], remote: R
   throw new SetupError(`the commits ${commits.join(" and ")} have no ancestor in common.`);
 }
 
-/** A common ancestor is not enough: a later one may lie behind a commit at which the clone is cut off. */
+/**
+ * Whether the clone is deep enough to give the true merge base. Finding a common ancestor is not enough, because a more
+ * recent one may lie behind a commit at which the shallow clone ends.
+ */
 function knowsMergeBase(git: Git, commits: readonly string[]): boolean {
   const ancestor = git.ask(["merge-base", "--octopus", ...commits]);
   if (ancestor === undefined) return false;
@@ -107,13 +118,16 @@ function knowsMergeBase(git: Git, commits: readonly string[]): boolean {
   return !ends.some((end) => end !== "" && parentsOf(git, end).length > 0);
 }
 
-/** From the commit itself, which names its parents even where a shallow clone hides them. */
+/** Reads the raw commit object, which names its parents even if a shallow clone hides them. */
 function parentsOf(git: Git, commit: string): string[] {
   const [header = ""] = git.ask(["cat-file", "commit", commit])?.split("\n\n", 1) ?? [];
   return header.match(/(?<=^parent )\w+$/gm) ?? [];
 }
 
-/** For `persist-credentials: false`. The token goes through the environment, which no process list shows. */
+/**
+ * Adds the token for a checkout with `persist-credentials: false`. It is passed in the environment, because arguments
+ * are visible in the process list.
+ */
 function withToken(git: Git, { serverUrl, token }: Remote): Git {
   const key = `http.${serverUrl}/.extraheader`;
   if (!token || git.ask(["config", "--get", key])) return git;

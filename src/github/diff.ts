@@ -1,13 +1,14 @@
-// GitHub takes a comment only on lines of its own diff, so that is the one to ask, and not git's.
+// Reads a pull request's diff from GitHub. GitHub accepts comments only on lines of its own diff, which can differ from
+// git's.
 import type { Api } from "./api.js";
 
-/** Both ends count. */
+/** A range of lines, including both ends. */
 export interface Lines {
   readonly first: number;
   readonly last: number;
 }
 
-/** By the head's line numbers. */
+/** One hunk of a diff. Line numbers are those of the head. */
 export interface Hunk {
   readonly first: number;
   readonly texts: string[];
@@ -16,12 +17,12 @@ export interface Hunk {
   readonly besideDeletion: number[];
 }
 
-/** A file that is not in the pull request, or that has no `patch`, is absent. */
+/** The hunks by file path. A file is absent if it is not in the pull request, or if GitHub gives no `patch` for it. */
 export type Diff = ReadonlyMap<string, readonly Hunk[]>;
 
 export const MOST_LISTED_FILES = 3000;
 
-/** Stops at the page that completes `paths`. */
+/** Fetches pages only until all of `paths` have been seen. */
 export async function fetchDiff({ octokit, repo }: Api, pull: number, paths: Iterable<string>): Promise<Diff> {
   const diff = new Map<string, Hunk[]>();
   const missing = new Set(paths);
@@ -55,7 +56,10 @@ export function textsAt(diff: Diff, path: string, { first, last }: Lines): strin
   return hunk?.texts.slice(first - hunk.first, last - hunk.first + 1);
 }
 
-/** The changed line among `lines` that is nearest to `goal`. An added line wins over one beside a deletion. */
+/**
+ * The changed line in the range that is nearest to `goal`. Within a hunk, an added line wins over a line next to a
+ * deletion.
+ */
 export function nearestChange(diff: Diff, path: string, { first, last }: Lines, goal: number): number | undefined {
   const hunks = diff.get(path) ?? [];
   const isUsable = (line: number): boolean =>

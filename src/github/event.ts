@@ -1,16 +1,20 @@
+// Reads from the workflow's event which commits to compare.
 import { type Mapping, textAt, valueAt } from "../manifest/value.js";
 
-/** What an event asks to have checked. Without a base, that is everything. */
+/** What an event asks to check. Without a base, everything is checked. */
 export interface Trigger {
   readonly base?: string;
   readonly head?: string;
-  /** If the base is out of reach the job fails, where a push falls back to `branchedFrom`, and then to no base. */
+  /** The job fails if the base cannot be fetched. A push instead falls back to `branchedFrom`, and then to no base. */
   readonly isBaseRequired?: boolean;
   /** The default branch, when another branch was pushed. */
   readonly branchedFrom?: string;
   readonly isForced?: boolean;
   readonly pullRequest?: PullRequest;
-  /** The workflow has secrets and a token that can write, so the change must have no say in how it is checked. */
+  /**
+   * True for `pull_request_target`. The workflow then has secrets and a token that can write, so the pull request must
+   * not be able to change how it is checked.
+   */
   readonly isPrivileged?: boolean;
 }
 
@@ -24,7 +28,7 @@ export interface PullRequest {
 export function triggerOf(eventName: string, payload: Mapping): Trigger {
   const commitAt = (...path: string[]): string | undefined => {
     const sha = textAt(payload, ...path);
-    // A push that creates or deletes a branch has zeros for one end.
+    // A push that creates or deletes a branch has an all-zero SHA as `before` or `after`.
     return sha && /^[\da-f]{40,64}$/.test(sha) && !/^0+$/.test(sha) ? sha : undefined;
   };
   switch (eventName) {

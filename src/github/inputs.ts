@@ -41,13 +41,13 @@ export interface PublishInputs {
   readonly checkName: string;
   readonly resolvesThreads: boolean;
   readonly sarifFile: string | undefined;
-  /** Tells the jobs of a matrix apart, as each may close only its own comments. */
+  /** Identifies this job among those of a matrix, so that each job edits only its own comments. */
   readonly job: string;
 }
 
 /**
- * Two jobs that differ in one of these can find different things in one commit. Their digest is stored in each comment,
- * so a name that is added here orphans the open comments of the jobs that set it.
+ * The inputs that identify a job: two jobs that differ in one of them can have different findings for one commit. Their
+ * digest is stored in each comment. If you add a name, jobs that set it no longer recognize their open comments.
  */
 const JOB_INPUTS = [
   "paths",

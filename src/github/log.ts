@@ -1,4 +1,5 @@
-// The runner obeys commands in a step's output, so everything that holds repository text goes through here.
+// Writes to the job's log. The runner executes workflow commands that it finds in a step's output, so all text from the
+// repository must be logged through this file.
 import * as core from "@actions/core";
 import { groupBy } from "../collections.js";
 import type { Finding } from "../report/finding.js";
@@ -9,7 +10,7 @@ import { printable } from "../words.js";
 const MESSAGE_LIMIT = 4096;
 const SHOWN_PER_LEVEL = 10;
 
-/** `::name::` counts after leading space, and `##[name]` anywhere in a line. */
+/** Breaks up what the runner would read as a command: `::name::` at the start of a line, and `##[name]` anywhere. */
 export function defuse(text: string): string {
   return text
     .split("\n")
@@ -34,7 +35,7 @@ export function annotationText({ message, help, related }: Finding): string {
   return [message, ...pointers, "", ...plainLines(help, Infinity)].join("\n");
 }
 
-/** A finding that the base had too does not fail the gate, and must not look as if it did. */
+/** A finding that the base has too does not fail the check, so it is shown as a notice. */
 export function annotationLevel(finding: Finding): Finding["severity"] {
   return isGated(finding) ? finding.severity : "notice";
 }
@@ -43,7 +44,7 @@ export function annotationTitle(finding: Finding): string {
   return `ssa-lint: ${finding.rule}${isGated(finding) ? "" : ` (${finding.severity} already at the base)`}`;
 }
 
-/** Annotates by workflow commands, which need no token. Returns a remark if GitHub will not show them all. */
+/** Annotates with workflow commands, which need no token. Returns a remark if there are more than GitHub shows. */
 export function annotate(findings: readonly Finding[]): string[] {
   for (const finding of byUrgency(findings)) {
     const { file, line, endLine, column } = finding;

@@ -1,4 +1,5 @@
-// The hidden first line of a comment is the only state that one run leaves for the next.
+// The marker is a hidden HTML comment on the first line of a review comment. It is the only state that one run leaves
+// for the next.
 
 const STATES = ["open", "fixed", "existing", "silenced"] as const;
 
@@ -9,11 +10,11 @@ export interface Marker {
   readonly job: string;
   readonly rule: string;
   readonly fingerprint: string;
-  /** The finding's file, which need not be the comment's, and then the files of its evidence. */
+  /** The finding's file, followed by the files of its related locations. The comment itself may be on any file. */
   readonly files: readonly string[];
-  /** It rests on more than those files: on a renderer, a snapshot or a server. */
+  /** The finding depends on more than those files: on a renderer, a snapshot or a server. */
   readonly isIndirect: boolean;
-  /** A digest of what the comment says, without lines and commits. */
+  /** A digest of what the comment says, without line numbers and commits. If it changes, the comment is edited. */
   readonly content: string;
   readonly state: State;
 }
@@ -26,7 +27,7 @@ export function formatMarker({ files, isIndirect, ...words }: Marker): string {
   return `<!-- ssa-lint:v1 ${query.toString().replace(/-(?=-)/g, "%2D")} -->`;
 }
 
-/** Only at the very start, where no quotation puts it. */
+/** Accepts a marker only at the very start of the body, so that a reply which quotes one does not count. */
 export function markerIn(body: string): Marker | undefined {
   const query = new URLSearchParams(/^<!-- ssa-lint:v1 (\S+) -->\r?\n/.exec(body)?.[1]);
   const [job, rule, fingerprint, content] = ["job", "rule", "fingerprint", "content"].map((key) => query.get(key));

@@ -1,4 +1,4 @@
-// Pairs earlier comments with today's findings.
+// Pairs the comments of earlier runs with the findings of this run.
 import { groupBy } from "../collections.js";
 import { textAt } from "../manifest/value.js";
 import { candidatesIn } from "../render/files.js";
@@ -6,7 +6,10 @@ import type { CheckedScope, Finding } from "../report/finding.js";
 import { fingerprintOf } from "../report/fingerprint.js";
 import type { OwnComment } from "./own-comments.js";
 
-/** A finding in the file that its comment names is itself. Else it may have moved, but a copy is not a move. */
+/**
+ * First pairs by fingerprint within the same file, and then with findings whose object moved to another file. An object
+ * that was copied and is still in the old file has not moved.
+ */
 export function matchComments(
   comments: readonly OwnComment[],
   findings: readonly Finding[],
@@ -32,7 +35,8 @@ export function matchComments(
         candidates.filter((finding) => hasMoved(finding, file, comment, reach)),
       ),
     );
-  // A rendered object takes its name from one of its overlays or releases, and those come and go.
+  // A rendered object's name, and so its fingerprint, comes from one of its overlays or releases, which can be added or
+  // removed. Pair the remaining comments by rule and source line.
   for (const comment of open.filter((comment) => !pairs.has(comment))) {
     const taken = new Set(pairs.values());
     const finding = findings.find((finding) => !taken.has(finding) && hasSameSource(finding, comment, reach));
@@ -53,7 +57,7 @@ function hasSameSource(
 }
 
 function hasMoved(finding: Finding, from: string, { marker }: OwnComment, reach: CheckedScope): boolean {
-  // A copy that the base has too was in its place all along.
+  // A finding that the base has too is in a copy that was always there, so it did not move in this pull request.
   if (!finding.isNew && marker.state === "open") return false;
   const file = reach.fileAt(from);
   if (!file) return true;
@@ -68,7 +72,9 @@ function hasMoved(finding: Finding, from: string, { marker }: OwnComment, reach:
   );
 }
 
-/** A renamed file keeps its folders, and a renamed folder its other steps. */
+/**
+ * The candidate whose path shares the most segments with `path`. Renaming a file or a folder keeps the other segments.
+ */
 function mostAlike(path: string, candidates: readonly Finding[]): Finding | undefined {
   const steps = new Set(path.split("/"));
   const likeness = ({ file }: Finding): number => file.split("/").filter((step) => steps.has(step)).length;

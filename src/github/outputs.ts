@@ -1,4 +1,4 @@
-// The files that the step leaves behind.
+// Writes the step's outputs, the JSON and SARIF reports, and the job summary.
 import {
   appendFileSync,
   existsSync,
@@ -23,7 +23,7 @@ import { replaceFile } from "../source/replace-file.js";
 import { warn } from "./log.js";
 import type { Runner } from "./runner.js";
 
-/** A larger one is dropped whole. */
+/** GitHub drops a larger summary entirely. */
 const JOB_SUMMARY_BYTES = 1024 * 1024;
 const MOST_FAILURE_CHARACTERS = 10_000;
 
@@ -39,7 +39,9 @@ export function setOutputs(report: Report, { tempFolder }: Runner): void {
     writing(`the output "${name}"`, () => core.setOutput(name, value));
 }
 
-/** The change may have put a link at that path, or at one of its folders. */
+/**
+ * Follows no symbolic link in the workspace, because a pull request could put one at the path or at one of its folders.
+ */
 export function writeSarif(report: Report, name: string, { workspace }: Runner): void {
   const path = resolve(workspace, name);
   let folder = dirname(path);
@@ -79,7 +81,7 @@ function appendToSummary({ summaryFile }: Pick<Runner, "summaryFile">, text: str
   }
 }
 
-/** A summary that is cut off could hide findings without saying so. */
+/** Undoes a partial write, because a truncated summary would silently hide findings. */
 function appendWhole(path: string, text: string): void {
   const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
   try {

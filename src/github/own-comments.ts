@@ -1,4 +1,5 @@
-// A comment is ssa-lint's if it starts a thread, begins with the marker, and was written with this token's identity.
+// Lists ssa-lint's own review comments: those that start a thread, begin with the marker, and were written by this
+// token's account.
 import { type Api, isTransient, RateLimited, Unreachable } from "./api.js";
 import { type Marker, markerIn } from "./marker.js";
 import type { Anchor } from "./placement.js";
@@ -36,7 +37,10 @@ export async function listOwnComments(api: Api, pull: number): Promise<OwnCommen
   return marked.filter(({ author }) => author === login).sort((a, b) => a.id - b.id);
 }
 
-/** Whose token it is. REST names only people, and GraphQL Apps too. If neither says, the workflow's is the likeliest. */
+/**
+ * The token's account. The REST API answers only for people, while GraphQL answers for Apps too. If neither answers,
+ * the token is assumed to be the workflow's.
+ */
 async function loginOf({ octokit }: Api, { mustBeSure }: { mustBeSure: boolean }): Promise<string> {
   const person = async (): Promise<string> => (await octokit.rest.users.getAuthenticated()).data.login;
   const app = async (): Promise<string> => {
@@ -47,7 +51,7 @@ async function loginOf({ octokit }: Api, { mustBeSure }: { mustBeSure: boolean }
     try {
       return await ask();
     } catch (error) {
-      // A wrong guess would post every comment again.
+      // Do not guess after a temporary failure: with the wrong account, every comment would be posted again.
       if (mustBeSure && (isTransient(error) || error instanceof RateLimited || error instanceof Unreachable))
         throw error;
     }

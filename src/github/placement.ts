@@ -1,4 +1,4 @@
-// Which lines of the diff a finding's comment goes on.
+// Chooses the lines of the diff on which a finding's comment goes.
 import { isDeepStrictEqual } from "node:util";
 import { mayShowCredential } from "../credentials.js";
 import { documentsOf } from "../manifest/document.js";
@@ -24,15 +24,21 @@ export function place(finding: Finding, diff: Diff, reach: CheckedScope): Placem
   return { anchor: { path: finding.file, first: suggestion.first, last: suggestion.last }, suggestion };
 }
 
-/** The lines must read the same in GitHub's diff, as an earlier step may have edited the checkout. */
+/**
+ * The fix as a suggested change, if GitHub's diff shows the same lines. An earlier step may have edited the checkout.
+ */
 export function applicableSuggestion({ file, fix, excerpt }: Finding, diff: Diff): Suggestion | undefined {
   const suggestion = fix && suggestionOf(fix);
-  // What remains of a line is quoted in the comment. A finding has no excerpt if its line may hold a secret value.
+  // A suggestion quotes what remains of the line, so offer none if that may be secret. A finding has no excerpt if its
+  // line may hold a secret value.
   if (suggestion?.after.some((line) => !excerpt || mayShowCredential(line))) return undefined;
   return suggestion && isDeepStrictEqual(textsAt(diff, file, suggestion), suggestion.before) ? suggestion : undefined;
 }
 
-/** Its own line; else a change to its field or to its evidence; to the object of either; to what renders them. */
+/**
+ * Uses the finding's own line if the diff shows it. Otherwise it looks for a changed line in this order: in the field
+ * or a related location, in the object around either, and in a kustomization or values file that renders them.
+ */
 export function placeOnOneLine(finding: Finding, diff: Diff, reach: CheckedScope): Placement | undefined {
   const on = (path: string, line: number): Placement => ({ anchor: { path, first: line, last: line } });
   if (textsAt(diff, finding.file, { first: finding.line, last: finding.line })) return on(finding.file, finding.line);
@@ -57,7 +63,7 @@ function documentAround({ file: path, line, column }: Location, reach: CheckedSc
     const offset = file.offsetOfLine(line) + column - 1;
     const document = documentsOf(file).findLast(({ start }) => start <= offset);
     if (!document) return undefined;
-    // A document's text begins on the line of its separator.
+    // A document's text starts on the line of its `---`, so skip the leading white space.
     const { start, text } = document;
     const first = file.positionAt(start + text.length - text.trimStart().length).line;
     return { first, last: file.positionAt(start + text.trimEnd().length).line };

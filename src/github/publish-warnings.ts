@@ -11,13 +11,13 @@ export const REVIEW: Feature = { name: "the review", permission: "pull-requests:
 export const CHECK: Feature = { name: "the check run", permission: "checks: write" };
 export const THREADS: Feature = { name: "the resolving of threads", permission: "contents: write" };
 
-/** What the reader should know about the posting. Its failures end here, and so never change the verdict. */
+/** Collects what went wrong while posting to GitHub. Such failures become warnings, and never change the result. */
 export class PublishWarnings {
   readonly remarks: string[] = [];
   private readonly failures = new Set<string>();
   private readonly denied = new Set<Feature>();
 
-  /** `isReadOnly`: no `permissions:` would raise this token. */
+  /** `isReadOnly` means that `permissions:` cannot give this token write access, as in a pull request from a fork. */
   constructor(private readonly isReadOnly: boolean) {}
 
   /** Resolves to whether the work was done. */
@@ -33,7 +33,7 @@ export class PublishWarnings {
     }
   }
 
-  /** All missing permissions share one line. */
+  /** All missing permissions are reported in one warning. */
   get warnings(): string[] {
     const denied = [...this.denied];
     if (denied.length === 0) return [...this.failures];
@@ -48,12 +48,12 @@ export class PublishWarnings {
   }
 }
 
-/** `undefined` for a missing permission. */
+/** Describes a failure. Returns undefined if the cause is a missing permission. */
 function causeOf(error: unknown): string | undefined {
   const message = messageOf(error);
   if (error instanceof RateLimited || error instanceof Unreachable) return message;
   if (/authenticate via a GitHub App/i.test(message)) return "it needs the workflow's token or an App's";
-  // GraphQL refuses with the status 200.
+  // GraphQL reports a missing permission with the status 200, so check the message too.
   if (isDenied(error) || /not accessible by/i.test(message)) return undefined;
   return `${statusOf(error) ?? "error"} ${code(message)}`;
 }

@@ -1,4 +1,4 @@
-// Tells people of the report, by every means that the token allows.
+// Publishes the report as a review, a check run, annotations and a job summary, as far as the token allows.
 import type { Report } from "../report/finding.js";
 import { connect } from "./api.js";
 import { postCheckRun } from "./check-run.js";
@@ -20,7 +20,7 @@ export interface Publication extends PublishInputs {
 export async function publish(report: Report, publication: Publication): Promise<void> {
   const { runner, trigger, token } = publication;
   const { pullRequest } = trigger;
-  // On a pull request the runner's commit is the merge commit, where neither comments nor checks would show.
+  // For a pull request `runner.sha` is the merge commit, on which GitHub would show neither comments nor checks.
   const head = trigger.head ?? runner.sha;
   const home = `${runner.serverUrl}/${runner.repository}`;
   const links = { filesUrl: `${home}/blob/${head}`, runUrl: runner.runId && `${home}/actions/runs/${runner.runId}` };
@@ -39,9 +39,9 @@ export async function publish(report: Report, publication: Publication): Promise
     }
   } else info("There is no token, so nothing is posted.");
 
-  // Before the findings, which may take all of the ten places for warnings.
+  // GitHub shows only ten warnings of a step, so log these before the findings.
   notes.warnings.forEach(warn);
-  // Beside the check run's annotations, these would show each finding twice.
+  // A check run has its own annotations, and these would show each finding twice.
   if (!hasCheckRun) notes.remarks.push(...annotate(report.findings));
   notes.remarks.forEach(info);
   writeJobSummary(runner, report, { filesUrl: links.filesUrl, notes: notes.all });

@@ -1,4 +1,4 @@
-// What is to be posted and edited, given the report and the earlier comments.
+// Decides which comments to post and which to edit, given the report and the earlier comments.
 import { isDeepStrictEqual } from "node:util";
 import type { Finding, Report } from "../report/finding.js";
 import { fingerprintOf } from "../report/fingerprint.js";
@@ -12,7 +12,7 @@ import type { OwnComment } from "./own-comments.js";
 import { applicableSuggestion, place, placeOnOneLine } from "./placement.js";
 import type { Draft } from "./submit-review.js";
 
-/** Open at one time, so that a rerun does not post the next thirty. */
+/** The limit counts the comments that are already open, so that a rerun does not post thirty more. */
 export const MOST_COMMENTS = 30;
 
 export interface Edit {
@@ -87,14 +87,17 @@ function isOpen({ marker }: OwnComment): boolean {
   return marker.state === "open";
 }
 
-/** Jobs whose paths overlap, or a job whose inputs were edited, need not say the very same thing again. */
+/**
+ * Tests whether another job already has the same comment open. That happens when the paths of two jobs overlap, or when
+ * a job's inputs were edited.
+ */
 function saidByOtherJobs(comments: readonly OwnComment[], job: string): (finding: Finding) => boolean {
   const others = comments.filter((comment) => isOpen(comment) && comment.marker.job !== job);
   const said = new Set(others.map(({ marker }) => marker.fingerprint + marker.content));
   return (finding) => said.size > 0 && said.has(fingerprintOf(finding) + markerOf(finding, job).content);
 }
 
-/** A comment cannot be moved, so it keeps a suggestion only while it stands on the lines to replace. */
+/** GitHub cannot move a comment, so it keeps its suggestion only if it is still on the lines to replace. */
 function rewrite(comment: OwnComment, finding: Finding, diff: Diff, runInfo: RunInfo): Edit {
   const { anchor } = comment;
   const suggestion = applicableSuggestion(finding, diff);

@@ -1,4 +1,4 @@
-// Brings a pull request's comments in line with the report.
+// Updates a pull request's review comments to match the report.
 import type { Finding, Report } from "../report/finding.js";
 import { findingList, headlineOf } from "../report/markdown.js";
 import { count } from "../words.js";
@@ -30,7 +30,7 @@ export async function review(api: Api, report: Report, context: ReviewContext): 
   const { drafts, edits, outside, surplus } = plan;
   if (drafts.length + edits.length + outside.length + surplus.length === 0) return;
 
-  // Asked last, so that a push has the least time to come between this answer and the writes.
+  // Check for a newer commit just before writing, to leave the least time for a push in between.
   const current = await detailsOf(api, pull);
   if ((current.head?.sha ?? head) !== head) {
     notes.remarks.push("The pull request has a newer commit, so its comments are left to that commit's run.");
@@ -51,7 +51,7 @@ interface Details {
   readonly changed_files?: number;
 }
 
-/** They only refine the review, so no failure to get them holds it back. */
+/** The review can do without these details, so any failure is ignored. */
 async function detailsOf({ octokit, repo }: Api, pull: number): Promise<Details> {
   return octokit.rest.pulls.get({ ...repo, pull_number: pull }).then(
     ({ data }) => data,
@@ -66,18 +66,21 @@ async function applyEdits({ octokit, repo }: Api, edits: readonly Edit[]): Promi
     try {
       await insist(() => octokit.rest.pulls.updateReviewComment({ ...repo, comment_id: comment.id, body }));
     } catch (error) {
-      // These two concern one comment; any other failure would meet the next as well.
+      // A 404 or a 422 concerns only this comment. Any other error would affect the remaining edits too.
       if (statusOf(error) === 404) missing.push(error);
       else if (statusOf(error) === 422) refused.push(error);
       else throw error;
     }
   }
   if (refused.length > 0) throw refused[0];
-  // One comment may just have been deleted; 404 for each of several is a refusal.
+  // A single 404 may be a comment that was just deleted. A 404 for every edit means that the token lacks permission.
   if (missing.length > 1 && missing.length === edits.length) throw missing[0];
 }
 
-/** Only as a comment changes state, so that a person's own choice stands; and a discussion is left to its people. */
+/**
+ * Which threads to resolve (true) or reopen (false), by comment id. A thread is touched only when its comment opens or
+ * closes, so that a person's own choice is kept. A thread with replies is never resolved.
+ */
 function resolutionsOf(edits: readonly Edit[]): Map<number, boolean> {
   const turned = edits.filter(({ comment, isOpen }) => isOpen !== (comment.marker.state === "open"));
   const allowed = turned.filter(({ comment, isOpen }) => isOpen || !comment.hasReplies);

@@ -1,3 +1,4 @@
+// The Action: reads its inputs, fetches the base, runs the check and publishes the report.
 import { realpathSync } from "node:fs";
 import { lint } from "../lint.js";
 import type { Report } from "../report/finding.js";
@@ -14,7 +15,7 @@ import { setOutputs, writeSarif } from "./outputs.js";
 import { publish } from "./publish.js";
 import type { Runner } from "./runner.js";
 
-/** Resolves to whether the gate passes. */
+/** Resolves to true if the check passes under `fail-on`. */
 export async function run(runner: Runner): Promise<boolean> {
   const { env, input, workspace, serverUrl } = runner;
   const inputs = lintInputs(input);
@@ -43,7 +44,9 @@ export async function run(runner: Runner): Promise<boolean> {
   return report.summary.passed;
 }
 
-/** With the `path` input of actions/checkout, the repository lies below the workspace, and `paths` leads to it. */
+/**
+ * Finds the git repository. With the `path` input of actions/checkout it is in a subfolder, which `paths` points into.
+ */
 function checkoutOf({ workspace, env }: Runner, paths: readonly string[]): Git | undefined {
   const cwd = realpathSync(workspace);
   return (

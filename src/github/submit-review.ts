@@ -1,10 +1,11 @@
-// Posts one review. A POST that fails may have landed, and a 422 does not name the comment that caused it.
+// Posts one review. This needs care, because a POST that fails may still have been carried out, and a 422 does not say
+// which comment GitHub rejected.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Api, ifAllowed, isTransient, RETRY_PAUSES_MS, statusOf } from "./api.js";
 import type { Anchor } from "./placement.js";
 
-/** After a 422, each of this many shares of the comments is left out in turn. */
+/** After a 422, the comments are split into this many groups, and the review is retried without each group in turn. */
 const SHARES = 4;
 
 export interface Comment {
@@ -13,7 +14,7 @@ export interface Comment {
 }
 
 export interface Draft extends Comment {
-  /** The same on one line and without a suggestion, which gives GitHub the least to refuse. */
+  /** The same comment on a single line and without a suggestion, which GitHub is least likely to reject. */
   readonly plain: Comment;
 }
 
@@ -32,7 +33,7 @@ interface Payload {
   readonly side?: string;
 }
 
-/** Resolves to the number of comments that GitHub would not take. */
+/** Resolves to the number of comments that GitHub did not accept. */
 export async function submitReview(api: Api, { pull, head, body, drafts }: Review): Promise<number> {
   const { octokit } = api;
   const target = { ...api.repo, pull_number: pull };
@@ -48,7 +49,7 @@ export async function submitReview(api: Api, { pull, head, body, drafts }: Revie
       await octokit.rest.pulls.createReview({
         ...target,
         commit_id: head,
-        // Without an event the review would stay pending, seen by nobody.
+        // Without an event the review would stay pending, and nobody would see it.
         event: "COMMENT",
         body: `${runInfo}\n\n${emptyReviews === 0 ? body : "The comments of the ssa-lint review above."}`,
         comments: batch.map(payloadOf),
@@ -64,25 +65,28 @@ export async function submitReview(api: Api, { pull, head, body, drafts }: Revie
       const posted = await octokit.paginate(octokit.rest.pulls.listReviewComments, listing);
       const landed = new Set(posted.map(keyOf));
       const missing = batch.filter((comment) => !landed.has(keyOf(payloadOf(comment))));
-      // What is missing from a review that did land follows in the next run, and not in a second review.
+      // The review was posted after all. Leave its missing comments to the next run, to avoid a second review.
       if (missing.length < batch.length) return refused + missing.length;
 
       const reviews = await ifAllowed(octokit.paginate(octokit.rest.pulls.listReviews, listing));
       emptyReviews = reviews?.filter((review: { body: string | null }) => review.body?.startsWith(runInfo)).length ?? 0;
       const next = isRefused ? batches.shift() : batch;
-      // A review without its comments cannot be deleted, so no more of them are risked.
+      // A submitted review cannot be deleted, so give up once two have been posted without their comments.
       if (!next || pause === undefined || emptyReviews > 1) throw error;
       batch = next;
     }
   }
 }
 
-/** `line` moves with later commits, and `original_line` does not. */
+/** Identifies a posted comment. `line` changes with later commits, so `original_line` is preferred. */
 function keyOf({ path, body, line, original_line }: Payload): string {
   return [path, original_line ?? line, body.replace(/\s+/g, " ").trim()].join("\n");
 }
 
-/** Each a fallback for the one before. The first two are tried even if they are equal, as a 422 can be temporary. */
+/**
+ * The sets of comments to try, in order: as drafted, in plain form, and in plain form without one group. The first two
+ * are both tried even if they are equal, because a 422 can be temporary.
+ */
 function batchesOf(drafts: readonly Draft[]): (readonly Comment[])[] {
   const plain = drafts.map((draft) => draft.plain);
   const shares = plain.length > 1 ? Math.min(SHARES, plain.length) : 0;

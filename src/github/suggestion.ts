@@ -2,16 +2,16 @@ import { documentsOf } from "../manifest/document.js";
 import type { Fix } from "../report/finding.js";
 import type { Lines } from "./diff.js";
 
-/** Longer lines are minified JSON, which nobody can review in a comment. */
+/** A longer line is most likely minified JSON, which nobody can review in a comment. */
 const MOST_CHARACTERS = 8000;
 
-/** GitHub replaces whole lines, and keeps the file's line ends. */
+/** A suggested change. GitHub replaces whole lines, and keeps the file's line endings. */
 export interface Suggestion extends Lines {
   readonly before: readonly string[];
   readonly after: readonly string[];
 }
 
-/** The edit that `--fix` makes, unless it cannot be shown. */
+/** The edit that `--fix` makes, as a suggested change. Undefined if the rest of the line cannot be quoted safely. */
 export function suggestionOf({ document: { file }, cut }: Fix): Suggestion | undefined {
   const [start, end] = [file.positionAt(cut.start), file.positionAt(cut.end)];
   const takesWholeLines = start.column === 1 && end.column === 1;
@@ -20,12 +20,12 @@ export function suggestionOf({ document: { file }, cut }: Fix): Suggestion | und
   if (takesWholeLines) return { first, last, before, after: [] };
 
   const kept = file.lineText(first).slice(0, start.column - 1) + file.lineText(last).slice(end.column - 1);
-  // Several JSON documents can share a line.
+  // Several JSON documents can share a line, so check every document on these lines for secrets.
   const [from, to] = [file.offsetOfLine(first), file.offsetOfLine(last + 1)];
   const isSensitive = documentsOf(file).some(
     (document) => document.start < to && from < document.start + document.text.length && document.mayHoldSecrets,
   );
-  // Markdown would not carry a control character through unchanged, and U+FFFD stands for a byte that was lost.
+  // Markdown would alter a control character, and U+FFFD stands for an invalid byte that decoding has lost.
   const isQuotable = !isSensitive && kept.length <= MOST_CHARACTERS && !/[^\P{Cc}\t]|\ufffd/u.test(kept);
   return isQuotable ? { first, last, before, after: [kept] } : undefined;
 }

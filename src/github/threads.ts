@@ -1,4 +1,4 @@
-// REST cannot resolve a thread.
+// Resolves and reopens review threads. This uses GraphQL, because the REST API cannot do it.
 import { type Api, insist } from "./api.js";
 
 const THREADS = `query ($owner: String!, $repo: String!, $pull: Int!, $cursor: String) {
@@ -23,7 +23,7 @@ interface Page {
   }[];
 }
 
-/** `wanted` says, by the id of a thread's first comment, whether the thread is to be resolved. */
+/** `wanted` maps the id of a thread's first comment to whether the thread should be resolved. */
 export async function setResolved(api: Api, pull: number, wanted: ReadonlyMap<number, boolean>): Promise<void> {
   const { octokit, repo } = api;
   let cursor: string | null = null;

@@ -1,3 +1,4 @@
+// Reads the Kubernetes objects in a YAML or JSON file, and reports the parts that cannot be read.
 import { memoizeWeakly } from "../collections.js";
 import { type Document, documentsOf } from "../manifest/document.js";
 import { originAt, originIn } from "../manifest/origin.js";
@@ -14,7 +15,7 @@ export function hasManifestExtension(path: string): boolean {
   return /\.(?:ya?ml|json)$/i.test(path);
 }
 
-/** The documents that may hold objects. `obstaclesIn` says why a file has none. */
+/** The documents that may hold objects. An unreadable file has none, and `notCheckedIn` reports it. */
 export const candidatesIn = memoizeWeakly((file: SourceFile): readonly Document[] => {
   try {
     return mayBeManifest(file) ? documentsOf(file).filter(mayBeManifest) : [];
@@ -45,7 +46,7 @@ export function lazyDocumentsIn(file: SourceFile, setting: Setting): LazyDocumen
   return candidatesIn(file).map((document) => new WrittenDocument(document, setting));
 }
 
-/** A repository has thousands, and few are ever opened. */
+/** Parses its document only on demand, because a repository has thousands and a run needs few of them. */
 class WrittenDocument implements LazyDocument {
   readonly kind: string | undefined;
   readonly text: string;
@@ -97,7 +98,7 @@ export function notCheckedIn(file: SourceFile): NotChecked[] {
   if (notChecked.length === 0) return refusalsIn(file);
   const excess = excessOfFile(file.text);
   if (excess) return [unreadable(file, excess)];
-  // One notice says that a file is a template; one for each of its documents would be noise.
+  // Report only once that a file is a template, and not for each of its documents.
   const firstTemplate = notChecked.find(({ type }) => type === "template");
   return notChecked.filter((gap) => gap.type !== "template" || gap === firstTemplate);
 }
@@ -113,7 +114,7 @@ function refusalsIn(file: SourceFile): NotChecked[] {
   return [{ type: "syntax", origin: originAt(file, refusal.offset, isSensitive), reason: refusal.message }];
 }
 
-/** Any of the three, as a conflict may span documents. */
+/** Matches any of git's three conflict markers, because a conflict may span several documents. */
 const CONFLICT_MARKER = /^(?:<{7} |={7}$|>{7} )/m;
 
 function gapOf(document: Document): NotChecked | undefined {
@@ -126,7 +127,7 @@ function gapOf(document: Document): NotChecked | undefined {
     };
   if (!error || !looksLikeManifest(document)) return undefined;
   const conflictMarker = text.search(CONFLICT_MARKER);
-  // A fault noticed only at the end of the text belongs on its last line, not on the next document's first.
+  // An error at the very end of a document is reported on its last line, and not on the next document's first.
   const offset = conflictMarker >= 0 ? conflictMarker : Math.max(0, Math.min(error.offset, text.trimEnd().length - 1));
   const origin = originAt(file, start + offset, document.mayHoldSecrets);
   if (error.isOverLimit) return { type: "unreadable", origin, reason: error.message };
@@ -134,7 +135,10 @@ function gapOf(document: Document): NotChecked | undefined {
   return { type: holdsTemplateSyntax(document, offset) ? "template" : "syntax", origin, reason: error.message };
 }
 
-/** A renderer gets settings as they were parsed here, so it would take a file that does not parse for an empty one. */
+/**
+ * Throws if the file does not parse. Helm and Kustomize get values and kustomizations as parsed here, so they would
+ * otherwise treat a broken file as an empty one.
+ */
 export function requireParsable(file: SourceFile): SourceFile {
   try {
     for (const { error, start, text } of documentsOf(file)) {

@@ -2,12 +2,12 @@ import { ERROR_WORDS } from "../manifest/error-words.js";
 import type { SourceFile } from "../source/file.js";
 import { textOf } from "./files.js";
 
-/** Each costs a search of every file. */
+/** Each search reads every file. */
 const MOST_SEARCHES = 5;
 
 /**
- * Adds the line on which the hidden text is written. Many messages have no place, and the value that they quote was
- * the user's only way to find the fault. Of several files that have the text, the first is named.
+ * Appends to a redacted error message the file and line of the text that was redacted. Many errors give no position, so
+ * the quoted value was the user's only way to find the problem. If several files have the text, the first is named.
  */
 export function withPlaceOfValue(shown: string, original: string, files: readonly SourceFile[]): string {
   const hidden = (original.match(/[^\s"'`()[\]{},:=\\]{4,}/g) ?? [])

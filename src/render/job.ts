@@ -1,3 +1,4 @@
+// The interfaces between the renderers and the rest of a run.
 import type { Config } from "../config/schema.js";
 import type { UnitRef } from "../manifest/origin.js";
 import type { Tree } from "../run/context.js";
@@ -11,7 +12,7 @@ export interface RenderResult {
   readonly notChecked: readonly NotChecked[];
   /** Every object in the revision as it is written. */
   readonly writtenObjects?: Unit;
-  /** Units outside the run that may declare the same objects for the same cluster. */
+  /** Units that are not being checked, but may declare the same objects for the same cluster. */
   readonly sameClusterUnits?: readonly Unit[];
   /** The ids of the HelmReleases that were rendered into the units. */
   readonly releases?: readonly string[];
@@ -39,7 +40,7 @@ export type FileRole =
   | { readonly type: "chart-crd"; readonly chart: string }
   /** A renderer reads it. */
   | { readonly type: "input" }
-  /** It lies beside a kustomization that does not list it. */
+  /** It is in or below a kustomization's folder, but no kustomization lists it. */
   | { readonly type: "unlisted" };
 
 export interface TakenFolders {
@@ -55,10 +56,14 @@ export interface Renderer {
   findRoots(tree: Tree, taken: TakenFolders): RenderJob[];
   /** The roots of other renderers that it renders itself, as a kustomization does with its `helmCharts`. */
   foreignRootsIn?(tree: Tree): string[];
-  /** Tells what a file is to this renderer. It gives nothing for a file that is none of its business. */
+  /** Returns a function that gives a file's role, or undefined for a file that this renderer has nothing to do with. */
   fileRolesIn(tree: Tree): (path: string) => FileRole | undefined;
-  /** The files that decide which objects a root holds, the most decisive first. None if the folder is not its root. */
+  /**
+   * The files that decide which objects a root renders, the most important first. Empty if the folder is not its root.
+   */
   settingsFilesOf(folder: string, revision: Revision, config: Config): string[];
-  /** May start the renders that a change to these paths is likely to need, so that they run while deployers are sought. */
+  /**
+   * May start the renders that a change to these paths is likely to need, so that they run during deployer discovery.
+   */
   startEarly?(paths: PathSet, tree: Tree): void;
 }

@@ -13,7 +13,7 @@ import type { RenderOutput } from "./rendered-document.js";
 
 export interface ManifestSource {
   readonly type: UnitInfo["type"];
-  /** Where its findings are at home. */
+  /** The folder that its objects belong to, which becomes their `sourceRoot`. */
   readonly folder: string;
   /** The files, kustomizations and charts that it deploys, each by its path. */
   readonly covers: () => readonly string[];
@@ -21,9 +21,9 @@ export interface ManifestSource {
   readonly render: () => Promise<RenderOutput>;
   /** If `render` fails, this renders what it builds on, which can still be checked. It reports the failure too. */
   readonly renderBases?: (applySettings: ApplySettings) => Promise<RenderResult>;
-  /** The deployer changes nothing, so it gets what the renderer makes of the folder by itself. */
+  /** The deployer changes no setting, so the output is the same as when the folder is rendered on its own. */
   readonly isUnedited?: boolean;
-  /** The name under which it renders a chart. */
+  /** The Helm release name, if this is a chart. */
   readonly release?: string;
 }
 
@@ -50,7 +50,7 @@ export function filesSource(folder: string, paths: readonly string[], { revision
   };
 }
 
-/** What cannot be rendered here. A change to its settings or `inputs` is still reported as not checked. */
+/** A source that cannot be rendered here. A change to its settings or `inputs` is still reported as not checked. */
 export function unseenSource(
   folder: string,
   reason: string,

@@ -21,7 +21,10 @@ interface Member {
   readonly role: FileRole;
 }
 
-/** The loose pool of plain files, and each chart's `crds/`. `covered` has the files and charts that a deployer applies. */
+/**
+ * Makes one unit of all plain manifests, and one of each chart's `crds/`. `covered` has the files and charts that a
+ * deployer applies.
+ */
 export function renderPlain(tree: Tree, covered: ReadonlyMap<string, DetectedSettings>): RenderResult {
   const { revision, reads, isNamed } = tree;
   const paths = [...revision.files.keys()].filter(
@@ -31,7 +34,7 @@ export function renderPlain(tree: Tree, covered: ReadonlyMap<string, DetectedSet
   return { units: unitsOf(files, tree, covered), notChecked: flatMap(files, (file) => notCheckedOf(file, tree)) };
 }
 
-/** The units that these files alone make. */
+/** Like `renderPlain`, but only for these files. */
 export function plainUnitsOf(paths: readonly string[], tree: Tree): Unit[] {
   return unitsOf(membersOf(paths, tree), tree, new Map());
 }
@@ -72,7 +75,7 @@ function unitsOf(
 function notCheckedOf({ path, file, role }: Member, { isInScope, isNamed, hasBase }: Tree): NotChecked[] {
   if (!isInScope(path) || role.type === "input") return [];
   if (role.type === "unlisted") return hasBase || isNamed(path) ? unlisted(file) : [];
-  // A chart may pass any of its files to `tpl`.
+  // Template syntax is expected in any file of a chart, because a chart may pass the file to `tpl`.
   return notCheckedIn(file).filter(({ type }) => type !== "template" || (role.type === "plain" && !role.isInChart));
 }
 
@@ -90,7 +93,9 @@ export function renderStream(file: SourceFile, applySettingsAt: ApplySettingsAt)
   return { units: [stream], notChecked: notCheckedIn(file) };
 }
 
-/** CRDs that the user names, wherever they lie. They are read only for what they define. */
+/**
+ * Reads the CRDs in a path that the user names, which may be outside the repository. They are not checked themselves.
+ */
 export function renderDefinitions(cwd: string, path: string, applySettingsAt: ApplySettingsAt): Unit {
   const absolute = resolve(cwd, path);
   const entries = existsSync(absolute) ? [...walk(realpathSync(absolute), ".")] : [];

@@ -10,7 +10,9 @@ import { manifestOf, type ObjectSource, Unit, type UnitInfo } from "../units/uni
 /** One document of a renderer's output. */
 export interface RenderedDocument {
   readonly document: Document;
-  /** Tells where each of its objects came from, and removes what was added only for that purpose. */
+  /**
+   * Tells where one of its objects came from. The returned body lacks any annotation that was added only for tracing.
+   */
   readonly sourceOf: (
     body: Mapping,
     index: number,
@@ -32,7 +34,8 @@ export function lazyDocumentsOf(
     manifests: lazy(() =>
       document.objects().map((written, index) => {
         const { body, ...provenance } = sourceOf(written.body, index);
-        // A patch or a values file can set a Secret's field without saying that it is one.
+        // Treat every line that sets a Secret's field as sensitive. A patch or a values file does not show that it sets
+        // one.
         const trace: ObjectSource["trace"] =
           body.kind === "Secret" ? (path) => ({ ...provenance.trace(path), isSensitive: true }) : provenance.trace;
         return manifestOf(
@@ -59,7 +62,7 @@ export interface RenderOutput {
   readonly notChecked: readonly NotChecked[];
 }
 
-/** Adds which units build on the line's file, and so may need the line. */
+/** Adds `usedBy` to each traced field: the units that use its file, and so may need its line. */
 export function withUsedBy(outputs: readonly RenderedDocument[], usersOf: Tree["usersOf"]): RenderedDocument[] {
   return outputs.map(({ document, sourceOf }) => ({
     document,

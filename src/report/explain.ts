@@ -1,3 +1,4 @@
+// The output of `--list-rules` and `--explain`.
 import type { Example, Rule } from "../rules/schema.js";
 import { codeBlock } from "../words.js";
 import { plainLines } from "./prose.js";
@@ -7,7 +8,7 @@ export function formatRuleList(rules: readonly Rule[]): string {
   return rules.map(({ id, severity, summary }) => `${id.padEnd(width)}  ${severity.padEnd(7)}  ${summary}\n`).join("");
 }
 
-/** The reason first, then one wrong and one right example. */
+/** The rule's description, one wrong and one right example, and the links to its evidence. */
 export function describeRule({ description, examples, evidence }: Rule): string {
   return [
     description?.trim(),

@@ -1,3 +1,4 @@
+// The types of a report, from which every output format is made.
 import type { ApplierName } from "../appliers/appliers.js";
 import type { Evidence, Outcome } from "../check/problem.js";
 import type { Deletion } from "../fix/edit-file.js";
@@ -33,7 +34,7 @@ export interface Finding extends Location {
   readonly rule: string;
   readonly severity: Severity;
   readonly isNew: boolean;
-  /** Seen to fail on the user's own cluster, which fails the gate even if it is not new. */
+  /** It was seen to fail on the user's own cluster, so it can fail the check even if it is not new. */
   readonly isLive?: boolean;
   readonly object?: {
     readonly apiVersion: string;
@@ -52,9 +53,9 @@ export interface Finding extends Location {
   readonly help: string;
   readonly related: readonly Related[];
   readonly fix?: Fix;
-  /** Its object belongs to a chart or a Kustomize root, so files that it does not name have a say in it. */
+  /** Its object comes from a chart or a Kustomize root, so it can depend on files that the finding does not name. */
   readonly isRendered?: boolean;
-  /** The homes of the objects for which it is new. */
+  /** The `sourceRoot` of each object for which it is new. */
   readonly newIn?: readonly string[];
 }
 
@@ -67,28 +68,28 @@ export interface Summary {
   readonly files: number;
   readonly objects: number;
   readonly notChecked: number;
-  /** Of those, what the change itself brings. Absent if none. */
+  /** How many of `notChecked` are new in this change. Absent if none. */
   readonly changedNotChecked?: number;
 }
 
-/** What a run looked at, which tells a finding that is gone from one that was not sought. */
+/** What a run checked. It tells a finding that was fixed from one that was not looked for. */
 export interface CheckedScope {
   /** The head's version of a file. */
   readonly fileAt: (path: string) => SourceFile | undefined;
   readonly reads: PathMatcher;
   readonly reports: PathMatcher;
   readonly isTouched: PathMatcher;
-  /** The files that decide what a chart or a Kustomize root holds. */
+  /** The files that decide which objects a chart or a Kustomize root renders. */
   readonly settingsOf: (folder: string) => readonly string[];
   readonly isRuleOn: (id: string) => boolean;
-  /** What suppressions and ignores kept out of the report. */
+  /** The findings that suppressions and the configuration's ignores kept out of the report. */
   readonly silenced: () => readonly Finding[];
 }
 
 export interface Report {
   readonly snapshot?: SnapshotUse;
   readonly summary: Summary;
-  /** By file and line. */
+  /** Sorted by file and line. */
   readonly findings: readonly Finding[];
   readonly units: () => readonly UnitEntry[];
   readonly rules: readonly Rule[];

@@ -5,9 +5,9 @@ export function digestOf(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
 }
 
-/** What the finding is about, wherever it stands. Copies of an object share it, and their files tell them apart. */
+/** Identifies a finding across commits, whatever its file and line. Copies of an object in several files share it. */
 export function fingerprintOf({ rule, object, field, message }: Finding): string {
-  // A parser's message may count lines.
+  // A parser's message may contain line numbers, which change with unrelated edits.
   if (!object) return digestOf([rule, message.replace(/\d+/g, "")]);
   const group = object.apiVersion.split("/").slice(0, -1);
   return digestOf([rule, group, object.kind, object.namespace, object.name, field]);

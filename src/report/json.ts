@@ -1,7 +1,7 @@
 import type { Finding, Report } from "./finding.js";
 import { listingOf } from "./listing.js";
 
-/** Listed one by one because they are a promise to programs; see docs/cli.md. */
+/** The fields of the JSON report. They are a public interface (see docs/cli.md), so internal ones must not slip in. */
 const PUBLIC_FIELDS = [
   "rule",
   "severity",

@@ -1,4 +1,4 @@
-// A flood of findings in one file is counted in full, and decides the gate in full, but is not printed in full.
+// Limits how many findings of one file are printed. All of them still count for the summary and the exit status.
 import { groupBy } from "../collections.js";
 import { LIMITS } from "../limits.js";
 import { count } from "../words.js";
@@ -16,7 +16,10 @@ export function listingOf(findings: readonly Finding[]): Listing {
   return { listed: findings.filter((finding) => !surplus.has(finding)), omitted: surplus.size };
 }
 
-/** However urgent the others, the reader must learn that part of the file went unchecked. */
+/**
+ * The least urgent findings beyond the limit. An `unreadable-file` finding is always listed, so that the reader learns
+ * that part of the file was not checked.
+ */
 function surplusOf(findings: readonly Finding[]): Finding[] {
   const refusal = findings.findLast(({ rule }) => rule === "unreadable-file");
   return byUrgency(findings)

@@ -1,4 +1,5 @@
-// Repository text reaches Markdown only through these functions, inside code or with every active character escaped.
+// Escapes text for Markdown. All text from the repository must go through these functions, so that it cannot add links,
+// mentions or markup.
 import { printable } from "../words.js";
 import { blocksOf } from "./prose.js";
 
@@ -18,7 +19,7 @@ export function fenced(language: string, text: string): string {
   return `${fence}${language}\n${text === "" ? "" : `${text}\n`}${fence}`;
 }
 
-/** Mentions, references and bare links are found after escapes are undone, so they are broken by a word joiner. */
+/** GitHub finds mentions, issue references and bare URLs even if they are escaped, so a word joiner breaks them up. */
 export function escapeText(text: string): string {
   return printable(text)
     .replace(/[\\`*_[\]<>~&$!]|^[#+=-]/g, "\\$&")
@@ -33,13 +34,13 @@ export function inline(text: string): string {
     .join("");
 }
 
-/** A table splits its row at each bar before it looks for code. */
+/** Escapes each `|`, even inside code, because Markdown splits a row into cells before it looks for code spans. */
 export function tableRow(cells: readonly string[]): string {
   return `| ${cells.map((cell) => cell.replace(/(\\*)\|/g, (_, slashes: string) => `${slashes}${slashes.length % 2 === 0 ? "\\" : " \\"}|`)).join(" | ")} |`;
 }
 
 export function proseToMarkdown(prose: string): string {
-  // Only a fix that was verified may become a button.
+  // GitHub shows a `suggestion` block with a commit button. Only a verified fix may have one, so drop that language.
   return blocksOf(prose)
     .map((block) =>
       block.type === "code" ? fenced(block.language.replace(/^suggestion$/i, ""), block.text) : inline(block.text),

@@ -19,7 +19,7 @@ export const SEVERITY_ICONS = { error: "❌", warning: "⚠️", notice: "ℹ️
 
 const MOST_NAMED_SUPPRESSIONS = 10;
 
-/** The verdict in a few words. */
+/** The result in a few words, such as "Failed: 2 new errors". */
 export function headlineOf({ summary, findings, base }: Report): string {
   const tallyOf = (isCounted: (finding: Finding) => boolean): string =>
     tally(findings.filter(isCounted), ["error", "warning"]);
@@ -33,7 +33,7 @@ export function headlineOf({ summary, findings, base }: Report): string {
   return `${summary.passed ? "Passed" : "Failed"}: ${parts.filter(Boolean).join(", ")}`;
 }
 
-/** Past the size limit it lists fewer findings, the least urgent going first, and says so. */
+/** If the text exceeds `maxBytes`, the least urgent findings are left out, and the summary says so. */
 export function formatMarkdown(report: Report, options: MarkdownOptions = {}): string {
   const listing = listingOf(report.findings);
   const ranked = byUrgency(listing.listed);

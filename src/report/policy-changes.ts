@@ -1,4 +1,5 @@
-// A change can pass by silencing its own findings, so its reviewers are told when it touches what is checked.
+// Finds the suppressions that a change adds and the configuration that it edits. Reviewers are told of them, because a
+// change can pass by silencing its own findings.
 import { suppressionsIn } from "../check/suppressions.js";
 import { groupBy } from "../collections.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
@@ -27,7 +28,7 @@ export function policyChangesOf(
   const paths = [...change.paths].filter((path) => /\.(?:ya?ml|tpl)$/i.test(path) && reports(path)).sort();
   const within = (revision: Revision): Written[] => paths.flatMap((path) => writtenIn(revision.files.get(path)));
   const now = within(head);
-  // Those of a file that is gone may have moved to any other.
+  // A suppression in a deleted file may have moved to any other file, so it is matched without its path.
   const earlier = groupBy(now.length > 0 ? within(change.base) : [], ({ file, text }) =>
     head.files.has(file) ? `${file}\n${text}` : text,
   );
@@ -40,7 +41,7 @@ export function policyChangesOf(
 }
 
 interface Written extends AddedSuppression {
-  /** The rule and the key that it is silenced on, which stay the same when the line moves or its value changes. */
+  /** The rule and the YAML key that it is suppressed on. Neither changes when the line moves or gets another value. */
   readonly text: string;
 }
 

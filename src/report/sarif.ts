@@ -38,7 +38,8 @@ export function formatSarif(report: Report): string {
       {
         tool: { driver: { name: "ssa-lint", semanticVersion: packageJson.version, rules: rules.map(descriptorOf) } },
         invocations: [{ executionSuccessful: true, toolExecutionNotifications: omitted > 0 ? [cut] : undefined }],
-        // YAML also ends a line at a lone carriage return, so a fix would otherwise be made on the wrong line.
+        // YAML also ends a line at a lone carriage return. SARIF's default does not, which would put a fix on the wrong
+        // line.
         newlineSequences: ["\r\n", "\n", "\r"],
         columnKind: "utf16CodeUnits",
         results,
@@ -85,7 +86,7 @@ function plainText(prose: string): string {
   return plainLines(prose, Infinity).join("\n");
 }
 
-/** Even in plain text, SARIF takes `[text](target)` for a link. */
+/** Breaks up `[text](target)`, which SARIF reads as a link even in plain text. */
 function messageOf(prose: string): Sarif.Message {
   return { text: plainText(prose).replaceAll("](", "] (") };
 }
@@ -95,7 +96,7 @@ function locationOf({ file, line, column, endLine }: Location): Sarif.Location {
   return { physicalLocation: { artifactLocation: { uri: encodePath(file) }, region } };
 }
 
-/** A deletion by position, which quotes nothing. */
+/** The fix gives only positions, so it cannot reveal a secret value. */
 function fixOf({ isSafe, document: { file }, cut }: Fix, { field = "the field" }: Finding): Sarif.Fix {
   const [start, end] = [file.positionAt(cut.start), file.positionAt(cut.end)];
   const deletedRegion = { startLine: start.line, startColumn: start.column, endLine: end.line, endColumn: end.column };

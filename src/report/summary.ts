@@ -1,3 +1,4 @@
+// Counts the findings, decides whether the check passes, and words the result.
 import { GAP_RULES } from "../check/not-checked.js";
 import { isAtLeast, SEVERITIES, type Severity } from "../rules/severity.js";
 import type { SnapshotUse } from "../verify/snapshot/check-snapshot.js";
@@ -8,12 +9,14 @@ export const GATES = ["error", "warning", "never"] as const;
 
 export type Gate = (typeof GATES)[number];
 
-/** Whether the gate looks at it. */
+/** Whether the finding counts for `--fail-on`: it is new, or it was seen to fail on the user's cluster. */
 export function isGated({ isNew, isLive }: Finding): boolean {
   return isNew || isLive === true;
 }
 
-/** For wherever there is room for only some. */
+/**
+ * Sorts the findings that count for `--fail-on` first, and then by severity, for outputs that have room for only some.
+ */
 export function byUrgency(findings: readonly Finding[]): Finding[] {
   const rank = (finding: Finding): number =>
     (isGated(finding) ? 0 : SEVERITIES.length) + SEVERITIES.indexOf(finding.severity);
@@ -39,7 +42,7 @@ export function summarize(
   };
 }
 
-/** "2 errors, 1 warning", or nothing. */
+/** Counts findings by severity, as in "2 errors, 1 warning". Empty if there are none. */
 export function tally(
   findings: readonly Finding[],
   severities: readonly Severity[] = ["error", "warning", "notice"],

@@ -20,7 +20,7 @@ export function formatText(report: Report, { hasColour, width }: Terminal): stri
   const lastHelp = new Map<string, string>();
   const listing = listingOf(report.findings);
   const sections = listing.listed.map((finding) => {
-    // Twenty findings of one rule need their advice once.
+    // When findings of one rule have the same advice, print it only once.
     const repeatsHelp = lastHelp.get(finding.rule) === finding.help;
     lastHelp.set(finding.rule, finding.help);
     return linesOf(finding, repeatsHelp ? "As above." : finding.help, palette, width).join("\n");

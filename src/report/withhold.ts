@@ -1,4 +1,4 @@
-// Takes the fix from a finding where it would break something else, and says why in the help.
+// Removes a finding's fix if the fix would break something else, and gives the reason in the finding's help.
 import { groupBy } from "../collections.js";
 import { isEncrypted, mayShareLines } from "../fix/hazards.js";
 import { DeletionTrials, type FieldDeletion, type SideEffect } from "../fix/side-effects.js";
@@ -17,11 +17,11 @@ interface Candidate extends Fix, FieldDeletion {
   readonly finding: Finding;
 }
 
-/** A fix that something else may depend on. */
+/** A fix that deletes a field which something else may depend on, and so must be tested by rendering. */
 interface Suspect extends Candidate {
-  /** The files that seem to name its field. */
+  /** The files whose patches or replacements seem to refer to its field. */
   readonly namedIn: readonly SourceFile[];
-  /** Its own file, to ask which kustomizations use that. */
+  /** The fix's own file, as a set, to look up the kustomizations that use it. */
   readonly pathSet: PathSet;
 }
 
@@ -64,7 +64,7 @@ export async function withholdHarmfulFixes(
   });
 }
 
-/** A fix in a template knows only its own line, and not the object around it. */
+/** Whether the fix is in a Helm template. Its document is then a single line, and not a whole object. */
 function isFragment({ document }: Fix): boolean {
   return document.objects().length === 0;
 }
@@ -72,10 +72,10 @@ function isFragment({ document }: Fix): boolean {
 function keysOf(fix: Candidate, fixesOfFile: readonly Candidate[]): FieldKeys {
   const { document, path, field } = fix;
   const keys = [...(field.replace(/\[[^\]]*\]/g, "").match(/[^.]+/g) ?? []), ...path.filter(isKey)];
-  // Several lines together may empty any map above them.
+  // The YAML around a template's line is unknown, so assume that several fixes together may empty any parent map.
   if (isFragment(fix) && fixesOfFile.length > 1) return { removed: keys, parents: [] };
   const paths = fixesOfFile.flatMap((other) => (other.document === document ? [other.path] : []));
-  // A map or a list goes with its last entry.
+  // A map or a list is deleted too when all its entries are.
   const goes = (above: Path): boolean => {
     const below = paths.filter((other) => startsWith(other, above));
     if (below.length === 0 || below.some(({ length }) => length === above.length)) return below.length > 0;
@@ -90,7 +90,10 @@ function isKey(step: string | number): step is string {
   return typeof step === "string";
 }
 
-/** Tries all the fixes at once. Where it is not plain which of them did harm, each half is tried by itself. */
+/**
+ * Renders with all the fixes at once. If that has a side effect and it is unclear which fix caused it, each half is
+ * tried separately. Resolves to the reason for each fix that must be withheld.
+ */
 async function tryOut(
   suspects: readonly Suspect[],
   harmless: readonly Candidate[],
@@ -106,7 +109,7 @@ async function tryOut(
     return listOf(paths, 3, "or");
   }
 
-  /** A fix is to blame if it is the only one in the group that reaches the harmed unit. */
+  /** A fix is to blame if it is the only one in the group whose file the affected unit uses. */
   function blame({ description, kustomization }: SideEffect, group: readonly Suspect[]): void {
     const [fix, other] =
       kustomization && group.length > 1
@@ -144,7 +147,7 @@ async function tryOut(
     await tryGroup(rest.slice(middle));
   }
 
-  // The safe fixes must work by themselves, because `--fix` makes no others.
+  // Test the safe fixes first and on their own, because `--fix` applies only those.
   await tryGroup(suspects.filter(({ isSafe }) => isSafe));
   await tryGroup(suspects.filter(({ isSafe }) => !isSafe));
   return reasons;

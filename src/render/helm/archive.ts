@@ -1,4 +1,4 @@
-// Reads a packed chart in memory. Nothing in it is written to disk.
+// Reads a chart's `.tgz` archive in memory, without writing anything to disk.
 import { existsSync, realpathSync } from "node:fs";
 import { join, posix } from "node:path";
 import { gunzipSync } from "node:zlib";
@@ -12,7 +12,7 @@ import type { Chart, Dependency } from "./chart.js";
 
 const BLOCK = 512;
 
-/** By path inside the chart. */
+/** The archive's files, by their paths inside the chart. */
 export function filesInArchive(archive: Buffer): Map<string, SourceFile> {
   const tar = unzipped(archive);
   const files = new Map<string, SourceFile>();
@@ -27,7 +27,7 @@ export function filesInArchive(archive: Buffer): Map<string, SourceFile> {
     const name = longName ?? [field(345, 155), field(0, 100)].filter(Boolean).join("/");
     const path = name.slice(name.indexOf("/") + 1);
     if (type === "0" || type === "") files.set(path, new SourceFile(path, () => content));
-    // An extended header holds the name of the next entry.
+    // A PAX extended header (type `x`) holds the long name of the next entry.
     longName = type === "x" ? /^\d+ path=(.*)$/m.exec(content.toString())?.[1] : undefined;
     offset += BLOCK * (1 + Math.ceil(size / BLOCK));
   }
@@ -44,7 +44,7 @@ function unzipped(archive: Buffer): Buffer {
 
 export function builtArchiveOf(chart: Chart, { name, declaration }: Dependency, root: string): SourceFile | undefined {
   const folder = posix.join(chart.folder, "charts");
-  // A link on the way could lead out of the repository.
+  // A symbolic link in the path could lead out of the repository.
   if (!existsSync(join(root, folder)) || realpathSync(join(root, folder)) !== join(root, folder)) return undefined;
   const start = `${folder}/${name}-`;
   const range = (textAt(declaration.value, "version") ?? "*").replaceAll(",", " ");

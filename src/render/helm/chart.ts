@@ -1,3 +1,4 @@
+// Reads a chart from the repository: its metadata, files, dependencies and subcharts.
 import { posix } from "node:path";
 import { memoize } from "../../collections.js";
 import { itemsOf, type TracedValue, tracedValueIn } from "../../manifest/traced-value.js";
@@ -12,7 +13,7 @@ export interface Dependency {
   /** Its name in the values and in Helm's output. */
   readonly alias: string;
   readonly repository: string;
-  /** Where its source is in the repository. */
+  /** Its source, if that is in the repository. */
   readonly chart?: Chart;
   /** It is in `charts/` as an archive. */
   readonly isPacked: boolean;
@@ -22,12 +23,12 @@ export interface Chart {
   readonly folder: string;
   readonly name: string;
   readonly metadata: TracedValue;
-  /** The file that lists the dependencies, by its name in the chart. */
+  /** The file that lists the dependencies: `Chart.yaml` or `requirements.yaml`. */
   readonly listName: string;
   readonly dependencies: readonly Dependency[];
   /** The charts in `charts/`, listed or not, and the `file://` dependencies, by their names in Helm's output. */
   readonly subcharts: ReadonlyMap<string, Chart>;
-  /** By path inside the chart, without those of its subcharts. */
+  /** The chart's files by their paths inside it, without the files of its subcharts. */
   readonly files: ReadonlyMap<string, SourceFile>;
 }
 
@@ -46,7 +47,7 @@ function chartReader(revision: Revision): (folder: string) => Chart | undefined 
     const metadataFile = revision.files.get(posix.join(folder, "Chart.yaml"));
     if (!metadataFile) return undefined;
     open.add(folder);
-    // A chart that depends on itself finds that dependency missing.
+    // In a dependency cycle, the dependency that closes the cycle is treated as missing.
     const reach = (path: string): Chart | undefined => (open.has(path) ? undefined : chartAt(path));
     const contents = revision.filesIn(folder);
     const metadata = tracedValueIn(metadataFile);
@@ -75,7 +76,7 @@ function chartReader(revision: Revision): (folder: string) => Chart | undefined 
     );
     open.delete(folder);
     const unlisted = vendored.filter((chart) => !dependencies.some((dependency) => dependency.chart === chart));
-    // An archive that was built from a local dependency may be stale; the source is what the change edits.
+    // Leave out the archive of a dependency whose source is in the repository, because the archive may be stale.
     const isOwn = (path: string): boolean =>
       !/^charts\/[^/]+\//.test(path) && !dependencies.some(({ name, chart }) => chart && isArchiveOf(name, path));
     return {
@@ -98,7 +99,7 @@ function isArchiveOf(name: string, path: string): boolean {
   return path.startsWith(`charts/${name}`) && /^(?:-v?\d[^/]*)?\.tgz$/.test(path.slice(`charts/${name}`.length));
 }
 
-/** A chart and all below it, each with the path of its values in the top chart's. */
+/** A chart and its subcharts at any depth. `prefix` is the path of each one's values in the top chart's values. */
 export function withSubcharts(
   chart: Chart,
   prefix: readonly string[] = [],

@@ -1,4 +1,4 @@
-// One run of `helm template`.
+// Builds the arguments of `helm template`, and splits its output into documents.
 import { builtInTraits, groupKindOf } from "../../kubernetes/kinds.js";
 import { Schema, SCHEMA_VERSION } from "../../kubernetes/schema.js";
 import { type Document, documentsOf } from "../../manifest/document.js";
@@ -16,18 +16,18 @@ import { templatesOf } from "./templates.js";
 export interface Release {
   readonly name: string;
   readonly namespace: string;
-  /** The weakest first. */
+  /** In the order of `--values` flags: later ones override earlier ones. */
   readonly values: readonly TracedValue[];
-  /** Argo CD and Kustomize always render as for an install. */
+  /** Whether to pass `--is-upgrade`. Argo CD and Kustomize never do. */
   readonly isUpgrade: boolean;
   /** Whether `crds/` is part of the output. */
   readonly includesCrds?: boolean;
-  /** What the cluster is known to serve, beyond what is assumed of any. */
+  /** Extra `--api-versions` that this cluster is known to serve. */
   readonly apiVersions?: readonly string[];
 }
 
 export interface Printed {
-  /** Finds the document again in the marked render, where a random name would not. */
+  /** Identifies the document in the render with markers too. It does not use the object's name, which may be random. */
   readonly id: string;
   /** Its template, as Helm names it. */
   readonly source: string;
@@ -40,7 +40,7 @@ export function helmOf(sandbox: Sandbox): string {
   return helm;
 }
 
-/** All but the chart's place, which comes last. */
+/** The arguments of `helm template`, except the chart's path, which the caller appends. */
 export function argumentsFor(release: Release, flags: readonly string[], sandbox: Sandbox): string[] {
   const files = release.values.map(({ value }) =>
     sandbox.write(`${sandbox.reserve()}.json`, JSON.stringify(mappingAt(value))),
@@ -59,7 +59,10 @@ export function argumentsFor(release: Release, flags: readonly string[], sandbox
   ];
 }
 
-/** A chart asks the cluster what it serves. Say yes to what Kubernetes has and to add-ons, but not to a platform's APIs. */
+/**
+ * The APIs that the chart tests with `.Capabilities.APIVersions.Has` and that the cluster is assumed to serve. Those
+ * are the built-in APIs and add-ons such as cert-manager, but not the APIs of a platform such as OpenShift or GKE.
+ */
 export function capabilitiesOf(chart: Chart): string[] {
   const asked = templatesOf(chart).flatMap(({ file }) =>
     Array.from(file.text.matchAll(/APIVersions\.Has\s+"([\w./-]+)"/g), ([, api = ""]) => api),
@@ -86,7 +89,9 @@ export function split(output: string): Printed[] {
 
 const OPENSHIFT_OBJECT = /^apiVersion: *["']?[\w.]+\.openshift\.io\//m;
 
-/** Charts adapt to OpenShift, and a repository that holds its objects deploys to it. */
+/**
+ * OpenShift's APIs, if the repository has OpenShift objects and so deploys to it. Many charts render differently there.
+ */
 export function platformApisOf(revision: Revision): string[] {
   return revision.once(findPlatformApis);
 }

@@ -1,4 +1,5 @@
-// Works a template's conditions backwards, to the values that make them hold.
+// Finds the values that make a template's conditions true. For `{{ if .Values.hpa.enabled }}`, that is
+// `hpa.enabled=true`.
 import { childrenOf, isSameValue, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { assignmentOf, literalOf, pathsOf, type TemplatePosition } from "./references.js";
 import { addToList, membersOf, type Setting } from "./settings.js";
@@ -13,7 +14,9 @@ function isTruthy(value: Value | undefined): boolean {
 export class Solver {
   constructor(private readonly templates: readonly Template[]) {}
 
-  /** The ways to have this place rendered: one for each use, if it lies in a named template. */
+  /**
+   * The alternative sets of values that make this position render. Inside a `define`, there is one for each use of it.
+   */
   waysTo(place: TemplatePosition, depth = 0): Setting[][] {
     const guards = guardsAt(place.template.file, place.offset);
     const own = this.satisfy(guards, place, depth);
@@ -35,7 +38,7 @@ export class Solver {
     );
   }
 
-  /** Does what it can: a condition that it does not understand asks for nothing. */
+  /** The values that make `term` evaluate to `wanted`. A condition that is not understood needs no values. */
   private solve(term: Term | undefined, wanted: boolean, place: TemplatePosition, depth: number): Setting[] {
     if (term === undefined || depth > DEEPEST) return [];
     const solve = (inner: Term | undefined, want = wanted): Setting[] => this.solve(inner, want, place, depth + 1);
@@ -117,7 +120,9 @@ export class Solver {
     });
   }
 
-  /** Another word that the templates compare a value of this name with. */
+  /**
+   * To make `eq .Values.mode "a"` false, picks another string that the templates compare a value called `mode` with.
+   */
   private otherChoice(path: Path, taken: Value): string {
     const words = this.templates
       .flatMap(({ file }) => actionsIn(file))
@@ -125,7 +130,10 @@ export class Solver {
     return words.find(([, name, word]) => name === path.at(-1) && word !== taken)?.[2] ?? "example";
   }
 
-  /** A named template that serves as a condition prints a word such as "true", or the value of an expression. */
+  /**
+   * Solves a condition such as `eq (include "name" .) "word"`: finds the values with which the named template prints
+   * `word`, or does not. It may print the word literally, or as the value of an expression.
+   */
   private makeOutput(
     name: Term | undefined,
     word: string,

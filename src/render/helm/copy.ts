@@ -1,3 +1,4 @@
+// Writes the copies of a chart that Helm renders: one without markers, and those with markers for tracing fields.
 import { posix } from "node:path";
 import { lazy } from "../../collections.js";
 import { mayBeManifest } from "../../manifest/sniff.js";
@@ -11,19 +12,19 @@ import { actionsIn, guardsAt, isTemplate } from "./templates.js";
 /** A chart on disk. Each folder is written when it is first asked for. */
 export interface Copy {
   readonly folder: () => string;
-  /** The best first. A chart that computes with its own YAML may trip over a marker. */
+  /** Copies with ever fewer markers, to try in order. Markers can break a chart that parses its own output. */
   readonly markedFolders: readonly (() => string)[];
   readonly markers: Markers;
   readonly leftOut: ReadonlySet<SourceFile>;
 }
 
-/** A template may print a plain manifest too, with `.Files.Get`. */
+/** Whether the file's text can end up in the output. A template may print a plain manifest too, with `.Files.Get`. */
 function mayBePrinted(path: string, file: SourceFile): boolean {
   const isYaml = /^(?!ci\/|Chart\.|values[^/]*$).*\.ya?ml$/.test(path);
   return isTemplate(path, file) || (isYaml && isReadable(file) && mayBeManifest(file));
 }
 
-/** The named templates whose output is parsed again. */
+/** The named templates whose output the chart parses again with `fromYaml`. */
 function helpersReadAsData({ contents }: Package): Set<string> {
   const files = [...contents].flatMap(([path, file]) =>
     file instanceof SourceFile && path.includes("templates/") && isReadable(file) ? file : [],

@@ -1,12 +1,12 @@
-// Reads Helm's errors.
+// Interprets Helm's error messages.
 import { type Origin, originAt } from "../../manifest/origin.js";
 import type { ProgramError } from "../../units/not-checked.js";
 import { isReadable } from "../files.js";
 import { type Chart, resolveSource } from "./chart.js";
 
 /**
- * Helm names every template on the way to the fault. The last one, and the cause, say the most.
- * The result may quote values, so it must pass through `redactStrictly` before it is shown.
+ * Shortens Helm's error, which names every template in the chain of includes, to the last template and the cause. The
+ * result may quote values, so it must pass through `redactStrictly` before it is shown.
  */
 export function reasonOf({ output }: ProgramError): string {
   return output
@@ -24,7 +24,7 @@ export function placeOfFailure(chart: Chart, reason: string): Origin | undefined
   return originAt(file, file.offsetOfLine(Number(line ?? 1)), /\bSecret\b/.test(file.text));
 }
 
-/** `required`, `fail` and the schema are the ways in which a chart asks for a value. */
+/** Whether the chart failed on purpose to demand a value, with `required`, `fail` or its values schema. */
 export function isDeliberate(reason: string): boolean {
   return /execution error at |error calling (?:required|fail)\b|don't meet the specifications/.test(reason);
 }

@@ -6,7 +6,7 @@ const NOT_A_VALUE = /^(?:if|else|end|with|range|block|\/\*)(?!\w)|:=/;
 
 /**
  * What a template prints for a field, as one argument of a template function: `name: {{ .Release.Name }}-web` gives
- * `(printf "%v-web" (.Release.Name))`. Nothing if the value has no action, or is more than text and plain actions.
+ * `(printf "%v-web" (.Release.Name))`. Undefined if the value has no action, or has control flow such as `if`.
  */
 export function expressionAt({ file, start, isGuess }: Origin): string | undefined {
   const [line = ""] = file.text.slice(start).split("\n", 1);

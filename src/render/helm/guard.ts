@@ -1,7 +1,10 @@
 import type { Origin } from "../../manifest/origin.js";
 import { guardsAt } from "./templates.js";
 
-/** The condition under which a chart leaves the evidence out, written so that it can stand around the field's line. */
+/**
+ * A template condition that is true when the chart does not render `evidence`, for advice to wrap around the line of
+ * `field`. For an autoscaler inside `if .Values.hpa.enabled`, it is `not .Values.hpa.enabled`.
+ */
 export function guardAgainst(evidence: Origin, field: Origin): string | undefined {
   const chartOf = ({ file }: Origin): string => file.path.replace(/templates\/(?!.*templates\/).*/, "");
   if (chartOf(evidence) !== chartOf(field)) return undefined;
@@ -9,7 +12,8 @@ export function guardAgainst(evidence: Origin, field: Origin): string | undefine
   const own = guardsAt(evidence.file, evidence.start).filter(
     (guard) => !around.some(({ expression, holds }) => expression === guard.expression && holds === guard.holds),
   );
-  // A variable or a bare dot means something else at the field's line.
+  // A condition that uses a variable or a relative `.` cannot be copied, as it means something else at the field's
+  // line.
   const isPortable = own.every(
     ({ keyword, expression }) => keyword === "if" && !/\$\w|(?:^|[\s(])\.(?!Values\.)|\n/.test(expression),
   );

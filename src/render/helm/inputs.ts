@@ -1,4 +1,5 @@
-// Which parts of a chart and its values Helm's messages may repeat.
+// Sorts the text of a chart and its values into names, which a Helm error may quote, and values, which may be secret
+// and are redacted from it.
 import { withoutCredentials } from "../../credentials.js";
 import { inputsOfText, inputsOfValues, joinInputs } from "../../manifest/inputs.js";
 import { type Inputs, NO_INPUTS } from "../../manifest/redact.js";
@@ -11,7 +12,7 @@ import type { Release } from "./command.js";
 import type { Package } from "./package.js";
 import { actionsIn } from "./templates.js";
 
-/** Archives inside archives are followed this far. */
+/** How many levels of nested archives are read. */
 const DEEPEST_ARCHIVE = 3;
 
 export function inputsOfChart(contents: Package["contents"], { name, namespace, values }: Release): Inputs {
@@ -35,7 +36,7 @@ function inputsOfArchive(file: SourceFile, depth: number): Inputs[] {
   try {
     return inputsOfFiles(filesInArchive(file.readBytes()), depth + 1);
   } catch (error) {
-    // Helm's message is then about this very archive.
+    // If the archive cannot be read here, Helm cannot read it either, and so cannot quote its contents.
     if (error instanceof RenderError) return [];
     throw error;
   }
@@ -48,16 +49,20 @@ function inputsOfFile(path: string, file: SourceFile): Inputs {
   if (/(?:^|\/)(?:templates\/|(?:Chart\.yaml|requirements\.yaml|values\.schema\.json)$)/.test(path))
     return { names: [withoutCredentials(text).replace(/\\[nt]/g, " "), withoutCredentials(text)], values: [] };
   if (/(?:^|\/)(?:crds|ci)\/|\.md$/.test(path)) return NO_INPUTS;
-  // A template can read any other file with `.Files.Get`.
+  // A template can read any other file with `.Files.Get`, so its contents count as values.
   const values = /(?:^|\/)values\.yaml$/.test(path) ? tracedValueIn(file).value : null;
   return values === null ? inputsOfText(text) : inputsOfValues(values);
 }
 
-/** A string that names a template or a key, or is a message, as opposed to a password that is written in the template. */
+/**
+ * Matches the code before a string literal that is a template's name, a key or an error message, and so no password.
+ */
 const NAME_OR_MESSAGE =
   /\b(?:include|template|define|required|fail|printf|hasKey|get)\b[^"`|]*$|\b(?:index|dig) [^|()]*$/;
 
-/** The code may be shown, but not the text around it or a lone word in quotes. */
+/**
+ * In a Secret's template, only the template code may be quoted. The text around it and one-word literals may be secret.
+ */
 function inputsOfSecretTemplate(file: SourceFile): Inputs {
   const literals: string[] = [];
   const names = actionsIn(file).map(({ text }) =>

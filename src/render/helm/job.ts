@@ -1,4 +1,5 @@
-// A chart on its own is checked as its users will install it: with each set of values, and with each switch turned on.
+// The render job for a chart without a deployer's values. It renders the chart as its users might install it: with its
+// defaults, with each set of values, and with optional features such as autoscaling turned on.
 import { posix } from "node:path";
 import { lazy } from "../../collections.js";
 import type { Config } from "../../config/schema.js";
@@ -131,11 +132,11 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
     };
   }
 
-  /** Given that another set of values renders. */
+  /** Decides how to report what one set of values left unchecked, given that the set `working` renders. */
   function worthSaying(gap: NotChecked, set: ValueSet, working: ValueSet): NotChecked[] {
     if (gap.type === "failed")
       return [set.name === "" && isDeliberate(gap.reason) ? { ...gap, type: "defaults" } : gap];
-    // A dependency that only the chart's tests turn on matters when those tests change.
+    // Report a missing dependency that only a `ci/` values file enables only when that file changes.
     const isChanged = tree.hasBase && set.files.some(({ path }) => tree.isInScope(path));
     return set.isFromCi && set !== working && !isChanged ? [] : [gap];
   }
@@ -158,7 +159,9 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
   };
 }
 
-/** Adds the chart's renders that have the field, and whatever else reads the template. */
+/**
+ * Adds `usedBy` to each traced field: the chart's renders that have the field, and other units that use the template.
+ */
 export function withChartUsedBy(
   output: RenderedDocument,
   siblings: readonly Unit[],

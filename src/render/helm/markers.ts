@@ -1,5 +1,5 @@
-// To find which line printed a field, the chart is rendered once more with a marker key beside every key of every
-// template. Unlike a comment, a key survives include, tpl, and a trip through fromYaml and toYaml.
+// Finds the template line that printed a field. The chart is rendered a second time, with a marker key inserted before
+// each key of each template. Unlike a comment, a key survives `include`, `tpl`, `fromYaml` and `toYaml`.
 import { mappingAt, type Path, type Value } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { type Action, actionsIn } from "./templates.js";
@@ -13,7 +13,9 @@ export interface KeyPlace {
 const PREFIX = "ssa-lint-marker-";
 const BLOCK_KEY = /^( *(?:- +)*)(["']?)([\w./-]+)\2 *:(?=\s|\{\{|$)/gm;
 
-/** After `-}}`, a key is not printed in the column where it is written, so no marker can be lined up with it. */
+/**
+ * Whether a preceding `-}}` trims the key's indentation. A marker could then not be aligned with the key in the output.
+ */
 function losesIndent(file: SourceFile, before: Action | undefined, offset: number, lead: string): boolean {
   if (!before || !/^-\}\}\s*$/.test(file.text.slice(before.end - 3, offset))) return false;
   const printedIndent = file.text.startsWith("{{-", before.start) ? 0 : file.positionAt(before.start).column - 1;
@@ -36,14 +38,14 @@ export class Markers {
     });
   }
 
-  /** The place that printed the last key of `path` in a marked object. Of two, the later one is in force. */
+  /** The template key that printed the last key of `path` in a marked object. Of duplicate keys, the last one wins. */
   placeOf(marked: Value | undefined, path: Path): KeyPlace | undefined {
     return Object.keys(mappingAt(marked, ...path.slice(0, -1)))
       .flatMap((name) => (name.startsWith(PREFIX) ? (this.places[Number(name.slice(PREFIX.length))] ?? []) : []))
       .findLast(({ key }) => key === path.at(-1));
   }
 
-  /** The first key of a list item. */
+  /** The template position of a list item's first key. */
   placeOfItem(marked: Value | undefined, path: Path): KeyPlace | undefined {
     const first = Object.keys(mappingAt(marked, ...path)).find((name) => name.startsWith(PREFIX));
     return first === undefined ? undefined : this.places[Number(first.slice(PREFIX.length))];

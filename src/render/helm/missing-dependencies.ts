@@ -1,4 +1,5 @@
-// A chart's own templates may lean on a dependency that had to be left out: on its default values, or its helpers.
+// Helps to render a chart without one of its dependencies. The chart's own templates may still use that dependency's
+// default values or named templates.
 import {
   type Mapping,
   mappingAt,
@@ -13,7 +14,10 @@ import type { Chart } from "./chart.js";
 import { valuesReadBy } from "./references.js";
 import { actionsIn, guardsAt, templatesOf } from "./templates.js";
 
-/** Empty maps in which the values that templates read below `roots` are absent, where reading them would be an error. */
+/**
+ * Empty maps for the parents of the values that templates read below `roots`. With `{ redis: { auth: {} } }`,
+ * `.Values.redis.auth.password` is empty and no longer a nil pointer error.
+ */
 export function parentsOfValues(chart: Chart, roots: readonly Path[], values: Mapping): Mapping {
   const names = roots.map((root) => String(root.at(-1)));
   const read = templatesOf(chart)
@@ -28,7 +32,7 @@ export function parentsOfValues(chart: Chart, roots: readonly Path[], values: Ma
   return mappingAt(parents.reduce<Value>((made, path) => withValue(made, path, valueAt(made, path) ?? {}), {}));
 }
 
-/** The files that use, however indirectly, a named template that the chart does not define. */
+/** The files that use, directly or indirectly, a named template that the chart does not define. */
 export function filesNeedingHelpers(chart: Chart): Set<SourceFile> {
   const defined = new Set<string>();
   const uses: { name: string; user: string | SourceFile }[] = [];

@@ -1,4 +1,4 @@
-// Lays a chart out as Helm wants it: with its dependencies in charts/, and without those that cannot be had.
+// Assembles a chart for Helm: its dependencies go into `charts/`, and those that are unavailable are dropped.
 import { join } from "node:path";
 import { tracedValueIn } from "../../manifest/traced-value.js";
 import {
@@ -21,14 +21,16 @@ import { builtArchiveOf } from "./archive.js";
 import type { Chart, Dependency } from "./chart.js";
 
 export interface Package {
-  /** By path in the copy. What is not a repository file was made or fetched. */
+  /** The files by their paths in the copy. A string was generated here, and a Buffer was downloaded. */
   readonly contents: ReadonlyMap<string, SourceFile | string | Buffer>;
   readonly missing: readonly {
     readonly dependency: Dependency;
     readonly prefix: readonly string[];
     readonly gap: NotChecked;
   }[];
-  /** It holds archives, whose schemas cannot be made safe. */
+  /**
+   * It has `.tgz` subcharts. URLs cannot be removed from their values schemas, so schema validation must be skipped.
+   */
   readonly hasArchives: boolean;
 }
 
@@ -38,7 +40,7 @@ export async function packageOf(top: Chart, sandbox: Sandbox): Promise<Package> 
 
   async function add(chart: Chart, mount: string, prefix: readonly string[]): Promise<void> {
     for (const [path, file] of chart.files) {
-      // Helm loads whatever lies in charts/ as a chart, and a lock file would no longer match.
+      // Skip stray files in `charts/`, which Helm would load as charts, and lock files, which would no longer match.
       if (!/^(?:Chart|requirements)\.lock$|^charts\/(?!.*\.tgz$)/.test(path)) contents.set(mount + path, file);
     }
     const schema = chart.files.get("values.schema.json");
@@ -59,10 +61,10 @@ export async function packageOf(top: Chart, sandbox: Sandbox): Promise<Package> 
       if (built) contents.set(archive, built);
       const gap = isAtHand || built ? undefined : await fetchInto(archive, dependency);
       if (gap) missing.push({ dependency, prefix, gap });
-      // The source at hand is the one to check, whatever version is asked for.
+      // Accept any version of a dependency whose source is in the repository, because that is the one to check.
       else kept.push({ ...mappingAt(dependency.declaration.value), ...(dependency.chart && { version: ">=0.0.0-0" }) });
     }
-    // What a chart asks of the cluster's version says nothing about its manifests.
+    // Drop `kubeVersion`, so that Helm does not refuse the chart because of the Kubernetes version assumed here.
     const { kubeVersion, ...metadata } = mappingAt(chart.metadata.value);
     if (kubeVersion) contents.set(`${mount}Chart.yaml`, JSON.stringify(metadata));
     const list = chart.files.get(chart.listName);
@@ -96,7 +98,7 @@ export async function packageOf(top: Chart, sandbox: Sandbox): Promise<Package> 
   return { contents, missing, hasArchives: [...contents.keys()].some((path) => path.endsWith(".tgz")) };
 }
 
-/** Helm fetches any address that a schema refers to. */
+/** Removes references to URLs from a values schema, because Helm would download them. */
 function withoutAddresses(schema: Value): Value {
   if (!isMapping(schema)) return Array.isArray(schema) ? schema.map(withoutAddresses) : schema;
   const isAddress = (key: string | number, value: Value): boolean =>
@@ -107,11 +109,11 @@ function withoutAddresses(schema: Value): Value {
     isAddress(key, value) ? [] : [[key, withoutAddresses(value)] as const],
   );
   const draft = /draft-0[467]/.exec(textAt(schema, "$schema") ?? "")?.[0];
-  // Helm has these drafts built in, and they differ in meaning.
+  // Keep `$schema` for these drafts: Helm knows them without a download, and their keywords differ in meaning.
   return { ...Object.fromEntries(entries), ...(draft && { $schema: `http://json-schema.org/${draft}/schema#` }) };
 }
 
-/** `rewrite` may change a repository file's text on the way. */
+/** Writes the chart into the sandbox and returns its folder. `rewrite` may replace the text of a repository file. */
 export function writePackage(
   { contents }: Package,
   sandbox: Sandbox,

@@ -1,4 +1,4 @@
-// Which of a chart's values a template's expression reads.
+// Finds the paths of the values that a template expression reads.
 import { childrenOf, isMapping, type Mapping, type Path, type Value, valueAt } from "../../manifest/value.js";
 import { type Action, actionsIn, guardsAt, parsePipeline, type Template, type Term } from "./templates.js";
 
@@ -9,7 +9,7 @@ export interface TemplatePosition {
   readonly values: Mapping;
 }
 
-/** Functions whose result is true or false with their last argument. */
+/** Functions whose result is assumed to be truthy exactly when their last argument is. */
 const TRANSPARENT =
   /^(?:default|required|toString|toYaml|toJson|quote|lower|upper|trim|int|int64|float64|len|deepCopy|n?indent|b64enc)$/;
 
@@ -40,7 +40,10 @@ export function assignmentOf(
   return undefined;
 }
 
-/** Several where the root of a reference is unknown, and only its last names can be matched. */
+/**
+ * The paths of the values that a term refers to. There can be several if its root is unknown, as `.` is inside a
+ * `define`, because then only the end of the path can be matched.
+ */
 export function pathsOf(term: Term | undefined, place: TemplatePosition, depth = 0): Path[] {
   if (term === undefined || depth > 20) return [];
   if (typeof term === "string") return pathsOfWord(term, place, depth);
@@ -62,7 +65,7 @@ export function pathsOf(term: Term | undefined, place: TemplatePosition, depth =
   return typeof name === "string" && TRANSPARENT.test(name) ? below(args.at(-1), []) : [];
 }
 
-/** Every value that an action reads, the whole expression's first. */
+/** Every value that an action reads. The value of the whole expression comes first, and then those of its arguments. */
 export function valuesReadBy({ text }: Action, place: TemplatePosition): Path[] {
   const within = (term: Term): Path[] => [
     ...pathsOf(term, place),
@@ -106,7 +109,7 @@ function pathsEndingIn(names: readonly string[], values: Mapping): Path[] {
       : [];
   for (let length = names.length; length >= 1; length--) {
     const found = search(values, [], names.slice(-length));
-    // One name alone, such as "enabled", identifies a value only if nothing else has it.
+    // A single name, such as "enabled", identifies a value only if no other value has that name.
     if (found.length > 0 && (length > 1 || found.length === 1)) return found;
   }
   return [];

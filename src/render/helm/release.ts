@@ -1,4 +1,4 @@
-// What Flux and Argo CD have in common when they call Helm.
+// Helpers for deployers that call Helm, such as Flux and Argo CD: release names and `--set` values.
 import { resolveScalar } from "../../manifest/scalars.js";
 import type { TracedValue } from "../../manifest/traced-value.js";
 import { listAt, mappingAt, type Path, type Value, valueAt } from "../../manifest/value.js";
@@ -6,19 +6,19 @@ import { effectiveValues } from "./values.js";
 
 const LONGEST_RELEASE_NAME = 53;
 
-/** A name that Helm accepts, even if it holds a variable that is not known. */
+/** Turns a name into one that Helm accepts, even if it contains an unresolved variable. */
 export function releaseNameOf(written: string): string {
   const name = written.toLowerCase().replace(/[^a-z\d.-]+/g, "");
   return name.slice(0, LONGEST_RELEASE_NAME).replace(/^[.-]+|[.-]+$/g, "") || "release";
 }
 
-/** A version such as 1.2 is a number in YAML. */
+/** A scalar as a string. This matters for a version such as 1.2, which YAML reads as a number. */
 export function scalarAt(root: Value | undefined, ...path: Path): string | undefined {
   const value = valueAt(root, path);
   return value === undefined || typeof value === "object" ? undefined : String(value);
 }
 
-/** The layers with one more, as from `--set name=value`, or `--set-string` if `isLiteral`. */
+/** Appends the values that `--set name=value` gives, or `--set-string` if `isLiteral`. */
 export function withAssignment(
   layers: readonly TracedValue[],
   name: string,
@@ -35,7 +35,7 @@ export function withAssignment(
   return [...layers, { value: assigned(effectiveValues(layers), path, value, false), trace: () => written.trace([]) }];
 }
 
-/** Maps are merged later, but a list is replaced, so it must bring its other items along. */
+/** The values that set one path. Helm merges maps but replaces lists, so a list must repeat its other items. */
 function assigned(current: Value | undefined, [step, ...rest]: Path, value: Value, isInList: boolean): Value {
   if (step === undefined) return value;
   const child = assigned(valueAt(current, [step]), rest, value, isInList || typeof step === "number");

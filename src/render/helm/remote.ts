@@ -1,3 +1,4 @@
+// Downloads and renders a chart from a Helm repository or an OCI registry, if `--allow-remote` permits it.
 import { join, posix } from "node:path";
 import { asValue, type Origin } from "../../manifest/origin.js";
 import { redactStrictly } from "../../manifest/redact.js";
@@ -15,14 +16,17 @@ import { argumentsFor, capabilitiesOf, helmOf, type Release, split } from "./com
 import { reasonOf } from "./failure.js";
 import { inputsOfChart } from "./inputs.js";
 
-/** The values in the chart's file that `name` names. Nothing if it has no such file. */
+/** Reads the values file `name` from a packaged chart. Undefined if the chart has no such file. */
 export type PackedValues = (name: TracedValue) => TracedValue[] | undefined;
 
 function urlOf({ repository, name }: ChartAddress): string {
   return `${repository.replace(/\/$/, "")}/${name}`;
 }
 
-/** Without permission nothing is rendered, and a file's name stands in for it, so that a change of file is noticed. */
+/**
+ * If the chart may not be downloaded, a values file's name stands in for its contents, so that a switch to another file
+ * still counts as a change.
+ */
 export async function valuesInChart(address: ChartAddress, sandbox: Sandbox): Promise<PackedValues> {
   if (!isAllowed(urlOf(address), sandbox.options.allowRemote))
     return ({ value, trace }) => [{ value: { file: value }, trace }];
@@ -33,7 +37,10 @@ export async function valuesInChart(address: ChartAddress, sandbox: Sandbox): Pr
   };
 }
 
-/** Findings land on the value that plainly set the field, and otherwise on the line that chose the chart. */
+/**
+ * The templates are not in the repository, so a field is traced to the value that appears to set it, or else to the
+ * line that chose the chart.
+ */
 export async function renderRemoteChart(
   address: ChartAddress,
   chosenAt: () => Origin,
@@ -54,7 +61,7 @@ export async function renderRemoteChart(
   const chart = chartsOf(new Revision(filesInArchive(bytes)))(".");
   const capabilities = (chart ? capabilitiesOf(chart) : []).map((api) => `--api-versions=${api}`);
   const archive = sandbox.write(join(sandbox.reserve(), "chart.tgz"), bytes);
-  // Helm would fetch any address that the archive's schema refers to.
+  // Schema validation is skipped, because Helm would download any URL that the chart's values schema refers to.
   const args = [...argumentsFor(release, ["--skip-schema-validation", ...capabilities], sandbox), archive];
   const printed = await sandbox.run(helm, args).then(split, (error: unknown) => {
     if (!(error instanceof ProgramError)) throw error;
@@ -72,7 +79,7 @@ export async function renderRemoteChart(
   return { outputs, notChecked: [] };
 }
 
-/** An equal value under a like name: `replicaCount` for `replicas`, say. */
+/** Finds a value that equals the field's and has a similar name, such as `replicaCount` for `replicas`. */
 function valueLike(layers: readonly TracedValue[], field: Path, wanted: Value | undefined): Origin | undefined {
   const stem = String(field.findLast((step) => typeof step === "string"))
     .toLowerCase()

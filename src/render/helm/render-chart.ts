@@ -109,14 +109,14 @@ export async function renderChart(chart: Chart, release: Release, sandbox: Sandb
   };
 }
 
-/** What lies in `crds/` is no template, and is printed as it stands. */
+/** Files in `crds/` are not templates. Helm prints them unchanged, so the field is looked up in the file itself. */
 function traceCrd(file: SourceFile, body: Mapping, path: Path): Origin | undefined {
   const name = textAt(body, "metadata", "name");
   const document = candidatesIn(file).find(({ value }) => textAt(value, "metadata", "name") === name);
   return document && originIn(document, path);
 }
 
-/** Such a file is missing from the copy, which Helm would not notice. */
+/** Reports unreadable templates and values files. They are missing from the copy, and Helm would not notice. */
 function unreadableIn(top: Chart): NotChecked[] {
   return withSubcharts(top)
     .flatMap(({ chart }) => [...chart.files])
@@ -127,7 +127,8 @@ function unreadableIn(top: Chart): NotChecked[] {
 function leftOutNotice(chart: Chart, { leftOut }: Copy): NotChecked | undefined {
   if (leftOut.size === 0) return undefined;
   const names = listOf([...leftOut].map(({ path }) => code(posix.basename(path))));
-  // A line has one finding a rule, and the dependency's own line has another.
+  // Report this on the chart's `name`. Findings of one rule on one line are merged, and the dependency's line already
+  // has the notice that it is missing.
   const origin = chart.metadata.trace(["name"]);
   return { type: "unresolved", origin, reason: `${names} cannot be rendered without a missing dependency's helpers` };
 }

@@ -1,9 +1,9 @@
-// Values that are made up to turn something on.
+// Makes up the values that turn on a part of a chart.
 import { listAt, type Path, startsWith, type Value, valueAt } from "../../manifest/value.js";
 import { literalOf, pathsOf, type TemplatePosition, valuesReadBy } from "./references.js";
 import { actionsIn, isControl, type Term } from "./templates.js";
 
-/** A value that must be so. One that is so already is listed too, so that no later wish undoes it. */
+/** A value that a condition needs. One that is already right is listed too, so that no later setting overrides it. */
 export interface Setting {
   readonly path: Path;
   readonly value: Value | undefined;
@@ -28,7 +28,7 @@ export function addToList([item, list]: readonly Term[], place: TemplatePosition
   });
 }
 
-/** An empty map is made true by giving it the keys that this template prints. */
+/** Makes an empty map truthy, by giving it the keys that this template prints. */
 export function membersOf(map: Path, { template, values }: TemplatePosition): Setting[] {
   return actionsIn(template.file)
     .filter((action) => !isControl(action))
@@ -37,7 +37,7 @@ export function membersOf(map: Path, { template, values }: TemplatePosition): Se
     .map((path) => ({ path, value: exampleFor(path), isChange: true }));
 }
 
-/** Values that the switched template insists on, and that nobody has set while it was off. */
+/** Made-up values for those that the template marks as `required`, and that were left unset while it was turned off. */
 export function requiredValuesOf({ template, values }: TemplatePosition): Setting[] {
   return actionsIn(template.file)
     .filter(({ text }) => /\brequired\b/.test(text))

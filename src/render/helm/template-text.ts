@@ -1,4 +1,4 @@
-// Reads the YAML between a template's actions, which no parser takes.
+// Searches the YAML text between a template's actions. No YAML parser can read a template.
 import { textAt, type Value } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import type { KeyPlace } from "./markers.js";
@@ -8,7 +8,7 @@ export function actionsBetween(file: SourceFile, from: number, to: number): Acti
   return actionsIn(file).filter((action) => action.start >= from && action.start < to && !isControl(action));
 }
 
-/** Where the key's value ends: at the next line of plain text that is not indented further. */
+/** The offset at which a key's value ends: the next line of plain text that is not indented further. */
 export function blockEnd({ file, start }: KeyPlace): number {
   const { line, column } = file.positionAt(start);
   for (let next = line + 1; next <= file.lineCount; next++) {
@@ -23,7 +23,7 @@ export function blockEnd({ file, start }: KeyPlace): number {
   return file.text.length;
 }
 
-/** A key that has nothing below it with these values may have with others. */
+/** Whether this part of a template can print anything. A key that is empty with these values may not be with others. */
 export function mayPrint(file: SourceFile, from: number, to: number): boolean {
   const text = file.text.slice(from, to).replace(/\{\{[^]*?\}\}|#.*/g, "");
   return text.trim() !== "" || actionsBetween(file, from, to).length > 0;
@@ -48,7 +48,10 @@ export function keyIn(file: SourceFile, key: string, from: number, to: number): 
   return found;
 }
 
-/** The list items whose text can print this scalar: those that spell it out, or else those with the most of its start. */
+/**
+ * The offsets of the list items that can print this scalar: those that spell it out, or else those whose text before
+ * `{{` matches the longest prefix of it.
+ */
 export function itemsPrinting(value: Value | undefined, file: SourceFile, from: number, to: number): number[] {
   const wanted = textAt(value) ?? JSON.stringify(value ?? null);
   const fits = [...file.text.slice(from, to).matchAll(/^( *)- +["']?(.*)/gm)].flatMap(

@@ -1,4 +1,4 @@
-// Just enough of Go's template syntax to tell which conditions stand around a place.
+// Parses just enough of Go's template syntax to tell which conditions enclose a position.
 import { memoizeWeakly } from "../../collections.js";
 import type { SourceFile } from "../../source/file.js";
 import { isReadable } from "../files.js";
@@ -10,7 +10,7 @@ export interface Action {
   readonly text: string;
 }
 
-/** A block that is open: `if`, `with`, `range` or `define`, and whether its condition must hold or fail to get here. */
+/** An enclosing `if`, `with`, `range` or `define`. `holds` is false inside its `else` branch. */
 export interface Guard {
   readonly keyword: string;
   readonly expression: string;
@@ -20,7 +20,7 @@ export interface Guard {
 
 export interface Template {
   readonly file: SourceFile;
-  /** Where its chart's values are in the top chart's. */
+  /** The path of its chart's values in the top chart's values. */
   readonly prefix: readonly string[];
 }
 
@@ -57,7 +57,7 @@ export const actionsIn = memoizeWeakly(({ text }: SourceFile): Action[] => {
   return actions;
 });
 
-/** Outermost first. An `else` carries the failure of the branches before it. */
+/** The blocks that enclose an offset, outermost first. In an `else`, the earlier branches have `holds: false`. */
 export function guardsAt(file: SourceFile, offset: number): Guard[] {
   const blocks: Guard[][] = [];
   for (const { start, end, text } of actionsIn(file)) {
@@ -76,7 +76,7 @@ export function isControl({ text }: Action): boolean {
   return /^(?:$|(?:if|else|with|range|define|end)\b|\$\w*\s*:?=)/.test(text);
 }
 
-/** A word, or a call with its arguments. */
+/** A single token, or a function call with its arguments. */
 export type Term = string | readonly Term[];
 
 /** `a | f b` becomes `(f b a)`. */

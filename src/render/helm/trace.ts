@@ -1,4 +1,4 @@
-// From a rendered field back to the template's line, and the value behind it.
+// Traces a rendered field back to the template line that printed it, and to the value that the line used.
 import { Document } from "../../manifest/document.js";
 import { type Origin, originAt } from "../../manifest/origin.js";
 import type { TracedValue } from "../../manifest/traced-value.js";
@@ -13,7 +13,7 @@ import { traceValue } from "./values.js";
 
 export interface Subject {
   readonly body: Mapping;
-  /** The same object from the marked render, if that worked. */
+  /** The same object from the render with markers, if that render succeeded. */
   readonly marked: Value | undefined;
   readonly markers: Markers;
   readonly template: Template;
@@ -50,7 +50,9 @@ function originOf({ body }: Subject, file: SourceFile, start: number, length: nu
   return { ...originAt(file, start, isSensitive), keyEnd: start + length, end: start + length };
 }
 
-/** The template has the key itself. `path` is given if the field is there, and may be deleted. */
+/**
+ * Traces a field whose key is in the template. `path` is given if the field exists, so that a fix may delete its line.
+ */
 function atKey(subject: Subject, place: KeyPlace, path: Path | undefined): Origin {
   const { file, start, key } = place;
   const { line } = file.positionAt(start);
@@ -71,7 +73,10 @@ function atKey(subject: Subject, place: KeyPlace, path: Path | undefined): Origi
   };
 }
 
-/** The template has only a key above the field: the rest is in flow style, or is printed by an action such as toYaml. */
+/**
+ * Traces a field of which only a parent key was marked. The rest is in flow style, or comes from an action like
+ * `toYaml`.
+ */
 function below(subject: Subject, place: KeyPlace, rest: Path, value: Value | undefined): Origin {
   const { file, start } = place;
   const end = blockEnd(place);
@@ -112,11 +117,11 @@ function valueBehind(
   const terms = [parsePipeline(action.text), ...(action.text.match(/\$?\w*\.Values[\w.]+/g) ?? [])];
   const [path] = terms.flatMap((term) => pathsOf(term, place));
   if (!path) return undefined;
-  // A list from the values is often printed after some fixed items, which shifts its positions.
+  // A list from the values is often printed after some fixed items, so its indexes cannot be trusted.
   const isShiftedList = typeof rest[0] === "number" && childrenOf(valueAt(values, path)).length > 0;
   const whole = traceValue(valueLayers, [...path, ...rest]);
   const origin = (isShiftedList ? undefined : whole) ?? traceValue(valueLayers, path);
-  // The value of an environment variable is a common place for a password, whatever its key among the values.
+  // An environment variable's value is often a password, whatever its key in the values file is called.
   const isVariable = /\bvalue:/.test(file.lineText(file.positionAt(action.start).line));
   const isSensitive = subject.body.kind === "Secret" || isVariable || origin?.isSensitive === true;
   return (
@@ -128,7 +133,9 @@ function valueBehind(
   );
 }
 
-/** The marked render failed or lacks the field, so only the text is left to go by. */
+/**
+ * Searches the template's text for the key. This is the fallback if the render with markers failed or lacks the field.
+ */
 function guess(subject: Subject, path: Path): Origin {
   const { file } = subject.template;
   for (const key of path.toReversed()) {

@@ -1,4 +1,5 @@
-// Charts ship with autoscaling or cert-manager off. This finds the values that turn such things on.
+// Many charts have features such as autoscaling or cert-manager off by default. This finds the values that turn them
+// on.
 import { groupBy } from "../../collections.js";
 import {
   isSamePath,
@@ -19,16 +20,16 @@ import { requiredValuesOf, type Setting } from "./settings.js";
 import { guardsAt, templatesOf } from "./templates.js";
 
 export interface ValuesOverride {
-  /** As `--set` takes it. */
+  /** The values in the syntax of `--set`. */
   readonly label: string;
   readonly values: Mapping;
-  /** It also turns on an object that may have nothing to do with the evidence. */
+  /** It also turns on a second object, which may be unrelated to the feature. */
   readonly isSpeculative?: boolean;
 }
 
 const LONG_SHOTS = 2;
 
-/** The likeliest first. */
+/** The overrides to try, with the speculative ones last. */
 export function overridesOf(chart: Chart, values: Mapping, allClues: readonly TemplatePatterns[]): ValuesOverride[] {
   const templates = templatesOf(chart);
   const solver = new Solver(templates);
@@ -38,7 +39,8 @@ export function overridesOf(chart: Chart, values: Mapping, allClues: readonly Te
     );
 
   function switchesFor(trigger: TemplatePosition, fields: readonly TemplatePosition[]): ValuesOverride[] {
-    // The object that has the field may be off too. Only its own switch is tried, never a guard around the field.
+    // The object that has the field may be turned off too. Solve the conditions around that object, but never one
+    // around the field alone, which may be how the chart avoids the conflict.
     const objects = fields.some((field) => isSameDocument(field, trigger)) ? [] : fields;
     const companions = objects
       .filter(({ template }) => isSamePath(template.prefix, trigger.template.prefix))
@@ -63,7 +65,7 @@ export function overridesOf(chart: Chart, values: Mapping, allClues: readonly Te
     .flatMap(({ evidence, field }) => {
       const triggers = placesOf(evidence);
       const fields = triggers.length > 0 ? placesOf(field) : [];
-      // With nothing in the chart to set the field, there is nothing to find.
+      // If no template sets the field, turning the feature on cannot reveal a conflict.
       return fields.length > 0 ? triggers.flatMap((trigger) => switchesFor(trigger, fields)) : [];
     })
     .toSorted((a, b) => Number(a.isSpeculative ?? false) - Number(b.isSpeculative ?? false));
@@ -75,16 +77,17 @@ function isSameDocument(a: TemplatePosition, b: TemplatePosition): boolean {
   return a.template === b.template && startOf(a) === startOf(b);
 }
 
-/** `worker-hpa.yaml` goes with `worker-deployment.yaml`. */
+/** Counts the words that two templates' paths share, so that `worker-hpa.yaml` goes with `worker-deployment.yaml`. */
 function likeness(a: TemplatePosition, b: TemplatePosition): number {
   const words = new Set(a.template.file.path.split(/\W/));
   return b.template.file.path.split(/\W/).filter((word) => words.has(word)).length;
 }
 
-/** Where the `kind` of the object around a place is written. */
+/** The offset of the `apiVersion` or `kind` line that starts the object around a position. */
 function objectStart({ template: { file }, offset }: TemplatePosition): number {
   const start = file.text.lastIndexOf("\nkind:", offset);
-  // A template that chooses between kinds has an object either way.
+  // Prefer `apiVersion`: `kind` may be inside an `if` that only chooses between kinds, such as Deployment and
+  // DaemonSet.
   const header = file.text.lastIndexOf("apiVersion:", start);
   return Math.max(0, header > file.text.lastIndexOf("\n---", start) ? header : start);
 }
@@ -104,7 +107,7 @@ function subchartSettings(top: Chart, { template }: TemplatePosition, values: Ma
 
 function overrideOf(settings: readonly Setting[], current: Mapping): ValuesOverride | undefined {
   const firstWishes = [...groupBy(settings, ({ path }) => path.join(".")).values()].map(([first]) => first);
-  // Setting a key inside a map makes the map true as well.
+  // Drop a setting for a map if another sets a key inside it, which makes the map truthy anyway.
   const changes = firstWishes.filter(
     (setting) =>
       setting.isChange &&

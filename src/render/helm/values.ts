@@ -1,3 +1,4 @@
+// Merges a chart's values files, and finds the file that set a value.
 import { asValue, type Origin } from "../../manifest/origin.js";
 import { type TracedValue, tracedValueIn, tracedValuesIn } from "../../manifest/traced-value.js";
 import { isMapping, type Mapping, mappingAt, type Path, type Value, valueAt, withValue } from "../../manifest/value.js";
@@ -5,7 +6,7 @@ import type { SourceFile } from "../../source/file.js";
 import { requireParsable } from "../files.js";
 import { type Chart, withSubcharts } from "./chart.js";
 
-/** Maps are merged; anything else replaces. */
+/** Merges maps key by key, as Helm does. Any other value replaces the earlier one. */
 export function mergeValues(base: Value | undefined, override: Value): Value {
   if (!isMapping(base) || !isMapping(override)) return override;
   return {
@@ -16,7 +17,10 @@ export function mergeValues(base: Value | undefined, override: Value): Value {
   };
 }
 
-/** The defaults of a chart and its subcharts, the weakest first, each as seen from the top chart. */
+/**
+ * The default values of a chart and its subcharts, lowest priority first. A subchart's values are nested under its
+ * name.
+ */
 export function defaultsOf(top: Chart): TracedValue[] {
   return withSubcharts(top)
     .reverse()
@@ -35,7 +39,7 @@ export function valuesIn(file: SourceFile): TracedValue[] {
   return tracedValuesIn(requireParsable(file));
 }
 
-/** Values that are in no file. */
+/** Wraps values that are in no file. They are traced to the chart's `name`. */
 export function generatedValues(chart: Chart, value: Value): TracedValue {
   return { value, trace: () => chart.metadata.trace(["name"]) };
 }
@@ -44,7 +48,7 @@ export function effectiveValues(layers: readonly TracedValue[]): Mapping {
   return mappingAt(layers.reduce<Value>((merged, { value }) => mergeValues(merged, mappingAt(value)), {}));
 }
 
-/** Where the value in force was written. */
+/** Where the effective value is written: in the last of the layers that sets it. */
 export function traceValue(layers: readonly TracedValue[], path: Path): Origin | undefined {
   const origin = layers.findLast(({ value }) => valueAt(value, path) !== undefined)?.trace(path);
   return origin && asValue(origin);

@@ -1,4 +1,5 @@
-// Copies a kustomization and what it names into the workshop. Whatever could lead outside is fetched here or left out.
+// Copies a kustomization and the files that it refers to into the sandbox. References to anything outside the
+// repository are downloaded here or removed, so that Kustomize itself never follows them.
 import { join, posix, relative } from "node:path";
 import { memoize } from "../../collections.js";
 import { partOf, type TracedValue } from "../../manifest/traced-value.js";
@@ -35,17 +36,20 @@ import {
 } from "./references.js";
 
 export interface Staged {
-  /** The kustomization as Kustomize gets it. */
+  /** The rewritten kustomization that Kustomize gets. */
   readonly content: Value;
   readonly notChecked: readonly NotChecked[];
-  /** What stands in the copy for something that is not a repository file, by its place there. */
+  /**
+   * The files that were downloaded or generated for the build, by their paths in the sandbox. `named` is the entry that
+   * asked for each.
+   */
   readonly substitutes: ReadonlyMap<
     string,
     { readonly named: TracedValue; readonly outputs?: readonly RenderedDocument[] }
   >;
 }
 
-/** One revision's copy. Layers are staged once, however many roots use them. */
+/** The sandbox's copy of one revision. Each kustomization is copied once, however many roots use it. */
 export class BuildDirectory {
   readonly copy: string;
   private readonly written = new Set<string>();
@@ -53,7 +57,7 @@ export class BuildDirectory {
   constructor(
     readonly graph: KustomizationGraph,
     private readonly sandbox: Sandbox,
-    /** How many remote bases lie between the repository and this one. */
+    /** How many remote bases were followed to get from the user's repository to this one. */
     readonly hops = 0,
   ) {
     this.copy = sandbox.reserve();
@@ -63,13 +67,13 @@ export class BuildDirectory {
     return this.sandbox.placeIn(this.copy, path);
   }
 
-  /** Stages a layer with all that it builds on. */
+  /** Copies a kustomization and all that it builds on. */
   async stageAll(root: Kustomization): Promise<Map<Kustomization, Staged>> {
     const kustomizations = this.graph.closureOf(root);
     const results = await Promise.allSettled(
       kustomizations.map(async (kustomization) => [kustomization, await this.stage(kustomization)] as const),
     );
-    // Of several faults, the same one must be named every time.
+    // If several fail, throw the first in list order and not the fastest, so that every run reports the same error.
     return new Map(
       results.map((result) => {
         if (result.status === "rejected") throw result.reason;
@@ -89,7 +93,9 @@ export class BuildDirectory {
     const substitutes = new Map<string, { named: TracedValue; outputs?: readonly RenderedDocument[] }>();
     const unit = { id: folder, label: code(folder) };
 
-    /** Rewrites or drops each reference, the last first so that list positions hold. */
+    /**
+     * Rewrites or drops each reference. It goes backwards, so that dropping a list item does not shift the next one.
+     */
     const settle = async (owner: TracedValue, references: readonly Reference[]): Promise<Value> => {
       let content = withoutMergeKeys(owner.value);
       for (const reference of references.toReversed()) {
@@ -145,24 +151,27 @@ export class BuildDirectory {
     return { content, notChecked, substitutes };
   });
 
-  /** Writes the kustomizations, which is left until all that they name is in place. */
+  /** Writes the kustomization files. Call it after `stageAll`, when it is known whether anything had to be left out. */
   finish(staged: ReadonlyMap<Kustomization, Staged>): void {
     for (const [kustomization, { content }] of staged) {
       const path = join(this.placeOf(kustomization.folder), KUSTOMIZATION_NAMES[0] ?? "");
       if (this.written.has(path)) continue;
       this.written.add(path);
       const isIncomplete = this.graph.closureOf(kustomization).some((member) => staged.get(member)?.notChecked.length);
-      // The author's own choice of notes would only slow the build.
+      // Clear the user's `buildMetadata`, whose annotations would only slow the build.
       const final = {
         ...mappingAt(isIncomplete ? withLenientPatches(content, kustomization, this.graph) : content),
         buildMetadata: [],
       };
-      // Kustomize refuses an empty file, and the added key would hide that.
+      // Keep an empty file empty. Kustomize rejects it, and the added `buildMetadata` key would hide that error.
       this.sandbox.write(path, kustomization.declaration.value === null ? "" : JSON.stringify(final));
     }
   }
 
-  /** Resolves to the place of a substitute, or to nothing if the reference can stay as it is. */
+  /**
+   * Copies or downloads a reference's target. Resolves to its new path, or to undefined if the reference can stay as it
+   * is.
+   */
   async bring(
     { target, role }: Pick<Reference, "target" | "role">,
     folder: string,
@@ -184,7 +193,8 @@ export class BuildDirectory {
       throw new RenderError(`${shown} ${isFolder ? "has no kustomization" : "is not in the repository"}`);
     }
     if (role === "plugin") requireParsable(file);
-    // Under its own name, a kustomization that is used as data could be built unchecked.
+    // Rename a kustomization file that is used as data. Otherwise Kustomize could build it with its references
+    // unchecked.
     if (KUSTOMIZATION_NAMES.some((name) => name.toLowerCase() === posix.basename(path).toLowerCase()))
       return this.sandbox.write(`${this.placeOf(path)}.data`, bytesOf(file));
     const place = this.placeOf(path);
@@ -193,7 +203,9 @@ export class BuildDirectory {
   }
 }
 
-/** A patch or a literal that stands where a path belongs is taken for a path, and may hold a secret value. */
+/**
+ * How to name a reference in a message. What is written in place of a path may be a patch or a literal with a secret.
+ */
 function shownTarget({ target, at }: Reference, { value }: TracedValue): string {
   const mayBeLiteral = /^secretGenerator$/i.test(String(at[0])) && value !== target && !/[./]/.test(target);
   return mayBeLiteral || /[=\n{]|:\s/.test(target) ? "the path on this line" : target;
@@ -215,7 +227,7 @@ function bytesOf(file: SourceFile): Buffer {
 
 const MOST_HOPS = 5;
 
-/** Resolves to the place of the copy. */
+/** Downloads a remote file or base into the sandbox, and resolves to its path there. */
 export async function fetchTarget(
   { target, role }: Pick<Reference, "target" | "role">,
   sandbox: Sandbox,
@@ -227,7 +239,7 @@ export async function fetchTarget(
     throw new RenderError(withoutCredentials(target), "remote");
   if (!address) {
     const content = await fetcherOf(sandbox).file(target);
-    // A generator takes its key from the file's name.
+    // Keep the file's name, because a generator uses it as the key.
     const name = posix.basename(new URL(target).pathname).replace(/^kustomization|^\.*$/i, "file");
     return sandbox.write(join(sandbox.reserve(), name), content);
   }
@@ -243,7 +255,7 @@ export async function fetchTarget(
     remote.finish(staged);
     return remote.placeOf(path);
   } catch (error) {
-    // A line of the other repository is none that a finding can point at.
+    // Drop the error's position, because a finding cannot point at a line in another repository.
     throw error instanceof RenderError ? new RenderError(error.message, error.type) : error;
   }
 }

@@ -1,4 +1,4 @@
-// One run of `kustomize build`.
+// Runs `kustomize build` on one root, and explains its errors.
 import { join, relative, resolve } from "node:path";
 import { lazy } from "../../collections.js";
 import type { Document } from "../../manifest/document.js";
@@ -45,7 +45,7 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
   if (isEmpty && root.declaration.value !== null) return { outputs: [], notChecked };
 
   const documentsAt = async (place: string): Promise<readonly Document[]> => {
-    // Every path has been checked to lie in the repository, which is the only limit that Flux sets too.
+    // Load restrictions are off, as they are in Flux. Every path has already been checked to be inside the repository.
     const args = [kustomize ? "build" : "kustomize", "--load-restrictor=LoadRestrictionsNone", place];
     const text = await sandbox.run(program, args).catch((error: unknown) => {
       throw error instanceof ProgramError ? explained(error, notChecked, staged, directory.graph) : error;
@@ -66,14 +66,15 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
   const origins = originsByName(staged, directory);
   const documents = origins && (await documentsAt(home));
   if (documents && explainsAll(origins, documents)) {
-    // A deployer may fill variables into the name that `explain` is given.
+    // Look up the object as it was built, because a deployer may have substituted variables in the name in `body`.
     const outputs = documents.map((document): RenderedDocument => ({
       document,
       sourceOf: (body, index) => placed(body, origins(document.objects()[index]?.body ?? body) ?? home),
     }));
     return { outputs, notChecked };
   }
-  // Only the outermost kustomization can ask for notes, and the root's own file may serve as a base too.
+  // Build with origin annotations. Only the outermost kustomization can turn them on, and the root's file may be
+  // another build's base, so wrap the root in a new kustomization.
   const outer = sandbox.reserve();
   const asking = { resources: [relative(outer, home)], buildMetadata: ["originAnnotations"] };
   sandbox.write(join(outer, "kustomization.yaml"), JSON.stringify(asking));
@@ -91,7 +92,7 @@ function explained(
   graph: KustomizationGraph,
 ): RenderError {
   const reason = reasonOf(error);
-  // What was left out explains why something is not found, and nothing else.
+  // A "not found" error is probably caused by a resource that was left out, so report that instead.
   const lack = NOT_FOUND.test(reason)
     ? (notChecked.find(({ type }) => type === "failed" || type === "remote") ?? notChecked[0])
     : undefined;
@@ -108,7 +109,9 @@ function explained(
   );
 }
 
-/** Kustomize wraps a cause in every step that led to it, and may quote a whole object. */
+/**
+ * Shortens Kustomize's error, which wraps the cause in every step that led to it. The result may quote a whole object.
+ */
 function reasonOf({ output }: ProgramError): string {
   return output
     .replace(/^[^]*?^[Ee]rror: /m, "")
@@ -118,7 +121,9 @@ function reasonOf({ output }: ProgramError): string {
     .replace(/\s+/g, " ");
 }
 
-/** The line that names what the reason is about: the file itself, or the file of a patch that has nothing to patch. */
+/**
+ * The kustomization's line that an error is about: the entry for the file that it names, or a patch that has no target.
+ */
 function placeOfFailure(
   reason: string,
   kustomizations: readonly Kustomization[],

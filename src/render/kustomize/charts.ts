@@ -1,4 +1,4 @@
-// `helmCharts` are rendered here and handed to Kustomize as a resource, so that it never runs Helm or pulls anything.
+// Renders an entry of `helmCharts`. Kustomize gets the output as a resource, so it never runs Helm or pulls a chart.
 import { partOf } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
 import { withoutCredentials } from "../../run/remote/permission.js";

@@ -1,10 +1,10 @@
-// Flux and Argo CD both edit the folder's kustomization before they build it.
+// Applies a deployer's settings to a kustomization, as Flux and Argo CD do before they build it.
 import { itemsOf, type TracedValue } from "../../manifest/traced-value.js";
 import { childrenOf, listAt, mappingAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import type { Revision } from "../../source/revision.js";
 import { graphOf, type Kustomization, pathFrom } from "./graph.js";
 
-/** Lists grow, maps are merged, and the rest is overridden. Without any edit it is the same layer. */
+/** Appends to lists, merges maps and replaces other values. Without any edit it returns the same object. */
 export function editedKustomization(
   kustomization: Kustomization,
   edits: Readonly<Record<string, TracedValue>>,
@@ -30,7 +30,10 @@ export function editedKustomization(
   };
 }
 
-/** An image replaces the entry of its name. That entry is only emptied, so that the positions of the others hold. */
+/**
+ * Appends to a list. An image replaces the entry with the same name, which is emptied and not removed, so that the
+ * indexes of the other entries still lead to their lines.
+ */
 function joined(key: string, own: readonly Value[], added: readonly Value[]): Value[] {
   if (key !== "images") return [...own, ...added];
   const names = new Set(added.map((image) => textAt(image, "name")));
@@ -40,7 +43,7 @@ function joined(key: string, own: readonly Value[], added: readonly Value[]): Va
   ];
 }
 
-/** The `components` in a deployer's options, without those that it is told to skip if they are missing. */
+/** The `components` in a deployer's options, without the missing ones if `ignoreMissingComponents` is set. */
 export function presentComponents(options: TracedValue, folder: string, revision: Revision): TracedValue {
   const skipsMissing = valueAt(options.value, ["ignoreMissingComponents"]) === true;
   const kept = itemsOf(options, "components").filter(

@@ -1,4 +1,4 @@
-// Where a built object entered the build, going by the note that Kustomize leaves on it.
+// Finds where a built object entered the build: a manifest, a generator, a chart or a remote base.
 import { posix } from "node:path";
 import { originIn } from "../../manifest/origin.js";
 import { itemsOf, type TracedValue } from "../../manifest/traced-value.js";
@@ -20,7 +20,7 @@ export function entryOf(
   const { graph } = directory;
   for (const [kustomization, { substitutes }] of staged) {
     for (const [substitute, { named, outputs }] of substitutes) {
-      // A remote base may draw on any folder of its repository, all of which lie in one numbered place.
+      // A remote base may use any folder of its repository, whose copy is one numbered folder of the sandbox.
       const copy = /^.*ssa-lint-\w+\/\d+(?=\/)/.exec(substitute)?.[0];
       const isRemoteBase = copy !== undefined && copy !== directory.copy && isWithin(place, copy);
       if (place !== substitute && !isRemoteBase) continue;
@@ -68,7 +68,10 @@ export function entryOf(
   };
 }
 
-/** Prefixes and suffixes leave the first name inside the last. */
+/**
+ * The candidate that most likely became this object. After `namePrefix` and `nameSuffix`, the built name still contains
+ * the original one.
+ */
 function likeliest<Candidate extends TracedValue>(
   body: Mapping,
   candidates: readonly Candidate[],

@@ -1,5 +1,5 @@
-// A search of the text for what may need a field. It errs towards yes, and only decides whether a trial build is worth
-// its time.
+// Searches the repository's text for patches and replacements that may need a field that a fix deletes. False matches
+// are harmless: a match only means that the fix is tested with a build.
 import { lazy, memoize } from "../../collections.js";
 import type { SourceFile } from "../../source/file.js";
 import { hasManifestExtension, textOf } from "../files.js";
@@ -15,11 +15,11 @@ export const FLUX_OR_ARGO = /\b(?:toolkit\.fluxcd|argoproj)\.io\//;
 /** A JSON patch can give a Flux Kustomization, a HelmRelease or an Application a patch of its own. */
 const PATCHES_A_DEPLOYER = /\/(?:patches|postRenderers|kustomize)\b(?![.])/;
 
-/** The keys on the way to a field that is to be deleted. */
+/** The keys in the path of a field that is to be deleted. */
 export interface FieldKeys {
-  /** Those that go, and that of a list whose items move up. A path through one of them leads elsewhere afterwards. */
+  /** The deleted keys, and the key of a list whose items shift. Any path through one of them is affected. */
   readonly removed: readonly string[];
-  /** Those above. Only a path that ends at one of them gives another value afterwards. */
+  /** The keys above the field. Only a path that ends at one of them is affected. */
   readonly parents: readonly string[];
 }
 
@@ -28,7 +28,7 @@ export class FieldReaders {
 
   /** The files with a patch, a replacement, a variable or a selector that seems to name a field of `file`. */
   naming(file: SourceFile, { removed, parents }: FieldKeys): readonly SourceFile[] {
-    // Paths escape the dots and slashes of a key in several ways, all of which leave its last word as it is.
+    // Match only a key's last word, because paths escape the dots and slashes in a key in several ways.
     const wordsOf = (keys: readonly string[]): string =>
       keys.map((key) => key.match(/[a-z\d]+/gi)?.at(-1) ?? "").join("|");
     const through = String.raw`(?:${wordsOf(removed)})(?![\w:])`;
@@ -42,7 +42,9 @@ export class FieldReaders {
     return this.generatorInputs().has(file);
   }
 
-  /** Those of the files that have a say in a kustomization's build: its own, and those of a deployer that names it. */
+  /**
+   * Those of `files` that affect a kustomization's build: its own files, and those of a deployer that names its folder.
+   */
   bearingOn(kustomization: Kustomization, files: readonly SourceFile[]): SourceFile[] {
     const own = new Set(this.filesOf(this.graph.closureOf(kustomization)));
     return files.filter(
@@ -55,7 +57,9 @@ export class FieldReaders {
     return this.candidates().filter(({ text }) => pattern.test(text));
   });
 
-  /** Tells which files these patches can act on. Those of a kustomization act only on the builds that include it. */
+  /**
+   * Tests whether these patches can affect a file. A kustomization's patches affect only the builds that include it.
+   */
   private readonly reachOf = memoize((patches: readonly SourceFile[]): ((file: SourceFile) => boolean) => {
     const { graph } = this;
     const wanted = new Set(patches);
@@ -69,7 +73,7 @@ export class FieldReaders {
     const built = new Set(this.filesOf(members));
     const isForDeployer = (file: SourceFile): boolean =>
       !built.has(file) || FLUX_OR_ARGO.test(file.text) || PATCHES_A_DEPLOYER.test(file.text);
-    // A deployer can add a component to any build.
+    // A deployer's patch can apply to any file. So can a component's, because a deployer can add it to any build.
     if (patches.some(isForDeployer) || usedBy.some(isComponent)) return () => true;
     const usesCharts = members.some((kustomization) => graph.linksOf(kustomization).charts.length > 0);
     return (file) => usesCharts || built.has(file);

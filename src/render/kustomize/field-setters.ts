@@ -1,4 +1,5 @@
-// What, in one kustomization, can set a field of an object.
+// Finds the entries of one kustomization that can set a given field: patches, labels, replicas, images and
+// replacements.
 import { type FieldPath, pathOf } from "../../kubernetes/field-path.js";
 import type { Origin } from "../../manifest/origin.js";
 import { embeddedIn, itemsOf, partOf, type TracedValue, tracedValuesIn } from "../../manifest/traced-value.js";
@@ -15,7 +16,7 @@ export interface TracedField extends Candidate {
 
 export interface FieldSetter {
   readonly origin: () => Origin;
-  /** Absent where only Kustomize could tell. */
+  /** The value that it sets. Absent if that cannot be known without running Kustomize. */
   readonly value?: Value;
 }
 
@@ -57,7 +58,7 @@ export function settersIn(kustomization: Kustomization, graph: KustomizationGrap
   ];
 }
 
-/** An entry of the kustomization is not the field, so deleting its line is never offered. */
+/** A setter that is an entry of the kustomization. The entry is not the field itself, so no fix offers to delete it. */
 function entrySetter(entry: TracedValue, ...path: Path): FieldSetter {
   return { origin: () => ({ ...entry.trace(path), field: undefined }), value: valueAt(entry.value, path) };
 }
@@ -76,7 +77,7 @@ export function setterIn(declaration: TracedValue, field: FieldPath): FieldSette
 }
 
 function settersInPatch(patch: TracedValue, { body, path, field }: TracedField): FieldSetter[] {
-  // A patch gives a namespace only to say which object it means.
+  // A patch's `metadata.namespace` selects the object to patch, and does not set the namespace.
   if (!Array.isArray(patch.value)) return path.join("/") === "metadata/namespace" ? [] : setterIn(patch, field);
   return itemsOf(patch).flatMap((operation): FieldSetter[] => {
     const steps = (textAt(operation.value, "path") ?? "")
@@ -84,7 +85,7 @@ function settersInPatch(patch: TracedValue, { body, path, field }: TracedField):
       .slice(1)
       .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
     const written = valueAt(operation.value, ["value"]);
-    // Later patches may have moved list items, so an item that is written whole is known by its content.
+    // Later patches may have moved list items, so an item that the operation writes whole is matched by its content.
     const isThere = (step: string, depth: number): boolean =>
       typeof path[depth] === "number" && depth === steps.length - 1
         ? isPartOf(written, valueAt(body, path.slice(0, depth + 1)))
@@ -93,7 +94,7 @@ function settersInPatch(patch: TracedValue, { body, path, field }: TracedField):
     const isRelevant = op === "remove" ? valueAt(body, path) === undefined : op !== "test";
     if (!isRelevant || steps.length > path.length || !steps.every(isThere)) return [];
     if (steps.length === path.length) return [{ ...entrySetter(operation, "path"), value: written }];
-    // A `value` must not lose its only key, so no edit is offered inside one.
+    // No fix is offered inside an operation's `value`, because deleting its only key would break the operation.
     return setterIn(partOf(operation, "value"), field.slice(steps.length)).map(({ origin, value }) => ({
       origin: () => ({ ...origin(), field: undefined }),
       value,
@@ -108,7 +109,8 @@ function isPartOf(part: Value | undefined, whole: Value | undefined): boolean {
 
 function metadataSetters(declaration: TracedValue, { path }: TracedField): FieldSetter[] {
   const [map, key = ""] = path.slice(-2);
-  // Unless it says otherwise, an entry of `labels` is for the object's own metadata alone.
+  // An entry of `labels` applies only to the object's own metadata, unless it has `includeSelectors` or
+  // `includeTemplates`.
   const reaches = ({ value }: TracedValue): boolean =>
     (path.length === 3 && path[0] === "metadata") ||
     valueAt(value, ["includeSelectors"]) === true ||

@@ -1,4 +1,4 @@
-// Which kustomization uses which file, read without running anything.
+// Which kustomization uses which files and bases. This is read from the files, without running Kustomize.
 import { posix } from "node:path";
 import { lazy, memoize, memoizeWeakly } from "../../collections.js";
 import {
@@ -18,7 +18,9 @@ import { isInline, isRemote, type Reference, referencesIn, referencesInPlugin } 
 
 export const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
-/** One kustomization. A deployer's own settings make a layer too, which is in no file of that name. */
+/**
+ * One kustomization. It may also be made from a deployer's settings, and then has no `kustomization.yaml` of its own.
+ */
 export interface Kustomization {
   readonly folder: string;
   readonly declaration: TracedValue;
@@ -34,7 +36,7 @@ export interface HelmChartsEntry {
 
 interface Links {
   readonly bases: readonly Kustomization[];
-  /** Named files, whether or not they exist. */
+  /** The files that it refers to, whether or not they exist. */
   readonly files: readonly string[];
   readonly plugins: readonly TracedValue[];
   readonly charts: readonly HelmChartsEntry[];
@@ -44,7 +46,7 @@ export function pathFrom(folder: string, target: string): string {
   return posix.isAbsolute(target) ? target : posix.join(folder, target, ".").replace(/\/$/, "");
 }
 
-/** Revisions share the layer when they share the file, and with it all that is worked out from the layer alone. */
+/** The base and the head share a Kustomization object if its file is unchanged, and so share what is cached for it. */
 const kustomizationsOf = memoizeWeakly((file: SourceFile) =>
   memoize((folder: string): Kustomization => ({ folder, declaration: tracedValueIn(file) })),
 );
@@ -76,7 +78,7 @@ export class KustomizationGraph {
     [...new Set(this.revision.pathsNamed(KUSTOMIZATION_NAMES).map((path) => posix.dirname(path)))]
       .map(this.kustomizationAt)
       .filter((kustomization) => kustomization !== undefined)
-      // Flux has a Kustomization too, and its file often has this name.
+      // Skip Flux's Kustomization objects, whose files are often called `kustomization.yaml` too.
       .filter(({ declaration }) => !textAt(declaration.value, "apiVersion")?.includes("fluxcd.io")),
   );
 
@@ -113,7 +115,7 @@ export class KustomizationGraph {
     };
   });
 
-  /** The layer and all that it builds on. */
+  /** The kustomization and all that it builds on, directly or indirectly. */
   readonly closureOf = memoize((root: Kustomization): Kustomization[] => {
     const found = new Set([root]);
     for (const kustomization of found) for (const child of this.linksOf(kustomization).bases) found.add(child);
@@ -125,7 +127,7 @@ export class KustomizationGraph {
   }
 
   pathsOf(kustomization: Kustomization): string[] {
-    // A missing base is named by its folder, and comes into being with its kustomization.
+    // Include all possible names of the kustomization file, so that adding or deleting one counts as a change.
     return [...kustomizationPathsIn(kustomization.folder), ...this.linksOf(kustomization).files];
   }
 
@@ -142,7 +144,10 @@ export class KustomizationGraph {
     }),
   );
 
-  /** A folder of plugins counts for its resources alone: anything more could build an address that was never checked. */
+  /**
+   * The plugin configurations in a file or a folder. A folder is not built, because that could fetch an unchecked URL.
+   * Only its `resources` are read.
+   */
   private pluginsAt(path: string, depth: number): TracedValue[] {
     const file = this.revision.files.get(path);
     if (file) return tracedValuesIn(file);

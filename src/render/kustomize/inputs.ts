@@ -1,4 +1,5 @@
-// Which parts of a build's files Kustomize's messages may repeat.
+// Sorts the text of a build's files into names, which a Kustomize error may quote, and values, which may be secret and
+// are redacted from it.
 import { inputsOfFile, inputsOfObject, inputsOfText, joinInputs } from "../../manifest/inputs.js";
 import type { Inputs } from "../../manifest/redact.js";
 import { isReadable, textOf } from "../files.js";

@@ -1,3 +1,4 @@
+// Renders a Kustomize root into units. If the build fails, its bases and resources are still checked.
 import { memoize } from "../../collections.js";
 import { textAt } from "../../manifest/value.js";
 import type { Tree } from "../../run/context.js";
@@ -20,7 +21,7 @@ type Builder = (kustomization: Kustomization) => Promise<RenderOutput>;
 function builders(sandbox: Sandbox): (graph: KustomizationGraph) => Builder {
   return memoize((graph: KustomizationGraph) => {
     const shared = new BuildDirectory(graph, sandbox);
-    // A deployer's edit of a kustomization takes the original's place, so it needs a copy of its own.
+    // A kustomization that a deployer edited would overwrite the original in the shared copy, so it gets its own.
     return memoize((kustomization: Kustomization) =>
       build(
         kustomization,
@@ -31,7 +32,7 @@ function builders(sandbox: Sandbox): (graph: KustomizationGraph) => Builder {
   });
 }
 
-/** Many deployers may point at one kustomization. */
+/** Builds a kustomization only once in a run, because many deployers may point at it. */
 export function buildOnce(
   kustomization: Kustomization,
   { revision, sandbox }: Pick<Tree, "revision" | "sandbox">,
@@ -66,7 +67,7 @@ export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Prom
       return { units: [unitOf(info, folder, shared, tree.applySettingsAt(folder))], notChecked };
     } catch (error) {
       const failure = notCheckedFrom(error, declaration.trace([]), info);
-      // A file that does not parse is the better thing to point at.
+      // If one of the files has a syntax error, report that and not Kustomize's failure, because it has an exact line.
       const faults = graph
         .closureOf(kustomization)
         .flatMap(manifestFilesOf)
@@ -77,7 +78,7 @@ export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Prom
 
   /** When a root fails, what it builds on can still be checked. */
   async function renderRoot(root: Kustomization): Promise<RenderResult> {
-    // A component that nothing uses has nothing to patch, but its own resources can be checked.
+    // A component that nothing uses cannot be built, as its patches have no targets. Its resources are still checked.
     const own = isComponent(root) ? combine([]) : await renderAlone(root);
     const parts = [own];
     const failed = new Set(own.units.length > 0 ? [] : [root]);

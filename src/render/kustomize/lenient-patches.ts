@@ -3,7 +3,10 @@ import { contentsOf } from "./field-setters.js";
 import type { Kustomization, KustomizationGraph } from "./graph.js";
 import { selectorOf } from "./selectors.js";
 
-/** Where a remote base was left out, its patches have nothing to patch. That is an error, unless they have a `target`. */
+/**
+ * Gives every patch a `target`, for a build in which something such as a remote base was left out. A patch that matches
+ * no object is an error in Kustomize, unless it has a `target`.
+ */
 export function withLenientPatches(content: Value, kustomization: Kustomization, graph: KustomizationGraph): Value {
   const { patches, patchesStrategicMerge, ...rest } = mappingAt(content);
   const entries = [...listAt(patchesStrategicMerge), ...listAt(patches)].flatMap((value): Value[] => {

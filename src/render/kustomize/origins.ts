@@ -1,5 +1,5 @@
-// Which file each built object comes from. Kustomize can note that, but then also rewrites a growing log on every object
-// after every patch, which doubles the time of an average build. Where the names tell, it is not asked.
+// Finds the file that each built object comes from. Kustomize can add origin annotations, but they double the time of
+// an average build. So objects are matched by kind and name where that is unambiguous.
 import { join } from "node:path";
 import { groupBy, memoize } from "../../collections.js";
 import type { Document } from "../../manifest/document.js";
@@ -20,7 +20,7 @@ import { type Kustomization, KUSTOMIZATION_NAMES, pathFrom } from "./graph.js";
 import { referencesIn } from "./references.js";
 import { type Rename, renamesIn } from "./renames.js";
 
-/** Gives an object's place in the copy. */
+/** Gives the sandbox path of the file that an object comes from. */
 export type Origins = (body: Mapping) => string | undefined;
 
 interface Source {
@@ -42,8 +42,8 @@ const VARIABLE = "$(";
 const GENERATORS = { configMapGenerator: "ConfigMap", secretGenerator: "Secret" };
 
 /**
- * Nothing if two files give objects one name, if a name cannot be foreseen, or if a chart, a plugin or a remote base
- * adds any object.
+ * Returns undefined if names are not enough: if two files have objects with the same name, if a name cannot be
+ * predicted, or if a chart, a plugin or a remote base adds any object.
  */
 export function originsByName(
   staged: ReadonlyMap<Kustomization, Staged>,
@@ -78,7 +78,7 @@ export function originsByName(
   };
 }
 
-/** Each name that it may have had on its way up. */
+/** Every name that an object may have had before `namePrefix` and `nameSuffix` were applied. */
 function withoutAffixes(name: string, prefixes: readonly string[], suffixes: readonly string[]): Set<string> {
   const names = new Set([name]);
   for (const each of names) {
@@ -104,7 +104,7 @@ export function explainsAll(origins: Origins, documents: readonly Document[]): b
 const ANNOTATIONS = ["metadata", "annotations"];
 const NOTE = [...ANNOTATIONS, "config.kubernetes.io/origin"];
 
-/** An object as it is deployed, and the path that Kustomize noted on it. */
+/** Removes Kustomize's origin annotation from an object, and returns the path that it held. */
 export function withoutNote(noted: Mapping): { body: Mapping; path: string | undefined } {
   const isAlone = childrenOf(valueAt(noted, ANNOTATIONS)).length === 1 && valueAt(noted, NOTE) !== undefined;
   const note = parseValue(textAt(noted, ...NOTE) ?? "");
@@ -141,7 +141,7 @@ function generatorsIn({ folder, declaration }: Kustomization): Generator[] {
   );
 }
 
-/** A generator that merges leaves the object its first origin, but can turn its hash off. */
+/** A generator with `behavior: merge` does not change the object's origin, but it can turn off the hash suffix. */
 function generatedBy(generators: readonly Generator[], directory: BuildDirectory): Source[] {
   const mayLoseHash = generators.some(({ behavior, isHashed }) => behavior === "merge" && !isHashed);
   return generators
@@ -152,7 +152,7 @@ function generatedBy(generators: readonly Generator[], directory: BuildDirectory
     });
 }
 
-/** Adds the sources once more, under each name that one rename or several may give them. */
+/** Lists each source again under every name that one or more renames may give it. */
 function withRenamed(
   first: readonly Source[],
   renames: readonly Rename[],
@@ -161,7 +161,7 @@ function withRenamed(
   const idOf = (source: Source): string => `${keyOf(source)} ${source.place}`;
   const sources = new Map(first.map((source) => [idOf(source), source]));
   const aims = renames.map(({ target, name = "" }) => {
-    // A pattern is taken to match anything.
+    // A regular expression is assumed to match anything.
     const [kind, sought] = ["kind", "name"].map((key) => LITERAL.exec(textAt(target, key) ?? "")?.[0]);
     return { kind, sought, name };
   });

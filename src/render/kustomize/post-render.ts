@@ -9,7 +9,10 @@ import { BuildDirectory } from "./build-directory.js";
 import { editedKustomization } from "./edits.js";
 import { KustomizationGraph } from "./graph.js";
 
-/** Runs a HelmRelease's Kustomize patches over a chart's output. A field that no patch set is traced as before. */
+/**
+ * Runs a HelmRelease's Kustomize `postRenderers` over a chart's output. A field that no patch sets is still traced to
+ * the chart.
+ */
 export async function postRender(
   outputs: readonly RenderedDocument[],
   renderers: readonly TracedValue[],

@@ -1,4 +1,5 @@
-// Every place in a kustomization, or a built-in plugin's configuration, that can name a file. Any of them can be a URL.
+// Lists the fields of a kustomization, or of a built-in plugin's configuration, that refer to a file. Any of them can
+// hold a URL.
 import { memoize } from "../../collections.js";
 import { childrenOf, isMapping, type Path, textAt, type Value } from "../../manifest/value.js";
 
@@ -10,7 +11,9 @@ export interface Reference {
   readonly target: string;
 }
 
-/** Kustomize's own plugins. Any other kind is unknown ground: a List, for one, would smuggle in its items. */
+/**
+ * The kinds of Kustomize's built-in plugins. No other kind is passed on: a `List`, for example, could hold anything.
+ */
 const BUILT_IN_PLUGIN =
   /^(?:(?:ConfigMap|Secret|IAMPolicy)Generator|(?:Annotations|Hash|ImageTag|Label|LegacyOrder|Namespace|Patch|PatchJson6902|PatchStrategicMerge|Prefix|PrefixSuffix|Replacement|ReplicaCount|SortOrder|Suffix|ValueAdd)Transformer)$/;
 
@@ -18,14 +21,20 @@ export function isBuiltInPlugin(configuration: Value): boolean {
   return textAt(configuration, "apiVersion") === "builtin" && BUILT_IN_PLUGIN.test(textAt(configuration, "kind") ?? "");
 }
 
-/** Kustomize rewrites a configuration without its quotes, which makes a "<<" key merge in what nothing here has seen. */
+/**
+ * Removes "<<" keys. Kustomize rewrites a configuration without quotes, which would turn such a key into a YAML merge
+ * and add references that were never checked.
+ */
 export function withoutMergeKeys(value: Value): Value {
   if (!isMapping(value)) return Array.isArray(value) ? value.map(withoutMergeKeys) : value;
   const entries = Object.entries(value).filter(([key]) => key !== "<<");
   return Object.fromEntries(entries.map(([key, child]) => [key, withoutMergeKeys(child)]));
 }
 
-/** Leaving one of these out loses objects, or a generator's data, but changes no other object. */
+/**
+ * Whether the build can go on without this reference. That loses objects or a generator's data, but changes no other
+ * object.
+ */
 export function isDispensable({ at, role }: Reference): boolean {
   return role === "resource" ? !/^components$/i.test(String(at[0])) : isGeneratorInput(at);
 }
@@ -59,14 +68,14 @@ function patternsOf(role: Role, written: readonly string[]): Pattern[] {
   return written.map((text) => ({ role, steps: text.split(".") }));
 }
 
-/** Both revisions ask this of every kustomization, and they share most. */
+/** This is cached, because the base and the head share most of their kustomizations. */
 export const referencesIn = memoize((content: Value): readonly Reference[] => find(content, IN_KUSTOMIZATION));
 
 export function referencesInPlugin(configuration: Value): Reference[] {
   return find(configuration, IN_PLUGIN);
 }
 
-/** Kustomize matches keys as Go does, whatever their case. */
+/** Kustomize matches keys case-insensitively, as Go's JSON decoder does. */
 const stepFor = memoize((key: string | number) =>
   typeof key === "number" ? "*" : key === "*" ? "" : key.normalize("NFKC").toLowerCase(),
 );
@@ -99,7 +108,7 @@ export function isRemote(target: string): boolean {
   );
 }
 
-/** A patch or a plugin's configuration, written in place of a path. */
+/** Whether this is a patch or a plugin's configuration, written in place of a path. */
 export function isInline(target: string): boolean {
   return !isRemote(target) && /\n|^\s*\{/.test(target);
 }
@@ -110,7 +119,10 @@ export interface GitAddress {
   readonly path: string;
 }
 
-/** Kustomize's forms: the repository ends at ".git", at "//", or after the owner and the name. */
+/**
+ * Parses a remote base as Kustomize does: the repository's URL ends at ".git", at "//", or after the owner and the
+ * name.
+ */
 export function gitAddressOf(target: string): GitAddress | undefined {
   const [location = "", query = ""] = target
     .replace(/^git::/i, "")

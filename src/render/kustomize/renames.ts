@@ -1,4 +1,4 @@
-// What, besides a prefix or a suffix, can give an object another name or kind in one kustomization.
+// Finds what can change an object's name or kind in one kustomization, apart from `namePrefix` and `nameSuffix`.
 import { itemsOf } from "../../manifest/traced-value.js";
 import { childrenOf, listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { contentsOf } from "./field-setters.js";
@@ -6,11 +6,11 @@ import type { Kustomization, KustomizationGraph } from "./graph.js";
 
 export interface Rename {
   readonly target: Value | undefined;
-  /** Absent where only Kustomize could tell, and where the kind may change. */
+  /** The new name. Absent if it cannot be known without running Kustomize, or if the kind may change. */
   readonly name?: string;
 }
 
-/** The name, the kind, or a map that holds one. */
+/** Matches a JSON pointer to the name, the kind, or a map that contains either. */
 const IDENTITY_POINTER = /^(?:|\/kind|\/metadata(?:\/name)?)$/;
 const IDENTITY_FIELD = /^\.?(?:kind|metadata(?:\.\[?name\]?)?)$/;
 
@@ -47,7 +47,7 @@ function byReplacements(kustomization: Kustomization, graph: KustomizationGraph)
     .flatMap((replacement) => listAt(replacement, "targets"))
     .flatMap((target) => {
       const fields = listAt(target, "fieldPaths");
-      // With no field given, it is the name that is replaced.
+      // Without `fieldPaths`, a replacement sets `metadata.name`.
       const isRename = fields.length === 0 || fields.some((field) => IDENTITY_FIELD.test(textAt(field) ?? ""));
       return isRename ? { target: valueAt(target, ["select"]) } : [];
     });

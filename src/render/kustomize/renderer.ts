@@ -6,7 +6,7 @@ import type { Renderer } from "../job.js";
 import { graphOf, type Kustomization } from "./graph.js";
 import { buildOnce, isComponent, kustomizationRenderer } from "./job.js";
 
-/** With fewer kustomizations, the deployers are found in a moment, and an early start would gain nothing. */
+/** With fewer kustomizations, deployer discovery is so quick that starting a build early would gain nothing. */
 const MANY_KUSTOMIZATIONS = 100;
 const MOST_EARLY_BUILDS = 2;
 
@@ -67,7 +67,7 @@ export const KUSTOMIZE: Renderer = {
   },
 };
 
-/** Those that the user has not excluded. */
+/** The kustomizations that the user has not excluded. */
 function kustomizationsIn({ revision, reads }: Tree): Kustomization[] {
   const graph = graphOf(revision);
   return graph.kustomizations().filter(({ folder }) => reads(graph.fileOf(folder)?.path ?? folder));

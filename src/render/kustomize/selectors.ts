@@ -1,10 +1,10 @@
-// Which objects a patch or a replacement is aimed at.
+// Decides which objects a patch or a replacement selects.
 import { listAt, type Mapping, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { mayMatch } from "../../patterns.js";
 
 export interface Candidate {
   readonly body: Mapping;
-  /** Every name and namespace that the object has had on its way up. */
+  /** Every name and namespace that the object has had during the build. */
   readonly names: ReadonlySet<string>;
   readonly namespaces: ReadonlySet<string>;
 }
@@ -22,7 +22,7 @@ export function selects(selector: Value | undefined, { body, names, namespaces }
   return [...namespaces].some((namespace) => targetSelects(selector, body, names, namespace));
 }
 
-/** A Kustomize target, which Flux uses too. `names` are all that the object goes by. */
+/** Whether a Kustomize `target`, which Flux uses too, selects an object. `names` are all the names that it has had. */
 export function targetSelects(
   target: Value | undefined,
   body: Mapping,

@@ -1,4 +1,4 @@
-// From a built field back to whatever set it last.
+// Traces a field of a built object back to the manifest, patch or kustomization entry that set it last.
 import { memoizeWeakly } from "../../collections.js";
 import { fieldAt } from "../../kubernetes/field-path.js";
 import { Schema } from "../../kubernetes/schema.js";
@@ -11,10 +11,10 @@ import { referencesIn } from "./references.js";
 
 /** Where a built object entered the build. */
 export interface Entry {
-  /** The object as first written, or else the line that brought it in. */
+  /** The object's original manifest, or else the entry that generated or downloaded it. */
   readonly source: TracedValue;
   readonly isWritten: boolean;
-  /** Whether a layer lists it itself. */
+  /** Whether a kustomization lists the object directly, and not through a base. */
   readonly isListedBy: (kustomization: Kustomization) => boolean;
 }
 
@@ -30,7 +30,7 @@ function listedUnder(key: RegExp): (kustomization: Kustomization) => string[] {
 
 const [basesOf, componentsOf] = [listedUnder(/^(?:resources|bases)$/), listedUnder(/^components$/)];
 
-/** The layers that the object may have passed through, each way in the order in which they act on it. */
+/** The possible chains of kustomizations from the object to the root, each in the order in which they apply. */
 function waysUp(root: Kustomization, entry: Entry, graph: KustomizationGraph): Kustomization[][] {
   const open = new Set<Kustomization>();
   const layersAt = (folders: readonly string[]): Kustomization[] =>
@@ -40,7 +40,7 @@ function waysUp(root: Kustomization, entry: Entry, graph: KustomizationGraph): K
     open.add(kustomization);
     const below = isPresent ? [] : layersAt(basesOf(kustomization)).flatMap((child) => climb(child, false));
     let ways = isPresent || entry.isListedBy(kustomization) ? [[], ...below] : below;
-    // A component acts on all that has been gathered before it, and may add objects of its own.
+    // A component applies to all the objects collected before it, and may add objects of its own.
     for (const component of layersAt(componentsOf(kustomization))) {
       const through = climb(component, ways.length > 0);
       ways = ways.length > 0 ? ways.map((way) => [...way, ...(through[0] ?? [])]) : through;
@@ -51,7 +51,7 @@ function waysUp(root: Kustomization, entry: Entry, graph: KustomizationGraph): K
   return climb(root, false);
 }
 
-/** The first name, and the name after each layer. */
+/** The object's original name, followed by its name after each kustomization in the chain. */
 function namesAlong(way: readonly Kustomization[], { value }: TracedValue): string[] {
   const names = [textAt(value, "metadata", "name") ?? textAt(value, "name") ?? ""];
   for (const { declaration } of way) {
@@ -61,7 +61,7 @@ function namesAlong(way: readonly Kustomization[], { value }: TracedValue): stri
   return names;
 }
 
-/** A root may hold one base several times, under different names or in different namespaces. */
+/** A root may include one base several times. This picks the chain that gives the object's name and namespace. */
 function likeliestWay(ways: readonly Kustomization[][], body: Mapping, source: TracedValue): Kustomization[] {
   const [name, namespace] = ["name", "namespace"].map((key) => textAt(body, "metadata", key));
   const namespaceOf = (way: readonly Kustomization[]): string | undefined =>
@@ -101,10 +101,10 @@ export function traceBuilt(
     const value = valueAt(body, path);
     if (value === undefined) continue;
     const field = fieldAt(body, path, shape);
-    // Of two items with one key, only the position tells which is meant.
+    // If the value is still at its original index, use that index. Two list items with the same key differ only in it.
     const isUnmoved = isWritten && isSameValue(valueAt(source.value, path), value);
     const own = isWritten ? setterIn(source, isUnmoved ? path : field) : [];
-    // Every patch repeats the kind and the name, and sets neither.
+    // Every patch repeats the kind and the name to select its object, and sets neither.
     const isIdentity = /^(?:kind|apiVersion|metadata(?:\/name)?)$/.test(path.join("/"));
     const setters: FieldSetter[] = [...own, ...(isIdentity ? [] : patchersOf(path))];
     const last =
