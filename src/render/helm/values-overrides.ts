@@ -57,7 +57,7 @@ export function overridesOf(chart: Chart, values: Mapping, allClues: readonly Te
         .filter((companion) => companion.some(({ isChange }) => isChange))
         .slice(0, LONG_SHOTS)
         .flatMap((companion) => overrideOf([...settings, ...companion], values) ?? []);
-      return [overrideOf(settings, values) ?? [], longShots.map((shot) => ({ ...shot, isLongShot: true }))].flat();
+      return [overrideOf(settings, values) ?? [], longShots.map((shot) => ({ ...shot, isSpeculative: true }))].flat();
     });
   }
 
