@@ -1,15 +1,4 @@
-import { availableParallelism } from "node:os";
+import { configFor } from "./test/support/jest/config.js";
 
-export default {
-  testEnvironment: "node",
-  roots: ["<rootDir>/test"],
-  globalSetup: "<rootDir>/test/support/global-setup.js",
-  extensionsToTreatAsEsm: [".ts"],
-  moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": "$1" },
-  transform: {
-    "^.+\\.ts$": ["@swc/jest", { jsc: { target: "es2023", experimental: { keepImportAttributes: true } } }],
-  },
-  // Jest would use one worker on two cores, and the tests mostly wait for servers.
-  maxWorkers: Math.max(2, availableParallelism() - 1),
-  testTimeout: 120_000,
-};
+// test/act is left out, because it needs Linux and the right to make a network namespace.
+export default configFor("unit", "render", "cluster");

@@ -6,7 +6,7 @@ import { join } from "node:path";
 
 const SOURCE = "@octokit/openapi@24.0.0";
 const DESCRIPTION = "package/generated/api.github.com.deref.json";
-const TARGET = "test/github/support/operations.generated.json";
+const TARGET = "test/support/github/operations.generated.json";
 const WANTED = [
   "checks/create",
   "checks/list-for-ref",

@@ -1,0 +1,59 @@
+// Advice that the table cannot follow, because it is for Flux's own controllers or for a value that no stand-in writes.
+import { rootCertificates } from "node:tls";
+import { expect, test } from "@jest/globals";
+import { fluxSource, helmRelease, lintFiles, REPOSITORY } from "../../../support/deployers.js";
+import { CHART, object } from "../../../support/dry-run.js";
+
+async function findingInRelease(template, settings = {}) {
+  const chart = { spec: { chart: "chart", sourceRef: { kind: "GitRepository", name: "shop" } } };
+  const { findings } = await lintFiles({
+    "chart/Chart.yaml": CHART,
+    "chart/templates/all.yaml": template,
+    "source.yaml": fluxSource("GitRepository", "shop", { url: REPOSITORY }),
+    "release.yaml": helmRelease({ chart, ...settings }),
+  });
+  expect(findings).toMatchObject([{ applier: "flux" }]);
+  return findings[0];
+}
+
+test("a HelmRelease is never told to patch away a field that the object needs", async () => {
+  const { help } = await findingInRelease(
+    [
+      object("v1 Service", "{name: web}", "spec: {selector: {app: web}, ports: [{port: 80}]}"),
+      object("argoproj.io/v1alpha1 Rollout", "{name: web}", "spec: {strategy: {blueGreen: {activeService: web}}}"),
+    ].join("---\n"),
+  );
+  expect(help).toContain("driftDetection");
+  expect(help).not.toContain("op: remove");
+});
+
+test("a HelmRelease goes server-side before a certificate's key is deleted, unless it has done so", async () => {
+  const secret = object("v1 Secret", "{name: web}", "data:", "  note: aGk=", '  tls.crt: ""');
+  expect(await findingInRelease(secret)).toMatchObject({
+    help: expect.stringContaining("serverSideApply: enabled"),
+    fix: { isSafe: false },
+  });
+  expect(await findingInRelease(secret, { upgrade: { serverSideApply: "enabled" } })).toMatchObject({
+    help: expect.not.stringContaining("serverSideApply"),
+    fix: { isSafe: true },
+  });
+});
+
+test.each([
+  ["cert-manager-ca-bundle", '{name: checks, annotations: {cert-manager.io/inject-apiserver-ca: "true"}}'],
+  ["istio-ca-bundle", "{name: checks, labels: {istio.io/rev: default}}"],
+  ["openshift-ca-bundle", '{name: checks, annotations: {service.beta.openshift.io/inject-cabundle: "true"}}'],
+  ["operator-ca-bundle", "{name: metallb-webhook-configuration}"],
+  ["knative-webhook-fields", "{name: webhook.serving.knative.dev}"],
+])("%s calls it safe to delete a placeholder, but not a real certificate", async (rule, metadata) => {
+  const findingsFor = async (caBundle) => {
+    const type = "admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration";
+    const webhook = `  - {name: webhook.serving.knative.dev, clientConfig: {url: "https://a", caBundle: ${caBundle}}}`;
+    const text = object(type, metadata, "webhooks:", webhook);
+    return (await lintFiles({ "a.yaml": text })).findings;
+  };
+  expect(await findingsFor("Cg==")).toMatchObject([{ rule, fix: { isSafe: true } }]);
+  expect(await findingsFor(Buffer.from(rootCertificates[0]).toString("base64"))).toMatchObject([
+    { rule, fix: { isSafe: false }, help: expect.stringContaining("assumes") },
+  ]);
+});

@@ -1,0 +1,3 @@
+import { configFor } from "../support/jest/config.js";
+
+export default configFor("cluster");

@@ -1,0 +1,40 @@
+// Every rule is proven: its examples are replayed on a real server.
+import fs from "node:fs";
+import { expect, test } from "@jest/globals";
+import { groupKindOf, isCustomKind } from "../../../src/kubernetes/kinds.js";
+import { useThrowaway } from "../../support/dry-run.js";
+import { layOutExample, ruleExamples, UNFILLED } from "../../support/rule-examples.js";
+
+const throwaway = useThrowaway();
+
+async function replay(example) {
+  const { repo, request } = layOutExample(example);
+  return throwaway.lint(repo, request);
+}
+
+/** A rehearsal cannot see everything that stays behind. Such a rule has a test of its own. */
+const hasOwnProof = (rule) => fs.existsSync(new URL(`left-behind/${rule.id}.test.ts`, import.meta.url));
+
+test.each(ruleExamples("wrong"))("$title is confirmed", async ({ rule, example }) => {
+  const { findings } = await replay(example);
+  const own = findings.filter((finding) => finding.rule === rule.id);
+  expect(own).not.toHaveLength(0);
+  expect(own.flatMap(({ message, help }) => [message, help])).not.toContainEqual(expect.stringMatching(UNFILLED));
+
+  const provable = own.filter(({ outcome }) => outcome && !(outcome === "left-behind" && hasOwnProof(rule)));
+  const unproven = provable.filter(({ evidence }) => evidence !== "server");
+  // What the server said instead is the best clue.
+  expect(unproven.length > 0 ? findings.map(({ message }) => message) : []).toEqual([]);
+});
+
+test.each(ruleExamples("right"))("$title applies twice", async ({ rule, example }) => {
+  const { findings, summary } = await replay(example);
+  const claimed = rule.claims.flatMap(({ target }) => target ?? []);
+  const isMereEvidence = ({ object, help }) => {
+    const groupKind = groupKindOf(object.apiVersion, object.kind);
+    return help.includes("--crds") && isCustomKind(groupKind) && !claimed.includes(groupKind);
+  };
+  const objections = findings.filter((finding) => finding.evidence === "server" && !isMereEvidence(finding));
+  expect(objections.map(({ message }) => message)).toEqual([]);
+  expect(summary.objects).toBeGreaterThan(0);
+});

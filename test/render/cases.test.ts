@@ -1,0 +1,3 @@
+import { testCasesOf } from "../support/run-cases.js";
+
+testCasesOf("render");

@@ -1,0 +1,3 @@
+import { testExamplesOf } from "../../support/run-examples.js";
+
+testExamplesOf("render");

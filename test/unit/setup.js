@@ -1,0 +1,3 @@
+import { setupWith } from "../support/jest/global-setup.js";
+
+export default setupWith([]);
