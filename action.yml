@@ -7,45 +7,45 @@ branding:
 # Defaults live in the code: one given here would override the configuration file.
 inputs:
   paths:
-    description: Files, folders or globs to report on, one a line. The whole repository by default.
+    description: Files, folders or globs to report on, one per line. The whole repository by default.
   exclude:
-    description: Globs not to read, one a line. They add to those of the configuration file.
+    description: Globs of files not to read, one per line. They add to `exclude` in the configuration file.
   applier:
     description: >-
       How the manifests are deployed: kubectl-ssa, helm4, kubectl-ssa-force, flux, argocd-ssa, kubectl-client, argocd,
       helm3, kapp, replace, update or create. Detected when not given.
   field-manager:
-    description: The field manager that deploys them. The applier's own by default.
+    description: The field manager that deploys them. By default, the name that the applier uses.
   allow-remote:
-    description: URL prefixes that rendering may fetch remote bases and charts from, one a line; * for any. None by default.
+    description: URL prefixes that rendering may fetch remote bases and charts from, one per line. * allows any URL. None by default.
   platform:
     description: aks, eks, gke or openshift. Turns on the rules for that platform's own controllers.
   snapshot:
     description: A file from `ssa-lint snapshot`, or from `kubectl get --show-managed-fields`, to predict conflicts from.
   fail-on:
-    description: What fails the step. error (default), warning or never.
+    description: The lowest severity at which a new finding fails the step. One of error (default), warning or never.
   config:
     description: The configuration file. .ssa-lint.yaml by default.
   config-from:
-    description: Whose configuration counts. head (default) or base; always base on pull_request_target.
+    description: The revision to read the configuration from, head (default) or base. Always base on pull_request_target.
   dry-run:
     description: >-
-      The API server to ask. off (default), kind, local (a control plane without Docker) or cluster (your own, which is
-      never written to).
+      Where to dry-run the manifests. One of off (default), kind, local (a control plane without Docker) or cluster (your
+      own, which is never written to).
   crds:
-    description: Files or folders with CRDs that the repository lacks, one a line.
+    description: Files or folders with CRDs that the repository lacks, one per line. A dry run needs them for custom resources.
   kubernetes-version:
-    description: For kind and local, such as "1.34.3".
+    description: The Kubernetes version for a dry run on kind or local, such as "1.34.3".
   kind-image:
-    description: For kind, the node image.
+    description: The node image for a dry run on kind.
   kubeconfig:
-    description: For cluster, the path of a kubeconfig. kubectl's own by default.
+    description: The path of the kubeconfig for a dry run on your cluster. By default, the one that kubectl uses.
   context:
-    description: For cluster, the kubeconfig's context. Its current one by default.
+    description: The kubeconfig's context for a dry run on your cluster. By default, the current context.
   cluster-on-forks:
     description: Whether a pull request from a fork may be dry-run on your cluster. true or false (default).
   timeout:
-    description: The seconds that checking may take. 600 by default.
+    description: The time limit for checking, in seconds. 600 by default.
   review:
     description: 'Whether to comment on a pull request. true (default) or false. Needs "pull-requests: write".'
   check:
@@ -57,7 +57,7 @@ inputs:
   sarif-file:
     description: Where to write a SARIF report. None by default.
   token:
-    description: The token for GitHub.
+    description: The GitHub token that fetches the history and posts the review and the check run.
     default: ${{ github.token }}
 
 outputs:
@@ -66,7 +66,7 @@ outputs:
   warnings:
     description: The number of warnings in the report.
   passed:
-    description: Whether the gate passed, true or false.
+    description: true if the check ran and no new finding reached the severity in fail-on, and otherwise false.
   report:
     description: The path of the JSON report.
 
