@@ -1,8 +1,9 @@
 id: addon-resizer-resources
 summary: A container sets the resources that addon-resizer manages.
 description: >
-  addon-resizer rewrites the requests and limits of one container in a Deployment as the cluster grows. A vertical pod
-  autoscaler is different: it changes Pods, never the workload.
+  addon-resizer rewrites the requests and limits of one container in a Deployment as the cluster grows, so a manifest
+  that sets them too conflicts with it or undoes its change. A VerticalPodAutoscaler causes no such finding, because it
+  changes Pods and never the workload.
 severity: error
 evidence:
   - https://github.com/kubernetes/autoscaler/tree/master/addon-resizer

@@ -1,9 +1,10 @@
 id: aggregated-clusterrole-rules
 summary: An aggregated ClusterRole sets `rules`, which Kubernetes fills in.
 description: >
-  Kubernetes writes the `rules` of a ClusterRole that has an `aggregationRule`. A manifest that has the key claims the
-  field too, even with `[]` or no value. The first apply passes, and the next one conflicts. An applier that overwrites
-  empties the role until the controller fills it again, and requests are denied in between.
+  Kubernetes writes the `rules` of a ClusterRole that has an `aggregationRule`. A manifest that has a `rules` key
+  competes for the field, even with `[]` or no value. The first server-side apply passes, and the next one conflicts. An
+  applier that overwrites the field empties the role until the controller fills it again, and requests are denied in
+  between.
 severity: error
 severityOnReset: warning
 evidence:
@@ -28,7 +29,7 @@ advice: >
   ". First move the permissions that you need into a ClusterRole of their own, with a label that the
   `aggregationRule` selects"}.
 fix:
-  # Until some role matches the selector, written rules are in force.
+  # Rules in the manifest are in force until some role matches the selector, so only an empty list is safe to delete.
   safeWhen: value == null || size(value) == 0
 
 examples:
@@ -41,7 +42,7 @@ examples:
           clusterRoleSelectors:
             - matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
         rules: []
-    - about: A key with no value claims the field too.
+    - about: A key with no value still sets the field.
       manifests: |
         apiVersion: rbac.authorization.k8s.io/v1
         kind: ClusterRole

@@ -1,8 +1,9 @@
 id: aks-namespace-selector
 summary: On AKS, a webhook sets the `namespaceSelector` that the platform extends.
 description: >
-  AKS adds terms to every webhook's namespace selector, to keep it away from system namespaces. A selector is atomic, so
-  that takes all of it. AKS is closed source; this rests on users' reports. It applies only with `platform: aks`.
+  AKS adds terms to every webhook's namespace selector, to keep the webhook away from system namespaces. A selector is
+  atomic, so AKS then owns the whole selector, including the manifest's terms. AKS is closed source, so this rule rests
+  on its users' reports. It applies only with `platform: aks`.
 severity: error
 severityOnReset: warning
 evidence:
@@ -24,7 +25,7 @@ claims:
     writes: >
       merged(value, {"matchExpressions":
         [{"key": "control-plane", "operator": "NotIn", "values": ["true"]}]})
-    says: AKS adds its own terms to the namespace selector of ${title}, and so takes all of it.
+    says: AKS adds its own terms to the namespace selector of ${title}, and so owns the whole selector.
 
 advice: >
   Copy the terms that AKS adds from the live object into the manifest. Annotating it with
@@ -46,7 +47,7 @@ examples:
             clientConfig:
               service: {name: webhook, namespace: default}
   right:
-    - about: No platform is named.
+    - about: The rule is off unless its platform is configured.
       manifests: |
         apiVersion: admissionregistration.k8s.io/v1
         kind: ValidatingWebhookConfiguration

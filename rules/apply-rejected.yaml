@@ -1,8 +1,9 @@
 id: apply-rejected
 summary: The API server refuses the object.
 description: >
-  A dry run found a fault that no other rule names: a value that does not validate, a change to an immutable field, or a
-  CRD's own rule. The finding quotes the server, and stands on the field that the server names.
+  The API server rejected the object in a dry run, for a reason that no other rule reports. Examples are an invalid
+  value, a change to an immutable field, and a CRD's validation rule. The finding quotes the server, and is reported on
+  the field that the server names.
 severity: error
 evidence:
   - https://kubernetes.io/docs/reference/using-api/api-concepts/#dry-run

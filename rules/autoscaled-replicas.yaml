@@ -2,8 +2,9 @@ id: autoscaled-replicas
 summary: A workload sets the replica count that an autoscaler manages.
 description: >
   A HorizontalPodAutoscaler takes over `spec.replicas` the first time that it changes the count. From then on a
-  server-side apply of the manifest fails, and any other applier throws the workload back to the written count,
-  whatever the load. A count that the autoscaler could never change is fine.
+  server-side apply of the manifest fails with a conflict, and any other applier scales the workload back to the
+  manifest's count, whatever the load. A count that the autoscaler could never change is not reported, as when it equals
+  both `minReplicas` and `maxReplicas`.
 severity: error
 evidence:
   - https://kubernetes.io/docs/reference/using-api/server-side-apply/#transferring-ownership
@@ -114,7 +115,7 @@ examples:
           scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
           minReplicas: 4
           maxReplicas: 10
-    - about: The autoscaler has no other count to choose.
+    - about: The count equals both bounds, so the autoscaler can never change it.
       manifests: |
         apiVersion: apps/v1
         kind: Deployment
@@ -133,7 +134,7 @@ examples:
           scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
           minReplicas: 3
           maxReplicas: 3
-    - about: An autoscaler leaves a stopped workload alone.
+    - about: An autoscaler does not scale a workload that has zero replicas.
       manifests: |
         apiVersion: apps/v1
         kind: Deployment

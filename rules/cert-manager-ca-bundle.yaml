@@ -1,10 +1,10 @@
 id: cert-manager-ca-bundle
 summary: A manifest sets a `caBundle` that cert-manager injects.
 description: >
-  cert-manager's CA injector writes the `caBundle` of webhooks, API services and CRD conversion webhooks that ask for it
-  by annotation; a Secret that it is to read must allow that.
-  A placeholder such as `Cg==`, or an empty string, claims the field too. Where the applier overwrites, the
-  API server cannot trust the webhook until the bundle is injected again.
+  cert-manager's CA injector writes the `caBundle` of webhooks, API services and CRD conversion webhooks that have one
+  of its `cert-manager.io/inject-*` annotations. If the annotation names a Secret, that Secret must allow direct
+  injection. A manifest competes for the field even if it sets only an empty string or a placeholder such as `Cg==`. If
+  the applier overwrites the bundle, the API server cannot trust the webhook until it is injected again.
 severity: error
 severityOnReset: warning
 evidence:
@@ -18,7 +18,7 @@ claims:
       - MutatingWebhookConfiguration.admissionregistration.k8s.io
     field: .webhooks[*].clientConfig.caBundle
     mentions: [cert-manager.io/inject-]
-    # The injector skips a value that is not NAMESPACE/NAME. A variable may yet become one.
+    # The injector skips a value that is not NAMESPACE/NAME. A value with `$` may be one after substitution.
     when: >
       (annotations["cert-manager.io/inject-ca-from"].matches("[/$]") ||
        annotations["cert-manager.io/inject-ca-from-secret"].matches("[/$]") ||
@@ -51,7 +51,8 @@ advice: >
   "This one is a real certificate, which the deploy may remove, so this assumes that cert-manager's injector is running and writes its own." :
   "The field is optional, and even a placeholder or an empty string claims it."}
 fix:
-  # If the controller never had cause to change a real bundle, the deployer is its only owner, and any deploy deletes it.
+  # A real certificate is not safe to delete. If the controller never had to change it, only the deploy tool owns it,
+  # so the next deploy would remove it from the cluster.
   safeWhen: '!decode(value).contains("-----BEGIN CERTIFICATE-----")'
 
 examples:

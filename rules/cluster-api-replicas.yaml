@@ -1,9 +1,10 @@
 id: cluster-api-replicas
 summary: A Cluster API node group sets the replica count that an autoscaler manages.
 description: >
-  The cluster autoscaler scales a node group that has both size annotations, and `replicas-managed-by` hands a
-  MachinePool's count to the cloud. Cluster API keeps an omitted count in range, so deleting it is safe. In a Cluster's
-  topology, its webhook refuses a count beside either annotation.
+  The cluster autoscaler scales a node group that has both its minimum and its maximum size annotation. The annotation
+  `replicas-managed-by` hands a MachinePool's count to the cloud's own autoscaler. If the manifest omits the count,
+  Cluster API keeps it within the annotations' range, so deleting it is safe. In a Cluster's topology, Cluster API's
+  webhook refuses a node group that has both a count and either size annotation.
 severity: error
 evidence:
   - https://github.com/kubernetes/autoscaler/tree/master/cluster-autoscaler/cloudprovider/clusterapi

@@ -1,7 +1,9 @@
 id: controller-annotation
 summary: A manifest holds an annotation that a controller keeps up to date.
 description: >
-  These annotations are a controller's own records, and get into Git when an object is copied from a cluster.
+  Controllers keep their own records in annotations such as `deployment.kubernetes.io/revision`. These get into Git when
+  an object is copied from a cluster, and the manifest's stale value then conflicts with the controller's or overwrites
+  it.
 severity: error
 severityOnReset: warning
 evidence:
@@ -33,7 +35,7 @@ claims:
     keys: '["pending", "succeeded", "failed"].map(stage, "crossplane.io/external-create-" + stage)'
     onlyIfSet: true
     says: Crossplane records its attempts to create ${title} in this annotation.
-    doubt: {says: It writes it only when it creates the external resource.}
+    doubt: {says: Crossplane writes it only when it creates the external resource.}
     advice: >
       Delete all the `external-create-` annotations at once, as a lone `pending` one can make Crossplane stop. Keep
       `crossplane.io/external-name`.
@@ -92,7 +94,7 @@ examples:
           annotations: {crossplane.io/external-create-succeeded: "2024-01-31T12:00:00Z"}
         spec: {forProvider: {region: north}}
   right:
-    - about: This one is input.
+    - about: The controller only reads this annotation.
       manifests: |
         apiVersion: v1
         kind: Service

@@ -1,8 +1,9 @@
 id: crd-invalid-ca-bundle
 summary: A CRD's conversion webhook has a `caBundle` that is not a certificate.
 description: >
-  A CRD with a placeholder such as `Cg==` is not established, so its objects cannot be made. Once something has put a
-  real bundle in, the server refuses the placeholder.
+  If a CRD's `caBundle` is a placeholder such as `Cg==`, the CRD does not become established, so no custom resources of
+  its kind can be created. Once an injector has written a real bundle, the API server refuses every deploy that sends
+  the placeholder again.
 severity: error
 evidence:
   - https://github.com/kubernetes/apiextensions-apiserver/blob/master/pkg/apis/apiextensions/validation/validation.go

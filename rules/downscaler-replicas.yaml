@@ -1,9 +1,10 @@
 id: downscaler-replicas
 summary: A manifest sets the count that kube-downscaler lowers on a schedule.
 description: >
-  kube-downscaler scales an annotated Deployment down outside its hours, and back afterwards. Other kinds count only if
-  the downscaler's `--include-resources` flag is seen to name them. A deploy differs from the live object only during
-  that time. Schedules on the namespace or in the downscaler's flags are not seen.
+  kube-downscaler scales an annotated Deployment down outside its scheduled hours, and back up afterwards. The manifest
+  differs from the live object only while it is scaled down, so only a deploy during that time is affected. Other kinds
+  are reported only if the repository has the downscaler's Deployment, and its `--include-resources` flag names them.
+  Schedules that are set on the namespace or in the downscaler's flags are not detected.
 severity: warning
 evidence:
   - https://github.com/caas-team/py-kube-downscaler/blob/main/kube_downscaler/scaler.py

@@ -1,8 +1,8 @@
 id: eks-addon-image
 summary: On EKS, a manifest sets the image of a managed add-on.
 description: >
-  Where CoreDNS, kube-proxy or the VPC CNI is installed as a managed add-on, EKS owns its image and more. Whether it is
-  cannot be seen, so this is a warning. It applies only with `platform: eks`.
+  Where CoreDNS, kube-proxy or the VPC CNI is installed as a managed add-on, EKS owns its image, among other fields. The
+  manifests do not show whether the add-on is managed, so this is a warning. It applies only with `platform: eks`.
 severity: warning
 evidence:
   - https://docs.aws.amazon.com/eks/latest/userguide/kubernetes-field-management.html
@@ -37,7 +37,7 @@ examples:
               containers:
                 - {name: main, image: example.com/web:1}
   right:
-    - about: No platform is named.
+    - about: The rule is off unless its platform is configured.
       manifests: |
         apiVersion: apps/v1
         kind: DaemonSet

@@ -1,8 +1,9 @@
 id: empty-certificate-keys
 summary: A Secret has empty certificate keys, which something else must fill.
 description: >
-  An empty `tls.crt` is of no use until a rotator or a Job writes a real one, and it claims the key meanwhile. Which
-  controller that is cannot be seen, so this is a warning unless another rule knows it.
+  An empty `tls.crt` is a placeholder that a certificate rotator or a Job will fill. The manifest still sets the key, so
+  the next deploy conflicts with that writer or erases the certificate. The manifest does not show which controller it
+  is, so this is a warning. Where another rule recognises the controller, that rule reports the key.
 severity: warning
 evidence:
   - https://github.com/open-policy-agent/cert-controller/blob/master/pkg/rotator/rotator.go

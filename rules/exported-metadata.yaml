@@ -1,9 +1,9 @@
 id: exported-metadata
 summary: A manifest that was saved from a cluster still has `managedFields`, `resourceVersion` or `uid`.
 description: >
-  The server sets these fields. An apply may not carry `managedFields`, even empty; a `resourceVersion` is stale after
-  the next write; and a `uid` fits one object in one cluster. Other exported fields, such as `creationTimestamp` and
-  `status`, are harmless.
+  The API server sets these fields, and they break a later deploy. A server-side apply must not send `managedFields`,
+  even empty. A `resourceVersion` is stale after the next write, and a `uid` matches only one object in one cluster.
+  Other exported fields, such as `creationTimestamp` and `status`, are harmless.
 severity: error
 evidence:
   - https://kubernetes.io/docs/reference/using-api/server-side-apply/

@@ -1,8 +1,9 @@
 id: external-secret-data
 summary: A Secret sets data that an ExternalSecret writes.
 description: >
-  An ExternalSecret owns all the data of its Secret, unless its `creationPolicy` is `Merge` or `CreateOrMerge`. Then
-  shipping the Secret is intended, and only the keys that it produces clash; those from `dataFrom` cannot be known.
+  An ExternalSecret owns all the data of its Secret, unless its `creationPolicy` is `Merge` or `CreateOrMerge`. With
+  those policies a manifest for the Secret is expected, and only the keys that the ExternalSecret also writes are
+  reported. Keys that come from `dataFrom` cannot be known from the manifests.
 severity: error
 evidence:
   - https://github.com/external-secrets/external-secrets/tree/main/pkg/controllers/externalsecret
@@ -27,8 +28,8 @@ claims:
     when: variables.merges != true || variables.isProduced == true
     doubt:
       when: variables.isProduced != true
-      says: Unless the store has this key too, it is deleted, so the apply may pass but the key never lasts.
-    # A name of more than 63 characters is hashed.
+      says: Unless the store has this key too, it is deleted, so the apply may pass but the key does not stay.
+    # External Secrets hashes a field manager name of more than 63 characters, so the finding then names no manager.
     manager: '${size(source.metadata.name) > 27 ? "" : "externalsecrets.external-secrets.io/" + source.metadata.name}'
     says: '${sourceTitle} writes ${variables.merges == true ? "this key" : "all the data"} of ${title}.'
 
@@ -56,7 +57,7 @@ examples:
           secretStoreRef: {name: vault}
           data: [{secretKey: password, remoteRef: {key: login}}]
   right:
-    - about: The two write different keys.
+    - about: The manifest and the ExternalSecret write different keys.
       manifests: |
         apiVersion: v1
         kind: Secret

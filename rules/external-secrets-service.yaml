@@ -1,8 +1,9 @@
 id: external-secrets-service
-summary: A webhook of External Secrets names another Service than its certificate controller writes.
+summary: An External Secrets webhook names a different Service from the one that its certificate controller writes.
 description: >
-  Along with the CA bundle, the certificate controller writes the Service from its `--service-name` and
-  `--service-namespace` flags into its labelled webhooks and its CRDs' conversion webhooks.
+  The certificate controller of External Secrets writes more than the CA bundle into its labelled webhooks and its CRDs'
+  conversion webhooks. It also writes the Service's name and namespace, from its `--service-name` and
+  `--service-namespace` flags. A manifest with other values conflicts with it or overwrites them.
 severity: error
 severityOnReset: warning
 evidence:

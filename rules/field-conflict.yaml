@@ -1,9 +1,9 @@
 id: field-conflict
 summary: Another manager owns a field that the manifest sets to something else.
 description: >
-  A server-side apply fails when it would change a field that another manager owns. A dry run or a snapshot showed such a
-  field, and no other rule names it. What to do depends on the owner: a controller should keep its field, while one that
-  a person or an earlier tool holds can be taken back once.
+  A server-side apply fails when it would change a field that another manager owns. This rule reports such a field when
+  a dry run or a snapshot shows it and no other rule does. What to do depends on the owner. Leave a controller's field
+  to the controller. A field that a person or an earlier deploy tool owns can be taken back once.
 severity: error
 evidence:
   - https://kubernetes.io/docs/reference/using-api/server-side-apply/#conflicts

@@ -1,9 +1,9 @@
 id: field-left-behind
 summary: A field that is gone from the manifest stays in the cluster, because another manager owns it too.
 description: >
-  A server-side apply removes a dropped field only if nobody else owns it. After a move from another tool, or a manual
-  apply, the old manager often does, and the setting stays in force although Git no longer shows it. Only a snapshot
-  shows this.
+  When a manifest drops a field, a server-side apply removes it only if no other manager owns it. After a move from
+  another tool, or a manual apply, the old manager often still does. The setting then stays in force although Git no
+  longer shows it. This rule needs a snapshot.
 severity: warning
 evidence:
   - https://kubernetes.io/docs/reference/using-api/server-side-apply/#field-management
@@ -41,7 +41,7 @@ examples:
         metadata: {name: web}
         data: {mode: fast}
   right:
-    - about: Its only owner drops it, so it goes.
+    - about: The deploy tool is the field's only owner, so the field is removed.
       snapshot: |
         apiVersion: v1
         kind: ConfigMap

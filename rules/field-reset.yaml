@@ -1,8 +1,8 @@
 id: field-reset
 summary: The deploy overwrites a value that another manager wrote.
 description: >
-  An applier that forces, patches or replaces meets no conflict, and overwrites the other manager's value in silence. A
-  dry run or a snapshot showed such a field, and no other rule names it.
+  An applier that forces, patches or replaces never gets a conflict, and silently overwrites the other manager's value.
+  This rule reports such a field when a dry run or a snapshot shows it and no other rule does.
 severity: warning
 evidence:
   - https://kubernetes.io/docs/reference/using-api/server-side-apply/#conflicts

@@ -1,8 +1,9 @@
 id: flagger-fields
 summary: A manifest sets a field that Flagger writes on a Canary's Service, DaemonSet or ScaledObject.
 description: >
-  Flagger owns the Services that are named after a Canary, and points them at its primary. It stops a DaemonSet by
-  adding to its `nodeSelector`, which is atomic, and pauses a ScaledObject by annotation.
+  Flagger manages the Services that are named after a Canary, and sets their selectors to send traffic to its primary
+  copy of the workload. It stops a DaemonSet by adding a key to its `nodeSelector`, which is atomic, so Flagger then
+  owns the whole selector. It pauses a ScaledObject with an annotation.
 severity: error
 evidence:
   - https://github.com/fluxcd/flagger/blob/main/pkg/router/kubernetes_default.go
@@ -32,7 +33,7 @@ claims:
   - <<: *service
     field: .spec.ports
     when: variables.wanted.port > 0
-    # Where the selector is reported, a port's details add nothing to the same advice.
+    # If the selector is already reported, a port's name or target is not reported too, as the advice is the same.
     unless: >
       value.all(port, port.port != variables.wanted.port ? variables.wanted.?portDiscovery.orValue(false) == true :
         (has(object.spec.selector) && variables.selectsAsFlagger != true) ||
@@ -44,7 +45,7 @@ claims:
         "targetPort": variables.wanted.?targetPort.orValue(variables.wanted.port)}]
     doubt:
       when: value.all(port, port.port != variables.wanted.port)
-      says: Flagger deletes a port that the Canary lacks, so the apply may pass, but the port never lasts.
+      says: Flagger deletes a port that the Canary lacks, so the apply may pass, but the port does not stay.
     harm: null
   - target: DaemonSet.apps
     source:
@@ -56,7 +57,7 @@ claims:
     parts: .spec.template.spec.nodeSelector["flagger.app/scale-to-zero"]
     writes: 'merged(value, {"flagger.app/scale-to-zero": "true"})'
     manager: flagger
-    says: Flagger stops ${title} between analyses by adding a key to its node selector, and so takes all of it.
+    says: Flagger stops ${title} between analyses by adding a key to its node selector, and so owns the whole selector.
     advice: Choose the nodes with `affinity.nodeAffinity` in place of `nodeSelector`.
   - target: ScaledObject.keda.sh
     source:
@@ -148,7 +149,7 @@ examples:
           targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
           autoscalerRef: {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, name: web}
   right:
-    - about: Other names are not Flagger's.
+    - about: Flagger does not manage a Service with another name.
       manifests: |
         apiVersion: v1
         kind: Service

@@ -1,8 +1,9 @@
 id: flagger-replicas
 summary: A Deployment sets the replica count although it is a Flagger Canary's target.
 description: >
-  Flagger serves traffic from a copy of the Deployment, and scales the original to zero between analyses, with or
-  without an autoscaler.
+  Flagger serves traffic from a copy of the Deployment, and scales the original to zero between canary analyses. It does
+  so with or without an autoscaler, so a manifest that sets `replicas` conflicts with Flagger or scales the original up
+  again.
 severity: error
 evidence:
   - https://github.com/fluxcd/flagger/tree/main/pkg/canary

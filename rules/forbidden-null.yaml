@@ -1,8 +1,9 @@
 id: forbidden-null
 summary: A field is null where the server does not allow that.
 description: >
-  A key with nothing after it is null. Built-in kinds read that as unset, and client-side apply leaves it out. Server-
-  side apply sends it, and a CRD refuses it unless the field is nullable or has a default.
+  In YAML, a key with nothing after it is null. Built-in kinds treat null as unset, and a client-side apply leaves the
+  key out. A server-side apply sends it, and the API server refuses it in a custom resource unless the CRD makes the
+  field nullable or gives it a default.
 severity: error
 evidence:
   - https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definitions/#defaulting-and-nullable
@@ -78,7 +79,7 @@ examples:
         metadata: {name: first}
         spec:
           size: large
-    - about: A built-in kind reads it as unset.
+    - about: A built-in kind treats null as unset.
       manifests: |
         apiVersion: apps/v1
         kind: Deployment

@@ -1,8 +1,8 @@
 id: generate-name
 summary: An object has `generateName` and no name, so it cannot be applied.
 description: >
-  Only a create can have the server make up a name. Where nothing says how a file is deployed, `generateName` is taken
-  to mean just that, and is not reported.
+  The API server generates a name only for a create request; an apply needs `metadata.name`. If no applier is configured
+  or detected for the file, ssa-lint assumes that it is meant for `kubectl create`, and reports nothing.
 severity: error
 evidence:
   - https://kubernetes.io/docs/reference/using-api/api-concepts/#generated-values

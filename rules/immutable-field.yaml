@@ -1,9 +1,10 @@
 id: immutable-field
 summary: The change edits a field that cannot be changed on a live object.
 description: >
-  The first install passes, and the change is refused wherever the object exists. Values are compared by meaning, so
-  spelling out a default or writing `1024Mi` for `1Gi` is no change. Nothing is reported where the deployer recreates
-  the object. In a custom resource, a field is immutable if its CRD has the rule `self == oldSelf` for it.
+  A first install passes, but the API server refuses the change in every cluster where the object already exists. Values
+  are compared by meaning, so spelling out a default or writing `1024Mi` for `1Gi` is not a change. Nothing is reported
+  if the deploy tool is told to recreate the object. In a custom resource, a field is immutable if its CRD has the
+  validation rule `self == oldSelf` for it.
 severity: error
 evidence:
   - https://github.com/kubernetes/kubernetes/tree/master/pkg/apis
@@ -23,9 +24,10 @@ faults:
     field: [.spec.selector, .spec.podFailurePolicy, .spec.successPolicy, .spec.backoffLimitPerIndex, .spec.managedBy]
     doubt:
       when: applierIsAssumed || has(before.spec.ttlSecondsAfterFinished)
-      says: That is no matter if the old Job has been deleted by then.
+      says: That does not matter if the old Job has been deleted by then.
   - {<<: *job, field: .spec.template, when: before.spec.?suspend.orValue(false) != true}
-  # A Job that has never started may be told where to run, and on newer clusters with what resources.
+  # A suspended Job that has never started may change its scheduling fields, and on newer clusters its resources.
+  # So only the fields that can never change are listed for it.
   - <<: *job
     field: [".spec.template.spec.containers[*].image", ".spec.template.spec.containers[*].command", ".spec.template.spec.containers[*].args", ".spec.template.spec.containers[*].env"]
     when: before.spec.suspend == true
@@ -46,7 +48,7 @@ faults:
       - .spec.containers[*].securityContext
       - .spec.securityContext
       - .spec.volumes
-    doubt: {when: applierIsAssumed, says: That is no matter if the old Pod has been deleted by then.}
+    doubt: {when: applierIsAssumed, says: That does not matter if the old Pod has been deleted by then.}
   - {<<: *pod, field: .spec.restartPolicy, default: Always}
   - {<<: *pod, field: .spec.serviceAccountName, default: default, when: '!has(before.spec.serviceAccount) && !has(object.spec.serviceAccount)'}
   - {<<: *pod, field: .spec.nodeSelector, when: '!has(before.spec.schedulingGates)'}
@@ -56,7 +58,7 @@ faults:
   - <<: *immutable
     target: Service
     field: .spec.clusterIP
-    # An address that is left out is kept, and an ExternalName has none.
+    # The server keeps the address if the manifest leaves it out, and an ExternalName Service has none to change.
     when: '!(value in [null, ""]) && before.spec.?type.orValue("") != "ExternalName"'
     doubt:
       when: previous in [null, ""] && value != "None"
@@ -89,7 +91,7 @@ faults:
     target: PersistentVolumeClaim
     field: .spec.storageClassName
     when: value != null && previous != null
-  # kapp keeps the live class.
+  # kapp is not listed under this fault, because it keeps the live class when the manifest drops it.
   - <<: *immutable
     target: PersistentVolumeClaim
     field: .spec.storageClassName
@@ -363,7 +365,7 @@ examples:
         metadata: {name: first}
         size: 2
   right:
-    - about: The two mean the same.
+    - about: The old and the new quantity are equal.
       before: |
         apiVersion: apps/v1
         kind: StatefulSet
@@ -392,7 +394,7 @@ examples:
             spec:
               containers:
                 - {name: main, image: example.com/web:1}
-    - about: A default is spelled out.
+    - about: The change only spells out a default value.
       before: |
         apiVersion: batch/v1
         kind: Job

@@ -1,8 +1,8 @@
 id: invalid-manifest
 summary: A manifest is not valid YAML or JSON.
 description: >
-  kubectl stops at a document that it cannot parse. The other documents in the file are still checked. Files that do not
-  look like Kubernetes objects are passed over, valid or not.
+  kubectl stops at a document that it cannot parse. ssa-lint reports that document, and still checks the others in the
+  file. A file that does not look like a Kubernetes manifest is skipped, whether it is valid or not.
 severity: error
 evidence:
   - https://github.com/kubernetes/apimachinery/blob/master/pkg/util/yaml/decoder.go

@@ -1,8 +1,8 @@
 id: istio-ca-bundle
 summary: A webhook sets the `caBundle` that istiod writes.
 description: >
-  istiod patches its CA into the webhook configurations that carry its revision label: every entry of a validating one,
-  and the sidecar injector entries of a mutating one.
+  istiod writes its CA bundle into the webhook configurations that have its revision label, `istio.io/rev`. In a
+  validating configuration it writes every webhook, and in a mutating one only the sidecar injector's.
 severity: error
 severityOnReset: warning
 evidence:
@@ -39,7 +39,8 @@ advice: >
   "This one is a real certificate, which the deploy may remove, so this assumes that istiod is running and writes its own." :
   "The field is optional, and even a placeholder or an empty string claims it."}
 fix:
-  # If the controller never had cause to change a real bundle, the deployer is its only owner, and any deploy deletes it.
+  # A real certificate is not safe to delete. If the controller never had to change it, only the deploy tool owns it,
+  # so the next deploy would remove it from the cluster.
   safeWhen: '!decode(value).contains("-----BEGIN CERTIFICATE-----")'
 
 examples:

@@ -1,8 +1,9 @@
 id: istio-failure-policy
 summary: "Istio's validating webhook sets `failurePolicy: Ignore`, which istiod turns into `Fail`."
 description: >
-  Istio installs its validating webhook open, and istiod closes it once it is ready. The charts leave the field out on
-  an upgrade, but `helm template` always renders an install.
+  Istio installs its validating webhook with `failurePolicy: Ignore`, and istiod changes that to `Fail` once it is
+  ready. Istio's charts leave the field out on an upgrade, but `helm template` renders an install by default, so its
+  output sets the field on every deploy.
 severity: error
 severityOnReset: warning
 evidence:

@@ -1,8 +1,9 @@
 id: keda-replicas
 summary: A workload sets the replica count that a KEDA ScaledObject manages.
 description: >
-  KEDA scales its target to and from zero itself, and has a HorizontalPodAutoscaler do the rest. Pausing with
-  `paused-replicas` still writes the count. A ScaledJob has no such target.
+  KEDA itself scales a ScaledObject's target to and from zero, and creates a HorizontalPodAutoscaler for all other
+  scaling. Both write `spec.replicas`. KEDA also writes it while the ScaledObject is paused with the `paused-replicas`
+  annotation. A ScaledJob scales no workload, so it causes no finding.
 severity: error
 evidence:
   - https://github.com/kedacore/keda/blob/main/controllers/keda/scaledobject_controller.go
@@ -73,7 +74,7 @@ examples:
         spec:
           scaleTargetRef: {name: web}
           triggers: [{type: cpu, metadata: {value: "60"}}]
-    - about: KEDA holds it at this very count.
+    - about: The ScaledObject is paused at the same count that the manifest sets.
       manifests: |
         apiVersion: apps/v1
         kind: Deployment

@@ -1,10 +1,11 @@
 id: knative-namespace-selector
 summary: A Knative or Tekton webhook has a `namespaceSelector` that lacks the server's own term.
 description: >
-  The webhook server puts a term for `webhooks.knative.dev/exclude` first in the selector, and drops other terms whose
-  key has `knative.dev` in it. A selector is atomic, so that takes all of it. The webhook that validates ConfigMaps is
-  left alone. A binding webhook gets a term for `bindings.knative.dev/exclude` or `bindings.knative.dev/include` instead,
-  and its `objectSelector` is replaced with a copy of the result.
+  The webhook server of Knative or Tekton edits its own `namespaceSelector`. It puts a term for
+  `webhooks.knative.dev/exclude` first, and drops other terms whose key contains `knative.dev`. A selector is atomic, so
+  the server then owns the whole selector. It does not edit the webhook that validates ConfigMaps. A binding webhook
+  gets a term for `bindings.knative.dev/exclude` or `bindings.knative.dev/include` instead, and its `objectSelector` is
+  replaced with a copy of the resulting namespace selector.
 severity: error
 severityOnReset: warning
 evidence:
@@ -30,7 +31,7 @@ claims:
     writes: >
       merged(value, {"matchExpressions":
         [{"key": "webhooks.knative.dev/exclude", "operator": "DoesNotExist"}]})
-    says: The webhook's own server sets its terms in the namespace selector of ${title}, and so takes all of it.
+    says: The webhook's own server sets its terms in the namespace selector of ${title}, and so owns the whole selector.
   - &binding
     <<: *server
     target: MutatingWebhookConfiguration.admissionregistration.k8s.io

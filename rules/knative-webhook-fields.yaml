@@ -1,9 +1,10 @@
 id: knative-webhook-fields
 summary: A Knative or Tekton webhook sets a field that the webhook server writes.
 description: >
-  Webhook servers built on Knative's library register themselves. In the entry that is named like its configuration they
-  write `rules`, the CA bundle and the service's path, and make a mutating one reinvocable. They also write the CA
-  bundle and the path of their CRDs' conversion webhooks.
+  Webhook servers that are built on Knative's library complete their own webhook configuration when they start. In the
+  webhook that has the same name as the configuration, they write `rules`, the CA bundle and the service's path. In a
+  mutating webhook they also set `reinvocationPolicy: IfNeeded`. They write the CA bundle and the path of their CRDs'
+  conversion webhooks too.
 severity: error
 severityOnReset: warning
 evidence:
@@ -26,7 +27,7 @@ claims:
     writes: '[{"apiGroups": ["example.com"], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["own"]}]'
     doubt:
       when: size(value) > 0
-      says: It is harmless only while these rules are, to the letter, the ones that the server registers.
+      says: It is harmless only while these rules are exactly the ones that the server registers.
   - <<: *server
     target: MutatingWebhookConfiguration.admissionregistration.k8s.io
     field: .webhooks[*].reinvocationPolicy

@@ -1,8 +1,8 @@
 id: last-applied-too-large
 summary: An object is too large for client-side apply.
 description: >
-  Client-side apply keeps a copy of the object in an annotation, and all annotations together may hold 256 KiB. Large
-  CRDs and dashboards pass that.
+  Client-side apply stores a copy of the object in the last-applied annotation, and an object's annotations may hold 256
+  KiB in total. Large CRDs and dashboards exceed that, so the API server refuses them.
 severity: error
 evidence:
   - https://github.com/kubernetes/apimachinery/blob/master/pkg/api/validation/objectmeta.go

@@ -1,7 +1,9 @@
 id: mirrored-object
 summary: A mirror sets the content that Reflector or kubernetes-replicator copies into it.
 description: >
-  An object that names its original by annotation is filled from it. The annotations on the original are fine.
+  Reflector and kubernetes-replicator fill an object, the mirror, with the content of the original that its annotation
+  names. Content in the mirror's manifest competes with that copy. The annotations on the original, which allow the
+  copying, cause no finding.
 severity: error
 evidence:
   - https://github.com/emberstack/kubernetes-reflector
@@ -116,7 +118,7 @@ examples:
         metadata:
           name: web-tls
           annotations: {reflector.v1.k8s.emberstack.com/reflects: certs/web-tls}
-    - about: This is an original.
+    - about: This object is the original, not a mirror.
       manifests: |
         apiVersion: v1
         kind: ConfigMap

@@ -1,7 +1,8 @@
 id: not-checked
-summary: Something was not checked, and why.
+summary: Something could not be checked, and the finding says why.
 description: >
-  What could not be checked is reported, so that it does not pass for clean. A notice never fails the gate.
+  ssa-lint reports what it could not check, so that a run with no findings is not mistaken for a complete check. These
+  findings are notices, which never fail the run.
 severity: notice
 
 messages:

@@ -1,9 +1,10 @@
 id: object-declared-twice
 summary: One object is declared twice, differently.
 description: >
-  Both declarations are applied and the last one wins, or two deployers undo each other for ever. Copies in different
-  folders, or in files that are named for different environments, are different environments. Loose files that look
-  like alternatives, such as samples, get one notice between them.
+  If one object has two different declarations, both are applied and the last one wins, or two deployers keep undoing
+  each other. Copies in different folders, or in files that are named after different environments, are taken to be for
+  different clusters and are not reported. Plain files that look like alternatives, such as samples, get a single notice
+  for all of them.
 severity: warning
 evidence:
   - https://github.com/fluxcd/kustomize-controller/issues/732

@@ -40,7 +40,7 @@ claims:
     unless: key == "service-ca.crt"
     kapp: null
     says: OpenShift replaces all the data of ${title} with its service CA, as its annotation asks.
-    doubt: {says: "It deletes this key, so the apply may pass, but the key never lasts."}
+    doubt: {says: "It deletes this key, so the apply may pass, but the key does not stay."}
     advice: Move the key to another ConfigMap.
   - target: ConfigMap
     field: .data["ca-bundle.crt"]
@@ -56,7 +56,8 @@ advice: >
   "This one is a real certificate, which the deploy may remove, so this assumes that OpenShift writes its own." :
   "Even a placeholder or an empty string claims it."}
 fix:
-  # If the controller never had cause to change a real bundle, the deployer is its only owner, and any deploy deletes it.
+  # A real certificate is not safe to delete. If the controller never had to change it, only the deploy tool owns it,
+  # so the next deploy would remove it from the cluster.
   safeWhen: '!(code(value) + decode(value)).contains("-----BEGIN CERTIFICATE-----")'
 
 examples:

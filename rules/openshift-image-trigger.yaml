@@ -1,7 +1,8 @@
 id: openshift-image-trigger
 summary: A container sets the image that an OpenShift image trigger writes.
 description: >
-  An image trigger replaces a container's image with the digest that an image stream points to.
+  An OpenShift image trigger replaces a container's image with the digest that an image stream points to. From then on,
+  the image in the manifest conflicts with that digest or overwrites it.
 severity: error
 evidence:
   - https://github.com/openshift/openshift-controller-manager/tree/master/pkg/image/trigger

@@ -1,8 +1,10 @@
 id: openshift-namespace-fields
-summary: A Namespace sets what OpenShift keeps for it.
+summary: A Namespace sets a label or an annotation that OpenShift manages.
 description: >
-  OpenShift overwrites a namespace's pod security labels only where a label tells it to. It allots the ID ranges once,
-  so they are fine to set when the namespace is created, but not to add later.
+  OpenShift overwrites a namespace's pod security labels only if the namespace has the label
+  `security.openshift.io/scc.podSecurityLabelSync: "true"`. It assigns the ID ranges in the `openshift.io/sa.scc.*`
+  annotations once, when the namespace is created. A manifest may set them from the start, but adding them later
+  conflicts with the assigned values.
 severity: warning
 evidence:
   - https://github.com/openshift/cluster-policy-controller/tree/main/pkg/psalabelsyncer

@@ -1,8 +1,9 @@
 id: openshift-pull-secrets
 summary: On OpenShift, a ServiceAccount sets the `imagePullSecrets` that the platform extends.
 description: >
-  OpenShift adds a pull secret for its internal registry to every ServiceAccount. The list is atomic, so that takes all
-  of it. It applies only with `platform: openshift`.
+  OpenShift adds a pull secret for its internal registry to every ServiceAccount. `imagePullSecrets` is an atomic list,
+  so OpenShift then owns the whole list, including the manifest's entries. The rule applies only with
+  `platform: openshift`.
 severity: error
 severityOnReset: warning
 evidence:
@@ -16,7 +17,7 @@ claims:
     kapp: kept
     writes: '[{"name": "internal-registry"}]'
     manager: openshift.io/image-registry-pull-secrets_service-account-controller
-    says: OpenShift adds its registry's secret to the pull secrets of ${title}, and so takes the whole list.
+    says: OpenShift adds its registry's secret to the pull secrets of ${title}, and so owns the whole list.
 
 advice: Name the pull secrets in the pods' own `imagePullSecrets` first, and then delete them here.
 
@@ -29,7 +30,7 @@ examples:
         metadata: {name: web}
         imagePullSecrets: [{name: registry}]
   right:
-    - about: No platform is named.
+    - about: The rule is off unless its platform is configured.
       manifests: |
         apiVersion: v1
         kind: ServiceAccount

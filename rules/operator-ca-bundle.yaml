@@ -1,9 +1,9 @@
 id: operator-ca-bundle
 summary: A manifest sets a `caBundle` that its own operator rotates.
 description: >
-  Gatekeeper, MetalLB, KEDA, CloudNativePG and External Secrets make their own certificates, and write the CA into
-  objects that they know by name or label. No annotation shows it. A flag or a variable that turns the rotation off is
-  honoured.
+  Gatekeeper, MetalLB, KEDA, CloudNativePG and External Secrets generate their own webhook certificates, and write the
+  CA bundle into objects that they find by name or label. No annotation on those objects shows this, so the rule knows
+  the names and labels. Nothing is reported if a flag or an environment variable of the operator turns the rotation off.
 severity: error
 severityOnReset: warning
 evidence:
@@ -133,7 +133,8 @@ advice: >
   "This one is a real certificate, which the deploy may remove, so this assumes that the operator is running and writes its own." :
   "The field is optional, and even a placeholder or an empty string claims it."}
 fix:
-  # If the controller never had cause to change a real bundle, the deployer is its only owner, and any deploy deletes it.
+  # A real certificate is not safe to delete. If the controller never had to change it, only the deploy tool owns it,
+  # so the next deploy would remove it from the cluster.
   safeWhen: '!decode(value).contains("-----BEGIN CERTIFICATE-----")'
 
 examples:

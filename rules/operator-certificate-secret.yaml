@@ -1,8 +1,8 @@
 id: operator-certificate-secret
 summary: A Secret sets the certificate keys that its operator rotates.
 description: >
-  Gatekeeper, MetalLB, KEDA, Knative and Tekton ship an empty Secret and fill it with their webhook's certificate. The
-  Secret must be there; its keys must not.
+  Gatekeeper, MetalLB, KEDA, Knative and Tekton ship an empty Secret and fill it with their webhook's certificate. Keep
+  the Secret in the manifests, because the operator needs it to exist, but leave out the certificate's keys.
 severity: error
 evidence:
   - https://github.com/open-policy-agent/cert-controller/blob/master/pkg/rotator/rotator.go

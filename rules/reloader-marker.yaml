@@ -1,8 +1,9 @@
 id: reloader-marker
 summary: A manifest holds the marker that Reloader writes to restart its pods.
 description: >
-  Reloader restarts a workload by changing an environment variable or a pod annotation. The annotations that opt in are
-  fine; a marker that was copied from a cluster is not.
+  Reloader restarts a workload by changing a marker in its pod template: a `STAKATER_*` environment variable, or the
+  `last-reloaded-from` annotation. A manifest that was copied from a cluster can hold that marker, and then competes
+  with Reloader for it. The annotations that turn Reloader on cause no finding.
 severity: warning
 evidence:
   - https://github.com/stakater/Reloader/tree/master/internal/pkg/constants

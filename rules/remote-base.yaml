@@ -1,5 +1,5 @@
 id: remote-base
-summary: A kustomization uses a remote base or file that may not be fetched.
+summary: A kustomization uses a remote base or file that ssa-lint is not allowed to fetch.
 description: >
   A pull request must not be able to make the runner call an address of its choosing, so nothing is fetched unless
   `--allow-remote` covers it. The kustomization is built without the remote part where that is possible.

@@ -1,8 +1,9 @@
 id: render-failed
 summary: A chart or a kustomization cannot be rendered.
 description: >
-  What is not rendered cannot be checked, and must not pass for clean. It is an error if it rendered at the base. A failed
-  kustomization's bases, and a chart's other values, are still checked.
+  ssa-lint cannot check what it cannot render, so it reports the failure. The finding is an error if the same chart or
+  kustomization rendered before the change, and otherwise a warning. The bases of a failed kustomization, and a chart's
+  other sets of values, are still checked.
 severity: warning
 
 messages:

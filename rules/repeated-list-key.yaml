@@ -1,9 +1,10 @@
 id: repeated-list-key
 summary: A list has two entries with one key, which server-side apply refuses.
 description: >
-  Lists such as `env`, `ports` and `volumeMounts` are merged by a key, defaults included: two ports with one number
-  differ only if their protocols do. Client-side apply lets most repeats through. The keys come from the API server's
-  schema and from the repository's CRDs.
+  Server-side apply identifies the items of lists such as `env`, `ports` and `volumeMounts` by a key, and refuses two
+  items with the same key. Defaults count as part of the key, so two ports with the same number are distinct only if
+  their protocols differ. Client-side apply accepts most such duplicates. The keys come from the API server's schema and
+  from the repository's CRDs.
 severity: error
 evidence:
   - https://kubernetes.io/docs/reference/using-api/server-side-apply/#merge-strategy
@@ -52,7 +53,7 @@ examples:
                   ports:
                     - {name: http, containerPort: 80}
                     - {name: metrics, containerPort: 80, protocol: TCP}
-    - about: A plain copy is refused too.
+    - about: Two identical entries are refused too.
       manifests: |
         apiVersion: apps/v1
         kind: Deployment

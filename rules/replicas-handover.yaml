@@ -1,9 +1,10 @@
 id: replicas-handover
 summary: The change drops `replicas`, which can scale the workload to one pod.
 description: >
-  When an apply drops a field that nobody else owns, the server puts its default back, and the default for `replicas`
-  is 1. An autoscaler owns the count only after it has changed it. A client-side applier deletes the count whoever owns
-  it, and so does Helm 4 for a release that Helm 3 installed. Dropping the field is right; one step must come first.
+  When a server-side apply drops a field that no other manager owns, the API server restores its default, which for
+  `replicas` is 1. An autoscaler owns the count only after it has changed it. A client-side applier deletes the count
+  whoever owns it, and so does Helm 4 for a release that Helm 3 installed. Dropping the field is right, but first take
+  the step in the advice, which keeps the live count.
 severity: warning
 evidence:
   - https://kubernetes.io/docs/reference/using-api/server-side-apply/#transferring-ownership
@@ -172,7 +173,7 @@ examples:
             metadata: {labels: {app: web}}
             spec: {containers: [{name: main, image: example.com/web:1}]}
   right:
-    - about: From one pod there is nowhere to fall.
+    - about: The count was already 1, so going back to the default changes nothing.
       before: |
         apiVersion: apps/v1
         kind: Deployment

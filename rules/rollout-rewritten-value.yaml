@@ -1,9 +1,9 @@
 id: rollout-rewritten-value
 summary: A Rollout has a value that its controller writes back in another form.
 description: >
-  The Argo Rollouts controller reads a Rollout into Go types and can write it back, with `1000m` as `1` and without a
-  probe's zero delay. The list of containers is atomic, so that takes all of it. Whether it happens depends on the
-  controller's version.
+  The Argo Rollouts controller reads a Rollout into Go types and can write it back in a normalised form: `1000m` becomes
+  `1`, and a probe's `initialDelaySeconds: 0` is dropped. A Rollout's list of containers is atomic, so the controller
+  then owns the whole list. Whether this happens depends on the controller's version.
 severity: warning
 severityOnReset: notice
 evidence:
@@ -18,7 +18,7 @@ claims:
     onlyIfSet: true
     writes: string(int(quantity(value)))
     manager: rollouts-controller
-    says: The Argo Rollouts controller can write this value of ${title} back differently, and so take its containers.
+    says: The Argo Rollouts controller can write this value of ${title} back differently, and then owns the whole list of containers.
     advice: Write it as `"${int(quantity(value))}"`, in quotes.
   - <<: *rewriting
     field:

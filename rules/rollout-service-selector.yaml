@@ -2,8 +2,8 @@ id: rollout-service-selector
 summary: A Service sets the selector that an Argo Rollout steers.
 description: >
   A Rollout moves traffic by adding a pod hash to the selectors of the Services that it names. A selector is atomic, so
-  that takes all of it. A client-side patch keeps the hash; everything else conflicts or removes it. The selector cannot
-  be left out.
+  the controller then owns the whole selector. A client-side patch keeps the hash, but every other applier either
+  conflicts or removes it. The Service needs its selector, so deleting the field is not a fix.
 severity: error
 evidence:
   - https://github.com/argoproj/argo-rollouts/blob/master/rollout/service.go
@@ -24,7 +24,7 @@ claims:
     parts: .spec.selector.rollouts-pod-template-hash
     writes: 'merged(value, {"rollouts-pod-template-hash": "5d8f"})'
     manager: rollouts-controller
-    says: ${sourceTitle} adds a pod hash to the selector of ${title}, and so takes all of it.
+    says: ${sourceTitle} adds a pod hash to the selector of ${title}, and so owns the whole selector.
     harm: Without the hash, traffic reaches every version at once.
 
 advice: >
@@ -59,7 +59,7 @@ examples:
         spec:
           workloadRef: {apiVersion: apps/v1, kind: Deployment, name: web}
           strategy: {blueGreen: {activeService: web}}
-    - about: The Rollout does not name this one.
+    - about: The Rollout does not name this Service.
       manifests: |
         apiVersion: v1
         kind: Service

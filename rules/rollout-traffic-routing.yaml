@@ -1,9 +1,9 @@
 id: rollout-traffic-routing
 summary: A manifest sets the routes that an Argo Rollout steers.
 description: >
-  A Rollout writes the weights of a VirtualService, the pod hashes in a DestinationRule's subsets, and an ALB Ingress's
-  action. Istio's lists are atomic, so each changes owner as a whole. The weights differ only during a rollout; the
-  subsets always do.
+  A Rollout writes the route weights of a VirtualService, the pod hashes in a DestinationRule's subsets, and the action
+  annotation of an ALB Ingress. Istio's lists are atomic, so the controller then owns each whole list. The weights
+  differ from the manifest only during a rollout, but the subsets always differ.
 severity: error
 evidence:
   - https://github.com/argoproj/argo-rollouts/blob/master/docs/features/traffic-management/istio.md
@@ -23,7 +23,7 @@ claims:
     onlyIfSet: true
     when: value.exists(entry, size(entry.route) > 1)
     manager: rollouts-controller
-    says: ${sourceTitle} writes the weights in ${title}, and so takes the whole list.
+    says: ${sourceTitle} writes the weights in ${title}, and so owns the whole list.
     doubt: {says: This holds only for a deploy while a rollout is under way.}
   - target: DestinationRule.networking.istio.io
     source:
@@ -33,7 +33,7 @@ claims:
     field: .spec.subsets
     parts: .spec.subsets[*].labels.rollouts-pod-template-hash
     manager: rollouts-controller
-    says: ${sourceTitle} adds pod hashes to the subsets of ${title}, and so takes the whole list.
+    says: ${sourceTitle} adds pod hashes to the subsets of ${title}, and so owns the whole list.
   - target: Ingress.networking.k8s.io
     source:
       kinds: Rollout.argoproj.io
@@ -140,7 +140,7 @@ examples:
               stableService: web
               trafficRouting: {alb: {ingress: web, servicePort: 80}}
   right:
-    - about: The Rollout names another one.
+    - about: The Rollout names a different DestinationRule.
       with:
         crd.yaml: |
           apiVersion: apiextensions.k8s.io/v1

@@ -1,8 +1,9 @@
 id: rollout-workload-replicas
 summary: A Deployment sets replicas although its Rollout scales it down.
 description: >
-  With `scaleDown: onsuccess` or `progressively`, a Rollout takes over from the Deployment that it refers to and scales
-  it to zero. It does so once, so an applier that overwrites the count brings the old pods back for good.
+  With `scaleDown: onsuccess` or `progressively`, a Rollout takes over from the Deployment in its `workloadRef` and
+  scales that Deployment to zero. It does so only once. If a later deploy overwrites the count, the old pods come back
+  and stay.
 severity: error
 evidence:
   - https://github.com/argoproj/argo-rollouts/blob/master/rollout/scale_utils.go

@@ -1,9 +1,10 @@
 id: sealed-secret-data
 summary: A Secret sets data that a SealedSecret writes.
 description: >
-  The controller takes over an existing Secret that is annotated as managed and replaces its data, labels and
-  annotations. If it is annotated for patching, it writes only what the SealedSecret has. Without either it refuses to
-  touch a Secret that it did not create, so the sealed values never arrive.
+  What the Sealed Secrets controller does to an existing Secret depends on the Secret's annotations. With
+  `sealedsecrets.bitnami.com/managed`, it replaces the Secret's data, labels and annotations. With
+  `sealedsecrets.bitnami.com/patch`, it writes only what the SealedSecret has. With neither, it refuses to touch a
+  Secret that it did not create, so the sealed values never reach the Secret.
 severity: error
 evidence:
   - https://github.com/bitnami-labs/sealed-secrets/blob/main/pkg/controller/controller.go
@@ -25,7 +26,7 @@ claims:
     when: "variables.patches ? variables.isSealed : variables.manages"
     doubt:
       when: variables.isSealed != true
-      says: It deletes this key, so the apply may pass, but the key never lasts.
+      says: It deletes this key, so the apply may pass, but the key does not stay.
     manager: controller
     says: The Sealed Secrets controller writes ${sourceTitle} into ${title}.
   - <<: *unsealing
@@ -33,7 +34,7 @@ claims:
     says: ${title} is also the Secret of ${sourceTitle}.
     doubt:
       says: >
-        That is if the controller created the Secret. If this manifest did, the controller refuses to touch it, and the
+        This holds only if the controller created the Secret. If this manifest did, the controller refuses to touch it, and the
         sealed values never arrive.
     advice: >
       Stop deploying this Secret, without pruning it, and annotate the live one with
@@ -47,18 +48,18 @@ claims:
     unless: value == variables.label
     doubt:
       when: variables.label == null
-      says: It deletes what the SealedSecret's `template` lacks, so the apply may pass, but this never lasts.
+      says: It deletes what the SealedSecret's `template` lacks, so the apply may pass, but this entry does not stay.
     advice: Put it in the SealedSecret's `spec.template.metadata`, with the same value.
   - <<: *label
     field: .metadata.annotations[*]
     when: "variables.patches ? variables.annotation != null : variables.manages"
-    # These have done their work once the Secret is applied.
+    # These annotations only matter until the Secret is applied, so it does no harm if the controller deletes them.
     unless: >
       value == variables.annotation ||
       key.matches("^(sealedsecrets[.]bitnami[.]com|helm[.]sh|argocd[.]argoproj[.]io|.*[.]fluxcd[.]io)/")
     doubt:
       when: variables.annotation == null
-      says: It deletes what the SealedSecret's `template` lacks, so the apply may pass, but this never lasts.
+      says: It deletes what the SealedSecret's `template` lacks, so the apply may pass, but this entry does not stay.
 
 snippets:
   ifDeleted: >
@@ -83,7 +84,7 @@ examples:
         kind: SealedSecret
         metadata: {name: login}
         spec: {encryptedData: {password: AgBy3i4O}}
-    - about: Nothing lets the controller take the Secret over.
+    - about: The Secret has no annotation that lets the controller take it over.
       manifests: |
         apiVersion: v1
         kind: Secret

@@ -1,8 +1,9 @@
 id: service-account-token
 summary: A token Secret sets a key that Kubernetes fills.
 description: >
-  The token controller fills an empty `token` or `namespace` in a Secret of the type
-  `kubernetes.io/service-account-token`, and always writes the cluster's own `ca.crt`.
+  In a Secret of the type `kubernetes.io/service-account-token`, the token controller fills in `token` and `namespace`
+  if they are empty, and always writes the cluster's own `ca.crt`. A manifest that sets those keys conflicts with the
+  controller or overwrites its values.
 severity: error
 evidence:
   - https://github.com/kubernetes/kubernetes/blob/master/pkg/controller/serviceaccount/tokens_controller.go

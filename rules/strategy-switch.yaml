@@ -1,8 +1,9 @@
 id: strategy-switch
 summary: The change turns rolling updates off, but cannot remove their defaulted settings.
 description: >
-  The server fills in `rollingUpdate` when a manifest leaves it out. Nobody owns that block, so a server-side apply
-  cannot remove it, not even with null, and the server refuses it beside `Recreate` or `OnDelete`.
+  The API server fills in `rollingUpdate` with defaults when a manifest leaves it out. No manager owns that block, so a
+  server-side apply cannot remove it, not even by setting it to null. When the strategy changes to `Recreate` or
+  `OnDelete`, the block is still there, and the server refuses the combination.
 severity: error
 evidence:
   - https://kubernetes.io/docs/reference/using-api/server-side-apply/#field-management
@@ -92,7 +93,7 @@ examples:
               containers:
                 - {name: main, image: example.com/web:1}
   right:
-    - about: The base owns the block, so it goes away.
+    - about: The earlier manifest set `rollingUpdate`, so the apply owns the block and removes it.
       before: |
         apiVersion: apps/v1
         kind: Deployment

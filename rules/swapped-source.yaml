@@ -1,9 +1,10 @@
 id: swapped-source
 summary: The change swaps a volume's source or a probe's handler, and the old one may stay.
 description: >
-  A volume has one source and a probe one handler. A server-side apply removes the old one only if no other manager owns
-  it too, as one does after a move from client-side apply or Helm 3. Otherwise the object ends up with both, and is
-  refused. A volume that named no source got an `emptyDir` that nobody owns.
+  A volume may have only one source, and a probe only one handler. When a change swaps one for another, a server-side
+  apply removes the old one only if no other manager also owns it. After a move from client-side apply or Helm 3, the
+  old manager still does. The object would then have both, so the API server refuses it. The same happens to a volume
+  that named no source, because the server gave it an `emptyDir` that no manager owns.
 severity: error
 evidence:
   - https://kubernetes.io/docs/reference/using-api/server-side-apply/#field-management

@@ -1,8 +1,9 @@
 id: undeclared-field
 summary: A manifest has a field that its kind does not have.
 description: >
-  Server-side apply refuses a field that the schema lacks, where older tools dropped it in silence. Your cluster may be
-  newer than the schema at hand, so it is an error only if the field is plainly misspelt or misplaced.
+  Server-side apply refuses a field that is not in the kind's schema, whereas older tools silently dropped it. Your
+  cluster may have a newer schema than the one ssa-lint knows, so the finding is an error only if the field is clearly
+  misspelt or misplaced.
 severity: error
 evidence:
   - https://kubernetes.io/docs/reference/using-api/api-concepts/#field-validation

@@ -1,8 +1,9 @@
 id: unused-suppression
 summary: A suppression comment silences nothing.
 description: >
-  A comment that has outlived its finding, or names no rule, would hide a later fault or mislead its reader. Rules that
-  fire only on a change, in a dry run or on a platform are exempt, and so are templates with branches.
+  A suppression comment whose finding is gone, or that names no rule, can hide a later finding or mislead a reader. A
+  comment is not reported if its rule fires only on a change, in a dry run or on one platform, or if it is in a template
+  with branches, because another run may need it.
 severity: notice
 
 messages:

@@ -1,8 +1,9 @@
 id: volume-binding
-summary: A claim or a volume has an empty field that the binder fills.
+summary: A PersistentVolumeClaim or a PersistentVolume has an empty field that Kubernetes fills in when it binds them.
 description: >
-  Kubernetes binds a claim by writing its `volumeName`, and the claim's `uid` in the volume. An empty value claims the
-  field. Naming a volume on purpose is fine.
+  Kubernetes binds a PersistentVolumeClaim by writing the claim's `volumeName`, and the claim's `uid` into the volume's
+  `claimRef`. A manifest that sets one of these to an empty value competes for the field. A `volumeName` that names a
+  volume is not reported.
 severity: error
 evidence:
   - https://github.com/kubernetes/kubernetes/blob/master/pkg/controller/volume/persistentvolume/pv_controller.go

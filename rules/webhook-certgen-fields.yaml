@@ -1,8 +1,9 @@
 id: webhook-certgen-fields
 summary: A manifest sets a field that a kube-webhook-certgen Job patches.
 description: >
-  Charts such as ingress-nginx and kube-prometheus-stack run a Job after each deploy that writes a CA into the webhooks
-  or the API service named in its arguments, and a failure policy if it is given one.
+  Charts such as ingress-nginx and kube-prometheus-stack run a kube-webhook-certgen Job after each deploy. The Job
+  writes a CA bundle into the webhooks or the API service that its arguments name. If it has the flag
+  `--patch-failure-policy`, it also writes the webhooks' `failurePolicy`.
 severity: error
 severityOnReset: warning
 evidence:

@@ -1,8 +1,8 @@
 id: wrong-type
 summary: A field has a value of the wrong type.
 description: >
-  Kubernetes reads YAML 1.1, in which a bare `yes`, `no`, `on` or `off` is a boolean, and it never turns a number into a
-  string or back. Placeholders for another tool are not judged.
+  Kubernetes reads YAML 1.1, in which a bare `yes`, `no`, `on` or `off` is a boolean, and it never converts between
+  numbers and strings. A placeholder that another tool fills in, such as `$VAR`, is not checked.
 severity: error
 evidence:
   - https://github.com/kubernetes-sigs/structured-merge-diff/blob/master/typed/validate.go
