@@ -16,9 +16,20 @@ const inlineRules: Plugin = {
   },
 };
 
+/** Node would parse re2js on every start if it were inside each bundle, so it gets a file of its own. */
+const separateRe2: Plugin = {
+  name: "separate-re2",
+  setup(bundler) {
+    bundler.onLoad({ filter: /src[\\/]re2\.ts$/ }, () => ({
+      contents: 'export const loadRe2 = () => require("./re2js.js");',
+    }));
+    bundler.onResolve({ filter: /^\.\/re2js\.js$/ }, () => ({ external: true }));
+  },
+};
+
 rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: ["src/cli.ts", "src/action.ts", "src/post.ts"],
+  entryPoints: { cli: "src/cli.ts", action: "src/action.ts", post: "src/post.ts", re2js: "re2js" },
   outdir,
   bundle: true,
   platform: "node",
@@ -32,7 +43,7 @@ const { metafile } = await build({
   legalComments: "none",
   // yaml's build for Node reads the environment at every token, and none of it can be left out.
   alias: { yaml: "./node_modules/yaml/browser/index.js" },
-  plugins: [inlineRules],
+  plugins: [inlineRules, separateRe2],
   metafile: true,
   logLevel: "warning",
 });

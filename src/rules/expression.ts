@@ -1,6 +1,7 @@
 // Rules state their conditions in CEL, as Kubernetes does.
-import { Environment, EvaluationError } from "@marcbachmann/cel-js";
+import { type ASTNode, Environment, EvaluationError } from "@marcbachmann/cel-js";
 import { lazy, memoize } from "../collections.js";
+import { matchesRulePattern } from "../patterns.js";
 import { printable } from "../words.js";
 import { FUNCTIONS } from "./functions.js";
 
@@ -31,13 +32,38 @@ function createEnvironment(isOpen: boolean): Environment {
   for (const name of isOpen ? [] : VARIABLES) created.registerVariable(name, "dyn");
   for (const [signature, implementation] of Object.entries(FUNCTIONS))
     created.registerFunction(signature, implementation);
+  created.registerFunction("matches(string, string): bool", matches);
+  created.registerFunction(`string.${OWN_MATCHES}(string): bool`, matches);
   return created;
+}
+
+/** The CEL library's `text.matches(pattern)` knows no RE2 and cannot be replaced, so calls are renamed to this method. */
+const OWN_MATCHES = "ssaLintMatches";
+
+function matches(text: string, pattern: string): boolean {
+  const result = matchesRulePattern(pattern, text);
+  if (result === undefined) throw new EvaluationError(`Invalid regular expression: ${pattern}`);
+  return result;
+}
+
+/** Renames each call of the method `matches` in a syntax tree, or in a list of them. */
+function redirectMatches(node: unknown): void {
+  if (Array.isArray(node)) node.forEach(redirectMatches);
+  else if (typeof node === "object" && node !== null && "op" in node) {
+    const call = node as ASTNode;
+    if (call.op === "rcall" && call.args[0] === "matches") call.args[0] = OWN_MATCHES;
+    redirectMatches(call.args);
+  }
 }
 
 const environment = lazy(() => createEnvironment(true));
 const closedEnvironment = lazy(() => createEnvironment(false));
 
-const compile = memoize((expression: string) => environment().parse(expression));
+const compile = memoize((expression: string) => {
+  const program = environment().parse(expression);
+  if (expression.includes("matches")) redirectMatches(program.ast);
+  return program;
+});
 
 /** `undefined` where the expression reads a field that is absent or of another type: manifests may hold anything. */
 export function evaluate(expression: string, bindings: Bindings): unknown {
