@@ -1,3 +1,4 @@
+// The entry point of the GitHub Action.
 import { tmpdir } from "node:os";
 import * as core from "@actions/core";
 import { context } from "@actions/github";
@@ -9,7 +10,7 @@ import { setCrashGuard } from "./processes/crash-guard.js";
 
 const { env } = process;
 
-// The post step reads this, in case this process is killed before it can clean up.
+// The post step removes these temporary folders if this process is killed before it can clean up.
 const folders: string[] = [];
 setCrashGuard((folder) => {
   folders.push(folder);
@@ -24,7 +25,7 @@ function fail(error: unknown): void {
   process.exitCode = 2;
 }
 
-// Node's own status would be 1, which means that there are findings.
+// Node would exit with status 1, which ssa-lint reserves for a run with findings.
 process.on("uncaughtException", (error) => {
   fail(error);
   process.exit();
@@ -44,6 +45,6 @@ run({
   tempFolder: env.RUNNER_TEMP ?? tmpdir(),
   summaryFile: env.GITHUB_STEP_SUMMARY,
 }).then((passed) => {
-  // Not setFailed: its message would take one of the ten places for error annotations.
+  // `core.setFailed` is avoided because its message would use up one of the ten error annotations that GitHub shows.
   process.exitCode = passed ? 0 : 1;
 }, fail);

@@ -10,7 +10,7 @@ import { printable } from "./words.js";
 
 const { argv, env, stdout, stderr } = process;
 
-// A run is too short to repay the time that V8 takes to inline any but the smallest functions.
+// A run is too short to benefit from V8 inlining large functions, so only small ones are inlined.
 setFlagsFromString("--max-inlined-bytecode-size=30");
 setCrashGuard(watchdog(join(import.meta.dirname, "post.js")));
 
@@ -27,13 +27,13 @@ function fail(error: unknown): void {
   process.exitCode = 2;
 }
 
-// `ssa-lint | head` closes the pipe early, which changes nothing about the verdict.
+// `ssa-lint | head` closes the pipe early. That must not change the exit status.
 stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") fail(new SetupError(`could not write the report: ${error.message}`));
 });
-// A log that nobody reads must not cost the report.
+// If standard error is closed, the run continues and still writes its report.
 stderr.on("error", () => undefined);
-// Node's own status would be 1, which means that there are findings.
+// Node would exit with status 1, which ssa-lint reserves for a run with findings.
 process.on("uncaughtException", (error) => {
   fail(error);
   process.exit();
@@ -41,10 +41,10 @@ process.on("uncaughtException", (error) => {
 
 function workingDirectory(): string {
   try {
-    // Node remembers the path, so it is still given after the folder has gone.
+    // Node caches the path, so `process.cwd()` still returns it after the folder is deleted.
     if (existsSync(process.cwd())) return process.cwd();
   } catch {
-    // It was deleted before Node started.
+    // `process.cwd()` throws if the folder was deleted before Node started.
   }
   throw new SetupError("the working directory no longer exists. Change to a folder that does, and run again.");
 }
@@ -60,7 +60,7 @@ async function main(): Promise<void> {
     readInput: () => buffer(process.stdin),
     print: (text) => stdout.write(text),
     log: (line) => stderr.write(`${line}\n`),
-    // If the folder was deleted during the run, that is the cause of whatever else went wrong.
+    // If the working directory was deleted during the run, report that instead of the errors that it caused.
   }).finally(workingDirectory);
   process.exitCode ??= passed ? 0 : 1;
 }

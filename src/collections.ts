@@ -10,7 +10,7 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
-/** For what runs once for each object and rule: V8's own `flatMap` takes ten times as long as a loop. */
+/** Replaces `Array.flatMap`, which is ten times slower than a loop, in code that runs for every object and rule. */
 export function flatMap<Item, Result>(items: readonly Item[], map: (item: Item) => readonly Result[]): Result[] {
   const results: Result[] = [];
   for (const item of items) for (const result of map(item)) results.push(result);
@@ -40,7 +40,10 @@ function remembering<Key, Value>(
   };
 }
 
-/** Builds something from its owner on first use, and keeps it for as long as the owner lives. `build` is the key. */
+/**
+ * Calls `build` on first use, and caches the result for as long as the owner lives. The function itself is the cache
+ * key, so pass the same function each time.
+ */
 export type Once<Owner> = <Result>(build: (owner: Owner) => Result) => Result;
 
 export function onceFor<Owner>(ownerOf: () => Owner): Once<Owner> {

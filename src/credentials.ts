@@ -1,12 +1,15 @@
-// Recognizes credentials outside a Secret: in an address, or by the name of their field.
+// Recognizes credentials outside a Secret: in a URL, or by the name of their field.
 import { unescape } from "node:querystring";
 
-/** A password may hold an unescaped "/" or "@", so it ends at the last "@". A port is no password. */
+/** A password may contain an unescaped "/" or "@", so the match runs to the last "@". `host:8080` is not a login. */
 const USER_AND_PASSWORD = /(?<=:\/\/)(?:[^\s/:@]*:(?!\d+(?:[/?"'`]|\s|$))\S{0,2000}|[^\s/]*)@(?!sha256:)/g;
 const WITHOUT_SCHEME = /(?<![\w.%-])[\w.%-]+:[^\s/:]{1,2000}@(?=[\w-]+\.\w)/g;
 const QUERY = /(?<=[\w/.-])\?(?=[\w%.-]+=)[^\s"'`]{1,2000}/g;
 
-/** The text with each address as a report may show it. A query's values can be tokens, except for a git ref. */
+/**
+ * Removes the login from each URL in the text, and hides query values other than `ref` and `version`, which may be
+ * tokens.
+ */
 export function withoutCredentials(text: string): string {
   return text
     .replace(USER_AND_PASSWORD, "")
@@ -14,7 +17,9 @@ export function withoutCredentials(text: string): string {
     .replace(QUERY, (query) => query.replace(/([?&](?!ref=|version=)[^=&]+=)[^&]*/g, "$1…"));
 }
 
-/** What `withoutCredentials` removes from an address, whole and in parts, since a server may repeat either. */
+/**
+ * Lists what `withoutCredentials` removes from a URL. A server's error may repeat the whole login or only the password.
+ */
 export function credentialsIn(address: string): string[] {
   const login = address.match(USER_AND_PASSWORD)?.[0].slice(0, -1) ?? "";
   const tokens = Array.from(address.matchAll(/[?&](?!ref=|version=)[^=&]+=([^&]*)/g), ([, token = ""]) => token);
@@ -29,7 +34,7 @@ export function namesCredential(text: string): boolean {
   return CREDENTIAL_NAME.test(text);
 }
 
-/** Whether a line, or any other piece of text, may show a credential. */
+/** Whether the text names a credential, or contains a URL with one. */
 export function mayShowCredential(text: string): boolean {
   return namesCredential(text) || withoutCredentials(text) !== text;
 }

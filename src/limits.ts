@@ -1,29 +1,33 @@
-/** Bounds on hostile input. docs/security.md states them; each is far above what real repositories hold. */
+/**
+ * Limits that protect a run from hostile input, as stated in docs/security.md. Each is far above what real repositories
+ * need.
+ */
 export const LIMITS = {
   fileBytes: 32 * 1024 * 1024,
-  /** Lines, list items and map entries, on which memory depends more than on bytes. */
+  /** Lines, list items and map entries in one file. Memory use depends more on these than on bytes. */
   fileEntries: 750_000,
-  /** In one file. */
+  /** YAML documents in one file. */
   documents: 10_000,
   documentBytes: 6 * 1024 * 1024,
   documentEntries: 150_000,
   snapshotBytes: 256 * 1024 * 1024,
   nesting: 200,
-  /** Values that aliases may add to one file, and for each character of a document. */
+  /** Values that expanding YAML aliases may add to one file. */
   aliasedValues: 1_000_000,
+  /** Values that expanding YAML aliases may add for each character of a document. */
   aliasGrowth: 100,
-  /** Found in one file, for each unit that has it. */
+  /** Problems found in one file, counted separately for each unit that uses the file. */
   faults: 10_000,
-  /** Read from a server's refusal of one object. */
+  /** Causes read from the API server's rejection of one object. */
   causes: 100,
-  /** Listed for one file. */
+  /** Findings listed for one file. */
   findings: 1000,
-  /** What may be parsed again for one file, to prove that its fixes are right. */
+  /** Bytes that may be parsed again to verify the fixes for one file. */
   fixBytes: 4 * 1024 * 1024,
-  /** Renders with some fixes made, to find those that break a patch. */
+  /** Extra renders that may be run to find out which fixes would break a patch. */
   fixTrials: 64,
   renderedBytes: 64 * 1024 * 1024,
   renderSeconds: 60,
-  /** Renders of one chart with a switch turned on. */
+  /** Extra renders of one chart, each with a values override that turns on an optional feature. */
   trials: 12,
 } as const;

@@ -1,4 +1,4 @@
-// The load stage: opens the revisions, the configuration and the rules, and makes the run's context of them.
+// The load stage: opens the revisions, the configuration and the rules, and builds the run's context from them.
 import { lazy } from "./collections.js";
 import { type ConfigRequest, loadConfig } from "./config/config.js";
 import { type ApplierFlags, applySettingsFrom } from "./config/policy.js";
@@ -20,7 +20,9 @@ export interface LoadRequest extends WorkspaceRequest, ConfigRequest, ApplierFla
   readonly progress?: (line: string) => void;
 }
 
-/** The caller must close the context's sandbox. Until then, a field can be traced to its line in the renderers' copies. */
+/**
+ * The caller must close the context's sandbox. Close it last, because tracing a field to its line uses the files in it.
+ */
 export async function load(request: LoadRequest): Promise<RunContext> {
   const { cwd, env, signal, stream, progress, allowRemote = [], crds = [] } = request;
   const workspace = openWorkspace(request);

@@ -1,4 +1,4 @@
-// Cleans up after a run that was killed before it could. It is the Action's post step, and what the command's watchdog runs.
+// Cleans up after a run that was killed. It runs as the Action's post step, and from the command's watchdog.
 import { existsSync } from "node:fs";
 import { isRunFolder, removeLeftovers } from "./processes/leftovers.js";
 import { messageOf } from "./errors.js";

@@ -1,3 +1,4 @@
+// Helpers for writing messages: plurals, lists, quoting and "Did you mean".
 import { closest, distance } from "fastest-levenshtein";
 import { SetupError } from "./errors.js";
 
@@ -5,20 +6,20 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-/** "a, b and 3 more". */
+/** Joins items as in "a, b and 3 more". */
 export function listOf(items: readonly string[], most = 3, conjunction = "and"): string {
   const shown = items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items;
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1) ?? ""}`;
 }
 
-/** Spells out control characters, which could otherwise start a line or drive a terminal. */
+/** Escapes control characters, which could otherwise start a new log line or send commands to a terminal. */
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
     character === "\n" ? "\\n" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }
 
-/** Marks repository text as code inside a message. */
+/** Formats text from the repository as inline code in a message. */
 export function code(text: string): string {
   const short = text.length > 300 ? `${text.slice(0, 300)}…` : text;
   return `\`${printable(short).replaceAll("`", "'") || '""'}\``;
@@ -36,7 +37,10 @@ export function unknownChoice(what: string, given: string, choices: readonly str
   return `unknown ${what} "${printable(given)}". Did you mean "${likeliest(given, choices)}"?`;
 }
 
-/** A slip of one key wins; then a name that was cut short, whose edit distance is misleadingly large. */
+/**
+ * Prefers a choice that is one typo away, then one that the text abbreviates. Edit distance alone ranks abbreviations
+ * too low.
+ */
 function likeliest(given: string, choices: readonly string[]): string {
   const typed = given.toLowerCase();
   const templatePatterns: ((choice: string) => boolean)[] = [

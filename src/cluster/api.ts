@@ -1,3 +1,4 @@
+// A minimal HTTP client for the Kubernetes API.
 import http from "node:http";
 import https from "node:https";
 import { text } from "node:stream/consumers";
@@ -19,7 +20,7 @@ export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 export interface RequestOptions {
   query?: Record<string, string | undefined>;
-  /** Sent as JSON, which an apply patch accepts too. */
+  /** Sent as JSON, which is also valid for an apply patch. */
   body?: unknown;
   contentType?: string;
   accept?: string;
@@ -41,7 +42,7 @@ export const MERGE_PATCH = "application/merge-patch+json";
 const DEFAULT_CONCURRENCY = 16;
 const DEFAULT_TIMEOUT_MS = 30_000;
 
-/** A refusal is an answer here, often the very one sought, so only the lack of an answer throws. */
+/** Error statuses are returned and not thrown, because a rejection is often what a dry run is looking for. */
 export class ApiClient {
   readonly #connection: Connection;
   readonly #options: ClientOptions;
@@ -92,7 +93,7 @@ export class ApiClient {
     if ("token" in connection) headers.authorization = `Bearer ${connection.token}`;
     if (payload !== undefined) {
       headers["content-type"] = options.contentType ?? "application/json";
-      // Node frames no body on a DELETE unless told its length, and that body may hold `dryRun`.
+      // Node sends a DELETE's body correctly only with an explicit length, and that body may hold `dryRun`.
       headers["content-length"] = Buffer.byteLength(payload);
     }
     const common = { method, headers, signal, agent: this.#agent };
@@ -108,7 +109,7 @@ export class ApiClient {
   }
 }
 
-/** The status code and the server's own words, for an error message. */
+/** Formats the status code and the server's message for an error. */
 export function describeResponse({ status, body }: ApiResponse): string {
   const detail = typeof body === "object" && body !== null && "message" in body ? body.message : body;
   return `${status} ${typeof detail === "string" ? detail.trim() : JSON.stringify(detail)}`;
@@ -120,7 +121,7 @@ function agentFor(connection: Connection): http.Agent {
   return new https.Agent({ keepAlive: true, ca: connection.ca, ...identity });
 }
 
-/** A gateway can serve a cluster below a path of its own. */
+/** A gateway can serve the cluster under a URL path, which must precede every request's path. */
 function pathPrefix(url: string): string {
   return new URL(url).pathname.replace(/\/$/, "");
 }

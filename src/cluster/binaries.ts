@@ -4,9 +4,9 @@ import { findProgram, type SearchEnvironment } from "../processes/programs.js";
 export interface ControlPlaneBinaries {
   etcd: string;
   apiServer: string;
-  /** Without it no controller runs. The usual KUBEBUILDER_ASSETS folder has none. */
+  /** If it is absent, as in the usual KUBEBUILDER_ASSETS folder, no controllers run. */
   controllerManager?: string;
-  /** The API server's, as in 1.MINOR. Taken to be recent when absent. */
+  /** The API server's minor version, such as 34. If it is absent, a recent version is assumed. */
   minorVersion?: number;
 }
 

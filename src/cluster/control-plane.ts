@@ -12,13 +12,13 @@ import type { Cluster } from "./target.js";
 
 export interface ControlPlaneOptions extends ProcessGroupOptions {
   binaries: ControlPlaneBinaries;
-  /** These come last, so they win over the default of a flag that takes one value. */
+  /** Appended after the default flags, so they override any flag that takes a single value. */
   apiServerArgs?: readonly string[];
   /** Cancels the start, and later the requests of `api`. */
   signal?: AbortSignal;
 }
 
-/** Its `api` is an administrator's. */
+/** A local etcd and API server. Its `api` client has administrator rights. */
 export interface ControlPlane extends Cluster {
   readonly connection: Connection;
   readonly kubeconfig: string;
@@ -56,6 +56,6 @@ export function startControlPlane(options: ControlPlaneOptions): Promise<Control
 
 async function connectionTo(url: string, { certificateFile, token }: Credentials): Promise<Connection | false> {
   const ca = await readFile(certificateFile, "utf8");
-  // The file exists a moment before it has content.
+  // The server may still be writing the file.
   return ca.trimEnd().endsWith("-----END CERTIFICATE-----") && { url, ca, token };
 }

@@ -7,7 +7,7 @@ export interface Credentials {
   tokenFile: string;
   serviceAccountKeyFile: string;
   certificateFolder: string;
-  /** Written by the API server as it starts. It holds the authority's certificate too. */
+  /** The API server writes this file as it starts. It also holds the CA certificate. */
   certificateFile: string;
   kubeconfig: string;
 }

@@ -1,3 +1,4 @@
+// Lists the resources that an API server offers, and builds their URL paths.
 import * as z from "zod";
 import { SetupError } from "../errors.js";
 import { type ApiClient, describeResponse } from "./api.js";
@@ -54,7 +55,7 @@ export function findResource(resources: readonly Resource[], apiVersion: string,
   return resources.find((resource) => resource.kind === kind && apiVersionOf(resource) === apiVersion);
 }
 
-/** With no namespace, a namespaced resource's collection spans them all. */
+/** Without a namespace, the path of a namespaced resource covers all namespaces. */
 export function collectionPath(resource: Resource, namespace?: string): string {
   const root = resource.group === "" ? ["api"] : ["apis", resource.group];
   const scope = resource.namespaced && namespace ? ["namespaces", namespace] : [];
@@ -66,7 +67,10 @@ export function objectPath(resource: Resource, { name, namespace }: ObjectAddres
   return collection + toPath(subresource === undefined ? [name] : [name, subresource]);
 }
 
-/** The server decodes a path before it routes it, so encoding alone would let these names address something else. */
+/**
+ * Whether a name is safe in a URL path. The server decodes a path before routing, so an encoded "/" or ".." would still
+ * reach another object.
+ */
 export function isAddressable(name: string): boolean {
   return !["", ".", ".."].includes(name) && !/[/%]/.test(name);
 }
@@ -94,7 +98,7 @@ async function readGroups(api: ApiClient, path: string, signal?: AbortSignal): P
 function resourcesOf(group: z.infer<typeof groupSchema>): Resource[] {
   return group.versions.flatMap(({ version, resources }) =>
     resources.flatMap(({ resource, responseKind, shortNames, scope, verbs, subresources }) => {
-      // An entry with no kind only holds subresources.
+      // An entry without a kind exists only to list subresources.
       if (!responseKind?.kind) return [];
       return {
         group: group.metadata.name,

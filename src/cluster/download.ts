@@ -5,7 +5,7 @@ import { messageOf, SetupError } from "../errors.js";
 
 const ATTEMPTS = 3;
 const RETRY_DELAY_MS = 500;
-/** Without it, fetch ignores HTTPS_PROXY. */
+/** Node's `fetch` ignores HTTPS_PROXY unless this variable is set. */
 const PROXY_HINT = " Behind a proxy, set NODE_USE_ENV_PROXY=1, which needs Node 24.";
 
 export function downloadText(url: string, signal?: AbortSignal): Promise<string> {
@@ -56,7 +56,7 @@ async function download<T>(
       throw new Error(`${response.status} ${response.statusText}`);
     } catch (error) {
       signal?.throwIfAborted();
-      // All that fetch itself says is "fetch failed".
+      // The message of `fetch` is only "fetch failed", and the reason is in its `cause`.
       const cause = messageOf((error as Error).cause ?? error) || messageOf(error);
       const hint = response ? "" : PROXY_HINT;
       if (isFinal) throw new SetupError(`Could not download ${url}: ${cause}.${hint}`, { cause: error });

@@ -1,12 +1,13 @@
 import { SetupError } from "../errors.js";
 import { ApiClient, type ApiResponse, describeResponse, type Method, type RequestOptions } from "./api.js";
 
-/** The only client that a user's cluster gets. It reads, and it asks what a write would do. */
+/** The client for a user's own cluster. It sends only reads and dry-run writes, and throws on anything else. */
 export class DryRunClient extends ApiClient {
   override async request(method: Method, path: string, options: RequestOptions = {}): Promise<ApiResponse> {
     if (!isHarmless(method, path, options)) throw new Error(`Refused to send ${method} ${path}: it is not a dry run.`);
     const response = await super.request(method, path, options);
-    // Neither says anything about a manifest. The API server's own errors are JSON; the proxy's are text.
+    // A failed login or connection says nothing about a manifest, so it ends the run. A text body marks an error from
+    // `kubectl proxy`, because the API server answers in JSON.
     if (response.status === 401) {
       throw new SetupError(`The cluster does not accept the kubeconfig's credentials: ${describeResponse(response)}`);
     }
@@ -17,12 +18,15 @@ export class DryRunClient extends ApiClient {
   }
 }
 
-/** What follows a Pod's, Service's or Node's name can be `proxy` or `exec`, which know no dry run. */
+/**
+ * Matches the subresources of a Pod, Service or Node, other than `status`. Some, such as `proxy` and `exec`, ignore
+ * `dryRun`.
+ */
 const CONNECTS = /^\/api\/v1\/(?:namespaces\/[^/]+\/(?:pods|services)|nodes)\/[^/]+\/(?!status$)/;
 
 function isHarmless(method: Method, path: string, { query, body }: RequestOptions): boolean {
   if (/[?#]/.test(path) || CONNECTS.test(decodeURIComponent(path))) return false;
   if (method === "GET") return true;
-  // The server ignores the query of a delete that has a body.
+  // The server ignores `dryRun` in the query if a DELETE has a body.
   return query?.dryRun === "All" && (method !== "DELETE" || body === undefined);
 }

@@ -2,8 +2,9 @@ import { writeFileSync } from "node:fs";
 import path from "node:path";
 
 /**
- * Writes a configuration that sends the API server's outgoing calls, except those to etcd, to a proxy that does not
- * exist. No flag turns off conversion webhooks or APIServices, and a manifest names their addresses.
+ * Writes a configuration that blocks the API server's outgoing calls, except to etcd, by sending them to a proxy that
+ * does not exist. A manifest could otherwise make it call any address through a conversion webhook or an APIService,
+ * and no flag turns those off.
  */
 export function writeEgressBlock(folder: string, folderSeenByServer = folder): string {
   const transport = { uds: { udsName: `${folderSeenByServer}/egress-is-blocked` } };

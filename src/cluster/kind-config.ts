@@ -2,23 +2,25 @@ import { stringify } from "yaml";
 import { LOOPBACK } from "./ports.js";
 import { THROWAWAY_CONTROLLER_SETTINGS, throwawayServerSettings } from "./server-flags.js";
 
-/** In the node, and in the API server's container. */
+/** This path is the same in the kind node and in the API server's container. */
 export const NODE_FOLDER = "/etc/ssa-lint";
 const NODE_EGRESS_FILE = `${NODE_FOLDER}/egress.json`;
 
 /**
- * A cluster that behaves as the local control plane does. Anonymous requests stay on, unlike there, because the
- * kubelet's probes of the API server have no credentials.
+ * Configures a kind cluster to behave like the local control plane. One difference is that anonymous requests stay on,
+ * because the kubelet probes the API server without credentials.
  */
 export function kindConfig(egressFile: string, minorVersion: number | undefined): string {
   const asList = (settings: Record<string, string>): object =>
     Object.entries(settings).map(([name, value]) => ({ name, value }));
-  // kind applies a patch only if it generated that version: v1beta4 from Kubernetes 1.36 on, if it knows it.
+  // kind applies only the patch for the kubeadm API version that it generates. Recent kind releases use v1beta4 from
+  // Kubernetes 1.36 on.
   const patches = [
-    // An image of unknown version may lack the newer admission plugins, and before 1.36 they are off anyway.
+    // If the image's version is unknown, assume that it lacks the newer admission plugins. Before 1.36 they are off by
+    // default.
     clusterPatch("v1beta3", minorVersion ?? 0, (settings) => settings),
     clusterPatch("v1beta4", minorVersion, asList),
-    // This list replaces kind's own, which has the first two.
+    // This list replaces kind's own, so it repeats the two phases that kind skips.
     { kind: "InitConfiguration", skipPhases: ["preflight", "addon/kube-proxy", "addon/coredns"] },
   ];
   return stringify({

@@ -1,3 +1,4 @@
+// Creates a throwaway kind cluster for a dry run.
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { parse } from "yaml";
@@ -26,7 +27,7 @@ export async function openKind(options: TargetOptions): Promise<Cluster> {
     const api = new ApiClient(connectionIn(kubeconfig), { signal: options.signal });
     await group.waitFor("kind's API server", () => isServing(api));
     await refuseUnpatched(api);
-    // kind's default class would be given to every volume claim that names none.
+    // Otherwise kind's default StorageClass would be set on every PersistentVolumeClaim that names none.
     await api.request("DELETE", "/apis/storage.k8s.io/v1/storageclasses/standard");
     await group.waitFor("kind's controller manager", () => controllersHaveWritten(api));
     return { api, isThrowaway: true, hasControllers: true };
@@ -45,14 +46,14 @@ function imageOf({ kindImage, kubernetesVersion }: TargetOptions): string | unde
   return `kindest/node:${tagOf({ minor, patch })}`;
 }
 
-/** Gives the path of the cluster's own kubeconfig. */
+/** Returns the path of the new cluster's kubeconfig. */
 async function createCluster(
   group: ProcessGroup,
   kind: string,
   image: string | undefined,
   { progress }: TargetOptions,
 ): Promise<string> {
-  // Asked through kind, which may be set to use Podman or nerdctl.
+  // Check the container engine through kind, which may be configured to use Podman or nerdctl.
   const engine = await group.runTool("kind", kind, ["get", "clusters"]);
   if (!engine.ok) throw new SetupError(`kind cannot reach Docker. Start Docker, or ${USE_LOCAL}.\n${engine.log}`);
 
@@ -84,8 +85,8 @@ function connectionIn(kubeconfig: string): Connection {
 }
 
 /**
- * kind silently skips a patch for a kubeadm format that it does not generate, and the cluster would then run Pods.
- * One patch holds all the settings, so one of them tells: a Pod needs no existing service account.
+ * Fails if kind silently skipped the kubeadm patch, which would leave a cluster that runs the manifests' Pods. One
+ * patch holds all the settings, so testing one is enough: a Pod with a missing service account must be accepted.
  */
 async function refuseUnpatched(api: ApiClient): Promise<void> {
   const spec = { serviceAccountName: "absent", containers: [{ name: "probe", image: "probe" }] };

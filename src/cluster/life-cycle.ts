@@ -2,7 +2,10 @@ import { ProcessGroup, type ProcessGroupOptions } from "../processes/process-gro
 import { serverVersion } from "./readiness.js";
 import type { Cluster } from "./target.js";
 
-/** Gives `start` a group for the cluster's processes. It ends if the start fails, and else with the cluster's `stop()`. */
+/**
+ * Runs `start` with a new process group. The group is stopped if the start fails, and otherwise by the cluster's
+ * `stop()`.
+ */
 export async function startCluster<Started extends Omit<Cluster, "version" | "stop">>(
   options: ProcessGroupOptions,
   start: (group: ProcessGroup) => Promise<Started>,

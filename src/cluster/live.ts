@@ -1,4 +1,4 @@
-// The user's own cluster. kubectl does the authentication, so whatever works in their kubeconfig works here.
+// Connects to the user's own cluster through `kubectl proxy`, so that every login method in their kubeconfig works.
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { messageOf, SetupError } from "../errors.js";
@@ -12,7 +12,7 @@ import { startCluster } from "./life-cycle.js";
 import { isListening } from "./ports.js";
 import type { Cluster, TargetOptions } from "./target.js";
 
-/** On macOS; Linux allows four more. */
+/** This is the limit on macOS. Linux allows four more bytes. */
 const LONGEST_SOCKET_PATH = 103;
 
 export async function openLive(options: TargetOptions): Promise<Cluster> {
@@ -31,16 +31,17 @@ export async function openLive(options: TargetOptions): Promise<Cluster> {
   return startCluster({ ...options, env: withAbsoluteKubeconfigs(env) }, async (group) => {
     progress(`Connecting to the context ${await contextOf(group, kubectl, selection)}, where nothing will be written`);
     const socketPath = socketIn(group.folder);
-    // The filter guards a TCP port against browsers, and would refuse objects whose names look like `exec`.
+    // The proxy's filter protects a TCP port from browsers, which a socket does not need. It would also reject object
+    // names such as `exec`.
     const flags = [`--unix-socket=${socketPath}`, "--disable-filter", "--append-server-path"];
     const proxy = group.startTool("kubectl proxy", kubectl, ["proxy", ...selection, ...flags]);
     await group.waitFor(proxy.name, () => isListening(socketPath));
 
     const api = new DryRunClient({ socketPath }, { signal });
-    // Anyone may read the version, so that would prove no credentials.
+    // Test the credentials on /api, because /version is open to anonymous users.
     const response = await api.request("GET", "/api").catch((error: unknown) => {
       signal?.throwIfAborted();
-      // A credential plugin explains itself only there.
+      // A credential plugin's error appears only in kubectl's log.
       throw new SetupError(`${messageOf(error)}\nkubectl's log:\n${redactLog(proxy.tail)}`, { cause: error });
     });
     if (!response.ok) throw new SetupError(`The cluster refuses this user: ${describeResponse(response)}`);
@@ -48,18 +49,21 @@ export async function openLive(options: TargetOptions): Promise<Cluster> {
   });
 }
 
-/** kubectl quotes a kubeconfig that it cannot parse, and that has a token in it. */
+/** kubectl's error quotes a kubeconfig that it cannot parse, including any token in it. */
 function redactLog(log: string): string {
   return log.replace(/\S.*/g, (line) => redact(line));
 }
 
-/** kubectl runs in another folder. */
+/** kubectl runs in a temporary folder, where relative paths in KUBECONFIG would not resolve. */
 function withAbsoluteKubeconfigs(env: Environment): Environment {
   const files = env.KUBECONFIG?.split(path.delimiter).filter(Boolean);
   return { ...env, KUBECONFIG: files?.map((file) => path.resolve(file)).join(path.delimiter) };
 }
 
-/** Left without a server, kubectl would fall back on localhost:8080, or on the cluster that it runs in. */
+/**
+ * Returns the context's name, and fails if it has no server. kubectl would fall back to localhost:8080 or to the
+ * cluster that it runs in.
+ */
 async function contextOf(group: ProcessGroup, kubectl: string, selection: string[]): Promise<string> {
   const output = String.raw`--output=jsonpath={.current-context}{"\n"}{.clusters[0].cluster.server}`;
   const { ok, stdout, log } = await group.runTool("kubectl", kubectl, [

@@ -1,3 +1,4 @@
+// Starts a local control plane for a dry run.
 import { withProcessGroup } from "../processes/process-group.js";
 import { type ControlPlaneBinaries, findServer } from "./binaries.js";
 import { startControlPlane } from "./control-plane.js";
@@ -11,7 +12,7 @@ export async function openLocal(options: TargetOptions): Promise<Cluster> {
   return startControlPlane({ ...options, binaries });
 }
 
-/** Those that are installed, if they are of the version asked for; else the official releases. */
+/** Uses the installed servers if they have the requested version, and otherwise downloads the official releases. */
 export async function obtainBinaries(
   options: ReleaseOptions & Pick<TargetOptions, "kubernetesVersion">,
 ): Promise<ControlPlaneBinaries> {
@@ -26,7 +27,7 @@ export async function obtainBinaries(
   return { ...kubernetes, etcd: findServer("etcd", env) ?? (await releasedEtcd(options)) };
 }
 
-/** Nothing if the program fails. Starting it will show what is wrong, with its log. */
+/** Returns nothing if the program fails. Starting it later reports the error with its log. */
 async function versionOf(program: string, options: ReleaseOptions): Promise<KubernetesVersion | undefined> {
   const { ok, stdout } = await withProcessGroup(options, (group) =>
     group.runTool("kube-apiserver", program, ["--version"], { env: {} }),

@@ -5,7 +5,7 @@ import type { Cluster, TargetOptions } from "./target.js";
 
 const OPENERS = { kind: openKind, local: openLocal, cluster: openLive };
 
-/** Leaves nothing behind if it fails. Otherwise the caller must call `stop()`. */
+/** Cleans up after itself if it fails. On success, the caller must call `stop()`. */
 export function openCluster(options: TargetOptions): Promise<Cluster> {
   return OPENERS[options.target](options);
 }

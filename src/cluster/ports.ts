@@ -9,7 +9,7 @@ export interface Ports {
   apiServer: number;
 }
 
-/** All are held open until the last is chosen, so that they differ. */
+/** Holds every port open until all are chosen, so that no port is chosen twice. */
 export async function freePorts(): Promise<Ports> {
   const holders = [createServer(), createServer(), createServer()] as const;
   try {
@@ -21,7 +21,7 @@ export async function freePorts(): Promise<Ports> {
   }
 }
 
-/** On a loopback port, or on a Unix socket. */
+/** `where` is a loopback port or the path of a Unix socket. */
 export function isListening(where: number | string): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = connect(typeof where === "string" ? { path: where } : { port: where, host: LOOPBACK }, () => {

@@ -5,14 +5,17 @@ import { type ApiClient, describeResponse } from "./api.js";
 const PROBE = { timeoutMs: 2_000 };
 
 export async function isServing(api: ApiClient): Promise<boolean> {
-  // Readiness does not wait for the default namespace.
+  // /readyz can succeed before the default namespace exists.
   for (const path of ["/readyz", "/api/v1/namespaces/default"]) {
     if (!(await api.request("GET", path, PROBE)).ok) return false;
   }
   return true;
 }
 
-/** The built-in `view` role is aggregated. Controllers share their caches, which start only when all are set up. */
+/**
+ * Whether the controllers are running, judged by their filling in the aggregated `view` role. They share caches that
+ * start only once all controllers are set up, so one write shows that all are ready.
+ */
 export async function controllersHaveWritten(api: ApiClient): Promise<boolean> {
   const { body } = await api.request("GET", "/apis/rbac.authorization.k8s.io/v1/clusterroles/view", PROBE);
   return Boolean((body as { rules?: unknown[] | null }).rules?.length);

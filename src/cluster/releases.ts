@@ -1,4 +1,4 @@
-// The official builds of the control plane, downloaded once and kept.
+// Downloads and caches the official builds of the control plane.
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import path from "node:path";
 import { cacheFolder } from "../cache.js";
@@ -13,7 +13,7 @@ import type { TargetOptions } from "./target.js";
 import { fits, type KubernetesVersion, tagOf, versionIn } from "./version.js";
 
 export interface ReleaseOptions extends Pick<TargetOptions, "env" | "signal" | "progress" | "parentFolder"> {
-  /** As Node names them, such as `linux-x64`. This machine's by default. */
+  /** The platform as Node names it, such as `linux-x64`. The default is this machine's. */
   readonly platform?: string;
 }
 
@@ -95,7 +95,10 @@ async function latestPatch(base: string, wanted: KubernetesVersion, signal?: Abo
   return latest.patch;
 }
 
-/** `obtain` works in a temporary folder, and gives the program's path there. */
+/**
+ * Returns the cached program, downloading it first if needed. `obtain` downloads into a temporary folder and returns
+ * the path there.
+ */
 async function cached(
   file: string,
   options: ReleaseOptions,
@@ -108,7 +111,10 @@ async function cached(
   return file;
 }
 
-/** Renamed into place, so that another run sees all of it or nothing. Synchronous, so that no signal comes between. */
+/**
+ * Adds a program to the cache with a rename, so that another run never sees half of it. It is synchronous so that no
+ * signal handler can interrupt it.
+ */
 function install(program: string, file: string, partial: string): void {
   try {
     mkdirSync(path.dirname(file), { recursive: true });

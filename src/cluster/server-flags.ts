@@ -1,16 +1,17 @@
+// The flags of a throwaway control plane, chosen so that untrusted manifests can be applied to it safely.
 import path from "node:path";
 import type { Credentials } from "./credentials.js";
 import { LOOPBACK, type Ports } from "./ports.js";
 
 const DISABLED_ADMISSION_PLUGINS = [
-  // A manifest names the address that these would call.
+  // A webhook configuration in a manifest could make the server call any address.
   "MutatingAdmissionWebhook",
   "ValidatingAdmissionWebhook",
-  // A manifest's policy could refuse every later request.
+  // A policy in a manifest could reject every later request.
   "ValidatingAdmissionPolicy",
-  // It refuses a Pod until the Pod's account exists, which may be made elsewhere, or by a controller that is not running.
+  // This rejects a Pod whose service account is missing, but in a real cluster something else may create that account.
   "ServiceAccount",
-  // These judge by state that a throwaway cluster lacks, or would let one unit disturb another.
+  // These depend on objects that a throwaway cluster lacks, or would let one unit's objects affect another's.
   "LimitRanger",
   "PersistentVolumeClaimResize",
   "PodSecurity",
@@ -19,7 +20,10 @@ const DISABLED_ADMISSION_PLUGINS = [
   "RuntimeClass",
 ];
 
-/** Those that write to fields of objects which people keep in Git. None makes Pods, so no count can flood the server. */
+/**
+ * The controllers that write to objects which people keep in Git. None creates Pods, so a huge replica count cannot
+ * flood the server.
+ */
 const CONTROLLERS = [
   "clusterrole-aggregation",
   "deployment",
@@ -27,16 +31,16 @@ const CONTROLLERS = [
   "persistentvolume-binder",
   "serviceaccount",
   "serviceaccount-token",
-  // These finish deletions.
+  // These remove finalizers, so that deletions complete.
   "namespace",
   "pv-protection",
   "pvc-protection",
 ];
 
-/** An older server refuses to start when told to disable this plugin. */
+/** An older server does not know MutatingAdmissionPolicy, and refuses to start when told to disable it. */
 const MUTATING_POLICY_SINCE_MINOR = 32;
 
-/** What makes an API server fit for hostile manifests, wherever it runs. */
+/** The settings that make an API server safe for untrusted manifests, both locally and in kind. */
 export function throwawayServerSettings(egressFile: string, minorVersion = Infinity): Record<string, string> {
   const newer = minorVersion >= MUTATING_POLICY_SINCE_MINOR ? ["MutatingAdmissionPolicy"] : [];
   return {
@@ -69,7 +73,7 @@ export function etcdFlags(folder: string, ports: Ports): string[] {
     `--initial-advertise-peer-urls=${peer}`,
     `--initial-cluster=default=${peer}`,
     "--unsafe-no-fsync",
-    // Even a lone member waits for an election, by default for up to a second.
+    // Even a single etcd member waits for a leader election, by default for up to a second.
     "--heartbeat-interval=10",
     "--election-timeout=100",
   ];
@@ -97,7 +101,7 @@ export function apiServerFlags(
     `--service-account-signing-key-file=${credentials.serviceAccountKeyFile}`,
     "--service-account-issuer=https://kubernetes.default.svc",
     "--service-cluster-ip-range=10.96.0.0/16",
-    // Real clusters allow them, and with no kubelet nothing runs.
+    // Real clusters allow privileged containers, and without a kubelet none can run here.
     "--allow-privileged=true",
     ...asFlags(throwawayServerSettings(egressFile, minorVersion)),
   ];
@@ -109,7 +113,7 @@ export function controllerManagerFlags(credentials: Credentials): string[] {
     "--secure-port=0",
     `--service-account-private-key-file=${credentials.serviceAccountKeyFile}`,
     `--root-ca-file=${credentials.certificateFile}`,
-    // The default is a system folder, which it would create.
+    // The default is a system folder, which the controller manager would try to create.
     `--flex-volume-plugin-dir=${path.join(path.dirname(credentials.kubeconfig), "volume-plugins")}`,
     ...asFlags(THROWAWAY_CONTROLLER_SETTINGS),
   ];

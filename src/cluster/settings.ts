@@ -1,4 +1,4 @@
-// The flags of a dry run, which are the Action's inputs too.
+// Reads the settings of a dry run from the command's flags or the Action's inputs.
 import { SetupError } from "../errors.js";
 import { oneOf } from "../words.js";
 import { DRY_RUN_TARGETS, type TargetOptions } from "./target.js";
@@ -14,12 +14,12 @@ export type ReadSetting = (name: "dry-run" | keyof typeof TARGETS_BY_SETTING) =>
 
 export type DryRunSettings = Omit<TargetOptions, "env" | "signal" | "progress"> & { crds: string[] };
 
-/** `undefined` when there is to be no dry run. */
+/** Returns `undefined` if the dry run is off. */
 export function dryRunSettings(read: ReadSetting, crds: string[]): DryRunSettings | undefined {
   const target = oneOf("dry run", read("dry-run") ?? "off", DRY_RUN_TARGETS);
   if (target === "off") return undefined;
   const kubeconfig = read("kubeconfig");
-  // Any later message would quote it, credentials and all.
+  // Catch a kubeconfig's content given as its path, because a later error would print it with its credentials.
   if (kubeconfig !== undefined && /[\n{]/.test(kubeconfig)) {
     throw new SetupError("kubeconfig takes the path of a file, not its content.");
   }
@@ -33,7 +33,10 @@ export function dryRunSettings(read: ReadSetting, crds: string[]): DryRunSetting
   };
 }
 
-/** For the command line only: a workflow may choose its target by an expression, and give the inputs of each. */
+/**
+ * Rejects flags that do not apply to the chosen dry run. The Action skips this check, because a workflow may choose the
+ * target with an expression and pass the inputs for all targets.
+ */
 export function refuseIdleFlags(read: ReadSetting, crds: string[]): void {
   const target = oneOf("dry run", read("dry-run") ?? "off", DRY_RUN_TARGETS);
   if (target === "off" && crds.length > 0) throw new SetupError("--crds needs --dry-run.");

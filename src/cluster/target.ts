@@ -1,4 +1,4 @@
-// What a dry run asks. Types and constants only, so that a run without one loads nothing more.
+// Describes the cluster that a dry run uses. It holds only types and constants, so importing it loads no cluster code.
 import type { Environment } from "../source/git.js";
 import type { ApiClient } from "./api.js";
 
@@ -16,17 +16,17 @@ export interface TargetOptions {
   /** For `cluster`. */
   readonly kubeconfig?: string;
   readonly context?: string;
-  /** Where temporary folders are made; the system's place by default. */
+  /** Where temporary folders are created. The default is the system's temporary directory. */
   readonly parentFolder?: string;
 }
 
 export interface Cluster {
-  /** Unless the cluster is a throwaway, it refuses to send a write without `dryRun=All`. */
+  /** On a user's own cluster, this client refuses to send a write without `dryRun=All`. */
   readonly api: ApiClient;
   readonly isThrowaway: boolean;
   readonly hasControllers: boolean;
   /** As the server reports it, such as `v1.34.3`. */
   readonly version: string;
-  /** Ends and removes all that was made to reach the cluster. Safe to call twice. */
+  /** Stops the processes and removes the files that were created for the cluster. It is safe to call twice. */
   stop(): Promise<void>;
 }

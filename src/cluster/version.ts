@@ -3,14 +3,14 @@ import { printable } from "../words.js";
 
 export interface KubernetesVersion {
   readonly minor: number;
-  /** Absent when any will do. */
+  /** If it is absent, any patch release will do. */
   readonly patch?: number;
 }
 
-/** The first with aggregated discovery. */
+/** Kubernetes 1.27 is the first release that serves aggregated discovery by default. */
 const OLDEST_MINOR = 27;
 
-/** What a user asks for: 1.34, 1.34.3 or v1.34.3. */
+/** Parses the version that a user asks for: 1.34, 1.34.3 or v1.34.3. */
 export function parseVersion(text: string): KubernetesVersion {
   const [, minor, patch] = /^v?1\.(\d+)(?:\.(\d+))?$/.exec(text) ?? [];
   if (minor === undefined) {
@@ -22,7 +22,7 @@ export function parseVersion(text: string): KubernetesVersion {
   return { minor: Number(minor), patch: patch === undefined ? undefined : Number(patch) };
 }
 
-/** The release that a program's banner, an image's tag or a folder's name mentions. */
+/** Finds a version such as v1.34.3 in `--version` output, an image tag or a folder name. */
 export function versionIn(text: string): Required<KubernetesVersion> | undefined {
   const [, minor, patch] = /\bv1\.(\d+)\.(\d+)/.exec(text) ?? [];
   return minor === undefined ? undefined : { minor: Number(minor), patch: Number(patch) };

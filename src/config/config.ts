@@ -1,3 +1,4 @@
+// Finds and loads .ssa-lint.yaml and the custom rules that it names.
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { SetupError } from "../errors.js";
@@ -29,7 +30,7 @@ const NO_CONFIG: Config = {
   ignore: [],
 };
 
-/** The paths, from the root, at which the configuration may lie. */
+/** Returns the paths to try for the configuration, relative to the repository's root. */
 export function configPaths(request: ConfigRequest, { root }: Workspace): string[] {
   return request.config === undefined ? DEFAULT_NAMES : [relativePath(root, resolve(request.cwd, request.config))];
 }
@@ -40,7 +41,7 @@ export async function loadConfig(
 ): Promise<{ config: Config; rules: RuleSet }> {
   const file = findConfig(request, workspace);
   if (!file) return { config: NO_CONFIG, rules: new RuleSet(BUILT_IN_RULES) };
-  // Most runs have no configuration, and need not load the validator.
+  // Most runs have no configuration, so the validator is loaded only here.
   const { parseConfig } = await import("./schema.js");
   const { head, checkout, change } = workspace;
   const own = checkout.with(new Map([...(change?.paths ?? [])].map((path) => [path, head.files.get(path)])));
@@ -58,12 +59,13 @@ function findConfig(request: ConfigRequest, workspace: Workspace): SourceFile | 
     throw new SetupError("the configuration cannot come from the base, as there is no base.");
   const paths = configPaths(request, workspace);
   for (const path of paths) {
-    // A configuration that the base branch gained after the change began counts too.
+    // Unless the change edits the file, read it from the checkout, which includes later commits on the base branch.
     const ownRevision = change?.paths.has(path) ? head : checkout;
     const file = (request.configFrom === "base" && change ? change.baseTip() : ownRevision).files.get(path);
     if (file) return file;
   }
-  // One that the change adds is not the base's.
+  // If the file is in the repository but not in the chosen revision, as when the change adds it, do not read it from
+  // disk.
   if (request.config === undefined || paths.some((path) => head.files.has(path) || checkout.files.has(path)))
     return undefined;
   return fileOutsideGit(request.config, resolve(request.cwd, request.config));

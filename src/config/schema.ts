@@ -1,4 +1,4 @@
-// The format of .ssa-lint.yaml. A released version stays readable for good: add keys, and never change one.
+// The format of .ssa-lint.yaml. Released versions must stay readable, so add keys but never change one.
 import * as z from "zod";
 import { APPLIER_NAMES } from "../appliers/appliers.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
@@ -72,7 +72,7 @@ export function configSchema(ruleIds: readonly string[]) {
 
 export type Config = z.output<ReturnType<typeof configSchema>>;
 
-/** The configuration may name the custom rules that it loads, so those come first. */
+/** Loads the custom rules first, because the rest of the configuration may refer to their ids. */
 export function parseConfig(
   file: SourceFile,
   revision: Revision,

@@ -1,4 +1,5 @@
-// A field as the API server names it: list items by their keys, so that one name fits the object in any order.
+// Field paths as the API server writes them. List items are identified by key, as in `.containers[name="web"]`, so a
+// path stays valid when the list is reordered.
 import { childrenOf, isMapping, isSameValue, type Mapping, type Path, type Value, valueAt } from "../manifest/value.js";
 import type { Schema } from "./schema.js";
 
@@ -35,7 +36,10 @@ export function fieldAt(root: Value, path: Path, rootShape: Schema | undefined):
   });
 }
 
-/** A key that the item leaves out was defaulted by the server, but an item that spells the key out is the better match. */
+/**
+ * An item that omits a key field, such as a port's `protocol`, matches because the server defaults it. An exact match
+ * wins.
+ */
 function indexOfKey(list: readonly Value[], key: Mapping): number {
   const matches =
     (isLenient: boolean) =>
@@ -53,7 +57,7 @@ function positionOf(parent: Value | undefined, step: Step): string | number {
   return "key" in step ? indexOfKey(list, step.key) : list.findLastIndex((item) => isSameValue(item, step.member));
 }
 
-/** Where the field is in this object. A list item that is missing has the position -1. */
+/** Converts a field path to list positions in this object. A missing list item gets the position -1. */
 export function pathOf(root: Value, field: FieldPath): Path {
   let value: Value | undefined = root;
   return field.map((step) => {
@@ -63,7 +67,10 @@ export function pathOf(root: Value, field: FieldPath): Path {
   });
 }
 
-/** As `pathOf`, but where the schema knows a list's keys, an item that leaves one out matches only its default. */
+/**
+ * Like `pathOf`, and also returns the value. If the schema knows a list's keys, an omitted key field matches only its
+ * default.
+ */
 export function valueOfField(
   root: Value | undefined,
   field: FieldPath,
@@ -111,8 +118,8 @@ function readLiteral(literal: string): Value {
 }
 
 /**
- * Finds a field that a server's message names, as far as the object has it. Keys may hold dots, so the spelling is
- * ambiguous and only the object can settle it. Validation messages write `spec.ports[0]` and `data[key]`.
+ * Finds the field that a server's message names, as far as it exists in the object. Keys may contain dots, so the text
+ * can be split only by comparing it with the object. Validation messages write `spec.ports[0]` and `data[key]`.
  */
 export function locateSpelling(root: Value, spelling: string): { path: Path; isWhole: boolean } {
   const descend = (value: Value | undefined, rest: string): { path: Path; isWhole: boolean } => {

@@ -14,7 +14,7 @@ export const CRD = "CustomResourceDefinition.apiextensions.k8s.io";
 
 const KINDS = new Map<string, KindTraits>(Object.entries(table.kinds));
 
-/** "Deployment.apps", or just "Service" in the core group. Versions never tell objects apart. */
+/** Returns "Deployment.apps", or just "Service" in the core group. The version is not part of an object's identity. */
 export function groupKindOf(apiVersion: string, kind: string): string {
   const slash = apiVersion.indexOf("/");
   return slash <= 0 ? kind : `${kind}.${apiVersion.slice(0, slash)}`;
@@ -29,7 +29,7 @@ export function groupOf(groupKind: string): string {
   return groupKind.slice(kindOf(groupKind).length + 1);
 }
 
-/** The group and kind that a CRD defines, unless it is encrypted. */
+/** Returns the group and kind that a CRD defines, unless SOPS has encrypted it. */
 export function definedKindOf(crd: Mapping): string | undefined {
   const [kind, group] = [textAt(crd, "spec", "names", "kind"), textAt(crd, "spec", "group")];
   return kind && group && crd.sops === undefined ? `${kind}.${group}` : undefined;
@@ -41,7 +41,9 @@ export function builtInTraits(groupKind: string): KindTraits | undefined {
   return KINDS.get(groupKind);
 }
 
-/** A kind that the table lacks, in a group that Kubernetes serves itself, is newer or older than the table. */
+/**
+ * An unknown kind in a built-in API group is not custom. It belongs to a newer or older Kubernetes than the table does.
+ */
 export function isCustomKind(groupKind: string): boolean {
   const group = groupOf(groupKind);
   return group.includes(".") && !GROUPS.has(group);

@@ -4,7 +4,7 @@ import { builtInTraits, groupKindOf } from "./kinds.js";
 const KEY = "kubectl.kubernetes.io/last-applied-configuration";
 export const LAST_APPLIED: Path = ["metadata", "annotations", KEY];
 
-/** The bytes in an object's annotations once a client-side apply has recorded it there. */
+/** Returns the size of an object's annotations after a client-side apply has added `last-applied-configuration`. */
 export function annotationBytesOf(object: Value): number {
   const own: Mapping = mappingAt(without(mappingAt(object, "metadata", "annotations"), [KEY]));
   const groupKind = groupKindOf(textAt(object, "apiVersion") ?? "", textAt(object, "kind") ?? "");

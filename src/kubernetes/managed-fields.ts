@@ -1,8 +1,9 @@
+// Reads `metadata.managedFields`, where the API server records which manager owns each field.
 import { childrenOf, isMapping, listAt, type Mapping, mappingAt, textAt, type Value } from "../manifest/value.js";
 import { type FieldPath, formatPath, type Step, stepTo } from "./field-path.js";
 import type { Schema } from "./schema.js";
 
-/** An Update and an Apply under one name are two managers, and so are writes through different subresources. */
+/** The server treats the same name as a different manager for each operation (Apply or Update) and subresource. */
 export interface Manager {
   readonly name: string;
   readonly operation: string;
@@ -14,7 +15,7 @@ export interface Ownership {
   readonly fields: readonly FieldPath[];
 }
 
-/** It writes when a person tells it to, and so will not fight back. */
+/** Whether the manager writes only when a person runs it. Unlike a controller, it will not write its value back. */
 export function isDeployTool(manager: string): boolean {
   return /^(?:kubectl|oc$|k9s$|helm$|kapp$|before-first-apply$|terraform|hashicorp|pulumi|replicas-handover$)/i.test(
     manager,
@@ -50,11 +51,11 @@ export function leavesOf(node: Mapping, prefix: FieldPath = []): { field: FieldP
   });
 }
 
-/** Nobody ever owns these. */
+/** The API server never records an owner for these fields. */
 const UNOWNED =
   /^\.(?:apiVersion|kind|metadata\.(?:name|namespace|uid|resourceVersion|generation|creationTimestamp|selfLink|managedFields))$/;
 
-/** The fields that a create of this value would own. */
+/** Returns the fields that a manager would own after creating an object with this value. */
 export function fieldsOfValue(value: Value, shape: Schema | undefined, prefix: FieldPath = []): FieldPath[] {
   if (value === null || UNOWNED.test(formatPath(prefix))) return [];
   const isWhole = shape ? shape.isAtomic : Array.isArray(value);

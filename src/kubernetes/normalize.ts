@@ -1,7 +1,11 @@
-// Two spellings of one thing are no change to the server, which compares after it has filled in defaults.
+// Normalizes values for comparison. The server compares after applying defaults, so writing out a default, or changing
+// `1Gi` to `1024Mi`, is not a change.
 import { childrenOf, isMapping, type Mapping, mappingAt, type Path, textAt, type Value } from "../manifest/value.js";
 
-/** By key, for the fields inside immutable ones. The OpenAPI has hardly any of these. */
+/**
+ * The defaults of fields that occur inside immutable fields, by field name. The OpenAPI schema states hardly any of
+ * them.
+ */
 const DEFAULTS = new Map<string, Value>(
   Object.entries({
     dnsPolicy: "ClusterFirst",
@@ -27,7 +31,7 @@ const DEFAULTS = new Map<string, Value>(
   }),
 );
 
-/** Go holds these by pointer, so that zero, false or empty is not the same as unset. */
+/** These fields are pointers in Go, so zero, false or empty differs from unset. */
 const ZERO_COUNTS = new Set(
   `runAsUser runAsGroup fsGroup runAsNonRoot privileged allowPrivilegeEscalation readOnlyRootFilesystem hostUsers
   automountServiceAccountToken enableServiceLinks shareProcessNamespace terminationGracePeriodSeconds optional
@@ -54,10 +58,10 @@ export function quantityOf(value: Value | undefined): number | undefined {
   return Number.isNaN(amount) ? undefined : Number(amount.toPrecision(15));
 }
 
-/** Maps of the user's own keys, in which nothing is a default and an empty value counts. */
+/** Maps whose keys the user chooses. They have no defaults, and an empty value is significant. */
 const FREE_FORM = /^(?:labels|matchLabels|annotations|nodeSelector|data|binaryData|parameters|volumeAttributes)$/;
 
-/** Without what is empty or a default, and with quantities as numbers. `undefined` if nothing is left. */
+/** Drops empty and default values, and turns quantities into numbers. Returns `undefined` if nothing is left. */
 export function normalize(value: Value | undefined, path: Path): Value | undefined {
   const [parent, key] = [String(path.at(-2)), String(path.at(-1))];
   if (FREE_FORM.test(parent)) return value === undefined ? undefined : (value ?? "");
@@ -94,7 +98,7 @@ export function asStored(body: Mapping): Mapping {
   return { ...body, data: { ...mappingAt(body, "data"), ...Object.fromEntries(encoded) } };
 }
 
-/** Where a field of the stored object is written in the manifest. */
+/** Maps a path in the stored object back to the manifest, where a Secret's `data` key may be under `stringData`. */
 export function asWritten(body: Mapping, path: Path): Path {
   const [root, key] = path;
   return body.kind === "Secret" &&

@@ -1,4 +1,6 @@
-/** Their own controllers write to users' objects, and nothing in a manifest says that a cluster is one of them. */
+/**
+ * Platforms whose own controllers write to users' objects. The user must name one, because manifests do not reveal it.
+ */
 export const PLATFORMS = ["aks", "eks", "gke", "openshift"] as const;
 
 export type Platform = (typeof PLATFORMS)[number];

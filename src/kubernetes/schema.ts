@@ -2,7 +2,7 @@ import { lazy, memoize } from "../collections.js";
 import { isMapping, listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
 import generated from "./schemas.generated.json" with { type: "json" };
 
-/** OpenAPI, except that a bare name stands for a type or a definition. */
+/** The built-in schemas. They are OpenAPI, except that a bare string names a type or a definition. */
 const table = generated as unknown as {
   kubernetesVersion: string;
   kinds: Record<string, string>;
@@ -11,20 +11,20 @@ const table = generated as unknown as {
 
 export const SCHEMA_VERSION = table.kubernetesVersion;
 
-/** What every object has at its root, whether or not its CRD says so. */
+/** The root fields that every object has, even if its CRD does not list them. */
 const ENVELOPE: Mapping = { apiVersion: "string", kind: "string", metadata: "meta.v1.ObjectMeta" };
 
-/** The schema of one value, as far as it decides how the value is merged and owned. */
+/** The parts of a value's OpenAPI schema that decide how the value is merged and owned. */
 export class Schema {
   private readonly schema: Mapping;
   readonly type: string | undefined;
-  /** Objects are walked value by value, so each child is made once. */
+  /** Cached, because the same child is looked up for every object of a kind. */
   private readonly children = new Map<string, Schema>();
   private readonly rest = lazy(() => this.wrap(this.schema.items ?? this.schema.additionalProperties));
 
   private constructor(
     written: Value,
-    /** It comes from a CRD, whose rules for null are stricter. */
+    /** Whether the schema comes from a CRD, whose rules for null are stricter. */
     readonly isCustom = false,
   ) {
     const name = typeof written === "string" ? written : textAt(written, "$ref");
@@ -51,7 +51,7 @@ export class Schema {
     return new Schema({ ...schema, "x-kubernetes-embedded-resource": true }, true);
   }
 
-  /** `undefined` where the schema does not describe the child. */
+  /** Returns `undefined` if the schema does not describe the child. */
   child(step: string | number): Schema | undefined {
     if (typeof step === "number") return this.rest();
     let child = this.children.get(step);
@@ -66,7 +66,7 @@ export class Schema {
     return Object.keys(mappingAt(this.schema, "properties"));
   }
 
-  /** Whether a key that `child` does not know is accepted all the same. */
+  /** Whether the server accepts keys that the schema does not list. */
   get isOpen(): boolean {
     const { properties, additionalProperties } = this.schema;
     return (
@@ -74,7 +74,7 @@ export class Schema {
     );
   }
 
-  /** The fields that tell a keyed list's items apart. */
+  /** The fields that identify an item in a list of type `map`. */
   get keys(): string[] | undefined {
     return this.schema["x-kubernetes-list-type"] === "map"
       ? (listAt(this.schema, "x-kubernetes-list-map-keys") as string[])
@@ -85,11 +85,12 @@ export class Schema {
     return this.schema["x-kubernetes-list-type"] === "set";
   }
 
-  /** It has one owner, and is replaced whole. */
+  /** Whether the value is owned and replaced as a whole, instead of being merged entry by entry. */
   get isAtomic(): boolean {
     return this.type === "array" ? !this.keys && !this.isSet : this.schema["x-kubernetes-map-type"] === "atomic";
   }
 
+  /** Whether a `self == oldSelf` validation rule makes the value immutable. */
   get isFrozen(): boolean {
     return listAt(this.schema, "x-kubernetes-validations").some((validation) =>
       /^(?:self==oldSelf|oldSelf==self)$/.test(textAt(validation, "rule")?.replace(/\s/g, "") ?? ""),
@@ -104,7 +105,7 @@ export class Schema {
     return this.schema[trait] === true;
   }
 
-  /** The key of an item of this list, with defaults filled in. */
+  /** Returns the key of an item in this list, with defaults filled in. */
   keyOf(item: Value): Mapping | undefined {
     const entries = this.keys?.toSorted().flatMap((name): [string, Value][] => {
       const value = valueAt(item, [name]) ?? this.child(0)?.child(name)?.default;

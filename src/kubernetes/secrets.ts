@@ -1,6 +1,6 @@
 import { type Mapping, type Path, textAt } from "../manifest/value.js";
 
-/** A basic-auth Secret needs only one of its two, but deleting each in turn would leave none. */
+/** A basic-auth Secret needs only one of its two keys. Both are listed, because a fix for each would leave neither. */
 const REQUIRED_KEYS = new Map([
   ["kubernetes.io/tls", ["tls.crt", "tls.key"]],
   ["kubernetes.io/dockerconfigjson", [".dockerconfigjson"]],
@@ -15,14 +15,14 @@ export function isRequiredSecretKey(body: Mapping, [root, key]: Path): boolean {
   return body.kind === "Secret" && (root === "data" || root === "stringData") && required.includes(String(key));
 }
 
-/** Whether a field holds a chart's values or a variable of Flux, in a HelmRelease, an Application or a Kustomization. */
+/** Whether the field holds Helm values or Flux variables, in a HelmRelease, an Application or a Flux Kustomization. */
 export function isAmongValues(field: string): boolean {
   return /^\.spec\.(?:values\b|postBuild\b|.*\.helm\b)/.test(field);
 }
 
 /**
- * A Secret's field as a report may spell it. A slip such as `{password:hunter2}` makes the value part of a key, so a
- * key is left out if no Secret may have it.
+ * Returns a Secret's field path in a form that is safe to report. A typo such as `{password:hunter2}` makes the value
+ * part of the key, so a key with characters that Secrets do not allow is hidden.
  */
 export function shownSecretField(field: string): string {
   const [, start = "", key = ""] = /^(\.(?:data|stringData)[.[]|\.)(.*?)\]?$/s.exec(field) ?? [];

@@ -4,10 +4,13 @@ import { versionOf } from "./schema.js";
 
 export const REPLICAS: Path = ["spec", "replicas"];
 
-/** For kinds whose CRD is seldom in the repository that uses them. From prometheus-operator's pkg/apis/monitoring. */
+/**
+ * These kinds scale by `spec.shards` (prometheus-operator, pkg/apis/monitoring). Their CRDs are seldom in the user's
+ * repository.
+ */
 const SHARDED = new Set(["Prometheus.monitoring.coreos.com", "PrometheusAgent.monitoring.coreos.com"]);
 
-/** The field that a write to `/scale` sets. Nothing for a kind that is known not to scale. */
+/** Returns the field that a write to `/scale` sets, or nothing for a kind that is known not to scale. */
 export function scalePathOf(groupKind: string, apiVersion: string, crd: Mapping | undefined): Path | undefined {
   const version = crd && versionOf(crd, apiVersion);
   if (version) return textAt(version, "subresources", "scale", "specReplicasPath")?.split(".").slice(1);
@@ -29,7 +32,7 @@ export function commandLineOf(container: Value): string[] {
   );
 }
 
-/** Each value of a Go-style flag in a container's command line, with "true" for a bare flag. */
+/** Returns each value of a Go-style flag in a container's command line. A flag without a value gives "true". */
 export function flagsOf(container: Value, name: string): string[] {
   return commandLineOf(container).flatMap((word, index, words) => {
     if (word.replace(/^--?/, "-").split("=", 1)[0] !== `-${name}`) return [];

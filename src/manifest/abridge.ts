@@ -1,10 +1,10 @@
-// A CRD is nearly all schema, and a finding is nearly always outside it.
+// Speeds up finding a line in a CRD. Most of a CRD is its schema, and findings are nearly always outside it.
 
 export const SCHEMA_KEY = "openAPIV3Schema";
 
 const OPENING = new RegExp(`\\n( +)${SCHEMA_KEY}:\\r?\\n\\1 +(?=\\w)`, "g");
 
-/** The text with each schema turned into one string of the same length, so that no offset moves. */
+/** Replaces each schema with a string of the same length, which parses quickly and keeps all offsets the same. */
 export function withoutSchemas(text: string): string {
   let [abridged, done] = ["", 0];
   for (const opening of text.matchAll(OPENING)) {
@@ -12,7 +12,7 @@ export function withoutSchemas(text: string): string {
     if (start < done) continue;
     const length = text.slice(start).search(new RegExp(`\\n {0,${opening[1]?.length ?? 0}}[^ \\r\\n]|$`));
     const schema = text.slice(start, start + length).trimEnd();
-    // Only a parser knows whether this is a comment, and so where the schema ends.
+    // The last line may be a comment. Only a parser can tell where such a schema ends, so it is left as it is.
     if (schema.length < 2 || schema.includes("#", schema.lastIndexOf("\n"))) continue;
     abridged += text.slice(done, start) + `'${"x".repeat(schema.length - 2)}'`;
     done = start + schema.length;

@@ -10,7 +10,7 @@ import { rangesOf } from "./split.js";
 import { SyntaxTree } from "./syntax-tree.js";
 import { isMapping, listAt, type Mapping, type Path, textAt, type Value } from "./value.js";
 
-/** A Kubernetes object as written, and where it lies in its document: at the root, or in a List. */
+/** A Kubernetes object, and its path in the document: empty at the root, or the position of an item in a List. */
 export interface WrittenObject {
   readonly body: Mapping;
   readonly path: Path;
@@ -20,11 +20,11 @@ export interface WrittenObject {
 const TOOL_API =
   /^(?:builtin$|skaffold\/|(?:kustomize\.config\.k8s\.io|backstage\.io|kpt\.dev|kind\.x-k8s\.io|eksctl\.io|k3d\.io|deploy\.cloud\.google\.com)\/)/;
 
-/** A Secret, even if its kind is misspelt, and what generates or patches one. */
+/** Matches a Secret, even with a misspelt kind, and a generator or a patch for one. */
 const SECRET_WORDS =
   /\bSecret(?:List|Generator)?\b|\b(?:stringData|secretGenerator|literals)\b|path"?: *["']?\/data\b|\bkind"?: *"?[Ss]ecrets?\b/;
 
-/** The settings that bring values to a chart, or variables to a Flux Kustomization. */
+/** Matches the settings that pass values to a chart, or variables to a Flux Kustomization. */
 const VALUES_WORDS = /\b(?:valuesInline|valuesObject|substitute|helm)"?:|\bkind"?: *"?HelmRelease\b/;
 
 /** One YAML document or JSON value in a file. Nothing is parsed until it is asked for. */
@@ -44,7 +44,7 @@ export class Document {
     private readonly parse: (text: string) => Value = parseValue,
   ) {}
 
-  /** If it can be told without parsing. */
+  /** The kind, if it can be read from the text without parsing. */
   get kind(): string | undefined {
     return (this.#kind ??= writtenKind(this) ?? "") || undefined;
   }
@@ -73,17 +73,20 @@ export class Document {
     return (this.#tree ??= new SyntaxTree(this.error?.isOverLimit ? "" : this.text));
   }
 
-  /** Errs towards yes: it decides whether the text may be quoted. */
+  /**
+   * Whether the document may be a Secret or hold Helm values. It errs towards yes, because it decides what a report may
+   * quote.
+   */
   get mayHoldSecrets(): boolean {
     return this.mayBeSecret || (this.#mentionsValues ??= VALUES_WORDS.test(this.text));
   }
 
-  /** Then no line may be quoted, even where it is known which field the line holds. */
+  /** If this is true, a report may quote no line of the document. */
   get mayBeSecret(): boolean {
     return this.sharesLine || (this.#mentionsSecrets ??= SECRET_WORDS.test(this.text));
   }
 
-  /** In a stream of JSON objects, the neighbour on its line may be a Secret. */
+  /** Whether another JSON object shares a line with this one. That object could be a Secret. */
   private get sharesLine(): boolean {
     const { file, start, text } = this;
     const isMidLine = (offset: number): boolean =>
@@ -103,12 +106,12 @@ export class Document {
 
 const TOO_MANY_DOCUMENTS = `has more documents than the limit of ${LIMITS.documents}`;
 
-/** Each document of a file that is past a limit has the error that says so. */
+/** Splits a file into documents. If the file exceeds a size limit, each document's `error` says so. */
 export const documentsOf = memoizeWeakly((file: SourceFile): Document[] => {
   const { text } = file;
   const ranges = rangesOf(text, LIMITS.documents);
   if (ranges.length > LIMITS.documents) return [new Document(file, 0, text, () => refuse(TOO_MANY_DOCUMENTS))];
-  // Counting entries takes a pass over the text, which a file that is only searched is spared.
+  // Counting entries takes a pass over the text, so it waits until a document is parsed.
   const excesses = lazy(() => excessesIn(text));
   const withAliases = lazy(() => documents.filter((document) => hasAliases(document.text)).length);
   const parse = (part: string): Value => {
@@ -119,12 +122,14 @@ export const documentsOf = memoizeWeakly((file: SourceFile): Document[] => {
   return documents;
 });
 
-/** For the user's own exports, which may be far larger than any manifest. */
+/**
+ * Skips the size limits. It is for cluster exports that the user supplies, which can be far larger than any manifest.
+ */
 export function documentsOfAnySize(file: SourceFile): Document[] {
   return rangesOf(file.text).map(([start, end]) => new Document(file, start, file.text.slice(start, end)));
 }
 
-/** Why the text, or one of its documents, is too large to be parsed. */
+/** Returns the reason why the text, or one of its documents, is too large to parse. */
 export function excessIn(text: string): string | undefined {
   const ranges = rangesOf(text, LIMITS.documents);
   if (ranges.length > LIMITS.documents) return TOO_MANY_DOCUMENTS;

@@ -1,17 +1,20 @@
-// Positions cost ten times as much as values, so they are worked out for just the lines of the entry that holds a field.
+// Parsing with positions is ten times slower than parsing values, so only the lines of the map entry that contains a
+// field are parsed that way.
 import { memoize } from "../collections.js";
 import { hasAliases, ParseError, parseValue } from "./parse.js";
 import { SyntaxTree } from "./syntax-tree.js";
 import { isMapping, isSameValue, type Path, type Value, valueAt } from "./value.js";
 
-/** A line that ends an entry at its indentation: no comment, and no item of a list that is level with its key. */
+/**
+ * Matches a line that starts a map entry at this indentation. Comments and list items at the same indentation do not.
+ */
 const entryLinesAt = memoize(
   (indent: number) => new RegExp(String.raw`\n {${indent}}(?=[^\s#])(?!-\s)(?:(["']?)([\w./-]+)\1 *:(?!\S))?`, "g"),
 );
 
-/** Lines of a document that are YAML by themselves. */
+/** The lines of one map entry, or of a whole document, which can be parsed on their own. */
 export class Excerpt {
-  // Each traced document has a dozen excerpts, for which `lazy` would take more memory than all else.
+  // These are plain fields because a document has a dozen excerpts, and closures from `lazy` would dominate memory use.
   #tree: SyntaxTree | undefined;
   #isFaithful: boolean | undefined;
   #entries: ReadonlyMap<string, Excerpt> | undefined;
@@ -19,14 +22,15 @@ export class Excerpt {
   private constructor(
     readonly start: number,
     private readonly text: string,
-    /** Of the entry that it is, or of the document. */
+    /** The parsed value of this entry or document. */
     private readonly value: Value | undefined,
-    /** How many steps of a path lead to the map that its key is in. -1 for the document. */
+    /** The length of the path to the map that contains this entry, or -1 for the document. */
     private readonly depth: number,
   ) {}
 
   static ofDocument(text: string, value: Value): Excerpt {
-    // An aliased or merged field is written somewhere else.
+    // A field that comes from an alias or a merge key is written elsewhere, so such a document is not split into
+    // excerpts.
     return new Excerpt(0, text, text.includes("<<") || hasAliases(text) ? undefined : value, -1);
   }
 
@@ -34,7 +38,10 @@ export class Excerpt {
     return (this.#tree ??= new SyntaxTree(this.text));
   }
 
-  /** The least excerpt that has `path`, and what is left of the path in it. Nothing if only the document has it. */
+  /**
+   * Returns the smallest excerpt that contains `path`, and the path within it. Returns nothing if the whole document is
+   * needed.
+   */
   around(path: Path): { excerpt: Excerpt; rest: Path } | undefined {
     const step = path[this.depth + 1];
     const inner = typeof step === "string" ? (this.#entries ??= this.entries()).get(step)?.around(path) : undefined;
@@ -43,7 +50,10 @@ export class Excerpt {
     return this.#isFaithful ? { excerpt: this, rest: path.slice(this.depth) } : undefined;
   }
 
-  /** Indentation only suggests where an entry lies, and a string may hold lines that look like one. */
+  /**
+   * Checks that the lines parse to the expected value. They were chosen by indentation, which a multi-line string can
+   * imitate.
+   */
   private isFaithful(): boolean {
     try {
       const parsed = parseValue(this.text);
@@ -54,7 +64,10 @@ export class Excerpt {
     }
   }
 
-  /** By key. Empty unless each key of the map starts one line, and no other line is level with them. */
+  /**
+   * Splits the map into one excerpt per key. The result is empty unless the lines at that indentation match the keys
+   * one to one.
+   */
   private entries(): ReadonlyMap<string, Excerpt> {
     const { text, value, depth } = this;
     const [lead, indent = ""] = (depth < 0 ? FIRST_LINE : FIRST_LINE_BELOW).exec(text) ?? [];

@@ -20,12 +20,15 @@ export function parsePattern(text: string): FieldPattern | undefined {
 
 export interface PatternMatch {
   readonly path: Path;
-  /** The entry that the last wildcard stood for. */
+  /** The list item or map entry that the last wildcard matched. */
   readonly item: Value;
   readonly key: string;
 }
 
-/** Wildcards range over what exists. The named steps need not exist, since an absent field can be claimed too. */
+/**
+ * A wildcard matches the entries that exist. A named step need not exist, because a controller can write an absent
+ * field.
+ */
 export function expandPattern(root: Value, pattern: FieldPattern, onlyIfSet = false): PatternMatch[] {
   const matches: PatternMatch[] = [];
   const path: (string | number)[] = [];

@@ -1,28 +1,28 @@
-// Sorts what a program was given into names, which its messages may repeat, and values, which may be secret.
+// Sorts a program's input into names, which its error messages may repeat, and values, which must be hidden from them.
 import { credentialsIn, namesCredential, withoutCredentials } from "../credentials.js";
 import { SourceFile } from "../source/file.js";
 import { documentsOf } from "./document.js";
 import type { Inputs } from "./redact.js";
 import { childrenOf, isMapping, textAt, type Value } from "./value.js";
 
-/** The content of a Secret or a generator, a chart's values, and a deployer's variables. */
+/** The keys that hold the content of a Secret or a generator, a chart's values, or a deployer's variables. */
 const HOLDS_VALUES =
   /^(?:data|stringData|binaryData|literals|values|valuesInline|valuesObject|parameters|substitute)$/i;
 
-/** Any other field of a Secret may be a misplaced value. */
+/** Every other top-level field of a Secret is treated as a value, because it may be a wrongly indented data key. */
 const DESCRIBES_SECRET = /^(?:apiVersion|kind|metadata|type)$/;
 
 /** A kustomization has YAML in strings under these keys. */
 const HOLDS_YAML = /^(?:patch|patches|patchesStrategicMerge|generators|transformers)$/i;
 
-/** A value that a chart passes to `tpl` can refer to other values and templates, and its faults are named by those. */
+/** Template code inside a value that is passed to `tpl`. Helm's errors quote this code, so it counts as a name. */
 const TEMPLATE_CODE = /\.(?:Values|Release|Chart|Capabilities)\.[\w.]+|\b(?:include|template|required|fail) "[^"]*"/g;
 
 export function joinInputs(parts: readonly Inputs[]): Inputs {
   return { names: parts.flatMap(({ names }) => names), values: parts.flatMap(({ values }) => values) };
 }
 
-/** Of a chart's values, only the keys may be shown. */
+/** For a chart's values: the keys may be shown, and the strings and numbers may not. */
 export function inputsOfValues(value: Value): Inputs {
   if (typeof value === "string") return { names: value.match(TEMPLATE_CODE) ?? [], values: [value] };
   if (typeof value === "number") return { names: [], values: [String(value)] };
@@ -31,7 +31,7 @@ export function inputsOfValues(value: Value): Inputs {
   );
 }
 
-/** For a manifest, a patch or a kustomization. */
+/** For a manifest, a patch or a kustomization: everything may be shown except the fields that can hold secrets. */
 export function inputsOfObject(value: Value, parentKey = ""): Inputs {
   if (typeof value === "string" && HOLDS_YAML.test(parentKey) && /[\n{]|: /.test(value))
     return inputsOfFile(SourceFile.fromText("", value));
@@ -56,7 +56,7 @@ export function inputsOfObject(value: Value, parentKey = ""): Inputs {
   );
 }
 
-/** For an env file, or YAML that does not parse. Only what stands before a line's "=" or ":" may be shown. */
+/** For an env file, or YAML that does not parse: only the key before each line's "=" or ":" may be shown. */
 export function inputsOfText(text: string): Inputs {
   const key = /^[ \t]*(?:- )?[\w.-]+(?:=(?!=|$)|:(?=\s|$))/gm;
   return { names: text.match(key) ?? [], values: [text.replace(key, "")] };

@@ -3,44 +3,47 @@ import type { SourceFile } from "../source/file.js";
 import type { Document } from "./document.js";
 import { type Path, textAt } from "./value.js";
 
-/** The text that a person wrote to set a field, by offsets into its file. */
+/** The place in a source file that sets a field, as offsets into the file's text. */
 export interface Origin {
   readonly file: SourceFile;
   readonly start: number;
   readonly keyEnd: number;
   readonly end: number;
-  /** The line must not be quoted. */
+  /** The line may hold a secret, so a report must not quote it. */
   readonly isSensitive: boolean;
-  /** The file has no text to point into. */
+  /** The file cannot be read, so the offsets point at nothing. */
   readonly isUnreadable?: boolean;
   /** Present when deleting this field of this document removes the field from the object, and does nothing else. */
   readonly field?: { readonly document: Document; readonly path: Path };
   readonly isGuess?: boolean;
-  /** The field is set in a remote base or chart. This is only the line that brings that in. */
+  /** The field is set in a remote base or chart, and this is only the line that includes it. */
   readonly isThirdParty?: boolean;
-  /** It overrides a value from lower down in a Kustomize build. */
+  /** The line overrides a value that a Kustomize base or an earlier patch sets. */
   readonly coversAnother?: boolean;
-  /** The name by which the root kustomization's patches know the object. */
+  /** The name that a patch in the root kustomization must use to target the object. */
   readonly nameInBuild?: string;
   /** The template takes the value from the cluster, with `lookup`. */
   readonly readsLiveValue?: boolean;
-  /** The template prints another value each time. */
+  /** The template produces a different value on each render. */
   readonly isRandom?: boolean;
-  /** Where a template got the value. */
+  /** The place from which a template took the value, such as a line in values.yaml. */
   readonly via?: { readonly origin: Origin; readonly message: string };
   /** The units that may get the field from this line. */
   readonly usedBy?: () => readonly UnitRef[];
 }
 
-/** Names a unit, or the job that renders it. */
+/** Identifies a unit, or the job that renders it. */
 export interface UnitRef {
-  /** It is the same at the base and the head. It is only compared, and never taken apart. */
+  /** The id is the same at the base and the head. Compare it, but never parse it. */
   readonly id: string;
-  /** The folder that a deployer in the repository deploys. Unlike the id, it outlasts a change to that deployer's settings. */
+  /**
+   * The folder that a deployer in the repository deploys. Unlike the id, it stays the same when the deployer's settings
+   * change.
+   */
   readonly deployedFrom?: string;
 }
 
-/** A field that is absent is placed at the nearest key that is present. */
+/** Locates a field in a document. An absent field is located at its nearest ancestor that is present. */
 export function originIn(document: Document, path: Path): Origin {
   const { excerpt, rest } = document.excerpt().around(path) ?? { excerpt: undefined, rest: path };
   const members = (excerpt ?? document).tree().walk(rest);
@@ -59,7 +62,7 @@ export function originIn(document: Document, path: Path): Origin {
 }
 
 export function originAt(file: SourceFile, offset: number, isSensitive = false): Origin {
-  // A caller that knows the line to be sensitive may pass a file that cannot be read.
+  // `isSensitive` is tested first, because a caller that sets it may pass a file that cannot be read.
   const isWithheld = isSensitive || mayShowCredential(lineAround(file, offset));
   return { file, start: offset, keyEnd: offset, end: offset, isSensitive: isWithheld };
 }
@@ -74,13 +77,16 @@ function mayShowSecret(document: Document, path: Path, line: string): boolean {
   return (sharesLineWithValues || path.includes("substitute") || VALUES_ON_LINE.test(line)) && document.mayHoldSecrets;
 }
 
-/** For a place among a chart's values. In flow style the line has other values too, and any of them may be secret. */
+/**
+ * Marks a line of a chart's values as sensitive if it is in flow style, because other values on that line may be
+ * secret.
+ */
 export function asValue(origin: Origin): Origin {
   const isShared = origin.isSensitive || FLOW_STYLE.test(lineAround(origin.file, origin.start));
   return { ...origin, isSensitive: isShared };
 }
 
-/** A report quotes less than this of a line, and a minified file has only one. */
+/** Only this much of a line is searched for credentials. Reports quote less, and a minified file is one long line. */
 const QUOTED_CHARACTERS = 500;
 
 function lineAround(file: SourceFile, offset: number): string {
@@ -88,7 +94,10 @@ function lineAround(file: SourceFile, offset: number): string {
   return file.lineText(line).slice(Math.max(0, column - QUOTED_CHARACTERS), column + QUOTED_CHARACTERS);
 }
 
-/** An environment variable has its name on another line than its `value`. */
+/**
+ * Returns the `name` of the list item at `path`. In `env`, the name that reveals a credential is on another line than
+ * its value.
+ */
 function itemNameAt({ value }: Document, path: Path): string {
   const item = path.at(-1) === "value" ? path.slice(0, -1) : path;
   return (typeof item.at(-1) === "number" ? textAt(value, ...item, "name") : undefined) ?? "";

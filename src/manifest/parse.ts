@@ -1,5 +1,5 @@
-// Text to values, as kubectl reads it. js-yaml 4 is several times faster than `yaml`, and like kubectl it accepts
-// the under-indented quotes and brackets that `yaml` and js-yaml 5 refuse.
+// Parses YAML and JSON the way kubectl does. js-yaml 4 is several times faster than `yaml`, and like kubectl it accepts
+// the under-indented quotes and brackets that `yaml` and js-yaml 5 reject.
 import { FAILSAFE_SCHEMA, load, type LoadOptions, Type, YAMLException } from "js-yaml";
 import { LIMITS } from "../limits.js";
 import { redact } from "./redact.js";
@@ -10,14 +10,17 @@ export class ParseError extends Error {
   constructor(
     message: string,
     readonly offset: number,
-    /** The text may be valid, but is past one of the limits. */
+    /** The text may be valid, but it exceeds one of the `LIMITS`. */
     readonly isOverLimit = false,
   ) {
     super(message);
   }
 }
 
-/** Each `<<` gets a key of its own, so that merges can be made in the order written. YAML text cannot hold a NUL. */
+/**
+ * Each `<<` is renamed to a unique key, so that merges can be applied in order. No real key collides, because YAML text
+ * cannot hold a NUL.
+ */
 const MERGE_MARK = "\0<<";
 let mergeCount = 0;
 
@@ -50,7 +53,7 @@ const schema = FAILSAFE_SCHEMA.extend({
 /** `json` lets a repeated key replace the earlier one. */
 const OPTIONS: LoadOptions & { maxDepth: number } = { schema, json: true, maxDepth: LIMITS.nesting };
 
-/** `sharers` is the number of documents among which the limit on aliases is divided. */
+/** `documentsWithAliases` is the number of documents in the file that share the limit on alias expansion. */
 export function parseValue(text: string, sharers = 1): Value {
   const json = /^\s*\{/.test(text) ? parseJson(text) : undefined;
   const mergesBefore = mergeCount;
@@ -59,14 +62,16 @@ export function parseValue(text: string, sharers = 1): Value {
   return isAsWritten && !(/\{\s*\{/.test(text) && hasMapAsKey(value)) ? value : expand(value, text, sharers);
 }
 
-/** This is how js-yaml spells the key in `{{ name }}`. */
+/**
+ * js-yaml reads the unquoted template `{{ name }}` as a map whose key is a map, and turns that key into this string.
+ */
 const MAP_AS_KEY = "[object Object]";
 
 function hasMapAsKey(value: Value): boolean {
   return typeof value === "object" && value !== null && (MAP_AS_KEY in value || Object.values(value).some(hasMapAsKey));
 }
 
-/** Errs towards yes: some word follows both an `&` and a `*`. */
+/** Whether some word follows both an `&` and a `*`. This can be true for text that has no real alias. */
 export function hasAliases(text: string): boolean {
   if (!text.includes("&") || !text.includes("*")) return false;
   const namesAfter = (mark: RegExp): (string | undefined)[] => Array.from(text.matchAll(mark), ([, name]) => name);
@@ -83,7 +88,7 @@ function parseJson(text: string): Value | undefined {
   }
 }
 
-/** Each costs a parse. */
+/** Each string with an escaped apostrophe costs one more parse of the document. */
 const MOST_MENDED_STRINGS = 50;
 
 function parseYaml(text: string, mended = 0): Value {
@@ -93,7 +98,7 @@ function parseYaml(text: string, mended = 0): Value {
     if (!(error instanceof YAMLException)) throw error;
     const offset = (error.mark as { position: number } | undefined)?.position ?? 0;
     if (error.reason.startsWith("nesting exceeded")) throw tooDeep(offset);
-    // kubectl lets an apostrophe be escaped between double quotes.
+    // kubectl accepts `\'` inside double quotes and js-yaml does not, so remove the backslashes and parse again.
     if (error.reason === "unknown escape sequence" && text[offset] === "'") {
       if (mended === MOST_MENDED_STRINGS)
         throw new ParseError(`has more than ${mended} strings with an escaped apostrophe in a document`, offset, true);
@@ -112,10 +117,13 @@ function tooDeep(offset: number): ParseError {
   return new ParseError(`is nested deeper than the limit of ${LIMITS.nesting} levels`, offset, true);
 }
 
-/** An aliased string is not copied here, but is by whatever prints or sends the object. */
+/**
+ * Converts the limit on values to one on characters. An aliased string costs nothing here, but does when the object is
+ * printed or sent.
+ */
 const CHARACTERS_A_VALUE = 16;
 
-/** Copies aliased values and makes the merges. As in kubectl, a merge overrides the keys written before it. */
+/** Copies aliased values and applies merge keys. As in kubectl, a merge overrides the keys written before it. */
 function expand(root: Value, text: string, sharers: number): Value {
   const allowance = Math.min(Math.ceil(LIMITS.aliasedValues / sharers), LIMITS.aliasGrowth * text.length);
   let [values, characters] = [allowance, text.length + allowance * CHARACTERS_A_VALUE];

@@ -1,4 +1,5 @@
-// Parses a CRD in parts, each the lines below a `properties:`, and skips the parts that were seen before.
+// Speeds up parsing CRDs, which often repeat large schemas such as a Pod's. Each block under a `properties:` key is a
+// part that is parsed separately, and a part that was seen before is reused.
 import { memoize } from "../collections.js";
 import { LIMITS } from "../limits.js";
 import { SCHEMA_KEY } from "./abridge.js";
@@ -8,25 +9,31 @@ import type { Mapping, Value } from "./value.js";
 interface Part {
   readonly text: string;
   readonly value: Value;
-  /** The levels in its value. */
+  /** The nesting depth of the value. */
   readonly height: number;
 }
 
 const SMALLEST_PART = 400;
 const MOST_ALIKE = 16;
 const OPENING = /properties:\r?\n( +)(?=\w)/y;
-/** Takes an inner part's place. Between brackets the comma would split it, so it survives only where a block can stand. */
+/**
+ * Replaces an inner part while the outer one is parsed. In flow style the comma splits it, which makes `assemble` fail
+ * as it should.
+ */
 const STAND_IN = "¤,";
 
-/** By their first characters. */
+/** The parts seen so far, keyed by their first characters. */
 const alike = memoize<string, Part[]>(() => []);
 
-/** Indentation only suggests where a part lies. Unless the parser bears that out, there is no result. */
+/**
+ * Parts are found by indentation alone. If parsing does not confirm them, this returns `undefined` and the caller
+ * parses the whole text.
+ */
 export function parseInParts(text: string): Value | undefined {
   if (text.length < SMALLEST_PART || !text.includes(SCHEMA_KEY) || text.includes(STAND_IN)) return undefined;
   try {
     const whole = readPart(text, 0, 0);
-    // Near the limit, the parser's own count decides.
+    // A deeply nested document is left to the ordinary parser, which enforces the nesting limit exactly.
     return typeof whole === "object" && whole.height < LIMITS.nesting / 2 ? whole.value : undefined;
   } catch (error) {
     if (error instanceof ParseError) return undefined;
@@ -34,7 +41,10 @@ export function parseInParts(text: string): Value | undefined {
   }
 }
 
-/** Gives only its length if it is too small to be parsed by itself. */
+/**
+ * Reads the block that begins at `start`. If it is too small to be worth parsing separately, only its length is
+ * returned.
+ */
 function readPart(text: string, start: number, indent: number): Part | number {
   const candidates = alike(text.slice(start, start + SMALLEST_PART));
   const seen = candidates.find((part) => {

@@ -1,17 +1,20 @@
+// Recognizes placeholders that another tool, such as envsubst, fills in before the manifest is applied.
 import { childrenOf, isMapping, isSameValue, type Value } from "./value.js";
 
 /** `${VAR}`, `$VAR`, `$(VAR)`, `{{ var }}`, `<var>`, `%VAR%`, `@VAR@`, `__VAR__`, `#{var}`, SOPS, and `LIKE_THIS`. */
 const PLACEHOLDER =
   /\$[{(A-Za-z_]|\{[{%]|#\{|<[\w .:/#-]+>|%\{?\w+\}?%|@\w+@|__\w+__|^ENC\[|(?:^|[^\w])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?!\w)/;
 
-/** Whether some other tool seems meant to fill this in before the apply. */
 export function isPlaceholder(value: Value | undefined): boolean {
   return typeof value === "string" && PLACEHOLDER.test(value);
 }
 
 const NOTHING_ELSE = /^(?:\$[{(].*[})]|\$\w+|\{[{%].*\}|#\{.*\}|<.*>|%.*%|@\w+@|__\w+__|ENC\[.*\]|[A-Z][A-Z\d_]{2,})$/s;
 
-/** Whether a value of the wrong type stands for one of the right type. `command: echo $HOME` never becomes a list. */
+/**
+ * Whether a value of the wrong type is a placeholder for one of the right type. `command: echo $HOME` is not, because
+ * it can never become a list.
+ */
 export function standsFor(value: Value, type: string): boolean {
   const isScalar = type !== "array" && type !== "object";
   // YAML reads Python's `{name}` as a map.
@@ -19,11 +22,15 @@ export function standsFor(value: Value, type: string): boolean {
   return typeof value === "string" && (NOTHING_ELSE.test(value.trim()) || (isScalar && isPlaceholder(value)));
 }
 
-/** Words in capitals are left out: in an edit they are far more often the names of variables. */
+/**
+ * Unlike `PLACEHOLDER`, this omits words like `LOG_LEVEL`, which in a changed value are usually real variable names.
+ */
 const FILLED_IN =
   /\$\{[^}]*\}|\$\([^)]*\)|\$\w+|\{[{%].*?[%}]\}|#\{[^}]*\}|<[^>]+>|%\{?\w+\}?%|@\w+@|__\w+__|^ENC\[.*/s;
 
-/** Whether two values can come out the same: what is written before and after their placeholders agrees. */
+/**
+ * Whether two values could be equal once their placeholders are filled in, judged by the text before and after those.
+ */
 export function mayBecomeEqual(a: Value | undefined, b: Value | undefined): boolean {
   if (![a, b].some((side) => typeof side === "string" && FILLED_IN.test(side))) return false;
   if (typeof a !== "string" || typeof b !== "string") return a != null && b != null;

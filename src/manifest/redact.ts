@@ -1,9 +1,9 @@
-// Every message from another program, a server or a parser passes through here before it is shown. Such messages quote
-// their input, and review comments are public. The kind of error and its place stay, and a value becomes "…".
+// Hides secret values in error messages from other programs, servers and parsers. Such messages quote their input, and
+// review comments are public. The kind of error and its location are kept, and each value becomes "…".
 import { withoutCredentials } from "../credentials.js";
 import { ERROR_WORDS } from "./error-words.js";
 
-/** What the program was given. */
+/** The input of the program whose message is redacted. */
 export interface Inputs {
   /** Text that a message may repeat, such as paths, keys, names of objects and the code of templates. */
   readonly names: readonly string[];
@@ -15,10 +15,10 @@ export const NO_INPUTS: Inputs = { names: [], values: [] };
 
 const HIDDEN = "…";
 
-/** Of a long message, this much is kept at each end. The end often has the cause, and shows where a value stops. */
+/** A long message keeps this much at each end. Its end often states the cause, and shows where a quoted value stops. */
 const KEPT_CHARACTERS = 3000;
 
-/** A shorter value cannot be told from the message's own words. */
+/** Shorter values are not searched for, because they would match the message's own words. */
 const SHORTEST_VALUE = 4;
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
@@ -50,7 +50,7 @@ const VALUE_POSITIONS = [
   /(invalid utf8 bytes ?: |node contents: |out of bounds for value ).*/g,
 ].map((pattern) => new RegExp(pattern, "gi"));
 
-/** For a message that can only repeat a value as it was sent, such as a server's. */
+/** Redacts a message that can only quote a value unchanged, such as one from the API server. */
 export function redact(message: string, { names, values }: Inputs = NO_INPUTS): string {
   const line = singleLine(message);
   const quoted = [...new Set(values.flatMap(spellingsOf))].filter(
@@ -66,17 +66,17 @@ export function redact(message: string, { names, values }: Inputs = NO_INPUTS): 
   return VALUE_POSITIONS.reduce((text, position) => text.replace(position, `$1${HIDDEN}`), withoutCredentials(short));
 }
 
-/** A line or column, a field of one of Go's types, and Kustomize's name for an object. */
+/** Matches a location in a message: a line or column number, a field of a Go type, or Kustomize's id for an object. */
 const PLACE =
   /(?<=\bline |\.(?:ya?ml|tpl|txt):(?:\d+:)?)\d+|(?<=Go struct field |in type )\S+|\b[A-Z]\w+\.v\d\w*\.[\w.[\]-]+\/[\w.[\]-]+/g;
 
-/** The text that a chart gave to `fail` or `required`. */
+/** Matches the start of the text that a chart passed to `fail` or `required`. */
 const CHART_MESSAGE = /(?<=execution error at \([^)]{0,500}\): |error calling (?:fail|required): )/;
 
 /**
- * For a renderer's message, which may hold a value that was cut, encoded or otherwise changed. A word is shown only if
- * it is one of the names, or is a plain word that is part of no value. What a chart itself says can hold anything, so
- * there only the names are shown.
+ * Redacts a renderer's message, which may quote a value that was truncated, encoded or otherwise changed. A word is
+ * shown only if it is a known name, or a plain word that is not part of any value. A chart's own `fail` or `required`
+ * text can hold anything, so only the names are shown there.
  */
 export function redactStrictly(message: string, inputs: Inputs = NO_INPUTS): string {
   const text = redact(message, inputs).replace(/\b0x[\da-f]{6,}\b/g, HIDDEN);
@@ -94,7 +94,10 @@ export function redactStrictly(message: string, inputs: Inputs = NO_INPUTS): str
   return (keeping(fromProgram, isHarmless) + keeping(fromChart, isName)).replace(/…(?: …)+/g, HIDDEN);
 }
 
-/** A word of English, a name in Go such as `MalformedYAMLError`, an API version or a small number. Encoded text is none. */
+/**
+ * Matches an English word, a Go name such as `MalformedYAMLError`, an API version or a small number, but not encoded
+ * text.
+ */
 const PLAIN_WORD =
   /^(?:[A-Z]{0,5}[a-z]{2,}(?:[A-Z]{1,5}[a-z]{2,}|Ns|Id){0,5}|[A-Z]{2,5}|[a-z]|v\d(?:(?:alpha|beta)\d)?|\d{1,3})$/;
 
@@ -106,7 +109,7 @@ function wordsOf(text: string): string[] {
   return text.match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
-/** A Secret has a value in base64 under `data`, and as text under `stringData`. A message may have either. */
+/** Lists the forms in which a message may quote a value: base64-encoded or decoded, JSON-escaped, or line by line. */
 function spellingsOf(value: string): string[] {
   const decoded = /^[\w+/=\s]+$/.test(value) ? Buffer.from(value, "base64").toString() : "";
   const texts = decoded.includes("\ufffd") ? [value] : [value, decoded];
@@ -116,7 +119,7 @@ function spellingsOf(value: string): string[] {
   ].map(singleLine);
 }
 
-/** Leaves a longer word alone: the value "case" is not what "lowercase" shows. */
+/** Hides the value except inside a longer word, so that the value "case" does not damage "lowercase". */
 function withoutValue(text: string, value: string): string {
   return text
     .split(value)
@@ -130,7 +133,9 @@ function withoutValue(text: string, value: string): string {
     .join("");
 }
 
-/** Ignores case and punctuation, which templates often change. */
+/**
+ * Returns a test of whether a word is part of a value. It ignores case and punctuation, which templates often change.
+ */
 function partsOf(values: readonly string[]): (word: string) => boolean {
   const words = [...new Set(values.flatMap(spellingsOf))].map((value) => wordsOf(value.toLowerCase()));
   const whole = new Set(words.flat());
@@ -142,7 +147,9 @@ function partsOf(values: readonly string[]): (word: string) => boolean {
   };
 }
 
-/** One word that fails hides all up to the next space, since a password has punctuation between its words. */
+/**
+ * Hides each run of non-space characters in which any word fails the test, because a password may contain punctuation.
+ */
 function keeping(text: string, passes: (word: string) => boolean): string {
   return text.replace(/\S+/g, (piece) => {
     if (wordsOf(piece).every(passes)) return piece;

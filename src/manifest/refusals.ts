@@ -1,16 +1,17 @@
-// Text that js-yaml reads and kubectl does not. Only what is certain is listed, as each is reported as an error.
+// Finds syntax that js-yaml accepts and kubectl rejects. Each case is reported as an error, so only certain ones are
+// listed.
 import type { SourceFile } from "../source/file.js";
 import { type Document, documentsOf } from "./document.js";
 import { ParseError, parseValue } from "./parse.js";
 
-/** Each candidate costs a parse. */
+/** Confirming a candidate costs a parse, so only the first few are tried. */
 const MOST_CANDIDATES = 8;
 const PROBE = "ssa-lint-probe";
 
 const TAB_LINE = /^\t[ \t]*(?:#.*)?$/gm;
 const TAB_OPENING_BLOCK = /[|>](?<=[:-] +.)[-+]? *(?: #.{0,500})?\r?\n(?: *\r?\n)* *\t/g;
 
-/** The first fault of a file whose documents parse, by its offset into the file. */
+/** Returns the first such error in a file whose documents all parse. Its offset is relative to the file. */
 export function refusalIn(file: SourceFile): ParseError | undefined {
   const separator = file.text.includes("----") ? file.text.search(/(?<=^|\n)----/) : -1;
   if (separator >= 0) return new ParseError("a document separator has exactly three dashes", separator);
@@ -21,10 +22,10 @@ function tabFaultOf({ start, text }: Document): ParseError | undefined {
   // JSON may be indented with tabs.
   if (/^\s*\{/.test(text)) return undefined;
 
-  // If the text before it parses, no quote or bracket is open.
+  // If the text before the tab parses, the tab is not inside an open quote or bracket.
   const line = candidates(text, TAB_LINE).find(({ index }) => jsonOf(text.slice(0, index)) !== undefined);
   if (line) return new ParseError("a line starts with a tab", start + line.index);
-  // If a word in its place is a whole value, the mark opens a block and is not part of a string or comment.
+  // Replace the `|` or `>` with a word. If that word parses as a whole value, the mark really opens a block scalar.
   const block = candidates(text, TAB_OPENING_BLOCK).find(({ index }) =>
     jsonOf(text.slice(0, index) + PROBE)?.includes(`"${PROBE}"`),
   );

@@ -1,4 +1,4 @@
-// What a plain scalar means to kubectl, whose YAML library follows neither YAML 1.1 nor 1.2 to the letter.
+// Resolves an unquoted scalar the way kubectl does. Its YAML library follows neither YAML 1.1 nor 1.2 exactly.
 
 const WORDS = new Map<string, null | boolean>([
   ...["", "~", "null", "Null", "NULL"].map((word) => [word, null] as const),
@@ -15,7 +15,7 @@ export function resolveScalar(text: string): null | boolean | number | string {
     if (word !== undefined) return word;
   }
   if (!/^[-+.\d]/.test(text)) return text;
-  // After a leading point, an underscore counts only between digits.
+  // In a number that starts with a point, an underscore is allowed only between digits.
   if (text.startsWith(".") && /(?<!\d)_|_(?!\d)/.test(text)) return text;
   const digits = text.replaceAll("_", "");
   const prefixed = PREFIXED_INTEGER.exec(digits);

@@ -1,4 +1,5 @@
-// Tells from the text alone what would take too much time or memory to parse. Each reason completes "This file ...".
+// Detects, without parsing, text that would take too much time or memory to parse. Each reason completes "This file
+// ...".
 import { LIMITS } from "../limits.js";
 
 export function excessOfFile(text: string): string | undefined {
@@ -7,9 +8,9 @@ export function excessOfFile(text: string): string | undefined {
     : undefined;
 }
 
-/** For each document of this file, why it or the file is too large. */
+/** Returns a function that gives the reason why a document of this file, or the file itself, is too large. */
 export function excessesIn(file: string): (document: string) => string | undefined {
-  // Few files have as many entries as one document may, and then one count answers for all.
+  // If the whole file is within the limit for one document, as most are, no document needs to be counted.
   const isLarge = hasMoreEntries(file, LIMITS.documentEntries);
   const ofFile = isLarge ? excessOfFile(file) : undefined;
   return (document) => {
@@ -22,7 +23,7 @@ export function excessesIn(file: string): (document: string) => string | undefin
   };
 }
 
-/** What can start a line, a list item or a map entry. Strings and comments count too, as only a parser knows them. */
+/** Characters that can start a line, a list item or a map entry. They are counted inside strings and comments too. */
 const ENTRY_MARKS = ["\n", ",", "[", "{", "- ", "-\t", "? ", "?\t"];
 
 function hasMoreEntries(text: string, limit: number): boolean {

@@ -1,8 +1,8 @@
-// What can be told about a document from its text alone.
+// Quick tests on a document's text that need no parsing.
 
 const PLAIN_KIND = /^kind: +(["']?)(\w+)\1 *(?: #.*)?\r?$/;
 
-/** The document's kind where it is written in the ordinary way, once. Otherwise only parsing can tell. */
+/** Returns the kind if the document has exactly one ordinary `kind:` line and is not a List. */
 export function writtenKind({ text }: { text: string }): string | undefined {
   const lines = text.match(/^(?:["']?kind["']?|<<)[ \t]*:.*/gm);
   const kind = lines?.length === 1 ? PLAIN_KIND.exec(lines[0])?.[2] : undefined;
@@ -13,7 +13,7 @@ export function mayBeManifest({ text }: { text: string }): boolean {
   return text.includes("apiVersion") && text.includes("kind");
 }
 
-/** For a document that does not parse: was it meant to be an object? Other broken YAML is not this tool's business. */
+/** Whether a document that does not parse was meant to be a Kubernetes object. Other broken YAML is not reported. */
 export function looksLikeManifest({ text }: { text: string }): boolean {
   const keyLines = ["apiVersion", "kind"].map((key) =>
     text.match(new RegExp(`^[ \\t]*(?=["']?${key}["']?[ \\t]*:)`, "gm")),
@@ -28,17 +28,23 @@ export function looksLikeManifest({ text }: { text: string }): boolean {
 const TEMPLATE_MARK = /\{\{|\{%|<%/;
 const VARIABLE = /\$\{|^\s*\$[\w(]|[ :]@\w+@|[ :]%[\w{(]/m;
 
-/** Block scalars, quoted strings and comments. Alert rules hold `{{ $labels }}` there, and are no templates. */
+/**
+ * Block scalars, quoted strings and comments. Braces there, as in an alert's `{{ $labels }}`, do not make the file a
+ * template.
+ */
 const INERT_TEXT = /^( *)[^\s#].*: +[|>][-+\d]*[ \t\r]*\n(?:\1 [^\n]*\n|[ \t\r]*\n)*|"[^"\n]*"|'[^'\n]*'|(?:^| )#.*/gm;
 
-/** Go templates, Jinja, ERB and ytt anywhere; shell-style variables only beside the fault, as they seldom cause one. */
+/**
+ * Whether template syntax explains a parse error. Go templates, Jinja, ERB and ytt count anywhere in the text.
+ * Shell-style variables count only near the error, because they seldom cause one.
+ */
 export function holdsTemplateSyntax({ text }: { text: string }, faultOffset: number): boolean {
   const faultLine = text.slice(0, faultOffset).split("\n").length - 1;
   const nearby = text.split("\n").slice(Math.max(0, faultLine - 2), faultLine + 1);
   return (
     /^[ \t]*#@/m.test(text) ||
     TEMPLATE_MARK.test(text.replace(INERT_TEXT, "")) ||
-    // Quotes inside a template's action end the string around it.
+    // A quote inside `{{ }}` ends the YAML string around it, which causes the error.
     /\{\{[^}]{0,200}["']/.test(nearby.at(-1) ?? "") ||
     VARIABLE.test(nearby.join("\n").replace(INERT_TEXT, ""))
   );

@@ -1,8 +1,8 @@
-// Where one document ends and the next begins. kubectl splits before it parses, so a broken document hides no other.
+// Splits a file into documents before parsing, as kubectl does, so that one broken document does not hide the others.
 
 export type Range = readonly [start: number, end: number];
 
-/** Stops once there are more than `most`. */
+/** Returns the range of each document. It stops early once it has found more than `most`. */
 export function rangesOf(text: string, most = Infinity): Range[] {
   const ranges: Range[] = [];
   const add = (from: number, to: number): void => {
@@ -24,8 +24,8 @@ export function rangesOf(text: string, most = Infinity): Range[] {
 }
 
 /**
- * kubectl takes any line that starts with three dashes for a separator, and drops what follows "...". It skips a byte
- * order mark at the start of each document, where joining files leaves one.
+ * kubectl treats any line that starts with three dashes as a separator, and drops what follows "...". It also skips a
+ * byte order mark at the start of each document, which concatenating files can leave there.
  */
 const SEPARATOR = /(?:^|\n)(?:-{3,}|\.\.\.(?!\S))(?:[ \t]*(?:#.*)?\r?\n\ufeff)?/g;
 

@@ -1,4 +1,4 @@
-// Where a field stands in the text. Only documents with a finding are parsed this way.
+// Finds the position of a field in the text. This parse is slow, so it runs only on documents with a finding.
 import {
   type Alias,
   type Document,
@@ -47,7 +47,10 @@ export class SyntaxTree {
 
   constructor(readonly text: string) {}
 
-  /** The members along `path`, as far as it exists. An aliased or merged field is found where its key is written. */
+  /**
+   * Returns the members along `path`, as far as it exists. An aliased or merged field is found where its key is
+   * written.
+   */
   walk(path: Path): Member[] {
     const members: Member[] = [];
     let node: unknown = (path.includes(SCHEMA_KEY) ? this.whole() : this.abridged()).contents;
@@ -85,7 +88,7 @@ export class SyntaxTree {
     return this.memberAt(node, own);
   }
 
-  /** Indexed, as one map may hold thousands of findings. */
+  /** Indexes a map's keys, because one map may have thousands of findings. */
   private readonly keysOf = memoize((map: YAMLMap) => {
     const names = map.items.map(({ key }) => this.nameOf(key));
     return {
@@ -94,7 +97,7 @@ export class SyntaxTree {
     };
   });
 
-  /** `Alias.resolve` searches the whole document each time. */
+  /** Maps each alias to its anchor in one pass, because `Alias.resolve` searches the whole document on every call. */
   private readonly targets = lazy(() => {
     const [anchors, targets] = [new Map<string, Node>(), new Map<Alias, Node | undefined>()];
     visit(this.whole(), {
@@ -116,7 +119,7 @@ export class SyntaxTree {
     return String(key.type === "PLAIN" ? resolveScalar(String(key.value)) : key.value);
   }
 
-  /** A block's own range runs on over the comments and blank lines after it. */
+  /** Returns where a node's content ends. A block's own range also covers the comments and blank lines after it. */
   private contentEnd(node: unknown): number {
     if ((isMap(node) || isSeq(node)) && !node.flow) return this.memberAt(node, node.items.length - 1)?.end ?? 0;
     let end = rangeOf(node)?.[1] ?? 0;
@@ -130,8 +133,8 @@ function rangeOf(node: unknown): Node["range"] {
 }
 
 /**
- * kubectl lets quotes and brackets continue on a line that is indented too little, and `yaml` loses its way there.
- * Turning that line break into a space moves no offset.
+ * kubectl lets quotes and brackets continue on an under-indented line, which the `yaml` library cannot parse. Each such
+ * line break is replaced by a space, which keeps all offsets the same.
  */
 function parseLeniently(text: string): Document {
   for (let budget = MOST_REPARSED_CHARACTERS; ; budget -= text.length) {
@@ -144,7 +147,10 @@ function parseLeniently(text: string): Document {
   }
 }
 
-/** `yaml` builds a quoted string a character at a time, at some 30 bytes each, and only its place is needed. */
+/**
+ * Frees long strings, of which only the position is needed. `yaml` stores a quoted string at about 30 bytes per
+ * character.
+ */
 function withoutLongStrings(document: Document): Document {
   visit(document, {
     Scalar(role, node) {
@@ -154,7 +160,10 @@ function withoutLongStrings(document: Document): Document {
   return document;
 }
 
-/** The length of the comment or carriage return that ends the text. Only a lexer knows a `#` inside quotes. */
+/**
+ * Returns the length of the comment or carriage return at the end of the text. The lexer tells a comment from a quoted
+ * `#`.
+ */
 function trailerLength(text: string): number {
   const content = text.replace(/\r$/, "");
   const last = content.includes("#", content.lastIndexOf("\n")) ? [...new Lexer().lex(content)].at(-1) : undefined;

@@ -3,7 +3,7 @@ import { Document, documentsOf } from "./document.js";
 import { type Origin, originAt, originIn } from "./origin.js";
 import { type Path, textAt, type Value, valueAt } from "./value.js";
 
-/** Settings for a renderer, and the way back to where each was written. */
+/** A setting for a renderer, with a function that finds the line on which each part of it is written. */
 export interface TracedValue {
   readonly value: Value;
   readonly trace: (path: Path) => Origin;
@@ -13,7 +13,7 @@ export function tracedValueOf(document: Document): TracedValue {
   return { value: document.value, trace: (path) => originIn(document, path) };
 }
 
-/** Empty for a file that cannot be read: the renderer will say why. */
+/** Returns nothing for an unreadable file. The renderer reports that error. */
 export function tracedValuesIn(file: SourceFile): TracedValue[] {
   try {
     return documentsOf(file)
@@ -38,7 +38,10 @@ export function itemsOf(declaration: TracedValue, ...prefix: Path): TracedValue[
   return Array.isArray(list) ? list.map((_, index) => partOf(declaration, ...prefix, index)) : [];
 }
 
-/** YAML inside a string. In a block scalar it stands in the file as it is, so its own lines can be pointed at. */
+/**
+ * Parses YAML that is embedded in a string, such as an inline patch. In a `|` block, each field is traced to its own
+ * line.
+ */
 export function embeddedIn(text: TracedValue): TracedValue[] {
   const values = tracedValuesIn(SourceFile.fromText("", textAt(text.value) ?? "")).map(({ value }) => value);
   return values.map((value) => ({

@@ -1,3 +1,4 @@
+// Validates the configuration and rule files against a schema, with errors that name the line.
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import * as z from "zod";
 import { SetupError } from "../errors.js";
@@ -5,7 +6,7 @@ import { type SourceFile, UnreadableFile } from "../source/file.js";
 import { unknownChoice } from "../words.js";
 import { redactStrictly } from "./redact.js";
 
-/** An object that refuses an unknown key with the nearest known one. */
+/** An object schema that rejects an unknown key and suggests the nearest known one. */
 export function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   return z.strictObject(shape, {
     error: (issue) =>
@@ -36,7 +37,7 @@ export function mapOver<Name extends string, Entry extends z.ZodType>(
   }) as unknown as z.ZodType<Partial<Record<Name, z.output<Entry>>>>;
 }
 
-/** Reads a file that the user wrote for this tool, and refuses it with the line of its first fault. */
+/** Parses and validates a configuration or rule file. It throws a `SetupError` with the line of the first error. */
 export function readValidated<Schema extends z.ZodType>(file: SourceFile, schema: Schema): z.output<Schema> {
   const lineCounter = new LineCounter();
   const refuse = (offset: number, reason: string): never => {
@@ -44,7 +45,7 @@ export function readValidated<Schema extends z.ZodType>(file: SourceFile, schema
   };
   const document = parseDocument(textOf(file), { lineCounter, merge: true, prettyErrors: false });
   const [syntaxError] = document.errors;
-  // The file can hold a chart's values.
+  // The parser's message is redacted, because the configuration can hold a chart's values.
   if (syntaxError)
     refuse(
       syntaxError.pos[0],
@@ -58,7 +59,7 @@ export function readValidated<Schema extends z.ZodType>(file: SourceFile, schema
   });
   let data: unknown;
   try {
-    // A key with nothing after it, as is left when a list is commented out, counts as absent.
+    // An empty key, as is left when all items of a list are commented out, counts as absent.
     data = document.toJS({ reviver: (_, value) => value ?? undefined });
   } catch (error) {
     refuse(0, `${(error as Error).message}.`);
@@ -68,7 +69,7 @@ export function readValidated<Schema extends z.ZodType>(file: SourceFile, schema
   });
   if (result.success) return result.data;
 
-  // A later version explains an unknown key, and a misspelt key explains a missing one.
+  // Report the root cause first: a newer `version` explains unknown keys, and a misspelt key explains a missing one.
   const { issues } = result.error;
   const issue = (issues.find(({ path }) => path.join(".") === "version") ??
     issues.find(({ code }) => code === "unrecognized_keys") ??

@@ -1,3 +1,5 @@
+// Types for parsed YAML and JSON, and helpers that read values or copy them with a change.
+
 export type Value = null | boolean | number | string | Value[] | Mapping;
 
 export interface Mapping {
@@ -11,7 +13,7 @@ export function isMapping(value: unknown): value is Mapping {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** `undefined` means absent, which to the API server is not the same as `null`. */
+/** Returns `undefined` for an absent field. The API server treats that differently from `null`. */
 export function valueAt(root: Value | undefined, path: Path): Value | undefined {
   let value = root;
   for (const step of path) {
@@ -41,7 +43,7 @@ export function childrenOf(value: Value | undefined): [string | number, Value][]
   return isMapping(value) ? Object.entries(value) : [];
 }
 
-/** A copy that lacks the field, sharing everything else. */
+/** Returns a copy without the field. Unchanged parts are shared with the original. */
 export function without(root: Value, [step, ...rest]: Path): Value {
   const kept = childrenOf(root).flatMap(([key, child]): [string | number, Value][] => {
     if (key !== step) return [[key, child]];
@@ -51,7 +53,7 @@ export function without(root: Value, [step, ...rest]: Path): Value {
   return isMapping(root) ? Object.fromEntries(kept) : root;
 }
 
-/** Where `after` first departs from `before`, or `undefined` if they mean the same. */
+/** Returns the path of the first difference, or `undefined` if the values are equal. */
 export function firstDifference(before: Value | undefined, after: Value | undefined): Path | undefined {
   if (Object.is(before, after)) return undefined;
   const areAlike = (isMapping(before) && isMapping(after)) || (Array.isArray(before) && Array.isArray(after));
@@ -74,7 +76,9 @@ export function isSameValue(a: Value | undefined, b: Value | undefined): boolean
   );
 }
 
-/** A copy with the field set, sharing everything else. Missing maps on the way are made. */
+/**
+ * Returns a copy with the field set, creating missing maps on the way. Unchanged parts are shared with the original.
+ */
 export function withValue(root: Value | undefined, [step, ...rest]: Path, value: Value): Value {
   if (step === undefined) return value;
   const child = withValue(valueAt(root, [step]), rest, value);

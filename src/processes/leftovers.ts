@@ -1,4 +1,5 @@
-// What a run has started is noted in its temporary folder, so that it can be undone by the run or after its death.
+// A run records its processes and its kind cluster in its temporary folder, so that they can be removed even after a
+// crash.
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
@@ -10,7 +11,7 @@ const KIND_PROGRAM = "kind-program";
 const KILL_WAIT_MS = 5_000;
 const KIND_DELETE_TIMEOUT_MS = 120_000;
 
-/** Its name will be a kind cluster's too, which mkdtemp's capital letters would not suit. */
+/** The folder's name is also the kind cluster's name. That must be lower case, which rules out `mkdtemp`. */
 export function nameRunFolder(parent: string): string {
   return path.resolve(parent, `ssa-lint-${randomBytes(5).toString("hex")}`);
 }
@@ -19,7 +20,10 @@ export function isRunFolder(folder: string): boolean {
   return path.isAbsolute(folder) && /^ssa-lint-[\da-f]{10}$/.test(path.basename(folder));
 }
 
-/** Its arguments tell the process from a later one with the same id. Returns a function that removes the note. */
+/**
+ * Records a process with its arguments, which distinguish it from a later process that reuses the id. Returns a
+ * function that deletes the record.
+ */
 export function noteProcess(folder: string, pid: number, args: readonly string[]): () => void {
   const note = path.join(folder, PROCESS_NOTE + String(pid));
   writeFileSync(note, args.join("\0"));
@@ -34,7 +38,7 @@ export function kindClusterOf(folder: string): { name: string; kubeconfig: strin
   return { name: path.basename(folder), kubeconfig: path.join(folder, "kubeconfig") };
 }
 
-/** Synchronous, since a process that is exiting can await nothing. Throws if a kind cluster remains. */
+/** This is synchronous because an exiting process cannot await. It throws if the kind cluster could not be deleted. */
 export function removeLeftovers(folder: string, env: Environment): void {
   try {
     endProcesses(folder);
@@ -53,13 +57,16 @@ function endProcesses(folder: string): void {
     .flatMap((name) => (name.startsWith(PROCESS_NOTE) ? Number(name.slice(PROCESS_NOTE.length)) : []))
     .filter(isOurs);
   running.forEach(killWithChildren);
-  // Until they are gone they could write to the folder again.
+  // Wait for them to exit, or they could write to the folder while it is being removed.
   const deadline = performance.now() + KILL_WAIT_MS;
   const neverSet = new Int32Array(new SharedArrayBuffer(4));
   while (running.some(isOurs) && performance.now() < deadline) Atomics.wait(neverSet, 0, 0, 10);
 }
 
-/** Empty for a process that has ended. Containers often lack `ps`, and macOS lacks /proc. */
+/**
+ * Returns "" for a process that has ended. Linux reads /proc because containers often lack `ps`, and macOS has no
+ * /proc.
+ */
 function commandLineOf(pid: number): string {
   try {
     return process.platform === "linux"

@@ -6,15 +6,15 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 const cleanUps = new Set<() => void>();
 
 /**
- * The clean-up must be synchronous, because an exiting process cannot wait. Returns a function that cancels it.
- * Signals are handled only while a clean-up is registered: a handler keeps Ctrl-C from ending synchronous work.
+ * Registers a clean-up, which must be synchronous, and returns a function that cancels it. Signals are handled only
+ * while a clean-up is registered, because a handler stops Ctrl-C from interrupting synchronous work.
  */
 export function onExit(cleanUp: () => void): () => Promise<void> {
   if (cleanUps.size === 0) listen("on");
   cleanUps.add(cleanUp);
   return async () => {
-    // A signal that came during synchronous work is delivered when the event loop next polls, which can take two
-    // turns. Without a handler it would then be lost, and the run would go on.
+    // A signal that arrived during synchronous work can take two turns of the event loop to be delivered. If the
+    // handler were removed before then, the signal would be lost and the run would continue.
     await nextTurn();
     await nextTurn();
     cleanUps.delete(cleanUp);
@@ -32,7 +32,7 @@ function runCleanUps(): void {
   cleanUps.clear();
 }
 
-/** The signal is raised again, so that a shell sees why the process ended. */
+/** Raises the signal again after cleaning up, so that the shell sees why the process ended. */
 function dieOf(signal: NodeJS.Signals): void {
   runCleanUps();
   listen("off");

@@ -8,14 +8,14 @@ import { onExit } from "./on-exit.js";
 import { type Environment, type Outcome, Subprocess, type SubprocessOptions } from "./subprocess.js";
 
 export interface ProcessGroupOptions {
-  /** Where the temporary folder is made; the system's place by default. */
+  /** Where the temporary folder is created. The default is the system's temporary directory. */
   parentFolder?: string;
   /** How long each wait for a server may take. */
   readyTimeoutMs?: number;
   signal?: AbortSignal;
-  /** For the user's own tools. A server of the control plane gets none of it. */
+  /** The environment for the user's own tools. Control plane servers inherit none of it. */
   env?: Environment;
-  /** Told of what could not be removed. */
+  /** Receives a message if the clean-up fails. */
   progress?: (line: string) => void;
 }
 
@@ -23,8 +23,8 @@ const DEFAULT_READY_TIMEOUT_MS = 60_000;
 const POLL_INTERVAL_MS = 25;
 
 /**
- * Owns child processes and the private temporary folder that they work in. All of it is removed on stop(), on exit,
- * on a fatal signal and, by the crash guard, after this process was killed.
+ * Owns child processes and their private temporary folder. Both are removed on `stop()`, on exit and on a fatal signal.
+ * If this process is killed, the crash guard removes them.
  */
 export class ProcessGroup {
   readonly folder: string;
@@ -53,17 +53,19 @@ export class ProcessGroup {
 
   /** Starts a server of the control plane. */
   start(name: string, binary: string, args: string[]): Subprocess {
-    // Nothing is inherited: no token, no proxy, and no ETCD_* variable, which etcd would read as a flag.
-    // Go's garbage collector takes a good share of the start-up time at its default setting.
+    // The server inherits no environment: no token, no proxy, and no ETCD_* variable, which etcd would read as a flag.
+    // GOGC is raised because Go's garbage collector otherwise takes much of the start-up time.
     return this.#spawn(name, binary, args, { env: { HOME: this.folder, TMPDIR: this.folder, GOGC: "400" } });
   }
 
-  /** Starts one of the user's tools, which may have children of its own: Docker's client, or a credential plugin. */
+  /**
+   * Starts one of the user's tools. It may start children of its own, such as Docker's client or a credential plugin.
+   */
   startTool(name: string, binary: string, args: readonly string[], options?: Partial<SubprocessOptions>): Subprocess {
     return this.#spawn(name, binary, args, { env: this.#options.env ?? {}, ...options });
   }
 
-  /** Runs a tool to its end, whatever its exit status. */
+  /** Runs a tool and waits for it. A failing exit status is returned, not thrown. */
   async runTool(
     name: string,
     binary: string,
@@ -81,7 +83,10 @@ export class ProcessGroup {
     return outcome;
   }
 
-  /** Polls until the probe gives a value. Fails as soon as any process of the group ends, since they need each other. */
+  /**
+   * Polls until the probe returns a value. Fails as soon as any process in the group exits, because they depend on each
+   * other.
+   */
   async waitFor<T>(name: string, probe: () => Promise<T | false>): Promise<T> {
     const { signal, readyTimeoutMs = DEFAULT_READY_TIMEOUT_MS } = this.#options;
     const deadline = performance.now() + readyTimeoutMs;
@@ -115,7 +120,7 @@ export class ProcessGroup {
   ): Subprocess {
     this.#options.signal?.throwIfAborted();
     if (this.#isStopped) throw new SetupError(`${name} was not started, because the run has ended.`);
-    // By default never the checkout, where a tool might pick up a pull request's files.
+    // The default working directory is not the checkout, where a tool might pick up a pull request's files.
     const member = new Subprocess(name, binary, args, { cwd: this.folder, ...options });
     this.#processes.add(member);
     try {
@@ -126,7 +131,7 @@ export class ProcessGroup {
     return member;
   }
 
-  /** A failure here must not hide the run's own result. */
+  /** Logs a failed clean-up instead of throwing, so that it does not hide the run's result. */
   #removeLeftovers(): void {
     try {
       removeLeftovers(this.folder, this.#options.env ?? {});

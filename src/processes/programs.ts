@@ -6,9 +6,9 @@ export interface SearchEnvironment {
   PATH?: string;
 }
 
-/** Looks on PATH. */
+/** Returns the program's absolute path on PATH. */
 export function findProgram(name: string, { PATH = "" }: SearchEnvironment): string | undefined {
-  // A relative entry would find a program in the checkout, which is never to be executed.
+  // Relative entries are skipped, because they could run a program from the checkout.
   const folders = PATH.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
   return folders
     .map((folder) => path.join(folder, process.platform === "win32" ? `${name}.exe` : name))

@@ -1,4 +1,4 @@
-// The only place that starts other programs. Each leads a process group of its own, so that its children end with it.
+// Starts other programs. Each gets its own process group, so that its children can be killed with it.
 import { type ChildProcess, spawn, spawnSync, type SpawnSyncReturns } from "node:child_process";
 import { SetupError } from "../errors.js";
 
@@ -12,9 +12,12 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export interface SubprocessOptions {
   readonly cwd: string;
   readonly env: Environment;
-  /** It is killed after this long. */
+  /** The process is killed after this long. */
   readonly timeoutMs?: number;
-  /** It is killed once it has printed more. Without this limit, only the end of its output is kept. */
+  /**
+   * The process is killed once it prints more characters than this. Without a limit, only the end of its output is
+   * kept.
+   */
   readonly maxOutput?: number;
 }
 
@@ -22,11 +25,11 @@ export interface Outcome {
   ok: boolean;
   stdout: string;
   stderr: string;
-  /** The end of all that it printed, or else how it ended. */
+  /** The last lines of its output or, if it printed nothing, how it ended. */
   log: string;
-  /** Such as "exited with status 1". */
+  /** How it ended, such as "exited with status 1". */
   ending: string;
-  /** The limit at which it was killed. */
+  /** The limit that caused it to be killed. */
   exceeded?: "timeoutMs" | "maxOutput";
 }
 
@@ -49,7 +52,7 @@ export class Subprocess {
     child.on("error", (error) => {
       this.#ending ??= `could not be run (${error.message})`;
     });
-    // A helper that it leaves behind would go on working, and hold the output open.
+    // A child that the program leaves behind would keep running and hold the output pipes open.
     child.on("exit", () => killGroup(child.pid));
     for (const stream of ["stdout", "stderr"] as const) {
       this.#child[stream]?.setEncoding("utf8").on("data", (chunk: string) => {
@@ -91,12 +94,15 @@ export class Subprocess {
     return new SetupError(`${this.name} ${whatHappened}.${this.tail && ` The end of its log:\n${this.tail}`}`);
   }
 
-  /** The data is thrown away, so a graceful shutdown would only cost seconds. Resolves once the process is gone. */
+  /**
+   * Kills without a graceful shutdown, which would take seconds to save data that is discarded. Resolves once the
+   * process is gone.
+   */
   async kill(): Promise<void> {
     const { pid, exitCode, signalCode, stdout, stderr } = this.#child;
-    // Once it has ended, its id may belong to another process.
+    // After the process has ended, its id may belong to another process.
     if (pid !== undefined && exitCode === null && signalCode === null) killWithChildren(pid);
-    // A daemon that it started may hold these open.
+    // A daemon that the process started may hold these pipes open.
     stdout?.destroy();
     stderr?.destroy();
     await this.outcome;
@@ -108,13 +114,13 @@ export class Subprocess {
   }
 }
 
-/** For a short local command whose caller cannot wait. Its children are ended when it ends. */
+/** Runs a short local command synchronously, then kills any children that it left behind. */
 export function runSync(
   binary: string,
   args: readonly string[],
   { cwd, env, timeoutMs, maxOutput, input }: SubprocessOptions & { readonly input?: string },
 ): SpawnSyncReturns<Buffer> {
-  // Node's types omit `detached` for spawnSync, which does take it.
+  // Node's types omit `detached` for `spawnSync`, but it is supported.
   const options = { cwd, env, input, timeout: timeoutMs, maxBuffer: maxOutput, detached: HAS_GROUPS };
   const result = spawnSync(binary, args, { ...options, killSignal: "SIGKILL" });
   killGroup(result.pid);
@@ -126,7 +132,7 @@ export function killWithChildren(pid: number): void {
   kill(pid);
 }
 
-/** The id is missing or 0 for a program that could not be started, and 0 would mean our own group. */
+/** A program that failed to start has no id or the id 0, and killing group 0 would kill this process. */
 function killGroup(leader: number | undefined): void {
   if (leader && HAS_GROUPS) kill(-leader);
 }
@@ -135,6 +141,6 @@ function kill(target: number): void {
   try {
     process.kill(target, "SIGKILL");
   } catch {
-    // It has ended already.
+    // The process has already ended.
   }
 }

@@ -1,15 +1,16 @@
+// Builds the variables that a rule's expressions and messages can read.
 import { groupOf } from "../kubernetes/kinds.js";
 import { mappingAt } from "../manifest/value.js";
 import { hasKnownNamespace } from "../units/destination.js";
 import { type Manifest, titleOf } from "../units/unit.js";
 import type { Bindings } from "./expression.js";
 
-/** Advice is pasted into shells, so a name that is not plainly a name gives way to a placeholder. */
+/** Users paste advice into a shell, so a name with unusual characters is replaced by a placeholder. */
 function pasteable(text: string, placeholder: string): string {
   return /^\w[\w.:/-]*$/.test(text) ? text : placeholder;
 }
 
-/** The object as a command names it. */
+/** Returns the words that identify the object in a kubectl command. */
 export function targetOf(
   manifest: Manifest,
 ): Record<"apiVersion" | "kind" | "name" | "namespace" | "type" | "resource" | "namespaceFlag", string> {
@@ -29,7 +30,6 @@ export function targetOf(
   };
 }
 
-/** What a rule's expressions and messages may say about the object at hand. */
 export function bindingsOf(manifest: Manifest): Bindings {
   return {
     object: manifest.body,

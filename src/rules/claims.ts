@@ -1,3 +1,4 @@
+// Applies the rules' `claims` to objects, to find the fields that a controller writes.
 import { flatMap, groupBy, lazy, memoize } from "../collections.js";
 import { kindOf } from "../kubernetes/kinds.js";
 import { asStored, asWritten } from "../kubernetes/normalize.js";
@@ -12,17 +13,17 @@ import { matchesIn, withVariables } from "./matches.js";
 import { ANY, namesBuiltIn, objectsIn, resolve, type Source, sourcesIn } from "./references.js";
 import type { ClaimRule, Rule } from "./schema.js";
 
-/** A manager writes this field of this object, whether or not the manifest sets it. */
+/** States that a controller writes this field of this object, whether or not the manifest sets it. */
 export interface Claim {
   readonly rule: Rule;
   readonly spec: ClaimRule;
   readonly target: Manifest;
-  /** As the manifest has it, which for a Secret may be under `stringData`. */
+  /** The path as written in the manifest. For a Secret, it may be under `stringData`. */
   readonly path: Path;
   readonly manager: string | undefined;
-  /** The object that is the evidence, where that is not the target itself. */
+  /** The other object that causes the write, such as the autoscaler of a Deployment. */
   readonly source?: Source;
-  /** The source's reference could as well mean another copy of the target. */
+  /** The repository has several copies of the target, and the source may refer to another one. */
   readonly isAmbiguous?: boolean;
   readonly bindings: Bindings;
 }
@@ -30,7 +31,7 @@ export interface Claim {
 /** The kinds and the names of the objects that a change touches. */
 export type Changes = Readonly<Record<"kinds" | "names", Pick<ReadonlySet<string>, "has">>>;
 
-/** The sources that refer to one name. They are followed only when an object of that name matters. */
+/** The sources that refer to one object name. Their claims are computed only when an object of that name is checked. */
 interface Referrers {
   readonly sources: readonly Source[];
   readonly claims: () => ReadonlyMap<Manifest, Claim[]>;
@@ -38,16 +39,18 @@ interface Referrers {
 
 type Entry = Pick<Claim, "rule" | "spec">;
 
-/** To search more than this, as in a CRD, takes longer than to try a rule without wildcards. */
+/**
+ * In a longer object, such as a CRD, evaluating a claim without wildcards is faster than searching for its `mentions`.
+ */
 const LONG_TEXT = 5000;
 
 /**
- * Claims that add no field to those of the same reference in the same file. A thousand autoscalers for a thousand
- * copies of a workload would make a million.
+ * Limits the claims that only repeat a field which the same reference in the same file has already claimed. Without it,
+ * a thousand autoscalers and a thousand copies of their workload would produce a million claims.
  */
 const MOST_REPEATS = 100;
 
-/** Derives claims, as far as they are asked for. */
+/** Computes claims on demand, so that objects which are not checked cost nothing. */
 export class Claims {
   private readonly entries: readonly Entry[];
 
@@ -70,8 +73,8 @@ export class Claims {
   }
 
   /**
-   * The objects that another object lays a claim on: those that a change can affect without touching them. A claim that
-   * involves nothing that changed is what it was.
+   * Returns the objects whose claims the change may have altered through another object, such as a Deployment whose
+   * autoscaler was added. A reference that involves no changed kind or name is skipped.
    */
   referredTo(unit: Unit, { kinds, names }: Changes): Manifest[] {
     const haveChanged = (groupKinds: readonly string[] = []): boolean =>
@@ -80,7 +83,7 @@ export class Claims {
       const { source, target, except, subresource } = entry.spec;
       const isScale = subresource === "scale";
       if (target && !isScale && ![target, source?.kinds, except?.kinds].some(haveChanged)) return [];
-      // A CRD in any unit may say where a custom resource has its replicas.
+      // A changed CRD in any unit can move a custom resource's replica field, so such a reference is always followed.
       const mayDiffer = ({ manifest, reference }: Source): boolean =>
         names.has(manifest.name) || (isScale && !namesBuiltIn(reference));
       return [...this.referrersIn(unit)(entry)].flatMap(([name, { sources, claims }]) =>
@@ -141,7 +144,7 @@ export class Claims {
     const isLoose = source.manifest.unit.type === "plain";
     return resolve(source.reference, source.manifest, entry.spec.target).flatMap(({ items, isContested }) => {
       const byTarget = items.map((target) => this.claimsOf(entry, target, source));
-      // Of two variants side by side, the one that leaves the field out is likely the one that is meant.
+      // If plain manifests hold two variants of the target, the one that omits the field is probably the one in use.
       const isAmbiguous = isContested || (isLoose && items.length > 1 && !byTarget.every(isAnySet));
       return flatMap(byTarget, (claims) => claims.map((claim) => ({ ...claim, isAmbiguous })));
     });
@@ -193,7 +196,7 @@ function isAnySet(claims: readonly Claim[]): boolean {
 }
 
 function isSwitchedOff({ except }: ClaimRule, unit: Unit, bindings: Bindings): boolean {
-  // What is false without a look at the other object is false for all of them.
+  // If the condition is false without reading `source`, no other object can make it true.
   if (!except || evaluate(except.when, { ...bindings, source: undefined }) === false) return false;
   const candidates = objectsIn(unit, except.kinds, except.mentions);
   return candidates.some(({ body }) => holds(except.when, { ...bindings, source: asStored(body) }));

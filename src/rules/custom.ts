@@ -13,7 +13,7 @@ export function ruleFilesIn(revision: Revision, folder: string): SourceFile[] {
   return files.flatMap(([name, file]) => (/\.ya?ml$/i.test(name) ? file : []));
 }
 
-/** A team's own rules, which may build on the built-in ones but not replace them. */
+/** Reads a team's own rules. They may refer to built-in rules, but may not reuse their ids. */
 export function readCustomRules(revision: Revision, folders: readonly string[], builtIn: readonly Rule[]): Rule[] {
   const ids = builtIn.map(({ id }) => id);
   const schema = ruleSchema.superRefine(({ id, claims, faults, fix }, context) => {

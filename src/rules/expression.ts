@@ -1,4 +1,4 @@
-// Rules state their conditions in CEL, as Kubernetes does.
+// Evaluates the CEL expressions in rules: conditions, and the `${...}` placeholders in messages.
 import { type ASTNode, Environment, EvaluationError } from "@marcbachmann/cel-js";
 import { lazy, memoize } from "../collections.js";
 import { matchesRulePattern } from "../patterns.js";
@@ -7,7 +7,7 @@ import { FUNCTIONS } from "./functions.js";
 
 export type Bindings = Readonly<Record<string, unknown>>;
 
-/** All that a condition can read. Messages have a few more words. */
+/** The variables that a condition can read. Messages can read more, so their variable names are not validated. */
 const VARIABLES = [
   "object",
   "annotations",
@@ -65,10 +65,12 @@ const compile = memoize((expression: string) => {
   return program;
 });
 
-/** `undefined` where the expression reads a field that is absent or of another type: manifests may hold anything. */
+/**
+ * Returns `undefined` if the expression reads a field that is absent or has the wrong type, as any manifest's may be.
+ */
 export function evaluate(expression: string, bindings: Bindings): unknown {
   const program = compile(expression);
-  // An absent field is thrown as an error, and its stack would cost more than the expression.
+  // The library throws for an absent field, and capturing the stack trace would cost more than the evaluation.
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
   try {
@@ -85,7 +87,7 @@ export function holds(expression: string, bindings: Bindings): boolean {
   return evaluate(expression, bindings) === true;
 }
 
-/** Why the expression can never be evaluated, if so. */
+/** Returns the expression's syntax or type error, if it has one. */
 export function faultIn(expression: string, use: "condition" | "text"): string | undefined {
   return (use === "text" ? environment : closedEnvironment)().check(expression).error?.message.split("\n", 1).join("");
 }
@@ -96,7 +98,7 @@ export function expressionsIn(template: string): string[] {
   return Array.from(template.matchAll(PLACEHOLDER), (match) => match[1] ?? "");
 }
 
-/** Fills each `${expression}`. */
+/** Replaces each `${expression}` with its value, or with "?" if that is not a scalar. */
 export function fill(template: string, bindings: Bindings): string {
   return template.trim().replace(PLACEHOLDER, (_, expression: string) => {
     const value = evaluate(expression, bindings);

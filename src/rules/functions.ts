@@ -1,4 +1,4 @@
-// What rules need to know about Kubernetes objects and CEL cannot work out by itself.
+// The functions that ssa-lint adds to CEL for reading Kubernetes objects.
 import { memoizeWeakly } from "../collections.js";
 import { annotationBytesOf } from "../kubernetes/last-applied.js";
 import { quantityOf } from "../kubernetes/normalize.js";
@@ -7,10 +7,10 @@ import { holdsPlaceholder } from "../manifest/placeholders.js";
 import { listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
 import { code } from "../words.js";
 
-/** Copies of an object share their value. */
+/** Identical objects share one parsed value, so their size is computed once. */
 const bytesOf = memoizeWeakly<Mapping, number>(annotationBytesOf);
 
-/** By signature. A function that cannot answer gives null. */
+/** Keyed by CEL signature. A function that has no answer returns null. */
 export const FUNCTIONS: Record<string, (value: Value, name: string) => unknown> = {
   "containers(dyn): list": containersOf,
   "commandLine(dyn): list": commandLineOf,

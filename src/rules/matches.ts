@@ -1,3 +1,4 @@
+// Expands a rule's `field` patterns in an object, and evaluates its `variables`.
 import { flatMap, memoize } from "../collections.js";
 import { expandPattern, type FieldPattern, parsePattern, type PatternMatch } from "../manifest/field-pattern.js";
 import type { Value } from "../manifest/value.js";

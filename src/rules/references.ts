@@ -1,4 +1,4 @@
-// Finds the objects that a rule speaks of.
+// Resolves references between objects, such as an autoscaler's `scaleTargetRef`.
 import { builtInTraits, groupKindOf, kindOf } from "../kubernetes/kinds.js";
 import { type Path, textAt, type Value } from "../manifest/value.js";
 import type { Manifest, Unit } from "../units/unit.js";
@@ -8,7 +8,7 @@ import type { ClaimRule } from "./schema.js";
 
 export const ANY = "*";
 
-/** An object that refers to another, and where it does so. */
+/** An object that refers to another, with the path of the reference. */
 export interface Source {
   readonly manifest: Manifest;
   readonly path: Path;
@@ -39,7 +39,9 @@ export function objectsIn(unit: Unit, groupKinds: readonly string[], mentions?: 
   });
 }
 
-/** For each object that the reference means, its nearest copies. */
+/**
+ * Returns one entry for each object that the reference names, holding the copies of it that are nearest to the source.
+ */
 export function resolve(
   reference: Value,
   source: Manifest,

@@ -1,4 +1,4 @@
-// The format of a rule file. docs/writing-rules.md explains it by example. A released version stays readable for good.
+// The format of a rule file, which docs/writing-rules.md explains by example. Released versions must stay readable.
 import * as z from "zod";
 import { APPLIER_NAMES } from "../appliers/appliers.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
@@ -13,7 +13,7 @@ function withExpressions(findFaults: (text: string) => (string | undefined)[]): 
   });
 }
 
-/** One entry may stand for a list of one. */
+/** Accepts a single string in place of a list of one. */
 function listOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
   return z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item).min(1));
 }

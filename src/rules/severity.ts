@@ -1,4 +1,4 @@
-/** Worst first. */
+/** Ordered from the most severe to the least. */
 export const SEVERITIES = ["error", "warning", "notice"] as const;
 
 export type Severity = (typeof SEVERITIES)[number];

@@ -2,7 +2,10 @@ import { kindOf } from "../kubernetes/kinds.js";
 import { parsePattern } from "../manifest/field-pattern.js";
 import type { Rule } from "./schema.js";
 
-/** What the two halves of a fault look like in a template. */
+/**
+ * Patterns that find the two halves of a claim in a Helm template: what triggers the controller, and the field that it
+ * writes. They help to choose which of a chart's optional features to render.
+ */
 export interface TemplatePatterns {
   readonly evidence: RegExp;
   readonly field: RegExp;

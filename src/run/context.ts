@@ -1,4 +1,4 @@
-// All that a run knows. Whatever is worked out for a run is kept here or on its revisions, and so ends with it.
+// The state of a run. Whatever a run computes is cached here or on its revisions, so nothing outlives the run.
 import { type Once, onceFor } from "../collections.js";
 import type { Config } from "../config/schema.js";
 import type { Platform } from "../kubernetes/platforms.js";
@@ -14,7 +14,7 @@ import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js
 import type { Unit } from "../units/unit.js";
 import type { Sandbox } from "./sandbox.js";
 
-/** What holds for both the base and the head. */
+/** The settings and services that the base and the head share. */
 export interface RunContext extends Scope {
   readonly workspace: Workspace;
   readonly config: Config;
@@ -32,21 +32,23 @@ export interface RunContext extends Scope {
   readonly remotes: () => readonly string[];
   /** Whether the change touches a file. Without a base, every file counts as touched. */
   readonly isTouched: PathMatcher;
-  /** Whether a file is checked for its own sake, and not only read as evidence about other files. */
+  /** Whether a file is checked itself, and not only read as context for other files. */
   readonly isInScope: PathMatcher;
   readonly applySettingsAt: ApplySettingsAt;
 }
 
-/** How the objects at `path` are applied: as the user says, else as `detected`, else by the default applier. */
+/**
+ * Returns how the objects at `path` are applied. The user's settings win over `detected`, which wins over the default.
+ */
 export type ApplySettingsAt = (path: string, detected?: DetectedSettings) => ApplySettings;
 
-/** One revision, as a run sees it. */
+/** The run's context together with one revision, the base or the head. */
 export interface Tree extends RunContext {
   readonly revision: Revision;
   readonly isHead: boolean;
-  /** The render jobs that read a file. It can be asked only once the deployers have been found. */
+  /** Returns the render jobs that read a file. Call it only after the deployers have been discovered. */
   readonly usersOf: (path: string) => readonly UnitRef[];
-  /** For indexes that depend on the run's settings as well as on the revision's files. */
+  /** Caches indexes that depend on the run's settings as well as on the revision's files. */
   readonly once: Once<Tree>;
 }
 

@@ -2,10 +2,13 @@ import { SetupError } from "../errors.js";
 import { printable } from "../words.js";
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
-/** A timer that is set for longer fires at once. */
+/** `setTimeout` fires immediately if it is given a longer delay. */
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
-/** Runs the job with a signal that aborts when its time is up. A job that was cut short never gives a result. */
+/**
+ * Runs the job with a signal that aborts at the timeout. After a timeout it always throws, so no partial result is
+ * used.
+ */
 export async function withDeadline<T>(
   timeout: string | undefined,
   job: (signal: AbortSignal) => Promise<T>,

@@ -1,4 +1,4 @@
-// Renderers run on a temporary copy of just the files that they need, with no token and no way to the network.
+// Runs Helm and Kustomize on a temporary copy of the files that they need, in an environment without the user's tokens.
 import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
@@ -19,11 +19,11 @@ export interface SandboxOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Version managers' shims need these to find the real program. */
+/** The shims of version managers such as asdf need these variables to find the real program. */
 const INHERITED = ["PATH", "HOME", "SystemRoot", "USERPROFILE"];
 
 export class Sandbox {
-  /** Made on first use, so that a run with only plain files needs no temporary folder. */
+  /** Created on first use, so that a run with only plain manifests needs no temporary folder. */
   private opened: { group: ProcessGroup; folder: string } | undefined;
   private isClosed = false;
   private names = 0;
@@ -31,7 +31,7 @@ export class Sandbox {
 
   constructor(readonly options: SandboxOptions) {}
 
-  /** For what a run sets up in the sandbox once, such as the copy of a chart. */
+  /** Caches what a run sets up in the sandbox, such as the copy of a chart. */
   readonly once: Once<Sandbox> = onceFor(() => this);
 
   readonly find = memoize((name: string) => findProgram(name, this.options.env));
@@ -40,12 +40,15 @@ export class Sandbox {
     return !this.isClosed;
   }
 
-  /** A new, empty place. Nothing is made on disk until it is written to. */
+  /** Returns an unused path in the sandbox. The path itself is not created until something is written there. */
   reserve(): string {
     return join(this.home, String(++this.names));
   }
 
-  /** Where a path of the repository lies in a copy of it. The whole path is mirrored, as it may start with "..". */
+  /**
+   * Maps a repository path into a copy of the repository. The absolute path is mirrored, so that ".." stays inside the
+   * copy.
+   */
   placeIn(copy: string, path: string): string {
     return join(copy, resolve(this.options.root, path).replace(/^(\w):/, "$1"));
   }
@@ -62,7 +65,7 @@ export class Sandbox {
     return path;
   }
 
-  /** Resolves to the program's output. `env` adds to the bare environment. */
+  /** Resolves to the program's standard output. `env` is added to the sandbox's minimal environment. */
   run(program: string, args: readonly string[], env: Environment = {}): Promise<string> {
     return this.limit(async () => {
       const outcome = await this.open().group.runTool(basename(program), program, args, this.spawnOptions(env));
@@ -78,7 +81,10 @@ export class Sandbox {
     });
   }
 
-  /** For tracing, which happens on demand and can do without an answer. */
+  /**
+   * Runs a program synchronously, and returns `undefined` if it fails. It is used to trace a field to its line, which
+   * is optional.
+   */
   runNow(program: string, args: readonly string[]): string | undefined {
     const { status, stdout } = runSync(program, args, this.spawnOptions({}));
     return status === 0 ? stdout.toString() : undefined;
@@ -94,7 +100,7 @@ export class Sandbox {
   }
 
   private open(): { group: ProcessGroup; folder: string } {
-    // Work that was still queued at the end must not bring the folder back.
+    // A job that was still queued when the run ended must not create the folder again.
     if (this.isClosed) throw new Error("The run has ended, and its temporary folder is gone.");
     if (!this.opened) {
       const group = new ProcessGroup({ parentFolder: this.options.env.RUNNER_TEMP, signal: this.options.signal });
@@ -114,17 +120,20 @@ export class Sandbox {
         ]),
       ),
       TMPDIR: this.home,
-      // Kustomize takes whatever it cannot open for a git address.
+      // Kustomize treats any path that it cannot open as a git URL, and would try to clone it.
       GIT_ALLOW_PROTOCOL: "none",
       KUBERC: "off",
-      // These programs live for a moment, and spend much of it collecting garbage.
+      // These short-lived Go programs would otherwise spend much of their time collecting garbage.
       GOGC: "400",
       ...extra,
     };
     return { cwd: this.home, env, timeoutMs: LIMITS.renderSeconds * 1000, maxOutput: LIMITS.renderedBytes };
   }
 
-  /** A reason must read the same from run to run, and name files as the user knows them. */
+  /**
+   * Removes the sandbox's temporary paths from a message, so that it names the user's files and is the same on every
+   * run.
+   */
   private withoutPlaces(message: string): string {
     const { root } = this.options;
     return message

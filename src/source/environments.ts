@@ -8,7 +8,7 @@ const ALIASES = new Map(
 
 const LAST_NAME = new RegExp(`^.*(?<![a-z])(${[...ALIASES.keys()].join("|")})(?![a-z])`, "s");
 
-/** The environment that a path names, if any: its last such word. */
+/** Guesses the deployment environment from a path, as "prod" in `overlays/prod`. The last such word wins. */
 export const environmentOf = memoize((path: string): string | undefined =>
   ALIASES.get(LAST_NAME.exec(path.toLowerCase())?.[1] ?? ""),
 );

@@ -1,7 +1,7 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { LIMITS } from "../limits.js";
 
-/** The file is there but cannot be read. The message completes "This file ...". */
+/** The file exists but cannot be read. The message completes the sentence "This file ...". */
 export class UnreadableFile extends Error {}
 
 export function refuseOversize(size: number): void {
@@ -9,7 +9,7 @@ export function refuseOversize(size: number): void {
     throw new UnreadableFile(`is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`);
 }
 
-/** What findings call standard input. */
+/** The file name that findings show for standard input. */
 export const STREAM_NAME = "<stdin>";
 
 export interface Position {
@@ -32,12 +32,14 @@ export class SourceFile {
     return new SourceFile(path, () => Buffer.from(text));
   }
 
-  /** The bytes are kept, so that a save during the run cannot give Kustomize one version and the fixes a later one. */
+  /**
+   * Caches the bytes, so that Kustomize and the fixes see the same version even if the file is saved during the run.
+   */
   readBytes(): Buffer {
     return (this.#bytes ??= this.read());
   }
 
-  /** A lone carriage return is a line break in YAML. Making it "\n" moves no offset. */
+  /** YAML treats a lone carriage return as a line break. It is replaced by "\n", which keeps all offsets the same. */
   get text(): string {
     if (this.#text !== undefined) return this.#text;
     const text = legacyHookDecode(this.#bytes ?? this.read());
@@ -65,7 +67,7 @@ export class SourceFile {
 
   lineText(line: number): string {
     const text = this.text.slice(this.offsetOfLine(line), this.offsetOfLine(line + 1));
-    // No search: a minified file has one long line, which is asked for once for each finding.
+    // A regular expression would scan the whole line for each finding, and a minified file is one long line.
     return text.endsWith("\n") ? text.slice(0, text.endsWith("\r\n") ? -2 : -1) : text;
   }
 

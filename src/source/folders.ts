@@ -14,7 +14,7 @@ export function isWithin(path: string, folder: string): boolean {
   return folder === "." || path === folder || path.startsWith(`${folder}/`);
 }
 
-/** The folders that hold `path`, innermost first. */
+/** Lists the folders that contain `path`, innermost first. */
 export const ancestorsOf = memoize((path: string): readonly string[] => {
   const parent = posix.dirname(path);
   return parent === path ? [] : withAncestors(parent);
@@ -22,7 +22,7 @@ export const ancestorsOf = memoize((path: string): readonly string[] => {
 
 const withAncestors = memoize((folder: string): readonly string[] => [folder, ...ancestorsOf(folder)]);
 
-/** Answers "which of these items lie nearest to that file?" without comparing every pair. */
+/** Finds the items that are nearest to a file in the folder tree, without comparing every pair. */
 export class FolderIndex<Item> {
   private readonly shallowest = new Map<string, { depth: number; items: Item[] }>();
 
@@ -40,12 +40,15 @@ export class FolderIndex<Item> {
     }
   }
 
-  /** The same file wins, then the deepest shared folder, then the fewest steps down from it. */
+  /** Prefers items in the same file, then those under the deepest shared folder, and among those the least nested. */
   nearest(path: string): readonly Item[] {
     return this.match(path).items;
   }
 
-  /** `isContested`: several items lie in other folders, and only their depth, if anything, tells them apart. */
+  /**
+   * Like `nearest`. `isContested` means that several items lie in other folders, so that the choice among them is a
+   * guess.
+   */
   match(path: string): { items: readonly Item[]; isContested: boolean } {
     for (const place of [path, ...ancestorsOf(path)]) {
       const best = this.shallowest.get(place);

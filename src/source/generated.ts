@@ -2,11 +2,14 @@ import type { SourceFile } from "./file.js";
 import { isOutside } from "./folders.js";
 import type { Git } from "./git.js";
 
-/** The lookahead and its reference take only a line's first "generated", which keeps the search linear. */
+/**
+ * Matches a "DO NOT EDIT" or "@generated" notice. The lookahead and backreference consider only the first "generated"
+ * on a line, which keeps the search linear.
+ */
 const GENERATED_MARK =
   /^(?:[ \t]*"|[^#\n]*#)(?:.*(?:\bDO NOT EDIT\b|@generated\b)|(?=(.*?[Gg]enerated\b))\1.*\b[Dd]o not edit\b)/m;
 
-/** An edit to one of these would be lost the next time that its generator runs. */
+/** Returns the files that are marked as generated. A fix to one would be lost the next time that its generator runs. */
 export function generatedAmong(files: readonly SourceFile[], git: Git | undefined): Set<SourceFile> {
   const paths = files.map(({ path }) => path).filter((path) => !isOutside(path));
   const answers =

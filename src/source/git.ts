@@ -12,7 +12,9 @@ export class Git {
     readonly env: Environment,
   ) {}
 
-  /** The repository that holds `folder`. Any doubt, such as git distrusting its owner, is an error. */
+  /**
+   * Finds the repository that contains `folder`, if any. Other failures, such as git's "dubious ownership", are thrown.
+   */
   static around(folder: string, env: Environment): Git | undefined {
     try {
       return new Git(new Git(folder, env).text(["rev-parse", "--show-toplevel"]), env);
@@ -32,7 +34,7 @@ export class Git {
     return this.bytes(args, input).toString().replace(/\n$/, "");
   }
 
-  /** For a command that waits for a server. Git and its helpers end with this process, which `text` cannot promise. */
+  /** Runs a command that contacts a server. Unlike with `text`, git and its helpers are killed if this process ends. */
   async overNetwork(args: readonly string[]): Promise<string> {
     const { ok, stdout, log } = await withProcessGroup({ parentFolder: this.env.RUNNER_TEMP }, (group) =>
       group.runTool("git", "git", args, this.options),
@@ -41,12 +43,12 @@ export class Git {
     throw new GitError(`git ${args[0] ?? ""} failed: ${log}`);
   }
 
-  /** The output of a command that was given `-z`. */
+  /** Splits the output of a command that was given `-z`. */
   records(args: readonly string[], input?: string): string[] {
     return this.text(args, input).split("\0").slice(0, -1);
   }
 
-  /** For questions that git answers with "no" by failing. */
+  /** Like `text`, but returns `undefined` if git fails, which is how some commands answer "no". */
   ask(args: readonly string[]): string | undefined {
     try {
       return this.text(args);

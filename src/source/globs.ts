@@ -9,7 +9,9 @@ export function isGlob(pattern: string): boolean {
   return /[*?[{]/.test(pattern);
 }
 
-/** A pattern that matches a folder matches everything in it. `names` are taken as they are written. */
+/**
+ * A pattern that matches a folder matches everything in it. Patterns listed in `names` are literal paths, not globs.
+ */
 export function matcherOf(patterns: readonly string[], names: ReadonlySet<string> = new Set()): PathMatcher {
   const clean = patterns.map((pattern) => posix.normalize(pattern).replace(/^\/|\/$/g, "") || ".");
   const literals = new Set(clean);

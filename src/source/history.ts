@@ -19,13 +19,13 @@ export function mergeBaseOf(git: Git, ref: string, head = "HEAD"): string {
   throw new SetupError(`"${ref}" and ${head} have no commit in common.${remedy}`);
 }
 
-/** Reads other commits as differences from the working tree, which it never touches. */
+/** Reads other commits as differences from the working tree, without checking them out. */
 export class History {
   private readonly entries = new Map<string, Entry>();
 
   constructor(private readonly git: Git) {}
 
-  /** What turns `from` (by default the working tree) into `commit`. */
+  /** Returns the entries that turn `from` (by default the working tree) into `commit`. `undefined` means a deletion. */
   changesTowards(commit: string, from?: string): Map<string, Entry | undefined> {
     const flags = ["--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=dirty"];
     const records = this.git.records(["diff", ...flags, commit, ...(from ? [from] : []), "--"]);
@@ -53,7 +53,7 @@ export class History {
     return changes;
   }
 
-  /** Leaves out blobs past the size limit. */
+  /** Blobs over the size limit are left out. */
   private readBlobs(ids: readonly string[]): Map<string, Buffer> {
     const wanted = this.git
       .text(["cat-file", "--batch-check=%(objectname) %(objectsize)"], ids.join("\n"))

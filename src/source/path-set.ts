@@ -2,7 +2,7 @@ import { flatMap, lazy } from "../collections.js";
 import { ancestorsOf } from "./folders.js";
 import type { PathMatcher } from "./globs.js";
 
-/** The paths that a run is about. */
+/** A set of files, such as those that a change touches, which can also be queried by folder. */
 export interface PathSet {
   readonly hasFile: PathMatcher;
   readonly hasFileIn: PathMatcher;

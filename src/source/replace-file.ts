@@ -19,12 +19,12 @@ import { dirname, join } from "node:path";
 export class ChangedFile extends Error {}
 
 /**
- * Writes a whole file or nothing, by renaming a complete copy into its place. The file keeps its mode and its owner, and
- * a link stays a link. With `expected`, the file is replaced only if it still holds those bytes.
+ * Writes a file atomically, by renaming a complete copy into place. The file keeps its mode and owner, and a symbolic
+ * link stays a link. With `expected`, the file is replaced only if it still holds those bytes.
  */
 export function replaceFile(path: string, content: string | Buffer, expected?: Buffer): void {
   const old = statSync(path, { throwIfNoEntry: false });
-  // A device or a pipe, such as /dev/stdout, has no content to keep, and must not be replaced by a file.
+  // A device or a pipe, such as /dev/stdout, must be written to and not replaced by a regular file.
   if (old && !old.isFile() && !expected) {
     writeFileSync(path, content);
     return;
@@ -34,14 +34,14 @@ export function replaceFile(path: string, content: string | Buffer, expected?: B
   const descriptor = openSync(copy, "wx", old?.mode);
   try {
     try {
-      // Unlike writeSync, this goes on after a short write, and so meets the error behind it.
+      // Unlike `writeSync`, this continues after a short write, so an error such as a full disk is thrown.
       writeFileSync(descriptor, content);
       if (old) copyPermissions(old, descriptor);
       fsyncSync(descriptor);
     } finally {
       closeSync(descriptor);
     }
-    // Editors take no lock, so the best that can be done is to look at the last moment.
+    // Editors do not lock files, so check for another save as late as possible.
     if (expected && !(old?.isFile() && readFileSync(target).equals(expected))) throw new ChangedFile();
     renameSync(copy, target);
   } catch (error) {
@@ -56,7 +56,7 @@ function copyPermissions({ uid, gid, mode }: Stats, descriptor: number): void {
     try {
       change();
     } catch (error) {
-      // Only root may give a file away, and some file systems have no owners or modes.
+      // Only root may change a file's owner, and some file systems have no owners or modes.
       if (!["EPERM", "EINVAL", "ENOSYS", "ENOTSUP"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
     }
   }

@@ -9,24 +9,24 @@ export interface Link {
 
 export type Entry = SourceFile | Link;
 
-/** Links to folders may hold further links; this ends loops and keeps the growth bounded. */
+/** A linked folder can contain further links. These limits end loops and bound the number of files. */
 const LINK_DEPTH = 4;
 const MOST_LINKED_FILES = 100_000;
 
 /**
- * A repository's files at one moment. A symbolic link is looked up among these files and never on disk, so it cannot
- * lead out of the repository. Its entry is the file that it points to, and findings land there.
+ * A repository's files at one commit, or in the working tree. Symbolic links are resolved among these files and never
+ * on disk, so they cannot lead out of the repository. A link maps to its target file, where findings are reported.
  */
 export class Revision {
   readonly files: ReadonlyMap<string, SourceFile>;
-  /** For indexes of these files, such as the graph of kustomizations. */
+  /** Caches indexes of these files, such as the graph of kustomizations. */
   readonly once: Once<Revision> = onceFor(() => this);
 
   constructor(private readonly entries: ReadonlyMap<string, Entry>) {
     this.files = followLinks(entries);
   }
 
-  /** By path from the folder. */
+  /** Returns the files below a folder, keyed by their path relative to it. */
   filesIn(folder: string): Map<string, SourceFile> {
     if (folder === ".") return new Map(this.files);
     return new Map(
@@ -44,7 +44,7 @@ export class Revision {
     return this.byFolder().keys();
   }
 
-  /** In any folder. */
+  /** Returns the paths of the files with one of these names, in any folder. */
   pathsNamed(names: readonly string[]): string[] {
     return [...this.files.keys()].filter((path) => names.includes(path.slice(path.lastIndexOf("/") + 1)));
   }
@@ -61,7 +61,7 @@ export class Revision {
     return index;
   });
 
-  /** This revision with some entries replaced; `undefined` removes one. */
+  /** Returns a copy with some entries replaced. `undefined` removes an entry. */
   with(changes: ReadonlyMap<string, Entry | undefined>): Revision {
     const entries = new Map(this.entries);
     for (const [path, entry] of changes) {

@@ -1,18 +1,20 @@
+// Decides which files are read and which are reported, from the requested paths and from `include` and `exclude`.
 import { memoize } from "../collections.js";
 import { isGlob, matcherOf, type PathMatcher } from "./globs.js";
 
 const FOREIGN_FOLDER = /(?:^|\/)(?:vendor|testdata|node_modules)(?:\/|$)/;
 
 export interface Scope {
-  /** Whether the file counts at all, be it only as evidence about another. */
+  /** Whether the file is read at all, even if only as context for other files. */
   readonly reads: PathMatcher;
+  /** Whether findings in the file are reported. */
   readonly reports: PathMatcher;
-  /** The user gave this very path, so it is a manifest whatever its extension. */
+  /** Whether the user gave this exact path. Such a file is read as a manifest whatever its extension. */
   readonly isNamed: PathMatcher;
 }
 
 interface Lists extends Record<"paths" | "include" | "exclude", readonly string[]> {
-  /** Those of the paths that exist, and so are no globs. */
+  /** The `paths` that exist on disk, and so are not treated as globs. */
   readonly names: ReadonlySet<string>;
 }
 
@@ -30,7 +32,7 @@ export function scopeOf(lists: Lists): Scope {
   };
 }
 
-/** As in .gitignore, `*.gen.yaml` means any folder. */
+/** Whether the glob has no slash. As in .gitignore, such a glob (`*.gen.yaml`) matches in any folder. */
 export function isBareGlob(pattern: string): boolean {
   return isGlob(pattern) && !pattern.includes("/");
 }

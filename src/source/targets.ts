@@ -1,4 +1,4 @@
-// The paths that the user gave, as places on disk.
+// Resolves the paths that the user gave, and finds the git repository that contains them.
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { SetupError } from "../errors.js";
@@ -8,7 +8,7 @@ import { isGlob } from "./globs.js";
 
 export interface Target {
   readonly pattern: string;
-  /** The longest part of it that exists. */
+  /** The longest prefix of the pattern that exists on disk. */
   readonly start: string;
 }
 
@@ -17,18 +17,18 @@ export function targetOf(cwd: string, path: string): Target {
   if (existsSync(absolute)) {
     if (statSync(absolute).isFIFO() || absolute === "/dev/stdin")
       throw new SetupError(`"${path}" is a pipe. Send it to standard input, and give - as the path.`);
-    // A link that lies in the checkout is the repository's word, so only the revision may follow it.
+    // A pull request controls the links inside the checkout, so those are left for `Revision` to resolve safely.
     const real = isOutside(relativePath(cwd, absolute)) ? realpathSync(absolute) : absolute;
     return { pattern: real, start: real };
   }
-  // Below the current folder, another revision may have it.
+  // A missing path below the current folder is not an error yet, because another revision may have it.
   if (!isGlob(path) && isOutside(relativePath(cwd, absolute))) throw new SetupError(`"${path}" does not exist.`);
   let start = absolute;
   while (!existsSync(start)) start = dirname(start);
   return { pattern: absolute, start };
 }
 
-/** The repository of the current folder if it holds every path, else that of the paths. */
+/** Returns the current folder's repository, unless the paths all lie in another one. */
 export function repositoryOf(cwd: string, targets: readonly Target[], env: Environment): Git | undefined {
   const holdsAll = (git: Git | undefined): boolean =>
     git !== undefined && targets.every(({ start }) => !isOutside(relativePath(git.root, start)));

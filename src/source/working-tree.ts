@@ -1,3 +1,4 @@
+// Lists and reads the files on disk.
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
 import { join, posix } from "node:path";
 import { refuseOversize, SourceFile, UnreadableFile } from "./file.js";
@@ -11,11 +12,11 @@ const NO_FILE = "is not a regular file";
 
 export interface Listing {
   readonly entries: Map<string, Entry>;
-  /** Neither committed nor ignored: part of the change, whatever the base. */
+  /** Files that are neither committed nor ignored. They count as added, whatever the base is. */
   readonly untracked: readonly string[];
 }
 
-/** What git would commit with `add --all`. */
+/** Lists the files that `git add --all` would commit. */
 export function listCheckout(git: Git): Listing {
   const entries = new Map<string, Entry>();
   const untracked: string[] = [];
@@ -24,7 +25,8 @@ export function listCheckout(git: Git): Listing {
     const [tag, mode] = [record[0], record.slice(2, 8)];
     const path = record.slice(tag === "?" ? 2 : record.indexOf("\t") + 1);
     if (tag === "?") untracked.push(path);
-    // R is deleted from disk; S is left out by a sparse checkout, or only marked so.
+    // Tag R means deleted from disk. Tag S means skip-worktree, which a sparse checkout sets, so the file may be
+    // absent.
     const needsLook = tag === "?" || tag === "R" || tag === "S" || mode === LINK_MODE;
     const entry = needsLook ? entryOnDisk(git.root, path) : fileOnDisk(git.root, path);
     if (entry && (tag === "?" || mode !== SUBMODULE_MODE)) entries.set(path, entry);
@@ -33,7 +35,7 @@ export function listCheckout(git: Git): Listing {
   return { entries, untracked };
 }
 
-/** Everything at or below `path`, for what git does not list. */
+/** Lists everything at or below `path`. It is for files that git does not list. */
 export function* walk(root: string, path: string): Generator<[string, Entry]> {
   const entry = entryOnDisk(root, path);
   if (entry) yield [path, entry];
@@ -48,7 +50,7 @@ function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder).sort();
   } catch {
-    // A socket, or a folder of another user's: nothing that this user deploys.
+    // The path is a socket or an unreadable folder, so it holds nothing that this user deploys.
     return [];
   }
 }
@@ -63,12 +65,15 @@ function entryOnDisk(root: string, path: string): Entry | undefined {
   }
 }
 
-/** A name that is not UTF-8 cannot be opened again once it is text. */
+/** A file name that is not UTF-8 is damaged by decoding, so the file cannot be opened by that name. */
 function hasLostBytes(path: string): boolean {
   return path.includes("\ufffd");
 }
 
-/** A link or a pipe may have taken a file's place since git listed it. The one is not followed, the other not awaited. */
+/**
+ * A link or a pipe may have replaced the file since git listed it. These flags neither follow a link nor block on a
+ * pipe.
+ */
 const READ_IN_PLACE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 function fileOnDisk(root: string, path: string): SourceFile {

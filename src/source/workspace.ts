@@ -1,3 +1,4 @@
+// Opens the revisions that a run compares: the working tree, the head and the base.
 import { realpathSync } from "node:fs";
 import { posix } from "node:path";
 import { lazy } from "../collections.js";
@@ -17,7 +18,7 @@ export interface WorkspaceRequest {
   readonly paths: readonly string[];
   /** Compare with the merge base of this ref. */
   readonly base?: string;
-  /** Check this commit where the checkout is another one, as on a pull request's merge commit. */
+  /** The commit to check when the checkout is a different one, such as a pull request's merge commit. */
   readonly head?: string;
 }
 
@@ -38,7 +39,7 @@ export interface Workspace {
   readonly change: Change | undefined;
   /** The requested paths, relative to the root. */
   readonly patterns: readonly string[];
-  /** Those of them that exist, and so are no globs. */
+  /** The `patterns` that exist on disk, and so are not treated as globs. */
   readonly names: ReadonlySet<string>;
 }
 
@@ -52,13 +53,13 @@ export function openWorkspace(request: WorkspaceRequest): Workspace {
 
   const { entries, untracked } = git ? listCheckout(git) : { entries: new Map<string, Entry>(), untracked: [] };
   const walksRoot = !git && starts.some((start) => !isOutside(start));
-  // A path that git does not list was named on purpose: ignored build output, say, or a submodule.
+  // If the user names a path that git does not list, such as ignored build output or a submodule, read it from disk.
   const unlisted = starts.filter((start) => start !== "." && !hasPathWithin(entries, start));
   const extra = new Map([...(walksRoot ? ["."] : []), ...unlisted].flatMap((start) => [...walk(root, start)]));
   const checkout = new Revision(new Map([...builtDependencies(root, entries), ...entries, ...extra]));
   const { head, change } = revisionsOf(request, git, checkout, [...untracked, ...extra.keys()]);
 
-  // The change may add or remove what a workflow names, and the checkout need not be its head.
+  // A path needs to exist in only one revision, because the change may add or remove a path that a workflow names.
   const revisions = [checkout, head, ...(change ? [change.base] : [])];
   const names = new Set(patterns.filter((pattern, index) => pattern === starts[index]));
   patterns.forEach((pattern, index) => {
@@ -69,7 +70,7 @@ export function openWorkspace(request: WorkspaceRequest): Workspace {
   return { root, git, checkout, head, change, patterns, names };
 }
 
-/** `uncommitted` are the files that no commit has. */
+/** `uncommitted` lists the files that are in no commit, and so must be removed from the base. */
 function revisionsOf(
   request: WorkspaceRequest,
   git: Git | undefined,
@@ -98,7 +99,10 @@ function hasPathWithin(entries: ReadonlyMap<string, Entry>, start: string): bool
   return false;
 }
 
-/** `helm dependency build` leaves archives that git ignores, and without which a chart may not render. */
+/**
+ * Finds the archives that `helm dependency build` leaves in `charts/`. Git ignores them, but a chart may need them to
+ * render.
+ */
 function builtDependencies(root: string, entries: ReadonlyMap<string, Entry>): [string, Entry][] {
   const folders = [...entries.keys()].flatMap((path) =>
     path.endsWith("Chart.yaml") ? posix.join(path, "../charts") : [],

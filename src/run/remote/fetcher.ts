@@ -1,4 +1,4 @@
-// All that rendering needs from the network is fetched here, so that the renderers themselves never reach out.
+// Downloads remote charts, bases and files, so that the renderers themselves never need the network.
 import { createHash, randomUUID } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -21,17 +21,17 @@ import { withoutCredentials } from "./permission.js";
 export interface ChartAddress {
   readonly repository: string;
   readonly name: string;
-  /** A version or a range; the latest if absent. */
+  /** A version or a range. If it is absent, the latest version is used. */
   readonly version?: string;
 }
 
-/** What a fetch needs to get through a proxy and log in as the runner. No token of the workflow's is among them. */
+/** The variables that a download needs to pass a proxy and use the runner's logins. They include no workflow token. */
 const NETWORK_SETTINGS =
   /^(?:https?_proxy|no_proxy|SSL_CERT_\w+|SSH_AUTH_SOCK|DOCKER_CONFIG|XDG_CONFIG_HOME|HELM_CONFIG_HOME|HELM_REGISTRY_CONFIG)$/i;
 
 const ARCHIVE = "chart.tgz";
 
-/** The caller has checked the permission. */
+/** Callers must first check that `--allow-remote` covers the URL. */
 export class Fetcher {
   private readonly folders = new Map<string, Promise<string>>();
 
@@ -111,7 +111,7 @@ export class Fetcher {
     );
   }
 
-  /** What is pinned cannot change, and is kept from run to run. */
+  /** Downloads once per run. A pinned commit or chart version cannot change, so it is also cached between runs. */
   private folderFor(
     key: readonly string[],
     isPinned: boolean,
@@ -133,7 +133,7 @@ export class Fetcher {
     return folder;
   }
 
-  /** A server may repeat the credentials in `address`, and the program then prints them. */
+  /** Hides the credentials of `address` in the program's error, because a server's reply may repeat them. */
   private async run(address: string, ...command: Parameters<Sandbox["run"]>): Promise<void> {
     try {
       await this.sandbox.run(...command);
@@ -154,14 +154,17 @@ export class Fetcher {
   }
 }
 
-/** Renamed into place, so that another run sees all of it or nothing. Synchronous, so that no signal comes between. */
+/**
+ * Adds a download to the cache with a rename, so that another run never sees half of it. It is synchronous so that no
+ * signal handler can interrupt it.
+ */
 function keep(fetched: string, entry: string): void {
   const draft = `${entry}.${randomUUID()}`;
   try {
     cpSync(fetched, draft, { recursive: true, verbatimSymlinks: true });
     renameSync(draft, entry);
   } catch {
-    // The cache cannot be written, or another run got there first. This run has its own copy.
+    // The cache is not writable, or another run stored the entry first. This run still has its own copy.
     if (existsSync(draft)) rmSync(draft, { recursive: true, force: true });
   }
 }

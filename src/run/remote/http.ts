@@ -9,9 +9,9 @@ import { isAllowed, withoutCredentials } from "./permission.js";
 
 const MOST_REDIRECTS = 5;
 
-/** Every hop needs permission: an allowed host must not be able to send the request elsewhere. */
+/** Checks every redirect against `--allow-remote`, so that an allowed host cannot send the request elsewhere. */
 export async function fetchAllowed(address: string, { allowRemote, signal }: SandboxOptions): Promise<Buffer> {
-  // Node 20 forgets a timeout that only `any` refers to, so the `catch` below refers to it too.
+  // Node 20 garbage-collects a timeout signal that only `AbortSignal.any` refers to. The `catch` below keeps it alive.
   const timeout = AbortSignal.timeout(LIMITS.renderSeconds * 1000);
   const deadline = AbortSignal.any([timeout, ...(signal ? [signal] : [])]);
   try {

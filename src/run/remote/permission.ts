@@ -1,16 +1,18 @@
+// Decides whether `--allow-remote` covers a URL.
+
 export { withoutCredentials } from "../../credentials.js";
 
-/** Credentials are dropped and dot segments resolved, so that what is compared is what would be called. */
+/** Drops credentials and resolves dot segments, so that the URL that is compared is the one that would be requested. */
 function canonical(address: string): string | undefined {
   const url = address.replace(/^([\w.-]+@[\w.-]+):(?!\/\/)/, "ssh://$1/");
-  // Git and ssh do not end a host's name where a browser does.
+  // Git and ssh disagree with URL parsers on where the host ends in these cases, so they are refused.
   if (/[#\s]|:\/\/[^/]*\?/.test(url)) return undefined;
   if (!URL.canParse(url) || /%2[ef]|%5c|\\/i.test(url.split("?", 1).join(""))) return undefined;
   const { protocol, host, pathname } = new URL(url);
   return `${protocol}//${host.toLowerCase()}${pathname}`;
 }
 
-/** A prefix ends where a host or a folder ends: `https://example.com/team` does not cover `/team-b`. */
+/** A prefix must match whole host names and path segments: `https://example.com/team` does not cover `/team-b`. */
 export function isAllowed(address: string, prefixes: readonly string[]): boolean {
   const url = canonical(address);
   if (url === undefined || !/^(?:https?|ssh|oci):/.test(url)) return false;
