@@ -16,6 +16,7 @@ test.each([
   ["many choices", `^${"(a|a)".repeat(40)}b`],
   ["many options", `^${"a?".repeat(40)}b`],
   ["a flag that only Go reads", "(?U)b"],
-])("a pattern with %s is not run, and taken to match", (_, pattern) => {
-  expect(mayMatch(pattern, "a".repeat(40))).toBe(true);
+])("a pattern with %s is run by RE2, and gives the true result", (_, pattern) => {
+  expect(mayMatch(pattern, "a".repeat(40))).toBe(false);
+  expect(mayMatch(pattern, `${"a".repeat(40)}b`)).toBe(true);
 });
