@@ -109,14 +109,14 @@ function againstConftest(name: string, tree: Tree, targets: { whole: number; cha
 function oneOverlay(tree: Tree): void {
   const cwd = commit(tree);
   const graph = graphOf(new Revision(new Map(walk(cwd, "."))));
-  const used = new Set(graph.kustomizations().flatMap((layer) => graph.linksOf(layer).bases));
+  const used = new Set(graph.kustomizations().flatMap((kustomization) => graph.linksOf(kustomization).bases));
   const roots = graph.kustomizations().filter((root) => {
     const isLocal = graph
       .closureOf(root)
       .every(
-        (layer) =>
-          graph.linksOf(layer).charts.length === 0 &&
-          !referencesIn(layer.declaration.value).some(({ target }) => isRemote(target)),
+        (kustomization) =>
+          graph.linksOf(kustomization).charts.length === 0 &&
+          !referencesIn(kustomization.declaration.value).some(({ target }) => isRemote(target)),
       );
     return isLocal && !used.has(root) && !isComponent(root);
   });

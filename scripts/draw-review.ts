@@ -13,7 +13,7 @@ import type { Finding } from "../src/report/finding.js";
 import { formatMarkdown } from "../src/report/markdown.js";
 import { fenced } from "../src/report/markdown-text.js";
 
-const STAMP = { job: "example", head: "0".repeat(40), filesUrl: "https://example.com" };
+const RUN_INFO = { job: "example", head: "0".repeat(40), filesUrl: "https://example.com" };
 const STYLE = `
   body { margin: 16px; }
   section { border: 1px solid #d1d9e0; border-radius: 6px; margin-bottom: 16px; overflow: hidden; }
@@ -32,14 +32,14 @@ function render(markdown: string): string {
 function threadOf(finding: Finding): string {
   const suggestion = finding.fix && suggestionOf(finding.fix);
   if (!suggestion) return "";
-  const body = openBody(finding, { anchor: { ...suggestion, path: finding.file }, suggestion }, STAMP);
+  const body = openBody(finding, { anchor: { ...suggestion, path: finding.file }, suggestion }, RUN_INFO);
   const marked = (mark: string): string => suggestion.before.map((line) => `${mark} ${line}`).join("\n");
   const shown = body.replace(fenced("suggestion", ""), () => fenced("suggestion", marked("-")));
   return `<header>${finding.file}</header>${render(fenced("", marked("+")))}<article>${render(shown)}</article>`;
 }
 
 const report = await lint({ cwd: process.cwd(), env: process.env, paths: ["examples"] });
-const summary = formatMarkdown({ ...report, base: STAMP.head }, STAMP);
+const summary = formatMarkdown({ ...report, base: RUN_INFO.head }, RUN_INFO);
 const sections = [...report.findings.map(threadOf), `<header>Check run</header><article>${render(summary)}</article>`];
 const css = readFileSync(
   createRequire(import.meta.url).resolve("github-markdown-css/github-markdown-light.css"),

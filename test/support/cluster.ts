@@ -22,7 +22,7 @@ export interface TestCluster {
   readonly api: ApiClient;
   readonly connection: ControlPlane["connection"];
   readonly kubeconfig: string;
-  /** Resolves whatever the exit status, since a refusal is often what a test is after. */
+  /** Resolves whatever the exit status, since a test often expects a rejection. */
   kubectl(args: string[], input?: string): Promise<CommandResult>;
 }
 

@@ -19,7 +19,7 @@ export function checkAgainst(
 }
 
 /** "error field-conflict .spec.replicas kubectl" for each finding. */
-export function verdicts({ findings }): string[] {
+export function summariesOf({ findings }): string[] {
   return findings.map(({ severity, rule, field, manager, isNew }) =>
     [severity, rule, field, manager, !isNew && "(old)"].filter(Boolean).join(" "),
   );

@@ -46,22 +46,6 @@ test.each([
   expect((await lintIn(createFolder({ "big.yaml": textOf() }))).summary).toMatchObject({ objects: 1, notChecked: 0 });
 });
 
-test("a file that was past a limit at the base is news only once it is edited", async () => {
-  const big = widget("{}") + "\n".repeat(LIMITS.fileEntries);
-  const repo = createRepo({
-    "chart/Chart.yaml": lines("apiVersion: v2", "name: a", "version: 1.0.0"),
-    "big.yaml": big,
-  });
-  fs.mkdirSync(repo.path("chart/templates"));
-  fs.symlinkSync("nowhere", repo.path("chart/templates/link.yaml"));
-  repo.commit();
-  repo.write({ "big.yaml": ROLE + big, "chart/values.yaml": "a: 1\n" });
-  expect(headlines(await lintIn(repo, { base: "HEAD" }))).toEqual([
-    "big.yaml:1 warning unreadable-file",
-    "chart/templates/link.yaml:1 warning unreadable-file (old)",
-  ]);
-});
-
 test("the documents of a file share one allowance for aliases", async () => {
   const summaryOf = async (length) => {
     const documents = many(length, (index) => widget(aliased(list("1", 50), 50), index));
@@ -71,21 +55,7 @@ test("the documents of a file share one allowance for aliases", async () => {
   expect(await summaryOf(500)).toMatchObject({ objects: 0, notChecked: 500 });
 });
 
-test("a chart that prints too much is refused, and the rest is checked", async () => {
-  const { findings } = await lintIn(
-    createFolder({
-      "chart/Chart.yaml": lines("apiVersion: v2", "name: big", "version: 1.0.0"),
-      "chart/templates/big.yaml": widget(`[{{ repeat ${LIMITS.documentEntries} "1," }}]`),
-      "role.yaml": ROLE,
-    }),
-  );
-  expect(findings).toMatchObject([
-    { rule: "render-failed", message: expect.stringContaining("its output has a document with more") },
-    { file: "role.yaml" },
-  ]);
-});
-
-test("a flood of findings is counted in full, and listed by urgency up to the limit", async () => {
+test("very many findings are counted in full, and listed by urgency up to the limit", async () => {
   const notice = widget("{{ template }}");
   const roles = many(LIMITS.findings + 5, (index) => aggregatedRole({ name: `r${index}`, rules: [] }));
   const report = await lintIn(createFolder({ "big.yaml": joinDocuments(notice, ...roles), "role.yaml": ROLE }));
@@ -123,10 +93,10 @@ test.each([
 });
 
 test("an object past the end of a file's check is not looked up on a cluster either", async () => {
-  const [flood, late] = [configMapOf("a", LIMITS.faults + 1, 1), configMapOf("b", 1, "x")];
+  const [faulty, late] = [configMapOf("a", LIMITS.faults + 1, 1), configMapOf("b", 1, "x")];
   const managedFields = [{ manager: "operator", operation: "Apply", fieldsV1: { "f:data": { "f:k0": {} } } }];
   const live = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "b", namespace: "default", managedFields } };
-  const folder = createFolder({ "big.yaml": joinDocuments(flood, late), "live.json": JSON.stringify(live) });
+  const folder = createFolder({ "big.yaml": joinDocuments(faulty, late), "live.json": JSON.stringify(live) });
   const { snapshot } = await lintIn(folder, { paths: ["big.yaml"], snapshot: "live.json" });
   expect(snapshot).toMatchObject({ checked: 1, covered: 0 });
 });

@@ -7,7 +7,8 @@ import { manifestOf } from "../../../src/units/unit.js";
 import { DynamicClient } from "../../../src/verify/dry-run/dynamic-client.js";
 import { send } from "../../../src/verify/dry-run/write.js";
 import { useControlPlane } from "../../support/cluster.js";
-import { CHART, object, shell, widget, widgets, withContainer } from "../../support/dry-run.js";
+import { shell } from "../../support/dry-run.js";
+import { CHART, object, widget, widgets, withContainer } from "../../support/objects.js";
 import { crd, deployment } from "../../support/manifests.js";
 import { createFolder } from "../../support/repo.js";
 
@@ -77,8 +78,8 @@ describe.each([
   ["kubectl-client", "kubectl apply -f chart/templates/a.yaml"],
   ["helm3", "helm upgrade --install $RELEASE chart"],
 ] as const)("%s", (applier, command) => {
-  const deployer = { applier, fieldManager: APPLIERS[applier].fieldManager, isAssumed: false };
-  const toManifest = (text) => manifestOf(parse(text), { applySettings: deployer, unit: { namespace: "default" } });
+  const applySettings = { applier, fieldManager: APPLIERS[applier].fieldManager, isAssumed: false };
+  const toManifest = (text) => manifestOf(parse(text), { applySettings, unit: { namespace: "default" } });
   let releases = 0;
 
   async function play([first, drift, second], deploy) {
@@ -100,7 +101,13 @@ describe.each([
     );
     const emulated = await play(history, async (text, previous) => {
       const manifest = toManifest(text);
-      const write = { manifest, deployer, body: manifest.body, previous: previous && parse(previous), isDryRun: false };
+      const write = {
+        manifest,
+        applySettings,
+        body: manifest.body,
+        previous: previous && parse(previous),
+        isDryRun: false,
+      };
       expect((await send(objects, write)).response).toMatchObject({ ok: true });
     });
     expect(emulated).toEqual(real);

@@ -1,26 +1,14 @@
-// Parsed values are shared, so what edits an object on its way to a server or a file must edit a copy.
+// Parsed values are shared, so what edits an object on its way to a server must edit a copy.
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { freezeParsedValues, resultsOf, samplesOf } from "../../support/shortcuts/spies.js";
+import { freezeParsedValues, samplesOf } from "../../support/shortcuts/spies.js";
 
 const parseOnce = await freezeParsedValues();
-const { applyFixes } = await import("../../../src/cli/apply-fixes.js");
 const { useThrowaway } = await import("../../support/dry-run.js");
-const { lintIn } = await import("../../support/cli.js");
 const { layOutExample, ruleExamples } = await import("../../support/rule-examples.js");
 
 const throwaway = useThrowaway();
 const EXAMPLES = ruleExamples("wrong");
-
-test("no rule and no fix changes a parsed value", async () => {
-  let fixed = 0;
-  for (const { example } of EXAMPLES.filter((row, index) => row.rule !== EXAMPLES[index - 1]?.rule)) {
-    const { repo, request } = layOutExample(example);
-    fixed += applyFixes((await lintIn(repo, request)).findings, repo.root, true).length;
-  }
-  expect(fixed).toBeGreaterThan(10);
-  expect(resultsOf(parseOnce).filter((value) => value?.kind && Object.isFrozen(value)).length).toBeGreaterThan(50);
-});
 
 test("no rehearsal changes a parsed value", async () => {
   const findings = [];

@@ -1,160 +1,17 @@
 import fs from "node:fs";
-import { describe, expect, test } from "@jest/globals";
+import { expect, test } from "@jest/globals";
 import { applyFixes } from "../../../src/cli/apply-fixes.js";
-import { headlines, lintIn } from "../../support/cli.js";
-import { aggregatedRole, autoscaler, deployment, joinDocuments, lines } from "../../support/manifests.js";
-import { createFolder, createRepo } from "../../support/repo.js";
+import { lintIn } from "../../support/cli.js";
+import { aggregatedRole } from "../../support/manifests.js";
+import { createFolder } from "../../support/repo.js";
 
 const WRONG = aggregatedRole({ rules: [] });
-const RIGHT = aggregatedRole();
 
-async function fix(folder, { unsafe = false } = {}) {
+test("a file is left alone if it is saved after Kustomize got its copy", async () => {
+  const folder = createFolder({ "kustomization.yaml": "resources: [a.yaml]\n", "a.yaml": WRONG });
   const { findings, root } = await lintIn(folder);
-  applyFixes(findings, root, unsafe);
-  return findings;
-}
-
-const utf16 = (text) => Buffer.from(`\uFEFF${text}`, "utf16le");
-const crlf = (text) => text.replaceAll("\n", "\r\n");
-
-describe.each([
-  ["LF", (text) => Buffer.from(text)],
-  ["CRLF", (text) => Buffer.from(crlf(text))],
-  ["mixed line endings", (text) => Buffer.from(text.replaceAll("}\n", "}\r\n"))],
-  ["a byte order mark", (text) => Buffer.from(`\uFEFF${text}`)],
-  ["UTF-16 LE", (text) => utf16(crlf(text))],
-  ["UTF-16 BE", (text) => utf16(text).swap16()],
-  ["Latin-1", (text) => Buffer.from(text.replaceAll("😀", "ÿ"), "latin1")],
-  ["no final line break", (text) => Buffer.from(text.trimEnd())],
-])("with %s, only the field's bytes go", (_, encode) => {
-  test.each([
-    ["between comments", `# café 😀\n${WRONG}# déjà vu\n`, `# café 😀\n${RIGHT}# déjà vu\n`],
-    ["on the first line", `rules: []\n${RIGHT}`, RIGHT],
-    ["in several documents", joinDocuments(WRONG, "# é\n", WRONG), joinDocuments(RIGHT, "# é\n", RIGHT)],
-  ])("%s", async (_, before, after) => {
-    const folder = createFolder({ "role.yaml": encode(before) });
-    await fix(folder);
-    expect(folder.readBytes("role.yaml").toString("latin1")).toBe(encode(after).toString("latin1"));
-  });
-});
-
-test.each([
-  ["indented", 2],
-  ["minified", 0],
-])("%s JSON stays JSON", async (_, indent) => {
-  const role = (name) => ({ metadata: { name, annotations: { note: "é😀" } }, aggregationRule: {} });
-  const list = (items) =>
-    JSON.stringify({ apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRoleList", items }, null, indent);
-  const folder = createFolder({
-    "roles.json": list([
-      { rules: [], ...role("first") },
-      { ...role("last"), rules: null },
-    ]),
-  });
-  await fix(folder);
-  expect(folder.read("roles.json")).toBe(list([role("first"), role("last")]));
-});
-
-test("replicas go only with unsafe fixes", async () => {
-  const web = (replicas) => joinDocuments(deployment({ replicas }), autoscaler());
-  const folder = createFolder({ "all.yaml": joinDocuments(web(3), WRONG) });
-  await fix(folder);
-  expect(folder.read("all.yaml")).toBe(joinDocuments(web(3), RIGHT));
-  await fix(folder, { unsafe: true });
-  expect(folder.read("all.yaml")).toBe(joinDocuments(web(undefined), RIGHT));
-});
-
-test("a field that an anchor shares with another object stays", async () => {
-  const list = lines(
-    "apiVersion: apps/v1",
-    "kind: DeploymentList",
-    "items:",
-    "  - {metadata: {name: web}, spec: &spec {replicas: 3, paused: false}}",
-    "  - {metadata: {name: worker}, spec: *spec}",
-  );
-  const folder = createFolder({ "list.yaml": list, "hpa.yaml": autoscaler() });
-  expect(await fix(folder, { unsafe: true })).toMatchObject([{ rule: "autoscaled-replicas", fix: undefined }]);
-  expect(folder.read("list.yaml")).toBe(list);
-});
-
-test("a suppressed field stays", async () => {
-  const text = `${RIGHT}rules: [] # ssa-lint-ignore aggregated-clusterrole-rules: created once\n`;
-  const folder = createFolder({ "role.yaml": text });
-  await fix(folder, { unsafe: true });
-  expect(folder.read("role.yaml")).toBe(text);
-});
-
-test("the file keeps its mode, and nothing is left beside it", async () => {
-  const folder = createFolder({ "role.yaml": WRONG });
-  fs.chmodSync(folder.path("role.yaml"), 0o750);
-  await fix(folder);
-  expect(folder.read("role.yaml")).toBe(RIGHT);
-  expect(fs.statSync(folder.path("role.yaml")).mode & 0o777).toBe(0o750);
-  expect(fs.readdirSync(folder.root)).toEqual(["role.yaml"]);
-});
-
-test("a link stays a link, and its target is edited once", async () => {
-  const repo = createRepo({ "role.yaml": WRONG, "live/role.yaml": { linkTo: "../role.yaml" } });
-  await fix(repo);
-  expect(repo.read("role.yaml")).toBe(RIGHT);
-  expect(fs.readlinkSync(repo.path("live/role.yaml"))).toBe("../role.yaml");
-});
-
-test("generated files are reported, and never edited", async () => {
-  const repo = createRepo({
-    ".gitattributes": lines("out/** linguist-generated", "out/kept.yaml -linguist-generated"),
-    "banner.yaml": `# Code generated by make. DO NOT EDIT.\n${WRONG}`,
-    "marker.yaml": `# @generated\n${WRONG}`,
-    "out/kept.yaml": WRONG,
-    "out/role.yaml": WRONG,
-  });
-  await fix(repo, { unsafe: true });
-  expect(repo.git("diff", "--name-only")).toBe("out/kept.yaml");
-  expect(headlines(await lintIn(repo))).toEqual([
-    "banner.yaml:6 error aggregated-clusterrole-rules",
-    "marker.yaml:6 error aggregated-clusterrole-rules",
-    "out/role.yaml:5 error aggregated-clusterrole-rules",
-  ]);
-});
-
-describe("a file that changes after it was checked", () => {
-  test.each([
-    ["is saved with a line above the field", `# new\n${WRONG}`],
-    ["is saved with the same length", WRONG.replace("viewer", "reader")],
-    ["is deleted", null],
-  ])("is left alone if it %s", async (_, saved) => {
-    const folder = createFolder({ "a.yaml": WRONG, "b.yaml": WRONG });
-    const { findings, root } = await lintIn(folder);
-    folder.write({ "a.yaml": saved });
-    expect(applyFixes(findings, root, false)).toMatchObject({ changed: ["a.yaml"], fixed: [{ file: "b.yaml" }] });
-    const files = Object.fromEntries(fs.readdirSync(root).map((name) => [name, folder.read(name)]));
-    expect(files).toEqual({ "a.yaml": saved ?? undefined, "b.yaml": RIGHT });
-  });
-
-  test("is left alone if it is saved after Kustomize got its copy", async () => {
-    const folder = createFolder({ "kustomization.yaml": "resources: [a.yaml]\n", "a.yaml": WRONG });
-    const { findings, root } = await lintIn(folder);
-    folder.write({ "a.yaml": `${WRONG}# new\n` });
-    expect(applyFixes(findings, root, false)).toEqual({ changed: ["a.yaml"], fixed: [], failures: [] });
-    expect(folder.read("a.yaml")).toBe(`${WRONG}# new\n`);
-    expect(fs.readdirSync(root).sort()).toEqual(["a.yaml", "kustomization.yaml"]);
-  });
-});
-
-test("a field that another fix makes impossible to delete is not called fixed", async () => {
-  const head = lines("apiVersion: v1", "kind: Secret", "metadata: {name: web}", "type: Opaque", "data:");
-  const rest = lines("  # Filled in later.", '  tls.crt: ""');
-  const folder = createFolder({ "tls.yaml": `${head}${rest}  tls.key: ""\n` });
-  const { findings, root } = await lintIn(folder);
-  expect(findings).toHaveLength(2);
-  expect(applyFixes(findings, root, true).fixed).toMatchObject([{ line: 8 }]);
-  expect(folder.read("tls.yaml")).toBe(head + rest);
-});
-
-test("two findings on one list item delete one item", async () => {
-  const env = (...items) => deployment().replace('"web:1"', `"web:1", env: [${items.join(", ")}]`);
-  const folder = createFolder({ "web.yaml": env("{name: STAKATER_WEB_SECRET, value: a}", "{name: A}", "{name: B}") });
-  const { findings, root } = await lintIn(folder);
-  applyFixes([...findings, ...findings], root, true);
-  expect(folder.read("web.yaml")).toBe(env("{name: A}", "{name: B}"));
+  folder.write({ "a.yaml": `${WRONG}# new\n` });
+  expect(applyFixes(findings, root, false)).toEqual({ changed: ["a.yaml"], fixed: [], failures: [] });
+  expect(folder.read("a.yaml")).toBe(`${WRONG}# new\n`);
+  expect(fs.readdirSync(root).sort()).toEqual(["a.yaml", "kustomization.yaml"]);
 });

@@ -1,4 +1,4 @@
-// Random overlays read and write a workload with faults. The real Kustomize and Helm judge what the fixes did to them.
+// Random overlays read and write a workload with faults. The real Kustomize and Helm show what the fixes did to them.
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "@jest/globals";

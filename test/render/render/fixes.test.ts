@@ -23,7 +23,7 @@ async function fix(files) {
 
 test.each([
   ["a template", chart(`{{- if true }}\n${role}{{- end }}\n`)],
-  ["a template behind a switch", chart(`{{- if .Values.aggregate }}\n${role}{{- end }}\n`)],
+  ["a template that a value turns on", chart(`{{- if .Values.aggregate }}\n${role}{{- end }}\n`)],
   [
     "a base that every overlay has wrong",
     { ...base, "a/kustomization.yaml": overlay(), "b/kustomization.yaml": overlay() },

@@ -14,7 +14,7 @@ const chart = {
   "templates/hpa.yaml": `{{- if .Values.scale }}\n${autoscaler()}{{- end }}`,
 };
 
-test.each(["helm", "helm3"])("%s renders, switches, traces and explains a failure", async (helm) => {
+test.each(["helm", "helm3"])("%s renders, overrides values, traces and explains a failure", async (helm) => {
   const folder = createFolder({
     ...under("web", chart),
     ...under("broken", {

@@ -104,7 +104,7 @@ test("the advised guard ends the finding", async () => {
   expect(headlines(await lintChart({ ...hpa, "templates/web.yaml": workload({ count }) }))).toEqual([]);
 });
 
-test("a switch that the chart refuses is said to be untried", async () => {
+test("an override that the chart rejects is reported as not tried", async () => {
   const report = await lintChart({
     "templates/hpa.yaml": when("if .Values.use", `{{ fail "not yet" }}\n${autoscaler()}`),
   });

@@ -1,15 +1,19 @@
-// The plain path examines every object that another lays a claim on.
+// The plain path examines every object of which another object claims a field.
 import { expect, jest, test } from "@jest/globals";
+import { Claims } from "../../../src/rules/claims.js";
+import { headlines, lintIn } from "../../support/cli.js";
 import { autoscaler, deployment, lines } from "../../support/manifests.js";
 import { changeOf, EXAMPLES, layOut } from "../../support/shortcuts/repositories.js";
-import { contentOf, samplesOf, spyOnExports, withReplaced } from "../../support/shortcuts/spies.js";
+import { contentOf, samplesOf, withReplaced } from "../../support/shortcuts/spies.js";
 
-const { changesIn } = await spyOnExports("check/changed-objects", "changesIn");
-const { Claims } = await import("../../../src/rules/claims.js");
-const { headlines, lintIn } = await import("../../support/cli.js");
+const followReferences = Claims.prototype.referredTo;
 const referredTo = jest.spyOn(Claims.prototype, "referredTo");
 
 const ALL = { has: () => true };
+
+function followAllReferences(unit) {
+  return followReferences.call(this, unit, { kinds: ALL, names: ALL });
+}
 
 async function compare(change) {
   const repo = layOut(change);
@@ -19,7 +23,7 @@ async function compare(change) {
     return { report, examined: referredTo.mock.results.flatMap(({ value }) => value).length };
   };
   const short = await lint();
-  const plain = await withReplaced([[changesIn, () => ({ kinds: ALL, names: ALL })]], lint);
+  const plain = await withReplaced([[referredTo, followAllReferences]], lint);
   expect(short.report).toEqual(plain.report);
   return { report: short.report, isSpared: short.examined < plain.examined };
 }
@@ -89,7 +93,7 @@ test("deleting the nearer CRD gives its objects another scale path", () => expec
 test("so does deleting it from another unit", () =>
   expectFindingWithout({ ...NEARER_CRD, "apps/gone/kustomization.yaml": "resources: [crd.yaml]" }));
 
-test("a file that a kustomization lets go of joins the plain files, though it is untouched", async () => {
+test("a file that no kustomization lists any more joins the plain files, though it is untouched", async () => {
   const base = {
     "apps/web.yaml": deployment({ replicas: 2 }),
     "apps/scaling/hpa.yaml": autoscaler(),

@@ -5,7 +5,7 @@ import { autoscaler, deployment, joinDocuments } from "../../support/manifests.j
 import { layOut } from "../../support/shortcuts/repositories.js";
 import { contentOf, resultsOf, samplesOf, spyOnExports, withReplaced } from "../../support/shortcuts/spies.js";
 
-const { shortlist } = await spyOnExports("render/gitops/shortlist", "shortlist");
+const { candidateDeployers } = await spyOnExports("scope/candidate-deployers", "candidateDeployers");
 const { application, applicationSet, fluxKustomization, kustomization } = await import("../../support/deployers.js");
 const { headlines, lintIn } = await import("../../support/cli.js");
 
@@ -65,7 +65,7 @@ async function compare(change) {
   const repo = layOut(change);
   const lint = async () => contentOf(await lintIn(repo, { base: "HEAD" }));
   const report = await lint();
-  expect(report).toEqual(await withReplaced([[shortlist, () => undefined]], lint));
+  expect(report).toEqual(await withReplaced([[candidateDeployers, () => undefined]], lint));
   return report;
 }
 
@@ -73,7 +73,7 @@ test("a change gives the same report when the deployers that point elsewhere are
   const repositories = samplesOf(fc.array(team, { minLength: TEAMS.length, maxLength: TEAMS.length }), 15);
   for (const [index, teams] of repositories.entries())
     await compare({ base: repositoryOf(teams), head: CHANGES[index % CHANGES.length] });
-  expect(resultsOf(shortlist).filter((few) => few?.files.length < TEAMS.length / 2).length).toBeGreaterThan(9);
+  expect(resultsOf(candidateDeployers).filter((few) => few?.files.length < TEAMS.length / 2).length).toBeGreaterThan(9);
 });
 
 test("a deployer that points elsewhere still counts if it declares the same object", async () => {
@@ -106,10 +106,10 @@ test.each([
     base[`services/team0/${region}/web.yaml`] = deployment({ name: region });
     base[`services/team0/${region}/kustomization.yaml`] = kustomization({ resources: ["web.yaml"] });
   }
-  shortlist.mockClear();
+  candidateDeployers.mockClear();
   const { units } = await compare({ base, head: { "services/team0/eu/web.yaml": deployment({ name: "other" }) } });
   expect(units).toHaveLength(deployers);
-  expect(resultsOf(shortlist).some(Boolean)).toBe(deployers === 1);
+  expect(resultsOf(candidateDeployers).some(Boolean)).toBe(deployers === 1);
 });
 
 test("a redirected deployer counts for a component that it takes from beside its path", async () => {

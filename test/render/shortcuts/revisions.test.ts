@@ -6,30 +6,35 @@ import { layOut } from "../../support/shortcuts/repositories.js";
 import { contentOf, samplesOf, spyOnExports, withReplaced } from "../../support/shortcuts/spies.js";
 
 const { build } = await spyOnExports("render/kustomize/build", "build");
-const { startBuilds } = await spyOnExports("render/kustomize/recipe", "startBuilds");
+const { KUSTOMIZE } = await import("../../../src/render/kustomize/renderer.js");
 const { graphOf } = await import("../../../src/render/kustomize/graph.js");
 const { SourceFile } = await import("../../../src/source/file.js");
 const { Revision } = await import("../../../src/source/revision.js");
 const { application, fluxKustomization, kustomization } = await import("../../support/deployers.js");
 const { lintIn } = await import("../../support/cli.js");
+const startEarly = jest.spyOn(KUSTOMIZE, "startEarly");
 
 const FOLDERS = ["a", "b", "a/b", "c"];
-const layerText = fc
+const kustomizationText = fc
   .subarray(["../a", "../b", "b", "../c", "web.yaml"])
   .map((resources) => kustomization({ resources }));
-const texts = fc.dictionary(fc.constantFrom(...FOLDERS.map((folder) => `${folder}/kustomization.yaml`)), layerText, {
-  minKeys: 1,
-});
+const texts = fc.dictionary(
+  fc.constantFrom(...FOLDERS.map((folder) => `${folder}/kustomization.yaml`)),
+  kustomizationText,
+  {
+    minKeys: 1,
+  },
+);
 
 function linksIn(revision) {
   const graph = graphOf(revision);
-  return graph.kustomizations().map((layer) => ({
-    folders: graph.closureOf(layer).map(({ folder }) => folder),
-    files: graph.linksOf(layer).files,
+  return graph.kustomizations().map((one) => ({
+    folders: graph.closureOf(one).map(({ folder }) => folder),
+    files: graph.linksOf(one).files,
   }));
 }
 
-test("a layer that two revisions share has the links of each", () => {
+test("a kustomization that two revisions share has the links of each", () => {
   const filesOf = (texts) =>
     new Map(Object.entries(texts).map(([path, text]) => [path, SourceFile.fromText(path, text)]));
   let shared = 0;
@@ -40,12 +45,12 @@ test("a layer that two revisions share has the links of each", () => {
     expect(linksIn(head)).toEqual(linksIn(new Revision(filesOf({ ...before, ...change }))));
     shared += graphOf(head)
       .kustomizations()
-      .filter((layer) => graphOf(base).kustomizations().includes(layer)).length;
+      .filter((one) => graphOf(base).kustomizations().includes(one)).length;
   }
   expect(shared).toBeGreaterThan(100);
 });
 
-const BYSTANDERS = Object.fromEntries(
+const UNRELATED = Object.fromEntries(
   Array.from({ length: 100 }, (_, index) => [`other/${index}/kustomization.yaml`, "resources: []"]),
 );
 
@@ -77,15 +82,15 @@ test.each(Object.keys(DEPLOYERS).flatMap((deployer) => Object.keys(CHANGES).map(
   "%s under %s gives the same report when builds start early",
   async (change, deployer) => {
     const repo = layOut({
-      base: { ...BYSTANDERS, ...SHOP, "deployer.yaml": DEPLOYERS[deployer] },
+      base: { ...UNRELATED, ...SHOP, "deployer.yaml": DEPLOYERS[deployer] },
       head: CHANGES[change],
     });
     const lint = async () => contentOf(await lintIn(repo, { base: "HEAD" }));
     jest.clearAllMocks();
     const report = await lint();
     // The head's first build comes before the base is even looked at.
-    expect(build.mock.invocationCallOrder[0]).toBeLessThan(startBuilds.mock.invocationCallOrder[1]);
+    expect(build.mock.invocationCallOrder[0]).toBeLessThan(startEarly.mock.invocationCallOrder[1]);
     expect(report.findings).not.toHaveLength(0);
-    expect(report).toEqual(await withReplaced([[startBuilds, () => undefined]], lint));
+    expect(report).toEqual(await withReplaced([[startEarly, () => undefined]], lint));
   },
 );

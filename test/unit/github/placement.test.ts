@@ -12,7 +12,7 @@ import { applySuggestion } from "../../support/github/scenario.js";
 import { crd } from "../../support/manifests.js";
 import { createChange, createFolder, type Files } from "../../support/repo.js";
 
-const STAMP = { job: "job", head: "1".repeat(40), filesUrl: "https://github.example.com/files" };
+const RUN_INFO = { job: "job", head: "1".repeat(40), filesUrl: "https://github.example.com/files" };
 
 describe("the comment goes on", () => {
   const labelled = (text: string) => text.replace("spec:\n", `spec:\n${commentLines(8)}`);
@@ -73,7 +73,7 @@ describe("a suggestion", () => {
     const { findings, checkedScope, root } = await lintIn(folder);
     const patch = `@@ -0,0 +1 @@\n+${shown.replace(/\n$/, "").replaceAll("\n", "\n+")}`;
     const placement = place(findings[0], new Map([["role.yaml", hunksOf(patch)]]), checkedScope);
-    const body = openBody(findings[0], placement, STAMP);
+    const body = openBody(findings[0], placement, RUN_INFO);
     applyFixes(findings, root, true);
     return { body, line: placement?.anchor.last, start_line: placement?.anchor.first, fixed: folder.read("role.yaml") };
   }
@@ -135,7 +135,7 @@ describe("a suggestion", () => {
 
 test("a comment past the size limit keeps its message, and says that it was cut", async () => {
   const [finding] = (await lintIn(createFolder({ "role.yaml": faultyRole() }))).findings;
-  const body = openBody({ ...finding, help: "長".repeat(30_000) }, undefined, STAMP);
+  const body = openBody({ ...finding, help: "長".repeat(30_000) }, undefined, RUN_INFO);
   expect(body).toMatch(/Kubernetes fills in the rules.*\n\nCut to GitHub's size limit.*$/);
 });
 

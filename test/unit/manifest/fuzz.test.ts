@@ -1,4 +1,4 @@
-// The readers of server messages, field paths and managedFields are in test/rehearsal/readers.test.ts.
+// The readers of server messages, field paths and managedFields are in test/unit/verify/readers.test.ts.
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { suppressionsIn } from "../../../src/check/suppressions.js";
@@ -17,9 +17,9 @@ const fileOf = (text) => SourceFile.fromText("a.yaml", text);
 const KEYS = ["spec", "a-b", "tls.crt", "a,b", "x/y", "*"];
 
 test("a field pattern is read back", () => {
-  const spell = (step) => (step === EVERY ? "[*]" : /^[\w-]+$/.test(step) ? `.${step}` : `["${step}"]`);
+  const formatStep = (step) => (step === EVERY ? "[*]" : /^[\w-]+$/.test(step) ? `.${step}` : `["${step}"]`);
   forAll(fc.array(fc.constantFrom(EVERY, ...KEYS), { minLength: 1 }), (steps) => {
-    expect(parsePattern(steps.map(spell).join(""))).toEqual(steps);
+    expect(parsePattern(steps.map(formatStep).join(""))).toEqual(steps);
   });
 });
 

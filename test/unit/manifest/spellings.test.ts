@@ -72,7 +72,7 @@ test("every spelling gives the same findings, each on its key", () =>
 test("fixing removes the reported fields and nothing else, and leaves nothing to fix", () =>
   forAllHabits(async (habit) => {
     const folder = save(habit);
-    const fix = async () => applyFixes((await lintIn(folder)).findings, folder.root, true);
+    const fix = async () => applyFixes((await lintIn(folder)).findings, folder.root, true).fixed;
     expect(await fix()).toHaveLength(2);
 
     const bytes = folder.readBytes(habit.name);

@@ -11,11 +11,16 @@ import { SourceFile } from "../../../src/source/file.js";
 import { casesIn } from "../../support/cases.js";
 
 const BEYOND_REHEARSAL = casesIn("beyond-rehearsal.yaml").map(({ files }) => ({ manifests: files["all.yaml"] }));
-const rulebook = new RuleSet(BUILT_IN_RULES);
+const ruleSet = new RuleSet(BUILT_IN_RULES);
 
 function claimsIn(rule, { manifests, platform, applier = "kubectl-ssa" }) {
-  const deployer = { applier, fieldManager: APPLIERS[applier].fieldManager, reason: "it was given", isAssumed: false };
-  const [unit] = renderStream(SourceFile.fromText("example.yaml", manifests), () => deployer).units;
+  const applySettings = {
+    applier,
+    fieldManager: APPLIERS[applier].fieldManager,
+    reason: "it was given",
+    isAssumed: false,
+  };
+  const [unit] = renderStream(SourceFile.fromText("example.yaml", manifests), () => applySettings).units;
   const claims = new Claims([rule], platform, () => undefined);
   return unit.objectsInScope().flatMap((manifest) => claims.on(manifest));
 }
@@ -27,7 +32,7 @@ const rows = BUILT_IN_RULES.flatMap((rule) =>
 test.each(rows)("$title gives a finding in a wrong example", ({ rule, spec }) => {
   const fired = [...rule.examples.wrong, ...BEYOND_REHEARSAL]
     .flatMap((example) => claimsIn(rule, example))
-    .filter((claim) => claim.spec === spec && checkClaim(claim, rulebook)?.rule === rule);
+    .filter((claim) => claim.spec === spec && checkClaim(claim, ruleSet)?.rule === rule);
   expect(fired).not.toHaveLength(0);
   // The stand-in would fall back to a made-up value, and hide the fault.
   expect(fired.map(({ bindings }) => evaluate(spec.writes ?? "true", bindings))).not.toContain(undefined);

@@ -49,7 +49,7 @@ function unitOf(files) {
           isInScope,
         }),
       )
-      .map((batch) => ({ ...batch, manifests: jest.fn(() => batch.manifests()) })),
+      .map((document) => ({ ...document, manifests: jest.fn(() => document.manifests()) })),
   );
 }
 
@@ -58,7 +58,7 @@ test("a search by kind and name finds what parsing every document finds", () => 
   for (const files of samplesOf(fc.array(file, { minLength: 8, maxLength: 12 }), 150)) {
     const all = unitOf(files)
       .documents()
-      .flatMap((batch) => batch.manifests());
+      .flatMap((document) => document.manifests());
     expect(all).toHaveLength(files.length);
     for (const { kind, name } of all) {
       const unit = unitOf(files);
@@ -66,7 +66,7 @@ test("a search by kind and name finds what parsing every document finds", () => 
       expect(unit.named(kind, name).map(({ text }) => text)).toEqual(wanted.map(({ text }) => text));
       spared += unit
         .documents()
-        .filter((batch) => batch.kind === kind && batch.manifests.mock.calls.length === 0).length;
+        .filter((document) => document.kind === kind && document.manifests.mock.calls.length === 0).length;
     }
   }
   expect(spared).toBeGreaterThan(200);

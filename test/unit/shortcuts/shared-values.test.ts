@@ -17,8 +17,8 @@ import {
 } from "../../support/shortcuts/spies.js";
 
 const parseOnce = await freezeParsedValues();
-const { generate } = await spyOnExports("render/gitops/generators", "generate");
-const { Shape: Schema } = await import("../../../src/kubernetes/schema.js");
+const { generate } = await spyOnExports("deployers/argocd/generators", "generate");
+const { Schema } = await import("../../../src/kubernetes/schema.js");
 const { applicationSet, REPOSITORY, SCALED } = await import("../../support/deployers.js");
 const { lintIn } = await import("../../support/cli.js");
 
@@ -75,8 +75,8 @@ function definitionOf(index, inner, depth) {
   });
 }
 
-test("what fits its schema in one place, for one applier, is still judged in another", async () => {
-  const child = jest.spyOn(Shape.prototype, "child");
+test("what fits its schema in one place, for one applier, is still checked in another", async () => {
+  const child = jest.spyOn(Schema.prototype, "child");
   const texts = samplesOf(fc.tuple(fc.nat(9), properties, fc.nat(1)), 60).map((choice) => definitionOf(...choice));
   const folder = createFolder(Object.fromEntries(texts.map((text, index) => [`${index}/crd.yaml`, text])));
   // The lenient appliers come first, as only what fits is remembered.

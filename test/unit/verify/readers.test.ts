@@ -125,7 +125,7 @@ const responseOf = (text) =>
 
 const asManifest = (body) => manifestOf(body, { applySettings: {}, unit: { type: "stream", namespace: "default" } });
 
-test("any refusal gives at least one fault, on a field that the object has", () => {
+test("any rejection gives at least one cause, on a field that the object has", () => {
   const response = responseOf(textOf(...PHRASES, "a", "spec", "[0]", "."));
   fc.assert(
     fc.property(response, fc.oneof(possibleField.map(objectWith), fc.record({ spec: json })), (answer, body) => {
@@ -138,7 +138,7 @@ test("any refusal gives at least one fault, on a field that the object has", () 
   );
 });
 
-test("a refusal with very many causes is cut at one place, whatever their order", () => {
+test("a rejection with very many causes is cut at one place, whatever their order", () => {
   const causes = Array.from({ length: 2 * LIMITS.causes }, (_, index) => ({ field: `data.k${index}`, message: "no" }));
   const read = (list) => statusCausesIn({ status: 422, body: { details: { causes: list } } }, { data: {} });
   expect(read(causes)).toHaveLength(LIMITS.causes);

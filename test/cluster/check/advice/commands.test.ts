@@ -2,7 +2,8 @@
 import { expect, test } from "@jest/globals";
 import { lintIn } from "../../../support/cli.js";
 import { useControlPlane } from "../../../support/cluster.js";
-import { CHART, codeIn, shell } from "../../../support/dry-run.js";
+import { codeIn, shell } from "../../../support/dry-run.js";
+import { CHART } from "../../../support/objects.js";
 import { crd } from "../../../support/manifests.js";
 import { createChange, createFolder } from "../../../support/repo.js";
 

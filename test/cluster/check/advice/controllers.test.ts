@@ -4,7 +4,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { lintIn } from "../../../support/cli.js";
 import { eventually, useControlPlane } from "../../../support/cluster.js";
-import { codeIn, object, shell } from "../../../support/dry-run.js";
+import { codeIn, shell } from "../../../support/dry-run.js";
+import { object } from "../../../support/objects.js";
 import { createChange, createFolder } from "../../../support/repo.js";
 import { toolPath } from "../../../support/tools.js";
 

@@ -13,6 +13,8 @@ import { BUILT_IN_RULES } from "../../../../src/rules/built-in.js";
 import type { Claim } from "../../../../src/rules/claims.js";
 import { RuleSet } from "../../../../src/rules/rule-set.js";
 import type { Example } from "../../../../src/rules/schema.js";
+import type { RunContext } from "../../../../src/run/context.js";
+import { pairObjects } from "../../../../src/scope/affected-objects.js";
 import { SourceFile } from "../../../../src/source/file.js";
 import type { RuleExample } from "../../../support/rule-examples.js";
 import type { Tool } from "./histories.js";
@@ -65,23 +67,22 @@ function tagged(text: string | undefined, tag: string, names: readonly string[])
 const RULES = new RuleSet(BUILT_IN_RULES);
 const CONFIG = configSchema(RULES.ids).parse({});
 
-/** The steps of `lint` for manifests in memory. The table needs a thousand runs, too many for a repository each. */
+/** The stages of `lint` for manifests in memory. The table needs a thousand runs, too many for a repository each. */
 function lintText(head: string, base: string | undefined, applier: Tool, platform: Example["platform"]) {
   const render = (text) => renderStream(SourceFile.fromText("a.yaml", text), applySettingsFrom({ applier }, CONFIG));
-  const { verdicts, affectedObjects, claimsOn } = check({
-    head: render(head),
-    base: base === undefined ? undefined : render(base),
+  const rendered = { head: render(head), base: base === undefined ? undefined : render(base) };
+  // These are the parts of a run's context that the stages after rendering read.
+  const run = {
+    config: CONFIG,
     rules: RULES,
     platform,
     extraDefinitions: [],
-  });
-  const context = {
-    config: CONFIG,
+    workspace: {},
     reports: () => true,
     isTouched: () => true,
-    uneditableAmong: () => new Set<never>(),
-  };
-  return { findings: collectFindings(verdicts, context).findings, claims: () => affectedObjects.flatMap(claimsOn) };
+  } as unknown as RunContext;
+  const { verdicts, affectedObjects, claimsOn } = check(pairObjects(rendered, run), rendered, run);
+  return { findings: collectFindings(verdicts, run).findings, claims: () => affectedObjects.flatMap(claimsOn) };
 }
 
 export function isolate(row: RuleExample, tag: string): IsolatedExample {

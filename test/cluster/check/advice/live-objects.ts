@@ -80,10 +80,10 @@ export async function playControllers(
   cluster: DynamicClient,
   { title, claims, installed }: Trial,
 ): Promise<LiveValue[]> {
-  const precious: LiveValue[] = [];
+  const valuesToKeep: LiveValue[] = [];
   for (const address of installed.map(addressOf)) {
     const uid = valueAt(await cluster.get(address), ["metadata", "uid"]);
-    precious.push({ address, path: ["metadata", "uid"], value: uid });
+    valuesToKeep.push({ address, path: ["metadata", "uid"], value: uid });
     const own = claims.filter(({ target }) => target.kind === address.kind && target.name === address.name);
     for (const claim of own) {
       // Inside a custom resource's list, these controllers only spell the manifest's own value differently.
@@ -96,16 +96,16 @@ export async function playControllers(
       }
       if (!written && valueAt(claim.target.body, claim.path) !== undefined)
         throw new Error(`${title}: the server refuses every write to ${claim.path.join(".")}`);
-      if (written && !isOnlyARecord(claim)) precious.push(written);
+      if (written && !isOnlyARecord(claim)) valuesToKeep.push(written);
     }
     // A controller also writes keys that the manifest never had, such as the private key beside a certificate.
     if (own.some(({ path }) => path[0] === "data")) {
       const key = { address, path: ["data", "not-in-the-manifest"], value: "a2VwdA==" };
       expect(await write(cluster, key, managerOf(own[0]))).toBe(true);
-      precious.push(key);
+      valuesToKeep.push(key);
     }
   }
-  return precious;
+  return valuesToKeep;
 }
 
 export async function lostAmong(cluster: DynamicClient, values: readonly LiveValue[]): Promise<LiveValue[]> {

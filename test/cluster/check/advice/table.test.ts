@@ -6,7 +6,8 @@ import { asStored } from "../../../../src/kubernetes/normalize.js";
 import { BUILT_IN_RULES } from "../../../../src/rules/built-in.js";
 import { DynamicClient } from "../../../../src/verify/dry-run/dynamic-client.js";
 import { type TestCluster, useControlPlane } from "../../../support/cluster.js";
-import { CHART, shell } from "../../../support/dry-run.js";
+import { shell } from "../../../support/dry-run.js";
+import { CHART } from "../../../support/objects.js";
 import { createFolder } from "../../../support/repo.js";
 import { toYaml } from "./examples.js";
 import { DEPLOYS, HISTORIES, type History, MANIFESTS } from "./histories.js";
@@ -35,23 +36,23 @@ async function follow(
   const deploy = (command, objects) => folder.write({ [MANIFESTS]: toYaml(objects) }) && run(command);
   const trials = await Promise.all(
     planned.map(async (trial) => {
-      const verdicts = await Promise.all(
+      const installable = await Promise.all(
         trial.installed.map((one) => isInstallable(cluster, one, history.installedBy)),
       );
-      return { ...trial, installed: trial.installed.filter((_, index) => verdicts[index]) };
+      return { ...trial, installed: trial.installed.filter((_, index) => installable[index]) };
     }),
   );
   const installed = trials.flatMap((trial) => trial.installed);
   const play = () => Promise.all(trials.map((trial) => playControllers(cluster, trial)));
 
   if (installed.length > 0) await deploy(DEPLOYS[history.installedBy], installed);
-  const precious = await play();
+  const valuesToKeep = await play();
   // A fix that is called safe may lose only what the next deploy would have lost without it.
   let lostAnyway = [];
   if (history.isFixAlone) {
     // This deploy still has the faults, so the server may refuse some of its objects.
     await deploy(DEPLOYS[history.applier], installed).catch(() => undefined);
-    lostAnyway = await lostAmong(cluster, precious.flat());
+    lostAnyway = await lostAmong(cluster, valuesToKeep.flat());
     await play();
   }
 
@@ -61,7 +62,7 @@ async function follow(
     const isRecreated = trial.commandsBefore?.some((script) =>
       /^kubectl delete statefulset.* --cascade=orphan$/.test(script),
     );
-    for (const lost of await lostAmong(cluster, isRecreated ? [] : precious[index]))
+    for (const lost of await lostAmong(cluster, isRecreated ? [] : valuesToKeep[index]))
       if (!lostAnyway.includes(lost))
         harms.push(`${trial.title}: ${lost.address.kind} lost ${lost.path.join(".")} ${when}`);
     for (const object of trial.objects.filter(({ metadata }) => metadata.name))

@@ -17,7 +17,7 @@ export interface Trial extends Steps {
   readonly claims: readonly Claim[];
 }
 
-/** ../handover/ and ../advice.test.ts follow the help of these, with real autoscalers and a chart's `crds/`. */
+/** ../handover/ and commands.test.ts follow the help of these, with real autoscalers and a chart's `crds/`. */
 export function isProvenElsewhere({ id }: Rule): boolean {
   return id.includes("replicas") || id === "helm-crd-upgrade";
 }

@@ -4,7 +4,6 @@ import { describe, expect, test } from "@jest/globals";
 import { lintIn } from "../../../support/cli.js";
 import { useControlPlane } from "../../../support/cluster.js";
 import { shell } from "../../../support/dry-run.js";
-import { createFolder } from "../../../support/repo.js";
 import {
   blocksIn,
   chart,
@@ -15,7 +14,8 @@ import {
   scaleTo,
   template,
   TEMPLATE,
-} from "./support.js";
+} from "../../../support/handover.js";
+import { createFolder } from "../../../support/repo.js";
 
 const server = useControlPlane({ controllers: false });
 let releases = 0;
@@ -117,7 +117,7 @@ describe("a snapshot shows the release's method", () => {
     ...configured(namespace),
     "live.yaml": await run(`kubectl get deploy -n ${namespace} -o yaml --show-managed-fields`),
   });
-  const judge = async (repository) => ({
+  const findingsFor = async (repository) => ({
     standing: (await lintIn(createFolder(repository), { snapshot: "live.yaml" })).findings,
     dropped: await findingsOfChange(repository, DROP, { snapshot: "live.yaml" }),
   });
@@ -125,7 +125,7 @@ describe("a snapshot shows the release's method", () => {
   test("client-side, Helm 4 resets the count without a conflict, and deletes it whoever owns it", async () => {
     const release = await install(helm3(), files, { scaledTo: 7 });
     const repository = await withSnapshot(release);
-    const { standing, dropped } = await judge(repository);
+    const { standing, dropped } = await findingsFor(repository);
     expect(standing).toMatchObject([{ rule: "autoscaled-replicas", outcome: "reset", evidence: "snapshot" }]);
     expect(standing[0].fix?.isSafe).not.toBe(true);
     expect(standing[0].help).toContain("--server-side=true");
@@ -143,7 +143,7 @@ describe("a snapshot shows the release's method", () => {
 
   test("server-side, the autoscaler's count conflicts and is safe to drop", async () => {
     const release = await install("helm", files, { scaledTo: 7 });
-    const { standing, dropped } = await judge(await withSnapshot(release));
+    const { standing, dropped } = await findingsFor(await withSnapshot(release));
     expect(standing).toMatchObject([{ outcome: "conflict", help: expect.stringContaining("That is safe") }]);
     expect(dropped).toEqual([]);
     await expect(release.upgradeTwice("helm")).rejects.toThrow("conflict");
@@ -157,7 +157,7 @@ describe("a snapshot shows the release's method", () => {
   ])("a count of 1 that an unknown autoscaler raised, as %s installed it", async (installer, rules, count) => {
     const alone = { ...chart("replicas: 1"), "chart/templates/hpa.yaml": "" };
     const release = await install(helmOf(installer), alone, { scaledTo: 7 });
-    const { dropped } = await judge({ ...(await withSnapshot(release)), ...alone });
+    const { dropped } = await findingsFor({ ...(await withSnapshot(release)), ...alone });
     expect(dropped.map(({ rule }) => rule)).toEqual(rules);
     release.folder.write(DROP);
     expect(await release.upgradeTwice("helm")).toEqual([count, count]);
@@ -167,7 +167,7 @@ describe("a snapshot shows the release's method", () => {
     const release = await install("helm", files);
     await release.upgradeTwice(helm3());
     await release.run(scaleTo(7, "deploy/demo-web", release.namespace));
-    const { dropped } = await judge(await withSnapshot(release));
+    const { dropped } = await findingsFor(await withSnapshot(release));
     expect(dropped.map(({ rule }) => rule)).toContain("replicas-handover");
     release.folder.write(DROP);
     expect(await release.upgradeTwice("helm")).toEqual([1, 1]);

@@ -3,10 +3,11 @@
 import { expect, test } from "@jest/globals";
 import { APPLIERS } from "../../../../src/appliers/appliers.js";
 import { useControlPlane } from "../../../support/cluster.js";
-import { object, shell, widget, widgets } from "../../../support/dry-run.js";
+import { shell } from "../../../support/dry-run.js";
+import { commandsIn, findingsOfChange, scaleTo } from "../../../support/handover.js";
 import { autoscaler, deployment, joinDocuments } from "../../../support/manifests.js";
+import { object, widget, widgets } from "../../../support/objects.js";
 import { createFolder } from "../../../support/repo.js";
-import { commandsIn, findingsOfChange, scaleTo } from "./support.js";
 
 const server = useControlPlane({ controllers: false });
 

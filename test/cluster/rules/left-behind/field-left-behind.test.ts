@@ -1,9 +1,10 @@
 // A dropped field is predicted to stay exactly where a real server keeps it.
 import { expect, test } from "@jest/globals";
 import { useControlPlane } from "../../../support/cluster.js";
-import { shell, withContainer } from "../../../support/dry-run.js";
+import { shell } from "../../../support/dry-run.js";
+import { withContainer } from "../../../support/objects.js";
 import { createFolder } from "../../../support/repo.js";
-import { checkAgainst, configMap, verdicts } from "../../../support/snapshot.js";
+import { checkAgainst, configMap, summariesOf } from "../../../support/snapshot.js";
 
 const server = useControlPlane({ controllers: false });
 const APPLY = "kubectl apply --server-side -f";
@@ -28,8 +29,8 @@ test.each([
 ])("%s that an earlier tool shares stays", async (_, versions, field) => {
   const { report, snapshot, live } = await drop(versions, helms, ours);
   const expected = [`warning field-left-behind ${field} helm`];
-  expect(verdicts(report)).toEqual(expected);
-  expect(verdicts(await checkAgainst(snapshot, versions[1]))).toEqual(expected);
+  expect(summariesOf(report)).toEqual(expected);
+  expect(summariesOf(await checkAgainst(snapshot, versions[1]))).toEqual(expected);
   expect(live).toContain("verbose");
 });
 
@@ -43,7 +44,7 @@ test.each([
   ],
 ])("%s goes", async (_, versions, history) => {
   const { report, live } = await drop(versions, ...history);
-  expect(verdicts(report)).toEqual([]);
+  expect(summariesOf(report)).toEqual([]);
   expect(live).not.toContain("verbose");
 });
 
@@ -51,7 +52,7 @@ test("Flux takes over what kubectl shares, and not what Helm does", async () => 
   const flux = `${ours} --field-manager=kustomize-controller`;
   const underFlux = async (first) => {
     const { snapshot } = await drop(key, first, flux);
-    return verdicts(await checkAgainst(snapshot, key[1], { before: key[0], applier: "flux" }));
+    return summariesOf(await checkAgainst(snapshot, key[1], { before: key[0], applier: "flux" }));
   };
   expect(await underFlux("kubectl create -f before.yaml")).toEqual([]);
   expect(await underFlux(helms)).toEqual(["warning field-left-behind .data.debug helm"]);

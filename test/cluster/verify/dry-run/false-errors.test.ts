@@ -1,6 +1,7 @@
 // What the server refuses here, and would not refuse in a real deploy.
 import { describe, expect, test } from "@jest/globals";
-import { answers, marks, object, useThrowaway, withContainer } from "../../../support/dry-run.js";
+import { answers, marks, useThrowaway } from "../../../support/dry-run.js";
+import { object, withContainer } from "../../../support/objects.js";
 import { autoscaler, deployment, joinDocuments } from "../../../support/manifests.js";
 
 const claim = (size, mark = "") =>
@@ -54,7 +55,10 @@ describe("with controllers", () => {
 
     test.each([
       ["whose file says so", { "scale-patch.yaml": partial("{name: web}") }],
-      ["that has a full namesake", { "base/web.yaml": deployment(), "big/web.yaml": partial("{name: web}") }],
+      [
+        "that has a complete object of the same name",
+        { "base/web.yaml": deployment(), "big/web.yaml": partial("{name: web}") },
+      ],
       ["among the cluster's own", { "dns.yaml": partial("{name: coredns, namespace: kube-system}") }],
     ])("%s is taken for a patch", async (_, files) => {
       expect(answers(await throwaway.rehearse(files))).toEqual([expect.stringMatching(/:2 notice$/)]);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "@jest/globals";
 import { createAuditLog, WRITES } from "../../../support/audit-log.js";
-import { answers, object, useThrowaway, widget, widgets } from "../../../support/dry-run.js";
+import { answers, useThrowaway } from "../../../support/dry-run.js";
+import { object, widget, widgets } from "../../../support/objects.js";
 import { useListener } from "../../../support/listener.js";
 import { autoscaler, deployment, joinDocuments } from "../../../support/manifests.js";
 import { createFolder } from "../../../support/repo.js";
@@ -11,7 +12,7 @@ const throwaway = useThrowaway({ apiServerArgs: audit.apiServerArgs });
 const inBoth = (make) => ({ "prod/a.yaml": make("prod"), "staging/a.yaml": make("staging") });
 
 describe("environments do not disturb each other", () => {
-  test("with namesakes whose immutable fields differ", async () => {
+  test("with objects of one name whose immutable fields differ", async () => {
     const files = inBoth((name) => deployment().replaceAll("app: web", `app: ${name}`));
     expect(answers(await throwaway.rehearse(files))).toEqual([]);
   });

@@ -3,7 +3,8 @@ import { APPLIER_NAMES } from "../../../../src/appliers/appliers.js";
 import { createAuditLog, WRITES } from "../../../support/audit-log.js";
 import { lintIn } from "../../../support/cli.js";
 import { useControlPlane } from "../../../support/cluster.js";
-import { answers, object, shell, widget, widgets } from "../../../support/dry-run.js";
+import { answers, shell } from "../../../support/dry-run.js";
+import { object, widget, widgets } from "../../../support/objects.js";
 import { autoscaler, deployment, joinDocuments } from "../../../support/manifests.js";
 import { createChange, createFolder } from "../../../support/repo.js";
 

@@ -1,4 +1,4 @@
-// Valid objects are damaged in every way at every place, and the server says whether the static verdict is right.
+// Valid objects are damaged in every way at every place, and the server says whether the static check is right.
 import { beforeAll, expect, test } from "@jest/globals";
 import { parse } from "yaml";
 import { APPLY_PATCH } from "../../../../src/cluster/api.js";
@@ -6,7 +6,7 @@ import { childrenOf, isMapping, valueAt, without, withValue } from "../../../../
 import { messageIn } from "../../../../src/verify/dry-run/status-causes.js";
 import { lintIn } from "../../../support/cli.js";
 import { useControlPlane } from "../../../support/cluster.js";
-import { widgets } from "../../../support/dry-run.js";
+import { widgets } from "../../../support/objects.js";
 import { createFolder } from "../../../support/repo.js";
 
 const server = useControlPlane({ controllers: false });
@@ -114,7 +114,7 @@ beforeAll(async () => {
 
 const ABOUT_SCHEMA = /failed to create typed|must be of type|cannot unmarshal|unknown field/;
 
-test("server-side apply refuses what is called an error, and each misfit is reported", async () => {
+test("server-side apply refuses what is called an error, and each schema error is reported", async () => {
   const severitiesOf = await severitiesIn(layOut(), "kubectl-ssa");
   const disagreements = [];
   for (const { title, name, collection, body } of MUTANTS) {

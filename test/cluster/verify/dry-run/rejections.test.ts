@@ -1,5 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
-import { answers, marks, object, useThrowaway, widget, widgets, withContainer } from "../../../support/dry-run.js";
+import { answers, marks, useThrowaway } from "../../../support/dry-run.js";
+import { object, widget, widgets, withContainer } from "../../../support/objects.js";
 import { deployment, joinDocuments } from "../../../support/manifests.js";
 import { createFolder } from "../../../support/repo.js";
 
@@ -8,54 +9,60 @@ const throwaway = useThrowaway();
 const service = (...spec) => object("v1 Service", "{name: web}", "spec:", ...spec.map((line) => `  ${line}`));
 const size = (schema, more = {}) => widgets({ properties: { size: schema, colour: { type: "string" } }, ...more });
 
-describe.each(["kubectl-ssa", "kubectl-client"] as const)("under %s, a refusal lands on its line", (applier) => {
-  test.each(
-    Object.entries({
-      "a value out of range": withContainer("ports:", "  - containerPort: 80", "  - containerPort: 70000 # error"),
-      "a word in capitals": withContainer("ports:", "  - containerPort: 80", "    protocol: HTTP # error"),
-      "a missing volume": withContainer("volumeMounts:", "  - mountPath: /data", "    name: data # error"),
-      "a wrong type": withContainer("env:", "  - {name: A, value: a}", "  - name: B", "    value: true # error"),
-      "an unknown field": withContainer("imagePullSecrets: [] # error"),
-      "a quantity": withContainer("resources:", "  limits:", "    cpu: 500m", "    memory: 1GB # error"),
-      "a fraction": deployment({ replicas: 1.5 }).replace("1.5", "1.5 # error"),
-      "a label": object("v1 ConfigMap", "", "  name: a", "  labels:", "    a: b", "    c: not valid # error"),
-      "a label's type": object("v1 ConfigMap", "", "  name: a", "  labels:", "    a: b", "    c: 1 # error"),
-      "a key with dots": object("v1 ConfigMap", "{name: a}", "data:", "  a.b: c", "  a.b/c: d # error"),
-      base64: object("v1 Secret", "{name: a}", "data:", "  a: YQ==", "  b: no! # error"),
-      "a stale version": object("v1 ConfigMap", "", "  name: a", '  resourceVersion: "1" # error'),
-      "a retired version": deployment({ apiVersion: "extensions/v1beta1 # error" }),
-      "a CRD's schema": joinDocuments(size({ type: "integer", maximum: 3 }), widget("colour: red", "size: 4 # error")),
-      "a CRD's types": joinDocuments(size({ type: "integer" }), widget("colour: red", "size: big # error")),
-      "a CRD's rule": joinDocuments(
-        size({ type: "integer", "x-kubernetes-validations": [{ rule: "self % 2 == 0" }] }),
-        widget("colour: red", "size: 3 # error"),
-      ),
-      "a version that the CRD lacks": joinDocuments(size({ type: "integer" }), widget("size: 1")).replace(
-        "example.com/v1",
-        "example.com/v2 # error",
-      ),
-      "a node port that most clusters refuse": service(
-        "type: NodePort",
-        "ports:",
-        "- port: 80",
-        "  nodePort: 80 # warning",
-      ),
-    }),
-  )("%s", async (_, text) => {
-    expect(answers(await throwaway.rehearse(text, { applier }))).toEqual(marks(text));
-  });
+describe.each(["kubectl-ssa", "kubectl-client"] as const)(
+  "under %s, a rejection is reported on its line",
+  (applier) => {
+    test.each(
+      Object.entries({
+        "a value out of range": withContainer("ports:", "  - containerPort: 80", "  - containerPort: 70000 # error"),
+        "a word in capitals": withContainer("ports:", "  - containerPort: 80", "    protocol: HTTP # error"),
+        "a missing volume": withContainer("volumeMounts:", "  - mountPath: /data", "    name: data # error"),
+        "a wrong type": withContainer("env:", "  - {name: A, value: a}", "  - name: B", "    value: true # error"),
+        "an unknown field": withContainer("imagePullSecrets: [] # error"),
+        "a quantity": withContainer("resources:", "  limits:", "    cpu: 500m", "    memory: 1GB # error"),
+        "a fraction": deployment({ replicas: 1.5 }).replace("1.5", "1.5 # error"),
+        "a label": object("v1 ConfigMap", "", "  name: a", "  labels:", "    a: b", "    c: not valid # error"),
+        "a label's type": object("v1 ConfigMap", "", "  name: a", "  labels:", "    a: b", "    c: 1 # error"),
+        "a key with dots": object("v1 ConfigMap", "{name: a}", "data:", "  a.b: c", "  a.b/c: d # error"),
+        base64: object("v1 Secret", "{name: a}", "data:", "  a: YQ==", "  b: no! # error"),
+        "a stale version": object("v1 ConfigMap", "", "  name: a", '  resourceVersion: "1" # error'),
+        "a retired version": deployment({ apiVersion: "extensions/v1beta1 # error" }),
+        "a CRD's schema": joinDocuments(
+          size({ type: "integer", maximum: 3 }),
+          widget("colour: red", "size: 4 # error"),
+        ),
+        "a CRD's types": joinDocuments(size({ type: "integer" }), widget("colour: red", "size: big # error")),
+        "a CRD's rule": joinDocuments(
+          size({ type: "integer", "x-kubernetes-validations": [{ rule: "self % 2 == 0" }] }),
+          widget("colour: red", "size: 3 # error"),
+        ),
+        "a version that the CRD lacks": joinDocuments(size({ type: "integer" }), widget("size: 1")).replace(
+          "example.com/v1",
+          "example.com/v2 # error",
+        ),
+        "a node port that most clusters refuse": service(
+          "type: NodePort",
+          "ports:",
+          "- port: 80",
+          "  nodePort: 80 # warning",
+        ),
+      }),
+    )("%s", async (_, text) => {
+      expect(answers(await throwaway.rehearse(text, { applier }))).toEqual(marks(text));
+    });
 
-  test("an immutable field", async () => {
-    const binding = (role, mark = "") =>
-      object(
-        "rbac.authorization.k8s.io/v1 RoleBinding",
-        "{name: a}",
-        `roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ${role}} ${mark}`,
-      );
-    const head = binding("writer", "# error");
-    expect(answers(await throwaway.rehearseChange(binding("reader"), head, { applier }))).toEqual(marks(head));
-  });
-});
+    test("an immutable field", async () => {
+      const binding = (role, mark = "") =>
+        object(
+          "rbac.authorization.k8s.io/v1 RoleBinding",
+          "{name: a}",
+          `roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ${role}} ${mark}`,
+        );
+      const head = binding("writer", "# error");
+      expect(answers(await throwaway.rehearseChange(binding("reader"), head, { applier }))).toEqual(marks(head));
+    });
+  },
+);
 
 test("a repeated key is refused at the later entry, and only by server-side apply", async () => {
   const text = withContainer("env:", "  - {name: A, value: a}", "  - {name: B}", "  - {name: A, value: b} # error");
@@ -97,7 +104,7 @@ describe("a changed CRD", () => {
   });
 });
 
-test("a CRD's rule about changes is judged against the base", async () => {
+test("a CRD's rule about changes is checked against the base", async () => {
   const crd = size({ type: "integer", "x-kubernetes-validations": [{ rule: "self >= oldSelf", message: "only up" }] });
   const base = { "crd.yaml": crd, "a.yaml": widget("size: 2") };
   const { findings } = await throwaway.rehearseChange(base, widget("size: 1"));

@@ -23,7 +23,7 @@ test("what only a server refuses lands on the template's line", async () => {
   expect(answers(report)).toEqual(["templates/web.yaml:5 error"]);
 });
 
-test("behind a switch, a server confirms the rules and adds nothing", async () => {
+test("for a feature that a values override turned on, a server confirms the rules and adds nothing", async () => {
   const report = await throwaway.rehearse({
     "Chart.yaml": chartYaml(),
     "templates/extras.yaml": [

@@ -2,13 +2,14 @@ import { expect, test } from "@jest/globals";
 import { formatJson } from "../../../../src/report/json.js";
 import { formatText } from "../../../../src/report/text.js";
 import { MARKER, tracesIn } from "../../../support/broken-secrets.js";
-import { object, useThrowaway, widget, widgets, withContainer } from "../../../support/dry-run.js";
+import { useThrowaway } from "../../../support/dry-run.js";
+import { object, widget, widgets, withContainer } from "../../../support/objects.js";
 
 const throwaway = useThrowaway({ controllers: false });
 
 const secret = (name: string, ...body: string[]) => object("v1 Secret", `{name: ${name}}`, ...body);
 
-test("the server's refusals are shown without the values that they quote", async () => {
+test("the server's rejections are shown without the values that they quote", async () => {
   const refused = {
     "base64.yaml": secret("a", `data: {word: ${MARKER}}`),
     "number.yaml": secret("b", "stringData: {word: 8675309}"),

@@ -6,19 +6,19 @@ import { DynamicClient } from "../../../../src/verify/dry-run/dynamic-client.js"
 import { standIn } from "../../../../src/verify/dry-run/stand-in.js";
 import { tryApply } from "../../../../src/verify/dry-run/try-apply.js";
 import { useControlPlane } from "../../../support/cluster.js";
-import { object } from "../../../support/dry-run.js";
+import { object } from "../../../support/objects.js";
 
 const server = useControlPlane({ controllers: false });
-const deployer = { applier: "kubectl-ssa", fieldManager: "kubectl", isAssumed: false } as const;
+const applySettings = { applier: "kubectl-ssa", fieldManager: "kubectl", isAssumed: false } as const;
 let objects: DynamicClient;
 
 beforeAll(() => (objects = new DynamicClient(server.api)).discover());
 
-const toManifest = (text) => manifestOf(parse(text), { applySettings: deployer, unit: { namespace: "default" } });
+const toManifest = (text) => manifestOf(parse(text), { applySettings, unit: { namespace: "default" } });
 
 async function deploy(manifest, previous?) {
-  const question = { manifest, deployer, body: manifest.body, previous: previous?.body, claims: [] };
-  return (await tryApply(objects, { ...question, isDryRun: false, isThrowaway: true })).observations;
+  const request = { manifest, applySettings, body: manifest.body, previous: previous?.body, claims: [] };
+  return (await tryApply(objects, { ...request, isDryRun: false, isThrowaway: true })).observations;
 }
 
 function writeFor(target, path, writes?) {
@@ -46,7 +46,7 @@ test.each([
   expect(await deploy(manifest, manifest)).toMatchObject([{ outcome: "conflict", manager: "operator", path }]);
 });
 
-test("a rule's value is disarmed like a manifest's", async () => {
+test("a rule's value is sanitized like a manifest's", async () => {
   const spec = "spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], csi: {driver: a, volumeHandle: a}}";
   const volume = toManifest(object("v1 PersistentVolume", "{name: a}", spec));
   const policy = ["spec", "persistentVolumeReclaimPolicy"];

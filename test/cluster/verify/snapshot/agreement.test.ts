@@ -1,4 +1,4 @@
-// The server is the judge: after a random history, a snapshot must predict the very conflicts of a real dry run.
+// After a random history, a snapshot must predict the same conflicts that a dry run on the server reports.
 // HISTORIES and SEED choose a larger or another batch.
 import { beforeAll, expect, test } from "@jest/globals";
 import fc from "fast-check";

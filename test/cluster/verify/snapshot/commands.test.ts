@@ -6,11 +6,12 @@ import { beforeAll, expect, test } from "@jest/globals";
 import { createAuditLog } from "../../../support/audit-log.js";
 import { lintIn, runCli } from "../../../support/cli.js";
 import { useControlPlane } from "../../../support/cluster.js";
-import { object, shell, withContainer } from "../../../support/dry-run.js";
+import { shell } from "../../../support/dry-run.js";
+import { object, withContainer } from "../../../support/objects.js";
 import { joinDocuments } from "../../../support/manifests.js";
 import { PROJECT_ROOT } from "../../../support/paths.js";
 import { createFolder } from "../../../support/repo.js";
-import { configMap, verdicts } from "../../../support/snapshot.js";
+import { configMap, summariesOf } from "../../../support/snapshot.js";
 
 const FILE = "ssa-lint.snapshot.json";
 const audit = createAuditLog({ users: ["admin"] });
@@ -111,7 +112,7 @@ test("the documented role reads all but Secrets, which are listed and reported a
   expect(objectsIn(folder)).toEqual(["ConfigMap/default/web", "Deployment.apps/default/web"]);
   const report = await lintIn(folder, { snapshot: FILE });
   expect(report.snapshot).toMatchObject({ checked: 4, covered: 2, unreadable: ["Secret"] });
-  expect(verdicts(report)).toEqual(["notice not-checked"]);
+  expect(summariesOf(report)).toEqual(["notice not-checked"]);
   const rights = await shell(server, folder, `kubectl --kubeconfig ${kubeconfig} auth can-i --list --no-headers`);
   expect(rights.split("\n").filter((line) => !/^$|^selfsubject|\[get( list)?\]\s*$/.test(line))).toEqual([]);
 });

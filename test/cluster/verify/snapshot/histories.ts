@@ -1,4 +1,4 @@
-// Random objects and random things to do to them. Values come from small pools, so that managers often agree and clash.
+// Random objects and random things to do to them. Values come from small pools, so that managers often agree and conflict.
 import fc from "fast-check";
 
 const some = <T>(fields: { [Key in keyof T]: fc.Arbitrary<T[Key]> }, requiredKeys: (keyof T)[] = []) =>

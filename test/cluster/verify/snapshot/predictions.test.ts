@@ -1,12 +1,13 @@
-// Histories that real kubectl makes. Each is judged from kubectl's output and from an export, which must agree.
+// Histories that real kubectl makes. Each is checked from kubectl's output and from an export, which must agree.
 import { describe, expect, test } from "@jest/globals";
 import { exportSnapshot } from "../../../../src/verify/snapshot/export.js";
 import { runCli } from "../../../support/cli.js";
 import { useControlPlane } from "../../../support/cluster.js";
-import { codeIn, object, shell, withContainer } from "../../../support/dry-run.js";
+import { codeIn, shell } from "../../../support/dry-run.js";
+import { object, withContainer } from "../../../support/objects.js";
 import { autoscaler, deployment, joinDocuments } from "../../../support/manifests.js";
 import { createFolder } from "../../../support/repo.js";
-import { checkAgainst, configMap, verdicts } from "../../../support/snapshot.js";
+import { checkAgainst, configMap, summariesOf } from "../../../support/snapshot.js";
 
 const server = useControlPlane({ controllers: false });
 const APPLY = "kubectl apply --server-side -f a.yaml";
@@ -26,12 +27,17 @@ async function after(manifests, ...commands) {
   });
   const request = { declared, namespaces: [], progress: () => {} };
   const { text } = await exportSnapshot({ api: server.api, version: "v1.34" }, request);
-  const judge = async (head, options) => {
-    const [report, twin] = [await checkAgainst(dump, head, options), await checkAgainst(text, head, options)];
-    expect(verdicts(twin)).toEqual(verdicts(report));
+  const reportFor = async (head, options) => {
+    const [report, fromExport] = [await checkAgainst(dump, head, options), await checkAgainst(text, head, options)];
+    expect(summariesOf(fromExport)).toEqual(summariesOf(report));
     return report;
   };
-  return { dump, exported: text, judge, says: async (head, options) => verdicts(await judge(head, options)) };
+  return {
+    dump,
+    exported: text,
+    reportFor,
+    says: async (head, options) => summariesOf(await reportFor(head, options)),
+  };
 }
 
 describe("a person's write", () => {
@@ -41,14 +47,14 @@ describe("a person's write", () => {
     ["kubectl scale deploy/web --replicas=5", ".spec.replicas kubectl", "`kubectl` (through the `scale` subresource)"],
     ["kubectl set image deploy/web main=hotfix", `${IMAGE} kubectl-set`, "`kubectl-set` owns"],
   ])("%s conflicts, and the advice takes the field back", async (command, conflict, words) => {
-    const report = await (await after(web, APPLY, command)).judge(web);
-    expect(verdicts(report)).toEqual([`error field-conflict ${conflict}`]);
+    const report = await (await after(web, APPLY, command)).reportFor(web);
+    expect(summariesOf(report)).toEqual([`error field-conflict ${conflict}`]);
     expect(report.findings[0]).toMatchObject({ evidence: "snapshot", message: expect.stringContaining(words) });
     await expect(run(web, APPLY)).rejects.toThrow("conflict");
     await run(web, `${codeIn(report.findings[0].help, "sh")}\n${APPLY}`);
   });
 
-  test("is judged by each applier's ways", async () => {
+  test("is checked as each applier would apply it", async () => {
     const { says } = await after(web, APPLY, "kubectl set image deploy/web main=hotfix");
     const reset = `field-reset ${IMAGE} kubectl-set`;
     expect(await says(web, { applier: "kubectl-ssa-force" })).toEqual([`warning ${reset}`]);
@@ -89,16 +95,16 @@ describe("an earlier tool", () => {
   });
 
   test("an Update is another manager than an Apply of its name, unless it is a client-side release", async () => {
-    const { judge, says } = await after(fast, "kubectl create --field-manager=helm -f a.yaml");
-    const report = await judge(safe, { fieldManager: "helm" });
-    expect(verdicts(report)).toEqual(["error field-conflict .data.mode helm"]);
+    const { reportFor, says } = await after(fast, "kubectl create --field-manager=helm -f a.yaml");
+    const report = await reportFor(safe, { fieldManager: "helm" });
+    expect(summariesOf(report)).toEqual(["error field-conflict .data.mode helm"]);
     expect(report.findings[0].message).toContain("as an Update");
     expect(await says(safe, { applier: "helm4" })).toEqual([]);
     expect(await says(safe, { applier: "helm3" })).toEqual([]);
     expect(await says(safe, { applier: "argocd", before: fast })).toEqual(["notice field-reset .data.mode helm"]);
     await run(fast, `${APPLY} --field-manager=helm`);
     const live = await run(fast, "kubectl get -f a.yaml -o yaml --show-managed-fields");
-    expect(verdicts(await checkAgainst(live, safe, { applier: "helm4" }))).toEqual([
+    expect(summariesOf(await checkAgainst(live, safe, { applier: "helm4" }))).toEqual([
       "error field-conflict .data.mode helm",
     ]);
   });
@@ -114,8 +120,8 @@ describe("an earlier tool", () => {
 test("a controller is left its field, and following that advice is no fault", async () => {
   const web = configMap("{mode: fast, size: big}");
   const write = `kubectl patch cm/web --field-manager=operator -p '{"data":{"mode":"x"}}'`;
-  const { judge, says } = await after(web, APPLY, write);
-  expect((await judge(web)).findings.map(({ help }) => help)).toEqual([
+  const { reportFor, says } = await after(web, APPLY, write);
+  expect((await reportFor(web)).findings.map(({ help }) => help)).toEqual([
     expect.stringContaining("leave the field to it"),
   ]);
   expect(await says(configMap("{size: big}"), { before: web })).toEqual([
@@ -126,7 +132,7 @@ test("a controller is left its field, and following that advice is no fault", as
 test("a Secret's value is compared in a dump. In an export it is withheld, and a change is a warning", async () => {
   const secret = (value, more = "") => object("v1 Secret", "{name: web}", `data: {key: ${btoa(value)}}`, more);
   const { dump, exported } = await after(secret("one"), `${APPLY} --field-manager=vault`);
-  const says = async (...args) => verdicts(await checkAgainst(...args));
+  const says = async (...args) => summariesOf(await checkAgainst(...args));
   expect(await says(dump, secret("one"))).toEqual([]);
   expect(await says(dump, secret("two"))).toEqual(["error field-conflict .data.key vault"]);
   expect(await says(exported, secret("two"), { before: secret("one") })).toEqual([
@@ -154,8 +160,8 @@ describe("an autoscaled count", () => {
   const countAfter = (manifests) => run(manifests, `${APPLY} >&2; kubectl get deploy/web -o jsonpath={.spec.replicas}`);
 
   test("is safe to drop once the autoscaler owns it", async () => {
-    const { exported, judge, says } = await after(pinned, APPLY, scaleAs("kube-controller-manager", 4));
-    expect((await judge(pinned)).findings).toMatchObject([{ rule: "autoscaled-replicas", evidence: "snapshot" }]);
+    const { exported, reportFor, says } = await after(pinned, APPLY, scaleAs("kube-controller-manager", 4));
+    expect((await reportFor(pinned)).findings).toMatchObject([{ rule: "autoscaled-replicas", evidence: "snapshot" }]);
     expect(await says(free, { before: pinned })).toEqual([]);
     expect(await says(free, { before: pinned, applier: "flux" })).toEqual([]);
     expect(await says(free, { before: pinned, applier: "kubectl-client" })).toEqual([
@@ -166,8 +172,8 @@ describe("an autoscaled count", () => {
   });
 
   test.each([APPLY, "kubectl apply -f a.yaml"])("is not while only %s has set it", async (command) => {
-    const { exported, judge } = await after(pinned, command);
-    const { findings } = await judge(free, { before: pinned });
+    const { exported, reportFor } = await after(pinned, command);
+    const { findings } = await reportFor(free, { before: pinned });
     expect(findings).toMatchObject([{ rule: "replicas-handover", severity: "warning", evidence: "snapshot" }]);
     expect(fixed(exported)).toBe(pinned);
     expect(await countAfter(free)).toBe("1");

@@ -1,8 +1,8 @@
-import { lintIn } from "../../../support/cli.js";
-import { CHART, object } from "../../../support/dry-run.js";
-import { autoscaler, deployment } from "../../../support/manifests.js";
-import { createChange } from "../../../support/repo.js";
-import { toolPath } from "../../../support/tools.js";
+import { lintIn } from "./cli.js";
+import { autoscaler, deployment } from "./manifests.js";
+import { CHART, object } from "./objects.js";
+import { createChange } from "./repo.js";
+import { toolPath } from "./tools.js";
 
 export const TEMPLATE = "chart/templates/web.yaml";
 

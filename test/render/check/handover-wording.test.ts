@@ -1,11 +1,19 @@
 // Which advice a line gets, and that it covers every object that the line serves.
 import { describe, expect, test } from "@jest/globals";
-import { openBody } from "../../../../src/github/comment-body.js";
-import { lintIn, runCli } from "../../../support/cli.js";
-import { object } from "../../../support/dry-run.js";
-import { autoscaler, deployment, joinDocuments } from "../../../support/manifests.js";
-import { createFolder } from "../../../support/repo.js";
-import { blocksIn, chart, commandsIn, findingsOfChange, helmRelease, template, TEMPLATE } from "./support.js";
+import { openBody } from "../../../src/github/comment-body.js";
+import { lintIn, runCli } from "../../support/cli.js";
+import {
+  blocksIn,
+  chart,
+  commandsIn,
+  findingsOfChange,
+  helmRelease,
+  template,
+  TEMPLATE,
+} from "../../support/handover.js";
+import { autoscaler, deployment, joinDocuments } from "../../support/manifests.js";
+import { object } from "../../support/objects.js";
+import { createFolder } from "../../support/repo.js";
 
 const FILES = chart("replicas: 5");
 const DROP = { [TEMPLATE]: template() };

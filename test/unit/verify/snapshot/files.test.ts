@@ -6,10 +6,10 @@ import { SetupError } from "../../../../src/errors.js";
 import { describeSnapshot } from "../../../../src/report/summary.js";
 import { loadSnapshot } from "../../../../src/verify/snapshot/load.js";
 import { lintIn, runCli } from "../../../support/cli.js";
-import { object, withContainer } from "../../../support/dry-run.js";
 import { deployment, joinDocuments } from "../../../support/manifests.js";
+import { object, withContainer } from "../../../support/objects.js";
 import { createFolder, createRepo } from "../../../support/repo.js";
-import { checkAgainst, configMap, verdicts } from "../../../support/snapshot.js";
+import { checkAgainst, configMap, summariesOf } from "../../../support/snapshot.js";
 
 // People have committed such files, so this one is never regenerated.
 const VERSION_1 = fs.readFileSync(new URL("../../../fixtures/version-1.snapshot", import.meta.url), "utf8");
@@ -39,7 +39,7 @@ describe("version 1", () => {
       widget("{port: 53, protocol: UDP, open: false}"),
       object("v1 Service", "{name: web}", "spec: {ports: [{port: 80}]}"),
     );
-    expect(verdicts(await checkAgainst(text, manifests))).toEqual([
+    expect(summariesOf(await checkAgainst(text, manifests))).toEqual([
       "error field-conflict .data.size operator",
       "warning field-conflict .data.key vault",
       "error field-conflict .spec.replicas kubectl",
@@ -51,8 +51,8 @@ describe("version 1", () => {
   test("keeps the meaning of its digests and its key defaults", async () => {
     const limited = (cpu) => withContainer(`resources: {limits: {cpu: ${cpu}}}`, "securityContext: {}");
     const same = joinDocuments(configMap("{size: big}"), limited("500m"), widget("{port: 53, open: false}"));
-    expect(verdicts(await checkAgainst(VERSION_1, same))).toEqual([]);
-    expect(verdicts(await checkAgainst(VERSION_1, limited("0.5"), { applier: "flux" }))).toEqual([]);
+    expect(summariesOf(await checkAgainst(VERSION_1, same))).toEqual([]);
+    expect(summariesOf(await checkAgainst(VERSION_1, limited("0.5"), { applier: "flux" }))).toEqual([]);
   });
 });
 
@@ -99,14 +99,14 @@ test.each([
 
 test("keys that mean something to JavaScript are keys like any other", async () => {
   const dump = dumpOf(JSON.parse('{"__proto__": "a", "constructor": "a", "toString": "a"}'));
-  expect(verdicts(await checkAgainst(dump, configMap("{__proto__: b, constructor: a}")))).toEqual([
+  expect(summariesOf(await checkAgainst(dump, configMap("{__proto__: b, constructor: a}")))).toEqual([
     "error field-conflict .data.__proto__ operator",
   ]);
 });
 
 test("an object of that name in another namespace is no match, but is pointed out if the manifest names none", async () => {
   const dump = dumpOf({ a: "b" }, { namespace: "shop" });
-  expect(verdicts(await checkAgainst(dump, configMap("{a: c}", "{name: web, namespace: test}")))).toEqual([]);
+  expect(summariesOf(await checkAgainst(dump, configMap("{a: c}", "{name: web, namespace: test}")))).toEqual([]);
   expect((await checkAgainst(dump, configMap("{a: c}"))).findings).toMatchObject([
     { rule: "not-checked", message: expect.stringContaining("`shop`") },
   ]);

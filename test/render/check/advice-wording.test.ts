@@ -1,8 +1,8 @@
 // Advice that the table cannot follow, because it is for Flux's own controllers or for a value that no stand-in writes.
 import { rootCertificates } from "node:tls";
 import { expect, test } from "@jest/globals";
-import { fluxSource, helmRelease, lintFiles, REPOSITORY } from "../../../support/deployers.js";
-import { CHART, object } from "../../../support/dry-run.js";
+import { fluxSource, helmRelease, lintFiles, REPOSITORY } from "../../support/deployers.js";
+import { CHART, object } from "../../support/objects.js";
 
 async function findingInRelease(template, settings = {}) {
   const chart = { spec: { chart: "chart", sourceRef: { kind: "GitRepository", name: "shop" } } };
