@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import * as core from "@actions/core";
 import { context } from "@actions/github";
 import { messageOf } from "./errors.js";
-import { defuse } from "./github/log.js";
+import { escapeCommands } from "./github/log.js";
 import { writeFailureSummary } from "./github/outputs.js";
 import { run } from "./github/run.js";
 import { setCrashGuard } from "./processes/crash-guard.js";
@@ -19,7 +19,7 @@ setCrashGuard((folder) => {
 });
 
 function fail(error: unknown): void {
-  core.error(defuse(`ssa-lint could not run: ${messageOf(error)}`));
+  core.error(escapeCommands(`ssa-lint could not run: ${messageOf(error)}`));
   writeFailureSummary({ summaryFile: env.GITHUB_STEP_SUMMARY }, messageOf(error));
   core.setOutput("passed", false);
   process.exitCode = 2;

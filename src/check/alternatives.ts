@@ -1,6 +1,6 @@
 import type { Origin } from "../manifest/origin.js";
 import { mappingAt } from "../manifest/value.js";
-import { guardAgainst } from "../render/helm/guard.js";
+import { guardAgainst } from "../render/helm/advice.js";
 import { isHelmRelease } from "../units/apply-settings.js";
 import type { Manifest } from "../units/unit.js";
 import { code, codeBlock } from "../words.js";

@@ -1,6 +1,6 @@
 // Chooses the step that keeps the pods when a manifest stops setting the replica count.
 import { textAt, type Value } from "../manifest/value.js";
-import { expressionAt } from "../render/helm/field-expression.js";
+import { expressionAt } from "../render/helm/advice.js";
 import type { Bindings } from "../rules/expression.js";
 import type { Rule } from "../rules/schema.js";
 import { hasKnownNamespace } from "../units/destination.js";

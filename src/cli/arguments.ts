@@ -45,7 +45,7 @@ What to check
   --allow-remote PREFIX    Let rendering fetch from URLs that start with PREFIX
                            (repeatable; * for any)
   --config FILE            Default: .ssa-lint.yaml at the repository's root
-  --config-from head|base  Whose configuration counts (default: head)
+  --config-from head|base  Revision to read the config from (default: head)
 
 How it is deployed
   --applier NAME           Detected when not given, else kubectl-ssa. One of:

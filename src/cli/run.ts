@@ -38,9 +38,9 @@ export async function run(args: string[], given: Host): Promise<boolean> {
     return true;
   }
   const { values, positionals } = parseArguments(args);
-  const answer = await answerOf(values, host);
-  if (answer !== undefined) {
-    host.print(answer);
+  const infoText = await infoTextFor(values, host);
+  if (infoText !== undefined) {
+    host.print(infoText);
     return true;
   }
   const format = FORMATS[oneOf("format", values.format ?? "text", Object.keys(FORMATS) as (keyof typeof FORMATS)[])];
@@ -70,7 +70,7 @@ async function lintAndFix(request: LintRequest, values: Arguments["values"], hos
   return fixed.length + changed.length > 0 ? lint(request) : report;
 }
 
-async function answerOf(values: Arguments["values"], { terminal, cwd, env }: Host): Promise<string | undefined> {
+async function infoTextFor(values: Arguments["values"], { terminal, cwd, env }: Host): Promise<string | undefined> {
   if (values.help) return USAGE;
   if (values.version) return `${packageJson.version}\n`;
   if (!values["list-rules"] && values.explain === undefined) return undefined;

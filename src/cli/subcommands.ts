@@ -31,7 +31,7 @@ and lists. By default it records the objects that the paths declare.
 
   -o, --output FILE        Default: ${DEFAULT_OUTPUT}; - for standard output
   -n, --namespace NAME     Only in these namespaces (repeatable)
-  --all                    Undeclared objects too, except those of controllers
+  --all                    Also undeclared objects, unless a controller owns them
   --kubeconfig FILE
   --context NAME
   --config FILE            As for a check, to find the declared objects
@@ -103,10 +103,10 @@ export async function snapshot(args: string[], host: Host): Promise<void> {
     const declared = values.all
       ? undefined
       : await renderRepository(request).then(({ units, notChecked }) => {
-          const gaps = new Set(notChecked.flatMap(({ unit }) => unit?.label ?? []));
-          if (gaps.size > 0)
+          const incomplete = new Set(notChecked.flatMap(({ unit }) => unit?.label ?? []));
+          if (incomplete.size > 0)
             progress(
-              `Not all of ${listOf([...gaps])} could be rendered, so objects may be missing. --all records everything.`,
+              `Not all of ${listOf([...incomplete])} could be rendered, so objects may be missing. --all records everything.`,
             );
           return units.flatMap((unit) => unit.objectsInScope());
         });
@@ -125,7 +125,7 @@ export async function snapshot(args: string[], host: Host): Promise<void> {
   }
   if (unreadable.length > 0)
     progress(
-      `Not allowed to read ${listOf([...new Set(unreadable.map(({ kind }) => kind))].sort(), 20)}. The snapshot says so.`,
+      `Not allowed to read ${listOf([...new Set(unreadable.map(({ kind }) => kind))].sort(), 20)}. The snapshot lists what is missing.`,
     );
   progress(`Recorded ${count(objects, "object")}${output === "-" ? "" : ` in ${output}`}.`);
 }

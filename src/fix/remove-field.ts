@@ -1,8 +1,11 @@
 // Finds the range of YAML or JSON text whose deletion removes one field and changes nothing else.
 import { isMap } from "yaml";
+import { LIMITS } from "../limits.js";
+import type { Document } from "../manifest/document.js";
 import { ParseError, parseValue } from "../manifest/parse.js";
 import { type Member, SyntaxTree } from "../manifest/syntax-tree.js";
-import { isSameValue, type Path, type Value, without } from "../manifest/value.js";
+import { isSameValue, mappingAt, type Path, type Value, without } from "../manifest/value.js";
+import type { SourceFile } from "../source/file.js";
 
 /** A range of text to delete. `end` is exclusive. */
 export interface Cut {
@@ -31,10 +34,10 @@ export function cutFor(tree: SyntaxTree, path: Path): Cut | undefined {
   if (!member) return undefined;
   if (tree.text.slice(member.start, members.at(-1)?.start).includes("#")) return undefined;
   const cut = member.parent.flow ? cutInFlow(tree, member) : cutInBlock(tree, member);
-  return leaves(tree.text, cut, without(parseValue(tree.text), path.slice(0, last + 1))) ? cut : undefined;
+  return parsesAsAfterCut(tree.text, cut, without(parseValue(tree.text), path.slice(0, last + 1))) ? cut : undefined;
 }
 
-export function leaves(text: string, cut: Cut, expected: Value): boolean {
+export function parsesAsAfterCut(text: string, cut: Cut, expected: Value): boolean {
   try {
     // One line of a template is treated as a document of its own. Deleting it leaves null, which counts as `{}`.
     return isSameValue(parseValue(applyCut(text, cut)) ?? {}, expected);
@@ -77,4 +80,33 @@ function wholeLines(text: string, start: number, end: number): Cut | undefined {
   if (last < text.length) return { start: first, end: last + 1 };
   // The file has no final line break. Delete the line break before the range, so that it still has none.
   return { start: first - (/\r?\n$/.exec(text.slice(0, first))?.[0].length ?? 0), end: last };
+}
+
+export type CutFinder = (document: Document, path: Path) => Cut | undefined;
+
+/**
+ * Each cut is verified by parsing its document again. That is slow for a large `List`, so a file gets no more fixes in
+ * this run once `LIMITS.fixBytes` of it have been parsed.
+ */
+export function limitedCutFinder(): CutFinder {
+  const spent = new Map<SourceFile, number>();
+  return (document, path) => {
+    const before = spent.get(document.file) ?? 0;
+    if (before >= LIMITS.fixBytes) return undefined;
+    spent.set(document.file, before + document.text.length);
+    return cutOfLines(document, path) ?? cutFor(document.tree(), path);
+  };
+}
+
+/**
+ * A shortcut for an entry that has siblings and is on lines of its own: only an excerpt around it is parsed with
+ * positions, and not the whole document.
+ */
+function cutOfLines(document: Document, path: Path): Cut | undefined {
+  const { excerpt, rest } = document.excerpt().around(path) ?? {};
+  const hasSiblings = Object.keys(mappingAt(document.value, ...path.slice(0, -1))).length > 1;
+  const own = excerpt && rest?.length === 1 && hasSiblings ? cutFor(excerpt.tree(), rest) : undefined;
+  if (!excerpt || !own || excerpt.tree().text[own.end - 1] !== "\n") return undefined;
+  const cut = { start: excerpt.start + own.start, end: excerpt.start + own.end };
+  return parsesAsAfterCut(document.text, cut, without(document.value, path)) ? cut : undefined;
 }

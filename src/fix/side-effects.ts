@@ -31,13 +31,13 @@ export interface SideEffect {
   readonly kustomization?: Kustomization;
 }
 
-export interface TrialResult {
+export interface SideEffectResult {
   readonly sideEffects: readonly SideEffect[];
   /** The kustomizations that do not build even without the deletions, so that nothing is known about them. */
   readonly unbuilt: readonly Kustomization[];
 }
 
-export class DeletionTrials {
+export class SideEffectFinder {
   constructor(
     private readonly head: Revision,
     private readonly settings: RunContext,
@@ -47,7 +47,7 @@ export class DeletionTrials {
    * Deletes `deletions` and the already `accepted` fields in memory. Then renders everything that uses the files of
    * `deletions`, even outside the paths that the user asked to check.
    */
-  async run(deletions: readonly FieldDeletion[], accepted: readonly FieldDeletion[]): Promise<TrialResult> {
+  async run(deletions: readonly FieldDeletion[], accepted: readonly FieldDeletion[]): Promise<SideEffectResult> {
     const { revision, reads } = this.original();
     const all = groupBy([...accepted, ...deletions], ({ document }) => document.file);
     const edits = [...all].map(([{ path, text }, group]) => {
@@ -107,7 +107,7 @@ function newFailures(before: RenderResult, after: RenderResult): Change[] {
   const keyOf = ({ type, unit, origin }: NotChecked): string => `${type} ${unit?.id ?? origin.file.path}`;
   const known = new Set(before.notChecked.map(keyOf));
   return after.notChecked
-    .filter((gap) => gap.type === "failed" && !known.has(keyOf(gap)))
+    .filter((entry) => entry.type === "failed" && !known.has(keyOf(entry)))
     .map(({ unit, origin }) => ({
       description: `${unit?.label ?? code(origin.file.path)} would no longer build`,
       folder: unit?.id,

@@ -6,9 +6,9 @@ import { info } from "./log.js";
 
 const REQUEST_TIMEOUT_MS = 30_000;
 /** After this many timeouts in one run, no more requests are sent, because each could delay the job as long again. */
-const MOST_TIMEOUTS = 2;
+const MAX_TIMEOUTS = 2;
 const WAIT_BUDGET_SECONDS = 90;
-const UNSTATED_WAIT_SECONDS = 60;
+const DEFAULT_WAIT_SECONDS = 60;
 
 /** The pauses before the second and the third try of a request that failed on GitHub's side. */
 export const RETRY_PAUSES_MS = [500, 2000];
@@ -29,7 +29,7 @@ export interface Api {
 }
 
 /** Octokit's error. Its status is 500 if there was no response. */
-interface Refusal extends Error {
+interface RequestError extends Error {
   readonly status: number;
   readonly response?: { readonly headers: Readonly<Record<string, string | undefined>> };
 }
@@ -39,7 +39,7 @@ export class RateLimited extends Error {}
 export class Unreachable extends Error {}
 
 /** Has the status 500, like Octokit's error for a missing response, so that it is retried in the same way. */
-class CutShort extends Error {
+class TruncatedResponse extends Error {
   readonly status = 500;
 }
 
@@ -58,12 +58,12 @@ export function connect(token: string, baseUrl: string, repository: string, time
         const response = await send(options);
         // Octokit returns truncated JSON as a string, which its pagination would treat as an empty list.
         if (typeof response.data === "string" && response.headers["content-type"]?.includes("json"))
-          throw new CutShort("GitHub's answer was cut short");
+          throw new TruncatedResponse("GitHub's answer was cut short");
         return response;
       } catch (error) {
-        const isHung = signal.aborted && ++timeouts >= MOST_TIMEOUTS;
+        const isHung = signal.aborted && ++timeouts >= MAX_TIMEOUTS;
         const fault = isHung ? `${timeouts} requests timed out` : connectionFault(error);
-        if (fault) throw (outage = new Unreachable(`GitHub's API is out of reach (${fault})`));
+        if (fault) throw (outage = new Unreachable(`GitHub's API is unreachable (${fault})`));
         const seconds = rateLimitWait(error);
         if (seconds === undefined) {
           if (!isTransient(error) || pauses.length === 0) throw error;
@@ -91,16 +91,16 @@ function connectionFault(error: unknown): string | undefined {
 function rateLimitWait(error: unknown): number | undefined {
   const status = statusOf(error);
   if (status !== 403 && status !== 429) return undefined;
-  const { message, response } = error as Refusal;
+  const { message, response } = error as RequestError;
   const header = (name: string): number => Number(response?.headers[name]);
   const untilReset = header("x-ratelimit-remaining") === 0 ? header("x-ratelimit-reset") - Date.now() / 1000 : NaN;
   const stated = [header("retry-after"), untilReset].find(Number.isFinite);
   if (stated !== undefined) return Math.max(1, Math.ceil(stated));
-  return status === 429 || /rate limit|abuse/i.test(message) ? UNSTATED_WAIT_SECONDS : undefined;
+  return status === 429 || /rate limit|abuse/i.test(message) ? DEFAULT_WAIT_SECONDS : undefined;
 }
 
 export function statusOf(error: unknown): number | undefined {
-  return error instanceof Error ? (error as Partial<Refusal>).status : undefined;
+  return error instanceof Error ? (error as Partial<RequestError>).status : undefined;
 }
 
 /**
@@ -118,7 +118,7 @@ export function isDenied(error: unknown): boolean {
 }
 
 /** For an optional request: resolves to undefined if the server rejects it. Transient errors are still thrown. */
-export async function ifAllowed<Answer>(request: Promise<Answer>): Promise<Answer | undefined> {
+export async function ifAllowed<Result>(request: Promise<Result>): Promise<Result | undefined> {
   try {
     return await request;
   } catch (error) {
@@ -128,7 +128,7 @@ export async function ifAllowed<Answer>(request: Promise<Answer>): Promise<Answe
 }
 
 /** Retries after a transient error. Use it only for a request that is safe to carry out twice. */
-export async function insist<Answer>(send: () => Promise<Answer>): Promise<Answer> {
+export async function withRetries<Result>(send: () => Promise<Result>): Promise<Result> {
   for (const pause of RETRY_PAUSES_MS) {
     try {
       return await send();

@@ -7,8 +7,8 @@ import { type Diff, textsAt } from "./diff.js";
 
 const LISTING_KEYS = ["resources", "components", "bases"];
 
-export function possibleCausesOf({ isRendered, newIn = [] }: Finding, reach: CheckedScope): string[] {
-  return isRendered ? [...new Set([...new Set(newIn)].flatMap(reach.settingsOf))].filter(reach.isTouched) : [];
+export function possibleCausesOf({ isRendered, newIn = [] }: Finding, scope: CheckedScope): string[] {
+  return isRendered ? [...new Set([...new Set(newIn)].flatMap(scope.settingsOf))].filter(scope.isTouched) : [];
 }
 
 /**
@@ -18,15 +18,17 @@ export function possibleCausesOf({ isRendered, newIn = [] }: Finding, reach: Che
 export function likeliestCause(
   finding: Finding,
   diff: Diff,
-  reach: CheckedScope,
+  scope: CheckedScope,
 ): { path: string; line: number } | undefined {
-  const paths = possibleCausesOf(finding, reach);
+  const paths = possibleCausesOf(finding, scope);
   if (paths.length === 0) return undefined;
-  const clues = new Set([finding, ...finding.related].flatMap(({ file }) => cluesIn(file, reach)).concat(LISTING_KEYS));
+  const keywords = new Set(
+    [finding, ...finding.related].flatMap(({ file }) => keywordsFor(file, scope)).concat(LISTING_KEYS),
+  );
   const candidates = paths.flatMap((path) => {
-    const lines = textOf(reach.fileAt(path)).split("\n");
+    const lines = textOf(scope.fileAt(path)).split("\n");
     const scored = (line: number, bonus: number): { path: string; line: number; score: number } => {
-      const shared = new Set(wordsOf(withParents(lines, line)).filter((word) => clues.has(word)));
+      const shared = new Set(wordsOf(withParents(lines, line)).filter((word) => keywords.has(word)));
       return { path, line, score: 2 * shared.size + bonus };
     };
     return (diff.get(path) ?? []).flatMap(({ added, besideDeletion }) => [
@@ -40,9 +42,9 @@ export function likeliestCause(
 }
 
 /** Words that a line which enables this file would contain: those of its path, and the values in its conditions. */
-function cluesIn(path: string, reach: CheckedScope): string[] {
+function keywordsFor(path: string, scope: CheckedScope): string[] {
   const { dir, name } = posix.parse(path);
-  const conditions = textOf(reach.fileAt(path)).match(/\{\{-?\s*(?:if|with)\s[^{}]*/g) ?? [];
+  const conditions = textOf(scope.fileAt(path)).match(/\{\{-?\s*(?:if|with)\s[^{}]*/g) ?? [];
   return wordsOf([dir, name, ...(conditions.join(" ").match(/(?<=\.Values\.)[\w.]+/g) ?? [])].join(" "));
 }
 

@@ -36,12 +36,12 @@ interface Annotation {
 export async function postCheckRun({ octokit, repo }: Api, report: Report, context: CheckContext): Promise<void> {
   const { name, head, runUrl } = context;
   const annotations = byUrgency(listingOf(report.findings).listed).map(annotationOf);
-  const words = { title: headlineOf(report), summary: formatMarkdown(report, { ...context, maxBytes: SUMMARY_BYTES }) };
+  const texts = { title: headlineOf(report), summary: formatMarkdown(report, { ...context, maxBytes: SUMMARY_BYTES }) };
   const externalId = randomUUID();
   const pauses = [...RETRY_PAUSES_MS];
   let id: number | undefined;
   for (let sent = 0; sent === 0 || sent < annotations.length;) {
-    const output = { ...words, annotations: annotations.slice(sent, sent + ANNOTATIONS_PER_REQUEST) };
+    const output = { ...texts, annotations: annotations.slice(sent, sent + ANNOTATIONS_PER_REQUEST) };
     try {
       if (id === undefined) {
         const { data } = await octokit.rest.checks.create({

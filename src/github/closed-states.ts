@@ -18,8 +18,8 @@ export async function closedStatesOf(
   report: Report,
   recheck: Recheck,
 ): Promise<Map<OwnComment, ClosedState>> {
-  const endings = new Map<OwnComment, ClosedState>();
-  if (comments.length === 0) return endings;
+  const states = new Map<OwnComment, ClosedState>();
+  if (comments.length === 0) return states;
   // A file drops out of the pull request both when the problem is reverted and when the base gains the same problem.
   // Check such files again to tell which happened.
   const untouched = comments
@@ -33,11 +33,11 @@ export async function closedStatesOf(
     matchComments(comments, checkedScope.silenced(), checkedScope),
   ];
   for (const comment of comments) {
-    if (existing.has(comment)) endings.set(comment, "existing");
-    else if (silenced.has(comment) || isOutOfScope(comment.marker, wider)) endings.set(comment, "silenced");
-    else if (!isObscured(comment.marker, wider)) endings.set(comment, "fixed");
+    if (existing.has(comment)) states.set(comment, "existing");
+    else if (silenced.has(comment) || isOutOfScope(comment.marker, wider)) states.set(comment, "silenced");
+    else if (!mayBeHidden(comment.marker, wider)) states.set(comment, "fixed");
   }
-  return endings;
+  return states;
 }
 
 function isOutOfScope({ rule, files, isIndirect }: Marker, { checkedScope }: Report): boolean {
@@ -50,7 +50,7 @@ function isOutOfScope({ rule, files, isIndirect }: Marker, { checkedScope }: Rep
 }
 
 /** Whether something that could hide the finding was not checked, such as a chart that failed to render. */
-function isObscured({ files, isIndirect }: Marker, { findings, checkedScope }: Report): boolean {
+function mayBeHidden({ files, isIndirect }: Marker, { findings, checkedScope }: Report): boolean {
   const own = chartOf(files[0] ?? "", checkedScope);
   const isOtherChart = (file: string): boolean => own !== undefined && (chartOf(file, checkedScope) ?? own) !== own;
   return [...findings, ...checkedScope.silenced()].some(
@@ -59,6 +59,6 @@ function isObscured({ files, isIndirect }: Marker, { findings, checkedScope }: R
 }
 
 /** The outermost chart that contains the file, because a subchart is rendered with its parent. */
-function chartOf(file: string, reach: CheckedScope): string | undefined {
-  return ancestorsOf(file).findLast((folder) => reach.fileAt(posix.join(folder, "Chart.yaml")));
+function chartOf(file: string, scope: CheckedScope): string | undefined {
+  return ancestorsOf(file).findLast((folder) => scope.fileAt(posix.join(folder, "Chart.yaml")));
 }

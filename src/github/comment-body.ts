@@ -8,9 +8,9 @@ import type { Placement } from "./placement.js";
 import { type Suggestion, suggestionOf } from "./suggestion.js";
 
 /** GitHub allows 65,536 characters. Counting bytes is safe whether it counts characters or bytes. */
-const MOST_BYTES = 65_000;
-const MOST_MESSAGE_CHARACTERS = 2000;
-const MOST_RELATED = 5;
+const MAX_BYTES = 65_000;
+const MAX_MESSAGE_CHARACTERS = 2000;
+const MAX_RELATED = 5;
 
 export interface RunInfo {
   readonly job: string;
@@ -21,7 +21,7 @@ export interface RunInfo {
 export function markerOf(finding: Finding, job: string): Marker {
   const { rule, severity, message, help, related, fix } = finding;
   const suggestion = fix && suggestionOf(fix);
-  const files = [...new Set([finding, ...related.slice(0, MOST_RELATED)].map(({ file }) => file))];
+  const files = [...new Set([finding, ...related.slice(0, MAX_RELATED)].map(({ file }) => file))];
   return {
     job,
     rule,
@@ -45,20 +45,20 @@ export function openBody(finding: Finding, placement: Placement | undefined, { j
     inline(shorten(message.replace(/\s*\n\s*/g, " "))),
   ];
   const evidence = related
-    .slice(0, MOST_RELATED)
+    .slice(0, MAX_RELATED)
     .map((place) => `- ${placeLink(place, filesUrl)}: ${inline(shorten(place.message))}`)
-    .concat(related.length > MOST_RELATED ? `- and ${related.length - MOST_RELATED} more` : []);
-  const rest = [evidence.join("\n"), proseToMarkdown(help), ...offerOf(finding, placement?.suggestion)];
+    .concat(related.length > MAX_RELATED ? `- and ${related.length - MAX_RELATED} more` : []);
+  const rest = [evidence.join("\n"), proseToMarkdown(help), ...suggestionBlockOf(finding, placement?.suggestion)];
   const body = [...opening, ...rest].filter(Boolean).join("\n\n");
-  if (Buffer.byteLength(body) <= MOST_BYTES) return body;
+  if (Buffer.byteLength(body) <= MAX_BYTES) return body;
   return [...opening, "Cut to GitHub's size limit. The rest is in the log and the JSON report."].join("\n\n");
 }
 
 function shorten(text: string): string {
-  return text.length > MOST_MESSAGE_CHARACTERS ? `${text.slice(0, MOST_MESSAGE_CHARACTERS)}…` : text;
+  return text.length > MAX_MESSAGE_CHARACTERS ? `${text.slice(0, MAX_MESSAGE_CHARACTERS)}…` : text;
 }
 
-function offerOf({ fix }: Finding, suggestion: Suggestion | undefined): string[] {
+function suggestionBlockOf({ fix }: Finding, suggestion: Suggestion | undefined): string[] {
   if (!fix || !suggestion) return [];
   const block = suggestion.after[0] === "" ? "```suggestion\n\n```" : fenced("suggestion", suggestion.after.join("\n"));
   return fix.isSafe ? [block] : ["**Commit this only after the step above.**", block];
@@ -66,7 +66,7 @@ function offerOf({ fix }: Finding, suggestion: Suggestion | undefined): string[]
 
 export type ClosedState = Exclude<State, "open">;
 
-const ENDINGS: Record<ClosedState, (commit: string) => string> = {
+const CLOSING_LINES: Record<ClosedState, (commit: string) => string> = {
   fixed: (commit) => `✅ **Fixed** as of ${commit}.`,
   existing: (commit) => `ℹ️ **No longer new** as of ${commit}: it is still there, but the base has it too.`,
   silenced: (commit) => `🔇 **Silenced** as of ${commit}, by a suppression or the configuration.`,
@@ -75,5 +75,5 @@ const ENDINGS: Record<ClosedState, (commit: string) => string> = {
 /** Keeps the message, so that replies still make sense, and drops the advice and the suggested change. */
 export function closedBody(body: string, marker: Marker, state: ClosedState, { head }: RunInfo): string {
   const message = body.split(/\r?\n\r?\n/)[2]?.replace(/^> /, "") ?? "";
-  return [formatMarker({ ...marker, state }), ENDINGS[state](head.slice(0, 7)), `> ${message}`].join("\n\n");
+  return [formatMarker({ ...marker, state }), CLOSING_LINES[state](head.slice(0, 7)), `> ${message}`].join("\n\n");
 }

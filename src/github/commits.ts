@@ -30,7 +30,7 @@ export async function fetchCommits(git: Git | undefined, trigger: Trigger, remot
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
     const remedy = "Give the job `contents: read`, or check out with `fetch-depth: 0`.";
-    throw new SetupError(`the base of this change is out of reach. ${remedy}\n${error.message}`);
+    throw new SetupError(`the base of this change could not be fetched. ${remedy}\n${error.message}`);
   }
   return { base, head };
 }

@@ -20,7 +20,7 @@ export interface Hunk {
 /** The hunks by file path. A file is absent if it is not in the pull request, or if GitHub gives no `patch` for it. */
 export type Diff = ReadonlyMap<string, readonly Hunk[]>;
 
-export const MOST_LISTED_FILES = 3000;
+export const MAX_LISTED_FILES = 3000;
 
 /** Fetches pages only until all of `paths` have been seen. */
 export async function fetchDiff({ octokit, repo }: Api, pull: number, paths: Iterable<string>): Promise<Diff> {

@@ -1,10 +1,13 @@
 import { APPLIER_NAMES } from "../appliers/appliers.js";
+import { type DryRunSettings, dryRunSettings } from "../cluster/settings.js";
 import { CONFIG_SOURCES } from "../config/config.js";
+import { SetupError } from "../errors.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
 import type { LintRequest } from "../lint.js";
 import { digestOf } from "../report/fingerprint.js";
 import { GATES } from "../report/summary.js";
 import { oneOf, optionalOneOf } from "../words.js";
+import type { Trigger } from "./event.js";
 
 /** An input's value; `undefined` when it is empty. */
 export type ReadInput = (name: string) => string | undefined;
@@ -72,4 +75,16 @@ export function publishInputs(input: ReadInput): PublishInputs {
     sarifFile: input("sarif-file"),
     job: digestOf([checkName, Object.fromEntries(JOB_INPUTS.map((name) => [name, input(name)]))]),
   };
+}
+
+export function dryRunInputs(input: ReadInput, trigger: Trigger, tempFolder: string): DryRunSettings | undefined {
+  const settings = dryRunSettings(input, listInput(input("crds")));
+  const allowsForks = booleanInput(input, "cluster-on-forks", false);
+  if (settings?.target === "cluster" && trigger.pullRequest?.isFork && !allowsForks) {
+    throw new SetupError(
+      '"dry-run: cluster" is refused for a pull request from a fork, whose manifests would reach your cluster and ' +
+        'could copy live values into the report. Use "dry-run: local" for forks, or set "cluster-on-forks: true".',
+    );
+  }
+  return settings && { ...settings, parentFolder: tempFolder };
 }

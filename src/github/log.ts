@@ -11,7 +11,7 @@ const MESSAGE_LIMIT = 4096;
 const SHOWN_PER_LEVEL = 10;
 
 /** Breaks up what the runner would read as a command: `::name::` at the start of a line, and `##[name]` anywhere. */
-export function defuse(text: string): string {
+export function escapeCommands(text: string): string {
   return text
     .split("\n")
     .map((line) =>
@@ -23,16 +23,16 @@ export function defuse(text: string): string {
 }
 
 export function info(text: string): void {
-  core.info(defuse(text));
+  core.info(escapeCommands(text));
 }
 
 export function warn(text: string): void {
-  core.warning(defuse(text));
+  core.warning(escapeCommands(text));
 }
 
 export function annotationText({ message, help, related }: Finding): string {
-  const pointers = related.map(({ file, line, message }) => `${printable(file)}:${line}: ${message}`);
-  return [message, ...pointers, "", ...plainLines(help, Infinity)].join("\n");
+  const relatedLines = related.map(({ file, line, message }) => `${printable(file)}:${line}: ${message}`);
+  return [message, ...relatedLines, "", ...plainLines(help, Infinity)].join("\n");
 }
 
 /** A finding that the base has too does not fail the check, so it is shown as a notice. */
@@ -48,9 +48,9 @@ export function annotationTitle(finding: Finding): string {
 export function annotate(findings: readonly Finding[]): string[] {
   for (const finding of byUrgency(findings)) {
     const { file, line, endLine, column } = finding;
-    core[annotationLevel(finding)](defuse(annotationText(finding)).slice(0, MESSAGE_LIMIT), {
+    core[annotationLevel(finding)](escapeCommands(annotationText(finding)).slice(0, MESSAGE_LIMIT), {
       title: annotationTitle(finding),
-      file: defuse(file),
+      file: escapeCommands(file),
       startLine: line,
       endLine,
       startColumn: line === endLine ? column : undefined,

@@ -13,7 +13,7 @@ import type { OwnComment } from "./own-comments.js";
 export function matchComments(
   comments: readonly OwnComment[],
   findings: readonly Finding[],
-  reach: CheckedScope,
+  scope: CheckedScope,
 ): Map<OwnComment, Finding> {
   const pairs = new Map<OwnComment, Finding>();
   if (comments.length === 0) return pairs;
@@ -32,14 +32,14 @@ export function matchComments(
     pair(comment, (candidates, file) =>
       mostAlike(
         file,
-        candidates.filter((finding) => hasMoved(finding, file, comment, reach)),
+        candidates.filter((finding) => hasMoved(finding, file, comment, scope)),
       ),
     );
   // A rendered object's name, and so its fingerprint, comes from one of its overlays or releases, which can be added or
   // removed. Pair the remaining comments by rule and source line.
   for (const comment of open.filter((comment) => !pairs.has(comment))) {
     const taken = new Set(pairs.values());
-    const finding = findings.find((finding) => !taken.has(finding) && hasSameSource(finding, comment, reach));
+    const finding = findings.find((finding) => !taken.has(finding) && hasSameSource(finding, comment, scope));
     if (finding) pairs.set(comment, finding);
   }
   return pairs;
@@ -48,18 +48,18 @@ export function matchComments(
 function hasSameSource(
   { isRendered, rule, file, line }: Finding,
   { marker, anchor }: OwnComment,
-  reach: CheckedScope,
+  scope: CheckedScope,
 ): boolean {
   if (!isRendered || !marker.isIndirect || rule !== marker.rule || file !== marker.files[0]) return false;
   if (anchor?.path === file) return anchor.first <= line && line <= anchor.last;
-  const source = reach.fileAt(file);
+  const source = scope.fileAt(file);
   return source !== undefined && candidatesIn(source).length === 1;
 }
 
-function hasMoved(finding: Finding, from: string, { marker }: OwnComment, reach: CheckedScope): boolean {
+function hasMoved(finding: Finding, from: string, { marker }: OwnComment, scope: CheckedScope): boolean {
   // A finding that the base has too is in a copy that was always there, so it did not move in this pull request.
   if (!finding.isNew && marker.state === "open") return false;
-  const file = reach.fileAt(from);
+  const file = scope.fileAt(from);
   if (!file) return true;
   const { object, isRendered } = finding;
   if (!object || isRendered) return false;

@@ -25,7 +25,7 @@ import type { Runner } from "./runner.js";
 
 /** GitHub drops a larger summary entirely. */
 const JOB_SUMMARY_BYTES = 1024 * 1024;
-const MOST_FAILURE_CHARACTERS = 10_000;
+const MAX_FAILURE_CHARACTERS = 10_000;
 
 export function setOutputs(report: Report, { tempFolder }: Runner): void {
   const json = formatJson(report);
@@ -70,7 +70,7 @@ export function writeJobSummary(runner: Runner, report: Report, options: Markdow
 }
 
 export function writeFailureSummary(runner: Pick<Runner, "summaryFile">, message: string): void {
-  appendToSummary(runner, `## ❌ ssa-lint could not run\n\n${fenced("", message.slice(0, MOST_FAILURE_CHARACTERS))}\n`);
+  appendToSummary(runner, `## ❌ ssa-lint could not run\n\n${fenced("", message.slice(0, MAX_FAILURE_CHARACTERS))}\n`);
 }
 
 function appendToSummary({ summaryFile }: Pick<Runner, "summaryFile">, text: string): void {

@@ -18,9 +18,9 @@ export interface Placement {
   readonly suggestion?: Suggestion;
 }
 
-export function place(finding: Finding, diff: Diff, reach: CheckedScope): Placement | undefined {
+export function place(finding: Finding, diff: Diff, scope: CheckedScope): Placement | undefined {
   const suggestion = applicableSuggestion(finding, diff);
-  if (!suggestion) return placeOnOneLine(finding, diff, reach);
+  if (!suggestion) return placeOnOneLine(finding, diff, scope);
   return { anchor: { path: finding.file, first: suggestion.first, last: suggestion.last }, suggestion };
 }
 
@@ -39,11 +39,11 @@ export function applicableSuggestion({ file, fix, excerpt }: Finding, diff: Diff
  * Uses the finding's own line if the diff shows it. Otherwise it looks for a changed line in this order: in the field
  * or a related location, in the object around either, and in a kustomization or values file that renders them.
  */
-export function placeOnOneLine(finding: Finding, diff: Diff, reach: CheckedScope): Placement | undefined {
+export function placeOnOneLine(finding: Finding, diff: Diff, scope: CheckedScope): Placement | undefined {
   const on = (path: string, line: number): Placement => ({ anchor: { path, first: line, last: line } });
   if (textsAt(diff, finding.file, { first: finding.line, last: finding.line })) return on(finding.file, finding.line);
   const fieldOf = ({ line, endLine }: Location): Lines => ({ first: line, last: endLine });
-  const objectOf = (location: Location): Lines => documentAround(location, reach) ?? fieldOf(location);
+  const objectOf = (location: Location): Lines => documentAround(location, scope) ?? fieldOf(location);
   const candidates = [
     ...[finding, ...finding.related].map((location) => ({ location, linesOf: fieldOf })),
     ...[...finding.related, finding].map((location) => ({ location, linesOf: objectOf })),
@@ -52,12 +52,12 @@ export function placeOnOneLine(finding: Finding, diff: Diff, reach: CheckedScope
     const line = nearestChange(diff, location.file, linesOf(location), location.line);
     if (line !== undefined) return on(location.file, line);
   }
-  const cause = likeliestCause(finding, diff, reach);
+  const cause = likeliestCause(finding, diff, scope);
   return cause && on(cause.path, cause.line);
 }
 
-function documentAround({ file: path, line, column }: Location, reach: CheckedScope): Lines | undefined {
-  const file = reach.fileAt(path);
+function documentAround({ file: path, line, column }: Location, scope: CheckedScope): Lines | undefined {
+  const file = scope.fileAt(path);
   if (!file) return undefined;
   try {
     const offset = file.offsetOfLine(line) + column - 1;

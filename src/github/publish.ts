@@ -11,19 +11,22 @@ import { CHECK, PublishWarnings, REVIEW } from "./publish-warnings.js";
 import { review } from "./review.js";
 import type { Runner } from "./runner.js";
 
-export interface Publication extends PublishInputs {
+export interface PublishContext extends PublishInputs {
   readonly runner: Runner;
   readonly trigger: Trigger;
   readonly recheck: Recheck;
 }
 
-export async function publish(report: Report, publication: Publication): Promise<void> {
+export async function publish(report: Report, publication: PublishContext): Promise<void> {
   const { runner, trigger, token } = publication;
   const { pullRequest } = trigger;
   // For a pull request `runner.sha` is the merge commit, on which GitHub would show neither comments nor checks.
   const head = trigger.head ?? runner.sha;
-  const home = `${runner.serverUrl}/${runner.repository}`;
-  const links = { filesUrl: `${home}/blob/${head}`, runUrl: runner.runId && `${home}/actions/runs/${runner.runId}` };
+  const repositoryUrl = `${runner.serverUrl}/${runner.repository}`;
+  const links = {
+    filesUrl: `${repositoryUrl}/blob/${head}`,
+    runUrl: runner.runId && `${repositoryUrl}/actions/runs/${runner.runId}`,
+  };
   const notes = new PublishWarnings(pullRequest?.isFork === true && !trigger.isPrivileged);
 
   let hasCheckRun = false;

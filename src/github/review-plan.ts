@@ -13,7 +13,7 @@ import { applicableSuggestion, place, placeOnOneLine } from "./placement.js";
 import type { Draft } from "./submit-review.js";
 
 /** The limit counts the comments that are already open, so that a rerun does not post thirty more. */
-export const MOST_COMMENTS = 30;
+export const MAX_COMMENTS = 30;
 
 export interface Edit {
   readonly comment: OwnComment;
@@ -21,12 +21,12 @@ export interface Edit {
   readonly isOpen: boolean;
 }
 
-export interface Plan {
+export interface ReviewPlan {
   readonly drafts: readonly Draft[];
   readonly edits: readonly Edit[];
   /** Findings that have no line in GitHub's diff. */
   readonly outside: readonly Finding[];
-  /** Findings that get no comment because `MOST_COMMENTS` are open. */
+  /** Findings that get no comment because `MAX_COMMENTS` are open. */
   readonly surplus: readonly Finding[];
 }
 
@@ -35,39 +35,43 @@ export interface PlanContext extends RunInfo {
   readonly diffOf: (paths: readonly string[]) => Promise<Diff>;
 }
 
-export async function planReview(report: Report, comments: readonly OwnComment[], context: PlanContext): Promise<Plan> {
+export async function planReview(
+  report: Report,
+  comments: readonly OwnComment[],
+  context: PlanContext,
+): Promise<ReviewPlan> {
   const { checkedScope } = report;
   const mine = comments.filter(({ marker }) => marker.job === context.job);
   const pairs = matchComments(mine, report.findings, checkedScope);
   const vanished = mine.filter((comment) => isOpen(comment) && !pairs.has(comment));
-  const endings = await closedStatesOf(vanished, report, context.recheck);
+  const closedStates = await closedStatesOf(vanished, report, context.recheck);
   const changed: [OwnComment, Finding][] = [];
   for (const [comment, finding] of pairs) {
     if (isGated(finding)) {
       if (!isOpen(comment) || comment.marker.content !== markerOf(finding, context.job).content)
         changed.push([comment, finding]);
-    } else if (comment.marker.state !== "existing") endings.set(comment, "existing");
+    } else if (comment.marker.state !== "existing") closedStates.set(comment, "existing");
   }
 
-  const answered = new Set(pairs.values());
+  const commented = new Set(pairs.values());
   const isSaidElsewhere = saidByOtherJobs(comments, context.job);
-  const unanswered = byUrgency(report.findings).filter(
+  const uncommented = byUrgency(report.findings).filter(
     (finding) =>
-      isGated(finding) && finding.severity !== "notice" && !answered.has(finding) && !isSaidElsewhere(finding),
+      isGated(finding) && finding.severity !== "notice" && !commented.has(finding) && !isSaidElsewhere(finding),
   );
-  const affectedObjects = [...unanswered, ...changed.map(([, finding]) => finding)];
-  const paths = affectedObjects.flatMap((finding) => [finding, ...finding.related].map(({ file }) => file));
-  const causes = unanswered.flatMap((finding) => possibleCausesOf(finding, checkedScope));
+  const findingsToWrite = [...uncommented, ...changed.map(([, finding]) => finding)];
+  const paths = findingsToWrite.flatMap((finding) => [finding, ...finding.related].map(({ file }) => file));
+  const causes = uncommented.flatMap((finding) => possibleCausesOf(finding, checkedScope));
   const diff = await context.diffOf([...paths.filter(checkedScope.isTouched), ...causes]);
 
   const edits = [
     ...changed.map(([comment, finding]) => rewrite(comment, finding, diff, context)),
-    ...[...endings].map(([comment, state]) => close(comment, state, context)),
+    ...[...closedStates].map(([comment, state]) => close(comment, state, context)),
   ];
   const stillOpen = new Set([...mine.filter(isOpen), ...changed.map(([comment]) => comment)]);
-  const room = MOST_COMMENTS - [...stillOpen].filter((comment) => !endings.has(comment)).length;
+  const room = MAX_COMMENTS - [...stillOpen].filter((comment) => !closedStates.has(comment)).length;
   const plan = { edits, drafts: [] as Draft[], outside: [] as Finding[], surplus: [] as Finding[] };
-  for (const finding of unanswered) {
+  for (const finding of uncommented) {
     const placement = place(finding, diff, checkedScope);
     if (!placement) plan.outside.push(finding);
     else if (plan.drafts.length >= room) plan.surplus.push(finding);

@@ -2,18 +2,18 @@
 import type { Finding, Report } from "../report/finding.js";
 import { findingList, headlineOf } from "../report/markdown.js";
 import { count } from "../words.js";
-import { type Api, insist, statusOf } from "./api.js";
+import { type Api, statusOf, withRetries } from "./api.js";
 import type { Recheck } from "./closed-states.js";
 import type { RunInfo } from "./comment-body.js";
-import { fetchDiff, MOST_LISTED_FILES } from "./diff.js";
+import { fetchDiff, MAX_LISTED_FILES } from "./diff.js";
 import { listOwnComments } from "./own-comments.js";
 import { type PublishWarnings, REVIEW, THREADS } from "./publish-warnings.js";
-import { type Edit, MOST_COMMENTS, type Plan, planReview } from "./review-plan.js";
+import { type Edit, MAX_COMMENTS, planReview, type ReviewPlan } from "./review-plan.js";
 import { submitReview } from "./submit-review.js";
 import { setResolved } from "./threads.js";
 
-const MOST_LISTED_OUTSIDE = 5;
-const MOST_LIST_BYTES = 20_000;
+const MAX_LISTED_OUTSIDE = 5;
+const MAX_LIST_BYTES = 20_000;
 
 export interface ReviewContext extends RunInfo {
   readonly pull: number;
@@ -43,7 +43,7 @@ export async function review(api: Api, report: Report, context: ReviewContext): 
     await notes.attempt(THREADS, () => setResolved(api, pull, resolutionsOf(edits)));
   if (drafts.length === 0) return;
   const refused = await submitReview(api, { pull, head, drafts, body: reviewBody(report, plan, context) });
-  if (refused > 0) notes.remarks.push(`GitHub did not take ${count(refused, "comment")} of the review.`);
+  if (refused > 0) notes.remarks.push(`GitHub did not accept ${count(refused, "comment")} of the review.`);
 }
 
 interface Details {
@@ -64,7 +64,7 @@ async function applyEdits({ octokit, repo }: Api, edits: readonly Edit[]): Promi
   const refused: unknown[] = [];
   for (const { comment, body } of edits) {
     try {
-      await insist(() => octokit.rest.pulls.updateReviewComment({ ...repo, comment_id: comment.id, body }));
+      await withRetries(() => octokit.rest.pulls.updateReviewComment({ ...repo, comment_id: comment.id, body }));
     } catch (error) {
       // A 404 or a 422 concerns only this comment. Any other error would affect the remaining edits too.
       if (statusOf(error) === 404) missing.push(error);
@@ -82,15 +82,15 @@ async function applyEdits({ octokit, repo }: Api, edits: readonly Edit[]): Promi
  * closes, so that a person's own choice is kept. A thread with replies is never resolved.
  */
 function resolutionsOf(edits: readonly Edit[]): Map<number, boolean> {
-  const turned = edits.filter(({ comment, isOpen }) => isOpen !== (comment.marker.state === "open"));
-  const allowed = turned.filter(({ comment, isOpen }) => isOpen || !comment.hasReplies);
+  const toggled = edits.filter(({ comment, isOpen }) => isOpen !== (comment.marker.state === "open"));
+  const allowed = toggled.filter(({ comment, isOpen }) => isOpen || !comment.hasReplies);
   return new Map(allowed.map(({ comment, isOpen }) => [comment.id, !isOpen]));
 }
 
-function remarksOn({ outside, surplus }: Plan, changedFiles: number): string[] {
+function remarksOn({ outside, surplus }: ReviewPlan, changedFiles: number): string[] {
   const why =
-    changedFiles > MOST_LISTED_FILES
-      ? `All files were checked, but GitHub's diff holds only ${MOST_LISTED_FILES} of the ${changedFiles} that changed.`
+    changedFiles > MAX_LISTED_FILES
+      ? `All files were checked, but GitHub's diff holds only ${MAX_LISTED_FILES} of the ${changedFiles} that changed.`
       : "GitHub takes comments only on the lines that its diff shows.";
   return [
     ...(outside.length > 0 ? [`No comment on ${count(outside.length, "finding")} outside the diff. ${why}`] : []),
@@ -99,16 +99,16 @@ function remarksOn({ outside, surplus }: Plan, changedFiles: number): string[] {
 }
 
 function surplusOf(surplus: readonly Finding[]): string {
-  return `The review stops at ${MOST_COMMENTS} comments; the summary has ${count(surplus.length, "more finding")}.`;
+  return `The review stops at ${MAX_COMMENTS} comments; the summary has ${count(surplus.length, "more finding")}.`;
 }
 
-function reviewBody(report: Report, { outside, surplus }: Plan, { filesUrl, runUrl }: ReviewContext): string {
-  const list = findingList(outside.slice(0, MOST_LISTED_OUTSIDE), filesUrl);
+function reviewBody(report: Report, { outside, surplus }: ReviewPlan, { filesUrl, runUrl }: ReviewContext): string {
+  const list = findingList(outside.slice(0, MAX_LISTED_OUTSIDE), filesUrl);
   return [
     `**ssa-lint** · ${headlineOf(report)}${runUrl ? ` · [Summary](${runUrl})` : ""}`,
     surplus.length > 0 && surplusOf(surplus),
     outside.length > 0 && `The summary also has ${count(outside.length, "finding")} outside the diff.`,
-    Buffer.byteLength(list) <= MOST_LIST_BYTES && list,
+    Buffer.byteLength(list) <= MAX_LIST_BYTES && list,
   ]
     .filter(Boolean)
     .join("\n\n");

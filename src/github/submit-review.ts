@@ -6,7 +6,7 @@ import { type Api, ifAllowed, isTransient, RETRY_PAUSES_MS, statusOf } from "./a
 import type { Anchor } from "./placement.js";
 
 /** After a 422, the comments are split into this many groups, and the review is retried without each group in turn. */
-const SHARES = 4;
+const GROUPS = 4;
 
 export interface Comment {
   readonly anchor: Anchor;
@@ -37,7 +37,7 @@ interface Payload {
 export async function submitReview(api: Api, { pull, head, body, drafts }: Review): Promise<number> {
   const { octokit } = api;
   const target = { ...api.repo, pull_number: pull };
-  const runInfo = `<!-- ssa-lint:review ${randomUUID()} -->`;
+  const reviewMarker = `<!-- ssa-lint:review ${randomUUID()} -->`;
   const pauses = [...RETRY_PAUSES_MS];
   const batches = batchesOf(drafts);
   let batch = batches.shift() ?? [];
@@ -51,7 +51,7 @@ export async function submitReview(api: Api, { pull, head, body, drafts }: Revie
         commit_id: head,
         // Without an event the review would stay pending, and nobody would see it.
         event: "COMMENT",
-        body: `${runInfo}\n\n${emptyReviews === 0 ? body : "The comments of the ssa-lint review above."}`,
+        body: `${reviewMarker}\n\n${emptyReviews === 0 ? body : "The comments of the ssa-lint review above."}`,
         comments: batch.map(payloadOf),
       });
       return refused;
@@ -63,13 +63,14 @@ export async function submitReview(api: Api, { pull, head, body, drafts }: Revie
 
       const listing = { ...target, per_page: 100 };
       const posted = await octokit.paginate(octokit.rest.pulls.listReviewComments, listing);
-      const landed = new Set(posted.map(keyOf));
-      const missing = batch.filter((comment) => !landed.has(keyOf(payloadOf(comment))));
+      const postedKeys = new Set(posted.map(keyOf));
+      const missing = batch.filter((comment) => !postedKeys.has(keyOf(payloadOf(comment))));
       // The review was posted after all. Leave its missing comments to the next run, to avoid a second review.
       if (missing.length < batch.length) return refused + missing.length;
 
       const reviews = await ifAllowed(octokit.paginate(octokit.rest.pulls.listReviews, listing));
-      emptyReviews = reviews?.filter((review: { body: string | null }) => review.body?.startsWith(runInfo)).length ?? 0;
+      emptyReviews =
+        reviews?.filter((review: { body: string | null }) => review.body?.startsWith(reviewMarker)).length ?? 0;
       const next = isRefused ? batches.shift() : batch;
       // A submitted review cannot be deleted, so give up once two have been posted without their comments.
       if (!next || pause === undefined || emptyReviews > 1) throw error;
@@ -89,9 +90,9 @@ function keyOf({ path, body, line, original_line }: Payload): string {
  */
 function batchesOf(drafts: readonly Draft[]): (readonly Comment[])[] {
   const plain = drafts.map((draft) => draft.plain);
-  const shares = plain.length > 1 ? Math.min(SHARES, plain.length) : 0;
-  const shareOf = (index: number): number => Math.floor((index * shares) / plain.length);
-  const partial = Array.from({ length: shares }, (_, share) => plain.filter((_, index) => shareOf(index) !== share));
+  const groups = plain.length > 1 ? Math.min(GROUPS, plain.length) : 0;
+  const groupOf = (index: number): number => Math.floor((index * groups) / plain.length);
+  const partial = Array.from({ length: groups }, (_, group) => plain.filter((_, index) => groupOf(index) !== group));
   return [drafts, plain, ...partial.reverse()];
 }
 

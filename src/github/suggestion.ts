@@ -3,7 +3,7 @@ import type { Fix } from "../report/finding.js";
 import type { Lines } from "./diff.js";
 
 /** A longer line is most likely minified JSON, which nobody can review in a comment. */
-const MOST_CHARACTERS = 8000;
+const MAX_CHARACTERS = 8000;
 
 /** A suggested change. GitHub replaces whole lines, and keeps the file's line endings. */
 export interface Suggestion extends Lines {
@@ -26,6 +26,6 @@ export function suggestionOf({ document: { file }, cut }: Fix): Suggestion | und
     (document) => document.start < to && from < document.start + document.text.length && document.mayHoldSecrets,
   );
   // Markdown would alter a control character, and U+FFFD stands for an invalid byte that decoding has lost.
-  const isQuotable = !isSensitive && kept.length <= MOST_CHARACTERS && !/[^\P{Cc}\t]|\ufffd/u.test(kept);
+  const isQuotable = !isSensitive && kept.length <= MAX_CHARACTERS && !/[^\P{Cc}\t]|\ufffd/u.test(kept);
   return isQuotable ? { first, last, before, after: [kept] } : undefined;
 }

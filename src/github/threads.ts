@@ -1,5 +1,5 @@
 // Resolves and reopens review threads. This uses GraphQL, because the REST API cannot do it.
-import { type Api, insist } from "./api.js";
+import { type Api, withRetries } from "./api.js";
 
 const THREADS = `query ($owner: String!, $repo: String!, $pull: Int!, $cursor: String) {
   repository(owner: $owner, name: $repo) {
@@ -28,13 +28,13 @@ export async function setResolved(api: Api, pull: number, wanted: ReadonlyMap<nu
   const { octokit, repo } = api;
   let cursor: string | null = null;
   for (let hasMore = wanted.size > 0; hasMore;) {
-    const answer: { repository: { pullRequest: { reviewThreads: Page } } } = await insist(() =>
+    const answer: { repository: { pullRequest: { reviewThreads: Page } } } = await withRetries(() =>
       octokit.graphql(THREADS, { ...repo, pull, cursor }),
     );
     const { nodes, pageInfo } = answer.repository.pullRequest.reviewThreads;
     for (const { id, isResolved, comments } of nodes) {
       if (wanted.get(Number(comments.nodes[0]?.fullDatabaseId)) === !isResolved)
-        await insist(() => octokit.graphql(isResolved ? UNRESOLVE : RESOLVE, { threadId: id }));
+        await withRetries(() => octokit.graphql(isResolved ? UNRESOLVE : RESOLVE, { threadId: id }));
     }
     [hasMore, cursor] = [pageInfo.hasNextPage, pageInfo.endCursor];
   }

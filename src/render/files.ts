@@ -39,11 +39,11 @@ export function mentions(file: SourceFile, pattern: RegExp): boolean {
   return candidatesIn(file).some(({ text }) => pattern.test(text));
 }
 
-type Setting = Omit<ObjectSource, "trace" | "file" | "text">;
+type DocumentContext = Omit<ObjectSource, "trace" | "file" | "text">;
 
 /** The objects of a file that is deployed as it is written. */
-export function lazyDocumentsIn(file: SourceFile, setting: Setting): LazyDocument[] {
-  return candidatesIn(file).map((document) => new WrittenDocument(document, setting));
+export function lazyDocumentsIn(file: SourceFile, context: DocumentContext): LazyDocument[] {
+  return candidatesIn(file).map((document) => new WrittenDocument(document, context));
 }
 
 /** Parses its document only on demand, because a repository has thousands and a run needs few of them. */
@@ -57,10 +57,10 @@ class WrittenDocument implements LazyDocument {
 
   constructor(
     private readonly document: Document,
-    private readonly setting: Setting,
+    private readonly context: DocumentContext,
   ) {
     ({ kind: this.kind, text: this.text } = document);
-    ({ sourceRoot: this.sourceRoot, applySettings: this.applySettings, isInScope: this.isInScope } = setting);
+    ({ sourceRoot: this.sourceRoot, applySettings: this.applySettings, isInScope: this.isInScope } = context);
   }
 
   get isOpen(): boolean {
@@ -68,14 +68,14 @@ class WrittenDocument implements LazyDocument {
   }
 
   manifests(): Manifest[] {
-    const { document, setting, text } = this;
+    const { document, context, text } = this;
     return (this.#manifests ??= document.objects().map(({ body, path }) =>
       manifestOf(body, {
-        unit: setting.unit,
-        sourceRoot: setting.sourceRoot,
-        applySettings: setting.applySettings,
-        isInScope: setting.isInScope,
-        isChartCrd: setting.isChartCrd,
+        unit: context.unit,
+        sourceRoot: context.sourceRoot,
+        applySettings: context.applySettings,
+        isInScope: context.isInScope,
+        isChartCrd: context.isChartCrd,
         text,
         file: document.file.path,
         copyOf: /^# Source: (\S+\/templates\/\S+)/m.exec(text.slice(0, 500))?.[1],
@@ -94,20 +94,20 @@ export function notCheckedIn(file: SourceFile): NotChecked[] {
     if (!(error instanceof UnreadableFile)) throw error;
     return [unreadable(file, error.message)];
   }
-  const notChecked = candidatesIn(file).flatMap((document) => gapOf(document) ?? []);
-  if (notChecked.length === 0) return refusalsIn(file);
+  const notChecked = candidatesIn(file).flatMap((document) => notCheckedOf(document) ?? []);
+  if (notChecked.length === 0) return kubectlErrorsIn(file);
   const excess = excessOfFile(file.text);
   if (excess) return [unreadable(file, excess)];
   // Report only once that a file is a template, and not for each of its documents.
   const firstTemplate = notChecked.find(({ type }) => type === "template");
-  return notChecked.filter((gap) => gap.type !== "template" || gap === firstTemplate);
+  return notChecked.filter((entry) => entry.type !== "template" || entry === firstTemplate);
 }
 
 function unreadable(file: SourceFile, reason: string): NotChecked {
   return { type: "unreadable", origin: { ...originAt(file, 0, true), isUnreadable: true }, reason };
 }
 
-function refusalsIn(file: SourceFile): NotChecked[] {
+function kubectlErrorsIn(file: SourceFile): NotChecked[] {
   const refusal = mayBeManifest(file) ? refusalIn(file) : undefined;
   if (!refusal || !candidatesIn(file).some((document) => document.objects().length > 0)) return [];
   const isSensitive = documentsOf(file).some((document) => document.mayHoldSecrets);
@@ -117,7 +117,7 @@ function refusalsIn(file: SourceFile): NotChecked[] {
 /** Matches any of git's three conflict markers, because a conflict may span several documents. */
 const CONFLICT_MARKER = /^(?:<{7} |={7}$|>{7} )/m;
 
-function gapOf(document: Document): NotChecked | undefined {
+function notCheckedOf(document: Document): NotChecked | undefined {
   const { error, file, start, text } = document;
   if (error?.isOverLimit && error.offset === 0)
     return {

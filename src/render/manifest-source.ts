@@ -51,7 +51,7 @@ export function filesSource(folder: string, paths: readonly string[], { revision
 }
 
 /** A source that cannot be rendered here. A change to its settings or `inputs` is still reported as not checked. */
-export function unseenSource(
+export function unrenderableSource(
   folder: string,
   reason: string,
   settings: TracedValue,

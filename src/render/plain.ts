@@ -15,7 +15,7 @@ import { candidatesIn, hasManifestExtension, lazyDocumentsIn, notCheckedIn } fro
 import type { FileRole, RenderResult } from "./job.js";
 import { roleOf } from "./renderers.js";
 
-interface Member {
+interface PlainFile {
   readonly path: string;
   readonly file: SourceFile;
   readonly role: FileRole;
@@ -30,16 +30,16 @@ export function renderPlain(tree: Tree, covered: ReadonlyMap<string, DetectedSet
   const paths = [...revision.files.keys()].filter(
     (path) => (hasManifestExtension(path) || isNamed(path)) && reads(path) && !covered.has(path),
   );
-  const files = membersOf(paths, tree);
+  const files = plainFilesOf(paths, tree);
   return { units: unitsOf(files, tree, covered), notChecked: flatMap(files, (file) => notCheckedOf(file, tree)) };
 }
 
 /** Like `renderPlain`, but only for these files. */
 export function plainUnitsOf(paths: readonly string[], tree: Tree): Unit[] {
-  return unitsOf(membersOf(paths, tree), tree, new Map());
+  return unitsOf(plainFilesOf(paths, tree), tree, new Map());
 }
 
-function membersOf(paths: readonly string[], tree: Tree): Member[] {
+function plainFilesOf(paths: readonly string[], tree: Tree): PlainFile[] {
   return flatMap(paths, (path) => {
     const file = tree.revision.files.get(path);
     return file ? [{ path, file, role: roleOf(path, tree) }] : [];
@@ -47,7 +47,7 @@ function membersOf(paths: readonly string[], tree: Tree): Member[] {
 }
 
 function unitsOf(
-  files: readonly Member[],
+  files: readonly PlainFile[],
   { isInScope, applySettingsAt }: Tree,
   covered: ReadonlyMap<string, DetectedSettings>,
 ): Unit[] {
@@ -72,7 +72,7 @@ function unitsOf(
   );
 }
 
-function notCheckedOf({ path, file, role }: Member, { isInScope, isNamed, hasBase }: Tree): NotChecked[] {
+function notCheckedOf({ path, file, role }: PlainFile, { isInScope, isNamed, hasBase }: Tree): NotChecked[] {
   if (!isInScope(path) || role.type === "input") return [];
   if (role.type === "unlisted") return hasBase || isNamed(path) ? unlisted(file) : [];
   // Template syntax is expected in any file of a chart, because a chart may pass the file to `tpl`.

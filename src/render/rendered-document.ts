@@ -33,14 +33,14 @@ export function lazyDocumentsOf(
     isOpen: true,
     manifests: lazy(() =>
       document.objects().map((written, index) => {
-        const { body, ...provenance } = sourceOf(written.body, index);
+        const { body, ...source } = sourceOf(written.body, index);
         // Treat every line that sets a Secret's field as sensitive. A patch or a values file does not show that it sets
         // one.
         const trace: ObjectSource["trace"] =
-          body.kind === "Secret" ? (path) => ({ ...provenance.trace(path), isSensitive: true }) : provenance.trace;
+          body.kind === "Secret" ? (path) => ({ ...source.trace(path), isSensitive: true }) : source.trace;
         return manifestOf(
           body,
-          { ...provenance, trace, unit, sourceRoot, applySettings, text: document.text, isInScope: true },
+          { ...source, trace, unit, sourceRoot, applySettings, text: document.text, isInScope: true },
           namespace,
         );
       }),
@@ -67,11 +67,11 @@ export function withUsedBy(outputs: readonly RenderedDocument[], usersOf: Tree["
   return outputs.map(({ document, sourceOf }) => ({
     document,
     sourceOf(body, index) {
-      const explained = sourceOf(body, index);
+      const source = sourceOf(body, index);
       return {
-        ...explained,
+        ...source,
         trace(path) {
-          const origin = explained.trace(path);
+          const origin = source.trace(path);
           return { ...origin, usedBy: () => usersOf(origin.file.path) };
         },
       };

@@ -3,8 +3,8 @@ import type { Verdict } from "../check/problem.js";
 import { isSuppressedInSource } from "../check/suppressions.js";
 import { compareText, groupBy, lazy } from "../collections.js";
 import { ignoresOf } from "../config/policy.js";
-import { rationedCutFinder } from "../fix/cut-finder.js";
 import { isAliased } from "../fix/hazards.js";
+import { limitedCutFinder } from "../fix/remove-field.js";
 import type { RunContext } from "../run/context.js";
 import { isReported } from "../scope/paths.js";
 import { generatedAmong } from "../source/generated.js";
@@ -43,7 +43,7 @@ export function collectFindings(
   );
   const fixable = new Set(placed.flatMap(({ problem, origin }) => (problem.removal ? origin.file : [])));
   const uneditable = new Set([...generatedAmong([...fixable], workspace.git), ...(stream ? [stream] : [])]);
-  const findCut = rationedCutFinder();
+  const findCut = limitedCutFinder();
   const findings = groups.flatMap((group) => {
     const finding = merge(group, uneditable, findCut);
     if (!finding) return [];

@@ -21,10 +21,10 @@ export function listingOf(findings: readonly Finding[]): Listing {
  * that part of the file was not checked.
  */
 function surplusOf(findings: readonly Finding[]): Finding[] {
-  const refusal = findings.findLast(({ rule }) => rule === "unreadable-file");
+  const unreadable = findings.findLast(({ rule }) => rule === "unreadable-file");
   return byUrgency(findings)
     .slice(LIMITS.findings)
-    .filter((finding) => finding !== refusal);
+    .filter((finding) => finding !== unreadable);
 }
 
 export function describeOmission({ omitted }: Listing): string[] {

@@ -6,7 +6,7 @@ import type { Finding, Report } from "./finding.js";
 import { describeOmission, listingOf } from "./listing.js";
 import { codeSpan, inline, placeLink, proseToMarkdown, tableRow } from "./markdown-text.js";
 import type { PolicyChanges } from "./policy-changes.js";
-import { byUrgency, coverageOf, describeSnapshot, gapsOf, isGated, tally } from "./summary.js";
+import { byUrgency, coverageOf, describeSnapshot, isGated, notCheckedCountsOf, tally } from "./summary.js";
 
 export interface MarkdownOptions {
   readonly filesUrl?: string;
@@ -17,7 +17,7 @@ export interface MarkdownOptions {
 
 export const SEVERITY_ICONS = { error: "❌", warning: "⚠️", notice: "ℹ️" } as const;
 
-const MOST_NAMED_SUPPRESSIONS = 10;
+const MAX_NAMED_SUPPRESSIONS = 10;
 
 /** The result in a few words, such as "Failed: 2 new errors". */
 export function headlineOf({ summary, findings, base }: Report): string {
@@ -28,7 +28,7 @@ export function headlineOf({ summary, findings, base }: Report): string {
   const parts = [
     fresh || `no ${base ? "new " : ""}errors or warnings`,
     live && `${live} on the cluster`,
-    ...gapsOf(summary),
+    ...notCheckedCountsOf(summary),
   ];
   return `${summary.passed ? "Passed" : "Failed"}: ${parts.filter(Boolean).join(", ")}`;
 }
@@ -73,11 +73,11 @@ function compose(
 
 function describePolicyChanges({ configFiles, suppressions }: PolicyChanges, filesUrl: string | undefined): string {
   const places = suppressions.map((added) => `${codeSpan(added.rule.slice(0, 100))} at ${placeLink(added, filesUrl)}`);
-  const deeds = [
+  const clauses = [
     configFiles.length > 0 && `**changes the configuration** (${listOf(configFiles.map(codeSpan))})`,
-    places.length > 0 && `**adds ${count(places.length, "suppression")}**: ${listOf(places, MOST_NAMED_SUPPRESSIONS)}`,
+    places.length > 0 && `**adds ${count(places.length, "suppression")}**: ${listOf(places, MAX_NAMED_SUPPRESSIONS)}`,
   ].filter(Boolean);
-  return deeds.length > 0 ? `🔧 This change itself ${deeds.join(" and ")}.` : "";
+  return clauses.length > 0 ? `🔧 This change itself ${clauses.join(" and ")}.` : "";
 }
 
 function table(findings: readonly Finding[], filesUrl: string | undefined): string {

@@ -2,7 +2,7 @@
 import { adviceInsteadOfDeleting } from "../check/alternatives.js";
 import type { Problem, Verdict } from "../check/problem.js";
 import { groupBy } from "../collections.js";
-import type { CutFinder } from "../fix/cut-finder.js";
+import type { CutFinder } from "../fix/remove-field.js";
 import type { Origin } from "../manifest/origin.js";
 import { textAt } from "../manifest/value.js";
 import { SEVERITIES } from "../rules/severity.js";

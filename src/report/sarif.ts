@@ -11,15 +11,15 @@ import { plainLines } from "./prose.js";
 import { byUrgency } from "./summary.js";
 
 const LEVELS = { error: "error", warning: "warning", notice: "note" } as const;
-const MOST_RESULTS = 25_000;
-const MOST_RELATED = 100;
+const MAX_RESULTS = 25_000;
+const MAX_RELATED = 100;
 const DESCRIPTION_LENGTH = 1024;
 
 export function formatSarif(report: Report): string {
   const { rules, findings } = report;
   const occurrences = new Map<string, number>();
   const results = byUrgency(findings)
-    .slice(0, MOST_RESULTS)
+    .slice(0, MAX_RESULTS)
     .map((finding): Sarif.Result => {
       const digest = digestOf([fingerprintOf(finding), finding.file]);
       const occurrence = (occurrences.get(digest) ?? 0) + 1;
@@ -75,7 +75,7 @@ function resultOf(finding: Finding, { rules, base }: Report): Sarif.Result {
     message: messageOf(`${message}\n\n${help}`),
     locations: [locationOf(finding)],
     relatedLocations: related
-      .slice(0, MOST_RELATED)
+      .slice(0, MAX_RELATED)
       .map((place, index) => ({ id: index + 1, ...locationOf(place), message: messageOf(place.message) })),
     baselineState: base === undefined ? undefined : finding.isNew ? "new" : "unchanged",
     fixes: fix && [fixOf(fix, finding)],

@@ -54,13 +54,13 @@ export function tally(
 }
 
 /** The result in one line. */
-export function verdictOf({ summary, findings, base }: Report): string {
+export function resultLineOf({ summary, findings, base }: Report): string {
   const [fresh, old] = [true, false].map((isNew) => tally(findings.filter((finding) => finding.isNew === isNew)));
   const found = fresh ? `${fresh}${old ? " new" : ""}` : `no ${old ? "new " : ""}findings`;
   return `${summary.passed ? "Passed" : "Failed"}: ${found}${old ? `; ${old} already at the base` : ""}. ${coverageOf(summary, base)}`;
 }
 
-export function gapsOf({ notChecked, changedNotChecked = 0 }: Summary): string[] {
+export function notCheckedCountsOf({ notChecked, changedNotChecked = 0 }: Summary): string[] {
   const others = notChecked - changedNotChecked;
   return [
     changedNotChecked > 0 ? `${changedNotChecked} changed, not checked` : [],
@@ -76,7 +76,7 @@ export function coverageOf(summary: Summary, base: string | undefined): string {
       : base
         ? `The change ${summary.passed ? "touches" : "adds or edits"} no Kubernetes object`
         : "Found no Kubernetes object";
-  return `${[checked, ...gapsOf(summary), suppressed > 0 && `${suppressed} suppressed`].filter(Boolean).join("; ")}.`;
+  return `${[checked, ...notCheckedCountsOf(summary), suppressed > 0 && `${suppressed} suppressed`].filter(Boolean).join("; ")}.`;
 }
 
 export function describeSnapshot({ file, takenAt, lastWrite, checked, covered, unreadable }: SnapshotUse): string {

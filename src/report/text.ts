@@ -3,7 +3,7 @@ import { count, printable } from "../words.js";
 import type { Finding, Location, Report } from "./finding.js";
 import { describeOmission, listingOf } from "./listing.js";
 import { plainLines } from "./prose.js";
-import { describeSnapshot, verdictOf } from "./summary.js";
+import { describeSnapshot, resultLineOf } from "./summary.js";
 
 export interface Terminal {
   readonly hasColour: boolean;
@@ -25,8 +25,8 @@ export function formatText(report: Report, { hasColour, width }: Terminal): stri
     lastHelp.set(finding.rule, finding.help);
     return linesOf(finding, repeatsHelp ? "As above." : finding.help, palette, width).join("\n");
   });
-  const verdict = palette.bold(palette[report.summary.passed ? "green" : "red"](verdictOf(report)));
-  return `${[...sections, [verdict, ...describeOmission(listing), ...(report.snapshot ? [describeSnapshot(report.snapshot)] : []), ...fixHints(report.findings)].join("\n")].join("\n\n")}\n`;
+  const resultLine = palette.bold(palette[report.summary.passed ? "green" : "red"](resultLineOf(report)));
+  return `${[...sections, [resultLine, ...describeOmission(listing), ...(report.snapshot ? [describeSnapshot(report.snapshot)] : []), ...fixHints(report.findings)].join("\n")].join("\n\n")}\n`;
 }
 
 function linesOf(finding: Finding, help: string, palette: Palette, width: number): string[] {

@@ -1,6 +1,6 @@
 import { itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
-import { type ManifestSource, unseenSource } from "../../render/manifest-source.js";
+import { type ManifestSource, unrenderableSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
 import { withoutCredentials } from "../../run/remote/permission.js";
 import { folderOf } from "../../source/folders.js";
@@ -34,7 +34,7 @@ export function discoverApplication(declaredBy: Manifest, tree: Tree): Discovery
     if (!repository.isThisRepository(url)) {
       const reason = `${code(withoutCredentials(url))} is another repository`;
       const files = valueFilesOf(source).map((file) => [file, tree.revision.files.get(file)] as const);
-      return unseenSource(declaredBy.file, reason, source, new Map(files));
+      return unrenderableSource(declaredBy.file, reason, source, new Map(files));
     }
     const folder = folderOf(path ?? ".");
     paths.push(folder.replace(UNKNOWN, "$"));

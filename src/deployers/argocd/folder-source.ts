@@ -8,7 +8,7 @@ import { mergeValues } from "../../render/helm/values.js";
 import { editedKustomization, presentComponents } from "../../render/kustomize/edits.js";
 import { graphOf } from "../../render/kustomize/graph.js";
 import { kustomizeSource } from "../../render/kustomize/job.js";
-import { filesSource, type ManifestSource, unseenSource } from "../../render/manifest-source.js";
+import { filesSource, type ManifestSource, unrenderableSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
 import { code } from "../../words.js";
 import { greedyGlob } from "./globs.js";
@@ -48,7 +48,7 @@ function sourceOf(folder: string, source: TracedValue, application: Application,
   if (has("plugin")) {
     const reason = `an Argo CD plugin renders ${code(folder)}, and plugins are never run`;
     return {
-      ...unseenSource(folder, reason, partOf(source, "plugin")),
+      ...unrenderableSource(folder, reason, partOf(source, "plugin")),
       dependsOn: ({ hasFileIn }) => hasFileIn(folder),
     };
   }

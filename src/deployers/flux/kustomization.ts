@@ -6,7 +6,7 @@ import { hasChart } from "../../render/helm/chart.js";
 import { editedKustomization, presentComponents } from "../../render/kustomize/edits.js";
 import { graphOf, type Kustomization } from "../../render/kustomize/graph.js";
 import { kustomizeSource } from "../../render/kustomize/job.js";
-import { filesSource, type ManifestSource, unseenSource } from "../../render/manifest-source.js";
+import { filesSource, type ManifestSource, unrenderableSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
 import { ancestorsOf, folderOf } from "../../source/folders.js";
 import type { NotChecked } from "../../units/not-checked.js";
@@ -40,7 +40,7 @@ export function discoverKustomization(declaredBy: Manifest, tree: Tree): Discove
     const object = sourceObject(reference, declaredBy, repository);
     const value = [spec.value, object?.body.spec ?? null];
     const reason = `the source ${code(textAt(reference, "name") ?? "")} is not this repository`;
-    const sources = [unseenSource(declaredBy.file, reason, { ...partOf(spec, "sourceRef"), value })];
+    const sources = [unrenderableSource(declaredBy.file, reason, { ...partOf(spec, "sourceRef"), value })];
     const deployment = deployJobOf({ ...plan, sources, settings: value, inputs: object && [object.file] }, tree);
     return { jobs: [deployment], paths, notChecked: () => [] };
   }

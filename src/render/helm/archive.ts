@@ -38,7 +38,7 @@ function unzipped(archive: Buffer): Buffer {
   try {
     return gunzipSync(archive, { maxOutputLength: LIMITS.renderedBytes });
   } catch {
-    throw new RenderError(`the chart is no archive, or unpacks to over ${LIMITS.renderedBytes / 2 ** 20} MiB`);
+    throw new RenderError(`the chart is not a valid archive, or unpacks to over ${LIMITS.renderedBytes / 2 ** 20} MiB`);
   }
 }
 

@@ -48,11 +48,11 @@ function chartReader(revision: Revision): (folder: string) => Chart | undefined 
     if (!metadataFile) return undefined;
     open.add(folder);
     // In a dependency cycle, the dependency that closes the cycle is treated as missing.
-    const reach = (path: string): Chart | undefined => (open.has(path) ? undefined : chartAt(path));
+    const subchartAt = (path: string): Chart | undefined => (open.has(path) ? undefined : chartAt(path));
     const contents = revision.filesIn(folder);
     const metadata = tracedValueIn(metadataFile);
     const vendored = [...contents.keys()].flatMap((path) =>
-      /^charts\/[^/]+\/Chart\.yaml$/.test(path) ? (reach(posix.join(folder, path, "..")) ?? []) : [],
+      /^charts\/[^/]+\/Chart\.yaml$/.test(path) ? (subchartAt(posix.join(folder, path, "..")) ?? []) : [],
     );
     const requirements = contents.get("requirements.yaml");
     const dependencies = itemsOf(requirements ? tracedValueIn(requirements) : metadata, "dependencies").map(
@@ -61,7 +61,7 @@ function chartReader(revision: Revision): (folder: string) => Chart | undefined 
           textAt(declaration.value, key),
         );
         const local = repository.startsWith("file://")
-          ? reach(posix.join(folder, repository.slice("file://".length), ".").replace(/\/$/, ""))
+          ? subchartAt(posix.join(folder, repository.slice("file://".length), ".").replace(/\/$/, ""))
           : undefined;
         const isPacked = [...contents.keys()].some((path) => isArchiveOf(name, path));
         return {

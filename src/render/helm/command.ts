@@ -26,7 +26,7 @@ export interface Release {
   readonly apiVersions?: readonly string[];
 }
 
-export interface Printed {
+export interface HelmDocument {
   /** Identifies the document in the render with markers too. It does not use the object's name, which may be random. */
   readonly id: string;
   /** Its template, as Helm names it. */
@@ -75,7 +75,7 @@ export function capabilitiesOf(chart: Chart): string[] {
   });
 }
 
-export function split(output: string): Printed[] {
+export function splitOutput(output: string): HelmDocument[] {
   const seen = new Map<string, number>();
   let source = "";
   return documentsOf(SourceFile.fromText("", output)).flatMap((document) => {

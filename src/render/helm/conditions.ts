@@ -2,10 +2,10 @@
 // `hpa.enabled=true`.
 import { childrenOf, isSameValue, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { assignmentOf, literalOf, pathsOf, type TemplatePosition } from "./references.js";
-import { addToList, membersOf, type Setting } from "./settings.js";
+import { addToList, membersOf, type ValueSetting } from "./settings.js";
 import { actionsIn, type Guard, guardsAt, isControl, parsePipeline, type Template, type Term } from "./templates.js";
 
-const DEEPEST = 8;
+const MAX_DEPTH = 8;
 
 function isTruthy(value: Value | undefined): boolean {
   return typeof value === "object" ? childrenOf(value).length > 0 : Boolean(value);
@@ -17,7 +17,7 @@ export class Solver {
   /**
    * The alternative sets of values that make this position render. Inside a `define`, there is one for each use of it.
    */
-  waysTo(place: TemplatePosition, depth = 0): Setting[][] {
+  settingsToRender(place: TemplatePosition, depth = 0): ValueSetting[][] {
     const guards = guardsAt(place.template.file, place.offset);
     const own = this.satisfy(guards, place, depth);
     const name = guards.find(({ keyword }) => keyword === "define")?.expression;
@@ -27,10 +27,10 @@ export class Solver {
         text.includes(name) && !text.startsWith("define") ? { ...place, template, offset: start } : [],
       ),
     );
-    return uses.slice(0, 4).flatMap((use) => this.waysTo(use, depth + 1).map((outer) => [...outer, ...own]));
+    return uses.slice(0, 4).flatMap((use) => this.settingsToRender(use, depth + 1).map((outer) => [...outer, ...own]));
   }
 
-  satisfy(guards: readonly Guard[], place: TemplatePosition, depth = 0): Setting[] {
+  satisfy(guards: readonly Guard[], place: TemplatePosition, depth = 0): ValueSetting[] {
     return guards.flatMap(({ keyword, expression, holds, start }) =>
       keyword === "if" || keyword === "with"
         ? this.solve(parsePipeline(expression.replace(/^\$\w+\s*:=/, "")), holds, { ...place, offset: start }, depth)
@@ -39,12 +39,12 @@ export class Solver {
   }
 
   /** The values that make `term` evaluate to `wanted`. A condition that is not understood needs no values. */
-  private solve(term: Term | undefined, wanted: boolean, place: TemplatePosition, depth: number): Setting[] {
-    if (term === undefined || depth > DEEPEST) return [];
-    const solve = (inner: Term | undefined, want = wanted): Setting[] => this.solve(inner, want, place, depth + 1);
+  private solve(term: Term | undefined, wanted: boolean, place: TemplatePosition, depth: number): ValueSetting[] {
+    if (term === undefined || depth > MAX_DEPTH) return [];
+    const solve = (inner: Term | undefined, want = wanted): ValueSetting[] => this.solve(inner, want, place, depth + 1);
     if (typeof term === "string") {
       const assignment = /^\$\w+$/.test(term) ? assignmentOf(term, place) : undefined;
-      if (!assignment) return this.flip(term, wanted, place);
+      if (!assignment) return this.setTruthiness(term, wanted, place);
       const guards = assignment.isReassignment && wanted ? guardsAt(place.template.file, assignment.place.offset) : [];
       return [
         ...this.satisfy(guards, place, depth + 1),
@@ -73,16 +73,16 @@ export class Solver {
         return this.solve(args[2], wanted === isTruthy(literalOf(args[0])), place, depth + 1);
       case "include":
       case "template":
-        return this.makeOutput(args[0], "true", wanted, place, depth);
+        return this.solveInclude(args[0], "true", wanted, place, depth);
       case "trim":
       case "toString":
         return solve(args[0]);
       default:
-        return this.flip(term, wanted, place);
+        return this.setTruthiness(term, wanted, place);
     }
   }
 
-  private flip(term: Term, wanted: boolean, place: TemplatePosition): Setting[] {
+  private setTruthiness(term: Term, wanted: boolean, place: TemplatePosition): ValueSetting[] {
     return pathsOf(term, place).flatMap((path) => {
       const current = valueAt(place.values, path);
       if (isTruthy(current) === wanted) return { path, value: current, isChange: false };
@@ -100,16 +100,16 @@ export class Solver {
     wanted: boolean,
     place: TemplatePosition,
     depth: number,
-  ): Setting[] {
+  ): ValueSetting[] {
     const literal = args.map(literalOf).find((value) => value !== undefined);
-    const subject = args.find((argument) => literalOf(argument) === undefined);
+    const operand = args.find((argument) => literalOf(argument) === undefined);
     if (literal === undefined) return [];
     const wantsMatch = wanted === (operator !== "ne");
-    if (literal === true || literal === "true") return this.solve(subject, wantsMatch, place, depth + 1);
-    if (literal === false || literal === "") return this.solve(subject, !wantsMatch, place, depth + 1);
-    if (Array.isArray(subject) && subject[0] === "include")
-      return this.makeOutput(subject[1] as Term, textAt(literal) ?? "", wantsMatch, place, depth);
-    return pathsOf(subject, place).flatMap((path) => {
+    if (literal === true || literal === "true") return this.solve(operand, wantsMatch, place, depth + 1);
+    if (literal === false || literal === "") return this.solve(operand, !wantsMatch, place, depth + 1);
+    if (Array.isArray(operand) && operand[0] === "include")
+      return this.solveInclude(operand[1] as Term, textAt(literal) ?? "", wantsMatch, place, depth);
+    return pathsOf(operand, place).flatMap((path) => {
       const current = valueAt(place.values, path);
       const matches = operator === "gt" ? Number(current) > Number(literal) : isSameValue(current, literal);
       if (matches === wantsMatch) return { path, value: current, isChange: false };
@@ -134,13 +134,13 @@ export class Solver {
    * Solves a condition such as `eq (include "name" .) "word"`: finds the values with which the named template prints
    * `word`, or does not. It may print the word literally, or as the value of an expression.
    */
-  private makeOutput(
+  private solveInclude(
     name: Term | undefined,
     word: string,
     wanted: boolean,
     place: TemplatePosition,
     depth: number,
-  ): Setting[] {
+  ): ValueSetting[] {
     for (const template of this.templates) {
       const actions = actionsIn(template.file);
       const first = actions.findIndex(({ text }) => text === `define ${String(name)}`);
@@ -149,16 +149,16 @@ export class Solver {
         const guards = action ? guardsAt(template.file, action.end) : [];
         if (!action || !next || guards.length === 0) break;
         const inner = { ...place, template, offset: action.end };
-        const reach = (): Setting[] => this.satisfy(guards, inner, depth + 1);
+        const settingsToReach = (): ValueSetting[] => this.satisfy(guards, inner, depth + 1);
         const term = parsePipeline(next.text.replace(/^printf? (?="[^"]*"$)/, ""));
         const literal = template.file.text.slice(action.end, next.start).trim() || literalOf(term);
         if (literal !== undefined) {
           if (word === "true" ? !literal || literal === "false" : literal !== word) continue;
           const avoided = guards.slice(-1).map((guard) => ({ ...guard, holds: !guard.holds }));
-          return wanted ? reach() : this.satisfy(avoided, inner, depth + 1);
+          return wanted ? settingsToReach() : this.satisfy(avoided, inner, depth + 1);
         }
         const condition = word === "true" ? term : ["eq", term, `"${word}"`];
-        if (!isControl(next)) return [...reach(), ...this.solve(condition, wanted, inner, depth + 1)];
+        if (!isControl(next)) return [...settingsToReach(), ...this.solve(condition, wanted, inner, depth + 1)];
       }
     }
     return [];

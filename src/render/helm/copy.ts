@@ -10,7 +10,7 @@ import { type Package, writePackage } from "./package.js";
 import { actionsIn, guardsAt, isTemplate } from "./templates.js";
 
 /** A chart on disk. Each folder is written when it is first asked for. */
-export interface Copy {
+export interface ChartCopy {
   readonly folder: () => string;
   /** Copies with ever fewer markers, to try in order. Markers can break a chart that parses its own output. */
   readonly markedFolders: readonly (() => string)[];
@@ -33,7 +33,7 @@ function helpersReadAsData({ contents }: Package): Set<string> {
   return new Set(parsers.flatMap(({ text }) => text.match(/(?<=include\s+)"[^"]*"/g) ?? []));
 }
 
-export function copyOf(contents: Package, sandbox: Sandbox, leftOut: ReadonlySet<SourceFile>): Copy {
+export function chartCopyOf(contents: Package, sandbox: Sandbox, leftOut: ReadonlySet<SourceFile>): ChartCopy {
   const markers = new Markers();
   const folderMarking = (isWanted?: (file: SourceFile, offset: number) => boolean): (() => string) =>
     lazy(() =>

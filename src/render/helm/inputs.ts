@@ -13,7 +13,7 @@ import type { Package } from "./package.js";
 import { actionsIn } from "./templates.js";
 
 /** How many levels of nested archives are read. */
-const DEEPEST_ARCHIVE = 3;
+const MAX_ARCHIVE_DEPTH = 3;
 
 export function inputsOfChart(contents: Package["contents"], { name, namespace, values }: Release): Inputs {
   return joinInputs([
@@ -32,7 +32,7 @@ function inputsOfFiles(contents: Package["contents"], depth: number): Inputs[] {
 }
 
 function inputsOfArchive(file: SourceFile, depth: number): Inputs[] {
-  if (depth === DEEPEST_ARCHIVE || textOf(file) === "") return [];
+  if (depth === MAX_ARCHIVE_DEPTH || textOf(file) === "") return [];
   try {
     return inputsOfFiles(filesInArchive(file.readBytes()), depth + 1);
   } catch (error) {

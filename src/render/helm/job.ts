@@ -114,31 +114,33 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
       effectiveValues([...defaultsOf(chart), ...layersOf(working)]),
       tree.templatePatterns,
     );
-    const trials = await Promise.all(overrides.slice(0, LIMITS.trials).map((override) => renderSet(working, override)));
-    const untried = overrides.filter(({ isSpeculative }, index) => !isSpeculative && !trials[index]?.units.length);
+    const results = await Promise.all(
+      overrides.slice(0, LIMITS.trials).map((override) => renderSet(working, override)),
+    );
+    const unrendered = overrides.filter(({ isSpeculative }, index) => !isSpeculative && !results[index]?.units.length);
     const labels = listOf(
-      untried.map(({ label }) => code(label)),
+      unrendered.map(({ label }) => code(label)),
       3,
       "or",
     );
-    const cause = untried.flatMap((override) => trials[overrides.indexOf(override)]?.notChecked ?? [])[0]?.reason;
+    const cause = unrendered.flatMap((override) => results[overrides.indexOf(override)]?.notChecked ?? [])[0]?.reason;
     const reason = cause
       ? `${code(folder)} does not render with ${labels}: ${code(cause)}`
-      : `${labels} would take ${code(folder)} past the limit of ${LIMITS.trials} trials`;
+      : `${labels} would take ${code(folder)} past the limit of ${LIMITS.trials} renders with optional features turned on`;
     const origin = chart.metadata.trace(["version"]);
     return {
-      units: combine(trials).units,
-      notChecked: untried.length > 0 ? [{ type: "unresolved", origin, reason }] : [],
+      units: combine(results).units,
+      notChecked: unrendered.length > 0 ? [{ type: "unresolved", origin, reason }] : [],
     };
   }
 
   /** Decides how to report what one set of values left unchecked, given that the set `working` renders. */
-  function worthSaying(gap: NotChecked, set: ValueSet, working: ValueSet): NotChecked[] {
-    if (gap.type === "failed")
-      return [set.name === "" && isDeliberate(gap.reason) ? { ...gap, type: "defaults" } : gap];
+  function entriesToReport(entry: NotChecked, set: ValueSet, working: ValueSet): NotChecked[] {
+    if (entry.type === "failed")
+      return [set.name === "" && isDeliberate(entry.reason) ? { ...entry, type: "defaults" } : entry];
     // Report a missing dependency that only a `ci/` values file enables only when that file changes.
     const isChanged = tree.hasBase && set.files.some(({ path }) => tree.isInScope(path));
-    return set.isFromCi && set !== working && !isChanged ? [] : [gap];
+    return set.isFromCi && set !== working && !isChanged ? [] : [entry];
   }
 
   return {
@@ -152,7 +154,7 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
       if (!working) return combine(rendered);
       const sets = rendered.map(({ set, units, notChecked }) => ({
         units,
-        notChecked: notChecked.flatMap((gap) => worthSaying(gap, set, working)),
+        notChecked: notChecked.flatMap((entry) => entriesToReport(entry, set, working)),
       }));
       return combine([...sets, await tryOverrides(working)]);
     }),
@@ -170,17 +172,19 @@ export function withChartUsedBy(
   return {
     document: output.document,
     sourceOf(written, index) {
-      const explained = output.sourceOf(written, index);
-      const isTwin = (other: Manifest, path: Path): boolean =>
-        other.file === explained.file && valueAt(other.body, path) !== undefined;
+      const source = output.sourceOf(written, index);
+      const hasSameField = (other: Manifest, path: Path): boolean =>
+        other.file === source.file && valueAt(other.body, path) !== undefined;
       const usersOf = (file: SourceFile, path: Path): UnitRef[] => [
-        ...siblings.filter((unit) => unit.ofKind(textAt(written, "kind") ?? "").some((other) => isTwin(other, path))),
+        ...siblings.filter((unit) =>
+          unit.ofKind(textAt(written, "kind") ?? "").some((other) => hasSameField(other, path)),
+        ),
         ...othersOf(file.path),
       ];
       return {
-        ...explained,
+        ...source,
         trace(path) {
-          const origin = explained.trace(path);
+          const origin = source.trace(path);
           return { ...origin, usedBy: () => usersOf(origin.file, path) };
         },
       };

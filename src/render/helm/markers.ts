@@ -4,7 +4,7 @@ import { mappingAt, type Path, type Value } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { type Action, actionsIn } from "./templates.js";
 
-export interface KeyPlace {
+export interface TemplateKey {
   readonly file: SourceFile;
   readonly start: number;
   readonly key: string;
@@ -23,7 +23,7 @@ function losesIndent(file: SourceFile, before: Action | undefined, offset: numbe
 }
 
 export class Markers {
-  private readonly places: KeyPlace[] = [];
+  private readonly places: TemplateKey[] = [];
 
   /** The template's text, with markers. */
   mark(file: SourceFile, isWanted: (offset: number) => boolean): string {
@@ -39,14 +39,14 @@ export class Markers {
   }
 
   /** The template key that printed the last key of `path` in a marked object. Of duplicate keys, the last one wins. */
-  placeOf(marked: Value | undefined, path: Path): KeyPlace | undefined {
+  placeOf(marked: Value | undefined, path: Path): TemplateKey | undefined {
     return Object.keys(mappingAt(marked, ...path.slice(0, -1)))
       .flatMap((name) => (name.startsWith(PREFIX) ? (this.places[Number(name.slice(PREFIX.length))] ?? []) : []))
       .findLast(({ key }) => key === path.at(-1));
   }
 
   /** The template position of a list item's first key. */
-  placeOfItem(marked: Value | undefined, path: Path): KeyPlace | undefined {
+  placeOfItem(marked: Value | undefined, path: Path): TemplateKey | undefined {
     const first = Object.keys(mappingAt(marked, ...path)).find((name) => name.startsWith(PREFIX));
     return first === undefined ? undefined : this.places[Number(first.slice(PREFIX.length))];
   }

@@ -45,21 +45,18 @@ export async function packageOf(top: Chart, sandbox: Sandbox): Promise<Package> 
     }
     const schema = chart.files.get("values.schema.json");
     if (schema)
-      contents.set(
-        `${mount}values.schema.json`,
-        JSON.stringify(withoutAddresses(mappingAt(tracedValueIn(schema).value))),
-      );
+      contents.set(`${mount}values.schema.json`, JSON.stringify(withoutUrls(mappingAt(tracedValueIn(schema).value))));
     for (const [alias, subchart] of chart.subcharts) {
       const isRepeat = [...chart.subcharts].find(([, other]) => other === subchart)?.[0] !== alias;
       if (!isRepeat) await add(subchart, `${mount}charts/${alias.replace(/\W/g, "-")}-chart/`, [...prefix, alias]);
     }
     const kept: Value[] = [];
     for (const dependency of chart.dependencies) {
-      const isAtHand = dependency.chart !== undefined || dependency.isPacked;
-      const built = isAtHand ? undefined : builtArchiveOf(chart, dependency, sandbox.options.root);
+      const isInRepository = dependency.chart !== undefined || dependency.isPacked;
+      const built = isInRepository ? undefined : builtArchiveOf(chart, dependency, sandbox.options.root);
       const archive = `${mount}charts/${dependency.name.replace(/\W/g, "-")}.tgz`;
       if (built) contents.set(archive, built);
-      const gap = isAtHand || built ? undefined : await fetchInto(archive, dependency);
+      const gap = isInRepository || built ? undefined : await fetchInto(archive, dependency);
       if (gap) missing.push({ dependency, prefix, gap });
       // Accept any version of a dependency whose source is in the repository, because that is the one to check.
       else kept.push({ ...mappingAt(dependency.declaration.value), ...(dependency.chart && { version: ">=0.0.0-0" }) });
@@ -99,14 +96,14 @@ export async function packageOf(top: Chart, sandbox: Sandbox): Promise<Package> 
 }
 
 /** Removes references to URLs from a values schema, because Helm would download them. */
-function withoutAddresses(schema: Value): Value {
-  if (!isMapping(schema)) return Array.isArray(schema) ? schema.map(withoutAddresses) : schema;
-  const isAddress = (key: string | number, value: Value): boolean =>
+function withoutUrls(schema: Value): Value {
+  if (!isMapping(schema)) return Array.isArray(schema) ? schema.map(withoutUrls) : schema;
+  const isUrl = (key: string | number, value: Value): boolean =>
     typeof value === "string" &&
     /^(?:\$(?:ref|dynamicRef|recursiveRef|schema|id)|id)$/.test(String(key)) &&
     !value.startsWith("#");
   const entries = childrenOf(schema).flatMap(([key, value]) =>
-    isAddress(key, value) ? [] : [[key, withoutAddresses(value)] as const],
+    isUrl(key, value) ? [] : [[key, withoutUrls(value)] as const],
   );
   const draft = /draft-0[467]/.exec(textAt(schema, "$schema") ?? "")?.[0];
   // Keep `$schema` for these drafts: Helm knows them without a download, and their keywords differ in meaning.

@@ -12,7 +12,7 @@ import { ProgramError, RenderError } from "../../units/not-checked.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
 import { filesInArchive } from "./archive.js";
 import { chartsOf } from "./chart.js";
-import { argumentsFor, capabilitiesOf, helmOf, type Release, split } from "./command.js";
+import { argumentsFor, capabilitiesOf, helmOf, type Release, splitOutput } from "./command.js";
 import { reasonOf } from "./failure.js";
 import { inputsOfChart } from "./inputs.js";
 
@@ -63,7 +63,7 @@ export async function renderRemoteChart(
   const archive = sandbox.write(join(sandbox.reserve(), "chart.tgz"), bytes);
   // Schema validation is skipped, because Helm would download any URL that the chart's values schema refers to.
   const args = [...argumentsFor(release, ["--skip-schema-validation", ...capabilities], sandbox), archive];
-  const printed = await sandbox.run(helm, args).then(split, (error: unknown) => {
+  const printed = await sandbox.run(helm, args).then(splitOutput, (error: unknown) => {
     if (!(error instanceof ProgramError)) throw error;
     throw new RenderError(redactStrictly(reasonOf(error), inputsOfChart(filesInArchive(bytes), release)));
   });
@@ -91,8 +91,8 @@ function valueLike(layers: readonly TracedValue[], field: Path, wanted: Value | 
         : search(child, [...path, key]),
     );
   for (const { value, trace } of layers.toReversed()) {
-    const [path, rival] = search(value, []);
-    if (path) return { ...asValue(trace(path)), isGuess: rival !== undefined };
+    const [path, secondMatch] = search(value, []);
+    if (path) return { ...asValue(trace(path)), isGuess: secondMatch !== undefined };
   }
   return undefined;
 }

@@ -12,8 +12,8 @@ import { candidatesIn, isReadable, notCheckedIn } from "../files.js";
 import { withPlaceOfValue } from "../hidden-value.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
 import { type Chart, resolveSource, withSubcharts } from "./chart.js";
-import { argumentsFor, capabilitiesOf, helmOf, type Printed, type Release, split } from "./command.js";
-import { type Copy, copyOf } from "./copy.js";
+import { argumentsFor, capabilitiesOf, type HelmDocument, helmOf, type Release, splitOutput } from "./command.js";
+import { type ChartCopy, chartCopyOf } from "./copy.js";
 import { lacksTemplate, lacksValue, placeOfFailure, reasonOf } from "./failure.js";
 import { inputsOfChart } from "./inputs.js";
 import { filesNeedingHelpers, parentsOfValues } from "./missing-dependencies.js";
@@ -27,9 +27,9 @@ interface PreparedChart {
   readonly missing: Package["missing"];
   readonly files: Package["contents"];
   readonly flags: readonly string[];
-  readonly whole: Copy;
+  readonly whole: ChartCopy;
   /** The chart without the templates that need a missing dependency's helpers. */
-  readonly reduced: () => Copy;
+  readonly reduced: () => ChartCopy;
 }
 
 /** A chart is copied into the sandbox once, however many sets of values it is rendered with. */
@@ -43,8 +43,8 @@ function chartPreparer(sandbox: Sandbox): (chart: Chart) => Promise<PreparedChar
         ...(contents.hasArchives ? ["--skip-schema-validation"] : []),
         ...capabilitiesOf(chart).map((api) => `--api-versions=${api}`),
       ],
-      whole: copyOf(contents, sandbox, new Set()),
-      reduced: lazy(() => copyOf(contents, sandbox, filesNeedingHelpers(chart))),
+      whole: chartCopyOf(contents, sandbox, new Set()),
+      reduced: lazy(() => chartCopyOf(contents, sandbox, filesNeedingHelpers(chart))),
     };
   });
 }
@@ -56,7 +56,10 @@ export async function renderChart(chart: Chart, release: Release, sandbox: Sandb
   const values = effectiveValues(valueLayers);
   const roots = missing.map(({ dependency, prefix }) => [...prefix, dependency.alias]);
 
-  async function attempt(copy: Copy, parents?: Mapping): Promise<{ copy: Copy; args: string[]; output: string }> {
+  async function attempt(
+    copy: ChartCopy,
+    parents?: Mapping,
+  ): Promise<{ copy: ChartCopy; args: string[]; output: string }> {
     const layers = parents ? [generatedValues(chart, parents), ...release.values] : release.values;
     const args = argumentsFor({ ...release, values: layers }, flags, sandbox);
     try {
@@ -69,13 +72,17 @@ export async function renderChart(chart: Chart, release: Release, sandbox: Sandb
         return attempt(copy, parentsOfValues(chart, roots, values));
       const place = placeOfFailure(chart, reason);
       const words = `${reason} ${place?.file.lineText(place.file.positionAt(place.start).line) ?? ""}`;
-      const lack = missing.find(
+      const missingCause = missing.find(
         ({ dependency }) => lacksTemplate(reason) || (lacksValue(reason) && words.includes(dependency.alias)),
       );
-      const blame = lack ? `the dependency ${lack.dependency.name} is missing, so: ` : "";
+      const preamble = missingCause ? `the dependency ${missingCause.dependency.name} is missing, so: ` : "";
       const shown = redactStrictly(reason, inputsOfChart(files, release));
       const sources = [...valueLayers.toReversed().map(({ trace }) => trace([]).file), ...(place ? [place.file] : [])];
-      throw new RenderError(blame + withPlaceOfValue(shown, reason, sources), "failed", lack?.gap.origin ?? place);
+      throw new RenderError(
+        preamble + withPlaceOfValue(shown, reason, sources),
+        "failed",
+        missingCause?.gap.origin ?? place,
+      );
     }
   }
 
@@ -83,28 +90,31 @@ export async function renderChart(chart: Chart, release: Release, sandbox: Sandb
   const marked = lazy(() => {
     let text: string | undefined;
     for (const folder of sandbox.isOpen ? copy.markedFolders : []) text ??= sandbox.runNow(helm, [...args, folder()]);
-    return new Map(split(text ?? "").map(({ id, document }) => [id, document]));
+    return new Map(splitOutput(text ?? "").map(({ id, document }) => [id, document]));
   });
 
-  function outputOf({ id, source, document }: Printed): RenderedDocument {
+  function outputOf({ id, source, document }: HelmDocument): RenderedDocument {
     const { chart: owner, prefix, file } = resolveSource(chart, source);
     const packed = owner.dependencies.find(({ alias }) => alias === prefix.at(-1))?.declaration ?? owner.metadata;
     const trace = (body: Mapping, index: number, path: Path): Origin => {
       if (!file) return { ...packed.trace(["name"]), field: undefined, isThirdParty: true };
-      const subject = { body, markers: copy.markers, template: { file, prefix }, values, valueLayers };
+      const rendered = { body, markers: copy.markers, template: { file, prefix }, values, valueLayers };
       return (
         (source.includes("/templates/") ? undefined : traceCrd(file, body, path)) ??
-        traceTemplate({ ...subject, marked: marked().get(id)?.objects()[index]?.body }, path)
+        traceTemplate({ ...rendered, marked: marked().get(id)?.objects()[index]?.body }, path)
       );
     };
-    const home = file?.path ?? packed.trace([]).file.path;
-    return { document, sourceOf: (body, index) => ({ body, file: home, trace: (path) => trace(body, index, path) }) };
+    const sourcePath = file?.path ?? packed.trace([]).file.path;
+    return {
+      document,
+      sourceOf: (body, index) => ({ body, file: sourcePath, trace: (path) => trace(body, index, path) }),
+    };
   }
 
   const leftOut = leftOutNotice(chart, copy);
   const needed = missing.filter(({ dependency, prefix }) => leftOut || isEnabled(dependency, values, prefix));
   return {
-    outputs: split(output).map(outputOf),
+    outputs: splitOutput(output).map(outputOf),
     notChecked: [...needed.map(({ gap }) => gap), ...(leftOut ? [leftOut] : []), ...unreadableIn(chart)],
   };
 }
@@ -124,7 +134,7 @@ function unreadableIn(top: Chart): NotChecked[] {
     .flatMap(([, file]) => notCheckedIn(file));
 }
 
-function leftOutNotice(chart: Chart, { leftOut }: Copy): NotChecked | undefined {
+function leftOutNotice(chart: Chart, { leftOut }: ChartCopy): NotChecked | undefined {
   if (leftOut.size === 0) return undefined;
   const names = listOf([...leftOut].map(({ path }) => code(posix.basename(path))));
   // Report this on the chart's `name`. Findings of one rule on one line are merged, and the dependency's line already

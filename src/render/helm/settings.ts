@@ -4,7 +4,7 @@ import { literalOf, pathsOf, type TemplatePosition, valuesReadBy } from "./refer
 import { actionsIn, isControl, type Term } from "./templates.js";
 
 /** A value that a condition needs. One that is already right is listed too, so that no later setting overrides it. */
-export interface Setting {
+export interface ValueSetting {
   readonly path: Path;
   readonly value: Value | undefined;
   readonly isChange: boolean;
@@ -17,7 +17,7 @@ function exampleFor(path: Path): Value {
   return /max/i.test(name) ? 10 : /min|replica|count|port|cpu|percent|utili[sz]ation/i.test(name) ? 2 : "example";
 }
 
-export function addToList([item, list]: readonly Term[], place: TemplatePosition): Setting[] {
+export function addToList([item, list]: readonly Term[], place: TemplatePosition): ValueSetting[] {
   const value = literalOf(item);
   if (value === undefined) return [];
   return pathsOf(list, place).map((path) => {
@@ -29,7 +29,7 @@ export function addToList([item, list]: readonly Term[], place: TemplatePosition
 }
 
 /** Makes an empty map truthy, by giving it the keys that this template prints. */
-export function membersOf(map: Path, { template, values }: TemplatePosition): Setting[] {
+export function membersOf(map: Path, { template, values }: TemplatePosition): ValueSetting[] {
   return actionsIn(template.file)
     .filter((action) => !isControl(action))
     .flatMap((action) => valuesReadBy(action, { template, offset: action.start, values }))
@@ -38,7 +38,7 @@ export function membersOf(map: Path, { template, values }: TemplatePosition): Se
 }
 
 /** Made-up values for those that the template marks as `required`, and that were left unset while it was turned off. */
-export function requiredValuesOf({ template, values }: TemplatePosition): Setting[] {
+export function requiredValuesOf({ template, values }: TemplatePosition): ValueSetting[] {
   return actionsIn(template.file)
     .filter(({ text }) => /\brequired\b/.test(text))
     .flatMap((action) => valuesReadBy(action, { template, offset: action.start, values }).slice(0, 1))

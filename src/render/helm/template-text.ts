@@ -1,7 +1,7 @@
 // Searches the YAML text between a template's actions. No YAML parser can read a template.
 import { textAt, type Value } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
-import type { KeyPlace } from "./markers.js";
+import type { TemplateKey } from "./markers.js";
 import { type Action, actionsIn, isControl } from "./templates.js";
 
 export function actionsBetween(file: SourceFile, from: number, to: number): Action[] {
@@ -9,7 +9,7 @@ export function actionsBetween(file: SourceFile, from: number, to: number): Acti
 }
 
 /** The offset at which a key's value ends: the next line of plain text that is not indented further. */
-export function blockEnd({ file, start }: KeyPlace): number {
+export function blockEnd({ file, start }: TemplateKey): number {
   const { line, column } = file.positionAt(start);
   for (let next = line + 1; next <= file.lineCount; next++) {
     const [, indent = "", first] = /^( *)(\S)?/.exec(file.lineText(next)) ?? [];

@@ -5,13 +5,13 @@ import type { TracedValue } from "../../manifest/traced-value.js";
 import { childrenOf, isSameValue, type Mapping, type Path, type Value, valueAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { code } from "../../words.js";
-import type { KeyPlace, Markers } from "./markers.js";
+import type { Markers, TemplateKey } from "./markers.js";
 import { pathsOf } from "./references.js";
 import { actionsBetween, blockEnd, itemsPrinting, keyIn, mayPrint, usesLookup } from "./template-text.js";
 import { type Action, parsePipeline, type Template } from "./templates.js";
 import { traceValue } from "./values.js";
 
-export interface Subject {
+export interface RenderedObject {
   readonly body: Mapping;
   /** The same object from the render with markers, if that render succeeded. */
   readonly marked: Value | undefined;
@@ -21,15 +21,15 @@ export interface Subject {
   readonly valueLayers: readonly TracedValue[];
 }
 
-export function traceTemplate(subject: Subject, wanted: Path): Origin {
-  const origin = locate(subject, wanted);
-  const again = valueAt(subject.marked, wanted);
-  const isRandom = typeof again === "string" && again !== valueAt(subject.body, wanted);
+export function traceTemplate(rendered: RenderedObject, wanted: Path): Origin {
+  const origin = locate(rendered, wanted);
+  const again = valueAt(rendered.marked, wanted);
+  const isRandom = typeof again === "string" && again !== valueAt(rendered.body, wanted);
   return { ...origin, isRandom };
 }
 
-function locate(subject: Subject, wanted: Path): Origin {
-  const { body, marked, markers } = subject;
+function locate(rendered: RenderedObject, wanted: Path): Origin {
+  const { body, marked, markers } = rendered;
   const path = wanted.slice(
     0,
     1 + wanted.findLastIndex((_, depth) => valueAt(body, wanted.slice(0, depth + 1)) !== undefined),
@@ -39,13 +39,13 @@ function locate(subject: Subject, wanted: Path): Origin {
     const isItem = typeof prefix.at(-1) === "number";
     const place = isItem ? markers.placeOfItem(marked, prefix) : markers.placeOf(marked, prefix);
     if (!place) continue;
-    if (depth < path.length) return below(subject, place, path.slice(depth), valueAt(body, path));
-    return atKey(subject, place, path.length === wanted.length && !isItem ? path : undefined);
+    if (depth < path.length) return below(rendered, place, path.slice(depth), valueAt(body, path));
+    return atKey(rendered, place, path.length === wanted.length && !isItem ? path : undefined);
   }
-  return guess(subject, path);
+  return guess(rendered, path);
 }
 
-function originOf({ body }: Subject, file: SourceFile, start: number, length: number): Origin {
+function originOf({ body }: RenderedObject, file: SourceFile, start: number, length: number): Origin {
   const isSensitive = body.kind === "Secret" || /\bSecret\b/.test(file.lineText(file.positionAt(start).line));
   return { ...originAt(file, start, isSensitive), keyEnd: start + length, end: start + length };
 }
@@ -53,7 +53,7 @@ function originOf({ body }: Subject, file: SourceFile, start: number, length: nu
 /**
  * Traces a field whose key is in the template. `path` is given if the field exists, so that a fix may delete its line.
  */
-function atKey(subject: Subject, place: KeyPlace, path: Path | undefined): Origin {
+function atKey(rendered: RenderedObject, place: TemplateKey, path: Path | undefined): Origin {
   const { file, start, key } = place;
   const { line } = file.positionAt(start);
   const [lineStart, lineEnd] = [file.offsetOfLine(line), file.offsetOfLine(line + 1)];
@@ -62,14 +62,14 @@ function atKey(subject: Subject, place: KeyPlace, path: Path | undefined): Origi
   const isSelfContained =
     path !== undefined &&
     !document.text.includes("{{") &&
-    isSameValue(document.value, { [key]: valueAt(subject.body, path) ?? null }) &&
-    (valueAt(subject.body, path) !== null || !mayPrint(file, lineEnd, blockEnd(place))) &&
-    childrenOf(valueAt(subject.body, path.slice(0, -1))).length > 1;
+    isSameValue(document.value, { [key]: valueAt(rendered.body, path) ?? null }) &&
+    (valueAt(rendered.body, path) !== null || !mayPrint(file, lineEnd, blockEnd(place))) &&
+    childrenOf(valueAt(rendered.body, path.slice(0, -1))).length > 1;
   return {
-    ...originOf(subject, file, start, key.length),
+    ...originOf(rendered, file, start, key.length),
     field: isSelfContained ? { document, path: [key] } : undefined,
     readsLiveValue: action !== undefined && usesLookup(file, action),
-    via: action && valueBehind(subject, file, action, []),
+    via: action && valueBehind(rendered, file, action, []),
   };
 }
 
@@ -77,42 +77,43 @@ function atKey(subject: Subject, place: KeyPlace, path: Path | undefined): Origi
  * Traces a field of which only a parent key was marked. The rest is in flow style, or comes from an action like
  * `toYaml`.
  */
-function below(subject: Subject, place: KeyPlace, rest: Path, value: Value | undefined): Origin {
+function below(rendered: RenderedObject, place: TemplateKey, rest: Path, value: Value | undefined): Origin {
   const { file, start } = place;
   const end = blockEnd(place);
-  const [item, twin] = rest.length === 1 && typeof rest[0] === "number" ? itemsPrinting(value, file, start, end) : [];
-  if (item !== undefined) return { ...originOf(subject, file, item, 1), isGuess: twin !== undefined };
+  const [item, secondMatch] =
+    rest.length === 1 && typeof rest[0] === "number" ? itemsPrinting(value, file, start, end) : [];
+  if (item !== undefined) return { ...originOf(rendered, file, item, 1), isGuess: secondMatch !== undefined };
   const printers = actionsBetween(file, start, end).filter(({ start: at }) => {
     const lead = file.text.slice(file.offsetOfLine(file.positionAt(at).line), at);
     return at < file.offsetOfLine(file.positionAt(start).line + 1) || /^\s*(?:- )?$|\}\}\s*$/.test(lead);
   });
-  const withValues = printers.map((action) => ({ action, via: valueBehind(subject, file, action, rest) }));
+  const withValues = printers.map((action) => ({ action, via: valueBehind(rendered, file, action, rest) }));
   const proven = withValues.filter(({ via }) => via?.isWhole);
   const key = rest.findLast((step) => typeof step === "string");
   const written = proven.length === 0 && key !== undefined ? keyIn(file, key, start, end) : [];
   if (written[0] !== undefined)
-    return { ...originOf(subject, file, written[0], key?.length ?? 0), isGuess: written.length > 1 };
+    return { ...originOf(rendered, file, written[0], key?.length ?? 0), isGuess: written.length > 1 };
   const candidates = proven.length > 0 ? proven : withValues;
   const [best] = candidates;
   if (!best)
     return {
-      ...originOf(subject, file, start, place.key.length),
+      ...originOf(rendered, file, start, place.key.length),
       isGuess: file.text.slice(start, end).trim().includes("\n"),
     };
   return {
-    ...originOf(subject, file, best.action.start, best.action.end - best.action.start),
+    ...originOf(rendered, file, best.action.start, best.action.end - best.action.start),
     isGuess: candidates.length > 1,
     via: best.via,
   };
 }
 
 function valueBehind(
-  subject: Subject,
+  rendered: RenderedObject,
   file: SourceFile,
   action: Action,
   rest: Path,
 ): (Origin["via"] & { isWhole: boolean }) | undefined {
-  const { values, valueLayers, template } = subject;
+  const { values, valueLayers, template } = rendered;
   const place = { template: { ...template, file }, offset: action.start, values };
   const terms = [parsePipeline(action.text), ...(action.text.match(/\$?\w*\.Values[\w.]+/g) ?? [])];
   const [path] = terms.flatMap((term) => pathsOf(term, place));
@@ -123,7 +124,7 @@ function valueBehind(
   const origin = (isShiftedList ? undefined : whole) ?? traceValue(valueLayers, path);
   // An environment variable's value is often a password, whatever its key in the values file is called.
   const isVariable = /\bvalue:/.test(file.lineText(file.positionAt(action.start).line));
-  const isSensitive = subject.body.kind === "Secret" || isVariable || origin?.isSensitive === true;
+  const isSensitive = rendered.body.kind === "Secret" || isVariable || origin?.isSensitive === true;
   return (
     origin && {
       origin: { ...origin, isSensitive },
@@ -136,12 +137,12 @@ function valueBehind(
 /**
  * Searches the template's text for the key. This is the fallback if the render with markers failed or lacks the field.
  */
-function guess(subject: Subject, path: Path): Origin {
-  const { file } = subject.template;
+function guess(rendered: RenderedObject, path: Path): Origin {
+  const { file } = rendered.template;
   for (const key of path.toReversed()) {
     const found = typeof key === "string" ? keyIn(file, key, 0, file.text.length) : [];
-    if (found[0] !== undefined) return { ...originOf(subject, file, found[0], String(key).length), isGuess: true };
+    if (found[0] !== undefined) return { ...originOf(rendered, file, found[0], String(key).length), isGuess: true };
   }
   const printer = actionsBetween(file, 0, file.text.length).at(-1);
-  return { ...originOf(subject, file, printer?.start ?? 0, 0), isGuess: true };
+  return { ...originOf(rendered, file, printer?.start ?? 0, 0), isGuess: true };
 }

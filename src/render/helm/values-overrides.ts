@@ -16,7 +16,7 @@ import { type Chart, withSubcharts } from "./chart.js";
 import { Solver } from "./conditions.js";
 import { isEnabled } from "./package.js";
 import type { TemplatePosition } from "./references.js";
-import { requiredValuesOf, type Setting } from "./settings.js";
+import { requiredValuesOf, type ValueSetting } from "./settings.js";
 import { guardsAt, templatesOf } from "./templates.js";
 
 export interface ValuesOverride {
@@ -27,10 +27,10 @@ export interface ValuesOverride {
   readonly isSpeculative?: boolean;
 }
 
-const LONG_SHOTS = 2;
+const MAX_SPECULATIVE = 2;
 
 /** The overrides to try, with the speculative ones last. */
-export function overridesOf(chart: Chart, values: Mapping, allClues: readonly TemplatePatterns[]): ValuesOverride[] {
+export function overridesOf(chart: Chart, values: Mapping, patterns: readonly TemplatePatterns[]): ValuesOverride[] {
   const templates = templatesOf(chart);
   const solver = new Solver(templates);
   const placesOf = (pattern: RegExp): TemplatePosition[] =>
@@ -38,7 +38,7 @@ export function overridesOf(chart: Chart, values: Mapping, allClues: readonly Te
       Array.from(template.file.text.matchAll(pattern), ({ index }) => ({ template, offset: index, values })),
     );
 
-  function switchesFor(trigger: TemplatePosition, fields: readonly TemplatePosition[]): ValuesOverride[] {
+  function overridesFor(trigger: TemplatePosition, fields: readonly TemplatePosition[]): ValuesOverride[] {
     // The object that has the field may be turned off too. Solve the conditions around that object, but never one
     // around the field alone, which may be how the chart avoids the conflict.
     const objects = fields.some((field) => isSameDocument(field, trigger)) ? [] : fields;
@@ -46,27 +46,30 @@ export function overridesOf(chart: Chart, values: Mapping, allClues: readonly Te
       .filter(({ template }) => isSamePath(template.prefix, trigger.template.prefix))
       .toSorted((a, b) => likeness(b, trigger) - likeness(a, trigger))
       .map((place) => solver.satisfy(guardsAt(place.template.file, objectStart(place)), place));
-    return solver.waysTo(trigger).flatMap((way) => {
+    return solver.settingsToRender(trigger).flatMap((way) => {
       const own = [...subchartSettings(chart, trigger, values), ...way];
-      const isRelated = ({ path }: Setting): boolean =>
+      const isRelated = ({ path }: ValueSetting): boolean =>
         path.length > 1 && own.some((other) => other.path.length > 2 && startsWith(other.path, path.slice(0, -1)));
       const related = companions.find((settings) => settings.some(isRelated));
       const wanted = [...own, ...(related ?? [])];
       const settings = [...wanted, ...(wanted.some(({ isChange }) => isChange) ? requiredValuesOf(trigger) : [])];
-      const longShots = (related ? [] : companions)
+      const speculative = (related ? [] : companions)
         .filter((companion) => companion.some(({ isChange }) => isChange))
-        .slice(0, LONG_SHOTS)
+        .slice(0, MAX_SPECULATIVE)
         .flatMap((companion) => overrideOf([...settings, ...companion], values) ?? []);
-      return [overrideOf(settings, values) ?? [], longShots.map((shot) => ({ ...shot, isSpeculative: true }))].flat();
+      return [
+        overrideOf(settings, values) ?? [],
+        speculative.map((override) => ({ ...override, isSpeculative: true })),
+      ].flat();
     });
   }
 
-  const overrides = allClues
+  const overrides = patterns
     .flatMap(({ evidence, field }) => {
       const triggers = placesOf(evidence);
       const fields = triggers.length > 0 ? placesOf(field) : [];
       // If no template sets the field, turning the feature on cannot reveal a conflict.
-      return fields.length > 0 ? triggers.flatMap((trigger) => switchesFor(trigger, fields)) : [];
+      return fields.length > 0 ? triggers.flatMap((trigger) => overridesFor(trigger, fields)) : [];
     })
     .toSorted((a, b) => Number(a.isSpeculative ?? false) - Number(b.isSpeculative ?? false));
   return [...groupBy(overrides, ({ label }) => label).values()].map(([first]) => first);
@@ -92,27 +95,27 @@ function objectStart({ template: { file }, offset }: TemplatePosition): number {
   return Math.max(0, header > file.text.lastIndexOf("\n---", start) ? header : start);
 }
 
-function subchartSettings(top: Chart, { template }: TemplatePosition, values: Mapping): Setting[] {
+function subchartSettings(top: Chart, { template }: TemplatePosition, values: Mapping): ValueSetting[] {
   return withSubcharts(top).flatMap(({ chart, prefix }) =>
     chart.dependencies.flatMap((dependency) => {
       const condition = textAt(dependency.declaration.value, "condition")?.split(",", 1).join("").trim();
-      const isInTheWay =
+      const isDisabled =
         startsWith(template.prefix, [...prefix, dependency.alias]) && !isEnabled(dependency, values, prefix);
       const tag = textAt(dependency.declaration.value, "tags", 0);
       const path = condition ? [...prefix, ...condition.split(".")] : ["tags", tag ?? ""];
-      return isInTheWay ? { path, value: true, isChange: true } : [];
+      return isDisabled ? { path, value: true, isChange: true } : [];
     }),
   );
 }
 
-function overrideOf(settings: readonly Setting[], current: Mapping): ValuesOverride | undefined {
-  const firstWishes = [...groupBy(settings, ({ path }) => path.join(".")).values()].map(([first]) => first);
+function overrideOf(settings: readonly ValueSetting[], current: Mapping): ValuesOverride | undefined {
+  const firstByPath = [...groupBy(settings, ({ path }) => path.join(".")).values()].map(([first]) => first);
   // Drop a setting for a map if another sets a key inside it, which makes the map truthy anyway.
-  const changes = firstWishes.filter(
+  const changes = firstByPath.filter(
     (setting) =>
       setting.isChange &&
       setting.path.length > 0 &&
-      !firstWishes.some((other) => other !== setting && startsWith(other.path, setting.path)),
+      !firstByPath.some((other) => other !== setting && startsWith(other.path, setting.path)),
   );
   if (changes.length === 0) return undefined;
   const values = changes.reduce<Value>((overrides, { path, value = null }) => {
@@ -128,7 +131,7 @@ function overrideOf(settings: readonly Setting[], current: Mapping): ValuesOverr
   return { label: changes.map(asFlag).sort().join(","), values: mappingAt(values) };
 }
 
-function asFlag({ path, value }: Setting): string {
+function asFlag({ path, value }: ValueSetting): string {
   const word = (item: Value | undefined): string => textAt(item) ?? JSON.stringify(item);
   const name = path.join(".").replace(/\.(\d+)(?=\.|$)/g, "[$1]");
   return `${name}=${Array.isArray(value) ? `{${value.map(word).join(",")}}` : word(value)}`;

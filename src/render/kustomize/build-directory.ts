@@ -14,6 +14,7 @@ import { code } from "../../words.js";
 import { requireParsable } from "../files.js";
 import type { RenderedDocument } from "../rendered-document.js";
 import { renderHelmChartsEntry } from "./charts.js";
+import { withLenientPatches } from "./edits.js";
 import {
   graphOf,
   isChartPlugin,
@@ -22,7 +23,6 @@ import {
   type KustomizationGraph,
   pathFrom,
 } from "./graph.js";
-import { withLenientPatches } from "./lenient-patches.js";
 import {
   gitAddressOf,
   isBuiltInPlugin,
@@ -96,13 +96,13 @@ export class BuildDirectory {
     /**
      * Rewrites or drops each reference. It goes backwards, so that dropping a list item does not shift the next one.
      */
-    const settle = async (owner: TracedValue, references: readonly Reference[]): Promise<Value> => {
+    const resolveReferences = async (owner: TracedValue, references: readonly Reference[]): Promise<Value> => {
       let content = withoutMergeKeys(owner.value);
       for (const reference of references.toReversed()) {
         const named = partOf(owner, ...reference.at);
         const shown = shownTarget(reference, named);
         try {
-          const substitute = await this.bring(reference, folder, shown);
+          const substitute = await this.copyTarget(reference, folder, shown);
           if (substitute === undefined) continue;
           substitutes.set(substitute, { named });
           const key = (textAt(named.value) ?? "").slice(0, -reference.target.length);
@@ -110,10 +110,10 @@ export class BuildDirectory {
         } catch (error) {
           const origin = named.trace([]);
           const isSensitive = origin.isSensitive || shown !== reference.target;
-          const gap = notCheckedFrom(error, { ...origin, isSensitive }, unit);
-          if (gap.type === "failed" && !isDispensable(reference))
-            throw new RenderError(gap.reason, "failed", gap.origin);
-          notChecked.push(gap);
+          const skipped = notCheckedFrom(error, { ...origin, isSensitive }, unit);
+          if (skipped.type === "failed" && !isDispensable(reference))
+            throw new RenderError(skipped.reason, "failed", skipped.origin);
+          notChecked.push(skipped);
           content = without(content, entryOf(reference.at));
         }
       }
@@ -124,7 +124,7 @@ export class BuildDirectory {
     const pluginKeys = references.filter(({ role }) => role === "plugin").map(({ at }) => at.slice(0, 1));
     let content = [...pluginKeys, ["helmCharts"], ["helmGlobals"]].reduce(
       without,
-      await settle(declaration, references),
+      await resolveReferences(declaration, references),
     );
     const append = (key: string, text: string): string => {
       const file = sandbox.write(`${sandbox.reserve()}.yaml`, text);
@@ -134,16 +134,18 @@ export class BuildDirectory {
     for (const plugin of plugins.filter((candidate) => !isChartPlugin(candidate))) {
       const kind = textAt(plugin.value, "kind") ?? "";
       if (isBuiltInPlugin(plugin.value)) {
-        const settled = JSON.stringify(await settle(plugin, referencesInPlugin(plugin.value)));
-        substitutes.set(append(kind.endsWith("Generator") ? "generators" : "transformers", settled), { named: plugin });
+        const resolved = JSON.stringify(await resolveReferences(plugin, referencesInPlugin(plugin.value)));
+        substitutes.set(append(kind.endsWith("Generator") ? "generators" : "transformers", resolved), {
+          named: plugin,
+        });
       } else notChecked.push({ type: "plugin", origin: plugin.trace(["kind"]), reason: kind, unit });
     }
     for (const use of charts) {
       try {
-        const { outputs, notChecked: gaps } = await renderHelmChartsEntry(use, graph.revision, sandbox);
+        const { outputs, notChecked: skippedInChart } = await renderHelmChartsEntry(use, graph.revision, sandbox);
         const file = append("resources", outputs.map(({ document }) => document.text).join("\n---\n"));
         substitutes.set(file, { named: use.declaration, outputs });
-        notChecked.push(...gaps);
+        notChecked.push(...skippedInChart);
       } catch (error) {
         notChecked.push(notCheckedFrom(error, use.declaration.trace(["name"]), unit));
       }
@@ -172,7 +174,7 @@ export class BuildDirectory {
    * Copies or downloads a reference's target. Resolves to its new path, or to undefined if the reference can stay as it
    * is.
    */
-  async bring(
+  async copyTarget(
     { target, role }: Pick<Reference, "target" | "role">,
     folder: string,
     shown = target,
@@ -225,7 +227,7 @@ function bytesOf(file: SourceFile): Buffer {
   }
 }
 
-const MOST_HOPS = 5;
+const MAX_HOPS = 5;
 
 /** Downloads a remote file or base into the sandbox, and resolves to its path there. */
 export async function fetchTarget(
@@ -244,14 +246,14 @@ export async function fetchTarget(
     return sandbox.write(join(sandbox.reserve(), name), content);
   }
   const remote = directoryFor(graphOf(await fetcherOf(sandbox).repository(address.url, address.ref)));
-  if (remote.hops > MOST_HOPS) throw new RenderError("remote bases refer to each other too deeply");
+  if (remote.hops > MAX_HOPS) throw new RenderError("remote bases refer to each other too deeply");
   const path = pathFrom(".", address.path);
   const kustomization = remote.graph.kustomizationAt(path);
   try {
-    if (!kustomization) return (await remote.bring({ role, target: path }, ".")) ?? remote.placeOf(path);
+    if (!kustomization) return (await remote.copyTarget({ role, target: path }, ".")) ?? remote.placeOf(path);
     const staged = await remote.stageAll(kustomization);
-    const [gap] = [...staged.values()].flatMap(({ notChecked }) => notChecked);
-    if (gap) throw new RenderError(gap.reason, gap.type);
+    const [skipped] = [...staged.values()].flatMap(({ notChecked }) => notChecked);
+    if (skipped) throw new RenderError(skipped.reason, skipped.type);
     remote.finish(staged);
     return remote.placeOf(path);
   } catch (error) {

@@ -19,7 +19,7 @@ import { entryOf } from "./entry.js";
 import { contentsOf } from "./field-setters.js";
 import type { Kustomization, KustomizationGraph } from "./graph.js";
 import { inputsOfBuild } from "./inputs.js";
-import { explainsAll, originsByName, withoutNote } from "./origins.js";
+import { explainsAll, originsByName, withoutOriginAnnotation } from "./origins.js";
 import { referencesIn } from "./references.js";
 import { traceBuilt } from "./trace.js";
 
@@ -35,7 +35,7 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
   const unit = { id: root.folder, label: code(root.folder) };
   const notChecked = [...staged.values()]
     .flatMap((kustomization) => kustomization.notChecked)
-    .map((gap) => (gap.type === "failed" ? { ...gap, unit } : gap));
+    .map((entry) => (entry.type === "failed" ? { ...entry, unit } : entry));
   const isEmpty = [...staged.values()].every(({ content }) =>
     childrenOf(content).every(
       ([key, value]) =>
@@ -48,11 +48,11 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
     // Load restrictions are off, as they are in Flux. Every path has already been checked to be inside the repository.
     const args = [kustomize ? "build" : "kustomize", "--load-restrictor=LoadRestrictionsNone", place];
     const text = await sandbox.run(program, args).catch((error: unknown) => {
-      throw error instanceof ProgramError ? explained(error, notChecked, staged, directory.graph) : error;
+      throw error instanceof ProgramError ? renderErrorOf(error, notChecked, staged, directory.graph) : error;
     });
     return candidatesIn(SourceFile.fromText("", text));
   };
-  const placed = (body: Mapping, place: string): ReturnType<RenderedDocument["sourceOf"]> => {
+  const sourceAt = (body: Mapping, place: string): ReturnType<RenderedDocument["sourceOf"]> => {
     const path = relativePath(directory.placeOf("."), place);
     const entry = lazy(() => entryOf(body, place, path, root, staged, directory));
     return {
@@ -62,30 +62,30 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
     };
   };
 
-  const home = directory.placeOf(root.folder);
+  const rootFolder = directory.placeOf(root.folder);
   const origins = originsByName(staged, directory);
-  const documents = origins && (await documentsAt(home));
+  const documents = origins && (await documentsAt(rootFolder));
   if (documents && explainsAll(origins, documents)) {
     // Look up the object as it was built, because a deployer may have substituted variables in the name in `body`.
     const outputs = documents.map((document): RenderedDocument => ({
       document,
-      sourceOf: (body, index) => placed(body, origins(document.objects()[index]?.body ?? body) ?? home),
+      sourceOf: (body, index) => sourceAt(body, origins(document.objects()[index]?.body ?? body) ?? rootFolder),
     }));
     return { outputs, notChecked };
   }
   // Build with origin annotations. Only the outermost kustomization can turn them on, and the root's file may be
   // another build's base, so wrap the root in a new kustomization.
   const outer = sandbox.reserve();
-  const asking = { resources: [relative(outer, home)], buildMetadata: ["originAnnotations"] };
-  sandbox.write(join(outer, "kustomization.yaml"), JSON.stringify(asking));
-  const sourceOf: RenderedDocument["sourceOf"] = (noted) => {
-    const { body, path } = withoutNote(noted);
-    return placed(body, path === undefined ? home : resolve(outer, path));
+  const wrapper = { resources: [relative(outer, rootFolder)], buildMetadata: ["originAnnotations"] };
+  sandbox.write(join(outer, "kustomization.yaml"), JSON.stringify(wrapper));
+  const sourceOf: RenderedDocument["sourceOf"] = (annotated) => {
+    const { body, path } = withoutOriginAnnotation(annotated);
+    return sourceAt(body, path === undefined ? rootFolder : resolve(outer, path));
   };
   return { outputs: (await documentsAt(outer)).map((document) => ({ document, sourceOf })), notChecked };
 }
 
-function explained(
+function renderErrorOf(
   error: ProgramError,
   notChecked: readonly NotChecked[],
   staged: ReadonlyMap<Kustomization, Staged>,
@@ -93,10 +93,11 @@ function explained(
 ): RenderError {
   const reason = reasonOf(error);
   // A "not found" error is probably caused by a resource that was left out, so report that instead.
-  const lack = NOT_FOUND.test(reason)
+  const missingCause = NOT_FOUND.test(reason)
     ? (notChecked.find(({ type }) => type === "failed" || type === "remote") ?? notChecked[0])
     : undefined;
-  if (lack && lack.type !== "plugin") return new RenderError(lack.reason, lack.type, lack.origin, lack.content);
+  if (missingCause && missingCause.type !== "plugin")
+    return new RenderError(missingCause.reason, missingCause.type, missingCause.origin, missingCause.content);
   const shown = redactStrictly(reason, inputsOfBuild(staged, graph));
   const kustomizations = [...staged.keys()];
   const files = kustomizations

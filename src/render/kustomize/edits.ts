@@ -1,8 +1,10 @@
-// Applies a deployer's settings to a kustomization, as Flux and Argo CD do before they build it.
+// Edits a kustomization before it is built, mostly to apply a deployer's settings as Flux and Argo CD do.
 import { itemsOf, type TracedValue } from "../../manifest/traced-value.js";
 import { childrenOf, listAt, mappingAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import type { Revision } from "../../source/revision.js";
-import { graphOf, type Kustomization, pathFrom } from "./graph.js";
+import { contentsOf } from "./field-setters.js";
+import { graphOf, type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
+import { selectorOf } from "./selectors.js";
 
 /** Appends to lists, merges maps and replaces other values. Without any edit it returns the same object. */
 export function editedKustomization(
@@ -53,4 +55,20 @@ export function presentComponents(options: TracedValue, folder: string, revision
     value: kept.map(({ value }) => value),
     trace: ([index]) => kept[Number(index)]?.trace([]) ?? options.trace(["components"]),
   };
+}
+
+/**
+ * Gives every patch a `target`, for a build in which something such as a remote base was left out. A patch that matches
+ * no object is an error in Kustomize, unless it has a `target`.
+ */
+export function withLenientPatches(content: Value, kustomization: Kustomization, graph: KustomizationGraph): Value {
+  const { patches, patchesStrategicMerge, ...rest } = mappingAt(content);
+  const entries = [...listAt(patchesStrategicMerge), ...listAt(patches)].flatMap((value): Value[] => {
+    if (valueAt(value, ["target"])) return [value];
+    const contents = contentsOf({ value, trace: kustomization.declaration.trace }, kustomization, graph);
+    return contents
+      .filter((patch) => childrenOf(patch.value).length > 0)
+      .map((patch) => ({ target: selectorOf(patch.value), patch: JSON.stringify(patch.value) }));
+  });
+  return { ...rest, patches: entries, resources: listAt(rest, "resources") };
 }

@@ -55,16 +55,19 @@ export function entryOf(
       file: path,
     };
 
-  const maker = [...staged.keys()].find(({ folder }) => folder === posix.dirname(path)) ?? root;
-  const generators = itemsOf(maker.declaration, body.kind === "Secret" ? "secretGenerator" : "configMapGenerator");
+  const generatedIn = [...staged.keys()].find(({ folder }) => folder === posix.dirname(path)) ?? root;
+  const generators = itemsOf(
+    generatedIn.declaration,
+    body.kind === "Secret" ? "secretGenerator" : "configMapGenerator",
+  );
   const generator = generators.findLast(({ value }) =>
     textAt(body, "metadata", "name")?.includes(textAt(value, "name") ?? ""),
   );
   return {
-    source: generator ?? maker.declaration,
+    source: generator ?? generatedIn.declaration,
     isWritten: false,
-    isListedBy: (kustomization) => kustomization === maker,
-    file: maker.declaration.trace([]).file.path,
+    isListedBy: (kustomization) => kustomization === generatedIn,
+    file: generatedIn.declaration.trace([]).file.path,
   };
 }
 

@@ -27,14 +27,14 @@ export class FieldReaders {
   constructor(private readonly graph: KustomizationGraph) {}
 
   /** The files with a patch, a replacement, a variable or a selector that seems to name a field of `file`. */
-  naming(file: SourceFile, { removed, parents }: FieldKeys): readonly SourceFile[] {
+  filesReferringTo(file: SourceFile, { removed, parents }: FieldKeys): readonly SourceFile[] {
     // Match only a key's last word, because paths escape the dots and slashes in a key in several ways.
     const wordsOf = (keys: readonly string[]): string =>
       keys.map((key) => key.match(/[a-z\d]+/gi)?.at(-1) ?? "").join("|");
     const through = String.raw`(?:${wordsOf(removed)})(?![\w:])`;
     const endingAt = String.raw`(?:${wordsOf(parents)})(?:[/.](?:\d+|\*|\[[^\]\n]{0,200}\]))?(?![\w:/.])`;
     const named = this.matching(parents.length > 0 ? `${through}|${endingAt}` : through);
-    return named.length > 0 && this.reachOf(named)(file) ? named : [];
+    return named.length > 0 && this.affectedBy(named)(file) ? named : [];
   }
 
   /** Whether a generator packs the file's text into a ConfigMap or a Secret. */
@@ -45,7 +45,7 @@ export class FieldReaders {
   /**
    * Those of `files` that affect a kustomization's build: its own files, and those of a deployer that names its folder.
    */
-  bearingOn(kustomization: Kustomization, files: readonly SourceFile[]): SourceFile[] {
+  filesAffecting(kustomization: Kustomization, files: readonly SourceFile[]): SourceFile[] {
     const own = new Set(this.filesOf(this.graph.closureOf(kustomization)));
     return files.filter(
       (file) => own.has(file) || (FLUX_OR_ARGO.test(file.text) && file.text.includes(kustomization.folder)),
@@ -60,7 +60,7 @@ export class FieldReaders {
   /**
    * Tests whether these patches can affect a file. A kustomization's patches affect only the builds that include it.
    */
-  private readonly reachOf = memoize((patches: readonly SourceFile[]): ((file: SourceFile) => boolean) => {
+  private readonly affectedBy = memoize((patches: readonly SourceFile[]): ((file: SourceFile) => boolean) => {
     const { graph } = this;
     const wanted = new Set(patches);
     const holders = new Set(

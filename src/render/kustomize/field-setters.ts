@@ -6,7 +6,7 @@ import { embeddedIn, itemsOf, partOf, type TracedValue, tracedValuesIn } from ".
 import { isSameValue, listAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
 import { isInline } from "./references.js";
-import { aimsAt, type Candidate, selects } from "./selectors.js";
+import { type Candidate, patchSelects, selects } from "./selectors.js";
 
 /** A field of a built object. */
 export interface TracedField extends Candidate {
@@ -21,13 +21,13 @@ export interface FieldSetter {
 }
 
 /** In the order in which Kustomize applies them. */
-export function settersIn(kustomization: Kustomization, graph: KustomizationGraph, sought: TracedField): FieldSetter[] {
+export function settersIn(kustomization: Kustomization, graph: KustomizationGraph, traced: TracedField): FieldSetter[] {
   const { declaration } = kustomization;
   const plugins = graph.linksOf(kustomization).plugins;
   const patchesOf = (entries: readonly TracedValue[]): FieldSetter[] =>
     entries.flatMap((entry) =>
       contentsOf(entry, kustomization, graph).flatMap((patch) =>
-        aimsAt(entry.value, patch.value, sought) ? settersInPatch(patch, sought) : [],
+        patchSelects(entry.value, patch.value, traced) ? settersInPatch(patch, traced) : [],
       ),
     );
   const replacements = [declaration, ...plugins]
@@ -39,17 +39,17 @@ export function settersIn(kustomization: Kustomization, graph: KustomizationGrap
   const counts = [...itemsOf(declaration, "replicas"), ...plugins.map((plugin) => partOf(plugin, "replica"))];
   return [
     ...patchesOf([...itemsOf(declaration, "patchesStrategicMerge"), ...itemsOf(declaration, "patches")]),
-    ...metadataSetters(declaration, sought),
+    ...metadataSetters(declaration, traced),
     ...patchesOf(itemsOf(declaration, "patchesJson6902")),
-    ...(sought.path.join("/") === "spec/replicas"
+    ...(traced.path.join("/") === "spec/replicas"
       ? counts
-          .filter(({ value }) => sought.names.has(textAt(value, "name") ?? ""))
+          .filter(({ value }) => traced.names.has(textAt(value, "name") ?? ""))
           .map((entry) => entrySetter(entry, "count"))
       : []),
-    ...(sought.path.at(-1) === "image"
-      ? itemsOf(declaration, "images").flatMap((entry) => imageSetter(entry, sought))
+    ...(traced.path.at(-1) === "image"
+      ? itemsOf(declaration, "images").flatMap((entry) => imageSetter(entry, traced))
       : []),
-    ...replacements.flatMap((replacement) => replacementSetters(replacement, sought)),
+    ...replacements.flatMap((replacement) => replacementSetters(replacement, traced)),
     ...patchesOf(
       plugins
         .filter(({ value }) => textAt(value, "kind")?.startsWith("Patch"))
@@ -139,19 +139,19 @@ function imageSetter(entry: TracedValue, { body, path }: TracedField): FieldSett
   return isResult ? [{ ...entrySetter(entry, digest ? "digest" : tag ? "newTag" : "newName"), value: image }] : [];
 }
 
-function replacementSetters(replacement: TracedValue, sought: TracedField): FieldSetter[] {
+function replacementSetters(replacement: TracedValue, traced: TracedField): FieldSetter[] {
   const namesField = (written: string): boolean => {
     const steps = written.match(/\[[^\]]*\]|[^.[\]]+/g) ?? [];
     const fits = (step: string, depth: number): boolean => {
       const [, key, value] = /^\[([^=]+)=(.*)\]$/.exec(step) ?? [];
-      if (key !== undefined) return textAt(sought.body, ...sought.path.slice(0, depth + 1), key) === value;
-      return step === "*" || step.replace(/^\[|\]$/g, "") === String(sought.path[depth]);
+      if (key !== undefined) return textAt(traced.body, ...traced.path.slice(0, depth + 1), key) === value;
+      return step === "*" || step.replace(/^\[|\]$/g, "") === String(traced.path[depth]);
     };
-    return steps.length === sought.path.length && steps.every(fits);
+    return steps.length === traced.path.length && steps.every(fits);
   };
   return itemsOf(replacement, "targets")
-    .filter(({ value }) => selects(valueAt(value, ["select"]), sought))
-    .filter(({ value }) => !listAt(value, "reject").some((selector) => selects(selector, sought)))
+    .filter(({ value }) => selects(valueAt(value, ["select"]), traced))
+    .filter(({ value }) => !listAt(value, "reject").some((selector) => selects(selector, traced)))
     .flatMap((target) => itemsOf(target, "fieldPaths").filter(({ value }) => namesField(textAt(value) ?? "")))
-    .map((entry) => ({ ...entrySetter(entry), value: valueAt(sought.body, sought.path) }));
+    .map((entry) => ({ ...entrySetter(entry), value: valueAt(traced.body, traced.path) }));
 }

@@ -95,9 +95,9 @@ export class KustomizationGraph {
       if (isRemote(target)) return [];
       return isInline(target) ? embeddedIn(partOf(declaration, ...at)) : this.pluginsAt(pathFrom(folder, target), 0);
     });
-    const home = textAt(declaration.value, "helmGlobals", "chartHome");
+    const chartsFolder = textAt(declaration.value, "helmGlobals", "chartHome");
     const charts = [
-      ...itemsOf(declaration, "helmCharts").map((entry) => helmChartsEntry(entry, folder, this.revision, home)),
+      ...itemsOf(declaration, "helmCharts").map((entry) => helmChartsEntry(entry, folder, this.revision, chartsFolder)),
       ...plugins
         .filter(isChartPlugin)
         .map((plugin) => helmChartsEntry(plugin, folder, this.revision, textAt(plugin.value, "chartHome"))),
@@ -175,14 +175,14 @@ function helmChartsEntry(
   chartHome = "charts",
 ): HelmChartsEntry {
   const [name = "", version = ""] = ["name", "version"].map((key) => textAt(declaration.value, key));
-  const home = pathFrom(folder, chartHome);
-  const pulled = pathFrom(home, `${name}-${version}/${name}`);
+  const chartsFolder = pathFrom(folder, chartHome);
+  const pulled = pathFrom(chartsFolder, `${name}-${version}/${name}`);
   const files = [partOf(declaration, "valuesFile"), ...itemsOf(declaration, "additionalValuesFiles")].flatMap(
     ({ value }) => textAt(value) ?? [],
   );
   return {
     declaration,
-    folder: hasChart(revision, pulled) ? pulled : pathFrom(home, name),
+    folder: hasChart(revision, pulled) ? pulled : pathFrom(chartsFolder, name),
     valuesFiles: files.map((file) => (isRemote(file) ? file : pathFrom(folder, file))),
   };
 }

@@ -102,15 +102,16 @@ export function explainsAll(origins: Origins, documents: readonly Document[]): b
 }
 
 const ANNOTATIONS = ["metadata", "annotations"];
-const NOTE = [...ANNOTATIONS, "config.kubernetes.io/origin"];
+const ORIGIN_ANNOTATION = [...ANNOTATIONS, "config.kubernetes.io/origin"];
 
 /** Removes Kustomize's origin annotation from an object, and returns the path that it held. */
-export function withoutNote(noted: Mapping): { body: Mapping; path: string | undefined } {
-  const isAlone = childrenOf(valueAt(noted, ANNOTATIONS)).length === 1 && valueAt(noted, NOTE) !== undefined;
-  const note = parseValue(textAt(noted, ...NOTE) ?? "");
+export function withoutOriginAnnotation(annotated: Mapping): { body: Mapping; path: string | undefined } {
+  const isAlone =
+    childrenOf(valueAt(annotated, ANNOTATIONS)).length === 1 && valueAt(annotated, ORIGIN_ANNOTATION) !== undefined;
+  const origin = parseValue(textAt(annotated, ...ORIGIN_ANNOTATION) ?? "");
   return {
-    body: mappingAt(without(noted, isAlone ? ANNOTATIONS : NOTE)),
-    path: textAt(note, "path") ?? textAt(note, "configuredIn"),
+    body: mappingAt(without(annotated, isAlone ? ANNOTATIONS : ORIGIN_ANNOTATION)),
+    path: textAt(origin, "path") ?? textAt(origin, "configuredIn"),
   };
 }
 
@@ -160,13 +161,13 @@ function withRenamed(
 ): Iterable<Source> {
   const idOf = (source: Source): string => `${keyOf(source)} ${source.place}`;
   const sources = new Map(first.map((source) => [idOf(source), source]));
-  const aims = renames.map(({ target, name = "" }) => {
+  const targets = renames.map(({ target, name = "" }) => {
     // A regular expression is assumed to match anything.
-    const [kind, sought] = ["kind", "name"].map((key) => LITERAL.exec(textAt(target, key) ?? "")?.[0]);
-    return { kind, sought, name };
+    const [kind, targetName] = ["kind", "name"].map((key) => LITERAL.exec(textAt(target, key) ?? "")?.[0]);
+    return { kind, sought: targetName, name };
   });
   for (const source of sources.values()) {
-    for (const { kind = source.kind, sought, name } of aims) {
+    for (const { kind = source.kind, sought, name } of targets) {
       if (kind !== source.kind || (sought !== undefined && !earlierNames(sought).has(source.name))) continue;
       sources.set(idOf({ ...source, name }), { ...source, name });
     }

@@ -8,7 +8,7 @@ import { buildOnce, isComponent, kustomizationRenderer } from "./job.js";
 
 /** With fewer kustomizations, deployer discovery is so quick that starting a build early would gain nothing. */
 const MANY_KUSTOMIZATIONS = 100;
-const MOST_EARLY_BUILDS = 2;
+const MAX_EARLY_BUILDS = 2;
 
 export const KUSTOMIZE: Renderer = {
   findRoots(tree, { isDeployed }) {
@@ -63,7 +63,7 @@ export const KUSTOMIZE: Renderer = {
     if (graph.kustomizations().length < MANY_KUSTOMIZATIONS) return;
     const roots = tree.once(rootsOf).filter((root) => !isComponent(root) && graph.dependsOn(root, paths));
     // A failure is reported by the job that later asks for the same build.
-    if (roots.length <= MOST_EARLY_BUILDS) for (const root of roots) buildOnce(root, tree).catch(() => undefined);
+    if (roots.length <= MAX_EARLY_BUILDS) for (const root of roots) buildOnce(root, tree).catch(() => undefined);
   },
 };
 

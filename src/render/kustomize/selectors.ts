@@ -9,7 +9,7 @@ export interface Candidate {
   readonly namespaces: ReadonlySet<string>;
 }
 
-export function aimsAt(entry: Value, patch: Value, candidate: Candidate): boolean {
+export function patchSelects(entry: Value, patch: Value, candidate: Candidate): boolean {
   return selects(valueAt(entry, ["target"]) ?? selectorOf(patch), candidate);
 }
 

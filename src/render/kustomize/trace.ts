@@ -18,7 +18,7 @@ export interface Entry {
   readonly isListedBy: (kustomization: Kustomization) => boolean;
 }
 
-const MOST_WAYS = 50;
+const MAX_CHAINS = 50;
 
 function listedUnder(key: RegExp): (kustomization: Kustomization) => string[] {
   return memoizeWeakly(({ folder, declaration }: Kustomization) =>
@@ -31,30 +31,30 @@ function listedUnder(key: RegExp): (kustomization: Kustomization) => string[] {
 const [basesOf, componentsOf] = [listedUnder(/^(?:resources|bases)$/), listedUnder(/^components$/)];
 
 /** The possible chains of kustomizations from the object to the root, each in the order in which they apply. */
-function waysUp(root: Kustomization, entry: Entry, graph: KustomizationGraph): Kustomization[][] {
+function chainsToRoot(root: Kustomization, entry: Entry, graph: KustomizationGraph): Kustomization[][] {
   const open = new Set<Kustomization>();
-  const layersAt = (folders: readonly string[]): Kustomization[] =>
+  const kustomizationsAt = (folders: readonly string[]): Kustomization[] =>
     folders.map(graph.kustomizationAt).filter((kustomization) => kustomization !== undefined);
   function climb(kustomization: Kustomization, isPresent: boolean): Kustomization[][] {
     if (open.has(kustomization)) return [];
     open.add(kustomization);
-    const below = isPresent ? [] : layersAt(basesOf(kustomization)).flatMap((child) => climb(child, false));
-    let ways = isPresent || entry.isListedBy(kustomization) ? [[], ...below] : below;
+    const below = isPresent ? [] : kustomizationsAt(basesOf(kustomization)).flatMap((child) => climb(child, false));
+    let chains = isPresent || entry.isListedBy(kustomization) ? [[], ...below] : below;
     // A component applies to all the objects collected before it, and may add objects of its own.
-    for (const component of layersAt(componentsOf(kustomization))) {
-      const through = climb(component, ways.length > 0);
-      ways = ways.length > 0 ? ways.map((way) => [...way, ...(through[0] ?? [])]) : through;
+    for (const component of kustomizationsAt(componentsOf(kustomization))) {
+      const through = climb(component, chains.length > 0);
+      chains = chains.length > 0 ? chains.map((chain) => [...chain, ...(through[0] ?? [])]) : through;
     }
     open.delete(kustomization);
-    return ways.slice(0, MOST_WAYS).map((way) => [...way, kustomization]);
+    return chains.slice(0, MAX_CHAINS).map((chain) => [...chain, kustomization]);
   }
   return climb(root, false);
 }
 
 /** The object's original name, followed by its name after each kustomization in the chain. */
-function namesAlong(way: readonly Kustomization[], { value }: TracedValue): string[] {
+function namesAlong(chain: readonly Kustomization[], { value }: TracedValue): string[] {
   const names = [textAt(value, "metadata", "name") ?? textAt(value, "name") ?? ""];
-  for (const { declaration } of way) {
+  for (const { declaration } of chain) {
     const [prefix = "", suffix = ""] = ["namePrefix", "nameSuffix"].map((key) => textAt(declaration.value, key));
     names.push(`${prefix}${names.at(-1) ?? ""}${suffix}`);
   }
@@ -62,13 +62,13 @@ function namesAlong(way: readonly Kustomization[], { value }: TracedValue): stri
 }
 
 /** A root may include one base several times. This picks the chain that gives the object's name and namespace. */
-function likeliestWay(ways: readonly Kustomization[][], body: Mapping, source: TracedValue): Kustomization[] {
+function likeliestChain(chains: readonly Kustomization[][], body: Mapping, source: TracedValue): Kustomization[] {
   const [name, namespace] = ["name", "namespace"].map((key) => textAt(body, "metadata", key));
-  const namespaceOf = (way: readonly Kustomization[]): string | undefined =>
-    way.map(({ declaration }) => textAt(declaration.value, "namespace")).findLast(Boolean) ??
+  const namespaceOf = (chain: readonly Kustomization[]): string | undefined =>
+    chain.map(({ declaration }) => textAt(declaration.value, "namespace")).findLast(Boolean) ??
     textAt(source.value, "metadata", "namespace");
-  const named = ways.filter((way) => namesAlong(way, source).at(-1) === name);
-  return named.find((way) => namespaceOf(way) === namespace) ?? named[0] ?? ways[0] ?? [];
+  const named = chains.filter((chain) => namesAlong(chain, source).at(-1) === name);
+  return named.find((chain) => namespaceOf(chain) === namespace) ?? named[0] ?? chains[0] ?? [];
 }
 
 export function traceBuilt(
@@ -79,18 +79,18 @@ export function traceBuilt(
   graph: KustomizationGraph,
 ): Origin {
   const { source, isWritten } = entry;
-  const kustomizations = likeliestWay(waysUp(root, entry, graph), body, source);
+  const kustomizations = likeliestChain(chainsToRoot(root, entry, graph), body, source);
   const history = namesAlong(kustomizations, source);
   const names = new Set([...history, textAt(body, "metadata", "name") ?? ""]);
   const nameInBuild = isWritten ? history.at(-2) : undefined;
-  const shape = Schema.ofBuiltIn(textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? "");
+  const schema = Schema.ofBuiltIn(textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? "");
 
   const written = [textAt(source.value, "metadata", "namespace") ?? "default", textAt(body, "metadata", "namespace")];
   const given = kustomizations.map(({ declaration }) => textAt(declaration.value, "namespace"));
   const namespaces = new Set([...written, ...given].filter((namespace) => namespace !== undefined));
   const patchersOf = (path: Path): FieldSetter[] =>
     kustomizations.flatMap((kustomization) =>
-      settersIn(kustomization, graph, { body, names, namespaces, path, field: fieldAt(body, path, shape) }),
+      settersIn(kustomization, graph, { body, names, namespaces, path, field: fieldAt(body, path, schema) }),
     );
 
   const remover = valueAt(body, wanted) === undefined ? patchersOf(wanted).at(-1) : undefined;
@@ -100,7 +100,7 @@ export function traceBuilt(
     const path = wanted.slice(0, depth);
     const value = valueAt(body, path);
     if (value === undefined) continue;
-    const field = fieldAt(body, path, shape);
+    const field = fieldAt(body, path, schema);
     // If the value is still at its original index, use that index. Two list items with the same key differ only in it.
     const isUnmoved = isWritten && isSameValue(valueAt(source.value, path), value);
     const own = isWritten ? setterIn(source, isUnmoved ? path : field) : [];

@@ -4,7 +4,7 @@ import { afterAll, describe, expect, test } from "@jest/globals";
 import { parse, stringify } from "yaml";
 import { formatJson } from "../../../src/report/json.js";
 import { formatMarkdown } from "../../../src/report/markdown.js";
-import { verdictOf } from "../../../src/report/summary.js";
+import { resultLineOf } from "../../../src/report/summary.js";
 import { LOGIN, serveCharts } from "../../support/chart-server.js";
 import {
   application,
@@ -86,7 +86,7 @@ describe.each([
     server.requests.length = 0;
     const report = await lintChange(files("1.0.0", {}), change);
     expect(report.findings).toMatchObject([{ isNew: true, message: expect.stringContaining("changed, not checked") }]);
-    expect(verdictOf(report)).toContain("1 changed, not checked");
+    expect(resultLineOf(report)).toContain("1 changed, not checked");
     expect(formatMarkdown(report)).toMatch(/^## ⚠️ .*1 changed, not checked\n/);
     expect(JSON.parse(formatJson(report)).summary).toMatchObject({ passed: true, changedNotChecked: 1 });
     expect(server.requests).toEqual([]);

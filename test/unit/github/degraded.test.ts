@@ -78,7 +78,7 @@ describe("a review that fails", () => {
     github.faults.push({ id: REVIEW, status: 422, times: Infinity, when });
     const step = await run();
     expect([threads(), github.reviews.length]).toEqual([["b.yaml:8 open"], 1]);
-    expect(step.summary).toContain("GitHub did not take 1 comment");
+    expect(step.summary).toContain("GitHub did not accept 1 comment");
   });
 
   test("for good leaves no more than two bodies, and changes neither the verdict nor the check run", async () => {
@@ -150,14 +150,14 @@ test("an edit that is refused does not hold back the other edits", async () => {
   expect(threads()).toEqual(["a.yaml:8 open", "b.yaml:8 fixed"]);
 });
 
-test("an API that is out of reach leaves the annotations and the verdict", async () => {
+test("an API that is unreachable leaves the annotations and the verdict", async () => {
   const { remote, github } = await twoRoles();
   github.stop();
   const step = await runAction(remote.pullRequest(), { apiUrl: github.apiUrl });
   expect([step.status, annotationsOf(step).length]).toEqual([1, 2]);
   expect(warningsOf(step)).toEqual(
     ["review", "check run"].map(
-      (name) => `Could not complete the ${name}: GitHub's API is out of reach (ECONNREFUSED).`,
+      (name) => `Could not complete the ${name}: GitHub's API is unreachable (ECONNREFUSED).`,
     ),
   );
 });
@@ -171,8 +171,8 @@ test("one request that hangs is tried again, and a second ends all requests", as
   hangOnce();
   await expect(list()).resolves.toMatchObject({ data: [] });
   hangOnce();
-  await expect(list()).rejects.toThrow("out of reach (2 requests timed out)");
-  await expect(list()).rejects.toThrow("out of reach");
+  await expect(list()).rejects.toThrow("unreachable (2 requests timed out)");
+  await expect(list()).rejects.toThrow("unreachable");
   expect(github.calls).toHaveLength(3);
 });
 

@@ -5,7 +5,7 @@ import { resultsOf, samplesOf, spyOnExports, withReplaced } from "../../support/
 import { documentText, pathsIn } from "../../support/yaml-arbitrary.js";
 
 const { withoutSchemas } = await spyOnExports("manifest/abridge", "withoutSchemas");
-const { rationedCutFinder } = await import("../../../src/fix/cut-finder.js");
+const { limitedCutFinder } = await import("../../../src/fix/remove-field.js");
 const { Document } = await import("../../../src/manifest/document.js");
 const { Excerpt } = await import("../../../src/manifest/excerpt.js");
 const { originIn } = await import("../../../src/manifest/origin.js");
@@ -55,7 +55,7 @@ test("a field stands in the same place whether or not a schema is skipped", asyn
 test("a fix cuts the same text from an entry's lines as from the whole document", async () => {
   const cutsIn = (text) => {
     const document = new Document(SourceFile.fromText("", text), 0, text);
-    return pathsIn(document.value).map((path) => [text, path, rationedCutFinder()(document, path)]);
+    return pathsIn(document.value).map((path) => [text, path, limitedCutFinder()(document, path)]);
   };
   const texts = [ECHO, ...samplesOf(awkward, 300), ...samplesOf(documentText, 100)];
   const wholeTree = jest.spyOn(Document.prototype, "tree");
