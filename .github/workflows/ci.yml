@@ -22,7 +22,7 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
-      # The tests install Kubernetes and their other tools with it.
+      # The tests and `npm run lint` install the programs that they need with it.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
