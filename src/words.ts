@@ -43,12 +43,12 @@ export function unknownChoice(what: string, given: string, choices: readonly str
  */
 function likeliest(given: string, choices: readonly string[]): string {
   const typed = given.toLowerCase();
-  const templatePatterns: ((choice: string) => boolean)[] = [
+  const preferences: ((choice: string) => boolean)[] = [
     (choice) => distance(typed, choice) <= 1,
     (choice) => choice.startsWith(typed),
     (choice) => choice.includes(typed),
   ];
-  const fitting = templatePatterns.map((fits) => choices.filter((choice) => fits(choice.toLowerCase())));
+  const fitting = preferences.map((fits) => choices.filter((choice) => fits(choice.toLowerCase())));
   return closest(given, fitting.find(({ length }) => length > 0) ?? choices);
 }
 

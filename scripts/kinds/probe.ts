@@ -9,7 +9,7 @@ import {
   objectPath,
   type Resource,
 } from "../../src/cluster/discovery.js";
-import { serverVersion } from "../../src/cluster/readiness.js";
+import { serverVersion } from "../../src/cluster/life-cycle.js";
 import { type Sample, sampleDefinition, samples } from "./samples.js";
 
 export interface KindFacts {

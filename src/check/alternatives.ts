@@ -29,7 +29,7 @@ export function adviceInsteadOfDeleting(
     // A patch drops the field, where an ignore rule keeps the live value.
     return isHelmRelease(applySettings) ? withFirstStep(advice) : advice;
   }
-  if (type === "kustomize" && (isNeeded || origin.isThirdParty || origin.coversAnother)) {
+  if (type === "kustomize" && (isNeeded || origin.isThirdParty || origin.overridesAnother)) {
     const opening = isNeeded
       ? "Other overlays may need this line, so keep it. Remove"
       : origin.isThirdParty

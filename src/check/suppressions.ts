@@ -1,6 +1,6 @@
 // Read line by line, since a chart's template is not YAML.
 import { memoizeWeakly } from "../collections.js";
-import { excessOfFile } from "../manifest/size.js";
+import { fileSizeError } from "../manifest/size.js";
 import { valueAt } from "../manifest/value.js";
 import type { SourceFile } from "../source/file.js";
 import { type Line, outlineOf } from "./outline.js";
@@ -20,7 +20,7 @@ const COMMENT = /(?:^|\s)#\s*ssa-lint-ignore:?[ \t]+([\w-]+(?:[ \t]*,[ \t]*[\w-]
 /** A comment on a line of its own is for the next line that has content. */
 export const suppressionsIn = memoizeWeakly((file: SourceFile): Suppression[] => {
   const suppressions: Suppression[] = [];
-  const lines = file.text.includes(MARK) && !excessOfFile(file.text) ? outlineOf(file) : [];
+  const lines = file.text.includes(MARK) && !fileSizeError(file.text) ? outlineOf(file) : [];
   let target: Line | undefined;
   for (const line of lines.toReversed()) {
     if (line.role !== "filler") target = line;

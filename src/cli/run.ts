@@ -1,7 +1,7 @@
 // The `ssa-lint` command: reads the arguments, runs the check and prints the report.
 import packageJson from "../../package.json" with { type: "json" };
 import { APPLIER_NAMES } from "../appliers/appliers.js";
-import { dryRunSettings, type ReadSetting, refuseIdleFlags } from "../cluster/settings.js";
+import { dryRunSettings, type ReadSetting, rejectInapplicableFlags } from "../cluster/settings.js";
 import { CONFIG_SOURCES, loadConfig } from "../config/config.js";
 import { SetupError } from "../errors.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
@@ -85,7 +85,7 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
   if (readsInput && (values.fix || values["unsafe-fixes"]))
     throw new SetupError("--fix edits files, and cannot edit standard input.");
   const setting: ReadSetting = (name) => values[name];
-  refuseIdleFlags(setting, values.crds ?? []);
+  rejectInapplicableFlags(setting, values.crds ?? []);
   return {
     cwd: host.cwd,
     env: host.env,

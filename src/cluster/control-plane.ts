@@ -1,13 +1,11 @@
 import { readFile } from "node:fs/promises";
+import type { ProcessGroupOptions } from "../processes/process-group.js";
 import { ApiClient, type Connection } from "./api.js";
 import type { ControlPlaneBinaries } from "./binaries.js";
 import { type Credentials, writeCredentials } from "./credentials.js";
-import { writeEgressBlock } from "./egress.js";
-import { startCluster } from "./life-cycle.js";
+import { controllersHaveWritten, isServing, startCluster } from "./life-cycle.js";
 import { freePorts, isListening, LOOPBACK } from "./ports.js";
-import type { ProcessGroupOptions } from "../processes/process-group.js";
-import { controllersHaveWritten, isServing } from "./readiness.js";
-import { apiServerFlags, controllerManagerFlags, etcdFlags } from "./server-flags.js";
+import { apiServerFlags, controllerManagerFlags, etcdFlags, writeEgressBlock } from "./server-flags.js";
 import type { Cluster } from "./target.js";
 
 export interface ControlPlaneOptions extends ProcessGroupOptions {

@@ -8,10 +8,9 @@ import { kindClusterOf, noteKindCluster } from "../processes/leftovers.js";
 import type { ProcessGroup } from "../processes/process-group.js";
 import { findProgram } from "../processes/programs.js";
 import { ApiClient, type Connection, describeResponse } from "./api.js";
-import { writeEgressBlock } from "./egress.js";
 import { kindConfig, NODE_FOLDER } from "./kind-config.js";
-import { startCluster } from "./life-cycle.js";
-import { controllersHaveWritten, isServing } from "./readiness.js";
+import { controllersHaveWritten, isServing, startCluster } from "./life-cycle.js";
+import { writeEgressBlock } from "./server-flags.js";
 import type { Cluster, TargetOptions } from "./target.js";
 import { parseVersion, tagOf, versionIn } from "./version.js";
 
@@ -66,7 +65,7 @@ async function createCluster(
   progress(`Creating the kind cluster ${name}`);
   noteKindCluster(group.folder, kind);
   const { ok, log } = await group.runTool("kind", kind, ["create", "cluster", ...flags]);
-  if (!ok) throw new SetupError(`kind could not create a cluster. Mend the cause, or ${USE_LOCAL}.\n${log}`);
+  if (!ok) throw new SetupError(`kind could not create a cluster. Fix the error below, or ${USE_LOCAL}.\n${log}`);
   return kubeconfig;
 }
 

@@ -18,9 +18,9 @@ const LONGEST_SOCKET_PATH = 103;
 export async function openLive(options: TargetOptions): Promise<Cluster> {
   const { env, kubeconfig, context, signal, progress } = options;
   if (process.platform === "win32")
-    throw new SetupError("Reaching your own cluster needs Linux or macOS. WSL will do.");
+    throw new SetupError("Connecting to your own cluster needs Linux, macOS or WSL.");
   const kubectl = findProgram("kubectl", env);
-  if (kubectl === undefined) throw new SetupError("Cannot find kubectl on PATH. Reaching your own cluster needs it.");
+  if (kubectl === undefined) throw new SetupError("Cannot find kubectl on PATH. It is needed to connect to your own cluster.");
   if (kubeconfig !== undefined && !existsSync(kubeconfig))
     throw new SetupError(`There is no kubeconfig at ${kubeconfig}.`);
   const selection = [

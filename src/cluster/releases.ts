@@ -124,7 +124,7 @@ function install(program: string, file: string, partial: string): void {
   } catch (error) {
     if (existsSync(partial)) rmSync(partial);
     throw new SetupError(
-      `Could not keep the download: ${messageOf(error)}. Make the cache writable, or move it with XDG_CACHE_HOME.`,
+      `Could not cache the download: ${messageOf(error)}. Make the cache writable, or move it with XDG_CACHE_HOME.`,
     );
   }
 }

@@ -37,7 +37,7 @@ export function dryRunSettings(read: ReadSetting, crds: string[]): DryRunSetting
  * Rejects flags that do not apply to the chosen dry run. The Action skips this check, because a workflow may choose the
  * target with an expression and pass the inputs for all targets.
  */
-export function refuseIdleFlags(read: ReadSetting, crds: string[]): void {
+export function rejectInapplicableFlags(read: ReadSetting, crds: string[]): void {
   const target = oneOf("dry run", read("dry-run") ?? "off", DRY_RUN_TARGETS);
   if (target === "off" && crds.length > 0) throw new SetupError("--crds needs --dry-run.");
   for (const [name, targets] of Object.entries(TARGETS_BY_SETTING)) {

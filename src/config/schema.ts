@@ -20,13 +20,13 @@ export function configSchema(ruleIds: readonly string[]) {
     ...Object.fromEntries(
       FLAG_ONLY.map((key) => [
         key,
-        z.never("this is set only by a flag or an input, so that no change can alter it.").optional(),
+        z.never("this is set only by a flag or an input, so that a pull request cannot alter it.").optional(),
       ]),
     ),
     version: z.literal([1, "1"], "this release reads version 1. A later one needs a newer ssa-lint.").default(1),
     include: globs.default([]).describe("Report only in these files."),
     exclude: globs.default([]).describe("Do not read these files."),
-    applier: applier.optional().describe("For whatever no entry of appliers matches."),
+    applier: applier.optional().describe("The applier for paths that no entry under appliers matches."),
     fieldManager: z.string().optional(),
     appliers: z
       .array(closedObject({ paths: globs, applier, fieldManager: z.string().optional() }))

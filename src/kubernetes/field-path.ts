@@ -24,14 +24,14 @@ export function stepTo(item: Value, index: number, list: Schema | undefined): St
   return key ? { key } : list?.isSet ? { member: item } : index;
 }
 
-export function fieldAt(root: Value, path: Path, rootShape: Schema | undefined): FieldPath {
-  let shape = rootShape;
+export function fieldAt(root: Value, path: Path, rootSchema: Schema | undefined): FieldPath {
+  let schema = rootSchema;
   return path.map((position, depth) => {
     const step =
       typeof position === "string"
         ? position
-        : stepTo(valueAt(root, path.slice(0, depth + 1)) ?? null, position, shape);
-    shape = shape?.child(position);
+        : stepTo(valueAt(root, path.slice(0, depth + 1)) ?? null, position, schema);
+    schema = schema?.child(position);
     return step;
   });
 }
@@ -74,19 +74,19 @@ export function pathOf(root: Value, field: FieldPath): Path {
 export function valueOfField(
   root: Value | undefined,
   field: FieldPath,
-  rootShape: Schema | undefined,
-): { value: Value | undefined; path: Path; shape: Schema | undefined } {
-  let [value, shape] = [root, rootShape];
+  rootSchema: Schema | undefined,
+): { value: Value | undefined; path: Path; schema: Schema | undefined } {
+  let [value, schema] = [root, rootSchema];
   const path = field.map((step) => {
-    const list = shape;
+    const list = schema;
     const isKnown = typeof step === "object" && "key" in step && list?.keys !== undefined && Array.isArray(value);
     const position = isKnown
       ? (value as Value[]).findLastIndex((item) => isSameValue(list.keyOf(item), step.key))
       : positionOf(value, step);
-    [value, shape] = [valueAt(value, [position]), shape?.child(position)];
+    [value, schema] = [valueAt(value, [position]), schema?.child(position)];
     return position;
   });
-  return { value, path, shape };
+  return { value, path, schema };
 }
 
 const LITERAL = String.raw`"(?:[^"\\]|\\.)*"|[^,\]"]*`;
@@ -121,7 +121,7 @@ function readLiteral(literal: string): Value {
  * Finds the field that a server's message names, as far as it exists in the object. Keys may contain dots, so the text
  * can be split only by comparing it with the object. Validation messages write `spec.ports[0]` and `data[key]`.
  */
-export function locateSpelling(root: Value, spelling: string): { path: Path; isWhole: boolean } {
+export function locateField(root: Value, text: string): { path: Path; isWhole: boolean } {
   const descend = (value: Value | undefined, rest: string): { path: Path; isWhole: boolean } => {
     if (rest === "") return { path: [], isWhole: true };
     const bracketed = Array.isArray(value) ? readStep(rest) : undefined;
@@ -139,5 +139,5 @@ export function locateSpelling(root: Value, spelling: string): { path: Path; isW
     });
     return found.find(({ isWhole }) => isWhole) ?? found[0] ?? { path: [], isWhole: false };
   };
-  return descend(root, /^[.[]|^$/.test(spelling) ? spelling : `.${spelling}`);
+  return descend(root, /^[.[]|^$/.test(text) ? text : `.${text}`);
 }

@@ -56,11 +56,11 @@ const UNOWNED =
   /^\.(?:apiVersion|kind|metadata\.(?:name|namespace|uid|resourceVersion|generation|creationTimestamp|selfLink|managedFields))$/;
 
 /** Returns the fields that a manager would own after creating an object with this value. */
-export function fieldsOfValue(value: Value, shape: Schema | undefined, prefix: FieldPath = []): FieldPath[] {
+export function fieldsOfValue(value: Value, schema: Schema | undefined, prefix: FieldPath = []): FieldPath[] {
   if (value === null || UNOWNED.test(formatPath(prefix))) return [];
-  const isWhole = shape ? shape.isAtomic : Array.isArray(value);
+  const isWhole = schema ? schema.isAtomic : Array.isArray(value);
   const below = (isWhole ? [] : childrenOf(value)).flatMap(([key, child]) =>
-    fieldsOfValue(child, shape?.child(key), [...prefix, typeof key === "string" ? key : stepTo(child, key, shape)]),
+    fieldsOfValue(child, schema?.child(key), [...prefix, typeof key === "string" ? key : stepTo(child, key, schema)]),
   );
   return prefix.length > 0 ? [prefix, ...below] : below;
 }

@@ -32,7 +32,7 @@ const DEFAULTS = new Map<string, Value>(
 );
 
 /** These fields are pointers in Go, so zero, false or empty differs from unset. */
-const ZERO_COUNTS = new Set(
+const POINTER_FIELDS = new Set(
   `runAsUser runAsGroup fsGroup runAsNonRoot privileged allowPrivilegeEscalation readOnlyRootFilesystem hostUsers
   automountServiceAccountToken enableServiceLinks shareProcessNamespace terminationGracePeriodSeconds optional
   defaultMode replicas backoffLimitPerIndex storageClassName`.split(/\s+/),
@@ -67,14 +67,14 @@ export function normalize(value: Value | undefined, path: Path): Value | undefin
   if (FREE_FORM.test(parent)) return value === undefined ? undefined : (value ?? "");
   const isQuantity = /^(?:requests|limits|capacity)$/.test(parent) || /^(?:sizeLimit|divisor)$/.test(key);
   if (isQuantity && !isMapping(value)) return quantityOf(value) ?? value ?? undefined;
-  if (value == null || (!value && !ZERO_COUNTS.has(key)) || value === DEFAULTS.get(key)) return undefined;
+  if (value == null || (!value && !POINTER_FIELDS.has(key)) || value === DEFAULTS.get(key)) return undefined;
   if (Array.isArray(value))
     return value.length > 0 ? value.map((item, index) => normalize(item, [...path, index]) ?? null) : undefined;
   if (!isMapping(value)) return value;
   const entries = childrenOf(withoutAlias(value)).flatMap(([name, child]): [string | number, Value][] => {
-    const meaning =
+    const normalized =
       name === "imagePullPolicy" && child === pullPolicyOf(value) ? undefined : normalize(child, [...path, name]);
-    return meaning === undefined ? [] : [[name, meaning]];
+    return normalized === undefined ? [] : [[name, normalized]];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

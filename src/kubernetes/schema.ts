@@ -12,7 +12,7 @@ const table = generated as unknown as {
 export const SCHEMA_VERSION = table.kubernetesVersion;
 
 /** The root fields that every object has, even if its CRD does not list them. */
-const ENVELOPE: Mapping = { apiVersion: "string", kind: "string", metadata: "meta.v1.ObjectMeta" };
+const ROOT_FIELDS: Mapping = { apiVersion: "string", kind: "string", metadata: "meta.v1.ObjectMeta" };
 
 /** The parts of a value's OpenAPI schema that decide how the value is merged and owned. */
 export class Schema {
@@ -56,7 +56,7 @@ export class Schema {
     if (typeof step === "number") return this.rest();
     let child = this.children.get(step);
     if (child) return child;
-    const inEnvelope = this.schema["x-kubernetes-embedded-resource"] ? textAt(ENVELOPE, step) : undefined;
+    const inEnvelope = this.schema["x-kubernetes-embedded-resource"] ? textAt(ROOT_FIELDS, step) : undefined;
     child = inEnvelope ? Schema.named(inEnvelope) : this.wrap(valueAt(this.schema.properties, [step]));
     if (child) this.children.set(step, child);
     return child ?? (this.schema.additionalProperties ? this.rest() : undefined);

@@ -3,8 +3,8 @@ import { LIMITS } from "../limits.js";
 import type { SourceFile } from "../source/file.js";
 import { Excerpt } from "./excerpt.js";
 import { hasAliases, ParseError, parseValue } from "./parse.js";
-import { parseOnce } from "./repeats.js";
-import { excessesIn } from "./size.js";
+import { parseOnce } from "./parse-cache.js";
+import { documentSizeErrors } from "./size.js";
 import { writtenKind } from "./sniff.js";
 import { rangesOf } from "./split.js";
 import { SyntaxTree } from "./syntax-tree.js";
@@ -112,10 +112,10 @@ export const documentsOf = memoizeWeakly((file: SourceFile): Document[] => {
   const ranges = rangesOf(text, LIMITS.documents);
   if (ranges.length > LIMITS.documents) return [new Document(file, 0, text, () => refuse(TOO_MANY_DOCUMENTS))];
   // Counting entries takes a pass over the text, so it waits until a document is parsed.
-  const excesses = lazy(() => excessesIn(text));
+  const sizeErrors = lazy(() => documentSizeErrors(text));
   const withAliases = lazy(() => documents.filter((document) => hasAliases(document.text)).length);
   const parse = (part: string): Value => {
-    const reason = excesses()(part);
+    const reason = sizeErrors()(part);
     return reason ? refuse(reason) : parseOnce(part, withAliases);
   };
   const documents = ranges.map(([start, end]) => new Document(file, start, text.slice(start, end), parse));
@@ -130,12 +130,12 @@ export function documentsOfAnySize(file: SourceFile): Document[] {
 }
 
 /** Returns the reason why the text, or one of its documents, is too large to parse. */
-export function excessIn(text: string): string | undefined {
+export function sizeErrorIn(text: string): string | undefined {
   const ranges = rangesOf(text, LIMITS.documents);
   if (ranges.length > LIMITS.documents) return TOO_MANY_DOCUMENTS;
   return ranges
     .map((range) => text.slice(...range))
-    .map(excessesIn(text))
+    .map(documentSizeErrors(text))
     .find(Boolean);
 }
 

@@ -46,7 +46,7 @@ export class Excerpt {
     const step = path[this.depth + 1];
     const inner = typeof step === "string" ? (this.#entries ??= this.entries()).get(step)?.around(path) : undefined;
     if (inner || this.depth < 0) return inner;
-    this.#isFaithful ??= this.isFaithful();
+    this.#isFaithful ??= this.parsesToValue();
     return this.#isFaithful ? { excerpt: this, rest: path.slice(this.depth) } : undefined;
   }
 
@@ -54,7 +54,7 @@ export class Excerpt {
    * Checks that the lines parse to the expected value. They were chosen by indentation, which a multi-line string can
    * imitate.
    */
-  private isFaithful(): boolean {
+  private parsesToValue(): boolean {
     try {
       const parsed = parseValue(this.text);
       return isMapping(parsed) && isSameValue(Object.values(parsed), [this.value ?? null]);

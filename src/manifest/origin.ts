@@ -19,7 +19,7 @@ export interface Origin {
   /** The field is set in a remote base or chart, and this is only the line that includes it. */
   readonly isThirdParty?: boolean;
   /** The line overrides a value that a Kustomize base or an earlier patch sets. */
-  readonly coversAnother?: boolean;
+  readonly overridesAnother?: boolean;
   /** The name that a patch in the root kustomization must use to target the object. */
   readonly nameInBuild?: string;
   /** The template takes the value from the cluster, with `lookup`. */

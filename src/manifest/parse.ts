@@ -54,12 +54,14 @@ const schema = FAILSAFE_SCHEMA.extend({
 const OPTIONS: LoadOptions & { maxDepth: number } = { schema, json: true, maxDepth: LIMITS.nesting };
 
 /** `documentsWithAliases` is the number of documents in the file that share the limit on alias expansion. */
-export function parseValue(text: string, sharers = 1): Value {
+export function parseValue(text: string, documentsWithAliases = 1): Value {
   const json = /^\s*\{/.test(text) ? parseJson(text) : undefined;
   const mergesBefore = mergeCount;
   const value = json ?? parseYaml(text);
   const isAsWritten = json === undefined && mergeCount === mergesBefore && !hasAliases(text);
-  return isAsWritten && !(/\{\s*\{/.test(text) && hasMapAsKey(value)) ? value : expand(value, text, sharers);
+  return isAsWritten && !(/\{\s*\{/.test(text) && hasMapAsKey(value))
+    ? value
+    : expand(value, text, documentsWithAliases);
 }
 
 /**
@@ -89,9 +91,9 @@ function parseJson(text: string): Value | undefined {
 }
 
 /** Each string with an escaped apostrophe costs one more parse of the document. */
-const MOST_MENDED_STRINGS = 50;
+const MOST_REPAIRED_STRINGS = 50;
 
-function parseYaml(text: string, mended = 0): Value {
+function parseYaml(text: string, repaired = 0): Value {
   try {
     return (load(text, OPTIONS) ?? null) as Value;
   } catch (error) {
@@ -100,14 +102,18 @@ function parseYaml(text: string, mended = 0): Value {
     if (error.reason.startsWith("nesting exceeded")) throw tooDeep(offset);
     // kubectl accepts `\'` inside double quotes and js-yaml does not, so remove the backslashes and parse again.
     if (error.reason === "unknown escape sequence" && text[offset] === "'") {
-      if (mended === MOST_MENDED_STRINGS)
-        throw new ParseError(`has more than ${mended} strings with an escaped apostrophe in a document`, offset, true);
+      if (repaired === MOST_REPAIRED_STRINGS)
+        throw new ParseError(
+          `has more than ${repaired} strings with an escaped apostrophe in a document`,
+          offset,
+          true,
+        );
       const rest = text
         .slice(offset + 1)
         .replace(/^(?:[^"\\]|\\[^])*/, (quoted) =>
           quoted.replace(/\\([^])/g, (escape, character) => (character === "'" ? "'" : escape)),
         );
-      return parseYaml(`${text.slice(0, offset - 1)}'${rest}`, mended + 1);
+      return parseYaml(`${text.slice(0, offset - 1)}'${rest}`, repaired + 1);
     }
     throw new ParseError(redact(error.reason).replace(/:? …$/, ""), offset);
   }
@@ -121,12 +127,12 @@ function tooDeep(offset: number): ParseError {
  * Converts the limit on values to one on characters. An aliased string costs nothing here, but does when the object is
  * printed or sent.
  */
-const CHARACTERS_A_VALUE = 16;
+const CHARACTERS_PER_VALUE = 16;
 
 /** Copies aliased values and applies merge keys. As in kubectl, a merge overrides the keys written before it. */
-function expand(root: Value, text: string, sharers: number): Value {
-  const allowance = Math.min(Math.ceil(LIMITS.aliasedValues / sharers), LIMITS.aliasGrowth * text.length);
-  let [values, characters] = [allowance, text.length + allowance * CHARACTERS_A_VALUE];
+function expand(root: Value, text: string, documentsWithAliases: number): Value {
+  const allowance = Math.min(Math.ceil(LIMITS.aliasedValues / documentsWithAliases), LIMITS.aliasGrowth * text.length);
+  let [values, characters] = [allowance, text.length + allowance * CHARACTERS_PER_VALUE];
   const seen = new Set<Value>();
   const open = new Set<Value>();
   const firstAlias = (): number => text.search(/(?<=[\s[{,])\*\S/);

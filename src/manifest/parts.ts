@@ -14,23 +14,23 @@ interface Part {
 }
 
 const SMALLEST_PART = 400;
-const MOST_ALIKE = 16;
+const MOST_PARTS_WITH_SAME_START = 16;
 const OPENING = /properties:\r?\n( +)(?=\w)/y;
 /**
  * Replaces an inner part while the outer one is parsed. In flow style the comma splits it, which makes `assemble` fail
  * as it should.
  */
-const STAND_IN = "¤,";
+const PART_MARKER = "¤,";
 
 /** The parts seen so far, keyed by their first characters. */
-const alike = memoize<string, Part[]>(() => []);
+const partsStartingWith = memoize<string, Part[]>(() => []);
 
 /**
  * Parts are found by indentation alone. If parsing does not confirm them, this returns `undefined` and the caller
  * parses the whole text.
  */
 export function parseInParts(text: string): Value | undefined {
-  if (text.length < SMALLEST_PART || !text.includes(SCHEMA_KEY) || text.includes(STAND_IN)) return undefined;
+  if (text.length < SMALLEST_PART || !text.includes(SCHEMA_KEY) || text.includes(PART_MARKER)) return undefined;
   try {
     const whole = readPart(text, 0, 0);
     // A deeply nested document is left to the ordinary parser, which enforces the nesting limit exactly.
@@ -46,7 +46,7 @@ export function parseInParts(text: string): Value | undefined {
  * returned.
  */
 function readPart(text: string, start: number, indent: number): Part | number {
-  const candidates = alike(text.slice(start, start + SMALLEST_PART));
+  const candidates = partsStartingWith(text.slice(start, start + SMALLEST_PART));
   const seen = candidates.find((part) => {
     const end = start + part.text.length;
     return text.slice(start, end) === part.text && isPast(text, end, indent);
@@ -66,13 +66,13 @@ function readPart(text: string, start: number, indent: number): Part | number {
     const part = readPart(text, line, deeper);
     if (typeof part === "number") line += part;
     else {
-      skeleton += `${text.slice(copied, line + deeper)}${STAND_IN}${inner.push(part) - 1}\n`;
+      skeleton += `${text.slice(copied, line + deeper)}${PART_MARKER}${inner.push(part) - 1}\n`;
       copied = line += part.text.length;
     }
   }
   if (line - start < SMALLEST_PART) return line - start;
   const part = { text: text.slice(start, line), ...assemble(skeleton + text.slice(copied, line), inner) };
-  if (candidates.length < MOST_ALIKE) candidates.push(part);
+  if (candidates.length < MOST_PARTS_WITH_SAME_START) candidates.push(part);
   return part;
 }
 
@@ -99,8 +99,8 @@ function assemble(skeleton: string, inner: readonly Part[]): Omit<Part, "text"> 
     for (const key in node) {
       const child = node[key];
       if (typeof child === "object" && child !== null) height = Math.max(height, complete(child as Mapping));
-      else if (key === "properties" && typeof child === "string" && child.startsWith(STAND_IN)) {
-        const part = inner[Number(child.slice(STAND_IN.length))];
+      else if (key === "properties" && typeof child === "string" && child.startsWith(PART_MARKER)) {
+        const part = inner[Number(child.slice(PART_MARKER.length))];
         if (!part) continue;
         node[key] = part.value;
         height = Math.max(height, part.height);

@@ -53,7 +53,7 @@ const VALUE_POSITIONS = [
 /** Redacts a message that can only quote a value unchanged, such as one from the API server. */
 export function redact(message: string, { names, values }: Inputs = NO_INPUTS): string {
   const line = singleLine(message);
-  const quoted = [...new Set(values.flatMap(spellingsOf))].filter(
+  const quoted = [...new Set(values.flatMap(encodingsOf))].filter(
     (value) =>
       value.length >= SHORTEST_VALUE &&
       line.includes(value) &&
@@ -91,7 +91,7 @@ export function redactStrictly(message: string, inputs: Inputs = NO_INPUTS): str
     ERROR_WORDS.has(word.toLowerCase()) ||
     places.has(word) ||
     (PLAIN_WORD.test(word) && !isPartOfValue(word));
-  return (keeping(fromProgram, isHarmless) + keeping(fromChart, isName)).replace(/…(?: …)+/g, HIDDEN);
+  return (hideWordsUnless(fromProgram, isHarmless) + hideWordsUnless(fromChart, isName)).replace(/…(?: …)+/g, HIDDEN);
 }
 
 /**
@@ -110,7 +110,7 @@ function wordsOf(text: string): string[] {
 }
 
 /** Lists the forms in which a message may quote a value: base64-encoded or decoded, JSON-escaped, or line by line. */
-function spellingsOf(value: string): string[] {
+function encodingsOf(value: string): string[] {
   const decoded = /^[\w+/=\s]+$/.test(value) ? Buffer.from(value, "base64").toString() : "";
   const texts = decoded.includes("\ufffd") ? [value] : [value, decoded];
   return [
@@ -137,7 +137,7 @@ function withoutValue(text: string, value: string): string {
  * Returns a test of whether a word is part of a value. It ignores case and punctuation, which templates often change.
  */
 function partsOf(values: readonly string[]): (word: string) => boolean {
-  const words = [...new Set(values.flatMap(spellingsOf))].map((value) => wordsOf(value.toLowerCase()));
+  const words = [...new Set(values.flatMap(encodingsOf))].map((value) => wordsOf(value.toLowerCase()));
   const whole = new Set(words.flat());
   const joined = words.map((parts) => parts.join(""));
   return (written) => {
@@ -150,7 +150,7 @@ function partsOf(values: readonly string[]): (word: string) => boolean {
 /**
  * Hides each run of non-space characters in which any word fails the test, because a password may contain punctuation.
  */
-function keeping(text: string, passes: (word: string) => boolean): string {
+function hideWordsUnless(text: string, passes: (word: string) => boolean): string {
   return text.replace(/\S+/g, (piece) => {
     if (wordsOf(piece).every(passes)) return piece;
     const [opening = "", closing = ""] = [/^["'`<([]*/.exec(piece)?.[0], /["'`>)\]]*[:,;]?$/.exec(piece)?.[0]];

@@ -2,17 +2,17 @@
 // ...".
 import { LIMITS } from "../limits.js";
 
-export function excessOfFile(text: string): string | undefined {
+export function fileSizeError(text: string): string | undefined {
   return hasMoreEntries(text, LIMITS.fileEntries)
     ? `has more lines and entries than the limit of ${LIMITS.fileEntries}`
     : undefined;
 }
 
 /** Returns a function that gives the reason why a document of this file, or the file itself, is too large. */
-export function excessesIn(file: string): (document: string) => string | undefined {
+export function documentSizeErrors(file: string): (document: string) => string | undefined {
   // If the whole file is within the limit for one document, as most are, no document needs to be counted.
   const isLarge = hasMoreEntries(file, LIMITS.documentEntries);
-  const ofFile = isLarge ? excessOfFile(file) : undefined;
+  const ofFile = isLarge ? fileSizeError(file) : undefined;
   return (document) => {
     if (ofFile) return ofFile;
     if (document.length > LIMITS.documentBytes)

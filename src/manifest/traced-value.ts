@@ -33,9 +33,9 @@ export function partOf({ value, trace }: TracedValue, ...prefix: Path): TracedVa
   return { value: valueAt(value, prefix) ?? null, trace: (path) => trace([...prefix, ...path]) };
 }
 
-export function itemsOf(declaration: TracedValue, ...prefix: Path): TracedValue[] {
-  const list = valueAt(declaration.value, prefix);
-  return Array.isArray(list) ? list.map((_, index) => partOf(declaration, ...prefix, index)) : [];
+export function itemsOf(traced: TracedValue, ...prefix: Path): TracedValue[] {
+  const list = valueAt(traced.value, prefix);
+  return Array.isArray(list) ? list.map((_, index) => partOf(traced, ...prefix, index)) : [];
 }
 
 /**

@@ -24,7 +24,7 @@ export function onExit(cleanUp: () => void): () => Promise<void> {
 
 function listen(method: "on" | "off"): void {
   process[method]("exit", runCleanUps);
-  for (const signal of SIGNALS) process[method](signal, dieOf);
+  for (const signal of SIGNALS) process[method](signal, cleanUpAndReraise);
 }
 
 function runCleanUps(): void {
@@ -33,7 +33,7 @@ function runCleanUps(): void {
 }
 
 /** Raises the signal again after cleaning up, so that the shell sees why the process ended. */
-function dieOf(signal: NodeJS.Signals): void {
+function cleanUpAndReraise(signal: NodeJS.Signals): void {
   runCleanUps();
   listen("off");
   process.kill(process.pid, signal);

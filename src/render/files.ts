@@ -2,8 +2,8 @@
 import { memoizeWeakly } from "../collections.js";
 import { type Document, documentsOf } from "../manifest/document.js";
 import { originAt, originIn } from "../manifest/origin.js";
-import { refusalIn } from "../manifest/refusals.js";
-import { excessOfFile } from "../manifest/size.js";
+import { kubectlSyntaxErrorIn } from "../manifest/kubectl-syntax.js";
+import { fileSizeError } from "../manifest/size.js";
 import { holdsTemplateSyntax, looksLikeManifest, mayBeManifest } from "../manifest/sniff.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
 import type { ApplySettings } from "../units/apply-settings.js";
@@ -96,7 +96,7 @@ export function notCheckedIn(file: SourceFile): NotChecked[] {
   }
   const notChecked = candidatesIn(file).flatMap((document) => notCheckedOf(document) ?? []);
   if (notChecked.length === 0) return kubectlErrorsIn(file);
-  const excess = excessOfFile(file.text);
+  const excess = fileSizeError(file.text);
   if (excess) return [unreadable(file, excess)];
   // Report only once that a file is a template, and not for each of its documents.
   const firstTemplate = notChecked.find(({ type }) => type === "template");
@@ -108,7 +108,7 @@ function unreadable(file: SourceFile, reason: string): NotChecked {
 }
 
 function kubectlErrorsIn(file: SourceFile): NotChecked[] {
-  const refusal = mayBeManifest(file) ? refusalIn(file) : undefined;
+  const refusal = mayBeManifest(file) ? kubectlSyntaxErrorIn(file) : undefined;
   if (!refusal || !candidatesIn(file).some((document) => document.objects().length > 0)) return [];
   const isSensitive = documentsOf(file).some((document) => document.mayHoldSecrets);
   return [{ type: "syntax", origin: originAt(file, refusal.offset, isSensitive), reason: refusal.message }];

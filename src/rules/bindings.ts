@@ -6,7 +6,7 @@ import { type Manifest, titleOf } from "../units/unit.js";
 import type { Bindings } from "./expression.js";
 
 /** Users paste advice into a shell, so a name with unusual characters is replaced by a placeholder. */
-function pasteable(text: string, placeholder: string): string {
+function shellSafe(text: string, placeholder: string): string {
   return /^\w[\w.:/-]*$/.test(text) ? text : placeholder;
 }
 
@@ -14,13 +14,13 @@ function pasteable(text: string, placeholder: string): string {
 export function targetOf(
   manifest: Manifest,
 ): Record<"apiVersion" | "kind" | "name" | "namespace" | "type" | "resource" | "namespaceFlag", string> {
-  const name = pasteable(manifest.name, "NAME");
-  const kind = pasteable(manifest.kind, "KIND");
-  const group = pasteable(groupOf(manifest.groupKind), "");
-  const namespace = pasteable(manifest.namespace, "NAMESPACE");
+  const name = shellSafe(manifest.name, "NAME");
+  const kind = shellSafe(manifest.kind, "KIND");
+  const group = shellSafe(groupOf(manifest.groupKind), "");
+  const namespace = shellSafe(manifest.namespace, "NAMESPACE");
   const type = `${kind.toLowerCase()}${group && `.${group}`}`;
   return {
-    apiVersion: pasteable(manifest.apiVersion, "API_VERSION"),
+    apiVersion: shellSafe(manifest.apiVersion, "API_VERSION"),
     kind,
     name,
     namespace,

@@ -88,7 +88,7 @@ export function holds(expression: string, bindings: Bindings): boolean {
 }
 
 /** Returns the expression's syntax or type error, if it has one. */
-export function faultIn(expression: string, use: "condition" | "text"): string | undefined {
+export function errorInExpression(expression: string, use: "condition" | "text"): string | undefined {
   return (use === "text" ? environment : closedEnvironment)().check(expression).error?.message.split("\n", 1).join("");
 }
 

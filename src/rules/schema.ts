@@ -4,7 +4,7 @@ import { APPLIER_NAMES } from "../appliers/appliers.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
 import { parsePattern } from "../manifest/field-pattern.js";
 import { choice, closedObject, mapOver } from "../manifest/validate.js";
-import { expressionsIn, faultIn } from "./expression.js";
+import { errorInExpression, expressionsIn } from "./expression.js";
 import { SEVERITIES } from "./severity.js";
 
 function withExpressions(findFaults: (text: string) => (string | undefined)[]): z.ZodString {
@@ -18,8 +18,8 @@ function listOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]>
   return z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item).min(1));
 }
 
-const expression = withExpressions((text) => [faultIn(text, "condition")]);
-const template = withExpressions((text) => expressionsIn(text).map((part) => faultIn(part, "text")));
+const expression = withExpressions((text) => [errorInExpression(text, "condition")]);
+const template = withExpressions((text) => expressionsIn(text).map((part) => errorInExpression(part, "text")));
 const severity = choice("severity", SEVERITIES);
 const applier = choice("applier", APPLIER_NAMES);
 const field = z
@@ -39,7 +39,7 @@ const shared = {
 const fix = closedObject({
   when: expression.default("true"),
   safeWhen: expression.default("true"),
-  notFor: z.array(applier).default([]).describe("Appliers under which no step makes deleting safe."),
+  notFor: z.array(applier).default([]).describe("The appliers under which deleting the field is never safe."),
   firstDo: z
     .string()
     .optional()
@@ -62,7 +62,9 @@ const claim = closedObject({
   keys: expression.optional().describe("The keys below the field that are claimed, where they depend on the objects."),
   mentions: mentions
     .optional()
-    .describe("Words, one of which the evidence must contain. They make the search fast, and find a chart's switches."),
+    .describe(
+      "Words, at least one of which the source (or else the target) must contain. They speed up the search, and help to find the chart values that turn the feature on.",
+    ),
   platform: choice("platform", PLATFORMS)
     .optional()
     .describe("The claim holds only where the user has named this platform."),
@@ -70,8 +72,8 @@ const claim = closedObject({
   except: closedObject({ kinds, mentions: mentions.optional(), when: expression })
     .optional()
     .describe("An object in the unit, read as source, that switches the controller's write off."),
-  default: z.json().optional().describe("What the server puts in place of an absent value."),
-  unless: expression.optional().describe("The manifest's value is one that the controller will never change."),
+  default: z.json().optional().describe("The value that the server sets if the field is absent."),
+  unless: expression.optional().describe("Holds if the manifest's value is one that the controller will never change."),
   onlyIfSet: z.boolean().optional().describe("Erasing the field is harmless, so a replace that leaves it out is fine."),
   patchMerges: expression
     .optional()
@@ -85,15 +87,17 @@ const claim = closedObject({
     .describe("What a stand-in writes in a rehearsal. By default, another value of the same type."),
   subresource: choice("subresource", ["scale", "status"])
     .optional()
-    .describe("With scale, the field is the kind's own count."),
+    .describe("The subresource that the controller writes to. With scale, the field is the kind's replica count."),
   kapp: choice("kapp behaviour", ["kept", "kept-if-omitted"])
     .optional()
     .describe("What kapp's default rebase rules do."),
-  says: template.optional().describe("The sentence that tells who owns the field."),
-  refusal: template.optional().describe("After the write the server refuses the manifest's value, and this says why."),
-  harm: template.optional().describe("What a reset costs, where that is not obvious."),
-  advice: template.optional().describe("In place of the rule's advice and fix."),
-  fix: fix.optional().describe("In place of the rule's fix."),
+  says: template.optional().describe("The sentence in a finding that says who owns the field."),
+  refusal: template
+    .optional()
+    .describe("Explains why the server rejects the manifest's value once the controller has written the field."),
+  harm: template.optional().describe("What breaks when the field is reset, if that is not obvious."),
+  advice: template.optional().describe("Replaces the rule's advice and fix for this claim."),
+  fix: fix.optional().describe("Replaces the rule's fix for this claim."),
 }).refine(
   ({ target, source, mentions }) => target ?? source ?? mentions,
   "a claim needs a target, a source or mentions.",
@@ -105,12 +109,14 @@ const fault = closedObject({
   changed: z
     .boolean()
     .optional()
-    .describe("It is a fault only if the change alters the field's meaning. Gives before and previous."),
+    .describe(
+      "It is a fault only if the change alters the field's meaning. The variables before and previous then hold the base version.",
+    ),
   default: z.json().optional().describe("What an absent value means."),
   when: expression.optional(),
   under: listOf(applier).optional().describe("Every applier but create by default."),
   outcome: choice("outcome", ["rejected", "conflict", "left-behind"]).default("rejected"),
-  manager: z.string().optional().describe("The other side of a conflict."),
+  manager: z.string().optional().describe("The field manager that the apply conflicts with."),
   says: template,
 });
 
@@ -118,9 +124,9 @@ const example = closedObject({
   about: z.string().optional(),
   applier: applier.optional(),
   platform: choice("platform", PLATFORMS).optional(),
-  dryRun: z.boolean().optional().describe("Only a server shows it."),
+  dryRun: z.boolean().optional().describe("The finding appears only in a dry run."),
   snapshot: z.string().optional().describe("The live objects, as kubectl prints them with their managed fields."),
-  path: z.string().optional().describe("Where the manifests lie."),
+  path: z.string().optional().describe("The path of the file that holds the manifests."),
   with: z.record(z.string(), z.string()).optional().describe("Other files, by path."),
   before: z.string().optional().describe("The manifests at the base, for a rule about changes."),
   manifests: z.string(),
@@ -132,11 +138,11 @@ export const ruleSchema = closedObject({
   summary: z.string(),
   description: z.string().optional(),
   severity: severity.default("error"),
-  severityOnReset: severity.optional().describe("Where the applier overwrites the field instead of failing."),
+  severityOnReset: severity.optional().describe("The severity if the applier overwrites the field instead of failing."),
   evidence: listOf(z.url()).default([]),
   claims: z.array(claim).default([]).describe("Fields that a controller writes."),
-  faults: z.array(fault).default([]).describe("Fields that are wrong in themselves, or to change."),
-  messages: z.record(z.string(), template).default({}).describe("For a rule that is checked by code."),
+  faults: z.array(fault).default([]).describe("Fields that are wrong in themselves, or that must not change."),
+  messages: z.record(z.string(), template).default({}).describe("The messages of a rule that is checked by code."),
   snippets: z.record(z.string(), template).default({}).describe("Text that the advice uses more than once."),
   advice: template,
   adviceFor: mapOver("applier", [...APPLIER_NAMES, "helm-release"], template)

@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { memoize, type Once, onceFor } from "../collections.js";
 import { LIMITS } from "../limits.js";
-import { excessIn } from "../manifest/document.js";
+import { sizeErrorIn } from "../manifest/document.js";
 import { ProcessGroup } from "../processes/process-group.js";
 import { findProgram } from "../processes/programs.js";
 import { type Environment, runSync, type SubprocessOptions } from "../processes/subprocess.js";
@@ -74,9 +74,11 @@ export class Sandbox {
         throw new RenderError(`its output is past the limit of ${LIMITS.renderedBytes / 2 ** 20} MiB`);
       if (exceeded) throw new RenderError(`it was stopped at the limit of ${LIMITS.renderSeconds} seconds`);
       if (!ok)
-        throw stderr.trim() ? new ProgramError(this.withoutPlaces(stderr.trim())) : new RenderError(`it ${ending}`);
-      const excess = excessIn(stdout);
-      if (excess) throw new RenderError(`its output ${excess}`);
+        throw stderr.trim()
+          ? new ProgramError(this.withoutSandboxPaths(stderr.trim()))
+          : new RenderError(`it ${ending}`);
+      const sizeError = sizeErrorIn(stdout);
+      if (sizeError) throw new RenderError(`its output ${sizeError}`);
       return stdout;
     });
   }
@@ -134,7 +136,7 @@ export class Sandbox {
    * Removes the sandbox's temporary paths from a message, so that it names the user's files and is the same on every
    * run.
    */
-  private withoutPlaces(message: string): string {
+  private withoutSandboxPaths(message: string): string {
     const { root } = this.options;
     return message
       .split(this.home)

@@ -80,7 +80,7 @@ export function changedPaths(base: Revision, head: Revision): Set<string> {
   return changed;
 }
 
-const deadEnds = new WeakMap<Link, SourceFile>();
+const brokenLinks = new WeakMap<Link, SourceFile>();
 
 function followLinks(entries: ReadonlyMap<string, Entry>): Map<string, SourceFile> {
   const files = new Map<string, SourceFile>();
@@ -104,9 +104,9 @@ function followLinks(entries: ReadonlyMap<string, Entry>): Map<string, SourceFil
     }
   }
   for (const [path, link] of unresolved) {
-    const deadEnd = deadEnds.get(link) ?? new SourceFile(path, refuseLink);
-    deadEnds.set(link, deadEnd);
-    files.set(path, deadEnd);
+    const brokenLink = brokenLinks.get(link) ?? new SourceFile(path, refuseLink);
+    brokenLinks.set(link, brokenLink);
+    files.set(path, brokenLink);
   }
   return files;
 }

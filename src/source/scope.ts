@@ -2,7 +2,7 @@
 import { memoize } from "../collections.js";
 import { isGlob, matcherOf, type PathMatcher } from "./globs.js";
 
-const FOREIGN_FOLDER = /(?:^|\/)(?:vendor|testdata|node_modules)(?:\/|$)/;
+const SKIPPED_FOLDER = /(?:^|\/)(?:vendor|testdata|node_modules)(?:\/|$)/;
 
 export interface Scope {
   /** Whether the file is read at all, even if only as context for other files. */
@@ -22,8 +22,8 @@ export function scopeOf(lists: Lists): Scope {
   const isRequested = matcherOf(lists.paths, lists.names);
   const isIncluded = lists.include.length === 0 ? () => true : matcherOf(lists.include);
   const isExcluded = matcherOf(lists.exclude.map((pattern) => (isBareGlob(pattern) ? `**/${pattern}` : pattern)));
-  const isForeignButNamed = matcherOf([...lists.paths, ...lists.include].filter((path) => FOREIGN_FOLDER.test(path)));
-  const reads = memoize((path: string) => !isExcluded(path) && (!FOREIGN_FOLDER.test(path) || isForeignButNamed(path)));
+  const isSkippedButNamed = matcherOf([...lists.paths, ...lists.include].filter((path) => SKIPPED_FOLDER.test(path)));
+  const reads = memoize((path: string) => !isExcluded(path) && (!SKIPPED_FOLDER.test(path) || isSkippedButNamed(path)));
   const named = new Set(lists.paths);
   return {
     reads,

@@ -115,7 +115,7 @@ export function traceBuilt(
     if (!last) break;
     const origin = { ...last.origin(), nameInBuild };
     if (depth < wanted.length) return { ...origin, field: undefined, end: origin.keyEnd };
-    return setters.length > 1 ? { ...origin, field: undefined, coversAnother: true } : origin;
+    return setters.length > 1 ? { ...origin, field: undefined, overridesAnother: true } : origin;
   }
   return { ...source.trace(isWritten ? ["kind"] : []), field: undefined, isThirdParty: !isWritten, isGuess: isWritten };
 }

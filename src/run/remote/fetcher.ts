@@ -125,7 +125,7 @@ export class Fetcher {
       const fetched = this.sandbox.reserve();
       mkdirSync(fetched, { recursive: true });
       await fill(fetched);
-      if (isPinned) keep(fetched, join(cache, name));
+      if (isPinned) addToCache(fetched, join(cache, name));
       return fetched;
     };
     const folder = this.folders.get(name) ?? fetchOnce();
@@ -158,7 +158,7 @@ export class Fetcher {
  * Adds a download to the cache with a rename, so that another run never sees half of it. It is synchronous so that no
  * signal handler can interrupt it.
  */
-function keep(fetched: string, entry: string): void {
+function addToCache(fetched: string, entry: string): void {
   const draft = `${entry}.${randomUUID()}`;
   try {
     cpSync(fetched, draft, { recursive: true, verbatimSymlinks: true });

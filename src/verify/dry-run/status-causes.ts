@@ -1,7 +1,7 @@
 // Reads a server's refusal: which field, and why.
 import type { ApiResponse } from "../../cluster/api.js";
 import { compareText } from "../../collections.js";
-import { formatPath, locateSpelling } from "../../kubernetes/field-path.js";
+import { formatPath, locateField } from "../../kubernetes/field-path.js";
 import { LIMITS } from "../../limits.js";
 import { childrenOf, listAt, type Mapping, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
@@ -43,7 +43,7 @@ export function conflictsIn(response: ApiResponse, manifest: Manifest): Conteste
       outcome: "conflict",
       manifest,
       field,
-      path: locateSpelling(manifest.body, field).path,
+      path: locateField(manifest.body, field).path,
       manager: /^conflict with "((?:[^"\\]|\\.)*)"/.exec(reason)?.[1] ?? "",
     }));
 }
@@ -95,7 +95,7 @@ function causesInText(message: string): Cause[] {
 function locate(body: Mapping, spelling: string, reason: string): { path: Path; isWhole: boolean } {
   // A repeated entry is reported on its list, with the key in the reason.
   const key = /^duplicate entries for key (\[.*\])$/.exec(reason)?.[1] ?? "";
-  const found = locateSpelling(body, spelling + key);
+  const found = locateField(body, spelling + key);
   // Of a map or list that is refused for one key or value, point at that entry.
   const quoted = /^Invalid value: "([^"]*)"/.exec(reason)?.[1];
   const entry =

@@ -54,7 +54,7 @@ export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Rec
 
   function markAt(field: FieldPath): ValueDigest {
     if (!keepsSecrets && isSecret(object, field)) return WITHHELD;
-    const { value, shape: own } = valueOfField(object, field, shape);
+    const { value, schema: own } = valueOfField(object, field, shape);
     if (value === undefined) return ABSENT;
     return valueDigestOf(value, field, identity, isGranular(value, field, own) ? "granular" : "whole");
   }

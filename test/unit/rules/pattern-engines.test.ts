@@ -1,13 +1,13 @@
 import { describe, expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { matchesRulePattern, mayMatch } from "../../../src/patterns.js";
-import { evaluate, faultIn } from "../../../src/rules/expression.js";
+import { errorInExpression, evaluate } from "../../../src/rules/expression.js";
 
 describe.each(["value.matches(key)", "matches(value, key)"])("%s", (expression) => {
   const run = (key, value) => evaluate(expression, { key, value });
 
   test("is a valid condition", () => {
-    expect(faultIn(expression, "condition")).toBeUndefined();
+    expect(errorInExpression(expression, "condition")).toBeUndefined();
   });
 
   test.each([

@@ -2,7 +2,7 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { LIMITS } from "../../../src/limits.js";
-import { excessesIn } from "../../../src/manifest/size.js";
+import { documentSizeErrors } from "../../../src/manifest/size.js";
 import { rangesOf } from "../../../src/manifest/split.js";
 import { samplesOf } from "../../support/shortcuts/spies.js";
 
@@ -37,7 +37,7 @@ test("one count for a small file gives what a count for each document gives", ()
   for (const file of texts) {
     for (const document of rangesOf(file).map((range) => file.slice(...range))) {
       const reason = plainExcess(file, document);
-      expect(excessesIn(file)(document) ?? "none").toContain(reason);
+      expect(documentSizeErrors(file)(document) ?? "none").toContain(reason);
       reasons.add(reason);
     }
   }

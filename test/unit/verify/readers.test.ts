@@ -1,7 +1,7 @@
 // A server's words quote the manifest, so the readers of those words get hostile input too.
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { formatPath, locateSpelling, pathOf } from "../../../src/kubernetes/field-path.js";
+import { formatPath, locateField, pathOf } from "../../../src/kubernetes/field-path.js";
 import { ownershipOf } from "../../../src/kubernetes/managed-fields.js";
 import { LIMITS } from "../../../src/limits.js";
 import { valueAt } from "../../../src/manifest/value.js";
@@ -48,7 +48,7 @@ test("a spelled field is found again", () => {
   fc.assert(
     fc.property(possibleField, (steps) => {
       const root = objectWith(steps);
-      expect(locateSpelling(root, formatPath(steps))).toEqual({ path: pathOf(root, steps), isWhole: true });
+      expect(locateField(root, formatPath(steps))).toEqual({ path: pathOf(root, steps), isWhole: true });
     }),
     RUNS,
   );
@@ -162,5 +162,5 @@ test("whatever a server says about a Secret, no reason holds its value", () => {
 test("a spelling built to make a reader backtrack is read to its end", () => {
   const root = { spec: [{ a: "b" }] };
   for (const unit of ["a=", "=", 'a="', "a=b,"])
-    expect(locateSpelling(root, `.spec[${unit.repeat(200)}"`)).toEqual({ path: ["spec"], isWhole: false });
+    expect(locateField(root, `.spec[${unit.repeat(200)}"`)).toEqual({ path: ["spec"], isWhole: false });
 });

@@ -12,7 +12,7 @@ const TAB_LINE = /^\t[ \t]*(?:#.*)?$/gm;
 const TAB_OPENING_BLOCK = /[|>](?<=[:-] +.)[-+]? *(?: #.{0,500})?\r?\n(?: *\r?\n)* *\t/g;
 
 /** Returns the first such error in a file whose documents all parse. Its offset is relative to the file. */
-export function refusalIn(file: SourceFile): ParseError | undefined {
+export function kubectlSyntaxErrorIn(file: SourceFile): ParseError | undefined {
   const separator = file.text.includes("----") ? file.text.search(/(?<=^|\n)----/) : -1;
   if (separator >= 0) return new ParseError("a document separator has exactly three dashes", separator);
   return file.text.includes("\t") ? documentsOf(file).map(tabFaultOf).find(Boolean) : undefined;

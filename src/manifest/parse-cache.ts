@@ -10,13 +10,13 @@ const LONGEST_KEY = 16_000;
 const documents = new Map<string, { text: string; value: Value }>();
 
 /** Like `parseValue`, but reuses the result for text that was parsed before. */
-export function parseOnce(text: string, sharers: () => number): Value {
+export function parseOnce(text: string, documentsWithAliases: () => number): Value {
   const key = text.length > LONGEST_KEY ? `${text.length} ${text.slice(0, LONGEST_KEY)}` : text;
   const known = documents.get(key);
   if (known?.text === text) return known.value;
   const inParts = parseInParts(text);
   // A document with aliases is not cached, because its limit on alias expansion depends on the rest of its file.
-  if (inParts === undefined && hasAliases(text)) return parseValue(text, sharers());
+  if (inParts === undefined && hasAliases(text)) return parseValue(text, documentsWithAliases());
   const value = inParts ?? parseValue(text);
   documents.set(key, { text, value });
   return value;
