@@ -13,7 +13,8 @@ const HOLDS_VALUES =
 const DESCRIBES_SECRET = /^(?:apiVersion|kind|metadata|type)$/;
 
 /** A kustomization has YAML in strings under these keys. */
-const HOLDS_YAML = /^(?:patch|patches|patchesStrategicMerge|generators|transformers)$/i;
+const HOLDS_YAML =
+  /^(?:patch|patches|patchesStrategicMerge|generators|transformers|validators|resources|bases|components)$/i;
 
 /** Template code inside a value that is passed to `tpl`. Helm's errors quote this code, so it counts as a name. */
 const TEMPLATE_CODE = /\.(?:Values|Release|Chart|Capabilities)\.[\w.]+|\b(?:include|template|required|fail) "[^"]*"/g;
@@ -48,17 +49,21 @@ export function inputsOfObject(value: Value, parentKey = ""): Inputs {
         (textAt(value, "kind") === "Secret" && parentKey === "" && !DESCRIBES_SECRET.test(key)) ||
         (HOLDS_VALUES.test(key) && !(key === "values" && Array.isArray(child))) ||
         (key === "value" && hasContent) ||
+        // Any other key of a JSON patch's operation may be a misspelt `value`.
+        (textAt(value, "op") !== undefined && !/^(?:op|path|from)$/.test(key)) ||
         (typeof child !== "object" && namesCredential(key));
       const own = isValue ? inputsOfValues(child) : inputsOfObject(child, key);
       const assignments = key === "literals" ? own.values.map(inputsOfText) : [];
-      return [{ names: [key], values: [] }, own, ...assignments];
+      // A literal such as `password=x` becomes a key when it is followed by a colon.
+      return [key.includes("=") ? inputsOfText(key) : { names: [key], values: [] }, own, ...assignments];
     }),
   );
 }
 
 /** For an env file, or YAML that does not parse: only the key before each line's "=" or ":" may be shown. */
 export function inputsOfText(text: string): Inputs {
-  const key = /^[ \t]*(?:- )?[\w.-]+(?:=(?!=|$)|:(?=\s|$))/gm;
+  // A later line of a multi-line value can look like an assignment, so only a usual name of a key counts.
+  const key = /^[ \t]*(?:- )?(?:(?:[A-Za-z_][\w.]*|[a-z\d.-]+)=(?!=|"?$)|[\w.-]+:(?=\s|$))/gm;
   return { names: text.match(key) ?? [], values: [text.replace(key, "")] };
 }
 

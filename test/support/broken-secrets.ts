@@ -52,6 +52,9 @@ export const CHARTS: Record<string, Broken> = {
   "map-key-in-output": chart(PRINT, /db\.yaml.*map key/, `word: '{{${MARKER}}}'`),
   "alias-in-template": chart(`*${MARKER}`, /db\.yaml.*unknown anchor/, ""),
   "literal-in-template": chart(`{{ repeat "${MARKER}" "x" }}`, /db\.yaml:6.*expected integer/, ""),
+  "literal-in-helper": chart('{{ include "word" . }}', /nil pointer/, "a: {}", {
+    "templates/_word.tpl": `{{ define "word" }}{{ default "${MARKER}" .Values.a.b.c }}{{ end }}`,
+  }),
   fail: fails(".Values.word"),
   "fail-quoted": fails(".Values.word | quote"),
   "fail-base64": fails(".Values.word | b64enc"),
@@ -107,6 +110,19 @@ const patch = (text: string, says: RegExp, target = ""): Broken =>
 const TARGET = "target: {name: db}";
 
 export const KUSTOMIZATIONS: Record<string, Broken> = {
+  "inline-resource": kustomization(
+    `resources:\n- |\n  kind: Secret\n  stringData:\n    dsn: ${MARKER}\n`,
+    /kind: Secret/,
+  ),
+  "misspelt-value": kustomization(
+    `resources: [db.yaml]\npatchesStrategicMerge:\n- |\n  - op: add\n    path: /stringData/x\n    val: ${MARKER}\n`,
+    /op: add/,
+    { "db.yaml": SECRET },
+  ),
+  "literal-as-key": kustomization(`secretGenerator:\n- name: db\n  dsn=${MARKER}: 1\n`, /unknown field/),
+  "multi-line-env": kustomization("secretGenerator: [{name: db, envs: [db.env]}]", /repeats the key/, {
+    "db.env": `A="first\n${MARKER}="\nB="first\n${MARKER}="\n`,
+  }),
   alias: resource(`${SECRET}stringData:\n  word: *${MARKER}\n`, /unidentified alias/),
   "no-name": resource(`apiVersion: v1\nkind: Secret\nstringData:\n  word: ${MARKER}\n`, /missing metadata\.name/),
   "no-kind": resource(`apiVersion: v1\nmetadata: {name: db}\ndata:\n  word: ${ENCODED}\n`, /missing kind/),

@@ -21,7 +21,9 @@ export function placeOfFailure(chart: Chart, reason: string): Origin | undefined
   const [, source = "", line] = /([\w.-]+\/(?:charts\/[^\s:]+\/)?templates\/[^\s:()]+)(?::(\d+))?/.exec(reason) ?? [];
   const { file } = resolveSource(chart, source);
   if (!file || !isReadable(file)) return undefined;
-  return originAt(file, file.offsetOfLine(Number(line ?? 1)), /\bSecret\b/.test(file.text));
+  // A helper's line may hold a value for any template that includes it.
+  const mayHoldSecret = /\bSecret\b|\{\{-?\s*define\b/.test(file.text);
+  return originAt(file, file.offsetOfLine(Number(line ?? 1)), mayHoldSecret);
 }
 
 /** Whether the chart failed on purpose to demand a value, with `required`, `fail` or its values schema. */
