@@ -26,6 +26,7 @@ export interface LoadRequest extends WorkspaceRequest, ConfigRequest, ApplierFla
 export async function load(request: LoadRequest): Promise<RunContext> {
   const { cwd, env, signal, stream, progress, allowRemote = [], crds = [] } = request;
   const workspace = openWorkspace(request);
+  await workspace.history?.fetchContents(signal);
   const { config, rules } = await loadConfig(request, workspace);
   const applySettingsAt = applySettingsFrom(request, config);
   return {

@@ -82,7 +82,9 @@ function deleteKindCluster(folder: string, env: Environment): void {
   if (kind === "") return;
   const { name, kubeconfig } = kindClusterOf(folder);
   const args = ["delete", "cluster", `--name=${name}`, `--kubeconfig=${kubeconfig}`];
-  const { status, error, stderr } = runSync(kind, args, { cwd: folder, env, timeoutMs: KIND_DELETE_TIMEOUT_MS });
+  // Detached, so that a second Ctrl-C does not interrupt the deletion.
+  const options = { cwd: folder, env, timeoutMs: KIND_DELETE_TIMEOUT_MS, detached: true };
+  const { status, error, stderr } = runSync(kind, args, options);
   if (status === 0) return;
   const cause = error?.message ?? stderr.toString().trim();
   throw new SetupError(`The kind cluster is still there. Run "kind delete cluster --name ${name}". Cause: ${cause}`);

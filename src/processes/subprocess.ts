@@ -114,16 +114,22 @@ export class Subprocess {
   }
 }
 
-/** Runs a short local command synchronously, then kills any children that it left behind. */
+/**
+ * Runs a short local command for a caller that cannot wait. Nothing can kill it while this process is blocked, so by
+ * default it stays in our own process group, where Ctrl-C reaches it. With `detached`, Ctrl-C does not, and its
+ * children are ended when it ends.
+ */
 export function runSync(
   binary: string,
   args: readonly string[],
-  { cwd, env, timeoutMs, maxOutput, input }: SubprocessOptions & { readonly input?: string },
+  options: SubprocessOptions & { readonly input?: string; readonly detached?: boolean },
 ): SpawnSyncReturns<Buffer> {
-  // Node's types omit `detached` for `spawnSync`, but it is supported.
-  const options = { cwd, env, input, timeout: timeoutMs, maxBuffer: maxOutput, detached: HAS_GROUPS };
-  const result = spawnSync(binary, args, { ...options, killSignal: "SIGKILL" });
-  killGroup(result.pid);
+  const { cwd, env, timeoutMs, maxOutput, input } = options;
+  const detached = options.detached === true && HAS_GROUPS;
+  // Node's types omit `detached` for spawnSync, which does take it.
+  const spawnOptions = { cwd, env, input, timeout: timeoutMs, maxBuffer: maxOutput, detached };
+  const result = spawnSync(binary, args, { ...spawnOptions, killSignal: "SIGKILL" });
+  if (detached) killGroup(result.pid);
   return result;
 }
 

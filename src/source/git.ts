@@ -35,8 +35,8 @@ export class Git {
   }
 
   /** Runs a command that contacts a server. Unlike with `text`, git and its helpers are killed if this process ends. */
-  async overNetwork(args: readonly string[]): Promise<string> {
-    const { ok, stdout, log } = await withProcessGroup({ parentFolder: this.env.RUNNER_TEMP }, (group) =>
+  async overNetwork(args: readonly string[], signal?: AbortSignal): Promise<string> {
+    const { ok, stdout, log } = await withProcessGroup({ parentFolder: this.env.RUNNER_TEMP, signal }, (group) =>
       group.runTool("git", "git", args, this.options),
     );
     if (ok) return stdout;
@@ -66,6 +66,13 @@ export class Git {
     return this.text(["remote", "--verbose"])
       .split("\n")
       .flatMap((line) => /\t(\S+)/.exec(line)?.[1] ?? []);
+  }
+
+  /** Whether the clone was made with a filter, so that git fetches a file's content when it is first read. */
+  isPartial(): boolean {
+    return (
+      this.ask(["config", "--get-regexp", String.raw`^(remote\..*\.promisor|extensions\.partialclone)$`]) !== undefined
+    );
   }
 
   isShallow(): boolean {

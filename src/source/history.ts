@@ -23,12 +23,26 @@ export function mergeBaseOf(git: Git, ref: string, head = "HEAD"): string {
 export class History {
   private readonly entries = new Map<string, Entry>();
 
-  constructor(private readonly git: Git) {}
+  private readonly comparisons: string[][] = [];
+
+  constructor(readonly git: Git) {}
+
+  /**
+   * In a partial clone, fetches the content of the files that differ. Reading them would fetch it too, but one by one,
+   * and in a synchronous call that neither a signal nor the timeout can end.
+   */
+  async fetchContents(signal?: AbortSignal): Promise<void> {
+    if (this.comparisons.length === 0 || !this.git.isPartial()) return;
+    const flags = ["--shortstat", "--no-renames", "--no-ext-diff", "--no-textconv"];
+    for (const commits of this.comparisons) await this.git.overNetwork(["diff", ...flags, ...commits, "--"], signal);
+  }
 
   /** Returns the entries that turn `from` (by default the working tree) into `commit`. `undefined` means a deletion. */
   changesTowards(commit: string, from?: string): Map<string, Entry | undefined> {
     const flags = ["--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=dirty"];
-    const records = this.git.records(["diff", ...flags, commit, ...(from ? [from] : []), "--"]);
+    const commits = from ? [commit, from] : [commit];
+    this.comparisons.push(commits);
+    const records = this.git.records(["diff", ...flags, ...commits, "--"]);
     const blobs = new Map<string, { mode: string; id: string }>();
     const changes = new Map<string, Entry | undefined>();
     for (let index = 0; index < records.length; index += 2) {

@@ -33,6 +33,7 @@ export interface Change {
 export interface Workspace {
   readonly root: string;
   readonly git: Git | undefined;
+  readonly history: History | undefined;
   readonly head: Revision;
   /** The working tree. On a pull request it is the merge of the head into the base branch. */
   readonly checkout: Revision;
@@ -57,7 +58,8 @@ export function openWorkspace(request: WorkspaceRequest): Workspace {
   const unlisted = starts.filter((start) => start !== "." && !hasPathWithin(entries, start));
   const extra = new Map([...(walksRoot ? ["."] : []), ...unlisted].flatMap((start) => [...walk(root, start)]));
   const checkout = new Revision(new Map([...builtDependencies(root, entries), ...entries, ...extra]));
-  const { head, change } = revisionsOf(request, git, checkout, [...untracked, ...extra.keys()]);
+  const history = git && new History(git);
+  const { head, change } = revisionsOf(request, history, checkout, [...untracked, ...extra.keys()]);
 
   // A path needs to exist in only one revision, because the change may add or remove a path that a workflow names.
   const revisions = [checkout, head, ...(change ? [change.base] : [])];
@@ -67,20 +69,20 @@ export function openWorkspace(request: WorkspaceRequest): Workspace {
     const path = request.paths[index] ?? "";
     throw new SetupError(isGlob(path) ? `no file matches "${path}".` : `"${path}" does not exist.`);
   });
-  return { root, git, checkout, head, change, patterns, names };
+  return { root, git, history, checkout, head, change, patterns, names };
 }
 
 /** `uncommitted` lists the files that are in no commit, and so must be removed from the base. */
 function revisionsOf(
   request: WorkspaceRequest,
-  git: Git | undefined,
+  history: History | undefined,
   checkout: Revision,
   uncommitted: readonly string[],
 ): Pick<Workspace, "head" | "change"> {
   if (request.base === undefined && request.head === undefined) return { head: checkout, change: undefined };
-  if (!git)
+  if (!history)
     throw new SetupError(`a base needs a git repository, and ${request.cwd} is not in one, or git is not installed.`);
-  const history = new History(git);
+  const { git } = history;
   const head = request.head ? checkout.with(history.changesTowards(request.head, "HEAD")) : checkout;
   if (request.base === undefined) return { head, change: undefined };
   const baseCommit = mergeBaseOf(git, request.base, request.head);

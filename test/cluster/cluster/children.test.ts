@@ -5,7 +5,7 @@ import { afterEach, describe, expect, test } from "@jest/globals";
 import { CLI } from "../../support/cli.js";
 import { eventually } from "../../support/cluster.js";
 import { deployment } from "../../support/manifests.js";
-import { createFolder, createRepo } from "../../support/repo.js";
+import { createChange, createFolder, createRepo } from "../../support/repo.js";
 import { Machine } from "./support/machine.js";
 
 const START_HELPER = `require("child_process").spawn(process.execPath,
@@ -68,6 +68,30 @@ test("SIGTERM ends the Action's fetch of the base, with git's helper", async () 
   await untilHelperRuns();
   child.kill("SIGTERM");
   expect(await ended).toMatchObject({ signal: "SIGTERM" });
+});
+
+describe("in a partial clone, git's fetch of the base's files ends", () => {
+  function start(...flags: string[]) {
+    machine = new Machine().withScript("git-remote-slow", START_HELPER);
+    const upstream = createChange({ "web.yaml": deployment({ replicas: 2 }) }, { "web.yaml": deployment() });
+    upstream.git("config", "uploadpack.allowFilter", "true");
+    const clone = createFolder();
+    upstream.git("clone", "--filter=blob:none", `file://${upstream.root}`, clone.root);
+    upstream.git("-C", clone.root, "remote", "set-url", "origin", "slow://example");
+    return machine.start("cli", clone, ["--base", "origin/main", ...flags]);
+  }
+
+  test("on SIGTERM", async () => {
+    const { child, ended } = start();
+    await untilHelperRuns();
+    child.kill("SIGTERM");
+    expect(await ended).toMatchObject({ signal: "SIGTERM" });
+  });
+
+  test("at the timeout", async () => {
+    const { ended } = start("--timeout", "2");
+    expect(await ended).toMatchObject({ status: 2, stderr: expect.stringContaining("did not finish in 2 s") });
+  });
 });
 
 describe("a deleted working directory gives status 2 and a plain message", () => {
