@@ -2,6 +2,7 @@
 import { lazy } from "./collections.js";
 import { type ConfigRequest, loadConfig } from "./config/config.js";
 import { type ApplierFlags, applySettingsFrom } from "./config/policy.js";
+import { settingsForObject } from "./deployers/object-settings.js";
 import type { Platform } from "./kubernetes/platforms.js";
 import { renderDefinitions } from "./render/plain.js";
 import { templatePatternsOf } from "./rules/template-patterns.js";
@@ -28,7 +29,7 @@ export async function load(request: LoadRequest): Promise<RunContext> {
   const workspace = openWorkspace(request);
   await workspace.history?.fetchContents(signal);
   const { config, rules } = await loadConfig(request, workspace);
-  const applySettingsAt = applySettingsFrom(request, config);
+  const applySettingsAt = applySettingsFrom(request, config, settingsForObject);
   return {
     ...pathsInScope(request, workspace, config),
     workspace,

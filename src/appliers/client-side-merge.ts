@@ -1,5 +1,11 @@
+import { API_SERVICE, isCustomKind } from "../kubernetes/kinds.js";
 import type { Schema } from "../kubernetes/schema.js";
 import { isMapping, isSameValue, listAt, mappingAt, type Value, valueAt } from "../manifest/value.js";
+
+/** kubectl and Helm have the merge keys of built-in kinds compiled in. They have none for an APIService. */
+export function supportsStrategicMerge(groupKind: string): boolean {
+  return !isCustomKind(groupKind) && groupKind !== API_SERVICE;
+}
 
 /**
  * What a client-side apply makes of a live value: it sets what `next` has, deletes what only `previous` had, and keeps

@@ -1,10 +1,10 @@
+import { deployerOf } from "../deployers/deployers.js";
+import { removalPatch } from "../deployers/snippets.js";
 import type { Origin } from "../manifest/origin.js";
 import { mappingAt } from "../manifest/value.js";
 import { guardAgainst } from "../render/helm/advice.js";
-import { isHelmRelease } from "../units/apply-settings.js";
 import type { Manifest } from "../units/unit.js";
 import { code, codeBlock } from "../words.js";
-import { ignoreAdvice, postRendererAdvice, removalPatch } from "./ignore-snippets.js";
 import type { Problem } from "./problem.js";
 
 /** Where deleting the line is not the fix after all: another unit needs it, or it is not a line that can go. */
@@ -15,19 +15,22 @@ export function adviceInsteadOfDeleting(
   isNeeded: boolean,
 ): string | undefined {
   const { path = [], field = "", removal } = problem;
-  const { kind, name, unit, applySettings } = manifest;
+  const { kind, name, unit } = manifest;
+  const deployer = deployerOf(manifest);
+  const hasPostRenderer = deployer?.postRendererAdvice !== undefined;
   const withFirstStep = (advice: string): string => [advice, removal?.firstStep].filter(Boolean).join("\n\n");
   // A release's objects lie in the unit that holds the release, but no patch of that unit reaches them.
-  const type = isHelmRelease(applySettings) ? "helm" : unit.type;
+  const type = hasPostRenderer ? "helm" : unit.type;
   const sharesKustomization =
     (origin.usedBy?.() ?? []).filter(({ deployedFrom }) => deployedFrom === manifest.sourceRoot).length > 1;
   const canPatch = type === "kustomize" && !sharesKustomization;
-  const settingFor = isHelmRelease(applySettings) ? postRendererAdvice : ignoreAdvice;
-  const setting = origin.isThirdParty || (isNeeded && !canPatch) ? settingFor(manifest, path) : undefined;
+  const needsSetting = origin.isThirdParty === true || (isNeeded && !canPatch);
+  const setting =
+    needsSetting && (deployer?.postRendererAdvice?.(manifest, path) ?? deployer?.ignoreAdvice?.(manifest, path));
   if (setting) {
     const advice = `${origin.isThirdParty ? "The field is set in someone else's files." : "Other deployments need this line, so keep it."} ${setting}`;
     // A patch drops the field, where an ignore rule keeps the live value.
-    return isHelmRelease(applySettings) ? withFirstStep(advice) : advice;
+    return hasPostRenderer ? withFirstStep(advice) : advice;
   }
   if (type === "kustomize" && (isNeeded || origin.isThirdParty || origin.overridesAnother)) {
     const opening = isNeeded

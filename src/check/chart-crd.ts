@@ -1,17 +1,16 @@
 import { APPLIERS } from "../appliers/appliers.js";
+import { deployerOf } from "../deployers/deployers.js";
 import { CRD } from "../kubernetes/kinds.js";
-import { firstDifference, textAt, valueAt } from "../manifest/value.js";
-import type { ApplySettings } from "../units/apply-settings.js";
+import { firstDifference, valueAt } from "../manifest/value.js";
+import { applierOf, type ApplySettings } from "../units/apply-settings.js";
 import type { Manifest } from "../units/unit.js";
 import { shellWord } from "../words.js";
 import { type ChangeCheck, locationOf, problemAt } from "./problem.js";
 
-/** Argo CD applies a chart's `crds/` like any other folder. Helm installs it once, and `helm template` leaves it out. */
-export function isInstalledOnce({ isChartCrd, applySettings }: Manifest): boolean {
-  const isUpgradedByFlux = textAt(applySettings.declaredBy?.body, "spec", "upgrade", "crds") === "CreateReplace";
-  return (
-    isChartCrd === true && !isUpgradedByFlux && !["argocd", "argocd-ssa", "create"].includes(applySettings.applier)
-  );
+/** Helm installs a chart's `crds/` once, and `helm template` leaves it out. Some deployers upgrade it all the same. */
+export function isInstalledOnce(manifest: Manifest): boolean {
+  if (!manifest.isChartCrd || applierOf(manifest).mode === "create") return false;
+  return !(manifest.applySettings.upgradesChartCrds ?? deployerOf(manifest)?.upgradesChartCrds);
 }
 
 /** Helm never upgrades a chart's CRD, so a person does it with kubectl. */

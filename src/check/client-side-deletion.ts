@@ -1,11 +1,12 @@
 // A client-side deploy deletes every field that the last deploy had and this one lacks, whoever wrote the live value.
 // Deleting a line can therefore wipe a controller's certificate or token, unless one step comes first.
+import { deployerOf } from "../deployers/deployers.js";
 import { pointerOf } from "../deployers/field-selectors.js";
-import { isCustomKind } from "../kubernetes/kinds.js";
+import { asClientSide, helmMethodOf, managedReleaseOf } from "../deployers/helm-method.js";
 import { isSamePath, mappingAt, type Path, withValue } from "../manifest/value.js";
 import { targetOf } from "../rules/bindings.js";
 import type { Claim } from "../rules/claims.js";
-import { helmMethodOf, isReleasedByFlux } from "../units/helm-method.js";
+import { applierOf } from "../units/apply-settings.js";
 import type { Manifest } from "../units/unit.js";
 import { codeBlock, shellWord } from "../words.js";
 import type { Problem } from "./problem.js";
@@ -13,20 +14,15 @@ import type { Problem } from "./problem.js";
 /** What keeps the live value when the field leaves the manifest. A server-side apply needs no such step. */
 export function stepBeforeDeleting(manifest: Manifest, path: Path): string | undefined {
   if (helmMethodOf(manifest) === "server-side") return undefined;
-  if (isReleasedByFlux(manifest))
-    return "If the release is client-side, as one that helm-controller installed before 1.5 is, the upgrade deletes the live value too. To keep it, set `spec.upgrade.serverSideApply: enabled` on the HelmRelease in the same commit (helm-controller 1.5 or later).";
-  switch (manifest.applySettings.applier) {
-    case "helm4":
-      return "If the release is client-side, as one that Helm 3 installed is, the upgrade deletes the live value too. To keep it, run that one upgrade with `--server-side=true`.";
-    case "helm3":
-      return "Helm 3 then deletes the live value too, whoever wrote it. To keep it, run that one upgrade with Helm 4 and `--server-side=true`. Helm 3 can run the later ones.";
-    case "kubectl-client":
-      return `A client-side apply would delete the live value too. So before you deploy, take the field out of kubectl's record of the last apply, once in each cluster:\n${forgetCommand(manifest, path)}`;
-    case "argocd":
-      return `A client-side sync would delete the live value too. So before you merge, pause automatic sync and take the field out of the record of the last apply, once in each cluster:\n${forgetCommand(manifest, path)}\nThen merge and sync.`;
-    default:
-      return undefined;
-  }
+  const release = managedReleaseOf(manifest);
+  if (release) return release.stepBeforeDeleting;
+  const command =
+    applierOf(manifest).mergeFor?.(manifest.groupKind) === "last-applied" ? forgetCommand(manifest, path) : undefined;
+  return (
+    deployerOf(manifest)?.stepBeforeDeleting?.(manifest, command) ??
+    (command &&
+      `A client-side apply would delete the live value too. So before you deploy, take the field out of kubectl's record of the last apply, once in each cluster:\n${command}`)
+  );
 }
 
 function forgetCommand(manifest: Manifest, path: Path): string {
@@ -49,7 +45,7 @@ export function withStepBeforeDeleting(problem: Problem, manifest: Manifest, pat
   const step = stepBeforeDeleting(manifest, path);
   if (!step || !problem.removal) return problem;
   // Users of Helm 3 may be unable to take the step, so they are told what skipping it costs.
-  const cost = manifest.applySettings.applier === "helm3" ? problem.rule.snippets.ifDeleted?.trim() : undefined;
+  const cost = helmMethodOf(manifest) === "client-side" ? problem.rule.snippets.ifDeleted?.trim() : undefined;
   const firstStep = cost ? `${step} ${cost}` : step;
   return { ...problem, help: `${problem.help} ${firstStep}`, removal: { isSafe: false, firstStep } };
 }
@@ -92,7 +88,6 @@ function withEmptiedMap({ target, path }: Claim, deleted: readonly Path[]): Path
  * then only makes the next wipe the last one.
  */
 function isResetAnyway({ rule, target, path }: Claim): boolean {
-  // Helm patches these kinds by the difference between two releases, so a line that stays resets nothing.
-  const isLeftAlone = isCustomKind(target.groupKind) || target.kind === "APIService";
+  const isLeftAlone = applierOf(asClientSide(target)).mergeFor?.(target.groupKind) === "two-way";
   return rule.severityOnReset !== undefined && !isLeftAlone && !DATA_MAPS.includes(String(path[0]));
 }

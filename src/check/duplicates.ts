@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import { compareText, groupBy, memoize } from "../collections.js";
 import { asStored, normalize } from "../kubernetes/normalize.js";
 import { isSameValue, type Mapping, type Path, type Value, valueAt, without } from "../manifest/value.js";
+import { applierOf } from "../units/apply-settings.js";
 import { destinationOf } from "../units/destination.js";
-import { DocumentIndex } from "../units/lazy-documents.js";
+import { DocumentIndex } from "../units/document-index.js";
 import { identityOf, type Manifest, type Unit } from "../units/unit.js";
 import { locationOf, type ObjectCheck, problemAt } from "./problem.js";
 
@@ -43,7 +44,7 @@ const SPELLING: readonly Path[] = [["apiVersion"], ["metadata", "namespace"], ["
 const MOST_COMPARED = 8;
 
 export const checkDuplicates: ObjectCheck = (manifest, { rules, duplicatesOf }) => {
-  if (manifest.applySettings.applier === "create") return [];
+  if (applierOf(manifest).mode === "create") return [];
 
   const declarations = duplicatesOf(manifest);
   const duplicates = declarations.slice(0, MOST_COMPARED);
@@ -53,7 +54,7 @@ export const checkDuplicates: ObjectCheck = (manifest, { rules, duplicatesOf }) 
   const other = duplicates.find(
     (duplicate, index) =>
       (index < place || !duplicate.isInScope) &&
-      duplicate.applySettings.applier !== "create" &&
+      applierOf(duplicate).mode !== "create" &&
       duplicate !== manifest &&
       !meanTheSame(duplicate.body, manifest.body),
   );

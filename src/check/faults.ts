@@ -1,5 +1,5 @@
 // Judges the rules that say a field is wrong in itself, or wrong to change.
-import type { ApplierName } from "../appliers/appliers.js";
+import { type ApplierName, APPLIERS } from "../appliers/appliers.js";
 import { flatMap, groupBy, memoize, memoizeWeakly } from "../collections.js";
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
@@ -26,7 +26,7 @@ interface Entry {
 const entriesOf = memoizeWeakly((rules: RuleSet) => {
   const entries = rules.all.flatMap((rule) => rule.faults.map((spec): Entry => ({ rule, spec })));
   return memoize((applier: ApplierName) => {
-    const own = entries.filter(({ spec }) => spec.under?.includes(applier) ?? applier !== "create");
+    const own = entries.filter(({ spec }) => spec.under?.includes(applier) ?? APPLIERS[applier].mode !== "create");
     return memoize((groupKind: string) =>
       groupBy(
         own.filter(({ spec }) => spec.target?.includes(groupKind) ?? true),

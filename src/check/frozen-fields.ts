@@ -2,13 +2,14 @@
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
 import type { Schema } from "../kubernetes/schema.js";
 import { childrenOf, type Path, type Value, valueAt } from "../manifest/value.js";
+import { applierOf } from "../units/apply-settings.js";
 import { differencesOf, mayNotReachServer } from "./differences.js";
 import { type ChangeCheck, problemAt } from "./problem.js";
 import { schemaOf } from "./schema.js";
 
 export const checkFrozenFields: ChangeCheck = (manifest, before, context) => {
   if (before?.apiVersion !== manifest.apiVersion) return [];
-  if (manifest.applySettings.recreates || manifest.applySettings.applier === "create") return [];
+  if (manifest.applySettings.recreates || applierOf(manifest).mode === "create") return [];
   const root = schemaOf(manifest, context);
   if (!root?.isCustom) return [];
   const earlierPath = (path: Path): Path => pathOf(before.body, fieldAt(manifest.body, path, root));

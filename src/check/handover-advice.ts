@@ -1,10 +1,10 @@
 // Chooses the step that keeps the pods when a manifest stops setting the replica count.
+import { helmMethodOf, managedReleaseOf } from "../deployers/helm-method.js";
 import { textAt, type Value } from "../manifest/value.js";
 import { expressionAt } from "../render/helm/advice.js";
 import type { Bindings } from "../rules/expression.js";
 import type { Rule } from "../rules/schema.js";
 import { hasKnownNamespace } from "../units/destination.js";
-import { helmMethodOf, isReleasedByFlux } from "../units/helm-method.js";
 import type { Manifest } from "../units/unit.js";
 import { adviceOf } from "./problem.js";
 
@@ -18,7 +18,7 @@ export function handoverAdvice(rule: Rule, manifest: Manifest, words: Bindings, 
     const lookup = gap ? undefined : { ...lookupArguments(manifest), count: typeof count === "number" ? count : 1 };
     return adviceOf(rule, manifest, { ...words, lookup }, gap ?? "renderLiveCount");
   }
-  if (method && isReleasedByFlux(manifest))
+  if (method && managedReleaseOf(manifest))
     return adviceOf(rule, manifest, words, method === "inherited" ? "switchRelease" : "serverSideRelease");
   return adviceOf(rule, manifest, words, !method && manifest.applySettings.isAssumed ? "assumedApplier" : undefined);
 }

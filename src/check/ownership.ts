@@ -1,40 +1,34 @@
 // What becomes of a claimed field under each applier.
-import { APPLIERS } from "../appliers/appliers.js";
-import { canRebase } from "../deployers/kapp/rebase-rules.js";
-import { isCustomKind } from "../kubernetes/kinds.js";
+import { deployerOf } from "../deployers/deployers.js";
 import { isRequiredSecretKey } from "../kubernetes/secrets.js";
-import { type Path, startsWith, textAt, valueAt } from "../manifest/value.js";
+import { type Path, startsWith, valueAt } from "../manifest/value.js";
 import type { Claim } from "../rules/claims.js";
 import { type Bindings, fill, holds } from "../rules/expression.js";
 import { matchesIn } from "../rules/matches.js";
 import type { RuleSet } from "../rules/rule-set.js";
 import type { Rule } from "../rules/schema.js";
 import { atMost } from "../rules/severity.js";
-import { isHelmRelease, toolOf } from "../units/apply-settings.js";
+import { applierOf } from "../units/apply-settings.js";
 import { titleOf } from "../units/unit.js";
 import { code } from "../words.js";
 import { HANDOVER, handoverAdvice } from "./handover-advice.js";
-import { ignoreAdvice } from "./ignore-snippets.js";
-import { adviceOf, locationOf, messageVariables, type Problem, problemAt } from "./problem.js";
+import { adviceForRelease, adviceOf, locationOf, messageVariables, type Problem, problemAt } from "./problem.js";
 
 export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
   const { rule, spec, target, path, source } = claim;
   const { applySettings } = target;
-  const { mode } = APPLIERS[applySettings.applier];
+  const { mode, mergeFor, resetsOmittedFields, hasRebaseRules } = applierOf(target);
   const isSet = valueAt(target.body, path) !== undefined;
-  const replacesWhole = applySettings.applier === "replace" || applySettings.applier === "update";
-  if (mode === "create" || (!isSet && !replacesWhole) || (spec.unless && holds(spec.unless, claim.bindings)))
+  if (mode === "create" || (!isSet && !resetsOmittedFields) || (spec.unless && holds(spec.unless, claim.bindings)))
     return undefined;
   const ignoreMode =
     [path, ...ignorablePartsOf(claim)]
       .map((part) => applySettings.ignoreModeOf?.(target, part, claim.manager))
-      .find(Boolean) ?? (applySettings.applier === "kapp" ? spec.kapp : undefined);
+      .find(Boolean) ?? (hasRebaseRules ? spec.kapp : undefined);
   if (ignoreMode === "kept" || (mode === "patch" && spec.patchMerges && holds(spec.patchMerges, claim.bindings)))
     return undefined;
-  // Helm 3 patches these by the difference between two releases, and never looks at the live object.
-  const isBlind = applySettings.applier === "helm3" && (isCustomKind(target.groupKind) || target.kind === "APIService");
-  const correctsDrift = textAt(applySettings.declaredBy?.body, "spec", "driftDetection", "mode") === "enabled";
-  if (isBlind && !(correctsDrift && ignoreMode !== "hidden")) return undefined;
+  const undoesDrift = applySettings.correctsDrift && ignoreMode !== "hidden";
+  if (mergeFor?.(target.groupKind) === "two-way" && !undoesDrift) return undefined;
 
   const words = {
     ...messageVariables(target, path),
@@ -49,7 +43,12 @@ export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
   const severity = outcome === "reset" ? (rule.severityOnReset ?? rule.severity) : rule.severity;
   const doubt = doubtAbout(claim, words);
   const replaceRule = rules.get("replace-resets-field");
-  const hiding = ignoreMode === "hidden" ? HIDING[isHelmRelease(applySettings) ? "flux" : "argo"] : undefined;
+  const deployer = deployerOf(target);
+  const hiding = ignoreMode === "hidden" ? deployer?.hiddenDrift : undefined;
+  // Where the applier resets an absent field too, deleting it would trade one fault for another.
+  const needsIgnoreRule = resetsOmittedFields ?? hiding?.needsIgnoreRule;
+  const ignoreAdvice =
+    needsIgnoreRule || (hasRebaseRules && !ignoreMode) ? deployer?.ignoreAdvice?.(target, path) : undefined;
   const sentences = [
     spec.says ?? "${field} of ${title} is written by ${manager}.",
     isSet ? (refusal ?? CONSEQUENCES[clash]) : replaceRule.messages.default,
@@ -62,16 +61,15 @@ export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
     outcome,
     message: [...sentences.map((sentence) => sentence && fill(sentence, words)), doubt].filter(Boolean).join(" "),
     related: source && [locationOf(source.manifest, source.path, `${titleOf(source.manifest)} refers to it here.`)],
-    // Where the applier resets an absent field too, deleting it would trade one fault for another.
-    ...(replacesWhole || (applySettings.applier === "kapp" && !ignoreMode && canRebase(path)) || hiding === HIDING.argo
-      ? { help: ignoreAdvice(target, path) ?? adviceOf(replaceRule, target, words) }
+    ...(needsIgnoreRule || ignoreAdvice
+      ? { help: ignoreAdvice ?? adviceOf(replaceRule, target, words) }
       : remedyOf(claim, words, rules)),
   });
 }
 
 /** Argo CD copies what it ignores from the live object into the manifest, so the atomic whole comes out equal. */
 function ignorablePartsOf({ spec, target, path }: Claim): Path[] {
-  const parts = toolOf(target.applySettings) === "argocd" ? matchesIn(target.body, spec.parts ?? []) : [];
+  const parts = deployerOf(target)?.copiesIgnoredValues ? matchesIn(target.body, spec.parts ?? []) : [];
   return parts.map((part) => part.path).filter((part) => startsWith(part, path));
 }
 
@@ -80,17 +78,6 @@ function doubtAbout({ source, isAmbiguous, spec }: Claim, words: Bindings): stri
     return `${titleOf(source.manifest)} could as well mean another copy of this object; this holds only if the two are deployed together.`;
   return spec.doubt && holds(spec.doubt.when, words) ? fill(spec.doubt.says, words) : undefined;
 }
-
-const HIDING = {
-  argo: {
-    says: "Argo CD is told to ignore the difference, which only hides it. A sync spares a field only if it is in `ignoreDifferences` and `RespectIgnoreDifferences=true` is set.",
-    atMost: undefined,
-  },
-  flux: {
-    says: "Flux is told not to correct the drift, so this happens only when the release is upgraded.",
-    atMost: "notice",
-  },
-} as const;
 
 const CONSEQUENCES = {
   conflict:
@@ -108,8 +95,8 @@ function remedyOf(claim: Claim, words: Bindings, rules: RuleSet): Pick<Problem, 
   const fix = ownAdvice === REQUIRED_KEY_ADVICE ? undefined : (spec.fix ?? (ownAdvice ? undefined : rule.fix));
   if (!fix || !holds(fix.when, words)) {
     // A HelmRelease can only drop a field, and never ignore it, so a rule's own advice for one stands alone.
-    const setting =
-      isHelmRelease(target.applySettings) && rule.adviceFor["helm-release"] ? undefined : ignoreAdvice(target, path);
+    const standsAlone = target.applySettings.declaredBy && adviceForRelease(rule, target);
+    const setting = standsAlone ? undefined : deployerOf(target)?.ignoreAdvice?.(target, path);
     return { help: [advice, setting].filter(Boolean).join("\n\n") };
   }
   const step = fix.firstDo && adviceOfStep(rules.get(fix.firstDo), claim, words);

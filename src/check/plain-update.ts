@@ -1,11 +1,15 @@
 // A bare PUT is refused in two ways, each decided by the kind.
+import { APPLIERS } from "../appliers/appliers.js";
 import { builtInTraits, isCustomKind, type KindTraits } from "../kubernetes/kinds.js";
 import { textAt } from "../manifest/value.js";
 import type { Manifest } from "../units/unit.js";
 import { type ChangeCheck, type ObjectCheck, problemAt } from "./problem.js";
 
 function isRefused({ applySettings, groupKind }: Manifest, trait: keyof KindTraits): boolean {
-  return applySettings.applier === "update" && (isCustomKind(groupKind) || builtInTraits(groupKind)?.[trait] === false);
+  return (
+    APPLIERS[applySettings.applier].writesWithoutReading === true &&
+    (isCustomKind(groupKind) || builtInTraits(groupKind)?.[trait] === false)
+  );
 }
 
 export const checkUpdateVersion: ObjectCheck = (manifest, { rules }) =>

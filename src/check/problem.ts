@@ -1,4 +1,5 @@
-import { APPLIERS } from "../appliers/appliers.js";
+import { deployerOf } from "../deployers/deployers.js";
+import { managedReleaseOf } from "../deployers/helm-method.js";
 import { formatPath } from "../kubernetes/field-path.js";
 import type { Origin } from "../manifest/origin.js";
 import type { Path } from "../manifest/value.js";
@@ -8,8 +9,7 @@ import type { RuleSet } from "../rules/rule-set.js";
 import type { Rule } from "../rules/schema.js";
 import { atMost, type Severity } from "../rules/severity.js";
 import type { ObjectIndex } from "../scope/affected-objects.js";
-import { isHelmRelease } from "../units/apply-settings.js";
-import { isReleasedByFlux } from "../units/helm-method.js";
+import { applierOf } from "../units/apply-settings.js";
 import { fieldOf, type Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 
@@ -59,22 +59,31 @@ export function locationOf(manifest: Manifest, path: Path, message: string): Rel
 
 export function adviceOf(rule: Rule, manifest: Manifest, bindings: Bindings, snippet?: string): string {
   const { applySettings } = manifest;
-  const forRelease = isReleasedByFlux(manifest) ? rule.adviceFor["helm-release"] : undefined;
-  const advice = rule.snippets[snippet ?? ""] ?? forRelease ?? rule.adviceFor[applySettings.applier] ?? rule.advice;
+  const advice =
+    rule.snippets[snippet ?? ""] ??
+    adviceForRelease(rule, manifest) ??
+    rule.adviceFor[applySettings.applier] ??
+    rule.advice;
   return fill(
     advice.replace(/\$\{snippets\.(\w+)\}/g, (use, name: string) => rule.snippets[name]?.trim() ?? use),
     bindings,
   );
 }
 
+/** The rule's advice for a Helm release that a controller upgrades, if the object is in one. */
+export function adviceForRelease(rule: Rule, manifest: Manifest): string | undefined {
+  const release = managedReleaseOf(manifest);
+  return release && rule.adviceFor[release.adviceKey];
+}
+
 export function messageVariables(manifest: Manifest, path: Path): Bindings {
-  const { title, deploy } = APPLIERS[manifest.applySettings.applier];
+  const { title, deploy } = applierOf(manifest);
   return {
     ...bindingsOf(manifest),
     field: code(formatPath(fieldOf(manifest, path))),
     path: spellingsOf(path),
     applier: manifest.applySettings.title ?? title,
-    deploy: isHelmRelease(manifest.applySettings) ? "upgrade" : deploy,
+    deploy: deployerOf(manifest)?.deploy ?? deploy,
   };
 }
 

@@ -1,12 +1,13 @@
 import { isServerSide } from "../appliers/appliers.js";
+import { deployerOf } from "../deployers/deployers.js";
+import { helmMethodOf } from "../deployers/helm-method.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
 import { REPLICAS } from "../kubernetes/workloads.js";
 import { isSamePath, valueAt } from "../manifest/value.js";
-import { helmMethodOf } from "../units/helm-method.js";
+import { applierOf } from "../units/apply-settings.js";
 import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import { HANDOVER, handoverAdvice } from "./handover-advice.js";
-import { kappRebaseAdvice } from "./ignore-snippets.js";
 import { type CheckContext, messageVariables, type Problem, problemAt } from "./problem.js";
 
 /** `isSeenScaled`: a snapshot shows that something scales the workload, although no manifest says so. */
@@ -22,19 +23,20 @@ export function checkReplicasHandover(
   const previous = valueAt(before.body, count);
   if (previous == null || valueAt(manifest.body, count) != null) return [];
   const { applier } = manifest.applySettings;
-  // Argo CD and kapp put the live value in. Flux does so only for a field that the manifest has.
+  const { mode, resetsOmittedFields, hasRebaseRules } = applierOf(manifest);
+  const deployer = deployerOf(manifest);
   if (
-    applier !== "flux" &&
+    !deployer?.ignoresOnlyWrittenFields &&
     manifest.applySettings.ignoreModeOf?.(manifest, count, "kube-controller-manager")?.startsWith("kept")
   )
     return [];
   const isScaled = claimsOn(manifest).some(({ path }) => isSamePath(path, count));
-  if (applier === "create" || !(isScaled || builtInTraits(manifest.groupKind)?.scalable)) return [];
+  if (mode === "create" || !(isScaled || builtInTraits(manifest.groupKind)?.scalable)) return [];
   const isAlwaysServerSide = isServerSide(applier) && helmMethodOf(manifest) !== "inherited";
   // From one pod there is nowhere to fall, unless the applier also wipes a count that an autoscaler has raised.
   if (previous === 1 && (isAlwaysServerSide || !(isScaled || isSeenScaled))) return [];
   // replace-resets-field tells of the lasting harm there.
-  if (isScaled && (applier === "replace" || applier === "update")) return [];
+  if (isScaled && resetsOmittedFields) return [];
   const rule = rules.get(HANDOVER);
   return [
     problemAt(rule, manifest, count, {
@@ -42,9 +44,8 @@ export function checkReplicasHandover(
       says: isAlwaysServerSide ? "default" : isServerSide(applier) ? "eitherMethod" : "always",
       bindings: { previous: code(JSON.stringify(previous)) },
       help:
-        applier === "kapp"
-          ? kappRebaseAdvice(manifest, count)
-          : handoverAdvice(rule, manifest, messageVariables(manifest, count), previous),
+        (hasRebaseRules ? deployer?.ignoreAdvice?.(manifest, count) : undefined) ??
+        handoverAdvice(rule, manifest, messageVariables(manifest, count), previous),
     }),
   ];
 }

@@ -1,6 +1,6 @@
 // The user's cluster may be newer than the schema at hand, so an unknown field is an error only if it is plainly a slip.
 import { distance } from "fastest-levenshtein";
-import { isServerSide } from "../appliers/appliers.js";
+import { APPLIERS } from "../appliers/appliers.js";
 import { type Schema, SCHEMA_VERSION } from "../kubernetes/schema.js";
 import type { Mapping } from "../manifest/value.js";
 import type { Manifest } from "../units/unit.js";
@@ -22,9 +22,9 @@ export function explainUnknown(
     hint: hint ?? "",
     schema: shape.isCustom ? "its CRD" : `a ${kind} in Kubernetes ${SCHEMA_VERSION}`,
   };
-  // kubectl asks the server to be strict, and leaves nulls out of a client-side patch. Other tools' fields are dropped.
-  const isRefused =
-    isServerSide(applySettings.applier) || (applySettings.applier === "kubectl-client" && parent[key] !== null);
+  const { mode, refusesUnknownFields } = APPLIERS[applySettings.applier];
+  // A client-side patch leaves nulls out, so the server never sees such a field.
+  const isRefused = refusesUnknownFields && (mode !== "patch" || parent[key] !== null);
   if (isRefused) return hint === undefined ? { bindings, severity: "warning", says: "newer" } : { bindings };
   return hint === undefined || parent[key] === null
     ? undefined

@@ -15,6 +15,7 @@ export interface ApplierFlags {
 export function applySettingsFrom(
   flags: ApplierFlags,
   config: Config,
+  forObject?: ApplySettings["forObject"],
 ): (path: string, detected?: DetectedSettings) => ApplySettings {
   const entries = config.appliers.map((entry) => ({ ...entry, matches: matcherOf(entry.paths) }));
   type Entry = (typeof entries)[number] | undefined;
@@ -37,6 +38,7 @@ export function applySettingsFrom(
           ? "the configuration says so"
           : (known?.reason ?? "the default"),
       isAssumed: !told && !detected,
+      forObject,
     };
   };
   const undetected = memoize<Entry, ApplySettings>(settingsOf);

@@ -6,13 +6,12 @@ import { combine, type RenderJob, type RenderResult } from "../render/job.js";
 import type { ManifestSource } from "../render/manifest-source.js";
 import { type RenderedDocument, unitOf, withUsedBy } from "../render/rendered-document.js";
 import type { Tree } from "../run/context.js";
-import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";
+import type { ApplySettings, DeclaredBy, DetectedSettings } from "../units/apply-settings.js";
 import { type NotChecked, notCheckedFrom } from "../units/not-checked.js";
-import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 
 export interface DeploySpec {
-  readonly declaredBy: Manifest;
+  readonly declaredBy: DeclaredBy;
   /** Its own name, which differs from the deployer's for an ApplicationSet's Application. */
   readonly name: string;
   readonly detected: DetectedSettings;
@@ -36,7 +35,7 @@ export function deployJobOf(spec: DeploySpec, tree: Tree, equalSpecs: readonly D
   const summary = JSON.stringify([settings, namespace, sources.map(({ release }) => release)]);
   const id = `${sourceRoot} #${createHash("sha256").update(summary).digest("hex").slice(0, 12)}`;
   const files = specs.flatMap((each) => [each.declaredBy.file, ...(each.inputs ?? [])]);
-  const keys = specs.map((each) => `${each.declaredBy.sourceRoot} ${each.declaredBy.namespace} ${each.name}`);
+  const keys = specs.map((each) => `${each.declaredBy.scope} ${each.name}`);
   return {
     id,
     deployedFrom: sourceRoot,
@@ -75,7 +74,7 @@ async function renderSpec(
       try {
         return { units: [], ...(await source.render()) };
       } catch (error) {
-        const gap = notCheckedFrom(error, declaredBy.trace(["kind"]), { id: sourceRoot, label });
+        const gap = notCheckedFrom(error, declaredBy.origin(), { id: sourceRoot, label });
         return source.renderBases?.(applySettings) ?? { units: [], notChecked: [gap] };
       }
     }),

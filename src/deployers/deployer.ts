@@ -1,14 +1,24 @@
 // What ssa-lint needs to know of a tool that deploys manifests. A tool implements only the parts that it has.
+import type { HelmMethod } from "../appliers/appliers.js";
+import type { Mapping, Path } from "../manifest/value.js";
+import type { Rule } from "../rules/schema.js";
+import type { Severity } from "../rules/severity.js";
 import type { ApplySettingsAt, Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import type { PathSet } from "../source/path-set.js";
-import type { DetectedSettings } from "../units/apply-settings.js";
+import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import type { DeployJob } from "./deploy-job.js";
 
 /** Each is one entry in DEPLOYERS. */
-export interface Deployer {
+export interface Deployer extends Discovery, Behaviour, Advice {
+  /** What `deployer` says in an applier's row or in ApplySettings. */
+  readonly name: string;
+}
+
+/** How to find what the tool deploys. */
+interface Discovery {
   /** A quick test of the path and the text. Only files that pass it are parsed or rendered to look for declarations. */
   mayBeDeclaredIn?(path: string, file: SourceFile): boolean;
   declarationsIn?(found: Found): Declaration[];
@@ -20,6 +30,66 @@ export interface Deployer {
   releasesIn?(tree: Tree): DeclaredRelease[];
   /** Renders those releases of a unit that are wanted, and adds their objects to that unit. */
   addReleases?(unit: Unit, isWanted: (release: Manifest) => boolean, tree: Tree): Promise<AddedReleases>;
+}
+
+/** How the tool treats an object, beyond what its applier does. */
+interface Behaviour {
+  /** Whether it runs the object as a hook, which it creates anew each time. */
+  isHook?(object: AnnotatedObject, inherited: ApplySettings): boolean;
+  /** The object's own settings, if its annotations or labels change the inherited ones. */
+  settingsFor?(object: AnnotatedObject, inherited: ApplySettings): ApplySettings | undefined;
+  /** Present if the tool deploys the object by running Helm's upgrade itself. */
+  managedReleaseOf?(manifest: Manifest): ManagedRelease | undefined;
+  /** It applies a chart's `crds/` like any other folder, whichever applier it uses. */
+  readonly upgradesChartCrds?: boolean;
+  /** It copies an ignored value from the live object into the manifest, so ignoring a part of an atomic field is enough. */
+  readonly copiesIgnoredValues?: boolean;
+  /** An ignore rule protects a field only while the manifest sets it. */
+  readonly ignoresOnlyWrittenFields?: boolean;
+}
+
+/** What findings say about the tool. */
+interface Advice {
+  /** What its users call one deploy, where that differs from the applier's word. */
+  readonly deploy?: string;
+  /** How to tell it to leave a field alone. */
+  ignoreAdvice?(manifest: Manifest, path: Path): string | undefined;
+  /** How to take a field out of a chart's output, for a tool that can patch it. */
+  postRendererAdvice?(manifest: Manifest, path: Path): string;
+  /**
+   * What keeps the live value when a field leaves the manifest.
+   * `forgetCommand` takes the field out of the last-applied annotation, and is given if the applier reads that.
+   */
+  stepBeforeDeleting?(manifest: Manifest, forgetCommand: string | undefined): string | undefined;
+  /** For a field whose ignore mode is `hidden`. */
+  readonly hiddenDrift?: {
+    readonly says: string;
+    readonly atMost?: Severity;
+    /** The fix is to complete the ignore rule, and not to delete the field. */
+    readonly needsIgnoreRule?: boolean;
+  };
+}
+
+export interface AnnotatedObject {
+  readonly body: Mapping;
+  readonly annotations: Mapping;
+  readonly labels: Mapping;
+  readonly isFromChart: boolean;
+}
+
+/** A Helm release that a controller upgrades, so that its users cannot pass flags to Helm. */
+export interface ManagedRelease {
+  readonly fieldManager: string;
+  /** Absent if the applier decides it. */
+  readonly method?: HelmMethod;
+  /** The key of a rule's `adviceFor` that comes before the applier's. */
+  readonly adviceKey: keyof Rule["adviceFor"];
+  readonly stepBeforeDeleting: string;
+}
+
+/** The settings for an object that its deployer creates and never updates. */
+export function createdOnly(inherited: ApplySettings, reason: string): ApplySettings {
+  return { ...inherited, applier: "create", reason: `${inherited.reason}; ${reason}` };
 }
 
 /** Where to look for declarations. */

@@ -1,14 +1,23 @@
 // The tools that deploy manifests. To support another, implement `Deployer` and add it here.
+import { APPLIERS } from "../appliers/appliers.js";
 import { flatMap } from "../collections.js";
 import type { ApplySettingsAt, Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
-import type { Unit } from "../units/unit.js";
+import type { Manifest, Unit } from "../units/unit.js";
 import { ARGO_CD } from "./argocd/argocd.js";
 import type { Declaration, DeclaredRelease, Deployer, Repository } from "./deployer.js";
-import { FLUX } from "./flux/flux.js";
+import { FLUX, FLUX_HELM_RELEASE } from "./flux/flux.js";
+import { HELM } from "./helm.js";
 import { KAPP } from "./kapp/kapp.js";
 
-export const DEPLOYERS: readonly Deployer[] = [FLUX, ARGO_CD, KAPP];
+export const DEPLOYERS: readonly Deployer[] = [FLUX, FLUX_HELM_RELEASE, HELM, KAPP, ARGO_CD];
+
+const BY_NAME = new Map<string | undefined, Deployer>(DEPLOYERS.map((deployer) => [deployer.name, deployer]));
+
+/** The tool that deploys an object. There is none if a person runs kubectl. */
+export function deployerOf({ applySettings }: Pick<Manifest, "applySettings">): Deployer | undefined {
+  return BY_NAME.get(applySettings.deployer ?? APPLIERS[applySettings.applier].deployer);
+}
 
 export function mayDeclareDeployer(path: string, file: SourceFile): boolean {
   return DEPLOYERS.some((deployer) => deployer.mayBeDeclaredIn?.(path, file));

@@ -11,6 +11,7 @@ export interface KindTraits {
 }
 
 export const CRD = "CustomResourceDefinition.apiextensions.k8s.io";
+export const API_SERVICE = "APIService.apiregistration.k8s.io";
 
 const KINDS = new Map<string, KindTraits>(Object.entries(table.kinds));
 

@@ -7,9 +7,8 @@ import { fileSizeError } from "../manifest/size.js";
 import { holdsTemplateSyntax, looksLikeManifest, mayBeManifest } from "../manifest/sniff.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
 import type { ApplySettings } from "../units/apply-settings.js";
-import type { LazyDocument } from "../units/lazy-documents.js";
 import { type NotChecked, RenderError } from "../units/not-checked.js";
-import { type Manifest, manifestOf, type ObjectSource } from "../units/unit.js";
+import { type LazyDocument, type Manifest, manifestOf, type ObjectSource } from "../units/unit.js";
 
 export function hasManifestExtension(path: string): boolean {
   return /\.(?:ya?ml|json)$/i.test(path);

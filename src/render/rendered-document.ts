@@ -3,9 +3,8 @@ import type { Document } from "../manifest/document.js";
 import type { Mapping } from "../manifest/value.js";
 import type { Tree } from "../run/context.js";
 import type { ApplySettings } from "../units/apply-settings.js";
-import type { LazyDocument } from "../units/lazy-documents.js";
 import type { NotChecked } from "../units/not-checked.js";
-import { manifestOf, type ObjectSource, Unit, type UnitInfo } from "../units/unit.js";
+import { type LazyDocument, manifestOf, type ObjectSource, Unit, type UnitInfo } from "../units/unit.js";
 
 /** One document of a renderer's output. */
 export interface RenderedDocument {

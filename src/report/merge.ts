@@ -85,13 +85,7 @@ export function merge(
 function deployedObjectOf({ problem: { manifest } }: Placed): string {
   if (!manifest) return "";
   const { applier, declaredBy } = manifest.applySettings;
-  return [
-    identityOf(manifest),
-    manifest.sourceRoot,
-    applier,
-    declaredBy?.file,
-    declaredBy && identityOf(declaredBy),
-  ].join("\n");
+  return [identityOf(manifest), manifest.sourceRoot, applier, declaredBy?.file, declaredBy?.id].join("\n");
 }
 
 function adviceFor({ problem, origin }: Placed, isNeeded: boolean): Advice & { keepsLine: boolean } {

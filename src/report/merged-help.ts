@@ -67,7 +67,7 @@ function nameOf(manifest: Manifest): string {
 function headingOf(group: Group): string {
   const names = manifestsOf(group).map((manifest) => {
     const { applySettings, unit } = manifest;
-    const source = applySettings.declaredBy ? titleOf(applySettings.declaredBy) : unit.label;
+    const source = applySettings.declaredBy?.title ?? unit.label;
     return `${nameOf(manifest)} (${[source, `applier ${code(applySettings.applier)}`].filter(Boolean).join(", ")})`;
   });
   return names.length > 0 ? `For ${listOf([...new Set(names)], MOST_SPELLED_OUT)}:\n\n` : "";

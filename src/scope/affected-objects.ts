@@ -8,8 +8,7 @@ import { type Changes, type Claim, Claims } from "../rules/claims.js";
 import type { RunContext } from "../run/context.js";
 import type { ApplySettings } from "../units/apply-settings.js";
 import { type Definitions, definitionsIn, instancesOf } from "../units/definitions.js";
-import type { LazyDocument } from "../units/lazy-documents.js";
-import type { Manifest, Unit } from "../units/unit.js";
+import type { LazyDocument, Manifest, Unit } from "../units/unit.js";
 import { type BaseVersions, baseVersionsIn, sameTemplateObjectsOf } from "./base-versions.js";
 
 export interface PairedObjects extends ObjectIndex {

@@ -1,6 +1,6 @@
 import { groupBy, memoize } from "../collections.js";
 import { FolderIndex } from "../source/folders.js";
-import { DocumentIndex } from "../units/lazy-documents.js";
+import { DocumentIndex } from "../units/document-index.js";
 import { identityOf, type Manifest, type Unit } from "../units/unit.js";
 
 export type BaseVersions = (manifest: Manifest) => Manifest | undefined;

@@ -7,7 +7,6 @@ import { hasManifestExtension } from "../render/files.js";
 import type { RenderJob } from "../render/job.js";
 import type { RunContext } from "../run/context.js";
 import { pathSetOf } from "../source/path-set.js";
-import { clusterOf } from "../units/destination.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { filesWithSameNames } from "./affected-files.js";
 import type { Discovered } from "./discover.js";
@@ -67,7 +66,7 @@ function sameClusterJobsOf(
   isAffected: (job: RenderJob) => boolean,
   inScope: readonly string[],
 ): DeployJob[] {
-  const clustersOf = ({ specs }: DeployJob): string[] => specs.flatMap(({ declaredBy }) => clusterOf(declaredBy) ?? []);
+  const clustersOf = ({ specs }: DeployJob): string[] => specs.flatMap(({ declaredBy }) => declaredBy.cluster ?? []);
   const clusters = new Set(deployed.filter(isAffected).flatMap(clustersOf));
   const others = deployed.filter((job) => !isAffected(job) && clustersOf(job).some((cluster) => clusters.has(cluster)));
   if (others.length === 0) return [];

@@ -1,6 +1,7 @@
-import type { ApplierName } from "../appliers/appliers.js";
-import type { Path } from "../manifest/value.js";
-import type { Manifest } from "./unit.js";
+import { type Applier, type ApplierName, APPLIERS, type HelmMethod } from "../appliers/appliers.js";
+import type { Origin } from "../manifest/origin.js";
+import type { Mapping, Path } from "../manifest/value.js";
+import type { KubernetesObject } from "./object.js";
 
 /**
  * What a deployer has been told about a field.
@@ -10,7 +11,25 @@ import type { Manifest } from "./unit.js";
  */
 export type IgnoreMode = "kept" | "kept-if-omitted" | "hidden";
 
-export type DeployerName = "argocd" | "flux" | "helm-release" | "helm" | "kapp";
+/** The place that tells a deployer what to deploy. It can be an object, such as an Application, or a line of any file. */
+export interface DeclaredBy {
+  readonly file: string;
+  /** What messages call it, such as "Application `shop`". */
+  readonly title: string;
+  /** Tells it from the other declarations in its file. */
+  readonly id: string;
+  /** Declarations with the same scope need different names. For an object, it is its source root and its namespace. */
+  readonly scope: string;
+  /** Declarations with the same value deploy to the same cluster. Absent if the cluster is not known. */
+  readonly cluster?: string;
+  /** The namespace that it names for objects that name none. */
+  readonly namespace?: string;
+  /** It generates other declarations, as an ApplicationSet does. */
+  readonly isTemplate?: boolean;
+  /** It deploys to every cluster that the deployer knows. */
+  readonly servesAllClusters?: boolean;
+  readonly origin: () => Origin;
+}
 
 /** Who applies an object, and how. */
 export interface ApplySettings {
@@ -22,10 +41,15 @@ export interface ApplySettings {
   readonly isAssumed: boolean;
   /** The repository has deployers, and none is seen to cover this object. */
   readonly isGuess?: boolean;
-  /** The object that configures the deployer. */
-  readonly declaredBy?: Manifest;
-  /** Where the applier alone does not tell, as Argo CD may replace and Flux may run Helm. */
-  readonly tool?: DeployerName;
+  readonly declaredBy?: DeclaredBy;
+  /** The name of an entry of DEPLOYERS, where the applier does not imply it: Argo CD may replace, and Flux may run Helm. */
+  readonly deployer?: string;
+  /** The declaration has the CRDs in a chart's `crds/` upgraded, which Helm by itself never does. */
+  readonly upgradesChartCrds?: boolean;
+  /** The declaration has live objects compared with the manifests between upgrades, and differences undone. */
+  readonly correctsDrift?: boolean;
+  /** The method that the declaration sets for Helm's upgrades. */
+  readonly helmMethod?: HelmMethod;
   /** Names the deployers behind it in a way that outlasts a change to their settings. */
   readonly keys?: readonly string[];
   /** It deletes and creates an object whose immutable fields have changed. */
@@ -34,33 +58,28 @@ export interface ApplySettings {
   readonly title?: string;
   /** Whether Argo CD also deploys a chart's template, which it renders without a cluster to look into. */
   readonly isSyncedByArgo?: (file: string) => boolean;
-  readonly ignoreModeOf?: (manifest: Manifest, path: Path, manager?: string) => IgnoreMode | undefined;
+  readonly ignoreModeOf?: (object: KubernetesObject, path: Path, manager?: string) => IgnoreMode | undefined;
+  /** Adjusts these settings to one object, whose annotations can tell its deployer to treat it differently. */
+  readonly forObject?: (inherited: ApplySettings, body: Mapping, isFromChart: boolean) => ApplySettings;
 }
 
 /** What a renderer has found out. A flag or the configuration still wins over `applier`. */
-export type DetectedSettings = Pick<ApplySettings, "applier" | "reason"> & Partial<ApplySettings>;
-
-const TOOLS: Partial<Record<ApplierName, DeployerName>> = {
-  argocd: "argocd",
-  "argocd-ssa": "argocd",
-  flux: "flux",
-  helm3: "helm",
-  helm4: "helm",
-  kapp: "kapp",
-};
-
-export function toolOf({ applier, tool }: Pick<ApplySettings, "applier" | "tool">): DeployerName | undefined {
-  return tool ?? TOOLS[applier];
+export interface DetectedSettings extends Partial<ApplySettings> {
+  readonly applier: ApplierName;
+  readonly reason: string;
+  /** These settings still hold if the user names an applier of this deployer. It is `deployer` by default. */
+  readonly partOf?: string;
 }
 
-export function isHelmRelease({ tool }: ApplySettings): boolean {
-  return tool === "helm-release";
+/** The traits of the applier that sends an object. */
+export function applierOf({ applySettings }: { readonly applySettings: ApplySettings }): Applier {
+  return APPLIERS[applySettings.applier];
 }
 
 /** Whether a deployer's settings still hold when the user names the applier. */
 export function agreesWith(detected: DetectedSettings, applier: ApplierName): boolean {
-  const tool = detected.tool === "helm-release" ? "flux" : detected.tool;
-  return applier === detected.applier || (tool !== undefined && tool === TOOLS[applier]);
+  const deployer = detected.partOf ?? detected.deployer;
+  return applier === detected.applier || (deployer !== undefined && deployer === APPLIERS[applier].deployer);
 }
 
 export const CHART: DetectedSettings = { applier: "helm4", reason: "it is a chart" };

@@ -2,7 +2,7 @@ import { groupBy, lazy, memoize } from "../collections.js";
 import { CRD, definedKindOf, groupOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
 import { textAt } from "../manifest/value.js";
 import { FolderIndex } from "../source/folders.js";
-import { DocumentIndex, type LazyDocument } from "./lazy-documents.js";
+import { DocumentIndex, type IndexedDocument } from "./document-index.js";
 import type { Manifest, Unit } from "./unit.js";
 
 /** Finds the CRD of a custom resource. */
@@ -38,7 +38,9 @@ export function definitionsIn(units: readonly Unit[], writtenObjects?: Unit): De
 /** Finds the CRDs for a kind. A CRD is long, so it is parsed for this only if it has the right words. */
 function finderIn(units: readonly Unit[]): (groupKind: string) => readonly Manifest[] {
   const index = DocumentIndex.over(units);
-  const byKind = (isWorthParsing: (document: LazyDocument) => boolean): Map<string | undefined, Manifest[]> =>
+  const byKind = (
+    isWorthParsing: (document: IndexedDocument<Manifest>) => boolean,
+  ): Map<string | undefined, Manifest[]> =>
     groupBy(index.select(kindOf(CRD), isWorthParsing), ({ body }) => definedKindOf(body));
   const all = lazy(() => (index.mayHold(kindOf(CRD)).every(({ isOpen }) => isOpen) ? byKind(() => true) : undefined));
   const ofGroup = memoize((group: string) => new Set(index.mayHold(kindOf(CRD)).filter(mayName(group))));
@@ -47,7 +49,7 @@ function finderIn(units: readonly Unit[]): (groupKind: string) => readonly Manif
   return (groupKind) => (all() ?? likely(groupKind)).get(groupKind) ?? [];
 }
 
-function mayName(word: string): (document: LazyDocument) => boolean {
+function mayName(word: string): (document: IndexedDocument<Manifest>) => boolean {
   return ({ isOpen, text }) => isOpen || text.includes(word);
 }
 

@@ -1,27 +1,15 @@
 import { posix } from "node:path";
 import { memoize } from "../collections.js";
-import { textAt, valueAt } from "../manifest/value.js";
+import { textAt } from "../manifest/value.js";
 import { environmentOf } from "../source/environments.js";
-import { isHelmRelease } from "./apply-settings.js";
 import type { Manifest } from "./unit.js";
 
 /** Objects with the same answer are applied to one cluster. Copies in different folders are different environments. */
 export function destinationOf({ unit, sourceRoot, applySettings: { declaredBy } }: Manifest): string {
-  return (declaredBy && clusterOf(declaredBy)) ?? (unit.type === "plain" ? destinationOfFile(sourceRoot) : unit.id);
+  return declaredBy?.cluster ?? (unit.type === "plain" ? destinationOfFile(sourceRoot) : unit.id);
 }
 
 const destinationOfFile = memoize((path: string) => `${posix.dirname(path)} ${environmentOf(path) ?? ""}`);
-
-/** Deployers that were themselves applied together run in one cluster. An ApplicationSet may serve any number. */
-export function clusterOf(deployer: Manifest): string | undefined {
-  const { body, kind, file } = deployer;
-  if (kind === "ApplicationSet") return undefined;
-  const cluster =
-    textAt(body, "spec", "destination", "server") ??
-    textAt(body, "spec", "destination", "name") ??
-    JSON.stringify(valueAt(body, ["spec", "kubeConfig"]) ?? "");
-  return `${destinationOf(deployer)} ${environmentOf(file) ?? ""} ${cluster}`;
-}
 
 /** No deployer in the repository installs it, so its release's name and namespace are the configuration's or a guess. */
 export function isChartOnItsOwn({ unit, applySettings }: Manifest): boolean {
@@ -34,11 +22,5 @@ export function hasKnownNamespace(manifest: Manifest): boolean {
   if (namespace !== "default") return namespace !== "";
   // A template that prints `.Release.Namespace` only repeats the guess.
   if (isChartOnItsOwn(manifest) && unit.namespace === "default") return false;
-  const declaration = applySettings.declaredBy?.body;
-  return [
-    textAt(body, "metadata", "namespace"),
-    textAt(declaration, "spec", "destination", "namespace"),
-    textAt(declaration, "spec", "targetNamespace"),
-    isHelmRelease(applySettings) && textAt(declaration, "metadata", "namespace"),
-  ].includes("default");
+  return textAt(body, "metadata", "namespace") === "default" || applySettings.declaredBy?.namespace === "default";
 }

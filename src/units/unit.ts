@@ -1,5 +1,4 @@
 import { flatMap, groupBy, lazy, memoize } from "../collections.js";
-import { deployerOfObject } from "../deployers/annotations.js";
 import { fieldAt, type FieldPath } from "../kubernetes/field-path.js";
 import { builtInTraits, groupKindOf } from "../kubernetes/kinds.js";
 import { Schema } from "../kubernetes/schema.js";
@@ -9,7 +8,8 @@ import { environmentOf } from "../source/environments.js";
 import { FolderIndex } from "../source/folders.js";
 import { code } from "../words.js";
 import type { ApplySettings } from "./apply-settings.js";
-import { DocumentIndex, type LazyDocument } from "./lazy-documents.js";
+import { DocumentIndex, type IndexedDocument } from "./document-index.js";
+import type { KubernetesObject } from "./object.js";
 
 /** What a renderer knows about one object besides its content. */
 export interface ObjectSource {
@@ -31,22 +31,18 @@ export interface ObjectSource {
 }
 
 /** An object as it will be sent to the cluster. */
-export interface Manifest extends ObjectSource {
-  readonly body: Mapping;
-  readonly apiVersion: string;
-  readonly kind: string;
-  readonly groupKind: string;
-  readonly name: string;
-  /** Empty for a kind that is known to have none. */
-  readonly namespace: string;
-}
+export interface Manifest extends ObjectSource, KubernetesObject {}
+
+/** A few objects that are parsed together, such as one document. */
+export interface LazyDocument
+  extends IndexedDocument<Manifest>, Pick<ObjectSource, "sourceRoot" | "applySettings" | "isInScope"> {}
 
 export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace = source.unit.namespace): Manifest {
   const [apiVersion, kind] = [textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? ""];
   const groupKind = groupKindOf(apiVersion, kind);
   const name = valueAt(body, ["metadata", "name"]) ?? valueAt(body, ["metadata", "generateName"]);
   const namespace = textAt(body, "metadata", "namespace") || defaultNamespace;
-  const { unit, sourceRoot, file, isChartCrd, copyOf, text, isInScope, trace } = source;
+  const { unit, sourceRoot, file, isChartCrd, copyOf, text, isInScope, trace, applySettings } = source;
   return {
     unit,
     sourceRoot,
@@ -56,7 +52,7 @@ export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace
     text,
     isInScope,
     trace,
-    applySettings: deployerOfObject(source.applySettings, body, unit.type === "helm"),
+    applySettings: applySettings.forObject?.(applySettings, body, unit.type === "helm") ?? applySettings,
     body,
     apiVersion,
     kind,
@@ -96,7 +92,7 @@ export interface UnitInfo extends UnitRef {
 
 interface Contents {
   readonly documents: readonly LazyDocument[];
-  readonly index: DocumentIndex;
+  readonly index: DocumentIndex<Manifest>;
   readonly objectsInScope: () => readonly Manifest[];
 }
 
@@ -143,7 +139,7 @@ export class Unit implements UnitInfo {
     return this.index.ofKind(kind);
   }
 
-  mayHold(kind: string): readonly LazyDocument[] {
+  mayHold(kind: string): readonly IndexedDocument<Manifest>[] {
     return this.index.mayHold(kind);
   }
 
@@ -168,7 +164,7 @@ export class Unit implements UnitInfo {
       : { items: copies, isContested: false };
   }
 
-  private get index(): DocumentIndex {
+  private get index(): DocumentIndex<Manifest> {
     return this.contents().index;
   }
 

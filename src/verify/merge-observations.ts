@@ -1,4 +1,5 @@
 // Joins what a server answered to what the rules found.
+import { APPLIERS } from "../appliers/appliers.js";
 import { isInstalledOnce } from "../check/chart-crd.js";
 import { stepBeforeDeleting } from "../check/client-side-deletion.js";
 import { downgradeIfUncertain, type Problem, problemAt, type Verdict } from "../check/problem.js";
@@ -156,7 +157,8 @@ function problemOf(observation: ContestedField | Rejection, server: string, rule
 }
 
 function forcedDeploy({ applySettings, unit, file, sourceRoot }: Manifest): string {
-  if (applySettings.applier === "helm4") return "helm upgrade --force-conflicts RELEASE CHART";
+  const { forceCommand } = APPLIERS[applySettings.applier];
+  if (forceCommand) return forceCommand;
   const manager =
     applySettings.fieldManager === "kubectl" ? "" : ` --field-manager=${shellWord(applySettings.fieldManager)}`;
   const source =

@@ -11,7 +11,7 @@ import { deployJobOf, unresolved } from "../deploy-job.js";
 import type { DiscoveryResult } from "../deployer.js";
 import { repositoryIndexOf } from "../repository-index.js";
 import { applicationsOf } from "./application-set.js";
-import { applicationSettings } from "./apply-settings.js";
+import { applicationSettings, declaredByArgo } from "./apply-settings.js";
 import { argoSettingsIn } from "./argocd-cm.js";
 import { folderSource } from "./folder-source.js";
 import { type Application, remoteChartSource, valueFilesOf } from "./helm-source.js";
@@ -20,10 +20,11 @@ import { UNKNOWN } from "./parameters.js";
 export const APPLICATION = "Application.argoproj.io";
 export const APPLICATION_SET = "ApplicationSet.argoproj.io";
 
-export function discoverApplication(declaredBy: Manifest, tree: Tree): DiscoveryResult {
+export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResult {
   const repository = repositoryIndexOf(tree);
-  const whole = { value: declaredBy.body, trace: declaredBy.trace };
-  const isSet = declaredBy.groupKind === APPLICATION_SET;
+  const whole = { value: object.body, trace: object.trace };
+  const isSet = object.groupKind === APPLICATION_SET;
+  const declaredBy = declaredByArgo(object, isSet);
   const paths: string[] = [];
   const missing: (() => NotChecked)[] = [];
 
@@ -34,7 +35,7 @@ export function discoverApplication(declaredBy: Manifest, tree: Tree): Discovery
     if (!repository.isThisRepository(url)) {
       const reason = `${code(withoutCredentials(url))} is another repository`;
       const files = valueFilesOf(source).map((file) => [file, tree.revision.files.get(file)] as const);
-      return unrenderableSource(declaredBy.file, reason, source, new Map(files));
+      return unrenderableSource(object.file, reason, source, new Map(files));
     }
     const folder = folderOf(path ?? ".");
     paths.push(folder.replace(UNKNOWN, "$"));
@@ -43,14 +44,14 @@ export function discoverApplication(declaredBy: Manifest, tree: Tree): Discovery
     return [];
   }
 
-  const jobs = (isSet ? applicationsOf(declaredBy, repository) : [whole]).flatMap((written) => {
+  const jobs = (isSet ? applicationsOf(object, repository) : [whole]).flatMap((written) => {
     const spec = partOf(written, "spec");
     const several = itemsOf(spec, "sources");
     const namespace = textAt(spec.value, "destination", "namespace")?.replace(UNKNOWN, "any") || "default";
     const application = {
-      name: textAt(written.value, "metadata", "name")?.replace(UNKNOWN, "any") ?? declaredBy.name,
+      name: textAt(written.value, "metadata", "name")?.replace(UNKNOWN, "any") ?? object.name,
       namespace,
-      file: declaredBy.file,
+      file: object.file,
       foreignRefs: several.flatMap(({ value }) =>
         repository.isThisRepository(textAt(value, "repoURL")) ? [] : (textAt(value, "ref") ?? []),
       ),
@@ -68,7 +69,7 @@ export function discoverApplication(declaredBy: Manifest, tree: Tree): Discovery
     return deployJobOf({ declaredBy, name: application.name, detected, namespace, sources, settings }, tree);
   });
   // A set's generators often name more clusters than have a folder, which is no gap unless none has.
-  const isWorthSaying = tree.isInScope(declaredBy.file) && (!isSet || jobs.length === 0);
+  const isWorthSaying = tree.isInScope(object.file) && (!isSet || jobs.length === 0);
   return {
     jobs,
     paths,

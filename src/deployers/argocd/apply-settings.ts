@@ -2,33 +2,48 @@
 import { minimatch } from "minimatch";
 import { groupOf } from "../../kubernetes/kinds.js";
 import { isPlaceholder } from "../../manifest/placeholders.js";
-import { listAt, type Path, textAt, type Value } from "../../manifest/value.js";
-import type { DetectedSettings, IgnoreMode } from "../../units/apply-settings.js";
-import { type Manifest, titleOf } from "../../units/unit.js";
+import { listAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
+import type { DeclaredBy, DetectedSettings, IgnoreMode } from "../../units/apply-settings.js";
+import type { KubernetesObject } from "../../units/object.js";
+import type { Manifest } from "../../units/unit.js";
+import { declaredByObject, OWN_CLUSTER } from "../declared-by.js";
 import { jqCovers, pointerCovers } from "../field-selectors.js";
 import type { ArgoSettings } from "./argocd-cm.js";
 
+/** `isSet` is true for an ApplicationSet, which may serve any number of clusters. */
+export function declaredByArgo(object: Manifest, isSet: boolean): DeclaredBy {
+  const destination = valueAt(object.body, ["spec", "destination"]);
+  const cluster = textAt(destination, "server") ?? textAt(destination, "name") ?? OWN_CLUSTER;
+  return {
+    ...declaredByObject(object, isSet ? undefined : cluster),
+    namespace: textAt(destination, "namespace"),
+    isTemplate: isSet,
+    // The cluster generator serves whichever clusters Argo CD knows.
+    servesAllClusters: JSON.stringify(listAt(object.body, "spec", "generators")).includes('"clusters":'),
+  };
+}
+
 /** `spec` is the Application's. */
-export function applicationSettings(spec: Value, declaredBy: Manifest, settings: ArgoSettings): DetectedSettings {
+export function applicationSettings(spec: Value, declaredBy: DeclaredBy, settings: ArgoSettings): DetectedSettings {
   const has = (option: string): boolean => listAt(spec, "syncPolicy", "syncOptions").includes(option);
   const entries = [...listAt(spec, "ignoreDifferences"), ...settings.ignores];
-  const ignoreModeOf = (manifest: Manifest, path: Path, manager?: string): IgnoreMode | undefined => {
+  const ignoreModeOf = (manifest: KubernetesObject, path: Path, manager?: string): IgnoreMode | undefined => {
     if (entries.some((entry) => selects(entry, manifest) && covers(entry, manifest, path, manager)))
       return has("RespectIgnoreDifferences=true") ? "kept" : "hidden";
     return settings.hidesAggregatedRules && manifest.body.aggregationRule && path[0] === "rules" ? "hidden" : undefined;
   };
   return {
     applier: has("Replace=true") ? "replace" : has("ServerSideApply=true") ? "argocd-ssa" : "argocd",
-    tool: "argocd",
+    deployer: "argocd",
     fieldManager: "argocd-controller",
-    reason: `Argo CD's ${titleOf(declaredBy)}`,
+    reason: `Argo CD's ${declaredBy.title}`,
     declaredBy,
     ignoreModeOf,
   };
 }
 
 /** The group and the kind are globs. The name and the namespace are not. */
-function selects(entry: Value, { groupKind, kind, name, namespace }: Manifest): boolean {
+function selects(entry: Value, { groupKind, kind, name, namespace }: KubernetesObject): boolean {
   const matches = (key: string, text: string): boolean => {
     const pattern = textAt(entry, key) ?? "";
     return pattern === text || pattern === "*" || minimatch(text, pattern);
@@ -45,7 +60,7 @@ function selects(entry: Value, { groupKind, kind, name, namespace }: Manifest): 
   );
 }
 
-function covers(entry: Value, { body }: Manifest, path: Path, manager: string | undefined): boolean {
+function covers(entry: Value, { body }: KubernetesObject, path: Path, manager: string | undefined): boolean {
   return (
     listAt(entry, "jsonPointers").some((pointer) => pointerCovers(pointer, path)) ||
     listAt(entry, "jqPathExpressions").some((expression) => jqCovers(textAt(expression) ?? "", body, path)) ||

@@ -1,10 +1,12 @@
 // Argo CD's entry in DEPLOYERS.
+import { APPLIERS } from "../../appliers/appliers.js";
 import { memoize } from "../../collections.js";
 import { hasManifestExtension } from "../../render/files.js";
 import { pathSetOf } from "../../source/path-set.js";
-import { toolOf } from "../../units/apply-settings.js";
 import type { Deployer } from "../deployer.js";
 import { kindMatcher, objectsOf } from "../repository-index.js";
+import { ignoreDifferencesAdvice, stepBeforeClientSideSync } from "./advice.js";
+import { argoSettingsFor, isArgoHook, isDeployedByArgo } from "./annotations.js";
 import { APPLICATION, APPLICATION_SET, discoverApplication } from "./application.js";
 import { readsGit } from "./application-set.js";
 import { mentionsArgoSetting } from "./argocd-cm.js";
@@ -12,6 +14,7 @@ import { mentionsArgoSetting } from "./argocd-cm.js";
 const mayHoldApplication = kindMatcher("argoproj.io", ["Application", "ApplicationSet"]);
 
 export const ARGO_CD: Deployer = {
+  name: "argocd",
   mayBeDeclaredIn: (path, file) => hasManifestExtension(path) && mayHoldApplication(file),
   declarationsIn: ({ units }) =>
     units
@@ -25,16 +28,26 @@ export const ARGO_CD: Deployer = {
         discover: (tree) => discoverApplication(application, tree),
       })),
   hasGlobalSettingsIn: mentionsArgoSetting,
+  isHook: isArgoHook,
+  settingsFor: argoSettingsFor,
+  upgradesChartCrds: true,
+  copiesIgnoredValues: true,
+  ignoreAdvice: ignoreDifferencesAdvice,
+  stepBeforeDeleting: (_, forgetCommand) => forgetCommand && stepBeforeClientSideSync(forgetCommand),
+  hiddenDrift: {
+    says: "Argo CD is told to ignore the difference, which only hides it. A sync spares a field only if it is in `ignoreDifferences` and `RespectIgnoreDifferences=true` is set.",
+    needsIgnoreRule: true,
+  },
 
   // Helm 3's advice uses `lookup`, which finds nothing when Argo CD renders the same template.
   withRepositorySettings(applySettingsAt, { jobs }) {
     const isSyncedByArgo = memoize((path: string): boolean => {
       const paths = pathSetOf([path]);
-      return jobs().some(({ detected, dependsOn }) => toolOf(detected) === "argocd" && dependsOn(paths));
+      return jobs().some(({ detected, dependsOn }) => isDeployedByArgo(detected) && dependsOn(paths));
     });
     return (path, detected) => {
       const settings = applySettingsAt(path, detected);
-      return settings.applier === "helm3" ? { ...settings, isSyncedByArgo } : settings;
+      return APPLIERS[settings.applier].helmMethod === "client-side" ? { ...settings, isSyncedByArgo } : settings;
     };
   },
 };

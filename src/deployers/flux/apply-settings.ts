@@ -1,11 +1,14 @@
 // https://fluxcd.io/flux/components/kustomize/kustomizations/ and .../helm/helmreleases/
+import { HELM_CONTROLLER } from "../../appliers/adoption.js";
 import { listAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { targetSelects } from "../../render/kustomize/selectors.js";
-import type { DetectedSettings } from "../../units/apply-settings.js";
-import { type Manifest, titleOf } from "../../units/unit.js";
+import type { DeclaredBy, DetectedSettings } from "../../units/apply-settings.js";
+import type { KubernetesObject } from "../../units/object.js";
+import type { Manifest } from "../../units/unit.js";
+import { declaredByObject, OWN_CLUSTER } from "../declared-by.js";
 import { pointerCovers } from "../field-selectors.js";
 
-function ignores(entries: readonly Value[], { body, name, namespace }: Manifest, path: Path): boolean {
+function ignores(entries: readonly Value[], { body, name, namespace }: KubernetesObject, path: Path): boolean {
   return entries.some(
     (entry) =>
       listAt(entry, "paths").some((pointer) => pointerCovers(pointer, path)) &&
@@ -13,36 +16,50 @@ function ignores(entries: readonly Value[], { body, name, namespace }: Manifest,
   );
 }
 
-export function kustomizationSettings(declaredBy: Manifest): DetectedSettings {
-  const { body } = declaredBy;
+export function declaredByFlux(object: Manifest): DeclaredBy {
+  const kubeConfig = valueAt(object.body, ["spec", "kubeConfig"]);
+  return {
+    ...declaredByObject(object, kubeConfig == null ? OWN_CLUSTER : JSON.stringify(kubeConfig)),
+    namespace: textAt(object.body, "spec", "targetNamespace"),
+  };
+}
+
+export function kustomizationSettings(kustomization: Manifest): DetectedSettings {
+  const { body } = kustomization;
+  const declaredBy = declaredByFlux(kustomization);
   return {
     applier: "flux",
-    reason: `Flux's ${titleOf(declaredBy)}`,
+    reason: `Flux's ${declaredBy.title}`,
     declaredBy,
     recreates: valueAt(body, ["spec", "force"]) === true,
     ignoreModeOf: (manifest, path) => (ignores(listAt(body, "spec", "ignore"), manifest, path) ? "kept" : undefined),
   };
 }
 
-export function helmReleaseSettings(declaredBy: Manifest): DetectedSettings {
-  const isExempt = ({ body }: Manifest): boolean =>
+export function helmReleaseSettings(release: Manifest): DetectedSettings {
+  const declaredBy = declaredByFlux(release);
+  const isExempt = ({ body }: KubernetesObject): boolean =>
     ["labels", "annotations"].some(
       (map) => textAt(body, "metadata", map, "helm.toolkit.fluxcd.io/driftDetection") === "disabled",
     );
   // Unless it is told otherwise, an upgrade applies as the install did.
-  const mode = textAt(declaredBy.body, "spec", "upgrade", "serverSideApply") ?? "auto";
-  const wasClientSide = valueAt(declaredBy.body, ["spec", "install", "serverSideApply"]) === false;
+  const mode = textAt(release.body, "spec", "upgrade", "serverSideApply") ?? "auto";
+  const wasClientSide = valueAt(release.body, ["spec", "install", "serverSideApply"]) === false;
   // helm-controller 1.5 brought server-side apply, and removed the beta versions of the API.
-  const isBeta = declaredBy.apiVersion.includes("/v2beta");
+  const isBeta = release.apiVersion.includes("/v2beta");
   return {
     applier: isBeta || mode === "disabled" || (mode === "auto" && wasClientSide) ? "helm3" : "flux",
-    tool: "helm-release",
-    fieldManager: "helm-controller",
-    reason: `Flux's ${titleOf(declaredBy)}`,
-    declaredBy,
+    deployer: "helm-release",
+    partOf: "flux",
+    fieldManager: HELM_CONTROLLER,
+    reason: `Flux's ${declaredBy.title}`,
+    declaredBy: { ...declaredBy, namespace: declaredBy.namespace ?? textAt(release.body, "metadata", "namespace") },
+    helmMethod: mode === "enabled" ? "server-side" : "inherited",
+    upgradesChartCrds: textAt(release.body, "spec", "upgrade", "crds") === "CreateReplace",
+    correctsDrift: textAt(release.body, "spec", "driftDetection", "mode") === "enabled",
     // These settings stop the correction of drift. An upgrade still writes the whole manifest.
     ignoreModeOf: (manifest, path) =>
-      isExempt(manifest) || ignores(listAt(declaredBy.body, "spec", "driftDetection", "ignore"), manifest, path)
+      isExempt(manifest) || ignores(listAt(release.body, "spec", "driftDetection", "ignore"), manifest, path)
         ? "hidden"
         : undefined,
   };

@@ -1,7 +1,12 @@
-// Flux's entry in DEPLOYERS. A Kustomization makes a unit of its own, and a HelmRelease joins the unit that holds it.
+// Flux's two entries in DEPLOYERS. A Kustomization makes a unit of its own, and a HelmRelease joins the unit that holds it.
+import { HELM_CONTROLLER } from "../../appliers/adoption.js";
 import { hasManifestExtension } from "../../render/files.js";
-import type { Deployer } from "../deployer.js";
+import type { Manifest } from "../../units/unit.js";
+import type { Deployer, ManagedRelease } from "../deployer.js";
+import { isHelmHook } from "../helm.js";
 import { kindMatcher, objectsOf } from "../repository-index.js";
+import { driftIgnoreAdvice, kustomizationIgnoreAdvice, postRendererAdvice } from "./advice.js";
+import { fluxSettingsFor } from "./annotations.js";
 import { addReleases, helmReleasesIn } from "./helm-release.js";
 import { discoverKustomization } from "./kustomization.js";
 
@@ -10,6 +15,7 @@ const KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
 const mayHoldKustomization = kindMatcher("kustomize.toolkit.fluxcd.io", ["Kustomization"]);
 
 export const FLUX: Deployer = {
+  name: "flux",
   mayBeDeclaredIn: (path, file) => hasManifestExtension(path) && mayHoldKustomization(file),
   declarationsIn: ({ units }) =>
     units
@@ -19,6 +25,37 @@ export const FLUX: Deployer = {
         sourceRoot: kustomization.sourceRoot,
         discover: (tree) => discoverKustomization(kustomization, tree),
       })),
+  settingsFor: fluxSettingsFor,
+  ignoresOnlyWrittenFields: true,
+  ignoreAdvice: kustomizationIgnoreAdvice,
+
+  // Flux deploys a chart only through a HelmRelease, even where the repository shows none.
+  isHook: (object, { declaredBy }) => object.isFromChart && !declaredBy && isHelmHook(object),
+  managedReleaseOf: (manifest) =>
+    manifest.unit.type === "helm" && !manifest.applySettings.declaredBy ? releaseOf(manifest) : undefined,
+};
+
+export const FLUX_HELM_RELEASE: Deployer = {
+  name: "helm-release",
   releasesIn: helmReleasesIn,
   addReleases,
+  isHook: isHelmHook,
+  managedReleaseOf: releaseOf,
+  deploy: "upgrade",
+  ignoreAdvice: driftIgnoreAdvice,
+  postRendererAdvice,
+  hiddenDrift: {
+    says: "Flux is told not to correct the drift, so this happens only when the release is upgraded.",
+    atMost: "notice",
+  },
 };
+
+function releaseOf({ applySettings: { applier, helmMethod = "inherited" } }: Manifest): ManagedRelease {
+  return {
+    fieldManager: HELM_CONTROLLER,
+    method: applier === "flux" ? helmMethod : undefined,
+    adviceKey: "helm-release",
+    stepBeforeDeleting:
+      "If the release is client-side, as one that helm-controller installed before 1.5 is, the upgrade deletes the live value too. To keep it, set `spec.upgrade.serverSideApply: enabled` on the HelmRelease in the same commit (helm-controller 1.5 or later).",
+  };
+}

@@ -12,9 +12,8 @@ import { lazyDocumentsOf, type RenderOutput, withUsedBy } from "../../render/ren
 import { roleOf } from "../../render/renderers.js";
 import type { Tree } from "../../run/context.js";
 import { folderOf } from "../../source/folders.js";
-import type { LazyDocument } from "../../units/lazy-documents.js";
 import { type NotChecked, notCheckedFrom, RenderError } from "../../units/not-checked.js";
-import type { Manifest, Unit } from "../../units/unit.js";
+import type { LazyDocument, Manifest, Unit } from "../../units/unit.js";
 import { code } from "../../words.js";
 import type { AddedReleases, DeclaredRelease } from "../deployer.js";
 import { objectsOf, type RepositoryIndex, repositoryIndexOf } from "../repository-index.js";

@@ -15,7 +15,7 @@ import { code } from "../../words.js";
 import { deployJobOf, unresolved } from "../deploy-job.js";
 import type { DiscoveryResult } from "../deployer.js";
 import { repositoryIndexOf } from "../repository-index.js";
-import { kustomizationSettings } from "./apply-settings.js";
+import { declaredByFlux, kustomizationSettings } from "./apply-settings.js";
 import { withCommonMetadata } from "./common-metadata.js";
 import { foldersIn, sourceObject } from "./sources.js";
 import { variablesOf, withVariables } from "./substitution.js";
@@ -23,29 +23,36 @@ import { variablesOf, withVariables } from "./substitution.js";
 const COPIED_OPTIONS = ["patches", "images", "namePrefix", "nameSuffix"];
 const BEARING_ON_THE_RESULT = [...COPIED_OPTIONS, "components", "targetNamespace", "commonMetadata", "force", "ignore"];
 
-export function discoverKustomization(declaredBy: Manifest, tree: Tree): DiscoveryResult {
+export function discoverKustomization(kustomization: Manifest, tree: Tree): DiscoveryResult {
   const repository = repositoryIndexOf(tree);
-  const spec = partOf({ value: declaredBy.body, trace: declaredBy.trace }, "spec");
+  const spec = partOf({ value: kustomization.body, trace: kustomization.trace }, "spec");
   const reference = mappingAt(spec.value, "sourceRef");
-  const paths = foldersIn(reference, folderOf(textAt(spec.value, "path") ?? "."), declaredBy, repository);
+  const paths = foldersIn(reference, folderOf(textAt(spec.value, "path") ?? "."), kustomization, repository);
   const lost = paths.find((folder) => !tree.revision.hasFolder(folder));
   if (lost !== undefined) {
-    const notChecked = (): NotChecked[] => (tree.isInScope(declaredBy.file) ? [unresolved(spec, ["path"], lost)] : []);
+    const notChecked = (): NotChecked[] =>
+      tree.isInScope(kustomization.file) ? [unresolved(spec, ["path"], lost)] : [];
     return { jobs: [], paths, notChecked };
   }
 
-  const plan = { declaredBy, name: declaredBy.name, detected: kustomizationSettings(declaredBy), namespace: "default" };
+  const declaredBy = declaredByFlux(kustomization);
+  const plan = {
+    declaredBy,
+    name: kustomization.name,
+    detected: kustomizationSettings(kustomization),
+    namespace: "default",
+  };
   const settings = BEARING_ON_THE_RESULT.map((key) => valueAt(spec.value, [key]));
   if (paths.length === 0) {
-    const object = sourceObject(reference, declaredBy, repository);
+    const object = sourceObject(reference, kustomization, repository);
     const value = [spec.value, object?.body.spec ?? null];
     const reason = `the source ${code(textAt(reference, "name") ?? "")} is not this repository`;
-    const sources = [unrenderableSource(declaredBy.file, reason, { ...partOf(spec, "sourceRef"), value })];
+    const sources = [unrenderableSource(kustomization.file, reason, { ...partOf(spec, "sourceRef"), value })];
     const deployment = deployJobOf({ ...plan, sources, settings: value, inputs: object && [object.file] }, tree);
     return { jobs: [deployment], paths, notChecked: () => [] };
   }
 
-  const { variables, inputs } = variablesOf(declaredBy, repository);
+  const { variables, inputs } = variablesOf(kustomization, repository);
   const sources = paths.map((folder): ManifestSource => {
     const source = sourceOf(folder, spec, variables !== undefined, tree);
     return {
@@ -53,7 +60,7 @@ export function discoverKustomization(declaredBy: Manifest, tree: Tree): Discove
       isUnedited: source.isUnedited && !valueAt(spec.value, ["postBuild"]),
       async render() {
         const built = await source.render();
-        const { outputs, notChecked } = variables ? withVariables(built, variables, declaredBy) : built;
+        const { outputs, notChecked } = variables ? withVariables(built, variables, kustomization) : built;
         return { outputs: withCommonMetadata(outputs, partOf(spec, "commonMetadata")), notChecked };
       },
     };

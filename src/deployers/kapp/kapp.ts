@@ -1,17 +1,29 @@
 // kapp's entry in DEPLOYERS. Nothing in a repository says that kapp deploys it, so it applies only where the user names it.
+import { APPLIERS } from "../../appliers/appliers.js";
 import { lazy } from "../../collections.js";
 import { textAt, type Value, valueAt } from "../../manifest/value.js";
 import { candidatesIn, mentions } from "../../render/files.js";
 import { SourceFile } from "../../source/file.js";
-import type { Deployer } from "../deployer.js";
+import { createdOnly, type Deployer } from "../deployer.js";
+import { kappRebaseAdvice } from "./advice.js";
 import { kappIgnoreMode } from "./rebase-rules.js";
 
 export const KAPP: Deployer = {
+  name: "kapp",
+  ignoreAdvice: kappRebaseAdvice,
+
+  settingsFor({ annotations }, inherited) {
+    const strategy = textAt(annotations, "kapp.k14s.io/update-strategy") ?? "";
+    if (["always-replace", "skip"].includes(strategy) || "kapp.k14s.io/versioned" in annotations)
+      return createdOnly(inherited, "kapp is told not to update it");
+    return strategy === "fallback-on-replace" ? { ...inherited, recreates: true } : undefined;
+  },
+
   withRepositorySettings(applySettingsAt, { files }) {
     const configs = lazy(() => files().flatMap(configsIn));
     return (path, detected) => {
       const settings = applySettingsAt(path, detected);
-      return settings.applier === "kapp"
+      return APPLIERS[settings.applier].hasRebaseRules
         ? { ...settings, ignoreModeOf: (manifest, field) => kappIgnoreMode(configs(), manifest, field) }
         : settings;
     };

@@ -3,10 +3,14 @@ import { groupOf, isCustomKind } from "../../kubernetes/kinds.js";
 import { childrenOf, isMapping, listAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { mayMatch } from "../../patterns.js";
 import type { IgnoreMode } from "../../units/apply-settings.js";
-import type { Manifest } from "../../units/unit.js";
+import type { KubernetesObject } from "../../units/object.js";
 
 /** `configs` are the repository's documents of kapp's kind `Config`. Each rule works on the result of those before. */
-export function kappIgnoreMode(configs: readonly Value[], manifest: Manifest, path: Path): IgnoreMode | undefined {
+export function kappIgnoreMode(
+  configs: readonly Value[],
+  manifest: KubernetesObject,
+  path: Path,
+): IgnoreMode | undefined {
   let ignoreMode: IgnoreMode | undefined;
   for (const rule of configs.flatMap((config) => listAt(config, "rebaseRules"))) {
     if (!listAt(rule, "resourceMatchers").some((matcher) => matches(matcher, manifest))) continue;
@@ -49,7 +53,7 @@ function isEmptyAt(value: Value | undefined, [step, ...rest]: readonly Value[]):
   return (typeof index === "number" ? [value[index]] : value).every((item) => isEmptyAt(item, rest));
 }
 
-function matches(matcher: Value | undefined, manifest: Manifest): boolean {
+function matches(matcher: Value | undefined, manifest: KubernetesObject): boolean {
   const { apiVersion, groupKind, kind, namespace, name, body } = manifest;
   return childrenOf(matcher).some(([type, settings]) => {
     const has = (fields: Record<string, string>): boolean =>

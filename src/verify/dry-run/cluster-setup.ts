@@ -3,11 +3,11 @@ import { MERGE_PATCH } from "../../cluster/api.js";
 import { collectionPath, isAddressable } from "../../cluster/discovery.js";
 import { groupBy } from "../../collections.js";
 import { SetupError } from "../../errors.js";
-import { CRD, groupKindOf } from "../../kubernetes/kinds.js";
+import { API_SERVICE, CRD, groupKindOf } from "../../kubernetes/kinds.js";
 import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { identityOf, type Manifest } from "../../units/unit.js";
 import { type Address, type DynamicClient, until } from "./dynamic-client.js";
-import { API_SERVICE, NEVER_STORED } from "./sanitize.js";
+import { NEVER_STORED } from "./sanitize.js";
 
 const PATIENCE_MS = 20_000;
 

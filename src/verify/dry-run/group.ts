@@ -4,6 +4,7 @@ import type { CheckResult } from "../../check/check.js";
 import { groupBy } from "../../collections.js";
 import { CRD } from "../../kubernetes/kinds.js";
 import { isSameValue, valueAt } from "../../manifest/value.js";
+import { applierOf } from "../../units/apply-settings.js";
 import type { Manifest } from "../../units/unit.js";
 import { isSameObservation, type Observation, type Result, resultsOf, unverified } from "../observation.js";
 import type { ClusterSetup } from "./cluster-setup.js";
@@ -116,7 +117,7 @@ export class DryRunGroup {
     }
     if (!setup.mayStore(manifest)) return this.tryWithoutStoring(version);
 
-    const isUpdate = manifest.applySettings.applier === "update";
+    const isUpdate = applierOf(manifest).writesWithoutReading === true;
     const isUpgrade = this.stored.has(pair);
     const first = await this.send(version, {
       applySettings: isUpgrade && isInstalledOnce(manifest) ? asKubectlApply(manifest) : manifest.applySettings,

@@ -1,9 +1,7 @@
 // A manifest is hostile data: nothing in it may make the throwaway cluster run a Pod, call an address or touch a file.
 import { randomUUID } from "node:crypto";
-import { CRD } from "../../kubernetes/kinds.js";
+import { API_SERVICE, CRD } from "../../kubernetes/kinds.js";
 import { type Mapping, mappingAt, textAt, valueAt, without, withValue } from "../../manifest/value.js";
-
-export const API_SERVICE = "APIService.apiregistration.k8s.io";
 
 /** No manifest can create this Service, as none can know its name. */
 const NOWHERE = { namespace: "kube-system", name: `nowhere-${randomUUID()}` };

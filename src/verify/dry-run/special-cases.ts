@@ -1,3 +1,4 @@
+import { APPLIERS } from "../../appliers/appliers.js";
 import { groupOf } from "../../kubernetes/kinds.js";
 import { isPlaceholder } from "../../manifest/placeholders.js";
 import { type Path, valueAt } from "../../manifest/value.js";
@@ -45,7 +46,7 @@ function isStandingIn(text: string): boolean {
 
 /** The live fields that kapp's default rules carry over, beyond those that the server keeps by itself. */
 export function rebasedFields({ applySettings, groupKind, body }: Manifest, claims: readonly Claim[]): Path[] {
-  if (applySettings.applier !== "kapp") return [];
+  if (!APPLIERS[applySettings.applier].hasRebaseRules) return [];
   const binding = groupKind === "PersistentVolumeClaim" ? ["storageClassName", "volumeMode", "volumeName"] : [];
   const isOmitted = (path: Path): boolean => valueAt(body, path) === undefined;
   return [

@@ -1,6 +1,7 @@
 // One write, and all that its answer shows.
 import { isMapping, isSameValue, textAt, type Value } from "../../manifest/value.js";
 import type { Claim } from "../../rules/claims.js";
+import { applierOf } from "../../units/apply-settings.js";
 import { code } from "../../words.js";
 import { type Observation, unverified } from "../observation.js";
 import { classifyRejection } from "./classify-rejection.js";
@@ -37,8 +38,7 @@ function observationsOf({ response, live }: Exchange, request: ApplyRequest): Ob
     return live && isMapping(answer) ? effectsOf(manifest, { previous, live, next: answer }, claims) : [];
   // A create is not repeated, so that the object exists is no fault.
   if (textAt(answer, "reason") === "AlreadyExists") return [];
-  // kapp sends nothing for an object that has not changed.
-  if (manifest.applySettings.applier === "kapp" && live && isSameValue(previous, body)) return [];
+  if (applierOf(manifest).skipsUnchangedObjects && live && isSameValue(previous, body)) return [];
   if (isTrouble(response)) return [unverified(manifest, `that server failed with status ${response.status}`)];
   if (response.status === 404 && textAt(answer, "details", "kind") === "namespaces")
     return [unverified(manifest, `the namespace ${code(manifest.namespace)} does not exist there`)];

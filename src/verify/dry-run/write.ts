@@ -1,8 +1,7 @@
 // One deploy of one object, sent as its applier would send it.
 import { APPLIERS, type WriteMode } from "../../appliers/appliers.js";
-import { mergeThreeWay, mergeTwoWay } from "../../appliers/client-side-merge.js";
+import { mergeThreeWay, mergeTwoWay, supportsStrategicMerge } from "../../appliers/client-side-merge.js";
 import { type ApiResponse, APPLY_PATCH, type Method } from "../../cluster/api.js";
-import { isCustomKind } from "../../kubernetes/kinds.js";
 import { LAST_APPLIED } from "../../kubernetes/last-applied.js";
 import { Schema } from "../../kubernetes/schema.js";
 import {
@@ -16,11 +15,10 @@ import {
   without,
   withValue,
 } from "../../manifest/value.js";
-import type { ApplySettings } from "../../units/apply-settings.js";
+import { applierOf, type ApplySettings } from "../../units/apply-settings.js";
 import type { Manifest } from "../../units/unit.js";
 import { type DynamicClient, MOST_ATTEMPTS } from "./dynamic-client.js";
 import { dropsCount } from "./observe.js";
-import { API_SERVICE } from "./sanitize.js";
 
 const VERSION = ["metadata", "resourceVersion"];
 
@@ -64,14 +62,16 @@ export async function send(objects: DynamicClient, write: Write): Promise<Exchan
 /** The write names a version or a uid of its own, which the live object may not have. */
 export function isPinned(write: Write): boolean {
   const mode = modeOf(write);
-  const sendsOwnVersion = mode !== "put" || write.applySettings.applier === "update";
+  const sendsOwnVersion = mode !== "put" || applierOf(write).writesWithoutReading;
   const pins = [["metadata", "uid"], ...(sendsOwnVersion ? [VERSION] : [])];
   return pins.some((path) => textAt(write.body, ...path));
 }
 
 async function sendOnce(objects: DynamicClient, write: Write): Promise<Exchange> {
   const { manifest, body, previous, isDryRun, force } = write;
-  const { applier, fieldManager } = write.applySettings;
+  const { fieldManager } = write.applySettings;
+  const applier = applierOf(write);
+  const merge = applier.mergeFor?.(manifest.groupKind);
   const mode = write.mode ?? modeOf(write);
   const request = (method: Method, content: Value, force?: boolean): Promise<ApiResponse> =>
     objects.request(method, manifest, {
@@ -82,7 +82,7 @@ async function sendOnce(objects: DynamicClient, write: Write): Promise<Exchange>
         fieldManager,
         dryRun: isDryRun ? "All" : undefined,
         force: force ? "true" : undefined,
-        fieldValidation: method === "PATCH" || applier === "kubectl-client" ? "Strict" : "Ignore",
+        fieldValidation: method === "PATCH" || (merge && applier.refusesUnknownFields) ? "Strict" : "Ignore",
       },
     });
   if (mode === "apply") {
@@ -97,9 +97,9 @@ async function sendOnce(objects: DynamicClient, write: Write): Promise<Exchange>
   if (!read.ok && read.status !== 404) return { response: read };
   const live = read.ok && isMapping(read.body) ? read.body : undefined;
   if (mode === "forced-apply") return { live, response: await request("PATCH", body, true) };
-  if (applier === "update" && !force) return { live, response: await request("PUT", body) };
+  if (applier.writesWithoutReading && !force) return { live, response: await request("PUT", body) };
   const recorded =
-    mode === "patch" && applier !== "helm3"
+    mode === "patch" && merge === "last-applied"
       ? withValue(body, LAST_APPLIED, JSON.stringify(without(body, LAST_APPLIED)))
       : body;
   if (!live) return { response: await request("POST", recorded) };
@@ -112,10 +112,10 @@ async function sendOnce(objects: DynamicClient, write: Write): Promise<Exchange>
 /** Sending the merged object as an update leaves the same owners as the patch would. */
 function patched(live: Mapping, next: Value, { manifest, applySettings, previous }: Write): Value {
   const { apiVersion, kind, groupKind } = manifest;
-  const isThirdParty = isCustomKind(groupKind) || groupKind === API_SERVICE;
-  const shape = isThirdParty ? undefined : Schema.ofBuiltIn(apiVersion, kind);
-  if (applySettings.applier !== "helm3") return mergeThreeWay(live, lastAppliedOf(live), next, shape);
-  return isThirdParty ? mergeTwoWay(live, previous, next) : mergeThreeWay(live, previous, next, shape);
+  const merge = APPLIERS[applySettings.applier].mergeFor?.(groupKind);
+  if (merge === "two-way") return mergeTwoWay(live, previous, next);
+  const shape = supportsStrategicMerge(groupKind) ? Schema.ofBuiltIn(apiVersion, kind) : undefined;
+  return mergeThreeWay(live, merge === "last-applied" ? lastAppliedOf(live) : previous, next, shape);
 }
 
 function lastAppliedOf(live: Mapping): Value | undefined {

@@ -4,20 +4,21 @@ import type { CheckResult } from "../../check/check.js";
 import type { Verdict } from "../../check/problem.js";
 import { schemaOf } from "../../check/schema.js";
 import { groupBy, lazy } from "../../collections.js";
+import { asClientSide } from "../../deployers/helm-method.js";
 import { Schema } from "../../kubernetes/schema.js";
 import { REPLICAS } from "../../kubernetes/workloads.js";
-import { isSamePath, listAt, type Path, startsWith } from "../../manifest/value.js";
+import { isSamePath, type Path, startsWith } from "../../manifest/value.js";
 import { hasKnownNamespace } from "../../units/destination.js";
 import { identityOf, type Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
 import { mergeObservations } from "../merge-observations.js";
 import { type ContestedField, type Result, resultsOf, type Unverified, unverified } from "../observation.js";
 import { afterHandover, unseenHandovers } from "./handover.js";
-import { asClientSide, turnsOutClientSide, underClientSide } from "./helm-release.js";
+import { turnsOutClientSide, underClientSide } from "./helm-release.js";
 import { predictLeftBehind } from "./left-behind.js";
+import type { LiveObject } from "./live-object.js";
 import type { Snapshot } from "./load.js";
 import { predictContestedFields } from "./predict.js";
-import type { LiveObject } from "./standing.js";
 
 export function checkSnapshot(snapshot: Snapshot, checked: CheckResult): { verdicts: Verdict[]; use: SnapshotUse } {
   const affectedObjects = checked.affectedObjects.filter(({ unit }) => !unit.valuesOverride);
@@ -72,10 +73,7 @@ function spansClusters(copies: readonly Manifest[]): boolean {
   const deployers = copies.flatMap(
     ({ sourceRoot, applySettings: { keys, declaredBy } }) => keys ?? `${sourceRoot} ${declaredBy?.file ?? ""}`,
   );
-  // An ApplicationSet's cluster generator serves whichever clusters Argo CD knows.
-  const servesAllClusters = ({ applySettings }: Manifest): boolean =>
-    JSON.stringify(listAt(applySettings.declaredBy?.body, "spec", "generators")).includes('"clusters":');
-  return new Set(deployers).size > 1 || copies.some(servesAllClusters);
+  return new Set(deployers).size > 1 || copies.some(({ applySettings }) => applySettings.declaredBy?.servesAllClusters);
 }
 
 function liveObjectOf(manifest: Manifest, snapshot: Snapshot, checked: CheckResult): LiveObject | undefined {

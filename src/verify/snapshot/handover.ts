@@ -1,5 +1,5 @@
 // Whether it is safe to drop a count depends on who owns it, which only a snapshot shows.
-import { APPLIERS, isServerSide } from "../../appliers/appliers.js";
+import { isServerSide } from "../../appliers/appliers.js";
 import { HANDOVER } from "../../check/handover-advice.js";
 import { type CheckContext, downgradeIfUncertain, type Verdict } from "../../check/problem.js";
 import { checkReplicasHandover } from "../../check/replicas-handover.js";
@@ -7,10 +7,11 @@ import { formatPath } from "../../kubernetes/field-path.js";
 import { isDeployTool } from "../../kubernetes/managed-fields.js";
 import { REPLICAS } from "../../kubernetes/workloads.js";
 import { valueAt } from "../../manifest/value.js";
+import { applierOf } from "../../units/apply-settings.js";
 import { code } from "../../words.js";
 import { liveHelmMethodOf, STAYS_CLIENT_SIDE } from "./helm-release.js";
 import { remainingOwners } from "./left-behind.js";
-import type { LiveObject } from "./standing.js";
+import type { LiveObject } from "./live-object.js";
 
 /** Dropping `replicas: 1` looks harmless where the autoscaler is not in the repository, but the snapshot shows more pods. */
 export function unseenHandovers({ manifest, before, record }: LiveObject, context: CheckContext): Verdict[] {
@@ -20,7 +21,7 @@ export function unseenHandovers({ manifest, before, record }: LiveObject, contex
     ),
   );
   // A replace loses the count with or without this change, which is reported as a reset.
-  if (!isRaised || !manifest.isInScope || APPLIERS[manifest.applySettings.applier].mode === "put") return [];
+  if (!isRaised || !manifest.isInScope || applierOf(manifest).mode === "put") return [];
   if (checkReplicasHandover(manifest, before, context).length > 0) return [];
   return checkReplicasHandover(manifest, before, context, true).map((problem) => ({
     problem: { ...downgradeIfUncertain(problem), evidence: "snapshot" },
@@ -55,7 +56,7 @@ export function afterHandover(verdict: Verdict, liveObject: LiveObject, hasOther
   if (isHandover && live === 1 && written === 1 && !hasOtherClusters) return [];
   if (keepers.length === 0 && live !== undefined) return confirmed("In the snapshot, no other manager would keep it.");
   // Flux and Argo CD take a count that differs back within minutes. An autoscaler then writes again; a person does not.
-  const isTakenBack = ["flux", "argocd-ssa"].includes(applier) && live !== written;
+  const isTakenBack = applierOf(manifest).reappliesContinuously && live !== written;
   const keeper = keepers.find(({ name }) => !isTakenBack || !isDeployTool(name));
   if (!keeper || hasOtherClusters) return [verdict];
   const help = `Delete ${code(String(path.at(-1)))}. That is safe, as the snapshot shows that ${code(keeper.name)} owns the count already.`;

@@ -1,11 +1,12 @@
 // A snapshot shows how Helm last sent a release: client-side as an Update, and server-side as an Apply.
+import type { HelmMethod } from "../../appliers/appliers.js";
 import type { CheckResult } from "../../check/check.js";
 import { checkClaim } from "../../check/ownership.js";
 import { downgradeIfUncertain, type Verdict } from "../../check/problem.js";
+import { asClientSide, helmFieldManagerOf, helmMethodOf } from "../../deployers/helm-method.js";
 import { isSamePath } from "../../manifest/value.js";
-import { type HelmMethod, helmMethodOf, isReleasedByFlux } from "../../units/helm-method.js";
 import type { Manifest } from "../../units/unit.js";
-import type { LiveObject } from "./standing.js";
+import type { LiveObject } from "./live-object.js";
 
 export const STAYS_CLIENT_SIDE = "The snapshot shows a client-side release, and an upgrade keeps that method.";
 
@@ -13,7 +14,7 @@ export const STAYS_CLIENT_SIDE = "The snapshot shows a client-side release, and 
 export function liveHelmMethodOf({ manifest, record }: LiveObject): HelmMethod | undefined {
   const method = helmMethodOf(manifest);
   if (method !== "inherited") return method;
-  const manager = isReleasedByFlux(manifest) ? "helm-controller" : manifest.applySettings.fieldManager;
+  const manager = helmFieldManagerOf(manifest);
   const entries = record.owners.filter(({ name, subresource }) => name === manager && !subresource);
   const has = (wanted: string): boolean => entries.some(({ operation }) => operation === wanted);
   if (has("Apply") === has("Update")) return "inherited";
@@ -23,13 +24,6 @@ export function liveHelmMethodOf({ manifest, record }: LiveObject): HelmMethod |
 /** Only the snapshot tells that the release is client-side. */
 export function turnsOutClientSide(liveObject: LiveObject): boolean {
   return helmMethodOf(liveObject.manifest) === "inherited" && liveHelmMethodOf(liveObject) === "client-side";
-}
-
-/** A client-side upgrade patches as Helm 3 does, whichever version runs it. */
-export function asClientSide(manifest: Manifest): Manifest {
-  const { applySettings } = manifest;
-  const fieldManager = isReleasedByFlux(manifest) ? "helm-controller" : applySettings.fieldManager;
-  return { ...manifest, applySettings: { ...applySettings, applier: "helm3", fieldManager, title: "Helm" } };
 }
 
 /** A client-side upgrade overwrites a controller's field and never conflicts. The advice holds for either method. */

@@ -1,18 +1,22 @@
 // What a server-side apply leaves behind when it drops a field.
+import { becomesOurs, isOurs } from "../../appliers/adoption.js";
 import { isServerSide } from "../../appliers/appliers.js";
 import { type FieldPath, formatPath, valueOfField } from "../../kubernetes/field-path.js";
 import { isDeployTool } from "../../kubernetes/managed-fields.js";
 import { asStored } from "../../kubernetes/normalize.js";
 import type { ContestedField } from "../observation.js";
+import type { LiveObject } from "./live-object.js";
 import type { Owner } from "./record.js";
-import { becomesOurs, isOurs, type LiveObject } from "./standing.js";
 import { ABSENT, differs, isContainer, meaningAt, type OwnedField } from "./value-digest.js";
 
 /** The managers that would keep a field alive if a server-side apply dropped it. */
 export function remainingOwners(field: FieldPath, liveObject: LiveObject): Owner[] {
   const spelling = formatPath(field);
-  return liveObject.record.owners.filter(
-    (owner) => !becomesOurs(owner, liveObject) && owner.fields.some((owned) => formatPath(owned.field) === spelling),
+  const { manifest, record } = liveObject;
+  return record.owners.filter(
+    (owner) =>
+      !becomesOurs(owner, manifest, record.owners) &&
+      owner.fields.some((owned) => formatPath(owned.field) === spelling),
   );
 }
 
@@ -23,7 +27,7 @@ export function predictLeftBehind(liveObject: LiveObject): ContestedField[] {
   const fieldsOf = (test: (owner: Owner) => boolean): Set<string> =>
     new Set(record.owners.filter(test).flatMap(({ fields }) => fields.map(({ field }) => formatPath(field))));
   const applied = fieldsOf((owner) => isOurs(owner, manifest));
-  const dropped = fieldsOf((owner) => becomesOurs(owner, liveObject));
+  const dropped = fieldsOf((owner) => becomesOurs(owner, manifest, record.owners));
   const stored = asStored(manifest.body);
   const isInManifest = (field: FieldPath): boolean => valueOfField(stored, field, shape).value !== undefined;
 

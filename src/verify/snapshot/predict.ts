@@ -1,20 +1,20 @@
 // What the server would answer to a deploy, worked out from who owns what.
-import { APPLIERS } from "../../appliers/appliers.js";
+import { isAdoptedManualEdit, isOurs } from "../../appliers/adoption.js";
 import { formatPath, valueOfField } from "../../kubernetes/field-path.js";
-import { isCustomKind } from "../../kubernetes/kinds.js";
 import { isDeployTool } from "../../kubernetes/managed-fields.js";
 import { asStored, asWritten } from "../../kubernetes/normalize.js";
 import { isSameValue } from "../../manifest/value.js";
+import { applierOf } from "../../units/apply-settings.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
 import type { ContestedField } from "../observation.js";
+import type { LiveObject } from "./live-object.js";
 import type { Owner } from "./record.js";
-import { isOurs, isTakenOverByFlux, type LiveObject } from "./standing.js";
 import { ABSENT, differs, type OwnedField } from "./value-digest.js";
 
 export function predictContestedFields(liveObject: LiveObject): ContestedField[] {
   const { manifest, record } = liveObject;
-  const { mode } = APPLIERS[manifest.applySettings.applier];
+  const { mode } = applierOf(manifest);
   if (mode === "create") return [];
   const clashOver = mode === "apply" ? conflictFinder(liveObject) : resetFinder(liveObject);
   return record.owners
@@ -51,10 +51,10 @@ function conflictFinder(liveObject: LiveObject): Finder {
 /** Any other applier overwrites, which matters only where somebody's write is lost. */
 function resetFinder(liveObject: LiveObject): Finder {
   const { manifest, before, identity } = liveObject;
-  const { applier, fieldManager } = manifest.applySettings;
+  const { fieldManager } = manifest.applySettings;
+  const { mergeFor, resetsOmittedFields } = applierOf(manifest);
   const read = readerOf(liveObject);
-  // Helm 3 patches these by the difference between two releases, and never looks at the live object.
-  const isBlind = applier === "helm3" && (isCustomKind(manifest.groupKind) || manifest.kind === "APIService");
+  const sendsOnlyChanges = mergeFor?.(manifest.groupKind) === "two-way";
   const isEarlierDeploy = ({ name, subresource, isClientSide }: Owner): boolean =>
     !subresource && (isClientSide === true || [fieldManager, "kubectl-create", "before-first-apply"].includes(name));
   return (owner, owned) => {
@@ -64,11 +64,11 @@ function resetFinder(liveObject: LiveObject): Finder {
     const parties = { ...partiesOf(owner, owned, manifest), outcome: "reset", path } as const;
     const values = typeof mark === "string" ? undefined : { live: mark, next: value };
     if (value === undefined) {
-      const losesCount = ["replace", "update"].includes(applier) && owner.subresource === "scale" && mark !== 1;
+      const losesCount = resetsOmittedFields && owner.subresource === "scale" && mark !== 1;
       return losesCount ? { ...parties, values } : undefined;
     }
     const changes = differs(owned, value, { identity, byMeaning: true });
-    if (changes === false || (changes === undefined && isUntouched) || (isBlind && (isUntouched || !before)))
+    if (changes === false || (changes === undefined && isUntouched) || (sendsOnlyChanges && (isUntouched || !before)))
       return undefined;
     const heldGitsValue = earlier !== undefined && differs(owned, earlier, { identity, byMeaning: true }) === false;
     return {
@@ -76,7 +76,7 @@ function resetFinder(liveObject: LiveObject): Finder {
       values,
       doubt: changes === undefined ? WITHHELD_DOUBT : undefined,
       // Flux undoes such an edit within minutes, with this change or without.
-      isIntended: isTakenOverByFlux(owner, manifest) || (heldGitsValue && isDeployTool(owner.name)),
+      isIntended: isAdoptedManualEdit(owner, manifest) || (heldGitsValue && isDeployTool(owner.name)),
     };
   };
 }

@@ -1,0 +1,23 @@
+import { environmentOf } from "../source/environments.js";
+import type { DeclaredBy } from "../units/apply-settings.js";
+import { destinationOf } from "../units/destination.js";
+import { identityOf, type Manifest, titleOf } from "../units/unit.js";
+
+/**
+ * Describes a declaration that is a Kubernetes object. `cluster` is how the object names the cluster that it deploys to.
+ * Two objects mean the same cluster by one name only if they are themselves applied together.
+ */
+export function declaredByObject(object: Manifest, cluster: string | undefined): DeclaredBy {
+  const { file, sourceRoot, namespace, trace } = object;
+  return {
+    file,
+    title: titleOf(object),
+    id: identityOf(object),
+    scope: `${sourceRoot} ${namespace}`,
+    cluster: cluster === undefined ? undefined : `${destinationOf(object)} ${environmentOf(file) ?? ""} ${cluster}`,
+    origin: () => trace(["kind"]),
+  };
+}
+
+/** The name of the cluster for a declaration that names none. */
+export const OWN_CLUSTER = '""';

@@ -1,0 +1,25 @@
+// An object's annotations can tell its deployer to treat it differently from the rest.
+import { type Mapping, mappingAt, textAt } from "../manifest/value.js";
+import type { ApplySettings } from "../units/apply-settings.js";
+import { createdOnly } from "./deployer.js";
+import { deployerOf, DEPLOYERS } from "./deployers.js";
+
+export function settingsForObject(inherited: ApplySettings, body: Mapping, isFromChart: boolean): ApplySettings {
+  const isUncertain = inherited.isAssumed || inherited.isGuess === true;
+  if (isUncertain && !textAt(body, "metadata", "name"))
+    return { ...inherited, applier: "create", reason: "it has `generateName`, which only a create takes" };
+  const annotations = mappingAt(body, "metadata", "annotations");
+  const labels = mappingAt(body, "metadata", "labels");
+  if (Object.keys(annotations).length + Object.keys(labels).length === 0) return inherited;
+
+  const object = { body, annotations, labels, isFromChart };
+  // Where the applier is not known, an annotation is itself the best sign of it, so every deployer is asked.
+  const candidates = isUncertain ? DEPLOYERS : [deployerOf({ applySettings: inherited })];
+  if (candidates.some((deployer) => deployer?.isHook?.(object, inherited)))
+    return createdOnly(inherited, "a hook is created anew each time");
+  for (const deployer of candidates) {
+    const own = deployer?.settingsFor?.(object, inherited);
+    if (own) return own;
+  }
+  return inherited;
+}

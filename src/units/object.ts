@@ -1,0 +1,12 @@
+import type { Mapping } from "../manifest/value.js";
+
+/** An object's content and identity, without anything about where it comes from. */
+export interface KubernetesObject {
+  readonly body: Mapping;
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly groupKind: string;
+  readonly name: string;
+  /** Empty for a kind that is known to have none. */
+  readonly namespace: string;
+}
