@@ -23,7 +23,6 @@ import {
   downgradeIfUncertain,
   type ObjectCheck,
   type Problem,
-  type Verdict,
 } from "./problem.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
 import { checkSchema } from "./schema.js";
@@ -67,7 +66,7 @@ const CHECKS: readonly Check[] = [
 
 /** What the manifests alone show, and what a server needs in order to show more. */
 export interface CheckResult extends CheckContext {
-  readonly verdicts: readonly Verdict[];
+  readonly problems: readonly Problem[];
   /** The objects that the change touches, or bears on through a claim or a CRD. */
   readonly affectedObjects: readonly Manifest[];
   readonly hasBase: boolean;
@@ -93,34 +92,31 @@ export function check(
       flatMap(checksFor(manifest), ({ ofChange }) => ofChange?.(manifest, baseVersionOf(manifest), context) ?? []),
     );
 
-  function judge(manifest: Manifest): Verdict[] {
+  function judge(manifest: Manifest): Problem[] {
     const problems = problemsOf(manifest);
-    if (!hasBase) return problems.map((problem) => ({ problem, isNew: true }));
+    if (!hasBase) return problems;
     const earlier = problems.length === 0 ? [] : objects.predecessorsOf(manifest).flatMap(problemsOf);
     const takeEarlier = (problem: Problem): boolean => {
       const index = earlier.findIndex((old) => isSameFault(old, problem));
       return index >= 0 && earlier.splice(index, 1).length > 0;
     };
     return [
-      ...problems.map((problem) => ({ problem, isNew: !takeEarlier(problem) })),
-      ...(objects.isComparable(manifest) ? problemsOfChangeTo(manifest) : []).map((problem) => ({
-        problem,
-        isNew: true,
-      })),
+      ...problems.map((problem) => (takeEarlier(problem) ? { ...problem, isNew: false } : problem)),
+      ...(objects.isComparable(manifest) ? problemsOfChangeTo(manifest) : []),
     ];
   }
 
   const limit = new FindingLimit();
-  const verdicts = flatMap(objects.candidates, (manifest) => limit.withinLimit(manifest, judge));
-  const faulty = new Set(verdicts.map(({ problem }) => problem.manifest));
+  const problems = flatMap(objects.candidates, (manifest) => limit.withinLimit(manifest, judge));
+  const faulty = new Set(problems.map(({ manifest }) => manifest));
   // An object from made-up values is sent to a server only to confirm a problem that it already has.
   const isWorthVerifying = (manifest: Manifest): boolean =>
     !limit.skipped.has(manifest) &&
     (manifest.unit.valuesOverride ? faulty.has(manifest) : objects.isAffected(manifest));
   return {
     ...context,
-    verdicts: [
-      ...verdicts,
+    problems: [
+      ...problems,
       ...reportNotChecked([...rendered.head.notChecked, ...limit.notChecked], rendered.base, rules),
     ],
     affectedObjects: objects.candidates.filter(isWorthVerifying),
@@ -162,15 +158,15 @@ class FindingLimit {
   readonly skipped = new Set<Manifest>();
   private readonly countsIn = memoize<Unit, Map<string, number>>(() => new Map());
 
-  withinLimit(manifest: Manifest, judge: (manifest: Manifest) => Verdict[]): Verdict[] {
+  withinLimit(manifest: Manifest, judge: (manifest: Manifest) => Problem[]): Problem[] {
     const counts = this.countsIn(manifest.unit);
     const before = counts.get(manifest.file) ?? 0;
     if (before > LIMITS.faults) this.skipped.add(manifest);
-    const verdicts = this.skipped.has(manifest) ? [] : judge(manifest);
-    if (verdicts.length === 0) return verdicts;
-    counts.set(manifest.file, before + verdicts.length);
-    if (before + verdicts.length > LIMITS.faults)
+    const problems = this.skipped.has(manifest) ? [] : judge(manifest);
+    if (problems.length === 0) return problems;
+    counts.set(manifest.file, before + problems.length);
+    if (before + problems.length > LIMITS.faults)
       this.notChecked.push({ type: "flood", origin: manifest.trace(["kind"]), reason: String(LIMITS.faults) });
-    return verdicts.slice(0, LIMITS.faults - before);
+    return problems.slice(0, LIMITS.faults - before);
   }
 }

@@ -1,6 +1,6 @@
 // Judges the rules that say a field is wrong in itself, or wrong to change.
 import { type ApplierName, APPLIERS } from "../appliers/appliers.js";
-import { flatMap, groupBy, memoize, memoizeWeakly } from "../collections.js";
+import { flatMap, groupBy, lazy, memoize, memoizeWeakly } from "../collections.js";
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
 import { asStored, asWritten, normalize } from "../kubernetes/normalize.js";
@@ -102,7 +102,7 @@ function judge(
     outcome: spec.outcome,
     manager: spec.manager,
     severity: doubt ? atMost(rule.severity, "warning") : rule.severity,
-    origin: () => manifest.trace(changedAt),
+    origin: lazy(() => manifest.trace(changedAt)),
     message: [fill(spec.says, words), doubt].filter(Boolean).join(" "),
     removal: rule.fix && holds(rule.fix.when, bindings) ? { isSafe: holds(rule.fix.safeWhen, bindings) } : undefined,
   });

@@ -1,4 +1,5 @@
 // A CRD makes a field immutable with the validation rule `self == oldSelf`.
+import { lazy } from "../collections.js";
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
 import type { Schema } from "../kubernetes/schema.js";
 import { childrenOf, type Path, type Value, valueAt } from "../manifest/value.js";
@@ -23,7 +24,7 @@ export const checkFrozenFields: ChangeCheck = (manifest, before, context) => {
         return isEdit && !mayNotReachServer(manifest, at, before, earlierPath(at));
       });
     if (!edited) return [];
-    const origin = (): ReturnType<typeof manifest.trace> => manifest.trace(edited);
+    const origin = lazy(() => manifest.trace(edited));
     return problemAt(context.rules.get("immutable-field"), manifest, path, { outcome: "rejected", origin });
   });
 };

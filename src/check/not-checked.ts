@@ -5,7 +5,7 @@ import { fill } from "../rules/expression.js";
 import type { RuleSet } from "../rules/rule-set.js";
 import type { NotChecked } from "../units/not-checked.js";
 import { code, listOf } from "../words.js";
-import type { Verdict } from "./problem.js";
+import type { Problem } from "./problem.js";
 
 const RULE_OF: Record<NotChecked["type"], string> = {
   syntax: "invalid-manifest",
@@ -39,7 +39,7 @@ export function reportNotChecked(
   notChecked: readonly NotChecked[],
   base: RenderResult | undefined,
   rules: RuleSet,
-): Verdict[] {
+): Problem[] {
   const earlier = groupBy(base?.notChecked ?? [], keyOf);
   const rendered = new Set(base?.units.map(({ id, deployedFrom }) => deployedFrom ?? id));
   for (const id of base?.releases ?? []) rendered.add(id);
@@ -79,14 +79,12 @@ export function reportNotChecked(
     ];
     return {
       isNew: isNew || isBroken,
-      problem: {
-        rule,
-        severity: isBroken ? "error" : rule.severity,
-        evidence: "static",
-        origin: () => origin,
-        message,
-        help,
-      },
+      rule,
+      severity: isBroken ? "error" : rule.severity,
+      evidence: "static",
+      origin: () => origin,
+      message,
+      help,
     };
   });
 }

@@ -1,3 +1,4 @@
+import { lazy } from "../collections.js";
 import { deployerOf } from "../deployers/deployers.js";
 import { managedReleaseOf } from "../deployers/helm-method.js";
 import { formatPath } from "../kubernetes/field-path.js";
@@ -18,17 +19,21 @@ export type Outcome = "conflict" | "reset" | "rejected" | "left-behind";
 export type Evidence = "static" | "snapshot" | "server";
 
 export interface RelatedLocation {
-  /** Tracing costs a second parse, so it waits until the problem is known to be reported. */
+  /** Tracing costs a second parse, so it waits until the problem is known to be reported, and is done once. */
   readonly origin: () => Origin;
   readonly message: string;
 }
 
-/** What a check found in one object of one unit, before it is compared with the base and placed on a line. */
+/** What a check found in one object of one unit. The report merges the problems of one line and one rule into a finding. */
 export interface Problem extends RelatedLocation {
   readonly rule: Rule;
   readonly severity: Severity;
   readonly help: string;
   readonly evidence: Evidence;
+  /** The base did not have it. A problem is new until the comparison with the base shows otherwise. */
+  readonly isNew: boolean;
+  /** The user's own cluster refuses it, so the next deploy fails whether or not it is new. */
+  readonly isLive?: boolean;
   readonly manifest?: Manifest;
   readonly path?: Path;
   readonly field?: string;
@@ -46,15 +51,8 @@ export interface Problem extends RelatedLocation {
   };
 }
 
-export interface Verdict {
-  readonly problem: Problem;
-  readonly isNew: boolean;
-  /** The user's own cluster refuses it, so the next deploy fails whether or not it is new. */
-  readonly isLive?: boolean;
-}
-
 export function locationOf(manifest: Manifest, path: Path, message: string): RelatedLocation {
-  return { origin: () => manifest.trace(path), message };
+  return { origin: lazy(() => manifest.trace(path)), message };
 }
 
 export function adviceOf(rule: Rule, manifest: Manifest, bindings: Bindings, snippet?: string): string {
@@ -121,6 +119,7 @@ export function problemAt(
     rule,
     severity: rule.severity,
     evidence: "static",
+    isNew: true,
     manifest,
     path,
     field: path.length > 0 ? formatPath(fieldOf(manifest, path)) : undefined,

@@ -15,7 +15,7 @@ import { unusedSuppressions } from "./unused-suppressions.js";
 import { withholdHarmfulFixes } from "./withhold.js";
 
 export async function buildReport(
-  { verdicts, snapshot }: Verified,
+  { problems, snapshot }: Verified,
   head: RenderResult,
   run: RunContext,
   request: ConfigRequest & { readonly failOn?: Gate },
@@ -26,8 +26,8 @@ export async function buildReport(
   const checkedFiles = [...workspace.head.files].flatMap(([path, file]) =>
     /\.(?:ya?ml|tpl)$/i.test(path) && isInScope(path) && !isCustomRule(path) ? file : [],
   );
-  const unused = unusedSuppressions(checkedFiles, verdicts, rules);
-  const { findings, suppressed, silenced } = collectFindings([...verdicts, ...unused], run);
+  const unused = unusedSuppressions(checkedFiles, problems, rules);
+  const { findings, suppressed, silenced } = collectFindings([...problems, ...unused], run);
 
   const objectsInScope = head.units.flatMap((unit) => unit.objectsInScope());
   // A chart is rendered with many sets of values, but each of its objects counts once.

@@ -1,5 +1,5 @@
 // Problems become findings: placed on a line, filtered by the user's wishes, and merged to one for a line and a rule.
-import type { Verdict } from "../check/problem.js";
+import type { Problem } from "../check/problem.js";
 import { isSuppressedInSource } from "../check/suppressions.js";
 import { compareText, groupBy, lazy } from "../collections.js";
 import { ignoresOf } from "../config/policy.js";
@@ -10,38 +10,37 @@ import { isReported } from "../scope/paths.js";
 import { generatedAmong } from "../source/generated.js";
 import { foldCopies } from "./copies.js";
 import type { Finding } from "./finding.js";
-import { merge, type Placed } from "./merge.js";
+import { merge } from "./merge.js";
 import { withoutFix } from "./withhold.js";
 
 const ALIASED =
   "a YAML anchor or alias ties this field to another place in the file. Write the two out separately first.";
 
 export function collectFindings(
-  verdicts: readonly Verdict[],
+  problems: readonly Problem[],
   run: RunContext,
 ): { findings: Finding[]; suppressed: number; silenced: () => Finding[] } {
   const { config, workspace, stream } = run;
-  const placed = verdicts.flatMap(({ problem, isNew, isLive }): Placed[] => {
+  const reported = problems.flatMap((problem): Problem[] => {
+    const { isNew, isLive } = problem;
     const severity = config.rules[problem.rule.id] ?? problem.severity;
     if (severity === "off") return [];
     const origin = problem.origin();
     // A template that prints the live value cannot conflict with it.
     if (origin.readsLiveValue && problem.outcome && problem.evidence === "static") return [];
     // What could not be checked is always said, as it was only tried because the run is about it.
-    if (!problem.manifest) return [{ problem: { ...problem, severity }, isNew, origin }];
+    if (!problem.manifest) return [{ ...problem, severity }];
     const place = { file: origin.file.path, sourceRoot: problem.manifest.sourceRoot };
-    return isReported({ ...place, mustBeSeen: isNew || isLive === true }, run)
-      ? [{ problem: { ...problem, severity }, isNew, isLive, origin }]
-      : [];
+    return isReported({ ...place, mustBeSeen: isNew || isLive === true }, run) ? [{ ...problem, severity }] : [];
   });
 
   const isIgnored = ignoresOf(config);
-  const isSilenced = ({ problem, origin }: Placed): boolean =>
-    isSuppressedInSource(problem) || isIgnored(problem.rule.id, origin.file.path, problem.manifest);
-  const groups = [...groupBy(foldCopies(placed), keyOf).values()].map((group) =>
+  const isSilenced = (problem: Problem): boolean =>
+    isSuppressedInSource(problem) || isIgnored(problem.rule.id, problem.origin().file.path, problem.manifest);
+  const groups = [...groupBy(foldCopies(reported), keyOf).values()].map((group) =>
     group.filter((entry) => !isSilenced(entry)),
   );
-  const fixable = new Set(placed.flatMap(({ problem, origin }) => (problem.removal ? origin.file : [])));
+  const fixable = new Set(reported.flatMap(({ removal, origin }) => (removal ? origin().file : [])));
   const uneditable = new Set([...generatedAmong([...fixable], workspace.git), ...(stream ? [stream] : [])]);
   const findCut = limitedCutFinder();
   const findings = groups.flatMap((group) => {
@@ -52,16 +51,19 @@ export function collectFindings(
   findings.sort(
     (a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column || compareText(a.rule, b.rule),
   );
-  const silenced = lazy(() => placed.filter(isSilenced).flatMap((entry) => merge([entry], uneditable, findCut) ?? []));
+  const silenced = lazy(() =>
+    reported.filter(isSilenced).flatMap((entry) => merge([entry], uneditable, findCut) ?? []),
+  );
   return { findings, suppressed: groups.length - findings.length, silenced };
 }
 
-function isSharedByAlias(group: readonly Placed[]): boolean {
-  const field = group[0]?.origin.field;
-  return field !== undefined && group.every(({ problem }) => problem.removal) && isAliased(field.document, field.path);
+function isSharedByAlias(group: readonly Problem[]): boolean {
+  const field = group[0]?.origin().field;
+  return field !== undefined && group.every(({ removal }) => removal) && isAliased(field.document, field.path);
 }
 
 /** By offset, not line: in minified JSON, one line holds every object. */
-function keyOf({ problem, origin }: Placed): string {
-  return [problem.rule.id, origin.file.path, origin.start].join("\n");
+function keyOf(problem: Problem): string {
+  const { file, start } = problem.origin();
+  return [problem.rule.id, file.path, start].join("\n");
 }

@@ -1,6 +1,6 @@
 // One source line gives one finding a rule, however many units hold it.
 import { adviceInsteadOfDeleting } from "../check/alternatives.js";
-import type { Problem, Verdict } from "../check/problem.js";
+import type { Problem } from "../check/problem.js";
 import { groupBy } from "../collections.js";
 import type { CutFinder } from "../fix/remove-field.js";
 import type { Origin } from "../manifest/origin.js";
@@ -13,29 +13,23 @@ import type { Finding, Fix, Location, Related } from "./finding.js";
 import { type Advice, mergedHelp } from "./merged-help.js";
 import { isNeededElsewhere } from "./sharing.js";
 
-export interface Placed extends Verdict {
-  readonly origin: Origin;
-}
-
 const MOST_RELATED = 10;
 
 export function merge(
-  all: readonly Placed[],
+  all: readonly Problem[],
   uneditable: ReadonlySet<SourceFile>,
   findCut: CutFinder,
 ): Finding | undefined {
   const group = withoutNeedlessSwitches(all);
-  const rank = ({ problem, isNew }: Placed): number =>
-    4 * SEVERITIES.indexOf(problem.severity) + 2 * Number(problem.evidence === "static") + Number(!isNew);
+  const rank = ({ severity, evidence, isNew }: Problem): number =>
+    4 * SEVERITIES.indexOf(severity) + 2 * Number(evidence === "static") + Number(!isNew);
   const ranked = group.toSorted((a, b) => rank(a) - rank(b));
-  const [worst] = ranked;
-  if (!worst) return undefined;
-  const { problem, origin } = worst;
+  const [problem] = ranked;
+  if (!problem) return undefined;
+  const origin = problem.origin();
   const { manifest } = problem;
-  const managers = [
-    ...new Set(group.flatMap((entry) => (entry.problem.evidence === "static" ? [] : (entry.problem.manager ?? [])))),
-  ];
-  const isNeeded = group.some((entry) => entry.problem.removal) && isNeededElsewhere(all);
+  const managers = [...new Set(group.flatMap((entry) => (entry.evidence === "static" ? [] : (entry.manager ?? []))))];
+  const isNeeded = group.some((entry) => entry.removal) && isNeededElsewhere(all);
   const isGenerated = uneditable.has(origin.file) && origin.file.path !== STREAM_NAME;
   const advice = [...groupBy(ranked, deployedObjectOf).values()].map(([entry]) => adviceFor(entry, isNeeded));
   return {
@@ -56,8 +50,8 @@ export function merge(
     applier: manifest?.applySettings.applier,
     outcome: problem.outcome,
     evidence: problem.evidence,
-    isRendered: group.some((entry) => (entry.problem.manifest?.unit.type ?? "plain") !== "plain"),
-    newIn: group.flatMap(({ isNew, problem }) => (isNew && problem.manifest ? problem.manifest.sourceRoot : [])),
+    isRendered: group.some((entry) => (entry.manifest?.unit.type ?? "plain") !== "plain"),
+    newIn: group.flatMap((entry) => (entry.isNew && entry.manifest ? entry.manifest.sourceRoot : [])),
     message: [
       problem.message,
       managers.length > 1 && `It is shared by ${listOf(managers.map(code))}.`,
@@ -69,34 +63,31 @@ export function merge(
     help: [isGenerated && "This file is generated, so make the change in its source.", mergedHelp(advice)]
       .filter(Boolean)
       .join(" "),
-    related: relatedOf([worst, ...group]),
+    related: relatedOf([problem, ...group]),
     fix:
       uneditable.has(origin.file) || advice.some(({ keepsLine }) => keepsLine) || origin.isGuess
         ? undefined
-        : fixOf(
-            origin,
-            group.map((entry) => entry.problem),
-            findCut,
-          ),
+        : fixOf(origin, group, findCut),
   };
 }
 
 /** The renders of a chart with several sets of values hold the same object, which needs its advice once. */
-function deployedObjectOf({ problem: { manifest } }: Placed): string {
+function deployedObjectOf({ manifest }: Problem): string {
   if (!manifest) return "";
   const { applier, declaredBy } = manifest.applySettings;
   return [identityOf(manifest), manifest.sourceRoot, applier, declaredBy?.file, declaredBy?.id].join("\n");
 }
 
-function adviceFor({ problem, origin }: Placed, isNeeded: boolean): Advice & { keepsLine: boolean } {
+function adviceFor(problem: Problem, isNeeded: boolean): Advice & { keepsLine: boolean } {
   const { manifest, removal, help } = problem;
-  const instead = manifest && removal ? adviceInsteadOfDeleting(problem, manifest, origin, isNeeded) : undefined;
+  const instead =
+    manifest && removal ? adviceInsteadOfDeleting(problem, manifest, problem.origin(), isNeeded) : undefined;
   return { manifest, help: instead ?? help, keepsLine: instead !== undefined };
 }
 
 /** A fault that shows without a switch has nothing to do with that switch. */
-function withoutNeedlessSwitches(all: readonly Placed[]): Placed[] {
-  const switchesOf = ({ problem }: Placed): string[] => problem.manifest?.unit.valuesOverride?.split(",") ?? [];
+function withoutNeedlessSwitches(all: readonly Problem[]): Problem[] {
+  const switchesOf = ({ manifest }: Problem): string[] => manifest?.unit.valuesOverride?.split(",") ?? [];
   const lists = [...groupBy(all.map(switchesOf), String).values()].map(([first]) => first);
   return all.filter((entry) => {
     const own = switchesOf(entry);
@@ -104,8 +95,8 @@ function withoutNeedlessSwitches(all: readonly Placed[]): Placed[] {
   });
 }
 
-function unitsOf(group: readonly Placed[]): string | undefined {
-  const units = [...new Set(group.flatMap(({ problem }) => problem.manifest?.unit ?? []))].filter(({ label }) => label);
+function unitsOf(group: readonly Problem[]): string | undefined {
+  const units = [...new Set(group.flatMap(({ manifest }) => manifest?.unit ?? []))].filter(({ label }) => label);
   const parts = [...groupBy(units, ({ label }) => label)].map(([label = "", variants]) => {
     const names = variants.flatMap(({ variant }) => variant ?? []);
     return names.length > 0 ? `${label} with ${listOf(names, 2, "or")}` : label;
@@ -113,11 +104,11 @@ function unitsOf(group: readonly Placed[]): string | undefined {
   return parts.length > 0 ? `Affects ${listOf(parts, 5)}.` : undefined;
 }
 
-function relatedOf(group: readonly Placed[]): Related[] {
-  const pointers = group.flatMap(({ origin: { via }, problem }) => [
-    ...(problem.related ?? []),
-    ...(via ? [{ origin: () => via.origin, message: via.message }] : []),
-  ]);
+function relatedOf(group: readonly Problem[]): Related[] {
+  const pointers = group.flatMap((problem) => {
+    const { via } = problem.origin();
+    return [...(problem.related ?? []), ...(via ? [{ origin: () => via.origin, message: via.message }] : [])];
+  });
   const related = pointers.map(({ origin, message }) => ({ ...locate(origin()), message }));
   return [...groupBy(related, ({ file, line }) => `${file}:${line}`).values()]
     .map(([first]) => first)

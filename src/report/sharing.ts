@@ -1,12 +1,13 @@
+import type { Problem } from "../check/problem.js";
 import { valueAt } from "../manifest/value.js";
-import type { Placed } from "./merge.js";
 
 /** Whether the line of these problems also serves an object that has none of them. */
-export function isNeededElsewhere(entries: readonly Placed[]): boolean {
-  const faulty = new Set(entries.flatMap(({ problem }) => problem.manifest ?? []));
+export function isNeededElsewhere(problems: readonly Problem[]): boolean {
+  const faulty = new Set(problems.flatMap(({ manifest }) => manifest ?? []));
   const ids = new Set([...faulty].map(({ unit }) => unit.id));
-  const byUnit = new Map(entries.map((entry) => [entry.problem.manifest?.unit, entry]));
-  return [...byUnit].some(([unit, { origin, problem }]) => {
+  const byUnit = new Map(problems.map((problem) => [problem.manifest?.unit, problem]));
+  return [...byUnit].some(([unit, problem]) => {
+    const origin = problem.origin();
     const { path = [] } = problem;
     if (!unit || !origin.usedBy) return false;
     if (origin.usedBy().some(({ id }) => !ids.has(id))) return true;

@@ -1,5 +1,6 @@
-import type { Verdict } from "../check/problem.js";
+import type { Problem } from "../check/problem.js";
 import { type Suppression, suppressionsIn, suppressionsOf } from "../check/suppressions.js";
+import { lazy } from "../collections.js";
 import { originAt } from "../manifest/origin.js";
 import { fill } from "../rules/expression.js";
 import type { RuleSet } from "../rules/rule-set.js";
@@ -21,15 +22,15 @@ function isOccasional({ examples: { wrong }, faults }: Rule): boolean {
 /** `files` are those that were checked for their own sake. */
 export function unusedSuppressions(
   files: readonly SourceFile[],
-  verdicts: readonly Verdict[],
+  problems: readonly Problem[],
   rules: RuleSet,
-): Verdict[] {
+): Problem[] {
   const written = files.flatMap((file) => suppressionsWrittenIn(file).map((suppression) => ({ file, suppression })));
   if (written.length === 0) return [];
-  const used = new Set(verdicts.flatMap(({ problem }) => suppressionsOf(problem)));
+  const used = new Set(problems.flatMap((problem) => suppressionsOf(problem)));
   // Where something could not be rendered, the finding may only be out of sight.
-  const isComplete = !verdicts.some(({ problem }) => !problem.manifest && problem.rule.id !== "not-checked");
-  const unchecked = new Set(verdicts.flatMap(({ problem }) => (problem.manifest ? [] : problem.origin().file.path)));
+  const isComplete = !problems.some((problem) => !problem.manifest && problem.rule.id !== "not-checked");
+  const unchecked = new Set(problems.flatMap((problem) => (problem.manifest ? [] : problem.origin().file.path)));
   const isInSight = (file: SourceFile): boolean => isComplete && !unchecked.has(file.path) && !BRANCH.test(file.text);
   const rule = rules.get("unused-suppression");
   return written.flatMap(({ file, suppression }) => {
@@ -45,14 +46,12 @@ export function unusedSuppressions(
     const message = fill(rule.messages[isKnown ? "default" : "unknown"] ?? "", words);
     return {
       isNew: true,
-      problem: {
-        rule,
-        severity: rule.severity,
-        evidence: "static",
-        origin: () => originAt(file, start, true),
-        message,
-        help: fill(rule.advice, words),
-      },
+      rule,
+      severity: rule.severity,
+      evidence: "static",
+      origin: lazy(() => originAt(file, start, true)),
+      message,
+      help: fill(rule.advice, words),
     };
   });
 }

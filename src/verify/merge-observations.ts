@@ -2,7 +2,7 @@
 import { APPLIERS } from "../appliers/appliers.js";
 import { isInstalledOnce } from "../check/chart-crd.js";
 import { stepBeforeDeleting } from "../check/client-side-deletion.js";
-import { downgradeIfUncertain, type Problem, problemAt, type Verdict } from "../check/problem.js";
+import { downgradeIfUncertain, type Problem, problemAt } from "../check/problem.js";
 import { groupBy } from "../collections.js";
 import { mayShowCredential } from "../credentials.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
@@ -15,19 +15,16 @@ import { type Manifest, titleOf } from "../units/unit.js";
 import { code, count, shellWord } from "../words.js";
 import type { ContestedField, Observation, Rejection, Unverified, VerifyResult } from "./observation.js";
 
-export function mergeObservations(verdicts: readonly Verdict[], verified: VerifyResult, rules: RuleSet): Verdict[] {
+export function mergeObservations(problems: readonly Problem[], verified: VerifyResult, rules: RuleSet): Problem[] {
   const { results, isLive, server, evidence = "server" } = verified;
-  const byManifest = groupBy(verdicts, ({ problem }) => problem.manifest);
-  const confirmed = new Map<Verdict, Verdict>();
-  const added: Verdict[] = [];
+  const byManifest = groupBy(problems, ({ manifest }) => manifest);
+  const confirmed = new Map<Problem, Problem>();
+  const added: Problem[] = [];
   for (const { observation, isOld } of results) {
     if (observation.outcome === "unknown" || isAllowedByDeployer(observation)) continue;
-    const matches = (byManifest.get(observation.manifest) ?? []).filter(({ problem }) =>
-      confirms(observation, problem),
-    );
+    const matches = (byManifest.get(observation.manifest) ?? []).filter((problem) => confirms(observation, problem));
     const isFailure = isLive && isCertainFailure(observation);
-    for (const verdict of matches.filter((match) => !confirmed.has(match))) {
-      const { problem } = verdict;
+    for (const problem of matches.filter((match) => !confirmed.has(match))) {
       const manager =
         (observation.outcome !== "rejected" && !observation.isStandIn && observation.manager) || problem.manager;
       const message = `${problem.message} ${proofOf(observation, server)}`;
@@ -39,19 +36,22 @@ export function mergeObservations(verdicts: readonly Verdict[], verified: Verify
         isCustomKind(observation.manifest.groupKind) &&
         isCertainFailure(observation);
       const severity = isFailure || isPredicted || breaksOwnCrd ? "error" : problem.severity;
-      confirmed.set(verdict, {
-        ...verdict,
-        isNew: verdict.isNew || (isPredicted && !isOld),
+      confirmed.set(problem, {
+        ...problem,
+        isNew: problem.isNew || (isPredicted && !isOld),
         isLive: isFailure,
-        problem: { ...problem, severity, evidence, manager, message },
+        severity,
+        evidence,
+        manager,
+        message,
       });
     }
     if (matches.length === 0 && isNews(observation)) {
       const problem = downgradeIfUncertain({ ...problemOf(observation, server, rules), evidence }, observation.doubt);
-      added.push({ problem, isNew: !isOld, isLive: isFailure });
+      added.push({ ...problem, isNew: !isOld, isLive: isFailure });
     }
   }
-  return [...verdicts.map((verdict) => confirmed.get(verdict) ?? verdict), ...added, ...gapsIn(verified, rules)];
+  return [...problems.map((problem) => confirmed.get(problem) ?? problem), ...added, ...gapsIn(verified, rules)];
 }
 
 function isCertainFailure(observation: ContestedField | Rejection): boolean {
@@ -167,7 +167,7 @@ function forcedDeploy({ applySettings, unit, file, sourceRoot }: Manifest): stri
 }
 
 /** One notice for each cause, however many objects it hides. */
-function gapsIn({ results, server, evidence }: VerifyResult, rules: RuleSet): Verdict[] {
+function gapsIn({ results, server, evidence }: VerifyResult, rules: RuleSet): Problem[] {
   const isGap = (observation: Observation): observation is Unverified => observation.outcome === "unknown";
   const gaps = results.map(({ observation }) => observation).filter(isGap);
   return [...groupBy(gaps, ({ reason }) => reason).values()].map(([first, ...others]) => {
@@ -181,6 +181,6 @@ function gapsIn({ results, server, evidence }: VerifyResult, rules: RuleSet): Ve
       field: undefined,
       bindings: { what, server, reason },
     } as const;
-    return { problem: problemAt(rules.get("not-checked"), manifest, path, details), isNew: true };
+    return problemAt(rules.get("not-checked"), manifest, path, details);
   });
 }

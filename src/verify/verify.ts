@@ -1,6 +1,6 @@
 // The verify stage: holds the problems against a snapshot and a dry run, and adds what only those can show.
 import type { CheckResult } from "../check/check.js";
-import type { Verdict } from "../check/problem.js";
+import type { Problem } from "../check/problem.js";
 import type { Cluster, TargetOptions } from "../cluster/target.js";
 import type { Environment } from "../processes/subprocess.js";
 import { mergeObservations } from "./merge-observations.js";
@@ -21,7 +21,7 @@ export interface VerifyRequest {
 }
 
 export interface Verified {
-  readonly verdicts: readonly Verdict[];
+  readonly problems: readonly Problem[];
   readonly snapshot?: SnapshotUse;
 }
 
@@ -31,10 +31,10 @@ export async function verify(
   request: VerifyRequest,
 ): Promise<Verified> {
   const predicted = snapshot && checkSnapshot(snapshot, checked);
-  const offline = predicted?.verdicts ?? checked.verdicts;
+  const offline = predicted?.problems ?? checked.problems;
   const observed = await dryRunOf(checked, request);
   return {
-    verdicts: observed ? mergeObservations(offline, observed, checked.rules) : offline,
+    problems: observed ? mergeObservations(offline, observed, checked.rules) : offline,
     snapshot: predicted?.use,
   };
 }

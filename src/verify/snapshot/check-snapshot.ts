@@ -1,7 +1,7 @@
 // Checks the objects of a change against a snapshot, and lets it sharpen what the rules found.
 import { asKubectlApply, isInstalledOnce } from "../../check/chart-crd.js";
 import type { CheckResult } from "../../check/check.js";
-import type { Verdict } from "../../check/problem.js";
+import type { Problem } from "../../check/problem.js";
 import { schemaOf } from "../../check/schema.js";
 import { groupBy, lazy } from "../../collections.js";
 import { asClientSide } from "../../deployers/helm-method.js";
@@ -20,7 +20,7 @@ import type { LiveObject } from "./live-object.js";
 import type { Snapshot } from "./load.js";
 import { predictContestedFields } from "./predict.js";
 
-export function checkSnapshot(snapshot: Snapshot, checked: CheckResult): { verdicts: Verdict[]; use: SnapshotUse } {
+export function checkSnapshot(snapshot: Snapshot, checked: CheckResult): { problems: Problem[]; use: SnapshotUse } {
   const affectedObjects = checked.affectedObjects.filter(({ unit }) => !unit.valuesOverride);
   const situations = new Map(
     affectedObjects.flatMap((manifest) => {
@@ -35,11 +35,11 @@ export function checkSnapshot(snapshot: Snapshot, checked: CheckResult): { verdi
   });
   const copies = groupBy(situations.keys(), copyKeyOf);
   const unseen = [...situations.values()].flatMap((liveObject) => unseenHandovers(liveObject, checked));
-  const sharpened = [...checked.verdicts, ...unseen].flatMap((verdict) => {
-    const liveObject = verdict.problem.manifest && situations.get(verdict.problem.manifest);
-    if (!liveObject) return verdict;
+  const sharpened = [...checked.problems, ...unseen].flatMap((problem) => {
+    const liveObject = problem.manifest && situations.get(problem.manifest);
+    if (!liveObject) return problem;
     const { manifest } = liveObject;
-    const judged = turnsOutClientSide(liveObject) ? underClientSide(verdict, manifest, checked) : [verdict];
+    const judged = turnsOutClientSide(liveObject) ? underClientSide(problem, manifest, checked) : [problem];
     return judged.flatMap((each) =>
       afterHandover(each, liveObject, spansClusters(copies.get(copyKeyOf(manifest)) ?? [])),
     );
@@ -47,7 +47,7 @@ export function checkSnapshot(snapshot: Snapshot, checked: CheckResult): { verdi
   const { file, takenAt, lastWrite, unreadable, records } = snapshot;
   const distinct = (manifests: Iterable<Manifest>): number => new Set([...manifests].map(identityOf)).size;
   return {
-    verdicts: mergeObservations(
+    problems: mergeObservations(
       sharpened,
       { results: withoutRepeats(results, sharpened), isLive: false, evidence: "snapshot", server: "the snapshot" },
       checked.rules,
@@ -123,13 +123,13 @@ function gapFinder({ unreadable, records }: Snapshot): (manifest: Manifest) => U
 }
 
 /** A guess adds nothing to a rule's finding about the same field. */
-function withoutRepeats(results: readonly Result[], verdicts: readonly Verdict[]): Result[] {
-  const byManifest = groupBy(verdicts, ({ problem }) => problem.manifest);
+function withoutRepeats(results: readonly Result[], problems: readonly Problem[]): Result[] {
+  const byManifest = groupBy(problems, ({ manifest }) => manifest);
   return results.filter(({ observation }) => {
     if (observation.outcome === "unknown" || !observation.doubt) return true;
     return !byManifest
       .get(observation.manifest)
-      ?.some(({ problem: { outcome, path } }) => outcome && path?.length && startsWith(observation.path, path));
+      ?.some(({ outcome, path }) => outcome && path?.length && startsWith(observation.path, path));
   });
 }
 

@@ -1,7 +1,7 @@
 // Whether it is safe to drop a count depends on who owns it, which only a snapshot shows.
 import { isServerSide } from "../../appliers/appliers.js";
 import { HANDOVER } from "../../check/handover-advice.js";
-import { type CheckContext, downgradeIfUncertain, type Verdict } from "../../check/problem.js";
+import { type CheckContext, downgradeIfUncertain, type Problem } from "../../check/problem.js";
 import { checkReplicasHandover } from "../../check/replicas-handover.js";
 import { formatPath } from "../../kubernetes/field-path.js";
 import { isDeployTool } from "../../kubernetes/managed-fields.js";
@@ -14,7 +14,7 @@ import { remainingOwners } from "./left-behind.js";
 import type { LiveObject } from "./live-object.js";
 
 /** Dropping `replicas: 1` looks harmless where the autoscaler is not in the repository, but the snapshot shows more pods. */
-export function unseenHandovers({ manifest, before, record }: LiveObject, context: CheckContext): Verdict[] {
+export function unseenHandovers({ manifest, before, record }: LiveObject, context: CheckContext): Problem[] {
   const isRaised = record.owners.some(({ fields }) =>
     fields.some(
       ({ field, mark }) => formatPath(field) === formatPath(REPLICAS) && typeof mark === "number" && mark > 1,
@@ -24,28 +24,25 @@ export function unseenHandovers({ manifest, before, record }: LiveObject, contex
   if (!isRaised || !manifest.isInScope || applierOf(manifest).mode === "put") return [];
   if (checkReplicasHandover(manifest, before, context).length > 0) return [];
   return checkReplicasHandover(manifest, before, context, true).map((problem) => ({
-    problem: { ...downgradeIfUncertain(problem), evidence: "snapshot" },
-    isNew: true,
+    ...downgradeIfUncertain(problem),
+    evidence: "snapshot",
   }));
 }
 
 /** `hasOtherClusters`: the line also serves an object of this name in a cluster that the snapshot does not show. */
-export function afterHandover(verdict: Verdict, liveObject: LiveObject, hasOtherClusters: boolean): Verdict[] {
-  const { problem } = verdict;
+export function afterHandover(problem: Problem, liveObject: LiveObject, hasOtherClusters: boolean): Problem[] {
   const { manifest, before, record } = liveObject;
   const { applier } = manifest.applySettings;
   const { path = [], removal, rule } = problem;
   const isHandover = rule.id === HANDOVER;
-  if (!(isHandover || removal?.needsOnlyHandover) || !isServerSide(applier)) return [verdict];
-  const confirmed = (proof: string): Verdict[] =>
-    isHandover
-      ? [{ ...verdict, problem: { ...problem, message: `${problem.message} ${proof}`, evidence: "snapshot" } }]
-      : [verdict];
+  if (!(isHandover || removal?.needsOnlyHandover) || !isServerSide(applier)) return [problem];
+  const confirmed = (proof: string): Problem[] =>
+    isHandover ? [{ ...problem, message: `${problem.message} ${proof}`, evidence: "snapshot" }] : [problem];
 
   // A client-side upgrade deletes the count whoever owns it.
   const method = liveHelmMethodOf(liveObject);
   if (method === "client-side") return confirmed(STAYS_CLIENT_SIDE);
-  if (method === "inherited") return [verdict];
+  if (method === "inherited") return [problem];
 
   const live = record.owners
     .flatMap(({ fields }) => fields)
@@ -58,7 +55,7 @@ export function afterHandover(verdict: Verdict, liveObject: LiveObject, hasOther
   // Flux and Argo CD take a count that differs back within minutes. An autoscaler then writes again; a person does not.
   const isTakenBack = applierOf(manifest).reappliesContinuously && live !== written;
   const keeper = keepers.find(({ name }) => !isTakenBack || !isDeployTool(name));
-  if (!keeper || hasOtherClusters) return [verdict];
+  if (!keeper || hasOtherClusters) return [problem];
   const help = `Delete ${code(String(path.at(-1)))}. That is safe, as the snapshot shows that ${code(keeper.name)} owns the count already.`;
-  return isHandover ? [] : [{ ...verdict, problem: { ...problem, help, removal: { isSafe: true } } }];
+  return isHandover ? [] : [{ ...problem, help, removal: { isSafe: true } }];
 }

@@ -2,7 +2,7 @@
 import type { HelmMethod } from "../../appliers/appliers.js";
 import type { CheckResult } from "../../check/check.js";
 import { checkClaim } from "../../check/ownership.js";
-import { downgradeIfUncertain, type Verdict } from "../../check/problem.js";
+import { downgradeIfUncertain, type Problem } from "../../check/problem.js";
 import { asClientSide, helmFieldManagerOf, helmMethodOf } from "../../deployers/helm-method.js";
 import { isSamePath } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
@@ -27,14 +27,13 @@ export function turnsOutClientSide(liveObject: LiveObject): boolean {
 }
 
 /** A client-side upgrade overwrites a controller's field and never conflicts. The advice holds for either method. */
-export function underClientSide(verdict: Verdict, manifest: Manifest, { claimsOn, rules }: CheckResult): Verdict[] {
-  const { problem } = verdict;
+export function underClientSide(problem: Problem, manifest: Manifest, { claimsOn, rules }: CheckResult): Problem[] {
   const claim = claimsOn(manifest).find(
     ({ rule, path }) => rule === problem.rule && isSamePath(path, problem.path ?? []),
   );
-  if (!claim || problem.outcome !== "conflict") return [verdict];
+  if (!claim || problem.outcome !== "conflict") return [problem];
   const patched = checkClaim({ ...claim, target: asClientSide(manifest) }, rules);
   if (!patched) return [];
   const { outcome, severity, message } = downgradeIfUncertain(patched);
-  return [{ ...verdict, problem: { ...problem, outcome, severity, message: `${message} ${STAYS_CLIENT_SIDE}` } }];
+  return [{ ...problem, outcome, severity, message: `${message} ${STAYS_CLIENT_SIDE}` }];
 }
