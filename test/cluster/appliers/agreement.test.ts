@@ -63,7 +63,7 @@ function ruleFiles({ apiVersion, kind }, field) {
     claims: [{ target: [target], field, manager: "sizer" }],
     advice: "Delete the line.",
   };
-  return { ".ssa-lint.yaml": "customRules: [rules/*.yaml]\n", "rules/sized.yaml": JSON.stringify(rule) };
+  return { ".ssa-lint.yaml": "customRules: [rules]\n", "rules/sized.yaml": JSON.stringify(rule) };
 }
 
 beforeAll(async () => {
