@@ -22,7 +22,9 @@ const AMBIGUOUS_SYNTAX = [
   /[\ud800-\udfff]/,
 ];
 
-/** The characters on which `.`, `\s` or a negated class disagree, such as a carriage return, a no-break space or an emoji. */
+/** Parts such as `.`, `\s` and `[^a]`, which the engines read differently only on an ambiguous character. */
+const WIDE_CLASS = /\.|\\[sSDWB]|\[\^|[\ue000-\uffff]/;
+/** Emoji, and what only JavaScript counts as white space, such as a no-break space. `.` also differs on `\r`. */
 const AMBIGUOUS_CHARACTER = /[^\S \t\n\f]|[\ud800-\udfff]/;
 
 interface Matcher {
@@ -33,6 +35,7 @@ class Pattern {
   /** Absent if JavaScript rejects the pattern, as it does `(?i)a`. */
   readonly javaScript: Matcher | undefined;
   private readonly hasAmbiguousSyntax: boolean;
+  private readonly hasWideClass: boolean;
   private readonly choices: number;
   private readonly repeats: number;
 
@@ -43,6 +46,8 @@ class Pattern {
       this.javaScript = undefined;
     }
     this.hasAmbiguousSyntax = AMBIGUOUS_SYNTAX.some((syntax) => syntax.test(source));
+    // A literal dot, written `\.` or `[.]`, is not a class.
+    this.hasWideClass = WIDE_CLASS.test(source.replace(/\\[\\.[]|\[\.\]/g, "x"));
     const count = (marks: RegExp): number => source.match(marks)?.length ?? 0;
     const alternatives = source.split("(").reduce((product, part) => product * part.split("|").length, 1);
     const repeatsGroup = /\)[*+{]/.test(source);
@@ -62,7 +67,7 @@ class Pattern {
   });
 
   enginesMayDisagreeOn(text: string): boolean {
-    return this.hasAmbiguousSyntax || AMBIGUOUS_CHARACTER.test(text);
+    return this.hasAmbiguousSyntax || (this.hasWideClass && AMBIGUOUS_CHARACTER.test(text));
   }
 
   /** Estimates the worst case of backtracking, in which each repeat multiplies the steps by the text's length. */

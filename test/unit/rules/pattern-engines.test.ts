@@ -21,6 +21,7 @@ describe.each(["value.matches(key)", "matches(value, key)"])("%s", (expression) 
 
   test("finishes a pattern that would backtrack for years", () => {
     expect(run("^(a+)+b", "a".repeat(5000))).toBe(false);
+    expect(run("^([a-z]+\\.?)+$", `${"a".repeat(5000)}\r😀`)).toBe(false);
     expect(run("^(a+)+b", `${"a".repeat(5000)}b`)).toBe(true);
   });
 
