@@ -8,7 +8,7 @@ const LONGEST_TEXT = 317;
 /** A match of fewer steps than this is over before re2js could be loaded. */
 const QUICK_STEPS = 1e6;
 /** The most steps that a pattern in a manifest may take in JavaScript's engine. */
-const MOST_STEPS = 1e8;
+const MAX_STEPS = 1e8;
 
 /** Syntax that the two engines may both accept, but read differently. */
 const AMBIGUOUS_SYNTAX = [
@@ -97,7 +97,7 @@ export function mayMatch(source: string, text: string): boolean {
   if (Math.max(source.length, text.length) > LONGEST_TEXT) return true;
   const pattern = compile(source);
   const steps = pattern.javaScriptStepsOn(text);
-  const javaScript = steps <= MOST_STEPS ? pattern.javaScript : undefined;
+  const javaScript = steps <= MAX_STEPS ? pattern.javaScript : undefined;
   if (javaScript && steps < QUICK_STEPS && !pattern.enginesMayDisagreeOn(text)) return javaScript.test(text);
   return (pattern.re2() ?? javaScript)?.test(text) ?? true;
 }

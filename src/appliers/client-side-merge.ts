@@ -47,7 +47,7 @@ function mergeList(live: Value[], previous: Value[], next: Value[], shape: Schem
   ];
 }
 
-/** What Helm 3 makes of a kind that it does not know: it sends only what changed between two releases. */
+/** How Helm 3 patches a kind that it does not know: it sends only what changed between the two releases. */
 export function mergeTwoWay(live: Value | undefined, previous: Value | undefined, next: Value): Value {
   if (!isMapping(next)) return next;
   const merged = new Map(Object.entries(mappingAt(live)));

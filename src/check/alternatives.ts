@@ -7,7 +7,9 @@ import type { Manifest } from "../units/unit.js";
 import { code, codeBlock } from "../words.js";
 import type { Problem } from "./problem.js";
 
-/** Where deleting the line is not the fix after all: another unit needs it, or it is not a line that can go. */
+/**
+ * Advice for when deleting the line is not the fix, because another unit needs it or it lies in someone else's files.
+ */
 export function adviceInsteadOfDeleting(
   problem: Problem,
   manifest: Manifest,
@@ -19,7 +21,8 @@ export function adviceInsteadOfDeleting(
   const deployer = deployerOf(manifest);
   const hasPostRenderer = deployer?.postRendererAdvice !== undefined;
   const withFirstStep = (advice: string): string => [advice, removal?.firstStep].filter(Boolean).join("\n\n");
-  // A release's objects lie in the unit that holds the release, but no patch of that unit reaches them.
+  // A HelmRelease's objects belong to the unit that holds the release, but that unit's Kustomize patches cannot reach
+  // them.
   const type = hasPostRenderer ? "helm" : unit.type;
   const sharesKustomization =
     (origin.usedBy?.() ?? []).filter(({ deployedFrom }) => deployedFrom === manifest.sourceRoot).length > 1;
@@ -29,7 +32,7 @@ export function adviceInsteadOfDeleting(
     needsSetting && (deployer?.postRendererAdvice?.(manifest, path) ?? deployer?.ignoreAdvice?.(manifest, path));
   if (setting) {
     const advice = `${origin.isThirdParty ? "The field is set in someone else's files." : "Other deployments need this line, so keep it."} ${setting}`;
-    // A patch drops the field, where an ignore rule keeps the live value.
+    // A post-renderer deletes the field, so it needs the same first step as deleting the line. An ignore rule does not.
     return hasPostRenderer ? withFirstStep(advice) : advice;
   }
   if (type === "kustomize" && (isNeeded || origin.isThirdParty || origin.overridesAnother)) {
@@ -53,14 +56,15 @@ export function adviceInsteadOfDeleting(
       : undefined;
   const evidence = evidenceOf(problem, manifest);
   const guard = evidence && guardAgainst(evidence, origin);
-  // A line that prints a value is there for the users who set it, and a count for those who turn the autoscaler off.
+  // Keep a line that prints a chart's value, since some users set it. Keep a replica count for users who turn the
+  // autoscaler off.
   const isCount = problem.rule.fix?.firstDo !== undefined;
   if (!isNeeded && !origin.via && !(guard && isCount && removal?.firstStep)) return undefined;
   const how = guard ? `: wrap it in ${code(`{{- if ${guard} }}`)} and ${code("{{- end }}")}` : "";
   return withFirstStep(`Other values may need this line, so print it only when no controller owns the field${how}.`);
 }
 
-/** The line that brings the controller in: another object's reference, or an annotation. */
+/** The line that shows that the controller acts on the object: a reference from another object, or an annotation. */
 function evidenceOf({ related, rule }: Problem, { body, trace }: Manifest): Origin | undefined {
   const words = rule.claims.flatMap(({ mentions }) => mentions ?? []);
   const key = Object.keys(mappingAt(body, "metadata", "annotations")).find((name) =>

@@ -67,7 +67,7 @@ const CHECKS: readonly Check[] = [
 /** What the manifests alone show, and what a server needs in order to show more. */
 export interface CheckResult extends CheckContext {
   readonly problems: readonly Problem[];
-  /** The objects that the change touches, or bears on through a claim or a CRD. */
+  /** The objects that a snapshot or a dry run should verify. */
   readonly affectedObjects: readonly Manifest[];
   readonly hasBase: boolean;
   readonly baseVersionOf: BaseVersions;
@@ -129,7 +129,7 @@ function checksFor(manifest: Manifest): readonly Check[] {
   return manifest.unit.valuesOverride ? CHECKS.filter(({ holdsForMadeUpValues }) => holdsForMadeUpValues) : CHECKS;
 }
 
-/** Where several controllers write one field, one finding says enough. */
+/** If several controllers write the same field, only the most severe problem is kept. */
 function worstOfEachField(problems: readonly Problem[]): Problem[] {
   if (problems.length === 0) return [];
   const isOwnField = ({ path, related, outcome }: Problem): boolean =>
@@ -141,7 +141,7 @@ function worstOfEachField(problems: readonly Problem[]): Problem[] {
   });
 }
 
-/** A fault that got worse, or lost its suppression, is new to the reader. */
+/** A problem that became more severe, or lost its suppression comment, counts as new. */
 function isSameFault(old: Problem, now: Problem): boolean {
   return (
     old.rule === now.rule &&
@@ -151,10 +151,12 @@ function isSameFault(old: Problem, now: Problem): boolean {
   );
 }
 
-/** Each fault costs far more than its text, so a file's check ends at a limit, and says where. */
+/**
+ * Reporting a problem costs far more than reading its line. So the check of a file stops at a limit, and reports where.
+ */
 class FindingLimit {
   readonly notChecked: NotChecked[] = [];
-  /** The objects that lie past the end, which no server is asked about either. */
+  /** The objects past the point where the check stopped. They are not sent to a server either. */
   readonly skipped = new Set<Manifest>();
   private readonly countsIn = memoize<Unit, Map<string, number>>(() => new Map());
 

@@ -75,7 +75,10 @@ function isHarmlessToDelete({ spec, path }: Claim): boolean {
   return spec.onlyIfSet === true && !spec.harm && !DATA_MAPS.includes(String(path[0]));
 }
 
-/** If the record kept an empty `data`, the deploy would delete that, with keys that the manifest never had. */
+/**
+ * If every key of a map is deleted, the map must leave the last-applied record too. Otherwise the deploy deletes the
+ * whole live map.
+ */
 function withEmptiedMap({ target, path }: Claim, deleted: readonly Path[]): Path {
   const parent = path.slice(0, -1);
   if (parent.length === 0 || parent.some((step) => typeof step === "number")) return path;

@@ -3,7 +3,7 @@ import { mayBecomeEqual } from "../manifest/placeholders.js";
 import { childrenOf, isMapping, type Path, type Value, valueAt } from "../manifest/value.js";
 import type { Manifest } from "../units/unit.js";
 
-/** Every place at which the two part ways. */
+/** The paths of all the values that differ. */
 export function differencesOf(before: Value | undefined, after: Value | undefined): Path[] {
   const areAlike = (isMapping(before) && isMapping(after)) || (Array.isArray(before) && Array.isArray(after));
   if (!areAlike) return before === after ? [] : [[]];
@@ -13,7 +13,10 @@ export function differencesOf(before: Value | undefined, after: Value | undefine
   );
 }
 
-/** The difference may never reach the server. A chart makes up a new random value each time it is rendered here. */
+/**
+ * Whether a changed value may be no real change: it is a placeholder, the deployer ignores it, or a chart prints a
+ * random one.
+ */
 export function mayNotReachServer(manifest: Manifest, path: Path, before: Manifest, earlierPath: Path): boolean {
   const written = asWritten(manifest.body, path);
   const [value, previous] = [

@@ -40,17 +40,19 @@ function placeOf(manifest: Manifest): string {
 
 const SPELLING: readonly Path[] = [["apiVersion"], ["metadata", "namespace"], ["stringData"]];
 
-/** Comparing every pair of a thousand copies would take minutes, and one that differs also differs from the first. */
-const MOST_COMPARED = 8;
+/**
+ * Comparing every pair of a thousand copies would take minutes. If any two copies differ, one differs from the first.
+ */
+const MAX_COMPARED = 8;
 
 export const checkDuplicates: ObjectCheck = (manifest, { rules, duplicatesOf }) => {
   if (applierOf(manifest).mode === "create") return [];
 
   const declarations = duplicatesOf(manifest);
-  const duplicates = declarations.slice(0, MOST_COMPARED);
+  const duplicates = declarations.slice(0, MAX_COMPARED);
   if (duplicates.length === 0) return [];
   const place = duplicates.includes(manifest) ? duplicates.indexOf(manifest) : duplicates.length;
-  // The finding goes on the later one, unless the run is not about that one.
+  // The finding goes on the later declaration, or on this one if the later one is not in scope.
   const other = duplicates.find(
     (duplicate, index) =>
       (index < place || !duplicate.isInScope) &&
@@ -60,7 +62,7 @@ export const checkDuplicates: ObjectCheck = (manifest, { rules, duplicatesOf }) 
   );
   if (!other) return [];
   const isChoice = areAlternatives(manifest, other, duplicates);
-  // One notice serves for a whole row of alternatives.
+  // Several alternative files get one notice between them.
   if (
     isChoice &&
     duplicates
@@ -91,7 +93,10 @@ function meanTheSame(a: Mapping, b: Mapping): boolean {
 const SAMPLES =
   /(?:^|\/)(?:(?:[\w-]+[-_])?(?:samples?|examples?)|demos?|tutorials?|quickstarts?|docs?|testdata|tests?)\//i;
 
-/** Loose files to choose from: samples, a whole row of them, or names that differ as `db-tls-on` and `db-tls-off` do. */
+/**
+ * Whether users are meant to apply only one of these plain files: they are samples, there are more than two, or their
+ * names are variants, such as `db-tls-on` and `db-tls-off`.
+ */
 function areAlternatives(manifest: Manifest, other: Manifest, duplicates: readonly Manifest[]): boolean {
   if (manifest.unit.type !== "plain" || manifest.applySettings.declaredBy || manifest.file === other.file) return false;
   const wordsOf = ({ file }: Manifest): string[] => posix.parse(file).name.split(/[-_.]/);

@@ -1,4 +1,4 @@
-// Judges the rules that say a field is wrong in itself, or wrong to change.
+// Checks the `faults` of the rules: fields whose value is invalid, or must not change.
 import { type ApplierName, APPLIERS } from "../appliers/appliers.js";
 import { flatMap, groupBy, lazy, memoize, memoizeWeakly } from "../collections.js";
 import { fieldAt, pathOf } from "../kubernetes/field-path.js";
@@ -52,12 +52,13 @@ export const checkFaults: ObjectCheck = (manifest, { rules }) =>
 export const checkChangedFields: ChangeCheck = (manifest, before, { rules }) => {
   if (!before) return [];
   const [now, then] = [asStored(manifest.body), asStored(before.body)];
-  const shape = Schema.ofBuiltIn(manifest.apiVersion, manifest.kind);
+  const schema = Schema.ofBuiltIn(manifest.apiVersion, manifest.kind);
   return applicable(manifest, rules, true).flatMap((entry) => {
     const { field, outcome } = entry.spec;
     if (outcome === "rejected" && manifest.applySettings.recreates) return [];
-    // List items are paired by their keys, and a map's key may be in the base alone.
-    const earlierPath = ({ path }: PatternMatch): Path => pathOf(then, fieldAt(now, path, shape));
+    // A list item is found at the base by its key, because its index may have changed. A key that the change deleted
+    // counts too.
+    const earlierPath = ({ path }: PatternMatch): Path => pathOf(then, fieldAt(now, path, schema));
     const dropped = matchesIn(then, field).filter(
       ({ path }) => path.every((step) => typeof step === "string") && valueAt(then, path) !== undefined,
     );
@@ -83,7 +84,7 @@ export const checkChangedFields: ChangeCheck = (manifest, before, { rules }) => 
   });
 };
 
-/** `changedAt` is where the finding stands: inside the field, on what differs. */
+/** `changedAt` is the part of the field that differs, where the finding is placed. */
 function judge(
   { rule, spec }: Entry,
   manifest: Manifest,

@@ -15,7 +15,7 @@ export const checkFrozenFields: ChangeCheck = (manifest, before, context) => {
   if (!root?.isCustom) return [];
   const earlierPath = (path: Path): Path => pathOf(before.body, fieldAt(manifest.body, path, root));
   return frozenIn(manifest.body, root, []).flatMap((path) => {
-    // What only one side spells out may be a default, and a keyed list may be in any order.
+    // A value that only one revision sets may equal the default, so it is no edit. Nor is a new order of a keyed list.
     const edited = differencesOf(valueAt(before.body, earlierPath(path)), valueAt(manifest.body, path))
       .map((below) => [...path, ...below])
       .find((at) => {
@@ -29,10 +29,10 @@ export const checkFrozenFields: ChangeCheck = (manifest, before, context) => {
   });
 };
 
-function frozenIn(value: Value, shape: Schema, path: Path): Path[] {
-  if (shape.isFrozen) return [path];
+function frozenIn(value: Value, schema: Schema, path: Path): Path[] {
+  if (schema.isFrozen) return [path];
   return childrenOf(value).flatMap(([step, child]) => {
-    const inner = step === "status" && path.length === 0 ? undefined : shape.child(step);
+    const inner = step === "status" && path.length === 0 ? undefined : schema.child(step);
     return inner ? frozenIn(child, inner, [...path, step]) : [];
   });
 }

@@ -14,7 +14,7 @@ export const HANDOVER = "replicas-handover";
 export function handoverAdvice(rule: Rule, manifest: Manifest, words: Bindings, count: Value | undefined): string {
   const method = helmMethodOf(manifest);
   if (method === "client-side") {
-    const gap = obstacleToLookup(manifest);
+    const gap = reasonAgainstLookup(manifest);
     const lookup = gap ? undefined : { ...lookupArguments(manifest), count: typeof count === "number" ? count : 1 };
     return adviceOf(rule, manifest, { ...words, lookup }, gap ?? "renderLiveCount");
   }
@@ -24,7 +24,7 @@ export function handoverAdvice(rule: Rule, manifest: Manifest, words: Bindings, 
 }
 
 /** The snippet that says why the template cannot render the live count, if it cannot. */
-function obstacleToLookup({ applySettings, file, trace }: Manifest): string | undefined {
+function reasonAgainstLookup({ applySettings, file, trace }: Manifest): string | undefined {
   if (applySettings.isSyncedByArgo?.(file)) return "sharedWithArgo";
   return trace(["kind"]).isThirdParty ? "foreignChart" : undefined;
 }

@@ -23,13 +23,13 @@ const RULE_OF: Record<NotChecked["type"], string> = {
   unresolved: "not-checked",
 };
 
-/** One remedy serves for all of a type, so one finding does. */
-const SAID_ONCE: ReadonlySet<NotChecked["type"]> = new Set(["tool", "remote", "remoteChart", "plugin"]);
+/** These types have the same remedy wherever they occur, so each is reported once. */
+const REPORTED_ONCE: ReadonlySet<NotChecked["type"]> = new Set(["tool", "remote", "remoteChart", "plugin"]);
 
 /** Findings of these rules mean that something went unchecked. */
 export const GAP_RULES: ReadonlySet<string> = new Set(Object.values(RULE_OF));
 
-/** An obstacle has no identity, so it is matched with the base's by its cause and the text of its line. */
+/** An entry has no id, so it is matched with one at the base by its cause and the text of its line. */
 function keyOf({ type, reason, content, origin: { file, start, isUnreadable } }: NotChecked): string {
   const line = isUnreadable ? file.path : file.lineText(file.positionAt(start).line).trim();
   return [type, reason.replace(/:\d+/g, ""), line, content].join("\n");
@@ -43,22 +43,22 @@ export function reportNotChecked(
   const earlier = groupBy(base?.notChecked ?? [], keyOf);
   const rendered = new Set(base?.units.map(({ id, deployedFrom }) => deployedFrom ?? id));
   for (const id of base?.releases ?? []) rendered.add(id);
-  // What was built without a part that failed did not render either.
+  // A unit that was built without one of its parts does not count as rendered.
   for (const { type, unit } of base?.notChecked ?? []) if (type === "failed") rendered.delete(unit?.id ?? "");
   const wasThere = (gap: NotChecked): boolean => {
     const before = earlier.get(keyOf(gap))?.pop();
-    // Each edit to a file that is refused goes unchecked anew.
+    // An unreadable file is reported as new whenever it is edited, because the edit was not checked.
     return before !== undefined && (gap.type !== "unreadable" || before.origin.file === gap.origin.file);
   };
   const judged = notChecked.map((gap) => ({
     ...gap,
-    // Whatever a repository gives as a path may be an address.
+    // A reason may quote a path that is really a URL with a password.
     reason: withoutCredentials(gap.reason),
     isNew: !wasThere(gap),
   }));
-  // Each remote chart that a change bears on is named where it is chosen.
+  // A remote chart that the change affects gets a finding of its own, on the line that chooses its version.
   const isShared = ({ type, isNew }: NotChecked & { isNew: boolean }): boolean =>
-    SAID_ONCE.has(type) && !(base && isNew && type === "remoteChart");
+    REPORTED_ONCE.has(type) && !(base && isNew && type === "remoteChart");
   return [...groupBy(judged, (gap) => (isShared(gap) ? gap.type : gap)).values()].map((group) => {
     const sorted = group.toSorted((a, b) => Number(b.isNew) - Number(a.isNew));
     const { type, origin, reason, unit, isNew } = sorted[0] ?? group[0];

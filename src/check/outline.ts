@@ -1,4 +1,5 @@
-// The rough shape of each line of a manifest or a template, which is all that placing a comment needs.
+// Classifies each line of a manifest or a template without parsing it, to find the line that a suppression comment is
+// for.
 import { memoizeWeakly } from "../collections.js";
 import type { SourceFile } from "../source/file.js";
 
@@ -6,11 +7,11 @@ export interface Line {
   readonly number: number;
   readonly text: string;
   readonly indent: number;
-  /** Filler is blank, a comment, template actions that print nothing, or a separator that ends no document. */
+  /** `filler` is a blank line, a comment, template actions that print nothing, or a `---` that follows no content. */
   readonly role: "content" | "filler" | "separator";
-  /** The line that opens the block scalar which holds it. */
+  /** If it lies in a block scalar, the number of the line that opens the block. */
   readonly block?: number;
-  /** The words of a template's comment on this line. */
+  /** The text of a template comment on this line. */
   readonly templateComment: string;
 }
 
@@ -40,13 +41,16 @@ function* readLines(file: SourceFile): Generator<Line> {
     yield { number, text, indent, role, block: block?.header, templateComment: comments.get(number) ?? "" };
 
     const lead = block ? undefined : leadOfBlockHeader(text);
-    // Without a key, the text need only be indented further than its dash.
+    // A block that is a list item has no key, so its text only has to be indented further than the dash.
     if (lead !== undefined)
       block = { header: number, indent: (text.includes(":") ? lead.length : indent) + 1, hasText: false };
   }
 }
 
-/** The indentation and dashes of a line that opens a block scalar. One pattern for it all would backtrack. */
+/**
+ * If the line opens a block scalar, returns its indentation and dashes. A single pattern for the whole line would
+ * backtrack.
+ */
 function leadOfBlockHeader(text: string): string | undefined {
   const lead = /^ *(?:- +)*/.exec(text)?.[0] ?? "";
   return BLOCK_HEADER.test(text.slice(lead.length).replace(/\s#.*/, "").trimEnd()) ? lead : undefined;

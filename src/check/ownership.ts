@@ -1,4 +1,4 @@
-// What becomes of a claimed field under each applier.
+// Decides what a deploy does to a field that a controller also writes: it conflicts, resets the field, or does no harm.
 import { deployerOf } from "../deployers/deployers.js";
 import { isRequiredSecretKey } from "../kubernetes/secrets.js";
 import { type Path, startsWith, valueAt } from "../manifest/value.js";
@@ -35,23 +35,23 @@ export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
     ...claim.bindings,
     manager: claim.manager ? code(claim.manager) : "the controller",
   };
-  // `stringData` has no owners, and overwrites in silence.
-  const clash = mode === "apply" && path[0] !== "stringData" ? "conflict" : "reset";
-  // A replace erases the controller's part too, so nothing is left to refuse.
+  // The server tracks no owner for `stringData`, so it overwrites the value without a conflict.
+  const failure = mode === "apply" && path[0] !== "stringData" ? "conflict" : "reset";
+  // A PUT replaces what the controller wrote as well, so the server sees no invalid mix of the two.
   const refusal = mode === "put" ? undefined : spec.refusal;
-  const outcome = refusal ? "rejected" : clash;
+  const outcome = refusal ? "rejected" : failure;
   const severity = outcome === "reset" ? (rule.severityOnReset ?? rule.severity) : rule.severity;
   const doubt = doubtAbout(claim, words);
   const replaceRule = rules.get("replace-resets-field");
   const deployer = deployerOf(target);
   const hiding = ignoreMode === "hidden" ? deployer?.hiddenDrift : undefined;
-  // Where the applier resets an absent field too, deleting it would trade one fault for another.
+  // This applier also resets a field that is left out, so deleting the line would not help.
   const needsIgnoreRule = resetsOmittedFields ?? hiding?.needsIgnoreRule;
   const ignoreAdvice =
     needsIgnoreRule || (hasRebaseRules && !ignoreMode) ? deployer?.ignoreAdvice?.(target, path) : undefined;
   const sentences = [
     spec.says ?? "${field} of ${title} is written by ${manager}.",
-    isSet ? (refusal ?? CONSEQUENCES[clash]) : replaceRule.messages.default,
+    isSet ? (refusal ?? CONSEQUENCES[failure]) : replaceRule.messages.default,
     outcome === "reset" && spec.harm,
     hiding?.says,
   ];
@@ -67,7 +67,10 @@ export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
   });
 }
 
-/** Argo CD copies what it ignores from the live object into the manifest, so the atomic whole comes out equal. */
+/**
+ * Argo CD copies an ignored value from the live object into the manifest. So it is enough to ignore the parts of an
+ * atomic field that the controller changes.
+ */
 function ignorablePartsOf({ spec, target, path }: Claim): Path[] {
   const parts = deployerOf(target)?.copiesIgnoredValues ? matchesIn(target.body, spec.parts ?? []) : [];
   return parts.map((part) => part.path).filter((part) => startsWith(part, path));

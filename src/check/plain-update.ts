@@ -1,4 +1,4 @@
-// A bare PUT is refused in two ways, each decided by the kind.
+// Some kinds refuse a PUT that has no `resourceVersion`, and some refuse a PUT for an object that does not exist yet.
 import { APPLIERS } from "../appliers/appliers.js";
 import { builtInTraits, isCustomKind, type KindTraits } from "../kubernetes/kinds.js";
 import { textAt } from "../manifest/value.js";

@@ -39,7 +39,7 @@ export interface Problem extends RelatedLocation {
   readonly field?: string;
   readonly manager?: string;
   readonly outcome?: Outcome;
-  /** Not knowing the applier casts no doubt on it. */
+  /** It stays an error even where the applier is only a guess. */
   readonly holdsForAnyApplier?: boolean;
   readonly related?: readonly RelatedLocation[];
   /** Present if deleting the field is the fix. */
@@ -85,7 +85,10 @@ export function messageVariables(manifest: Manifest, path: Path): Bindings {
   };
 }
 
-/** For commands. `open` and `close` nest a value in JSON at the path, and `managedFields` is its `fieldsV1` form. */
+/**
+ * The forms of a field's path that commands in advice use. `open` and `close` wrap a JSON value in the path's keys, and
+ * `managedFields` is its `fieldsV1` form.
+ */
 function spellingsOf(path: Path): Bindings {
   const steps = path.map((step) => String(step).replace(/[^\w.-]/g, "_"));
   return {
@@ -100,14 +103,14 @@ function spellingsOf(path: Path): Bindings {
 }
 
 export interface Details extends Partial<Problem> {
-  /** Which of the rule's messages; "default" if not given. */
+  /** The key of the rule's message to use. The default is "default". */
   readonly says?: string;
-  /** Which of its snippets stands in for its advice. */
+  /** The key of a snippet of the rule to use in place of its advice. */
   readonly snippet?: string;
   readonly bindings?: Bindings;
 }
 
-/** A problem in the rule's own words. An empty path means the object as a whole. */
+/** Makes a problem from the rule's own message and advice. An empty path means the object as a whole. */
 export function problemAt(
   rule: Rule,
   manifest: Manifest,
@@ -135,7 +138,7 @@ export function problemAt(
 
 const GUESSED = "No deployer in this repository is seen to cover it, so the applier is a guess.";
 
-/** An error needs certainty that the object is deployed as it was seen here. */
+/** Lowers an error to a warning, and says why, unless the object is certain to be deployed as it was rendered here. */
 export function downgradeIfUncertain(problem: Problem, ownDoubt?: string): Problem {
   const { manifest, message, severity, holdsForAnyApplier } = problem;
   const doubt =

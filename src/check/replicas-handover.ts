@@ -33,9 +33,10 @@ export function checkReplicasHandover(
   const isScaled = claimsOn(manifest).some(({ path }) => isSamePath(path, count));
   if (mode === "create" || !(isScaled || builtInTraits(manifest.groupKind)?.scalable)) return [];
   const isAlwaysServerSide = isServerSide(applier) && helmMethodOf(manifest) !== "inherited";
-  // From one pod there is nowhere to fall, unless the applier also wipes a count that an autoscaler has raised.
+  // A count of 1 falls back to 1, which is harmless. But a client-side deploy also deletes a count that an autoscaler
+  // has raised.
   if (previous === 1 && (isAlwaysServerSide || !(isScaled || isSeenScaled))) return [];
-  // replace-resets-field tells of the lasting harm there.
+  // These appliers reset the count on every deploy, which the rule replace-resets-field reports.
   if (isScaled && resetsOmittedFields) return [];
   const rule = rules.get(HANDOVER);
   return [

@@ -1,4 +1,4 @@
-// What the server refuses because an object does not fit its kind's schema.
+// Checks an object against its kind's schema, for unknown fields, wrong types, nulls and repeated list keys.
 import { isServerSide } from "../appliers/appliers.js";
 import { groupBy, memoize, memoizeWeakly } from "../collections.js";
 import { fieldAt, formatPath, stepTo } from "../kubernetes/field-path.js";
@@ -48,23 +48,25 @@ function fits(actual: string, wanted: string): boolean {
   );
 }
 
-/** The lists in which validation refuses a repeat, however the object is sent. */
+/**
+ * Whether the server's validation refuses a repeated key in this list, even when the object is not applied server-side.
+ */
 function isValidated(path: Path): boolean {
   return /^spec\.ports$|\.(?:containers|initContainers|volumes|volumeMounts)$/.test(path.join("."));
 }
 
-/** Most lists do, and then no key has to be spelled out. */
+/** A shortcut: the items of most lists differ in their first key, and then their full keys need not be compared. */
 function differInFirstKey(list: readonly Value[], { keys: [key] = [] }: Schema): boolean {
   const values = key === undefined ? [] : list.map((item) => textAt(item, key));
   return !values.includes(undefined) && new Set(values).size === list.length;
 }
 
-/** ytt's values are in comments, SOPS's are encrypted, and a directive makes it a patch. */
+/** Whether the object is not yet what the server gets: ytt or SOPS still has to fill in values, or it is a patch. */
 function isUnfinished({ body, text }: Manifest): boolean {
   return body.sops !== undefined || text.includes("#@") || /\$(?:patch|retainKeys|setElementOrder)\b/.test(text);
 }
 
-/** Copies share their values, and what fits its schema once does so in each. */
+/** The values that are known to fit a schema. Equal documents share one parsed value, so each is checked once. */
 const fitting = memoizeWeakly<Schema, (applier: string) => WeakSet<object>>(() => memoize(() => new WeakSet()));
 
 export const checkSchema: ObjectCheck = (manifest, context) => {
@@ -91,10 +93,10 @@ function schemaErrorsOf(manifest: Manifest, root: Schema, context: CheckContext)
     problems.push(problemAt(context.rules.get(id), manifest, at, { outcome: "rejected", field, ...details, bindings }));
   };
 
-  function visit(value: Value, shape: Schema, isPreserved: boolean): void {
-    const { type } = shape;
+  function visit(value: Value, schema: Schema, isPreserved: boolean): void {
+    const { type } = schema;
     if (value === null) {
-      visitNull(shape);
+      visitNull(schema);
       return;
     }
     const actual = typeOf(value);
@@ -110,21 +112,21 @@ function schemaErrorsOf(manifest: Manifest, root: Schema, context: CheckContext)
       return;
     }
     if (typeof value !== "object") return;
-    if (Array.isArray(value) && (isApply || shape.isCustom || isValidated(path))) findRepeats(value, shape);
-    const isLenient = isPreserved || shape.has("x-kubernetes-preserve-unknown-fields");
-    // A part that CRDs share fits wherever it stands.
+    if (Array.isArray(value) && (isApply || schema.isCustom || isValidated(path))) findRepeats(value, schema);
+    const isLenient = isPreserved || schema.has("x-kubernetes-preserve-unknown-fields");
+    // CRDs often share a `properties` block, which needs checking only once.
     const known =
-      manifest.groupKind === CRD && path.at(-1) === "properties" ? fitting(shape)(applySettings.applier) : undefined;
+      manifest.groupKind === CRD && path.at(-1) === "properties" ? fitting(schema)(applySettings.applier) : undefined;
     if (known?.has(value)) return;
     const before = problems.length;
-    ancestors.push(shape);
+    ancestors.push(schema);
     for (const key of Object.keys(value)) {
       if (isFlooded()) return;
       const step = Array.isArray(value) ? Number(key) : key;
-      const child = shape.child(step);
+      const child = schema.child(step);
       path.push(step);
       if (child) visit((value as Mapping)[key] as Value, child, isLenient && child.isCustom);
-      else if (isMapping(value) && !isLenient && !shape.isOpen && !isPlaceholder(key)) {
+      else if (isMapping(value) && !isLenient && !schema.isOpen && !isPlaceholder(key)) {
         const details = explainUnknown(key, value, ancestors, manifest);
         if (details) report("undeclared-field", [...path], details);
       }
@@ -134,25 +136,28 @@ function schemaErrorsOf(manifest: Manifest, root: Schema, context: CheckContext)
     if (problems.length === before) known?.add(value);
   }
 
-  /** Built-in kinds read null as "not set". A CRD does so only where the null is pruned first, which an apply skips. */
-  function visitNull(shape: Schema): void {
+  /**
+   * Built-in kinds read null as "not set". For a custom resource the server must prune the null first, which a server-
+   * side apply does not do.
+   */
+  function visitNull(schema: Schema): void {
     const isItem = typeof path.at(-1) === "number";
-    const isRefused = shape.isCustom
+    const isRefused = schema.isCustom
       ? (isApply || isItem) &&
-        shape.type &&
-        !shape.has("nullable") &&
-        shape.default === undefined &&
+        schema.type &&
+        !schema.has("nullable") &&
+        schema.default === undefined &&
         path[0] !== "status"
       : isApply && isItem && ancestors.at(-1)?.isAtomic === false;
     if (isRefused) report("forbidden-null", [...path], { removal: { isSafe: true } });
   }
 
-  function findRepeats(list: readonly Value[], shape: Schema): void {
-    if (shape.isAtomic || list.length < 2 || differInFirstKey(list, shape)) return;
+  function findRepeats(list: readonly Value[], schema: Schema): void {
+    if (schema.isAtomic || list.length < 2 || differInFirstKey(list, schema)) return;
     // A client-side patch deletes a list's entries by their key, so dropping one of the two deletes both.
     const step = isApply ? stepBeforeDeleting(manifest, path) : undefined;
     const keyed = list.flatMap((item, index) =>
-      item === null ? [] : { item, index, key: formatPath([stepTo(item, index, shape)]) },
+      item === null ? [] : { item, index, key: formatPath([stepTo(item, index, schema)]) },
     );
     for (const [key, [first, ...repeats]] of groupBy(keyed, (entry) => entry.key)) {
       for (const { item, index } of key === "[]" ? [] : repeats) {
@@ -161,7 +166,7 @@ function schemaErrorsOf(manifest: Manifest, root: Schema, context: CheckContext)
           path: [...path],
           bindings: { key: manifest.kind === "Secret" ? "one key" : code(key), isCopy, step: step ? ` ${step}` : "" },
           related: [locationOf(manifest, [...path, first.index], "The first entry is here.")],
-          // Which of two different entries is in force depends on the list, so only a plain copy can be dropped.
+          // Only an exact copy can be deleted. Of two different entries, which one takes effect depends on the list.
           removal: isCopy && repeats.length === 1 ? { isSafe: !step } : undefined,
         });
       }

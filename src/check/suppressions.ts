@@ -1,4 +1,4 @@
-// Read line by line, since a chart's template is not YAML.
+// Finds `# ssa-lint-ignore` comments. Files are read line by line, because a chart's template is not YAML.
 import { memoizeWeakly } from "../collections.js";
 import { fileSizeError } from "../manifest/size.js";
 import { valueAt } from "../manifest/value.js";
@@ -24,7 +24,7 @@ export const suppressionsIn = memoizeWeakly((file: SourceFile): Suppression[] =>
   let target: Line | undefined;
   for (const line of lines.toReversed()) {
     if (line.role !== "filler") target = line;
-    // In a block of text, which may be a patch, it can speak only for that text.
+    // A comment inside a block scalar, such as an inline patch, can only suppress a line of that block.
     const isComment = line.block === undefined || line.block === target?.block;
     const match = (isComment ? COMMENT.exec(line.text) : null) ?? COMMENT.exec(`# ${line.templateComment}`);
     for (const rule of match?.[1]?.split(",") ?? [])
@@ -42,7 +42,7 @@ export function suppressionsOf(problem: Problem): Suppression[] {
   const { file, start, isUnreadable } = problem.origin();
   const all = isUnreadable ? [] : suppressionsIn(file);
   if (all.length === 0) return [];
-  // Only those of its document can bear on it, and a file may have thousands.
+  // Only comments in the problem's own document count. A file may have thousands of others.
   const lines = outlineOf(file);
   const { line } = file.positionAt(start);
   let [first, last] = [line, line];
@@ -62,7 +62,7 @@ function silences(suppression: Suppression, problem: Problem): boolean {
   const { line, column } = file.positionAt(start);
   if (suppression.line <= line && line <= suppression.target) return true;
 
-  // A whole object, or a field that is left out, has no line of its own.
+  // A problem of the whole object, or of a missing field, has no line of its own. So a comment near it counts too.
   const { manifest, path } = problem;
   if (!manifest || !path || (path.length > 0 && valueAt(manifest.body, path) !== undefined)) return false;
   const lines = outlineOf(file);
@@ -71,7 +71,7 @@ function silences(suppression: Suppression, problem: Problem): boolean {
   if (tops.includes(suppression.target)) return true;
   if (path.length === 0) return false;
 
-  // The finding stands on the field's parent, or, if it has none, on the first of its siblings.
+  // The finding is placed on the missing field's parent or, for a top-level field, on the first key of the document.
   const indent = valueAt(manifest.body, path.slice(0, 1)) === undefined ? column - 1 : column;
   const isPast = (other: Line): boolean =>
     other.role === "separator" || (other.role === "content" && other.indent < indent);

@@ -1,4 +1,5 @@
-// The user's cluster may be newer than the schema at hand, so an unknown field is an error only if it is plainly a slip.
+// The user's cluster may be newer than the bundled schemas. So an unknown field is an error only if it is clearly a
+// mistake.
 import { distance } from "fastest-levenshtein";
 import { APPLIERS } from "../appliers/appliers.js";
 import { type Schema, SCHEMA_VERSION } from "../kubernetes/schema.js";
@@ -7,20 +8,22 @@ import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import type { Details } from "./problem.js";
 
-/** `ancestors` ends with the shape of `parent`. */
+/**
+ * Chooses the message and the severity for an unknown key. `ancestors` are the schemas from the root down to `parent`.
+ */
 export function explainUnknown(
   key: string,
   parent: Mapping,
   ancestors: readonly Schema[],
   { applySettings, kind }: Manifest,
 ): Details | undefined {
-  const shape = ancestors.at(-1);
-  if (!shape) return undefined;
+  const schema = ancestors.at(-1);
+  if (!schema) return undefined;
   const hint =
-    misspelling(key, parent, shape) ?? misplacement(key, ancestors) ?? (isClosed(ancestors) ? "" : undefined);
+    misspelling(key, parent, schema) ?? misplacement(key, ancestors) ?? (isClosed(ancestors) ? "" : undefined);
   const bindings = {
     hint: hint ?? "",
-    schema: shape.isCustom ? "its CRD" : `a ${kind} in Kubernetes ${SCHEMA_VERSION}`,
+    schema: schema.isCustom ? "its CRD" : `a ${kind} in Kubernetes ${SCHEMA_VERSION}`,
   };
   const { mode, refusesUnknownFields } = APPLIERS[applySettings.applier];
   // A client-side patch leaves nulls out, so the server never sees such a field.
@@ -33,16 +36,16 @@ export function explainUnknown(
 
 /** Kubernetes adds no fields at the top of an object, or to its metadata. */
 function isClosed(ancestors: readonly Schema[]): boolean {
-  const shape = ancestors.at(-1);
-  return shape?.isCustom === false && (ancestors.length === 1 || shape.fieldNames.includes("ownerReferences"));
+  const schema = ancestors.at(-1);
+  return schema?.isCustom === false && (ancestors.length === 1 || schema.fieldNames.includes("ownerReferences"));
 }
 
-function misspelling(key: string, parent: Mapping, shape: Schema): string | undefined {
+function misspelling(key: string, parent: Mapping, schema: Schema): string | undefined {
   const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, "");
   const tolerance = key.length >= 8 ? 2 : Number(key.length >= 4);
   const isSwap = (name: string): boolean =>
     distance(name, key) === 2 && Array.from(name).sort().join("") === Array.from(key).sort().join("");
-  const near = shape.fieldNames.filter(
+  const near = schema.fieldNames.filter(
     (name) =>
       plain(name) === plain(key) ||
       (!(name in parent) && (distance(plain(name), plain(key)) <= tolerance || isSwap(name))),
@@ -52,8 +55,8 @@ function misspelling(key: string, parent: Mapping, shape: Schema): string | unde
 }
 
 function misplacement(key: string, ancestors: readonly Schema[]): string | undefined {
-  const routeTo = (shape: Schema | undefined, depth: number): string[] | undefined => {
-    const owner = shape?.type === "array" ? shape.child(0) : shape;
+  const routeTo = (schema: Schema | undefined, depth: number): string[] | undefined => {
+    const owner = schema?.type === "array" ? schema.child(0) : schema;
     if (!owner || owner.fieldNames.includes(key)) return owner && [];
     for (const name of depth > 0 ? owner.fieldNames.filter((other) => other !== "status") : []) {
       const route = routeTo(owner.child(name), depth - 1);
@@ -62,7 +65,7 @@ function misplacement(key: string, ancestors: readonly Schema[]): string | undef
     return undefined;
   };
   const maps = ancestors.filter(({ type }) => type !== "array").reverse();
-  const levels = maps.findIndex((shape) => shape.fieldNames.includes(key));
+  const levels = maps.findIndex((schema) => schema.fieldNames.includes(key));
   if (levels > 0) return `A field of this name belongs ${levels === 1 ? "one level" : `${levels} levels`} further out.`;
   const below = [1, 2, 3].map((depth) => routeTo(maps[0], depth)).find(Boolean);
   if (below) return `A field of this name belongs under ${code(below.join("."))}.`;
@@ -70,6 +73,6 @@ function misplacement(key: string, ancestors: readonly Schema[]): string | undef
   if (beside) return `A field of this name belongs under ${code(beside.join("."))}, one level further out.`;
   // A container and its Pod each have a `securityContext`, with different fields.
   const holder = maps[1]?.fieldNames.find((name) => maps[1]?.child(name) === maps[0]);
-  const hasNamesake = holder && maps.slice(2).some((shape) => shape.child(holder)?.fieldNames.includes(key));
-  return hasNamesake ? `A field of this name belongs in the ${code(holder)} further out.` : undefined;
+  const isInOuterField = holder && maps.slice(2).some((schema) => schema.child(holder)?.fieldNames.includes(key));
+  return isInOuterField ? `A field of this name belongs in the ${code(holder)} further out.` : undefined;
 }

@@ -20,7 +20,8 @@ export function applySettingsFrom(
   const entries = config.appliers.map((entry) => ({ ...entry, matches: matcherOf(entry.paths) }));
   type Entry = (typeof entries)[number] | undefined;
   const settingsOf = (entry: Entry, detected?: DetectedSettings): ApplySettings => {
-    // The configuration's own `applier` is a default, and a deployer's manifest knows better.
+    // The configuration's top-level `applier` is only a default, so a deployer that the repository declares wins over
+    // it.
     const configured = entry?.applier ?? (detected?.declaredBy ? undefined : config.applier);
     const told = flags.applier ?? configured;
     const applier = told ?? detected?.applier ?? "kubectl-ssa";

@@ -12,18 +12,18 @@ import { code } from "../words.js";
 
 export interface DeploySpec {
   readonly declaredBy: DeclaredBy;
-  /** Its own name, which differs from the deployer's for an ApplicationSet's Application. */
+  /** Its own name. For an Application that an ApplicationSet makes, that differs from the declaration's name. */
   readonly name: string;
   readonly detected: DetectedSettings;
   readonly namespace: string;
   readonly sources: readonly ManifestSource[];
-  /** All in the deployer's spec that bears on the result. Deployers that agree in it make one unit. */
+  /** Every part of the declaration that affects the result. Declarations with equal settings share one job. */
   readonly settings: unknown;
   /** Other files that the result depends on. */
   readonly inputs?: readonly string[];
 }
 
-/** What one deployer, or several that agree, make of this repository. */
+/** Renders what one declaration deploys, or what several with equal settings do. */
 export interface DeployJob extends RenderJob, Pick<DeploySpec, "detected" | "sources"> {
   readonly specs: readonly [DeploySpec, ...DeploySpec[]];
 }
@@ -99,7 +99,7 @@ async function renderSpec(
   ]);
 }
 
-/** Of an object that several sources hold, Argo CD deploys the last. */
+/** If several sources of an Application hold the same object, Argo CD deploys the last. */
 function withoutOverridden(bySource: readonly (readonly RenderedDocument[])[], namespace: string): RenderedDocument[] {
   if (bySource.length < 2) return bySource.flat();
   const keyOf = ({ document }: RenderedDocument): string =>
@@ -116,7 +116,7 @@ function withoutOverridden(bySource: readonly (readonly RenderedDocument[])[], n
   return bySource.flatMap((outputs, index) => outputs.filter((output) => lastSource.get(keyOf(output)) === index));
 }
 
-/** A deployer's path that leads nowhere. */
+/** Reports that a deployer's path does not exist. */
 export function unresolved({ trace }: Pick<TracedValue, "trace">, at: Path, folder: string): NotChecked {
   return { type: "unresolved", origin: trace(at), reason: `the path ${code(folder)} is not in this repository` };
 }

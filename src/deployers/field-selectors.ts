@@ -1,4 +1,5 @@
-// The ways in which deployers name a field. Naming a field names all below it.
+// Matches a field against the JSON pointers and jq paths of deployers' ignore rules. A path covers all the fields below
+// it.
 import { isSameValue, type Path, type Value, valueAt } from "../manifest/value.js";
 
 export function pointerOf(path: Path): string {
@@ -12,7 +13,10 @@ export function pointerCovers(pointer: Value, path: Path): boolean {
 const JQ_STEP = /^(?:\.?\[\s*(?:"([^"]*)"|(\d*))\s*\]|\."([^"]*)"|\.(\w+))\??/;
 const JQ_SELECT = /^select\(\s*((?:\.\w+)+)\s*(==|!=)\s*("[^"]*"|\w+)\s*\)/;
 
-/** Paths, `[]` and `select(.key == value)`. What is not understood is taken to match, so it never causes a false error. */
+/**
+ * Understands paths, `[]` and `select(.key == value)`. Any other syntax counts as a match, so it never causes a false
+ * error.
+ */
 export function jqCovers(expression: string, root: Value, path: Path): boolean {
   return expression.split(/,(?![^(]*\))(?![^[]*\])/).some((alternative) => {
     let depth = 0;

@@ -11,7 +11,7 @@ import type { Declaration, DiscoveryResult } from "./deployer.js";
 import { declarationsIn } from "./deployers.js";
 
 /** How deep a chain of deployers that deploy deployers is followed. */
-const MOST_GENERATIONS = 8;
+const MAX_GENERATIONS = 8;
 
 export interface FoundDeployers {
   readonly declarations: readonly Declaration[];
@@ -53,7 +53,7 @@ export async function findDeployers(paths: readonly string[], tree: Tree): Promi
 
   async function descend(from: readonly Declaration[]): Promise<void> {
     starts.push(...from);
-    for (let generation = 0, fresh = from; fresh.length > 0 && generation < MOST_GENERATIONS; generation++) {
+    for (let generation = 0, fresh = from; fresh.length > 0 && generation < MAX_GENERATIONS; generation++) {
       const parents = mergeEqualJobs(fresh.flatMap(parentJobsOf), tree).filter(({ id }) => !rendered.has(id));
       for (const parent of parents) rendered.set(parent.id, parent);
       const units = await Promise.all(parents.map(unitsOf));

@@ -1,4 +1,5 @@
-// Every object as it is written, whoever deploys it. Deployers refer to sources and settings across units.
+// Indexes every object as it is written in the repository, because a deployer refers to sources and ConfigMaps in other
+// units.
 import { flatMap, memoize, memoizeWeakly } from "../collections.js";
 import { groupOf, kindOf } from "../kubernetes/kinds.js";
 import { hasManifestExtension, lazyDocumentsIn, textOf } from "../render/files.js";
@@ -24,7 +25,7 @@ const namersOf = memoize((group: string) => memoizeWeakly((file: SourceFile) => 
 
 export class RepositoryIndex {
   readonly unit: Unit;
-  /** Those that may hold manifests, with their paths. */
+  /** The files that may hold manifests, with their paths. */
   readonly files: readonly (readonly [string, SourceFile])[];
 
   constructor(readonly tree: Tree) {
@@ -37,13 +38,16 @@ export class RepositoryIndex {
     );
   }
 
-  /** Where no file names the group, none is split into documents. */
+  /** The objects of a kind. If no file mentions the API group, no file is parsed. */
   written(groupKind: string): Manifest[] {
     const isNamedIn = namersOf(groupOf(groupKind));
     return this.files.some(([, file]) => isNamedIn(file)) ? objectsOf(this.unit, groupKind) : [];
   }
 
-  /** Namespaces are often set later, so they only break ties. */
+  /**
+   * Finds the object that a reference means. An overlay often sets the namespace later, so it only decides between
+   * equal names.
+   */
   resolve(referrer: Manifest, kind: string, name: string, namespace = referrer.namespace): Manifest | undefined {
     return this.nearest(referrer, (unit) => {
       const all = unit.named(kind, name);
@@ -52,7 +56,9 @@ export class RepositoryIndex {
     });
   }
 
-  /** From the referrer's own unit if it is there, else the nearest as written. */
+  /**
+   * Searches the referrer's own unit first. Failing that, it takes the match whose file is nearest to the referrer's.
+   */
   nearest(referrer: Manifest, search: (unit: Unit) => readonly Manifest[]): Manifest | undefined {
     const own = referrer.unit.type === "plain" ? [] : search(referrer.unit);
     const candidates = own.length > 0 ? own : search(this.unit);
@@ -61,7 +67,7 @@ export class RepositoryIndex {
       : new FolderIndex(candidates, ({ file }) => file).nearest(referrer.file)[0];
   }
 
-  /** True unless both it and a git remote are known, and they differ. */
+  /** Whether the URL is one of this checkout's git remotes. If either is unknown, it is assumed to be. */
   readonly isThisRepository = memoize((url: string | undefined): boolean => {
     const theirs = url === undefined ? undefined : repositoryName(url);
     const ours = theirs === undefined ? [] : this.tree.remotes().flatMap((remote) => repositoryName(remote) ?? []);
@@ -75,7 +81,10 @@ export function repositoryIndexOf(tree: Tree): RepositoryIndex {
   return tree.once(newIndex);
 }
 
-/** Host and path, alike for HTTPS and SSH. Nothing for a local path, or an address with a variable in it. */
+/**
+ * The host and path of a git URL, which are the same for HTTPS and SSH. Nothing for a local path or a URL with a
+ * variable.
+ */
 function repositoryName(url: string): string | undefined {
   const [, host, path] =
     /^(?:https?|ssh|git):\/\/(?:[^/@]*@)?([\w.-]+)(?::\d+)?[/:]([\w./~-]+)$/.exec(url) ??

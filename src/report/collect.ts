@@ -1,4 +1,4 @@
-// Problems become findings: placed on a line, filtered by the user's wishes, and merged to one for a line and a rule.
+// Turns problems into findings: traces each to its line, applies the configuration and suppressions, and merges them.
 import type { Problem } from "../check/problem.js";
 import { isSuppressedInSource } from "../check/suppressions.js";
 import { compareText, groupBy, lazy } from "../collections.js";
@@ -28,7 +28,7 @@ export function collectFindings(
     const origin = problem.origin();
     // A template that prints the live value cannot conflict with it.
     if (origin.readsLiveValue && problem.outcome && problem.evidence === "static") return [];
-    // What could not be checked is always said, as it was only tried because the run is about it.
+    // Something that could not be checked is always reported, because it was only rendered if the run is about it.
     if (!problem.manifest) return [{ ...problem, severity }];
     const place = { file: origin.file.path, sourceRoot: problem.manifest.sourceRoot };
     return isReported({ ...place, mustBeSeen: isNew || isLive === true }, run) ? [{ ...problem, severity }] : [];
@@ -62,7 +62,7 @@ function isSharedByAlias(group: readonly Problem[]): boolean {
   return field !== undefined && group.every(({ removal }) => removal) && isAliased(field.document, field.path);
 }
 
-/** By offset, not line: in minified JSON, one line holds every object. */
+/** Uses the offset and not the line, because minified JSON has every object on one line. */
 function keyOf(problem: Problem): string {
   const { file, start } = problem.origin();
   return [problem.rule.id, file.path, start].join("\n");

@@ -1,4 +1,4 @@
-// One source line gives one finding a rule, however many units hold it.
+// Merges the problems of one rule on one line into a single finding, however many units that line reaches.
 import { adviceInsteadOfDeleting } from "../check/alternatives.js";
 import type { Problem } from "../check/problem.js";
 import { groupBy } from "../collections.js";
@@ -13,7 +13,7 @@ import type { Finding, Fix, Location, Related } from "./finding.js";
 import { type Advice, mergedHelp } from "./merged-help.js";
 import { isNeededElsewhere } from "./sharing.js";
 
-const MOST_RELATED = 10;
+const MAX_RELATED = 10;
 
 export function merge(
   all: readonly Problem[],
@@ -85,7 +85,7 @@ function adviceFor(problem: Problem, isNeeded: boolean): Advice & { keepsLine: b
   return { manifest, help: instead ?? help, keepsLine: instead !== undefined };
 }
 
-/** A fault that shows without a switch has nothing to do with that switch. */
+/** Leaves out a problem found with values overrides if fewer of those overrides show it too. */
 function withoutNeedlessSwitches(all: readonly Problem[]): Problem[] {
   const switchesOf = ({ manifest }: Problem): string[] => manifest?.unit.valuesOverride?.split(",") ?? [];
   const lists = [...groupBy(all.map(switchesOf), String).values()].map(([first]) => first);
@@ -112,7 +112,7 @@ function relatedOf(group: readonly Problem[]): Related[] {
   const related = pointers.map(({ origin, message }) => ({ ...locate(origin()), message }));
   return [...groupBy(related, ({ file, line }) => `${file}:${line}`).values()]
     .map(([first]) => first)
-    .slice(0, MOST_RELATED);
+    .slice(0, MAX_RELATED);
 }
 
 function fixOf({ field }: Origin, problems: readonly Problem[], findCut: CutFinder): Fix | undefined {

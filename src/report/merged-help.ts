@@ -13,8 +13,8 @@ export interface Advice {
 type Group = readonly [Advice, ...Advice[]];
 
 /** Commands are printed for this many objects. Any more are named, up to MOST_NAMED. */
-const MOST_SPELLED_OUT = 10;
-const MOST_NAMED = 40;
+const MAX_SPELLED_OUT = 10;
+const MAX_NAMED = 40;
 
 const BLOCK = /^```(\w*)\n([^]*?)\n```$/gm;
 
@@ -27,9 +27,9 @@ const UNKNOWN_RELEASE =
 /** Advice that differs only in its code is said once, with the code for each object. */
 export function mergedHelp(all: readonly Advice[]): string {
   const groups = [...groupBy(all, ({ help }) => help.replace(BLOCK, "```$1")).values()];
-  const shown = groups.slice(0, MOST_SPELLED_OUT);
+  const shown = groups.slice(0, MAX_SPELLED_OUT);
   const sections = shown.map((group) => `${groups.length > 1 ? headingOf(group) : ""}${withAllCode(group)}`);
-  const leftOut = [...shown.flatMap(pastTheLimit), ...groups.slice(MOST_SPELLED_OUT).flat()];
+  const leftOut = [...shown.flatMap(pastTheLimit), ...groups.slice(MAX_SPELLED_OUT).flat()];
   return [groups.length > 1 && SEVERAL, ...sections, describeRest(leftOut), all.some(guessesRelease) && UNKNOWN_RELEASE]
     .filter(Boolean)
     .join("\n\n");
@@ -40,12 +40,12 @@ function byHelp(group: Group): Group[] {
 }
 
 function pastTheLimit(group: Group): Advice[] {
-  return byHelp(group).slice(MOST_SPELLED_OUT).flat();
+  return byHelp(group).slice(MAX_SPELLED_OUT).flat();
 }
 
 function withAllCode(group: Group): string {
   const blocksOfEach = byHelp(group)
-    .slice(0, MOST_SPELLED_OUT)
+    .slice(0, MAX_SPELLED_OUT)
     .map(([{ help }]) => Array.from(help.matchAll(BLOCK), (match) => match[2] ?? ""));
   let position = 0;
   return group[0].help.replace(BLOCK, (_, language: string) => {
@@ -70,14 +70,14 @@ function headingOf(group: Group): string {
     const source = applySettings.declaredBy?.title ?? unit.label;
     return `${nameOf(manifest)} (${[source, `applier ${code(applySettings.applier)}`].filter(Boolean).join(", ")})`;
   });
-  return names.length > 0 ? `For ${listOf([...new Set(names)], MOST_SPELLED_OUT)}:\n\n` : "";
+  return names.length > 0 ? `For ${listOf([...new Set(names)], MAX_SPELLED_OUT)}:\n\n` : "";
 }
 
 function describeRest(leftOut: readonly Advice[]): string | undefined {
   const manifests = manifestsOf(leftOut);
   const names = [...new Set(manifests.map(nameOf))];
   if (names.length === 0) return undefined;
-  const sentence = `The same goes for ${count(names.length, "more object")}: ${listOf(names, MOST_NAMED)}.`;
+  const sentence = `The same goes for ${count(names.length, "more object")}: ${listOf(names, MAX_NAMED)}.`;
   const commands = [...groupBy(manifests.map(targetOf), ({ type }) => type)].map(([type, targets]) => {
     const [{ name }] = targets;
     const selector = targets.every((target) => target.name === name) ? ` --field-selector metadata.name=${name}` : "";

@@ -8,10 +8,13 @@ import type { Rule } from "../rules/schema.js";
 import { type SourceFile, UnreadableFile } from "../source/file.js";
 import { code, unknownChoice } from "../words.js";
 
-/** With other values, a template may render what it leaves out here. */
+/** Matches a branch in a template. With other values, it may print the line that a comment suppresses. */
 const BRANCH = /\{\{-?\s*(?:if|with|range|define)\b/;
 
-/** Whether it fires depends on the kind of run, so its silence in this one proves nothing. */
+/**
+ * Whether the rule fires only in some kinds of run, such as one with a base. Then its comment may be needed in another
+ * run.
+ */
 function isOccasional({ examples: { wrong }, faults }: Rule): boolean {
   return (
     faults.some(({ changed }) => changed) ||
@@ -19,7 +22,7 @@ function isOccasional({ examples: { wrong }, faults }: Rule): boolean {
   );
 }
 
-/** `files` are those that were checked for their own sake. */
+/** `files` are the files that are in scope. */
 export function unusedSuppressions(
   files: readonly SourceFile[],
   problems: readonly Problem[],
@@ -28,7 +31,7 @@ export function unusedSuppressions(
   const written = files.flatMap((file) => suppressionsWrittenIn(file).map((suppression) => ({ file, suppression })));
   if (written.length === 0) return [];
   const used = new Set(problems.flatMap((problem) => suppressionsOf(problem)));
-  // Where something could not be rendered, the finding may only be out of sight.
+  // If something could not be rendered, the suppressed finding may lie in that part.
   const isComplete = !problems.some((problem) => !problem.manifest && problem.rule.id !== "not-checked");
   const unchecked = new Set(problems.flatMap((problem) => (problem.manifest ? [] : problem.origin().file.path)));
   const isInSight = (file: SourceFile): boolean => isComplete && !unchecked.has(file.path) && !BRANCH.test(file.text);

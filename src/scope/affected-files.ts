@@ -1,4 +1,4 @@
-// Files that a change leaves alone, but whose objects it bears on.
+// Finds the files that a change does not touch, but whose findings it can alter.
 import { releasesIn } from "../deployers/deployers.js";
 import { repositoryIndexOf } from "../deployers/repository-index.js";
 import { CRD, definedKindOf, kindOf } from "../kubernetes/kinds.js";
@@ -30,7 +30,7 @@ export function filesWithSameNames(paths: readonly string[], tree: Tree): string
     .map(({ file }) => file);
 }
 
-/** Where objects are written whose CRD is in these files, and is not as it was at the base. */
+/** The files that hold custom resources of a CRD that these files add or change. */
 function filesOfInstances(paths: readonly string[], tree: Tree, base: Revision): string[] {
   const definitionsIn = (revision: Revision): Document[] =>
     documentsAt(paths, revision).filter(({ kind = kindOf(CRD) }) => kind === kindOf(CRD));

@@ -51,7 +51,10 @@ function pairUp(before: readonly Manifest[], after: readonly Manifest[]): Map<Ma
   return pairs;
 }
 
-/** When a folder of environments is renamed, each copy keeps the end of its path. */
+/**
+ * Picks the candidate whose path ends most like the original's. When a parent folder is renamed, the rest of the path
+ * stays.
+ */
 function mostAlike(original: Manifest, candidates: readonly Manifest[]): Manifest | undefined {
   const steps = original.sourceRoot.split("/").reverse();
   const likeness = ({ sourceRoot }: Manifest): number =>
@@ -62,7 +65,10 @@ function mostAlike(original: Manifest, candidates: readonly Manifest[]): Manifes
   return candidates.toSorted((a, b) => likeness(b) - likeness(a))[0];
 }
 
-/** Where an object has no counterpart only because its name is random or its switch is new, what its template made before. */
+/**
+ * The objects that the same template printed at the base, for an object that has no base version only because its name
+ * is random or its values override is new.
+ */
 export function sameTemplateObjectsOf(manifest: Manifest, base: readonly Unit[]): Manifest[] {
   const { unit, kind, sourceRoot, file, name } = manifest;
   if (unit.type === "plain") return [];

@@ -17,20 +17,20 @@ import { type PathSet, pathSetOf } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 import { filesWithSameNames } from "./affected-files.js";
 
-/** With fewer files than this, a full search costs little. */
+/** With fewer files that declare deployers than this, searching all of them costs little. */
 const MANY_DEPLOYERS = 20;
 
-/** In a merge patch or a JSON patch, which may itself stand between quotes. */
+/** Matches a path that a merge patch or a JSON patch sets. The patch may itself be a quoted string. */
 const PATH_VALUE = /\b(?:path|value)\\?"?: *\\?["']?([\w.][\w./-]*)/g;
 
 export interface CandidateDeployers {
-  /** Those with a deployer that may matter. */
+  /** The files that declare a deployer that may reach the change. */
   readonly files: readonly string[];
-  /** The repository without the others. */
+  /** The revision without the other deployers' files. */
   readonly revision: Revision;
 }
 
-/** The deployers that may bear on `paths`. Nothing if any may. */
+/** The deployers that may deploy any of `paths`. Returns nothing if they cannot be narrowed down. */
 export function candidateDeployers(
   paths: readonly string[],
   tree: Tree,
@@ -39,9 +39,13 @@ export function candidateDeployers(
   const { revision } = tree;
   const deployerFiles = tree.once(deployerFilesIn);
   if (deployerFiles.length < MANY_DEPLOYERS) return undefined;
-  const bearsOnAll = (path: string, file?: SourceFile): boolean =>
+  const affectsAllDeployers = (path: string, file?: SourceFile): boolean =>
     file !== undefined && (mayDeclareDeployer(path, file) || hasGlobalSettings(file));
-  if (paths.some((path) => bearsOnAll(path, revision.files.get(path)) || bearsOnAll(path, base?.files.get(path))))
+  if (
+    paths.some(
+      (path) => affectsAllDeployers(path, revision.files.get(path)) || affectsAllDeployers(path, base?.files.get(path)),
+    )
+  )
     return undefined;
 
   const graph = graphOf(revision);
@@ -58,11 +62,12 @@ export function candidateDeployers(
   const areas = [...new Set(places.map(areaOf))];
   const members = [...new Set(withDeployers.flatMap((kustomization) => graph.closureOf(kustomization)))];
   const patches = new Set(members.flatMap((kustomization) => targetsOf(kustomization, false)));
-  // A patch can point any deployer anywhere.
+  // A patch can change any deployer's path, so search all deployers if a patch names a path near the change.
   const texts = [...patches, ...members.map(({ folder }) => graph.fileOf(folder)?.path ?? "")].flatMap(
     (path) => revision.files.get(path) ?? [],
   );
-  // A deployer may bring in values or components from beside its path.
+  // A changed file that no kustomization lists may be a values file or a component of a deployer whose own path is
+  // elsewhere in the area.
   const built = new Set(
     affected.flatMap((kustomization) => [graph.fileOf(kustomization.folder)?.path, ...graph.pathsOf(kustomization)]),
   );
@@ -85,12 +90,14 @@ export function candidateDeployers(
   };
 }
 
-/** Overlays move a deployer between environments, which lie deeper in the tree than this. */
+/** The first two folders of a path. Overlays only move a deployer between environments, which lie deeper than that. */
 function areaOf(path: string): string {
   return path.split("/").slice(0, 2).join("/");
 }
 
-/** Whether the text has the start of a path to one of the places, or gives a folder above their areas as a path. */
+/**
+ * Whether the text holds the start of a path to one of the places, or sets a path to a folder above one of the areas.
+ */
 function pointsAt(text: string, places: readonly string[], areas: readonly string[]): boolean {
   const folders = Array.from(text.matchAll(PATH_VALUE), ([, path = ""]) => folderOf(path));
   const startsIn = (area: string): string[] =>
@@ -117,19 +124,20 @@ function mayReach(
   deployers: PathSet,
   tree: Tree,
 ): boolean {
-  // Any file may feed a git generator, and a chart's template may turn into anything.
+  // A git generator can read any file, and a deployer in a chart's template can get any path.
   if (deployer.readsAnyFile || deployer.file.includes("/templates/")) return true;
   const { jobs, paths } = discoveryOf(deployer, tree);
   const isNear = (area: string): boolean =>
     area.includes("$") || areas.some((other) => isWithin(area, other) || isWithin(other, area));
-  // A parent that only builds a kustomization makes nothing that the kustomization alone does not.
-  const shapesChildren = jobs
+  // A parent matters only if it changes the deployers that it deploys. Otherwise building their kustomization finds
+  // them too.
+  const changesChildren = jobs
     .flatMap(({ sources }) => sources)
     .some(({ dependsOn, isUnedited }) => dependsOn(deployers) && !isUnedited);
-  return shapesChildren || paths.map(areaOf).some(isNear) || jobs.some(({ dependsOn }) => dependsOn(pathSet));
+  return changesChildren || paths.map(areaOf).some(isNear) || jobs.some(({ dependsOn }) => dependsOn(pathSet));
 }
 
-/** A kustomization that has nothing left to list goes too. */
+/** Removes the files from the revision, along with each kustomization that then has nothing left to build. */
 function withoutFiles(
   gone: ReadonlySet<string>,
   withDeployers: readonly Kustomization[],

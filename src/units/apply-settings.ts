@@ -35,11 +35,11 @@ export interface DeclaredBy {
 export interface ApplySettings {
   readonly applier: ApplierName;
   readonly fieldManager: string;
-  /** How the applier is known. */
+  /** Why this applier was chosen, as `--show-units` prints it. */
   readonly reason: string;
-  /** Nothing says so: the applier is the default. */
+  /** Nothing names an applier, so this is the default one. */
   readonly isAssumed: boolean;
-  /** The repository has deployers, and none is seen to cover this object. */
+  /** The repository has deployers, but none of them covers this object. */
   readonly isGuess?: boolean;
   readonly declaredBy?: DeclaredBy;
   /** The name of an entry of DEPLOYERS, where the applier does not imply it: Argo CD may replace, and Flux may run Helm. */
@@ -50,7 +50,10 @@ export interface ApplySettings {
   readonly correctsDrift?: boolean;
   /** The method that the declaration sets for Helm's upgrades. */
   readonly helmMethod?: HelmMethod;
-  /** Names the deployers behind it in a way that outlasts a change to their settings. */
+  /**
+   * Identifies the declarations that deploy the object. Unlike a unit's id, these stay the same when their settings
+   * change.
+   */
   readonly keys?: readonly string[];
   /** It deletes and creates an object whose immutable fields have changed. */
   readonly recreates?: boolean;
@@ -63,7 +66,10 @@ export interface ApplySettings {
   readonly forObject?: (inherited: ApplySettings, body: Mapping, isFromChart: boolean) => ApplySettings;
 }
 
-/** What a renderer has found out. A flag or the configuration still wins over `applier`. */
+/**
+ * The settings that a deployer's declaration or a chart implies. A flag or the configuration can still name another
+ * applier.
+ */
 export interface DetectedSettings extends Partial<ApplySettings> {
   readonly applier: ApplierName;
   readonly reason: string;

@@ -10,7 +10,7 @@ export type Definitions = (manifest: Manifest) => Manifest | undefined;
 
 /**
  * CRDs are often deployed apart from their objects, so any unit's count: the object's own first, then the nearest.
- * `catalog` has them as written, for those whose unit the change gave no cause to render.
+ * `writtenObjects` has them as written, for those whose unit the change gave no cause to render.
  */
 export function definitionsIn(units: readonly Unit[], writtenObjects?: Unit): Definitions {
   const [deployed, written] = [
@@ -35,7 +35,7 @@ export function definitionsIn(units: readonly Unit[], writtenObjects?: Unit): De
   };
 }
 
-/** Finds the CRDs for a kind. A CRD is long, so it is parsed for this only if it has the right words. */
+/** Finds the CRDs that define a kind. CRDs are long, so one is parsed only if its text has the kind and the group. */
 function finderIn(units: readonly Unit[]): (groupKind: string) => readonly Manifest[] {
   const index = DocumentIndex.over(units);
   const byKind = (

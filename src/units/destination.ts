@@ -4,7 +4,10 @@ import { textAt } from "../manifest/value.js";
 import { environmentOf } from "../source/environments.js";
 import type { Manifest } from "./unit.js";
 
-/** Objects with the same answer are applied to one cluster. Copies in different folders are different environments. */
+/**
+ * Objects with the same result are applied to the same cluster. Plain files in different folders count as different
+ * environments.
+ */
 export function destinationOf({ unit, sourceRoot, applySettings: { declaredBy } }: Manifest): string {
   return declaredBy?.cluster ?? (unit.type === "plain" ? destinationOfFile(sourceRoot) : unit.id);
 }

@@ -7,21 +7,23 @@ export interface IndexedDocument<Item> {
   readonly text: string;
   /** The kind of its objects, if that is known without parsing. */
   readonly kind: string | undefined;
-  /** Its objects are at hand, so a search of its text would spare nothing. */
+  /** It is parsed already, or will be anyway, so searching its text first would save nothing. */
   readonly isOpen: boolean;
   manifests(): readonly Item[];
 }
 
 /** Past this many names of one kind, parsing all of that kind is cheaper than searching. */
-const MOST_SEARCHES = 12;
+const MAX_SEARCHES = 12;
 
-/** A name that stands in the text as it is, unless the text has an escape. YAML spells a boolean in other ways too. */
+/**
+ * A name that appears literally in the text, unless that uses escapes. YAML has other spellings for `true` and `false`.
+ */
 const PLAIN_NAME = /^(?!true$|false$)[a-z][\w.:-]*$/;
 
 const NONE: readonly never[] = [];
 
 export class DocumentIndex<Item extends KubernetesObject> {
-  /** The batches that may hold objects of a kind. */
+  /** The documents that may hold objects of a kind. */
   readonly mayHold: (kind: string) => readonly IndexedDocument<Item>[];
 
   private constructor(mayHold: DocumentIndex<Item>["mayHold"]) {
@@ -31,7 +33,7 @@ export class DocumentIndex<Item extends KubernetesObject> {
   static of<Item extends KubernetesObject>(all: readonly IndexedDocument<Item>[]): DocumentIndex<Item> {
     const byKind = groupBy(all, ({ kind }) => kind);
     return new DocumentIndex((kind) => {
-      const unsure = new Set(byKind.get(undefined)?.filter(({ text }) => spells(text, kind)));
+      const unsure = new Set(byKind.get(undefined)?.filter(({ text }) => mayContain(text, kind)));
       return unsure.size === 0
         ? (byKind.get(kind) ?? [])
         : all.filter((document) => document.kind === kind || unsure.has(document));
@@ -46,7 +48,7 @@ export class DocumentIndex<Item extends KubernetesObject> {
 
   readonly ofKind = memoize((kind: string) => this.select(kind, () => true));
 
-  /** The same array each time. */
+  /** Returns the same array on each call, so that callers can use it as a key. */
   named(kind: string, name: string): readonly Item[] {
     return this.namesOf(kind)(name);
   }
@@ -60,10 +62,10 @@ export class DocumentIndex<Item extends KubernetesObject> {
     const byName = lazy(() => groupBy(this.ofKind(kind), ({ name }) => name));
     const indexed = (name: string): readonly Item[] => byName().get(name) ?? NONE;
     if (this.mayHold(kind).every(({ isOpen }) => isOpen)) return indexed;
-    let searches = MOST_SEARCHES;
+    let searches = MAX_SEARCHES;
     return memoize((name: string) =>
       searches-- > 0 && PLAIN_NAME.test(name)
-        ? this.select(kind, ({ text, isOpen }) => isOpen || spells(text, name)).filter(
+        ? this.select(kind, ({ text, isOpen }) => isOpen || mayContain(text, name)).filter(
             (manifest) => manifest.name === name,
           )
         : indexed(name),
@@ -71,7 +73,7 @@ export class DocumentIndex<Item extends KubernetesObject> {
   });
 }
 
-/** Errs towards yes, as an escape or base64 can stand for any letter. */
-function spells(text: string, word: string): boolean {
+/** Whether the text may hold the word. An escape or base64 can stand for any letter, so those count as a yes. */
+function mayContain(text: string, word: string): boolean {
   return text.includes("\\") || text.includes(word) || text.includes("!!binary");
 }

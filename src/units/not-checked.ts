@@ -1,7 +1,10 @@
 import type { Origin } from "../manifest/origin.js";
 import { redactStrictly } from "../manifest/redact.js";
 
-/** Something that stood between a file and its objects. `type` names a message of a rule. */
+/**
+ * Something that could not be read or rendered, and so was not checked. `type` is the key of the message that reports
+ * it.
+ */
 export interface NotChecked {
   readonly type:
     | "syntax"
@@ -19,13 +22,15 @@ export interface NotChecked {
     | "unresolved";
   readonly origin: Origin;
   readonly reason: string;
-  /** The unit that it holds up. */
+  /** The unit that could not be rendered because of it. */
   readonly unit?: { readonly id: string; readonly label: string };
-  /** What it kept from being checked, where that can change while the obstacle stays the same. */
+  /**
+   * The settings that went unchecked. If they differ from the base's, the entry is new even if its reason is the same.
+   */
   readonly content?: string;
 }
 
-/** A renderer, or a fetch for one, gave up. The message is its own reason. */
+/** A renderer or a download failed. The message says why. */
 export class RenderError extends Error {
   constructor(
     message: string,
@@ -45,7 +50,7 @@ export class ProgramError extends RenderError {
   }
 }
 
-/** For `catch`: a renderer's failure becomes an obstacle, and anything else goes on. */
+/** Turns a caught RenderError into a NotChecked entry, and rethrows any other error. */
 export function notCheckedFrom(error: unknown, origin: Origin, unit: NotChecked["unit"]): NotChecked {
   if (!(error instanceof RenderError)) throw error;
   return { type: error.type, reason: error.message, origin: error.origin ?? origin, content: error.content, unit };

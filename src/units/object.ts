@@ -7,6 +7,6 @@ export interface KubernetesObject {
   readonly kind: string;
   readonly groupKind: string;
   readonly name: string;
-  /** Empty for a kind that is known to have none. */
+  /** Empty for a kind that is known to be cluster-scoped. */
   readonly namespace: string;
 }

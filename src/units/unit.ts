@@ -14,16 +14,19 @@ import type { KubernetesObject } from "./object.js";
 /** What a renderer knows about one object besides its content. */
 export interface ObjectSource {
   readonly unit: Unit;
-  /** The file of a plain manifest; the unit's id otherwise. Tells copies of an object apart. */
+  /**
+   * The file of a plain manifest, or the folder of the chart or kustomization that printed it. It tells copies of an
+   * object apart.
+   */
   readonly sourceRoot: string;
   /** The file that declares it. */
   readonly file: string;
   readonly applySettings: ApplySettings;
   /** It lies in a chart's `crds/`, which Helm installs once. */
   readonly isChartCrd?: boolean;
-  /** The template that a committed copy of a chart's output names as its source. */
+  /** If the file is a committed copy of a chart's output, the template that its `# Source:` comment names. */
   readonly copyOf?: string;
-  /** The document that holds it, in which a search is cheap. */
+  /** The text of its document, which is cheaper to search than the parsed object. */
   readonly text: string;
   /** It is checked for its own sake, and not only read as evidence. */
   readonly isInScope: boolean;
@@ -33,7 +36,7 @@ export interface ObjectSource {
 /** An object as it will be sent to the cluster. */
 export interface Manifest extends ObjectSource, KubernetesObject {}
 
-/** A few objects that are parsed together, such as one document. */
+/** A YAML document whose objects are parsed on first use. */
 export interface LazyDocument
   extends IndexedDocument<Manifest>, Pick<ObjectSource, "sourceRoot" | "applySettings" | "isInScope"> {}
 
@@ -76,17 +79,17 @@ export function titleOf({ kind, name }: Manifest): string {
 
 export interface UnitInfo extends UnitRef {
   readonly type: "plain" | "stream" | "kustomize" | "helm";
-  /** Of objects that name none. */
+  /** The namespace of objects that name none. */
   readonly namespace: string;
-  /** What findings call it, and which of a chart's sets of values it was rendered with. */
+  /** `label` is what findings call the unit. `variant` names the set of values that a chart was rendered with. */
   readonly label?: string;
   readonly variant?: string;
   readonly chartName?: string;
-  /** The switch that was turned on to make it, such as `autoscaling.enabled=true`. */
+  /** The values that ssa-lint set to turn one of the chart's features on, such as `autoscaling.enabled=true`. */
   readonly valuesOverride?: string;
-  /** The trial also turns on an object, only to see whether the evidence refers to it. */
+  /** The override also turns on a second object, only to see whether the controller's object refers to it. */
   readonly isSpeculative?: boolean;
-  /** Why it may not be deployed as it is seen here. */
+  /** Why the objects may be deployed differently from how they were rendered here. */
   readonly doubt?: string;
 }
 
@@ -101,7 +104,7 @@ function contentsOf(documents: readonly LazyDocument[]): Contents {
   return { documents, objectsInScope, index: DocumentIndex.of(documents) };
 }
 
-/** Objects that are deployed together, or the loose pool of all plain files. Evidence counts only inside its unit. */
+/** Objects that are deployed together, or all plain files as one group. A claim counts only within its unit. */
 export class Unit implements UnitInfo {
   declare readonly id: string;
   declare readonly deployedFrom?: string;
@@ -120,7 +123,7 @@ export class Unit implements UnitInfo {
     this.contents = lazy(() => contentsOf(load(this)));
   }
 
-  /** For objects that the unit's own objects bring along, as a HelmRelease does. */
+  /** Adds objects that one of the unit's own objects deploys, as a HelmRelease does. */
   add(documents: readonly LazyDocument[]): void {
     const before = this.contents;
     if (documents.length > 0) this.contents = lazy(() => contentsOf([...before().documents, ...documents]));
@@ -134,7 +137,7 @@ export class Unit implements UnitInfo {
     return this.contents().objectsInScope();
   }
 
-  /** By bare kind, in any group. */
+  /** The objects of a kind, in any API group. */
   ofKind(kind: string): readonly Manifest[] {
     return this.index.ofKind(kind);
   }
@@ -152,7 +155,10 @@ export class Unit implements UnitInfo {
     return this.index.named(kind, name);
   }
 
-  /** The objects that a reference from `source` means: among plain files, the nearest copies in the folder tree. */
+  /**
+   * The objects that a reference from `source` means. Among plain files, those are the nearest copies in the folder
+   * tree.
+   */
   nearest(
     source: Manifest,
     { kind, namespace, name }: Pick<Manifest, "kind" | "namespace" | "name">,
@@ -171,7 +177,7 @@ export class Unit implements UnitInfo {
   private readonly byNamespace = memoize((named: readonly Manifest[]) =>
     groupBy(named, (manifest) => manifest.namespace),
   );
-  /** Production's autoscaler never means staging's workload, however near it lies. */
+  /** An autoscaler in a production folder never refers to a workload in a staging folder, however near that is. */
   private readonly byFolder = memoize((copies: readonly Manifest[]) =>
     memoize((environment: string | undefined) => {
       const fitting = copies.filter(
