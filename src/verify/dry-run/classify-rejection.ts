@@ -1,4 +1,5 @@
-// Not every refusal is the manifest's fault: the file may not be what reaches the cluster, or the cluster may differ.
+// Decides whether a rejection is the manifest's fault. It is not if another tool edits the file before the deploy, or
+// if the answer depends on how the cluster is configured.
 import { isCustomKind } from "../../kubernetes/kinds.js";
 import { shownSecretField } from "../../kubernetes/secrets.js";
 import { isPlaceholder } from "../../manifest/placeholders.js";
@@ -10,40 +11,46 @@ import { shownReason } from "./shown-reason.js";
 import { HOLDS_PLACEHOLDER } from "./special-cases.js";
 import type { StatusCause } from "./status-causes.js";
 
-/** These come from how a cluster is set up, and so say nothing when the cluster is a throwaway. */
+/**
+ * Rejections that depend on a cluster's configuration. From a throwaway cluster, they say nothing about the real one.
+ */
 const SETUP_DEPENDENT = /not in the valid range|not configured on this cluster|already allocated|feature.?gate/i;
 
-/** On the user's cluster, what the same change adds is not there yet. */
+/** Rejections for a missing object. The same change may add that object, but a dry run does not store it. */
 const NEEDS_OTHER_OBJECT =
   /error looking up service account|no PriorityClass with name|RuntimeClass "[^"]*" not found|does not support dry run/;
 
-export interface Circumstances {
+export interface RejectionContext {
   readonly isThrowaway: boolean;
-  /** The server holds an earlier version of the object. */
+  /** The server accepted an earlier version of the object. */
   readonly wasAccepted: boolean;
 }
 
 export function classifyRejection(
-  faults: readonly StatusCause[],
+  causes: readonly StatusCause[],
   manifest: Manifest,
-  circumstances: Circumstances,
+  context: RejectionContext,
 ): (Rejection | Unverified)[] {
-  const lacksField = faults.some(({ reason }) => reason.startsWith("Required value"));
-  if (lacksField && !circumstances.wasAccepted && looksLikePatch(manifest))
+  const lacksField = causes.some(({ reason }) => reason.startsWith("Required value"));
+  if (lacksField && !context.wasAccepted && looksLikePatch(manifest))
     return [unverified(manifest, "it is incomplete, and seems to be a patch for another object")];
-  return faults.map((fault) => {
-    const { path } = fault;
-    const field = manifest.kind === "Secret" && fault.field ? shownSecretField(fault.field) : fault.field;
-    const reason = shownReason(fault.reason, manifest, field);
-    if (isAboutPlaceholder(fault, manifest)) return unverified(manifest, HOLDS_PLACEHOLDER, path);
-    const doubt = doubtAbout(fault, manifest, circumstances);
-    return !doubt && (circumstances.isThrowaway ? SETUP_DEPENDENT : NEEDS_OTHER_OBJECT).test(fault.reason)
+  return causes.map((cause) => {
+    const { path } = cause;
+    const field = manifest.kind === "Secret" && cause.field ? shownSecretField(cause.field) : cause.field;
+    const reason = shownReason(cause.reason, manifest, field);
+    if (isAboutPlaceholder(cause, manifest)) return unverified(manifest, HOLDS_PLACEHOLDER, path);
+    const doubt = doubtAbout(cause, manifest, context);
+    return !doubt && (context.isThrowaway ? SETUP_DEPENDENT : NEEDS_OTHER_OBJECT).test(cause.reason)
       ? unverified(manifest, `the answer, ${code(reason)}, depends on how a cluster is set up`, path)
       : { outcome: "rejected", manifest, path, field, reason, doubt };
   });
 }
 
-function doubtAbout({ reason }: StatusCause, manifest: Manifest, { isThrowaway }: Circumstances): string | undefined {
+function doubtAbout(
+  { reason }: StatusCause,
+  manifest: Manifest,
+  { isThrowaway }: RejectionContext,
+): string | undefined {
   if (isThrowaway && reason.includes("port is not in the valid range"))
     return "A cluster that was given another range of node ports may accept it.";
   const mayBeGone =
@@ -55,14 +62,15 @@ function doubtAbout({ reason }: StatusCause, manifest: Manifest, { isThrowaway }
 
 function isAboutPlaceholder({ reason, value, path }: StatusCause, { groupKind }: Manifest): boolean {
   if (/immutable|not declared|unknown field|^Required|^Forbidden|duplicate|^Not found/i.test(reason)) return false;
-  // `protocol: HTTP` is a mistake, but a word in capitals where no word belongs is meant to be replaced.
-  const wantsNoWord = /^expected|cannot unmarshal|base64|quantit|must be of type/.test(reason);
+  // `protocol: HTTP` is a mistake. But a word in capitals where a number or base64 belongs is a placeholder.
+  const expectsOtherType = /^expected|cannot unmarshal|base64|quantit|must be of type/.test(reason);
   if (typeof value === "string") {
     const key = path.at(-1);
     const isQuotedKey = typeof key === "string" && reason.includes(`"${key}"`);
-    return isQuotedKey ? isPlaceholder(key) : isPlaceholder(value) || (wantsNoWord && /^[A-Z]{3,}$/.test(value));
+    return isQuotedKey ? isPlaceholder(key) : isPlaceholder(value) || (expectsOtherType && /^[A-Z]{3,}$/.test(value));
   }
-  // Variables' names and shell scripts look like placeholders too, so one further down must be the one that is meant.
+  // Shell scripts in the object can look like placeholders too, so a nested one counts only if the server quotes it or,
+  // in a custom resource, if it is the whole value.
   return textsIn(value).some(
     (text) =>
       isPlaceholder(text) &&
@@ -70,15 +78,15 @@ function isAboutPlaceholder({ reason, value, path }: StatusCause, { groupKind }:
   );
 }
 
-/** Only a loose file can be one: what a renderer puts out is deployed as it is. */
+/** Only a plain file can be a patch, because the output of Helm or Kustomize is deployed as it is. */
 function looksLikePatch({ unit, file, kind, name, namespace, body }: Manifest): boolean {
   if (unit.type !== "plain") return false;
-  const isNamedSo = /(?:^|[^a-z])patch(?:es)?(?![a-z])/i.test(file);
-  // The cluster's own workloads are not in the repository.
+  const isNamedPatch = /(?:^|[^a-z])patch(?:es)?(?![a-z])/i.test(file);
+  // A partial workload in kube-system usually patches an add-on, such as CoreDNS, that is not in the repository.
   const amendsAddOn =
     namespace === "kube-system" && "spec" in body && valueAt(body, ["spec", "selector"]) === undefined;
   const size = sizeOf(body.spec);
-  return isNamedSo || amendsAddOn || unit.named(kind, name).some((other) => sizeOf(other.body.spec) > 2 * size);
+  return isNamedPatch || amendsAddOn || unit.named(kind, name).some((other) => sizeOf(other.body.spec) > 2 * size);
 }
 
 function sizeOf(value: Value | undefined): number {

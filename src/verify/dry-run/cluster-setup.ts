@@ -1,4 +1,4 @@
-// The throwaway cluster's housekeeping: what must exist before a deploy, and clearing up for the next wave.
+// Creates the namespaces that a group needs in the throwaway cluster, and deletes the group's objects afterwards.
 import { MERGE_PATCH } from "../../cluster/api.js";
 import { collectionPath, isAddressable } from "../../cluster/discovery.js";
 import { groupBy } from "../../collections.js";
@@ -9,11 +9,11 @@ import { identityOf, type Manifest } from "../../units/unit.js";
 import { type Address, type DynamicClient, until } from "./dynamic-client.js";
 import { NEVER_STORED } from "./sanitize.js";
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 export class ClusterSetup {
   private readonly namespaces = new Set<string>();
-  /** What the cluster came with, by kind. */
+  /** The identities of the objects that a new cluster already has, by kind. */
   private readonly preexistingObjects = new Map<string, Set<string>>();
 
   constructor(private readonly objects: DynamicClient) {}
@@ -32,7 +32,7 @@ export class ClusterSetup {
     );
   }
 
-  /** The cluster's own objects are left alone: their owners here are not those in the user's cluster. */
+  /** The objects that a new cluster comes with are never changed, since their managers differ in the user's cluster. */
   mayStore(manifest: Manifest): boolean {
     const { groupKind, body } = manifest;
     if (groupKind === "Namespace") return true;
@@ -46,7 +46,7 @@ export class ClusterSetup {
   async remove(addresses: readonly Address[]): Promise<void> {
     const crds = addresses.filter(({ apiVersion, kind }) => groupKindOf(apiVersion, kind) === CRD);
     const others = addresses.filter((address) => !crds.includes(address));
-    // A CRD cannot go while a finalizer holds one of its objects.
+    // CRDs go last, because a CRD cannot be deleted while one of its objects still has a finalizer.
     for (const group of [others, crds]) await Promise.all(group.map((address) => this.removeOne(address)));
     if (crds.length > 0) await this.objects.discover();
   }
@@ -57,7 +57,7 @@ export class ClusterSetup {
     const address = objects.resourceOf(stored)
       ? stored
       : { ...stored, apiVersion: objects.versionsOf(stored)[0] ?? "" };
-    // Deleting a namespace takes seconds; a bare update takes everything off it at once.
+    // Deleting a namespace takes seconds. An update with only its name clears its labels and annotations at once.
     if (address.apiVersion === "v1" && address.kind === "Namespace") {
       await objects.request("PUT", address, { body: { metadata: { name: address.name } } });
       return;
@@ -74,9 +74,9 @@ export class ClusterSetup {
           body: { metadata: { finalizers: kept } },
         });
       }
-      // A controller may have made its own in place of ours, as for a namespace's default account.
+      // A controller may have recreated the object already, as it does a namespace's default ServiceAccount.
       return !live || valueAt(live, ["metadata", "deletionTimestamp"]) === undefined;
-    }, PATIENCE_MS);
+    }, TIMEOUT_MS);
     if (!isGone)
       throw new SetupError(
         `the throwaway cluster did not delete ${address.kind} ${address.name}, so the rehearsal cannot go on.`,

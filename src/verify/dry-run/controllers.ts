@@ -1,4 +1,4 @@
-// Waits for the writes that Kubernetes' own controllers are bound to make. One that is late is left to a stand-in.
+// Waits for the writes that Kubernetes' own controllers will make. If one does not come in time, a stand-in makes it.
 import { builtInTraits } from "../../kubernetes/kinds.js";
 import { ownershipOf } from "../../kubernetes/managed-fields.js";
 import { REPLICAS } from "../../kubernetes/workloads.js";
@@ -8,11 +8,11 @@ import { type Address, type DynamicClient, until } from "./dynamic-client.js";
 import { HPA, scaleTargetOf } from "./plan-groups.js";
 import { modeOf } from "./write.js";
 
-const PATIENCE_MS = 8_000;
+const TIMEOUT_MS = 8_000;
 
 type Condition = () => Promise<boolean>;
 
-/** Gives the condition to wait for, or nothing where the controller has no cause to act. */
+/** Returns the condition to wait for, or `undefined` if the controller has no reason to act. */
 type Watch = (
   manifest: Manifest,
   objects: DynamicClient,
@@ -20,10 +20,10 @@ type Watch = (
 ) => Promise<Condition | undefined> | Condition | undefined;
 
 const when =
-  (objects: DynamicClient, address: Address, holds: (live: Value) => boolean): Condition =>
+  (objects: DynamicClient, address: Address, isReady: (live: Value) => boolean): Condition =>
   async () => {
     const live = await objects.get(address);
-    return !live || holds(live);
+    return !live || isReady(live);
   };
 
 const WATCHES: Record<string, Watch> = {
@@ -32,14 +32,14 @@ const WATCHES: Record<string, Watch> = {
     const lists = await Promise.all(
       selectors.map((selector) =>
         objects.api.request("GET", "/apis/rbac.authorization.k8s.io/v1/clusterroles", {
-          query: { labelSelector: spellSelector(selector) },
+          query: { labelSelector: formatSelector(selector) },
         }),
       ),
     );
-    const gathered = lists
+    const aggregated = lists
       .flatMap(({ body }) => listAt(body as Value, "items"))
       .flatMap((other) => (textAt(other, "metadata", "name") === role.name ? [] : listAt(other, "rules")));
-    const wanted = new Set(gathered.map((rule) => JSON.stringify(rule)));
+    const wanted = new Set(aggregated.map((rule) => JSON.stringify(rule)));
     const isFilled = (live: Value): boolean =>
       listAt(live, "rules").length >= wanted.size &&
       (ownershipOf(live).some(({ manager }) => manager.name !== role.applySettings.fieldManager) ||
@@ -75,7 +75,7 @@ const WATCHES: Record<string, Watch> = {
       : undefined,
 
   PersistentVolumeClaim(claim, objects, stored) {
-    // Binding takes only a name that is left empty, or that a replace would erase.
+    // The binder's write matters only if the manifest sets an empty `volumeName`, or if a replace would erase it.
     const written = valueAt(claim.body, ["spec", "volumeName"]);
     if (written || (written === undefined && modeOf(claim) !== "put")) return undefined;
     const classOf = ({ body }: Manifest): string => textAt(body, "spec", "storageClassName") ?? "";
@@ -97,12 +97,12 @@ export async function awaitControllers(objects: DynamicClient, stored: readonly 
       const condition = Object.hasOwn(WATCHES, manifest.groupKind)
         ? await WATCHES[manifest.groupKind]?.(manifest, objects, stored)
         : undefined;
-      if (condition) await until(condition, PATIENCE_MS);
+      if (condition) await until(condition, TIMEOUT_MS);
     }),
   );
 }
 
-function spellSelector(selector: Value): string {
+function formatSelector(selector: Value): string {
   const labels = Object.keys(mappingAt(selector, "matchLabels")).map(
     (key) => `${key}=${textAt(selector, "matchLabels", key) ?? ""}`,
   );

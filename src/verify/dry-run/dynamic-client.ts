@@ -17,10 +17,10 @@ export type Address = Pick<Manifest, "apiVersion" | "kind" | "namespace" | "name
 
 type Type = Pick<Address, "apiVersion" | "kind">;
 
-/** How often to read and write again while a controller keeps writing in between. */
-export const MOST_ATTEMPTS = 20;
+/** How many times to retry a read and write when a controller writes in between. */
+export const MAX_ATTEMPTS = 20;
 
-/** A cluster's API by object, not by URL. */
+/** Addresses objects by kind, namespace and name, and finds their URLs through the server's discovery API. */
 export class DynamicClient {
   private resources: readonly Resource[] = [];
 
@@ -43,7 +43,7 @@ export class DynamicClient {
     return this.versionsNamed(kind).filter((other) => groupKindOf(other, kind) === groupKindOf(apiVersion, kind));
   }
 
-  /** The same in any of Kubernetes' own groups, as kinds have moved between them. */
+  /** Each `apiVersion` of a built-in group that serves the kind. Kinds such as Ingress have moved between groups. */
   builtInVersionsOf(kind: string): string[] {
     return this.versionsNamed(kind).filter((apiVersion) => !isCustomKind(groupKindOf(apiVersion, kind)));
   }

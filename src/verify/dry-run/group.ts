@@ -1,4 +1,5 @@
-// A dry run on an empty cluster finds nothing. So each object gets the history that it will have in real life.
+// Rehearses one group of objects. A dry run on an empty cluster finds no conflict, so this first gives each object the
+// field managers that it has in a real cluster.
 import { asKubectlApply, isInstalledOnce } from "../../check/chart-crd.js";
 import type { CheckResult } from "../../check/check.js";
 import { groupBy } from "../../collections.js";
@@ -12,11 +13,11 @@ import { awaitControllers } from "./controllers.js";
 import type { Address, DynamicClient } from "./dynamic-client.js";
 import { HPA, type Pair } from "./plan-groups.js";
 import { needsVolume, provideAccount, provideVolume } from "./prerequisites.js";
-import { hasConverter, sanitize } from "./sanitize.js";
-import { inPlaceOfRequest, unservedVersion } from "./special-cases.js";
+import { hasConversionWebhook, sanitize } from "./sanitize.js";
+import { resultWithoutRequest, unservedVersion } from "./special-cases.js";
 import { managerOf, standIn } from "./stand-in.js";
 import { type ApplyRequest, type ApplyResult, tryApply } from "./try-apply.js";
-import { awaitDecisions, waitForCrds } from "./wait-for-crds.js";
+import { waitUntilEstablished, waitForCrds } from "./wait-for-crds.js";
 import { modeOf } from "./write.js";
 
 export interface GroupContext {
@@ -26,19 +27,19 @@ export interface GroupContext {
   readonly hasControllers: boolean;
 }
 
-/** One of a pair's two manifests. */
+/** The base or the head version of an object. */
 interface Version {
   readonly pair: Pair;
   readonly manifest: Manifest;
 }
 
-/** Deploys the base and then the head. After each, the controllers write and the deploy is tried again. */
+/** Deploys the base and then the head. After each, the controllers write and the deploy is dry-run once more. */
 export class DryRunGroup {
   /** The version of each object that is in the cluster. */
   private readonly stored = new Map<Pair, Manifest>();
   private readonly prerequisites: Address[] = [];
   private readonly seen = new Map<Manifest, Observation[]>();
-  /** The managers in whose name each object was written. */
+  /** For each object, the field managers whose writes a stand-in made. */
   private readonly standIns = new Map<Pair, string[]>();
   private readonly usedDefinitions: ReadonlySet<Manifest>;
 
@@ -53,14 +54,14 @@ export class DryRunGroup {
     const { objects, setup, hasControllers } = this.context;
     const manifests = this.pairs.flatMap(({ head, before }) => head ?? before ?? []);
     await setup.prepare(manifests);
-    await this.keep(manifests.map((manifest) => provideAccount(objects, manifest)));
+    await this.trackPrerequisites(manifests.map((manifest) => provideAccount(objects, manifest)));
     await this.deployTwice("before");
 
     const dropped = [...this.stored].filter(([pair]) => !pair.head);
     for (const [pair] of dropped) this.stored.delete(pair);
     await setup.remove(dropped.map(([, manifest]) => manifest));
     const resized = [...this.stored].filter(([{ head }, before]) => head && needsVolume(before, head));
-    await this.keep(resized.map(([, claim]) => provideVolume(objects, claim, hasControllers)));
+    await this.trackPrerequisites(resized.map(([, claim]) => provideVolume(objects, claim, hasControllers)));
     await this.deployTwice("head");
     const seenOf = (manifest: Manifest | undefined): Observation[] => (manifest && this.seen.get(manifest)) ?? [];
     return this.pairs.flatMap(({ head, before }) => resultsOf(seenOf(head), seenOf(before)));
@@ -70,8 +71,8 @@ export class DryRunGroup {
     return this.context.setup.remove([...this.stored.values(), ...this.prerequisites]);
   }
 
-  /** Notes what was made, for `clear()`. */
-  private async keep(prerequisites: readonly Promise<Address[]>[]): Promise<void> {
+  /** Remembers the objects that were created, so that `clear()` deletes them. */
+  private async trackPrerequisites(prerequisites: readonly Promise<Address[]>[]): Promise<void> {
     this.prerequisites.push(...(await Promise.all(prerequisites)).flat());
   }
 
@@ -88,7 +89,7 @@ export class DryRunGroup {
       stored.flatMap(({ pair, manifest }) => (this.hasInstances(pair) ? manifest : [])),
     );
     // Only an established CRD refuses a CA bundle that is no certificate.
-    await awaitDecisions(objects, stored.map(({ manifest }) => manifest).filter(hasConverter));
+    await waitUntilEstablished(objects, stored.map(({ manifest }) => manifest).filter(hasConversionWebhook));
     await deployAll("objects");
     await deployAll("autoscalers");
 
@@ -106,13 +107,13 @@ export class DryRunGroup {
     );
   }
 
-  /** A real write gets the same answer as a dry run of it, so the first deploy is asked only once. */
+  /** The first deploy is not dry-run beforehand, because the real write gets the same answer. */
   private async deploy(version: Version): Promise<void> {
     const { pair, manifest } = version;
     const { objects, setup, checked } = this.context;
-    const unasked = this.versionFaultOf(manifest) ?? inPlaceOfRequest(manifest, objects);
-    if (unasked) {
-      this.record(version, [unasked]);
+    const offlineResult = this.unservedVersionOf(manifest) ?? resultWithoutRequest(manifest, objects);
+    if (offlineResult) {
+      this.record(version, [offlineResult]);
       return;
     }
     if (!setup.mayStore(manifest)) return this.tryWithoutStoring(version);
@@ -121,30 +122,33 @@ export class DryRunGroup {
     const isUpgrade = this.stored.has(pair);
     const first = await this.send(version, {
       applySettings: isUpgrade && isInstalledOnce(manifest) ? asKubectlApply(manifest) : manifest.applySettings,
-      // Only a change tells that an object is new; otherwise an update is taken to find it in place.
+      // A plain update fails on a missing object. Only a base can show that the object is new, so otherwise it is
+      // created first.
       force: isUpdate && !isUpgrade && (manifest === pair.before || !checked.hasBase),
     });
     this.record(version, first.observations);
-    // Go on as if the fault had been dealt with, or it would hide the next one.
+    // Force a failed write, because the later steps find nothing unless the object is stored.
     const isNeededCrd = this.hasInstances(pair);
-    const canInsist = isNeededCrd || isUpdate || first.observations.some(({ outcome }) => outcome === "conflict");
+    const canForce = isNeededCrd || isUpdate || first.observations.some(({ outcome }) => outcome === "conflict");
     const applySettings = isNeededCrd ? asKubectlApply(manifest) : manifest.applySettings;
-    const last = !first.isStored && canInsist ? await this.send(version, { applySettings, force: true }) : first;
+    const last = !first.isStored && canForce ? await this.send(version, { applySettings, force: true }) : first;
     if (last.isStored) this.stored.set(pair, manifest);
   }
 
-  /** Who owns what here says nothing about the user's cluster, so only a refusal counts. */
+  /**
+   * Dry-runs an object that must not be stored. Its managers differ in the user's cluster, so resets are not reported.
+   */
   private async tryWithoutStoring(version: Version): Promise<void> {
     const { pair, manifest } = version;
     const { observations } = await this.send(version, { isDryRun: true, force: true });
-    const refusals = observations.filter(({ outcome }) => outcome !== "reset");
+    const rejections = observations.filter(({ outcome }) => outcome !== "reset");
     const isEdited = manifest.kind === "Pod" && pair.before && !isSameValue(pair.before.body.spec, manifest.body.spec);
     const reason = "no Pod is stored there, so it is unknown whether the running one may change in this way";
-    this.record(version, isEdited ? [...refusals, unverified(manifest, reason)] : refusals);
+    this.record(version, isEdited ? [...rejections, unverified(manifest, reason)] : rejections);
   }
 
-  /** The repository's own CRD is in place, and does not serve the object's version. */
-  private versionFaultOf(manifest: Manifest): Observation | undefined {
+  /** Returns a rejection if the repository's own CRD is installed and does not serve the object's version. */
+  private unservedVersionOf(manifest: Manifest): Observation | undefined {
     const { objects, checked } = this.context;
     const definition = objects.resourceOf(manifest) ? undefined : checked.definitionOf(manifest);
     const served = definition && [...this.stored.values()].includes(definition) ? objects.versionsOf(manifest) : [];
@@ -152,14 +156,14 @@ export class DryRunGroup {
   }
 
   private send({ pair, manifest }: Version, options: Partial<ApplyRequest>): Promise<ApplyResult> {
-    const disarmed = ({ groupKind, body }: Manifest): ApplyRequest["body"] =>
+    const sanitized = ({ groupKind, body }: Manifest): ApplyRequest["body"] =>
       sanitize(groupKind, body, { hasInstances: this.hasInstances(pair) });
     const previous = this.stored.get(pair);
     return tryApply(this.context.objects, {
       manifest,
       applySettings: manifest.applySettings,
-      body: disarmed(manifest),
-      previous: previous && disarmed(previous),
+      body: sanitized(manifest),
+      previous: previous && sanitized(previous),
       claims: this.context.checked.claimsOn(manifest),
       isDryRun: false,
       isThrowaway: true,
@@ -185,7 +189,7 @@ export class DryRunGroup {
 
   private async standInFor({ pair, manifest }: Version): Promise<void> {
     for (const claim of this.context.checked.claimsOn(manifest)) {
-      // Where the change drops the field, the dangerous history is the one in which the controller has not yet written.
+      // Dropping a field does harm only if the controller has not written it yet, so that is the case to rehearse.
       const isDropped =
         pair.head && valueAt(manifest.body, claim.path) != null && valueAt(pair.head.body, claim.path) == null;
       if (!isDropped && (await standIn(this.context.objects, claim)))
@@ -196,7 +200,7 @@ export class DryRunGroup {
 
 type Step = "foundations" | "objects" | "autoscalers";
 
-/** An autoscaler that finds no target waits a period before it looks again. */
+/** Autoscalers go last, because one that finds no target waits a whole sync period before it looks again. */
 function stepOf({ groupKind }: Manifest): Step {
   if (groupKind === CRD || groupKind === "Namespace") return "foundations";
   return groupKind === HPA ? "autoscalers" : "objects";

@@ -1,4 +1,4 @@
-// Some refusals name no field, or only part of its path. The object itself shows which value is meant.
+// Some rejections name no field, or only a part of its path. This searches the object for the value that is meant.
 import { childrenOf, isMapping, type Mapping, type Path, type Value } from "../../manifest/value.js";
 
 interface Node {
@@ -14,9 +14,9 @@ const QUANTITY = /^[+-]?[\d.]+(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/;
 const BYTES_FIELD = /^binaryData\.|\.caBundle$|^spec\.request$/;
 const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
 
-type Test = (node: Node, said: RegExpExecArray, root: Mapping) => boolean;
+type Test = (node: Node, match: RegExpExecArray, root: Mapping) => boolean;
 
-const TESTS: readonly (readonly [said: RegExp, Test])[] = [
+const TESTS: readonly (readonly [match: RegExp, Test])[] = [
   [/^metadata\.(\w+) must/, ({ names }, [, name = ""]) => names === `metadata.${name}`],
   [/uid mismatch|UID in precondition/, ({ names }) => names === "metadata.uid"],
   [/the object has been modified|^resourceVersion should/, ({ names }) => names === "metadata.resourceVersion"],
@@ -48,8 +48,8 @@ const TESTS: readonly (readonly [said: RegExp, Test])[] = [
 
 export function findInvalidFields(reason: string, body: Mapping): Path[] {
   for (const [pattern, test] of TESTS) {
-    const said = pattern.exec(reason);
-    if (said) return nodesOf(body, [], "").flatMap((node) => (test(node, said, body) ? [node.path] : []));
+    const match = pattern.exec(reason);
+    if (match) return nodesOf(body, [], "").flatMap((node) => (test(node, match, body) ? [node.path] : []));
   }
   return [];
 }

@@ -1,4 +1,4 @@
-// The user's own cluster has its history already, and is only asked.
+// Dry-runs the objects on the user's own cluster. It has the real field managers already, so nothing is stored.
 import { asKubectlApply, isInstalledOnce } from "../../check/chart-crd.js";
 import type { CheckResult } from "../../check/check.js";
 import type { ApiResponse } from "../../cluster/api.js";
@@ -9,14 +9,14 @@ import { isSameValue } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
 import { type Observation, type Result, resultsOf, unverified } from "../observation.js";
 import type { DynamicClient } from "./dynamic-client.js";
-import { inPlaceOfRequest } from "./special-cases.js";
-import { isTrouble, messageIn } from "./status-causes.js";
+import { resultWithoutRequest } from "./special-cases.js";
+import { isServerError, messageIn } from "./status-causes.js";
 import { tryApply } from "./try-apply.js";
 
 export async function askLiveCluster(objects: DynamicClient, checked: CheckResult): Promise<Result[]> {
   async function dryRun(manifest: Manifest, previous: Manifest | undefined): Promise<Observation[]> {
-    const unasked = inPlaceOfRequest(manifest, objects);
-    if (unasked) return [unasked];
+    const offlineResult = resultWithoutRequest(manifest, objects);
+    if (offlineResult) return [offlineResult];
     const { response, observations } = await tryApply(objects, {
       manifest,
       applySettings: isInstalledOnce(manifest) ? asKubectlApply(manifest) : manifest.applySettings,
@@ -26,11 +26,11 @@ export async function askLiveCluster(objects: DynamicClient, checked: CheckResul
       isDryRun: true,
       isThrowaway: false,
     });
-    refuseIfUnanswered(response, manifest);
+    throwIfUnanswered(response, manifest);
     return observations;
   }
 
-  function isRedefined(manifest: Manifest): boolean {
+  function hasChangedCrd(manifest: Manifest): boolean {
     const definition = checked.hasBase ? checked.definitionOf(manifest) : undefined;
     return !!definition && !isSameValue(definition.body.spec, checked.baseVersionOf(definition)?.body.spec);
   }
@@ -39,7 +39,7 @@ export async function askLiveCluster(objects: DynamicClient, checked: CheckResul
     checked.affectedObjects.map(async (manifest) => {
       const before = checked.baseVersionOf(manifest);
       const observations = await dryRun(manifest, before);
-      if (observations.some(({ outcome }) => outcome === "rejected") && isRedefined(manifest))
+      if (observations.some(({ outcome }) => outcome === "rejected") && hasChangedCrd(manifest))
         return resultsOf(
           [unverified(manifest, "the change also edits its CRD, which a dry run cannot put in place")],
           [],
@@ -50,8 +50,8 @@ export async function askLiveCluster(objects: DynamicClient, checked: CheckResul
   return results.flat();
 }
 
-/** A lack of rights, or a server in trouble, says nothing about the manifest, and must not pass for a verdict. */
-function refuseIfUnanswered(response: ApiResponse, manifest: Manifest): void {
+/** Missing permissions and server errors say nothing about the manifest, so they fail the run and are not findings. */
+function throwIfUnanswered(response: ApiResponse, manifest: Manifest): void {
   const { kind, name, body } = manifest;
   const { status } = response;
   const message = messageIn(response);
@@ -61,7 +61,7 @@ function refuseIfUnanswered(response: ApiResponse, manifest: Manifest): void {
     throw new SetupError(
       `the cluster does not allow a dry run of ${kind} ${name}: ${redact(message.split("\n", 1).join(""), inputsOfObject(body))}\nA dry run needs the same rights as the write; see docs/clusters.md.`,
     );
-  if (isTrouble(response))
+  if (isServerError(response))
     throw new SetupError(
       `the cluster could not answer for ${kind} ${name}: ${kind === "Secret" ? `status ${status}` : redact(message, inputsOfObject(body))}`,
     );

@@ -1,4 +1,4 @@
-// What a write that succeeded did to the live object.
+// Compares an object before and after a successful write, to find the fields that were reset or left behind.
 import { type FieldPath, formatPath, pathOf } from "../../kubernetes/field-path.js";
 import { ownershipOf } from "../../kubernetes/managed-fields.js";
 import { REPLICAS } from "../../kubernetes/workloads.js";
@@ -16,8 +16,8 @@ export interface History {
 
 export function effectsOf(manifest: Manifest, history: History, claims: readonly Claim[]): ContestedField[] {
   const resets = resetsOf(manifest, history, claims);
-  const isCountTold = resets.some(({ field }) => field === formatPath(REPLICAS));
-  return [...resets, ...(isCountTold ? [] : lostCount(manifest, history)), ...keysLeftBehind(manifest, history)];
+  const isCountReported = resets.some(({ field }) => field === formatPath(REPLICAS));
+  return [...resets, ...(isCountReported ? [] : lostCount(manifest, history)), ...keysLeftBehind(manifest, history)];
 }
 
 export function fieldsOfOthers(live: Mapping, { applySettings }: Manifest): { field: FieldPath; manager: string }[] {
@@ -33,13 +33,14 @@ function resetsOf(manifest: Manifest, { live, next }: History, claims: readonly 
   const owned = fieldsOfOthers(live, manifest);
   const parents = new Set(owned.flatMap(({ field }) => field.map((_, depth) => formatPath(field.slice(0, depth)))));
   return owned.flatMap(({ field, manager }): ContestedField[] => {
-    const spelling = formatPath(field);
+    const formatted = formatPath(field);
     const values = { live: valueAt(live, pathOf(live, field)), next: valueAt(next, pathOf(next, field)) };
     const path = writtenPathOf(manifest, field);
-    // A replace also erases bookkeeping that its controller simply writes again.
-    const matters = valueAt(manifest.body, path) !== undefined || claimed.has(spelling);
-    const isReset = matters && !parents.has(spelling) && !isSameValue(values.live, values.next);
-    return isReset ? [{ outcome: "reset", manifest, path, field: spelling, manager, values }] : [];
+    // A replace also erases fields such as a revision annotation, which their controller writes again. So a field
+    // counts only if the manifest sets it or a rule claims it.
+    const matters = valueAt(manifest.body, path) !== undefined || claimed.has(formatted);
+    const isReset = matters && !parents.has(formatted) && !isSameValue(values.live, values.next);
+    return isReset ? [{ outcome: "reset", manifest, path, field: formatted, manager, values }] : [];
   });
 }
 

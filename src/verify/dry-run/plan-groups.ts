@@ -1,4 +1,5 @@
-// Objects that would disturb each other, such as two environments' copies, are rehearsed one wave after another.
+// Splits the objects into groups that are rehearsed one after another. Objects that would disturb each other, such as
+// two environments' copies of a Deployment, go into different groups.
 import { posix } from "node:path";
 import type { CheckResult } from "../../check/check.js";
 import { memoize } from "../../collections.js";
@@ -14,43 +15,41 @@ export interface Pair {
 
 export const HPA = "HorizontalPodAutoscaler.autoscaling";
 
-/** Something of which a cluster has only one, and who needs it. */
-type ExclusiveResource = readonly [thing: string, holder: unknown];
+/** Something that exists once in a cluster, such as an object's name or a node port, and who needs it. */
+type ExclusiveResource = readonly [resource: string, user: unknown];
 
 export function planGroups(manifests: readonly Manifest[], checked: CheckResult): Pair[][] {
   const { baseVersionOf, claimsOn, definitionOf } = checked;
   const pairOf = memoize((head: Manifest): Pair => ({ head, before: baseVersionOf(head) }));
   const removedPair = memoize((before: Manifest): Pair => ({ before }));
-  // Other controllers are not running, so their objects need not be there.
+  // Of the objects that claim a field, only autoscalers are deployed, because no other such controller runs here.
   const autoscalersOf = (manifest: Manifest | undefined): Manifest[] =>
     (manifest ? claimsOn(manifest) : []).flatMap(({ source }) =>
       source?.manifest.groupKind === HPA ? source.manifest : [],
     );
 
-  const groups: { pairs: Set<Pair>; holders: Map<string, unknown> }[] = [];
+  const groups: { pairs: Set<Pair>; users: Map<string, unknown> }[] = [];
   for (const manifest of manifests) {
     const pair = pairOf(manifest);
-    const supporters = [...autoscalersOf(manifest), definitionOf(manifest)].flatMap((other) =>
+    const dependencies = [...autoscalersOf(manifest), definitionOf(manifest)].flatMap((other) =>
       other ? pairOf(other) : [],
     );
-    const removed = autoscalersOf(pair.before).filter((old) => !supporters.some(({ before }) => before === old));
-    const pairs = [pair, ...supporters, ...removed.map(removedPair)];
-    const holds = [...pairs.flatMap(exclusiveResourcesOf), ...targetHold(manifest)];
-    let group = groups.find(({ holders }) =>
-      holds.every(([thing, holder]) => (holders.get(thing) ?? holder) === holder),
-    );
-    if (!group) groups.push((group = { pairs: new Set(), holders: new Map() }));
+    const removed = autoscalersOf(pair.before).filter((old) => !dependencies.some(({ before }) => before === old));
+    const pairs = [pair, ...dependencies, ...removed.map(removedPair)];
+    const needed = [...pairs.flatMap(exclusiveResourcesOf), ...reservedTargetOf(manifest)];
+    let group = groups.find(({ users }) => needed.every(([resource, user]) => (users.get(resource) ?? user) === user));
+    if (!group) groups.push((group = { pairs: new Set(), users: new Map() }));
     for (const member of pairs) group.pairs.add(member);
-    for (const [thing, holder] of holds) group.holders.set(thing, holder);
+    for (const [resource, user] of needed) group.users.set(resource, user);
   }
   return groups.map(({ pairs }) => [...pairs]);
 
-  /** An autoscaler must not meet a namesake of its target from another environment. */
-  function targetHold(manifest: Manifest): ExclusiveResource[] {
+  /** Reserves an autoscaler's target, so that it cannot scale another environment's workload of the same name. */
+  function reservedTargetOf(manifest: Manifest): ExclusiveResource[] {
     const target = scaleTargetOf(manifest);
     if (!target) return [];
-    const [meant] = manifest.unit.nearest(manifest, target).items;
-    return [[identityOf(target), pairOf(meant ?? manifest)]];
+    const [workload] = manifest.unit.nearest(manifest, target).items;
+    return [[identityOf(target), pairOf(workload ?? manifest)]];
   }
 }
 

@@ -1,14 +1,16 @@
-// What a real cluster has around an object, where the object cannot have its real history without it.
+// Creates the objects that a real cluster would have and that a manifest depends on, such as a claim's volume.
 import { MERGE_PATCH } from "../../cluster/api.js";
 import { isAddressable } from "../../cluster/discovery.js";
 import { isSameValue, type Mapping, mappingAt, textAt, valueAt } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
 import { type Address, type DynamicClient, until } from "./dynamic-client.js";
 
-const PATIENCE_MS = 8_000;
+const TIMEOUT_MS = 8_000;
 const BINDER = { fieldManager: "kube-controller-manager" };
 
-/** The controller deletes a token Secret whose account does not exist. Resolves to what was made. */
+/**
+ * The token controller deletes a token Secret whose ServiceAccount is missing. Returns the objects that were created.
+ */
 export async function provideAccount(
   objects: DynamicClient,
   { groupKind, body, namespace }: Manifest,
@@ -25,7 +27,7 @@ export function needsVolume(before: Manifest, head: Manifest): boolean {
   return head.groupKind === "PersistentVolumeClaim" && ["resources", "volumeAttributesClassName"].some(differs);
 }
 
-/** Binds the claim, to a volume such as a provisioner would make. Resolves to what was made. */
+/** Binds the claim to a volume like one that a provisioner would create. Returns the objects that were created. */
 export async function provideVolume(
   objects: DynamicClient,
   claim: Manifest,
@@ -37,22 +39,22 @@ export async function provideVolume(
   const { resources, volumeName, ...spec } = mappingAt(live, "spec");
   const { accessModes, storageClassName, volumeMode, volumeAttributesClassName } = spec;
   const name = typeof volumeName === "string" ? volumeName : `pvc-${uid}`;
-  const writtenVia = mappingAt(resources, "requests");
+  const capacity = mappingAt(resources, "requests");
   const volume = {
-    ...{ capacity: writtenVia, accessModes, storageClassName, volumeMode, volumeAttributesClassName },
+    ...{ capacity, accessModes, storageClassName, volumeMode, volumeAttributesClassName },
     claimRef: { apiVersion: "v1", kind: claim.kind, namespace: claim.namespace, name: claim.name, uid },
     csi: { driver: "ssa-lint.invalid", volumeHandle: uid },
   };
   const address = { apiVersion: "v1", kind: "PersistentVolume", namespace: "", name };
-  const made = await create(objects, address, { spec: volume });
+  const created = await create(objects, address, { spec: volume });
   const isBound = async (): Promise<boolean> => textAt(await objects.get(claim), "status", "phase") === "Bound";
-  if (!hasControllers || !(await until(isBound, PATIENCE_MS))) {
+  if (!hasControllers || !(await until(isBound, TIMEOUT_MS))) {
     const options = { contentType: MERGE_PATCH, query: BINDER };
-    const status = { phase: "Bound", capacity: writtenVia, accessModes };
+    const status = { phase: "Bound", capacity, accessModes };
     await objects.request("PATCH", claim, { ...options, body: { spec: { volumeName: name } } });
     await objects.request("PATCH", claim, { ...options, subresource: "status", body: { status } });
   }
-  return made;
+  return created;
 }
 
 async function create(objects: DynamicClient, address: Address, content: object): Promise<Address[]> {

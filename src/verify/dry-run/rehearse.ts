@@ -10,11 +10,11 @@ import { planGroups } from "./plan-groups.js";
 
 export interface RehearsalOptions {
   readonly progress?: (line: string) => void;
-  /** Clear up after the last wave too, for a cluster that will be used again. */
+  /** Delete the last group's objects too, because the cluster will be used again. */
   readonly leavesClean?: boolean;
 }
 
-/** Asks a real API server about the objects that the change concerns. */
+/** Tries the objects that the change affects on a real API server. */
 export async function rehearse(
   cluster: Cluster,
   checked: CheckResult,
@@ -33,15 +33,15 @@ export async function rehearse(
   const results: Result[][] = [];
   for (const [index, pairs] of groups.entries()) {
     progress?.(
-      `Rehearsing ${count(pairs.length, "object")}${groups.length > 1 ? ` (wave ${index + 1} of ${groups.length})` : ""}.`,
+      `Rehearsing ${count(pairs.length, "object")}${groups.length > 1 ? ` (group ${index + 1} of ${groups.length})` : ""}.`,
     );
     const group = new DryRunGroup(pairs, context);
     results.push(await group.run());
     if (leavesClean || index < groups.length - 1) await group.clear();
   }
-  const asked = new Set(affectedObjects);
+  const affected = new Set(affectedObjects);
   return {
-    results: results.flat().filter(({ observation }) => asked.has(observation.manifest)),
+    results: results.flat().filter(({ observation }) => affected.has(observation.manifest)),
     isLive: false,
     server: `Kubernetes ${cluster.version.replace(/^v/, "").replace(/[-+].*/, "")}`,
   };

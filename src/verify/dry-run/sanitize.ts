@@ -1,4 +1,5 @@
-// A manifest is hostile data: nothing in it may make the throwaway cluster run a Pod, call an address or touch a file.
+// A manifest can come from anyone's pull request. Nothing in it may make the throwaway cluster run a Pod, call an
+// address or touch a file.
 import { randomUUID } from "node:crypto";
 import { API_SERVICE, CRD } from "../../kubernetes/kinds.js";
 import { type Mapping, mappingAt, textAt, valueAt, without, withValue } from "../../manifest/value.js";
@@ -10,14 +11,15 @@ const CONVERSION = ["spec", "conversion"];
 const CLIENT = [...CONVERSION, "webhook", "clientConfig"];
 const RECLAIM = ["spec", "persistentVolumeReclaimPolicy"];
 
-export function hasConverter({ groupKind, body }: { groupKind: string; body: Mapping }): boolean {
+export function hasConversionWebhook({ groupKind, body }: { groupKind: string; body: Mapping }): boolean {
   return groupKind === CRD && Boolean(valueAt(body, CLIENT));
 }
 
 /** Admission webhooks need no change here: the server's plugins for them are off. */
 export function sanitize(groupKind: string, body: Mapping, { hasInstances = false } = {}): Mapping {
-  if (hasConverter({ groupKind, body })) {
-    // Objects cannot be stored without their converter. With none to store, the CA bundle stays to be fought over.
+  if (hasConversionWebhook({ groupKind, body })) {
+    // Custom resources cannot be stored while their conversion webhook is unreachable, so it is removed if there are
+    // any. Otherwise it stays, so that a conflict over its CA bundle can still be found.
     return mappingAt(
       hasInstances
         ? without(body, CONVERSION)
@@ -29,7 +31,7 @@ export function sanitize(groupKind: string, body: Mapping, { hasInstances = fals
   // To recycle a volume, the controller manager runs a Pod. To delete a `hostPath`, it removes that folder itself.
   if (groupKind === "PersistentVolume" && ["Recycle", "Delete"].includes(textAt(body, ...RECLAIM) ?? ""))
     return mappingAt(withValue(body, RECLAIM, "Retain"));
-  // Older controller managers provision these themselves, at an address that manifests give.
+  // Older controller managers run these provisioners themselves, and would call an address from the manifest.
   const provisioner = groupKind === "StorageClass.storage.k8s.io" ? (textAt(body, "provisioner") ?? "") : "";
   if (/^kubernetes\.io\/(?:portworx-volume|rbd)$/.test(provisioner))
     return { ...body, provisioner: `${provisioner}-off` };

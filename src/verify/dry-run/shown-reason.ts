@@ -1,12 +1,12 @@
-// What a report may repeat of a server's answer about an object.
+// Removes secret values from a server's answer before a report quotes it.
 import { inputsOfObject } from "../../manifest/inputs.js";
 import { redact } from "../../manifest/redact.js";
 import type { Manifest } from "../../units/unit.js";
 
-/** Of what is said about a Secret's content, only fixed words pass, since a webhook can say anything. */
+/** From a message about a Secret's content, only known phrases are kept, because a webhook can quote any value. */
 export function shownReason(reason: string, { kind, body }: Manifest, field = ""): string {
   if (kind === "Secret" && !/^\.metadata\.(?:name|labels)\b/.test(field))
-    return QUOTES_NOTHING.exec(reason)?.[0] ?? "the value is not valid";
+    return SAFE_PHRASES.exec(reason)?.[0] ?? "the value is not valid";
   const { names, values } = inputsOfObject(body);
   // A Secret's value stays hidden even if one of its labels has the same text.
   return redact(shortened(reason), { names: kind === "Secret" ? [] : names, values });
@@ -17,7 +17,7 @@ function shortened(reason: string): string {
   return reason.replace(/^(Invalid value): (?:\w[\w.]*)?[[{][^]{80,}[\]}]: /, "$1: ").replace(/\n[^]*/, "");
 }
 
-const QUOTES_NOTHING = new RegExp(
+const SAFE_PHRASES = new RegExp(
   [
     String.raw`admission webhook "[\w.-]+" denied the request`,
     String.raw`ValidatingAdmissionPolicy '[\w.-]+' with binding '[\w.-]+' denied request`,

@@ -12,25 +12,26 @@ export const HOLDS_PLACEHOLDER = "it holds a placeholder for another tool";
 
 const RBAC = "rbac.authorization.k8s.io";
 
-/** No supported server offers these in any but their stable versions, whatever its settings. */
-const SETTLED_GROUP =
+/** API groups that every supported server offers only in their stable versions, however it is configured. */
+const STABLE_GROUP =
   /^(?:|apps|autoscaling|batch|extensions|policy|(?:apiextensions|apiregistration|rbac\.authorization)\.k8s\.io)$/;
 
-/** What is to be said of an object for which no request can be made, or none would mean anything. */
-export function inPlaceOfRequest(manifest: Manifest, objects: DynamicClient): Observation | undefined {
+/** Returns the result for an object that cannot be sent to the server, or for which the answer would mean nothing. */
+export function resultWithoutRequest(manifest: Manifest, objects: DynamicClient): Observation | undefined {
   const { body, apiVersion, kind, groupKind, name, namespace } = manifest;
   if (body.sops !== undefined) return unverified(manifest, "it is encrypted with SOPS");
   // Capitals and underscores are valid in the name of a role or a binding.
-  const isFreeName = groupOf(groupKind) === RBAC && /^[a-z\d][\w:.-]*$/i.test(name);
-  if ((isStandingIn(name) && !isFreeName) || isStandingIn(namespace)) return unverified(manifest, HOLDS_PLACEHOLDER);
+  const isValidRbacName = groupOf(groupKind) === RBAC && /^[a-z\d][\w:.-]*$/i.test(name);
+  if ((looksLikePlaceholder(name) && !isValidRbacName) || looksLikePlaceholder(namespace))
+    return unverified(manifest, HOLDS_PLACEHOLDER);
   if (objects.resourceOf(manifest)?.verbs.includes("patch"))
     return objects.canAddress(manifest)
       ? undefined
       : unverified(manifest, "its name or namespace cannot be part of a URL");
 
-  const isSettled = SETTLED_GROUP.test(groupOf(groupKind)) || groupKind === "Ingress.networking.k8s.io";
+  const isStable = STABLE_GROUP.test(groupOf(groupKind)) || groupKind === "Ingress.networking.k8s.io";
   const served = objects.resourceOf(manifest) ? [] : objects.builtInVersionsOf(kind);
-  return isSettled && served.length > 0 && !isPlaceholder(apiVersion)
+  return isStable && served.length > 0 && !isPlaceholder(apiVersion)
     ? unservedVersion(manifest, served)
     : { ...unverified(manifest, `that server has no ${code(`${apiVersion} ${kind}`)}`), lacksDefinition: true };
 }
@@ -40,7 +41,7 @@ export function unservedVersion(manifest: Manifest, served: readonly string[]): 
   return { outcome: "rejected", manifest, path: ["apiVersion"], field: ".apiVersion", reason };
 }
 
-function isStandingIn(text: string): boolean {
+function looksLikePlaceholder(text: string): boolean {
   return isPlaceholder(text) || /^[A-Z][A-Z\d-]+$/.test(text);
 }
 

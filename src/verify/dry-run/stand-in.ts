@@ -1,4 +1,4 @@
-// Makes a claim's write for a controller that is not running, or has no cause to act yet.
+// A stand-in makes the write that a rule describes, for a controller that is not running or has no reason to act yet.
 import { rootCertificates } from "node:tls";
 import { MERGE_PATCH } from "../../cluster/api.js";
 import { formatPath, pathOf } from "../../kubernetes/field-path.js";
@@ -6,7 +6,7 @@ import { isMapping, isSameValue, mappingAt, type Value, valueAt, withValue } fro
 import type { Claim } from "../../rules/claims.js";
 import { evaluate, holds } from "../../rules/expression.js";
 import { fieldOf } from "../../units/unit.js";
-import { type DynamicClient, MOST_ATTEMPTS } from "./dynamic-client.js";
+import { type DynamicClient, MAX_ATTEMPTS } from "./dynamic-client.js";
 import { fieldsOfOthers } from "./observe.js";
 import { sanitize } from "./sanitize.js";
 
@@ -31,18 +31,20 @@ export async function standIn(objects: DynamicClient, claim: Claim): Promise<boo
   return false;
 }
 
-/** Resolves to the server's status, or to nothing if there is no call for a write. */
+/**
+ * Returns the server's status, or `undefined` if the object is gone or another manager has written the field already.
+ */
 async function write(objects: DynamicClient, claim: Claim, value: Value): Promise<number | undefined> {
   const { spec, target } = claim;
   const field = fieldOf(target, claim.path[0] === "stringData" ? ["data", ...claim.path.slice(1)] : claim.path);
   const options = { query: { fieldManager: managerOf(claim) }, subresource: spec.subresource };
-  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     const live = await objects.get(target);
     if (!live) return undefined;
     const path = pathOf(live, field);
     const isTaken = fieldsOfOthers(live, target).some((other) => formatPath(other.field) === formatPath(field));
     if (isTaken && !isSameValue(valueAt(live, path), valueAt(target.body, claim.path))) return undefined;
-    // A rule can come from the pull request too.
+    // The value is sanitized too, because a custom rule can come from the pull request.
     const body = sanitize(target.groupKind, mappingAt(withValue(live, path, value)));
     const { status } = await (spec.subresource === "scale"
       ? objects.request("PATCH", target, { ...options, contentType: MERGE_PATCH, body: { spec: { replicas: value } } })
@@ -55,7 +57,7 @@ async function write(objects: DynamicClient, claim: Claim, value: Value): Promis
 /** Unless the rule says what the controller writes, any other value of the same type that the server takes will do. */
 export function candidatesFor({ spec, bindings }: Claim): Value[] {
   const written = spec.writes === undefined ? undefined : evaluate(spec.writes, bindings);
-  // CEL's integers are big ones.
+  // CEL's integers are BigInts, which JSON cannot hold.
   const plain = (_: string, part: unknown): unknown => (typeof part === "bigint" ? Number(part) : part);
   if (written !== undefined) return [JSON.parse(JSON.stringify(written, plain)) as Value];
   const value = bindings.value as Value;

@@ -1,4 +1,4 @@
-// Reads a server's refusal: which field, and why.
+// Reads the Status of a rejected request, to learn which fields are at fault and why.
 import type { ApiResponse } from "../../cluster/api.js";
 import { compareText } from "../../collections.js";
 import { formatPath, locateField } from "../../kubernetes/field-path.js";
@@ -9,13 +9,13 @@ import type { ContestedField } from "../observation.js";
 import { findInvalidFields } from "./invalid-fields.js";
 
 export interface StatusCause {
-  /** As the server spells it. */
+  /** The field's path as the server writes it. */
   readonly field?: string;
   /** The nearest field that the manifest has. */
   readonly path: Path;
-  /** The manifest's value of the very field that is meant. */
+  /** The field's value, if the manifest has exactly that field. */
   readonly value?: Value;
-  /** The server's words, which may quote a Secret. */
+  /** The server's message, which may quote a Secret's value. */
   readonly reason: string;
 }
 
@@ -29,8 +29,10 @@ export function messageIn({ body, status }: ApiResponse): string {
   return (typeof body === "string" ? body.trim() : textAt(body as Value, "message")) || `status ${status}`;
 }
 
-/** The server failed, which says nothing about the manifest. It also answers 500 to an object that it cannot decode. */
-export function isTrouble(response: ApiResponse): boolean {
+/**
+ * Whether the server itself failed. Status 500 alone does not tell, as an object that cannot be decoded gets it too.
+ */
+export function isServerError(response: ApiResponse): boolean {
   const { status } = response;
   const isAboutObject = /^failed to (?:create typed|convert new)|^resourceVersion should not|request is too large/;
   return status === 429 || (status >= 500 && !isAboutObject.test(messageIn(response)));
@@ -52,7 +54,7 @@ export function statusCausesIn(response: ApiResponse, body: Mapping): StatusCaus
   // The server adds a cause without a field to say that it skipped the remaining checks.
   const listed = causesIn(response).filter(({ reason }) => !reason.includes("validation rules were not checked"));
   const causes = listed.length > 0 ? listed : causesInText(messageIn(response));
-  // The server's order is random, and the base's must be cut at the same place.
+  // The server's order is random. Sorting makes the limit keep the same causes for the base and the head.
   causes.sort((a, b) => compareText(a.field, b.field));
   return causes.slice(0, LIMITS.causes).flatMap(({ field, reason }): StatusCause[] => {
     if (field !== "" && field !== "<nil>") {
@@ -92,11 +94,11 @@ function causesInText(message: string): Cause[] {
     : [{ field: "", reason }];
 }
 
-function locate(body: Mapping, spelling: string, reason: string): { path: Path; isWhole: boolean } {
+function locate(body: Mapping, field: string, reason: string): { path: Path; isWhole: boolean } {
   // A repeated entry is reported on its list, with the key in the reason.
   const key = /^duplicate entries for key (\[.*\])$/.exec(reason)?.[1] ?? "";
-  const found = locateField(body, spelling + key);
-  // Of a map or list that is refused for one key or value, point at that entry.
+  const found = locateField(body, field + key);
+  // If the server rejects a map or a list for one of its keys or values, point at that entry.
   const quoted = /^Invalid value: "([^"]*)"/.exec(reason)?.[1];
   const entry =
     found.isWhole && quoted

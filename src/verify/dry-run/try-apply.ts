@@ -1,4 +1,4 @@
-// One write, and all that its answer shows.
+// Sends one object to the server, and turns the answer into observations.
 import { isMapping, isSameValue, textAt, type Value } from "../../manifest/value.js";
 import type { Claim } from "../../rules/claims.js";
 import { applierOf } from "../../units/apply-settings.js";
@@ -8,8 +8,8 @@ import { classifyRejection } from "./classify-rejection.js";
 import type { DynamicClient } from "./dynamic-client.js";
 import { effectsOf } from "./observe.js";
 import { rebasedFields } from "./special-cases.js";
-import { conflictsIn, isTrouble, statusCausesIn } from "./status-causes.js";
-import { type Exchange, isPinned, send, type Write } from "./write.js";
+import { conflictsIn, isServerError, statusCausesIn } from "./status-causes.js";
+import { type Exchange, hasPrecondition, send, type Write } from "./write.js";
 
 export interface ApplyRequest extends Omit<Write, "rebased" | "mode"> {
   readonly claims: readonly Claim[];
@@ -36,15 +36,16 @@ function observationsOf({ response, live }: Exchange, request: ApplyRequest): Ob
   const answer = response.body as Value;
   if (response.ok)
     return live && isMapping(answer) ? effectsOf(manifest, { previous, live, next: answer }, claims) : [];
-  // A create is not repeated, so that the object exists is no fault.
+  // A create runs only once in real life, so an object that exists already is not a problem.
   if (textAt(answer, "reason") === "AlreadyExists") return [];
   if (applierOf(manifest).skipsUnchangedObjects && live && isSameValue(previous, body)) return [];
-  if (isTrouble(response)) return [unverified(manifest, `that server failed with status ${response.status}`)];
+  if (isServerError(response)) return [unverified(manifest, `that server failed with status ${response.status}`)];
   if (response.status === 404 && textAt(answer, "details", "kind") === "namespaces")
     return [unverified(manifest, `the namespace ${code(manifest.namespace)} does not exist there`)];
   const conflicts = conflictsIn(response, manifest);
   if (conflicts.length > 0) return conflicts;
-  if (response.status === 409 && !isPinned(request)) return [unverified(manifest, "a controller kept writing to it")];
+  if (response.status === 409 && !hasPrecondition(request))
+    return [unverified(manifest, "a controller kept writing to it")];
   return classifyRejection(statusCausesIn(response, manifest.body), manifest, {
     isThrowaway,
     wasAccepted: isThrowaway && !!previous,

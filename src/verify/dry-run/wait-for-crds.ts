@@ -3,10 +3,10 @@ import { APPLY_PATCH } from "../../cluster/api.js";
 import { listAt, textAt, type Value } from "../../manifest/value.js";
 import { type Address, type DynamicClient, until } from "./dynamic-client.js";
 
-const PATIENCE_MS = 20_000;
-const DECISIONS = ["Established=True", "NamesAccepted=False", "InvalidCABundle"];
+const TIMEOUT_MS = 20_000;
+const FINAL_STATES = ["Established=True", "NamesAccepted=False", "InvalidCABundle"];
 
-/** Random, so that no manifest can collide with the marker. */
+/** The group of a marker CRD that `waitForCrds` edits. It is random, so that no manifest can collide with it. */
 const GROUP = `${randomUUID()}.ssa-lint.invalid`;
 const MARKER: Address = {
   apiVersion: "apiextensions.k8s.io/v1",
@@ -15,10 +15,10 @@ const MARKER: Address = {
   name: `markers.${GROUP}`,
 };
 
-/** Waits until objects can be made of these CRDs, by their latest schemas. */
+/** Waits until the server accepts objects of these CRDs, and validates them with the latest schemas. */
 export async function waitForCrds(objects: DynamicClient, crds: readonly Address[]): Promise<void> {
   if (crds.length === 0) return;
-  await awaitDecisions(objects, crds);
+  await waitUntilEstablished(objects, crds);
   // Nothing in a CRD's status says that a changed schema is in force. But the server takes up CRD changes in order,
   // so once a later change to another CRD shows in discovery, the earlier ones have been taken up.
   const kind = "Marker";
@@ -34,18 +34,18 @@ export async function waitForCrds(objects: DynamicClient, crds: readonly Address
   await until(async () => {
     await objects.discover();
     return objects.resourceOf({ apiVersion: `${GROUP}/${version}`, kind }) !== undefined;
-  }, PATIENCE_MS);
+  }, TIMEOUT_MS);
 }
 
-/** Waits until each CRD is established, or is known not to be. */
-export async function awaitDecisions(objects: DynamicClient, crds: readonly Address[]): Promise<void> {
-  await Promise.all(crds.map((crd) => until(async () => isDecided(await objects.get(crd)), PATIENCE_MS)));
+/** Waits until each CRD is established, or its status shows that it will not be. */
+export async function waitUntilEstablished(objects: DynamicClient, crds: readonly Address[]): Promise<void> {
+  await Promise.all(crds.map((crd) => until(async () => isInFinalState(await objects.get(crd)), TIMEOUT_MS)));
 }
 
-function isDecided(crd: Value | undefined): boolean {
+function isInFinalState(crd: Value | undefined): boolean {
   const states = listAt(crd, "status", "conditions").flatMap((condition) => [
     `${textAt(condition, "type") ?? ""}=${textAt(condition, "status") ?? ""}`,
     textAt(condition, "reason"),
   ]);
-  return crd === undefined || DECISIONS.some((state) => states.includes(state));
+  return crd === undefined || FINAL_STATES.some((state) => states.includes(state));
 }

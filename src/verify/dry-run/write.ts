@@ -1,4 +1,4 @@
-// One deploy of one object, sent as its applier would send it.
+// Sends one object to the server in the way that its applier would.
 import { APPLIERS, type WriteMode } from "../../appliers/appliers.js";
 import { mergeThreeWay, mergeTwoWay, supportsStrategicMerge } from "../../appliers/client-side-merge.js";
 import { type ApiResponse, APPLY_PATCH, type Method } from "../../cluster/api.js";
@@ -17,7 +17,7 @@ import {
 } from "../../manifest/value.js";
 import { applierOf, type ApplySettings } from "../../units/apply-settings.js";
 import type { Manifest } from "../../units/unit.js";
-import { type DynamicClient, MOST_ATTEMPTS } from "./dynamic-client.js";
+import { type DynamicClient, MAX_ATTEMPTS } from "./dynamic-client.js";
 import { dropsCount } from "./observe.js";
 
 const VERSION = ["metadata", "resourceVersion"];
@@ -25,7 +25,7 @@ const VERSION = ["metadata", "resourceVersion"];
 export interface Write {
   readonly manifest: Manifest;
   readonly applySettings: ApplySettings;
-  /** In place of the applier's own. */
+  /** Overrides the applier's own mode. */
   readonly mode?: WriteMode;
   readonly body: Mapping;
   readonly isDryRun: boolean;
@@ -46,7 +46,7 @@ export interface Exchange {
 export function modeOf({ applySettings, body }: Pick<Manifest, "applySettings" | "body">): WriteMode {
   const { mode } = APPLIERS[applySettings.applier];
   if (textAt(body, "metadata", "name")) return mode;
-  // A client-side apply gives up on a nameless object before it asks. The server says the same of an apply.
+  // kubectl refuses to patch an object without a name. An apply is sent instead, as the server refuses it likewise.
   return mode === "put" || mode === "create" ? "create" : "apply";
 }
 
@@ -54,17 +54,18 @@ export async function send(objects: DynamicClient, write: Write): Promise<Exchan
   for (let attempt = 1; ; attempt++) {
     const exchange = await sendOnce(objects, write);
     // A controller wrote between the read and the write.
-    const isRace = exchange.response.status === 409 && exchange.live && modeOf(write) !== "apply" && !isPinned(write);
-    if (!isRace || attempt === MOST_ATTEMPTS) return exchange;
+    const isRace =
+      exchange.response.status === 409 && exchange.live && modeOf(write) !== "apply" && !hasPrecondition(write);
+    if (!isRace || attempt === MAX_ATTEMPTS) return exchange;
   }
 }
 
-/** The write names a version or a uid of its own, which the live object may not have. */
-export function isPinned(write: Write): boolean {
+/** Whether the request carries the manifest's own `resourceVersion` or `uid`, which may not match the live object. */
+export function hasPrecondition(write: Write): boolean {
   const mode = modeOf(write);
   const sendsOwnVersion = mode !== "put" || applierOf(write).writesWithoutReading;
-  const pins = [["metadata", "uid"], ...(sendsOwnVersion ? [VERSION] : [])];
-  return pins.some((path) => textAt(write.body, ...path));
+  const preconditions = [["metadata", "uid"], ...(sendsOwnVersion ? [VERSION] : [])];
+  return preconditions.some((path) => textAt(write.body, ...path));
 }
 
 async function sendOnce(objects: DynamicClient, write: Write): Promise<Exchange> {
@@ -75,7 +76,7 @@ async function sendOnce(objects: DynamicClient, write: Write): Promise<Exchange>
   const mode = write.mode ?? modeOf(write);
   const request = (method: Method, content: Value, force?: boolean): Promise<ApiResponse> =>
     objects.request(method, manifest, {
-      // Clients clear the version of what they create.
+      // Clients remove `resourceVersion` from an object that they create.
       body: method === "POST" ? without(content, VERSION) : content,
       contentType: method === "PATCH" ? APPLY_PATCH : undefined,
       query: {
@@ -114,8 +115,8 @@ function patched(live: Mapping, next: Value, { manifest, applySettings, previous
   const { apiVersion, kind, groupKind } = manifest;
   const merge = APPLIERS[applySettings.applier].mergeFor?.(groupKind);
   if (merge === "two-way") return mergeTwoWay(live, previous, next);
-  const shape = supportsStrategicMerge(groupKind) ? Schema.ofBuiltIn(apiVersion, kind) : undefined;
-  return mergeThreeWay(live, merge === "last-applied" ? lastAppliedOf(live) : previous, next, shape);
+  const schema = supportsStrategicMerge(groupKind) ? Schema.ofBuiltIn(apiVersion, kind) : undefined;
+  return mergeThreeWay(live, merge === "last-applied" ? lastAppliedOf(live) : previous, next, schema);
 }
 
 function lastAppliedOf(live: Mapping): Value | undefined {

@@ -7,7 +7,7 @@ import { annotationBytesOf } from "../../../../src/kubernetes/last-applied.js";
 import { isSameValue, listAt, type Path, type Value, valueAt, withValue } from "../../../../src/manifest/value.js";
 import type { Claim } from "../../../../src/rules/claims.js";
 import { holds } from "../../../../src/rules/expression.js";
-import { type Address, type DynamicClient, MOST_ATTEMPTS } from "../../../../src/verify/dry-run/dynamic-client.js";
+import { type Address, type DynamicClient, MAX_ATTEMPTS } from "../../../../src/verify/dry-run/dynamic-client.js";
 import { candidatesFor, managerOf } from "../../../../src/verify/dry-run/stand-in.js";
 import { waitForCrds } from "../../../../src/verify/dry-run/wait-for-crds.js";
 import type { KubernetesObject } from "./examples.js";
@@ -62,7 +62,7 @@ async function write(
   { address, path, value }: LiveValue,
   fieldManager: string,
 ): Promise<boolean> {
-  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     const body = withValue(await cluster.get(address), path, value);
     const { ok, status } = await cluster.request("PUT", address, { query: { fieldManager }, body });
     if (status !== 409) return ok;
