@@ -9,7 +9,7 @@ const ROLE = aggregatedRole({ rules: [] });
 
 const widget = (spec) => lines("apiVersion: example.com/v1", "kind: Widget", "metadata: {name: w0}", `spec: ${spec}`);
 
-test("a file that was past a limit at the base is news only once it is edited", async () => {
+test("a file that was past a limit at the base is reported as new only once it is edited", async () => {
   const big = widget("{}") + "\n".repeat(LIMITS.fileEntries);
   const repo = createRepo({
     "chart/Chart.yaml": lines("apiVersion: v2", "name: a", "version: 1.0.0"),

@@ -170,7 +170,7 @@ describe("for a line of a base", () => {
     expect(findings.map(({ fix, help }) => [fix.isSafe, patched(help)])).toEqual([[isSafe, steps]]);
   });
 
-  test("a snapshot does not speak for all the clusters of an ApplicationSet", async () => {
+  test("a snapshot is not taken to cover all the clusters of an ApplicationSet", async () => {
     const set = object(
       "argoproj.io/v1alpha1 ApplicationSet",
       "{name: web, namespace: argocd}",

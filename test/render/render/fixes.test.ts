@@ -71,7 +71,7 @@ test.each([
       "web/values.yaml": "web: {aggregate: true}",
     },
   ],
-])("a line stays for the sake of %s", async (_, files) => {
+])("a line is kept because of %s", async (_, files) => {
   const { repo } = await fix(files);
   expect(repo.git("status", "--porcelain")).toBe("");
 });

@@ -14,7 +14,7 @@ const role = aggregatedRole({ rules: [] });
 const builtIn = (kind, fields) => ({ apiVersion: "builtin", kind, metadata: { name: "a" }, ...fields });
 const withAddress = (value) => JSON.stringify(value).replaceAll("URL", `${listener.url}/file.yaml`);
 
-describe("the listener hears a renderer that is left to itself", () => {
+describe("the listener gets a request from a renderer that runs outside the sandbox", () => {
   test.each([
     ["kustomize", ["build", "."], { "kustomization.yaml": { configMapGenerator: [{ name: "a", files: ["URL"] }] } }],
     [

@@ -112,7 +112,7 @@ test("an override that the chart rejects is reported as not tried", async () => 
   expect(report.findings[0].message).toMatch(/`use=true`.*not yet/);
 });
 
-test("the trials are bounded, and the rest are named", async () => {
+test("the number of overrides is limited, and those not tried are named", async () => {
   const roles = Array.from({ length: LIMITS.trials + 1 }, (_, index) =>
     when(`if .Values.role${index}`, `---\n${aggregatedRole({ name: `role${index}`, rules: [] })}`),
   );

@@ -1,4 +1,4 @@
-// The plain path examines every object of which another object claims a field.
+// Without the shortcut, ssa-lint examines every object of which another object claims a field.
 import { expect, jest, test } from "@jest/globals";
 import { Claims } from "../../../src/rules/claims.js";
 import { headlines, lintIn } from "../../support/cli.js";

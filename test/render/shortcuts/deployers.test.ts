@@ -1,4 +1,4 @@
-// The plain path searches every deployer.
+// Without the shortcut, every deployer is rendered in the search for those that a change affects.
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { autoscaler, deployment, joinDocuments } from "../../support/manifests.js";

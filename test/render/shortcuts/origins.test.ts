@@ -1,4 +1,4 @@
-// The plain path asks Kustomize where each object comes from.
+// Without the shortcut, ssa-lint asks Kustomize where each object comes from.
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { createFolder } from "../../support/repo.js";
@@ -64,7 +64,7 @@ function filesOf(folder, { written, kind, renamed, generated, isMerged, ...setti
   ];
 }
 
-test("an object's name tells the file that Kustomize would note", async () => {
+test("an object's name leads to the same file as Kustomize's origin annotation", async () => {
   for (const [first, second, settings] of samplesOf(fc.tuple(base, base, fc.record(affixes)), 30)) {
     const root = ["kustomization.yaml", { ...settings, resources: ["one", "two"] }];
     await expectSameReport(Object.fromEntries([root, ...filesOf("one", first), ...filesOf("two", second)]));

@@ -92,7 +92,7 @@ describe("a finding is not called fixed", () => {
   });
 });
 
-test("jobs whose paths overlap say a thing once", async () => {
+test("jobs whose paths overlap post each finding once", async () => {
   const { run, threads } = await openPullRequest({}, { "a/r.yaml": faultyRole() });
   await run({ paths: "a" });
   await run({ paths: "." });

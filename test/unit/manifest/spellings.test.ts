@@ -59,7 +59,7 @@ function save({ objects, name, encoding, lineBreak, ending, separator, flowFromD
 
 const forAllHabits = (check) => fc.assert(fc.asyncProperty(habits, check), { ...SEEDED, numRuns: 60 });
 
-test("every spelling gives the same findings, each on its key", () =>
+test("every YAML style gives the same findings, each on its key", () =>
   forAllHabits(async (habit) => {
     const { findings } = await lintIn(save(habit));
     const keyOf = ({ excerpt, column }) => /\w+/.exec(excerpt.text.slice(column - 1))[0];

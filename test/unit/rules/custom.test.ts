@@ -78,7 +78,7 @@ test("the configuration and comments can name a custom rule", async () => {
 test.each([
   ["head", []],
   ["base", ["web.yaml:5 error queue-workers"]],
-])("a change that blunts a rule, with the configuration from the %s", async (configFrom, expected) => {
+])("a change that weakens a rule, with the configuration from the %s", async (configFrom, expected) => {
   const blunted = TEN_LINES.replace(".spec.replicas", ".spec.paused");
   const repo = createChange(withRule(TEN_LINES), { ...withRule(blunted), ...MANIFESTS });
   expect(headlines(await lintIn(repo, { base: "main", configFrom }))).toEqual(expected);

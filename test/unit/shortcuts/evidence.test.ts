@@ -1,4 +1,4 @@
-// The plain path parses every document, and tries every rule on it.
+// Without the shortcut, ssa-lint parses every document, and tries every rule on it.
 import { expect, jest, test } from "@jest/globals";
 import { changeOf, EXAMPLES, layOut } from "../../support/shortcuts/repositories.js";
 import { contentOf, resultsOf, samplesOf, spyOnExports, withReplaced } from "../../support/shortcuts/spies.js";
@@ -37,14 +37,17 @@ const PLAIN = [
   ],
 ];
 
-test.each(samplesOf(changeOf(EXAMPLES, 30), 10))("repository %# gives the same report unsearched", async (change) => {
-  const repo = layOut(change);
-  for (const base of [undefined, "HEAD"]) {
-    const lint = async () => contentOf(await lintIn(repo, { base }));
-    jest.clearAllMocks();
-    const report = await lint();
-    expect(report.findings).not.toHaveLength(0);
-    expect(resultsOf(writtenKind).filter(Boolean).length).toBeGreaterThan(10);
-    expect(report).toEqual(await withReplaced(PLAIN, lint));
-  }
-});
+test.each(samplesOf(changeOf(EXAMPLES, 30), 10))(
+  "repository %# gives the same report when every document is parsed",
+  async (change) => {
+    const repo = layOut(change);
+    for (const base of [undefined, "HEAD"]) {
+      const lint = async () => contentOf(await lintIn(repo, { base }));
+      jest.clearAllMocks();
+      const report = await lint();
+      expect(report.findings).not.toHaveLength(0);
+      expect(resultsOf(writtenKind).filter(Boolean).length).toBeGreaterThan(10);
+      expect(report).toEqual(await withReplaced(PLAIN, lint));
+    }
+  },
+);

@@ -1,5 +1,5 @@
-// Equal text gives one value, and what is worked out from a value is kept with it. The plain path parses every text
-// anew, which leaves nothing to share.
+// Equal text gives one value, and what is worked out from a value is kept with it. Without the shortcut, every text
+// is parsed again, which leaves nothing to share.
 import { expect, jest, test } from "@jest/globals";
 import fc from "fast-check";
 import { dump } from "js-yaml";
@@ -43,7 +43,7 @@ test.each(samplesOf(changeOf(EXAMPLES, 40), 6))(
   },
 );
 
-test("what aliases may add is not taken over from another file", async () => {
+test("the limit on aliases is applied to each file, even if another has the same text", async () => {
   const row = (item) => `[${Array(100).fill(item).join(", ")}]`;
   const text = `apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: web}\na: &a ${row(1)}\nb: &b ${row("*a")}\nc: [*b, *b]\n`;
   const { report } = await compare(

@@ -44,7 +44,7 @@ const possibleField = field.filter((steps) =>
   }),
 );
 
-test("a spelled field is found again", () => {
+test("a formatted field path is found again", () => {
   fc.assert(
     fc.property(possibleField, (steps) => {
       const root = objectWith(steps);
@@ -68,7 +68,7 @@ test("a field in managedFields is read back", () => {
   );
 });
 
-test("any managedFields give fields that can be spelled and looked up", () => {
+test("any managedFields give fields that can be formatted and looked up", () => {
   const label = fc.tuple(fc.constantFrom("f:", "k:", "v:", "i:", ".", ""), fc.oneof(awkward, fc.json({ maxDepth: 1 })));
   const trie = (child) =>
     fc.dictionary(
@@ -159,7 +159,7 @@ test("whatever a server says about a Secret, no reason holds its value", () => {
   );
 });
 
-test("a spelling built to make a reader backtrack is read to its end", () => {
+test("a path built to make a parser backtrack is read to its end", () => {
   const root = { spec: [{ a: "b" }] };
   for (const unit of ["a=", "=", 'a="', "a=b,"])
     expect(locateField(root, `.spec[${unit.repeat(200)}"`)).toEqual({ path: ["spec"], isWhole: false });

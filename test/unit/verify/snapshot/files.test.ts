@@ -80,7 +80,7 @@ test("a link out of the repository is refused, though the file itself may be nam
 test.each([
   ["an export", VERSION_1],
   ["a dump", dumpOf({ a: "b" })],
-])("%s that is mangled at random loads, or is refused in words", (_, text) => {
+])("%s that is mangled at random loads, or is refused with a message", (_, text) => {
   const folder = createFolder();
   const scrap = fc.constantFrom("", "\n", "{", "}", "[]", '"', ",", "null", "1", "\\", '"__proto__":{},', "k:", "\0");
   const edits = fc.array(fc.tuple(fc.nat(text.length), fc.nat(12), scrap), { minLength: 1, maxLength: 3 });
