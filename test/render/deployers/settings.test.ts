@@ -198,7 +198,7 @@ describe("kapp's rebase rules", () => {
     ["a parent, live first", config({ path: ["spec"] }), []],
     ["a pattern for the key", config({ path: ["spec", { regex: "^rep" }] }), []],
     ["a pattern for other keys", config({ path: ["spec", { regex: "^paused$" }] }), FOUND],
-    ["a pattern that is not run", config({ path: ["spec", { regex: "(x+)+y" }] }), []],
+    ["a pattern that only RE2 runs in linear time", config({ path: ["spec", { regex: "(x+)+y" }] }), FOUND],
     ["a pattern in Go's own syntax", config({ path: ["spec", { regex: "(?i)REPLICAS" }] }), []],
     ["indexes of a map", config({ path: [{ allIndexes: true }, "replicas"] }), FOUND],
     ["objects that have a field", unlessEmptyAt("spec", "replicas"), []],

@@ -81,8 +81,8 @@ function lintText(head: string, base: string | undefined, applier: Tool, platfor
     reports: () => true,
     isTouched: () => true,
   } as unknown as RunContext;
-  const { verdicts, affectedObjects, claimsOn } = check(pairObjects(rendered, run), rendered, run);
-  return { findings: collectFindings(verdicts, run).findings, claims: () => affectedObjects.flatMap(claimsOn) };
+  const { problems, affectedObjects, claimsOn } = check(pairObjects(rendered, run), rendered, run);
+  return { findings: collectFindings(problems, run).findings, claims: () => affectedObjects.flatMap(claimsOn) };
 }
 
 export function isolate(row: RuleExample, tag: string): IsolatedExample {
