@@ -28,7 +28,7 @@ export function driftIgnoreAdvice(manifest: Manifest, path: Path): string | unde
   );
 }
 
-/** For a HelmRelease, and only where deleting the field is the fix: a Service without its selector gets no traffic. */
+/** Advises a HelmRelease's post-renderer that removes the field. Use it only where deleting the field is the fix. */
 export function postRendererAdvice({ applySettings: { declaredBy }, kind, name }: Manifest, path: Path): string {
   const patch = removalPatch(kind, name, path).map((line) => `          ${line}`);
   return snippet(

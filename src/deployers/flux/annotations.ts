@@ -2,7 +2,7 @@ import { textAt } from "../../manifest/value.js";
 import type { ApplySettings } from "../../units/apply-settings.js";
 import { type AnnotatedObject, createdOnly } from "../deployer.js";
 
-/** kustomize-controller reads these as annotations or as labels. */
+/** Reads the settings that an object gives kustomize-controller, which accepts each as an annotation or a label. */
 export function fluxSettingsFor(
   { annotations, labels }: AnnotatedObject,
   inherited: ApplySettings,

@@ -38,11 +38,11 @@ export function kustomizationSettings(kustomization: Manifest): DetectedSettings
 
 export function helmReleaseSettings(release: Manifest): DetectedSettings {
   const declaredBy = declaredByFlux(release);
-  const isExempt = ({ body }: KubernetesObject): boolean =>
+  const optsOutOfDriftDetection = ({ body }: KubernetesObject): boolean =>
     ["labels", "annotations"].some(
       (map) => textAt(body, "metadata", map, "helm.toolkit.fluxcd.io/driftDetection") === "disabled",
     );
-  // Unless it is told otherwise, an upgrade applies as the install did.
+  // By default, an upgrade uses the same method as the install: client-side or server-side.
   const mode = textAt(release.body, "spec", "upgrade", "serverSideApply") ?? "auto";
   const wasClientSide = valueAt(release.body, ["spec", "install", "serverSideApply"]) === false;
   // helm-controller 1.5 brought server-side apply, and removed the beta versions of the API.
@@ -57,9 +57,10 @@ export function helmReleaseSettings(release: Manifest): DetectedSettings {
     helmMethod: mode === "enabled" ? "server-side" : "inherited",
     upgradesChartCrds: textAt(release.body, "spec", "upgrade", "crds") === "CreateReplace",
     correctsDrift: textAt(release.body, "spec", "driftDetection", "mode") === "enabled",
-    // These settings stop the correction of drift. An upgrade still writes the whole manifest.
+    // These settings only stop drift correction. An upgrade still writes the whole manifest.
     ignoreModeOf: (manifest, path) =>
-      isExempt(manifest) || ignores(listAt(release.body, "spec", "driftDetection", "ignore"), manifest, path)
+      optsOutOfDriftDetection(manifest) ||
+      ignores(listAt(release.body, "spec", "driftDetection", "ignore"), manifest, path)
         ? "hidden"
         : undefined,
   };

@@ -2,7 +2,7 @@ import type { TracedValue } from "../../manifest/traced-value.js";
 import { mappingAt, valueAt, withValue } from "../../manifest/value.js";
 import type { RenderedDocument } from "../../render/rendered-document.js";
 
-/** Flux's `commonMetadata` goes on each object after the build. Unlike Kustomize's, it reaches no selector or template. */
+/** Adds `commonMetadata` to each object. Unlike Kustomize's `commonLabels`, it changes no selector or Pod template. */
 export function withCommonMetadata(
   outputs: readonly RenderedDocument[],
   common: TracedValue,

@@ -29,7 +29,7 @@ export const FLUX: Deployer = {
   ignoresOnlyWrittenFields: true,
   ignoreAdvice: kustomizationIgnoreAdvice,
 
-  // Flux deploys a chart only through a HelmRelease, even where the repository shows none.
+  // If the user names Flux as a chart's applier, a HelmRelease must deploy it, even if none is in this repository.
   isHook: (object, { declaredBy }) => object.isFromChart && !declaredBy && isHelmHook(object),
   managedReleaseOf: (manifest) =>
     manifest.unit.type === "helm" && !manifest.applySettings.declaredBy ? releaseOf(manifest) : undefined,

@@ -1,4 +1,5 @@
-// A HelmRelease's objects join the unit that holds it, since an autoscaler beside it is meant for them.
+// Renders HelmReleases. A chart's objects join the unit that holds its HelmRelease, so that an autoscaler that is
+// deployed beside the HelmRelease is matched with the chart's workloads.
 import { embeddedIn, itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, type Value, valueAt } from "../../manifest/value.js";
 import { chartDependsOn, withSubcharts } from "../../render/helm/chart.js";
@@ -23,7 +24,7 @@ import { type ChartChoice, chartChoiceOf, specOf } from "./release-chart.js";
 
 const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
 
-const BEARING_ON_THE_RESULT = [
+const FIELDS_THAT_AFFECT_OUTPUT = [
   "chart",
   "chartRef",
   "values",
@@ -52,15 +53,15 @@ export function helmReleasesIn(tree: Tree): DeclaredRelease[] {
     });
 }
 
-/** The files, besides its own and a local chart's, whose change changes the release. */
+/** The files that the release depends on, apart from its own file and those of a local chart. */
 function inputsOf(release: Manifest, choice: ChartChoice, repository: RepositoryIndex): string[] {
   const valueFiles = choice.local
     ? itemsOf(choice.spec, "valuesFiles").map(({ value }) => folderOf(textAt(value) ?? ""))
     : [];
-  return [...objectsBehind(release, choice, repository).map(({ file }) => file), ...valueFiles];
+  return [...referencedObjects(release, choice, repository).map(({ file }) => file), ...valueFiles];
 }
 
-function objectsBehind(release: Manifest, choice: ChartChoice, repository: RepositoryIndex): Manifest[] {
+function referencedObjects(release: Manifest, choice: ChartChoice, repository: RepositoryIndex): Manifest[] {
   const references = itemsOf(specOf(release), "valuesFrom");
   return [...choice.objects, ...references.flatMap(({ value }) => valuesObject(release, value, repository) ?? [])];
 }
@@ -69,7 +70,7 @@ function valuesObject(release: Manifest, reference: Value, repository: Repositor
   return repository.resolve(release, textAt(reference, "kind") ?? "", textAt(reference, "name") ?? "");
 }
 
-/** Renders the unit's releases into it. */
+/** Renders the unit's HelmReleases, and adds their objects to the unit. */
 export async function addReleases(
   unit: Unit,
   isWanted: (release: Manifest) => boolean,
@@ -88,27 +89,27 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<AddedRelea
   const { unit, sourceRoot, name } = manifest;
   const repository = repositoryIndexOf(tree);
   const [spec, choice] = [specOf(manifest), chartChoiceOf(manifest, repository)];
-  const about = { id: `${sourceRoot} ${manifest.namespace}/${name}`, label: `HelmRelease ${code(name)}` };
+  const unitRef = { id: `${sourceRoot} ${manifest.namespace}/${name}`, label: `HelmRelease ${code(name)}` };
   const content = JSON.stringify([
-    BEARING_ON_THE_RESULT.map((key) => valueAt(spec.value, [key])),
-    objectsBehind(manifest, choice, repository).map(({ body }) => [body.spec, body.data, body.stringData]),
+    FIELDS_THAT_AFFECT_OUTPUT.map((key) => valueAt(spec.value, [key])),
+    referencedObjects(manifest, choice, repository).map(({ body }) => [body.spec, body.data, body.stringData]),
   ]);
-  const gaps = unknownValuesOf(manifest, repository);
+  const unknownValues = unknownValuesOf(manifest, repository);
   try {
     const { outputs, notChecked } = await renderChartOf(manifest, choice, tree);
     const patched = await postRender(outputs, itemsOf(spec, "postRenderers"), tree.sandbox);
     const shared = withUsedBy(withCommonMetadata(patched, partOf(spec, "commonMetadata")), tree.usersOf);
     const applySettings = tree.applySettingsAt(manifest.file, helmReleaseSettings(manifest));
     const documents = lazyDocumentsOf(shared, { unit, sourceRoot, namespace: namespaceOf(manifest) }, applySettings);
-    return { documents, notChecked: [...notChecked, ...gaps], releases: [about.id] };
+    return { documents, notChecked: [...notChecked, ...unknownValues], releases: [unitRef.id] };
   } catch (error) {
-    const gap = notCheckedFrom(error, choice.chosenAt(), about);
-    // Values that only the cluster has may be just what the chart misses.
-    const notChecked = gap.type === "failed" && gaps.length > 0 ? gaps : [gap];
-    const isUnseen = ({ type }: NotChecked): boolean => type === "remoteChart" || type === "elsewhere";
+    const entry = notCheckedFrom(error, choice.chosenAt(), unitRef);
+    // The chart may have failed only for lack of the values that are not known here, so report those instead.
+    const notChecked = entry.type === "failed" && unknownValues.length > 0 ? unknownValues : [entry];
+    const isChartUnavailable = ({ type }: NotChecked): boolean => type === "remoteChart" || type === "elsewhere";
     return {
       documents: [],
-      notChecked: notChecked.map((gap) => (isUnseen(gap) ? { ...gap, content } : gap)),
+      notChecked: notChecked.map((entry) => (isChartUnavailable(entry) ? { ...entry, content } : entry)),
       releases: [],
     };
   }
@@ -118,7 +119,7 @@ function namespaceOf({ body, namespace }: Manifest): string {
   return textAt(body, "spec", "targetNamespace") ?? namespace;
 }
 
-/** A Secret's values are never taken, as findings would show them. */
+/** Reports the `valuesFrom` entries that are not read. A Secret is never read, because findings could show its values. */
 function unknownValuesOf(release: Manifest, repository: RepositoryIndex): NotChecked[] {
   return itemsOf(specOf(release), "valuesFrom").flatMap((reference): NotChecked[] => {
     const [kind = "", name = ""] = ["kind", "name"].map((key) => textAt(reference.value, key));
@@ -156,7 +157,7 @@ async function renderChartOf(manifest: Manifest, choice: ChartChoice, tree: Tree
   return renderRemoteChart(remote, chosenAt, { ...release, includesCrds }, sandbox);
 }
 
-/** The weakest first: the chart's own files, `valuesFrom`, `values`, and references with a `targetPath`. */
+/** Values are merged in this order, and later ones win: `valuesFiles`, `valuesFrom`, `values`, entries with a `targetPath`. */
 function releaseOf(manifest: Manifest, fromFiles: readonly TracedValue[], repository: RepositoryIndex): Release {
   const spec = specOf(manifest);
   const references = itemsOf(spec, "valuesFrom").flatMap(({ value }) => {

@@ -21,35 +21,42 @@ import { foldersIn, sourceObject } from "./sources.js";
 import { variablesOf, withVariables } from "./substitution.js";
 
 const COPIED_OPTIONS = ["patches", "images", "namePrefix", "nameSuffix"];
-const BEARING_ON_THE_RESULT = [...COPIED_OPTIONS, "components", "targetNamespace", "commonMetadata", "force", "ignore"];
+const FIELDS_THAT_AFFECT_OUTPUT = [
+  ...COPIED_OPTIONS,
+  "components",
+  "targetNamespace",
+  "commonMetadata",
+  "force",
+  "ignore",
+];
 
 export function discoverKustomization(kustomization: Manifest, tree: Tree): DiscoveryResult {
   const repository = repositoryIndexOf(tree);
   const spec = partOf({ value: kustomization.body, trace: kustomization.trace }, "spec");
   const reference = mappingAt(spec.value, "sourceRef");
   const paths = foldersIn(reference, folderOf(textAt(spec.value, "path") ?? "."), kustomization, repository);
-  const lost = paths.find((folder) => !tree.revision.hasFolder(folder));
-  if (lost !== undefined) {
+  const missingFolder = paths.find((folder) => !tree.revision.hasFolder(folder));
+  if (missingFolder !== undefined) {
     const notChecked = (): NotChecked[] =>
-      tree.isInScope(kustomization.file) ? [unresolved(spec, ["path"], lost)] : [];
+      tree.isInScope(kustomization.file) ? [unresolved(spec, ["path"], missingFolder)] : [];
     return { jobs: [], paths, notChecked };
   }
 
   const declaredBy = declaredByFlux(kustomization);
-  const plan = {
+  const common = {
     declaredBy,
     name: kustomization.name,
     detected: kustomizationSettings(kustomization),
     namespace: "default",
   };
-  const settings = BEARING_ON_THE_RESULT.map((key) => valueAt(spec.value, [key]));
+  const settings = FIELDS_THAT_AFFECT_OUTPUT.map((key) => valueAt(spec.value, [key]));
   if (paths.length === 0) {
     const object = sourceObject(reference, kustomization, repository);
     const value = [spec.value, object?.body.spec ?? null];
     const reason = `the source ${code(textAt(reference, "name") ?? "")} is not this repository`;
     const sources = [unrenderableSource(kustomization.file, reason, { ...partOf(spec, "sourceRef"), value })];
-    const deployment = deployJobOf({ ...plan, sources, settings: value, inputs: object && [object.file] }, tree);
-    return { jobs: [deployment], paths, notChecked: () => [] };
+    const job = deployJobOf({ ...common, sources, settings: value, inputs: object && [object.file] }, tree);
+    return { jobs: [job], paths, notChecked: () => [] };
   }
 
   const { variables, inputs } = variablesOf(kustomization, repository);
@@ -65,39 +72,45 @@ export function discoverKustomization(kustomization: Manifest, tree: Tree): Disc
       },
     };
   });
-  const deployment = deployJobOf(
-    { ...plan, sources, settings: [settings, paths, variables && [...variables]], inputs },
+  const job = deployJobOf(
+    { ...common, sources, settings: [settings, paths, variables && [...variables]], inputs },
     tree,
   );
-  return { jobs: [deployment], paths, notChecked: () => [] };
+  return { jobs: [job], paths, notChecked: () => [] };
 }
 
 function sourceOf(folder: string, spec: TracedValue, substitutes: boolean, tree: Tree): ManifestSource {
   const graph = graphOf(tree.revision);
   const own = ownKustomizationAt(folder, tree);
-  const start = own ?? generatedKustomization(folder, partOf(spec, "path"), tree);
-  const kustomization = editedKustomization(start, {
+  const unedited = own ?? generatedKustomization(folder, partOf(spec, "path"), tree);
+  const kustomization = editedKustomization(unedited, {
     ...Object.fromEntries(COPIED_OPTIONS.map((key) => [key, partOf(spec, key)])),
     components: presentComponents(spec, folder, tree.revision),
     namespace: partOf(spec, "targetNamespace"),
   });
-  // Variables are filled into Kustomize's output, which has dropped the quotes around them.
-  const isBare = !own && kustomization === start && !substitutes && graph.linksOf(kustomization).bases.length === 0;
-  return isBare ? filesSource(folder, graph.linksOf(kustomization).files, tree) : kustomizeSource(kustomization, tree);
+  // Plain files need no build, unless they have variables: Flux fills those in after Kustomize has removed their quotes.
+  const isPlainFiles =
+    !own && kustomization === unedited && !substitutes && graph.linksOf(kustomization).bases.length === 0;
+  return isPlainFiles
+    ? filesSource(folder, graph.linksOf(kustomization).files, tree)
+    : kustomizeSource(kustomization, tree);
 }
 
-/** A file of that name may hold Flux's own Kustomization. */
+/** The folder's kustomization.yaml, unless that file holds a Flux Kustomization instead of Kustomize's. */
 function ownKustomizationAt(folder: string, { revision }: Tree): Kustomization | undefined {
   const kustomization = graphOf(revision).kustomizationAt(folder);
   return textAt(kustomization?.declaration.value, "apiVersion")?.includes("fluxcd.io") ? undefined : kustomization;
 }
 
-/** For a folder with no kustomization, Flux lists every manifest below it, and stops at folders that have one. */
+/**
+ * If a folder has no kustomization, Flux generates one. It lists every manifest below the folder, except that a subfolder
+ * with a kustomization is listed as a base.
+ */
 function generatedKustomization(folder: string, namedAt: TracedValue, tree: Tree): Kustomization {
   const { revision, reads } = tree;
   const resources = [...revision.filesIn(folder)].flatMap(([name, file]) => {
     const folders = ancestorsOf(name).slice(0, -1).reverse();
-    // Flux leaves these out of what it fetches.
+    // source-controller leaves these files out of the artifact.
     if (!reads(file.path) || /(?:^|\/)\.(?:github\/|circleci\/|sops\.yaml$)/.test(name)) return [];
     const base = folders.find((inner) => ownKustomizationAt(posix.join(folder, inner), tree));
     if (base !== undefined) return base;

@@ -11,7 +11,7 @@ import type { Manifest } from "../../units/unit.js";
 import type { RepositoryIndex } from "../repository-index.js";
 import { foldersIn, sourceObject } from "./sources.js";
 
-/** With neither `local` nor `remote`, the chart is out of sight. */
+/** If neither `local` nor `remote` is set, the chart cannot be read, as when it is in another git repository. */
 export interface ChartChoice {
   readonly local?: Chart;
   readonly remote?: ChartAddress;
@@ -19,7 +19,7 @@ export interface ChartChoice {
   readonly chosenAt: () => Origin;
   /** The release's `chart.spec`, or the `spec` of the HelmChart that it refers to. */
   readonly spec: TracedValue;
-  /** The other objects that have a say. */
+  /** The HelmChart and the source object that the release refers to, where they are in this repository. */
   readonly objects: readonly Manifest[];
 }
 
@@ -28,30 +28,30 @@ export function specOf({ body, trace }: Manifest): TracedValue {
 }
 
 export function chartChoiceOf(release: Manifest, repository: RepositoryIndex): ChartChoice {
-  const direct = partOf(specOf(release), "chartRef");
-  const template =
-    textAt(direct.value, "kind") === "HelmChart" ? sourceObject(direct.value, release, repository) : undefined;
-  const spec = template ? specOf(template) : partOf(specOf(release), "chart", "spec");
-  const reference = direct.value && !template ? direct : partOf(spec, "sourceRef");
-  const source = sourceObject(reference.value, template ?? release, repository);
+  const chartRef = partOf(specOf(release), "chartRef");
+  const helmChart =
+    textAt(chartRef.value, "kind") === "HelmChart" ? sourceObject(chartRef.value, release, repository) : undefined;
+  const spec = helmChart ? specOf(helmChart) : partOf(specOf(release), "chart", "spec");
+  const reference = chartRef.value && !helmChart ? chartRef : partOf(spec, "sourceRef");
+  const source = sourceObject(reference.value, helmChart ?? release, repository);
   const [kind, url] = [textAt(reference.value, "kind"), textAt(source?.body, "spec", "url")];
   const [name, version] = [textAt(spec.value, "chart"), scalarAt(spec.value, "version")];
   const choice = {
     spec,
-    objects: [template ?? [], source ?? []].flat(),
-    chosenAt: () => (spec.value ? spec.trace([version ? "version" : "chart"]) : direct.trace([])),
+    objects: [helmChart ?? [], source ?? []].flat(),
+    chosenAt: () => (spec.value ? spec.trace([version ? "version" : "chart"]) : chartRef.trace([])),
   };
   if (kind === "HelmRepository")
     return { ...choice, ...(url && name && { remote: { repository: url, name, version } }) };
   if (kind === "OCIRepository") {
     if (!source || !url) return choice;
     const ref = partOf(specOf(source), "ref");
-    const pin = ["digest", "semver", "tag"].find((key) => scalarAt(ref.value, key)) ?? "tag";
-    // A tag cannot hold a plus, so Helm pushes an underscore for it.
-    const pinned = scalarAt(ref.value, pin)?.replace("_", "+");
-    const remote = { repository: url.replace(/\/[^/]*$/, ""), name: posix.basename(url), version: pinned };
-    return { ...choice, remote, chosenAt: () => ref.trace([pin]) };
+    const versionField = ["digest", "semver", "tag"].find((key) => scalarAt(ref.value, key)) ?? "tag";
+    // An OCI tag cannot contain `+`, so Helm writes `_` in its place when it pushes a chart.
+    const refVersion = scalarAt(ref.value, versionField)?.replace("_", "+");
+    const remote = { repository: url.replace(/\/[^/]*$/, ""), name: posix.basename(url), version: refVersion };
+    return { ...choice, remote, chosenAt: () => ref.trace([versionField]) };
   }
-  const folders = kind ? foldersIn(reference.value, folderOf(name ?? "."), template ?? release, repository) : [];
+  const folders = kind ? foldersIn(reference.value, folderOf(name ?? "."), helmChart ?? release, repository) : [];
   return { ...choice, local: folders.map(chartsOf(repository.tree.revision)).find(Boolean) };
 }

@@ -1,4 +1,4 @@
-// Where a path in one of Flux's sources lies in this repository.
+// Maps a path in a Flux source, such as a GitRepository, to folders of this repository.
 import { posix } from "node:path";
 import { listAt, textAt, type Value } from "../../manifest/value.js";
 import { folderOf, isWithin } from "../../source/folders.js";
@@ -10,7 +10,7 @@ export function sourceObject(reference: Value, referrer: Manifest, repository: R
   return repository.resolve(referrer, kind, name, namespace);
 }
 
-/** None if the source is not this repository. They need not exist. */
+/** Returns no folder if the source is another repository. A returned folder may not exist. */
 export function foldersIn(reference: Value, path: string, referrer: Manifest, repository: RepositoryIndex): string[] {
   const kind = textAt(reference, "kind");
   const copied =
@@ -20,11 +20,12 @@ export function foldersIn(reference: Value, path: string, referrer: Manifest, re
     return repository.isThisRepository(textAt(sourceObject(reference, referrer, repository)?.body, "spec", "url"))
       ? [path]
       : [];
-  // An artifact or a bucket may be built from this repository, but its root says nothing either way.
+  // An OCI artifact or a bucket may be built from this repository. Assume so if the path exists here, unless it is the
+  // root, which exists in every repository.
   return path !== "." && repository.tree.revision.hasFolder(path) ? [path] : [];
 }
 
-/** Follows an ArtifactGenerator's copies backwards. Nothing if no generator here makes the artifact. */
+/** Finds the folders that an ArtifactGenerator copies to `path`. Undefined if no generator here makes the artifact. */
 function copiedFolders(
   name: string | undefined,
   path: string,

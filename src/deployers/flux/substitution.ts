@@ -10,32 +10,32 @@ import { code, listOf } from "../../words.js";
 import type { RepositoryIndex } from "../repository-index.js";
 
 const VARIABLE = /\$\$|\$\{(\w+)(?:(:?[-=])((?:[^{}]|\{[^{}]*\})*)|([^}]*))\}/g;
-const EXEMPTION = /^ {4}kustomize\.toolkit\.fluxcd\.io\/substitute: disabled$/m;
+const SUBSTITUTION_DISABLED = /^ {4}kustomize\.toolkit\.fluxcd\.io\/substitute: disabled$/m;
 
 type Variables = ReadonlyMap<string, string>;
 
-/** No variables means that Flux substitutes nothing. A Secret's values are never taken, as findings would show them. */
+/** `variables` is undefined if Flux substitutes nothing. A Secret is never read, because findings could show its values. */
 export function variablesOf(
   kustomization: Manifest,
   repository: RepositoryIndex,
 ): { variables?: Variables; inputs: string[] } {
   const postBuild = mappingAt(kustomization.body, "spec", "postBuild");
   const references = listAt(postBuild, "substituteFrom");
-  const maps = references.flatMap((entry) =>
+  const configMaps = references.flatMap((entry) =>
     textAt(entry, "kind") === "ConfigMap"
       ? (repository.resolve(kustomization, "ConfigMap", textAt(entry, "name") ?? "") ?? [])
       : [],
   );
-  const entries = [...maps.map(({ body }) => body.data), postBuild.substitute].flatMap(childrenOf);
+  const entries = [...configMaps.map(({ body }) => body.data), postBuild.substitute].flatMap(childrenOf);
   const substitutes =
-    entries.length > 0 || references.length > maps.length || postBuild.substituteStrategy === "Always";
+    entries.length > 0 || references.length > configMaps.length || postBuild.substituteStrategy === "Always";
   const variables = new Map(
     entries.map(([name, value]) => [String(name), scalarAt(value)?.replaceAll("\n", "") ?? ""]),
   );
-  return { variables: substitutes ? variables : undefined, inputs: maps.map(({ file }) => file) };
+  return { variables: substitutes ? variables : undefined, inputs: configMaps.map(({ file }) => file) };
 }
 
-/** A variable that is not known stays as it is, where it counts as a placeholder. */
+/** Fills in the variables. An unknown one stays as written, and the checks then treat it as a placeholder. */
 export function withVariables(
   { outputs, notChecked }: RenderOutput,
   variables: Variables,
@@ -43,7 +43,9 @@ export function withVariables(
 ): RenderOutput {
   const unknown = new Set<string>();
   const filled = outputs.map(({ document, sourceOf }) => {
-    const text = EXEMPTION.test(document.text) ? document.text : substitute(document.text, variables, unknown);
+    const text = SUBSTITUTION_DISABLED.test(document.text)
+      ? document.text
+      : substitute(document.text, variables, unknown);
     return {
       document: text === document.text ? document : new Document(SourceFile.fromText("", text), 0, text),
       sourceOf,
@@ -56,12 +58,12 @@ export function withVariables(
     unknown.size > 0 && `${names} cannot be filled in from this repository`,
     broken.length > 0 && `a ${kinds} does not parse once its variables are filled in`,
   ].filter(Boolean);
-  const gap = (): NotChecked => ({
+  const notice = (): NotChecked => ({
     type: "unresolved",
     origin: declaredBy.trace(["spec", "postBuild"]),
     reason: reasons.join("; "),
   });
-  return { outputs: filled, notChecked: reasons.length > 0 ? [...notChecked, gap()] : notChecked };
+  return { outputs: filled, notChecked: reasons.length > 0 ? [...notChecked, notice()] : notChecked };
 }
 
 function substitute(text: string, variables: Variables, unknown: Set<string>): string {
@@ -69,14 +71,14 @@ function substitute(text: string, variables: Variables, unknown: Set<string>): s
     if (name === undefined) return "$";
     const value = variables.get(name);
     if (operator && !value) return substitute(fallback as string, variables, unknown);
-    const result = value === undefined ? undefined : operate(value, operation as string);
+    const result = value === undefined ? undefined : applyStringFunction(value, operation as string);
     if (result === undefined) unknown.add(name);
     return result ?? whole;
   });
 }
 
-/** Bash's string functions, where their operand is literal. */
-function operate(value: string, operation: string): string | undefined {
+/** Evaluates a Bash string function, such as `${name%suffix}`. Undefined if its operand has a wildcard or a variable. */
+function applyStringFunction(value: string, operation: string): string | undefined {
   if (operation === "") return value;
   if (operation === "^^") return value.toUpperCase();
   if (operation === ",,") return value.toLowerCase();
