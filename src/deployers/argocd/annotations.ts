@@ -22,10 +22,13 @@ export function argoSettingsFor(
   return options.includes("Force=true") ? { ...inherited, recreates: true } : undefined;
 }
 
-/** An object can turn server-side apply on or off, but not a replace off. Only an object can ask for force. */
+/**
+ * An object's own sync options can turn server-side apply on or off, and can turn `Replace` on but not off. `Force` is
+ * read only from the object.
+ */
 function withSyncOptions(inherited: ApplySettings, options: readonly string[], kind: string): ApplySettings {
   const has = (option: string): boolean => options.some((written) => written.trim() === option);
-  const told = (applier: ApplierName, recreates = false): ApplySettings => ({
+  const withApplier = (applier: ApplierName, recreates = false): ApplySettings => ({
     ...inherited,
     applier,
     recreates,
@@ -35,12 +38,12 @@ function withSyncOptions(inherited: ApplySettings, options: readonly string[], k
   });
   const isForced = has("Force=true");
   if (inherited.applier === "replace" || has("Replace=true")) {
-    // Deleting one of these would take all that it holds along.
+    // Argo CD never recreates a Namespace or a CRD, because deleting one also deletes the objects that belong to it.
     const isRecreated = isForced && kind !== "Namespace" && kind !== "CustomResourceDefinition";
-    return told(isRecreated ? "create" : "replace", isRecreated);
+    return withApplier(isRecreated ? "create" : "replace", isRecreated);
   }
   const isServerSide =
     !has("ServerSideApply=false") && (has("ServerSideApply=true") || inherited.applier === "argocd-ssa");
   // `kubectl apply --force` recreates an object whose patch is refused. A server-side apply never does.
-  return isServerSide ? told("argocd-ssa") : told("argocd", isForced);
+  return isServerSide ? withApplier("argocd-ssa") : withApplier("argocd", isForced);
 }

@@ -17,7 +17,7 @@ import type { Manifest } from "../../units/unit.js";
 import { type RepositoryIndex, repositoryIndexOf } from "../repository-index.js";
 import { generate } from "./generators.js";
 import { fill, fillText, withoutConditions } from "./parameters.js";
-import { withWildcardsBound } from "./wildcards.js";
+import { expandWildcards } from "./wildcards.js";
 
 /** The Applications that an ApplicationSet makes. Their fields are traced to its template. */
 export function applicationsOf(set: Manifest, repository: RepositoryIndex): TracedValue[] {
@@ -30,15 +30,15 @@ export function applicationsOf(set: Manifest, repository: RepositoryIndex): Trac
 function applicationMaker(tree: Tree): (set: Mapping) => Value[] {
   const repository = repositoryIndexOf(tree);
   return memoize((set: Mapping) =>
-    generatedOnce(set, repository).flatMap((application) => withWildcardsBound(application, repository)),
+    cachedApplications(set, repository).flatMap((application) => expandWildcards(application, repository)),
   );
 }
 
-/** Only a git generator reads the repository, so any other set makes the same in each revision. */
+/** Only a git generator reads the repository, so the base and the head can share the Applications of any other set. */
 const sharedApplications = new WeakMap<Mapping, Value[]>();
 
-function generatedOnce(set: Mapping, repository: RepositoryIndex): Value[] {
-  const applications = sharedApplications.get(set) ?? generated(set, repository);
+function cachedApplications(set: Mapping, repository: RepositoryIndex): Value[] {
+  const applications = sharedApplications.get(set) ?? generateApplications(set, repository);
   if (!sharedApplications.has(set) && !readsGit(set)) sharedApplications.set(set, applications);
   return applications;
 }
@@ -47,23 +47,23 @@ export function readsGit(set: Mapping): boolean {
   return JSON.stringify(listAt(set, "spec", "generators")).includes('"git":');
 }
 
-function generated(set: Mapping, repository: RepositoryIndex): Value[] {
+function generateApplications(set: Mapping, repository: RepositoryIndex): Value[] {
   const template = mappingAt(set, "spec", "template");
   const patch = textAt(set, "spec", "templatePatch");
   return listAt(set, "spec", "generators").flatMap((generator) => {
     const override = childrenOf(generator)
       .map(([, settings]) => valueAt(settings, ["template"]))
       .find(isMapping);
-    const written = override ? mergeValues(template, withoutBlanks(override)) : template;
+    const merged = override ? mergeValues(template, withoutBlanks(override)) : template;
     return generate(generator, repository).map((parameters) => {
       const text = patch && fillText(withoutConditions(patch, parameters), parameters);
       const changes = text ? tracedValueIn(SourceFile.fromText("", text)).value : null;
-      return mergeValues(fill(written, parameters), isMapping(changes) ? changes : {});
+      return mergeValues(fill(merged, parameters), isMapping(changes) ? changes : {});
     });
   });
 }
 
-/** A generator's template must repeat required fields, and leaves them empty to inherit. */
+/** A generator's own template must list the required fields. An empty one means that the set's template decides. */
 function withoutBlanks(value: Value): Value {
   return isMapping(value)
     ? Object.fromEntries(

@@ -22,7 +22,7 @@ export const APPLICATION_SET = "ApplicationSet.argoproj.io";
 
 export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResult {
   const repository = repositoryIndexOf(tree);
-  const whole = { value: object.body, trace: object.trace };
+  const self = { value: object.body, trace: object.trace };
   const isSet = object.groupKind === APPLICATION_SET;
   const declaredBy = declaredByArgo(object, isSet);
   const paths: string[] = [];
@@ -44,19 +44,19 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
     return [];
   }
 
-  const jobs = (isSet ? applicationsOf(object, repository) : [whole]).flatMap((written) => {
+  const jobs = (isSet ? applicationsOf(object, repository) : [self]).flatMap((written) => {
     const spec = partOf(written, "spec");
-    const several = itemsOf(spec, "sources");
+    const sourceList = itemsOf(spec, "sources");
     const namespace = textAt(spec.value, "destination", "namespace")?.replace(UNKNOWN, "any") || "default";
     const application = {
       name: textAt(written.value, "metadata", "name")?.replace(UNKNOWN, "any") ?? object.name,
       namespace,
       file: object.file,
-      foreignRefs: several.flatMap(({ value }) =>
+      externalRefs: sourceList.flatMap(({ value }) =>
         repository.isThisRepository(textAt(value, "repoURL")) ? [] : (textAt(value, "ref") ?? []),
       ),
     };
-    const declared = several.length > 0 ? several : [partOf(spec, "source")].filter(({ value }) => value);
+    const declared = sourceList.length > 0 ? sourceList : [partOf(spec, "source")].filter(({ value }) => value);
     const sources = declared.flatMap((source) => sourceOf(source, application));
     if (sources.length === 0) return [];
     const settings = [
@@ -68,11 +68,11 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
     const detected = applicationSettings(spec.value, declaredBy, tree.once(argoSettingsIn));
     return deployJobOf({ declaredBy, name: application.name, detected, namespace, sources, settings }, tree);
   });
-  // A set's generators often name more clusters than have a folder, which is no gap unless none has.
-  const isWorthSaying = tree.isInScope(object.file) && (!isSet || jobs.length === 0);
+  // Generators often name clusters that have no folder, so a set's missing path is reported only if all are missing.
+  const reportsMissing = tree.isInScope(object.file) && (!isSet || jobs.length === 0);
   return {
     jobs,
     paths,
-    notChecked: () => (isWorthSaying ? missing.slice(0, isSet ? 1 : undefined).map((make) => make()) : []),
+    notChecked: () => (reportsMissing ? missing.slice(0, isSet ? 1 : undefined).map((make) => make()) : []),
   };
 }

@@ -23,7 +23,7 @@ export function declaredByArgo(object: Manifest, isSet: boolean): DeclaredBy {
   };
 }
 
-/** `spec` is the Application's. */
+/** How an Application with this `spec` applies its objects. */
 export function applicationSettings(spec: Value, declaredBy: DeclaredBy, settings: ArgoSettings): DetectedSettings {
   const has = (option: string): boolean => listAt(spec, "syncPolicy", "syncOptions").includes(option);
   const entries = [...listAt(spec, "ignoreDifferences"), ...settings.ignores];
@@ -42,7 +42,7 @@ export function applicationSettings(spec: Value, declaredBy: DeclaredBy, setting
   };
 }
 
-/** The group and the kind are globs. The name and the namespace are not. */
+/** Whether an `ignoreDifferences` entry is about the object. Its group and kind are globs; its other fields are not. */
 function selects(entry: Value, { groupKind, kind, name, namespace }: KubernetesObject): boolean {
   const matches = (key: string, text: string): boolean => {
     const pattern = textAt(entry, key) ?? "";

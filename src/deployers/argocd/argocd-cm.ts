@@ -20,7 +20,7 @@ export interface ArgoSettings {
   readonly hidesAggregatedRules: boolean;
 }
 
-/** The ConfigMap's data is as often written in the values of Argo CD's chart, or in its operator's `extraConfig`. */
+/** Searches every YAML file, because the settings may also be in the values of Argo CD's chart or in `extraConfig`. */
 export function argoSettingsIn(tree: Tree): ArgoSettings {
   const files = repositoryIndexOf(tree)
     .files.map(([, file]) => file)
@@ -29,7 +29,7 @@ export function argoSettingsIn(tree: Tree): ArgoSettings {
   return {
     ignores: data.flatMap(ignoresIn),
     hidesAggregatedRules: data.some(
-      (settings) => valueAt(parsed(settings["resource.compareoptions"]), ["ignoreAggregatedRoles"]) === true,
+      (settings) => valueAt(parseSetting(settings["resource.compareoptions"]), ["ignoreAggregatedRoles"]) === true,
     ),
   };
 }
@@ -40,7 +40,7 @@ function settingsWithin(value: Value): Mapping[] {
   return childrenOf(value).flatMap(([, child]) => settingsWithin(child));
 }
 
-function parsed(text: Value | undefined): Value {
+function parseSetting(text: Value | undefined): Value {
   try {
     return parseValue(textAt(text) ?? "");
   } catch (error) {
@@ -52,13 +52,13 @@ function parsed(text: Value | undefined): Value {
 function ignoresIn(data: Mapping): Value[] {
   const entryOf = (groupKind: string, rules: Value | undefined): Value[] => {
     const [kind = "", group = ""] = groupKind === "all" ? ["*", "*"] : groupKind.split(/[_/]/).reverse();
-    return rules === undefined ? [] : [{ ...mappingAt(parsed(rules)), group, kind }];
+    return rules === undefined ? [] : [{ ...mappingAt(parseSetting(rules)), group, kind }];
   };
   return [
     ...Object.entries(data).flatMap(([key, rules]) =>
       key.startsWith(IGNORE_PREFIX) ? entryOf(key.slice(IGNORE_PREFIX.length), rules) : [],
     ),
-    ...childrenOf(parsed(data["resource.customizations"])).flatMap(([key, settings]) =>
+    ...childrenOf(parseSetting(data["resource.customizations"])).flatMap(([key, settings]) =>
       entryOf(String(key), valueAt(settings, ["ignoreDifferences"])),
     ),
   ];

@@ -41,7 +41,7 @@ function overridden(base: TracedValue, override: TracedValue): TracedValue {
   };
 }
 
-/** The options that are given decide the tool. Without any, a kustomization wins over a chart. */
+/** The source's options decide which tool renders the folder. Without any, a kustomization wins over a chart. */
 function sourceOf(folder: string, source: TracedValue, application: Application, tree: Tree): ManifestSource {
   const has = (key: string): boolean => valueAt(source.value, [key]) != null;
   const [chart, kustomization] = [chartsOf(tree.revision)(folder), graphOf(tree.revision).kustomizationAt(folder)];
@@ -63,10 +63,10 @@ function sourceOf(folder: string, source: TracedValue, application: Application,
 function directorySource(folder: string, options: TracedValue, tree: Tree): ManifestSource {
   const [include = "*", exclude = ""] = ["include", "exclude"].map((key) => textAt(options.value, key) || undefined);
   const [isIncluded, isExcluded] = [greedyGlob(include), greedyGlob(exclude)];
-  const isDeep = valueAt(options.value, ["recurse"]) === true;
+  const recurses = valueAt(options.value, ["recurse"]) === true;
   const paths = [...tree.revision.filesIn(folder)].flatMap(([name, file]) => {
     const path = posix.join(folder, name);
-    const isListed = (isDeep || !name.includes("/")) && isIncluded(name) && !isExcluded(name) && tree.reads(path);
+    const isListed = (recurses || !name.includes("/")) && isIncluded(name) && !isExcluded(name) && tree.reads(path);
     return isListed && /\.(?:ya?ml|json)$/.test(name) && !mentions(file, /\+argocd:skip-file-rendering/) ? path : [];
   });
   return filesSource(folder, paths, tree);
@@ -91,7 +91,7 @@ function kustomizeEdits(options: TracedValue, folder: string, tree: Tree): Recor
   };
 }
 
-/** `[name=]image[:tag][@digest]` */
+/** Turns `[name=]image[:tag][@digest]` into an entry of a kustomization's `images`. */
 function imageOf(written: Value): Value {
   const [, name, newName = "", newTag, digest] =
     /^(?:([^=]+)=)?(.*?)(?::([\w.-]+))?(?:@(.*))?$/.exec(textAt(written) ?? "") ?? [];

@@ -8,9 +8,12 @@ import type { RepositoryIndex } from "../repository-index.js";
 import { greedyGlob } from "./globs.js";
 import { fill, flatten, normalize, type Parameters, UNKNOWN } from "./parameters.js";
 
-export const MOST_APPLICATIONS = 5000;
+export const MAX_APPLICATIONS = 5000;
 
-/** A generator that asks a cluster or a service gives one set, in which nothing but its `values` is known. */
+/**
+ * Returns the parameters of each Application. A generator that asks a cluster or a service cannot be run, so it gives
+ * one Application, of whose parameters only `values` are known.
+ */
 export function generate(generator: Value, repository: RepositoryIndex, outer: Parameters = {}): Parameters[] {
   const [type, settings = null] = childrenOf(generator).find(([key]) => key !== "selector") ?? [];
   const [first = null, ...others] = listAt(settings, "generators");
@@ -22,12 +25,12 @@ export function generate(generator: Value, repository: RepositoryIndex, outer: P
     if (type !== "merge") return [{}];
     const keys = listAt(settings, "mergeKeys").flatMap((key) => textAt(key) ?? []);
     return others.reduce<Parameters[]>(
-      (base, other) => merge(base, generate(other, repository, outer), keys).slice(0, MOST_APPLICATIONS),
+      (base, other) => merge(base, generate(other, repository, outer), keys).slice(0, MAX_APPLICATIONS),
       generate(first, repository, outer),
     );
   })();
   return sets
-    .slice(0, MOST_APPLICATIONS)
+    .slice(0, MAX_APPLICATIONS)
     .map((own) => ({ ...flatten(fill(mappingAt(settings, "values"), { ...outer, ...own }), "values."), ...own }))
     .filter((parameters) => mayBeSelected(parameters, mappingAt(generator, "selector")));
 }
@@ -48,7 +51,7 @@ function fromList(settings: Value, outer: Parameters): Parameters[] {
   return elements.map((element) => flatten(Object.keys(outer).length > 0 ? fill(element, outer) : element));
 }
 
-/** The second generator may use the first one's parameters. */
+/** Combines the two generators of a matrix. The second may use the first one's parameters. */
 function multiply(
   firsts: readonly Parameters[],
   second: Value,
@@ -57,22 +60,22 @@ function multiply(
 ): Parameters[] {
   const product: Parameters[] = [];
   for (const first of firsts) {
-    if (product.length >= MOST_APPLICATIONS) break;
+    if (product.length >= MAX_APPLICATIONS) break;
     product.push(...generate(second, repository, { ...outer, ...first }).map((inner) => ({ ...inner, ...first })));
   }
   return product;
 }
 
-/** Where the base's key is unknown, as for clusters, any override may apply, and so may none. */
+/** If a merge key is unknown, as a cluster's name is, this returns the base both with and without each override. */
 function merge(base: readonly Parameters[], overrides: readonly Parameters[], keys: readonly string[]): Parameters[] {
   return base.flatMap((parameters) => {
-    const fitting = overrides.filter((override) =>
+    const matched = overrides.filter((override) =>
       keys.every((key) => (parameters[key] ?? override[key]) === (override[key] ?? parameters[key])),
     );
-    const isCertain = fitting.some((override) =>
+    const isCertain = matched.some((override) =>
       keys.every((key) => parameters[key] !== undefined && override[key] !== undefined),
     );
-    return [...(isCertain ? [] : [parameters]), ...fitting.map((override) => ({ ...parameters, ...override }))];
+    return [...(isCertain ? [] : [parameters]), ...matched.map((override) => ({ ...parameters, ...override }))];
   });
 }
 
@@ -87,8 +90,8 @@ function fromGit(settings: Value, repository: RepositoryIndex): Parameters[] {
       };
     });
     return [...(rules.length > 0 ? paths() : [])].filter((path) => {
-      const fitting = rules.filter(({ matches }) => matches(path));
-      return fitting.length > 0 && !fitting.some(({ isExclusion }) => isExclusion);
+      const matched = rules.filter(({ matches }) => matches(path));
+      return matched.length > 0 && !matched.some(({ isExclusion }) => isExclusion);
     });
   };
   const prefix = textAt(settings, "pathParamPrefix")?.concat(".") ?? "";

@@ -21,10 +21,13 @@ export interface Application {
   readonly namespace: string;
   readonly file: string;
   /** The `ref` names of its sources that are other repositories. */
-  readonly foreignRefs: readonly string[];
+  readonly externalRefs: readonly string[];
 }
 
-/** `$name/path` is a file of another source. Nothing for a remote chart's own file. */
+/**
+ * The path of a values file in this repository, or nothing if the file is inside a remote chart. `$name/path` starts at
+ * the root of the source whose `ref` is `name`.
+ */
 export function valueFilePath(written: string, chartFolder: string | undefined): string | undefined {
   if (/^\$\w[^/]*\//.test(written) || (written.startsWith("/") && chartFolder !== undefined))
     return folderOf(written.slice(written.indexOf("/")));
@@ -59,13 +62,13 @@ export function remoteChartSource(source: TracedValue, application: Application,
   const [url = "", chart, version] = ["repoURL", "chart", "targetRevision"].map((key) => scalarAt(source.value, key));
   // Argo CD writes a registry's address without a scheme.
   const location = /^\w+:\/\//.test(url) ? url : `oci://${url}`;
-  const isWhole = !chart || (url.startsWith("oci://") && url.endsWith(`/${chart}`));
-  const address = isWhole
+  const urlNamesChart = !chart || (url.startsWith("oci://") && url.endsWith(`/${chart}`));
+  const address = urlNamesChart
     ? { repository: location.replace(/\/[^/]*$/, ""), name: posix.basename(location), version }
     : { repository: location, name: chart, version };
   const files = valueFilesOf(source);
   const includesCrds = valueAt(source.value, ["helm", "skipCrds"]) !== true;
-  const chosenAt = (): ReturnType<TracedValue["trace"]> => source.trace(["targetRevision"]);
+  const versionOrigin = (): ReturnType<TracedValue["trace"]> => source.trace(["targetRevision"]);
   const releaseWith = (packed?: PackedValues): Release => ({
     ...releaseOf(source, application, tree, undefined, packed),
     includesCrds,
@@ -77,7 +80,7 @@ export function remoteChartSource(source: TracedValue, application: Application,
     covers: () => files,
     dependsOn: (pathSet) => files.some(pathSet.hasFile),
     render: async () =>
-      renderRemoteChart(address, chosenAt, releaseWith(await valuesInChart(address, tree.sandbox)), tree.sandbox),
+      renderRemoteChart(address, versionOrigin, releaseWith(await valuesInChart(address, tree.sandbox)), tree.sandbox),
   };
 }
 
@@ -85,7 +88,7 @@ function nameOf(source: TracedValue, { name }: Application): string {
   return releaseNameOf(textAt(source.value, "helm", "releaseName") ?? name);
 }
 
-/** The weakest first: files, `values` or else `valuesObject`, and parameters. */
+/** Parameters override inline values, which override the files. `valuesObject` replaces `values` if both are set. */
 function releaseOf(
   source: TracedValue,
   application: Application,
@@ -97,7 +100,7 @@ function releaseOf(
   const fromFiles = itemsOf(helm, "valueFiles").flatMap((entry) => {
     const written = textAt(entry.value) ?? "";
     const path = valueFilePath(written, chartFolder);
-    const isInOtherRepository = application.foreignRefs.some((ref) => written.startsWith(`$${ref}/`));
+    const isInOtherRepository = application.externalRefs.some((ref) => written.startsWith(`$${ref}/`));
     const file = path === undefined || isInOtherRepository ? undefined : revision.files.get(path);
     const found = path === undefined ? packed?.(entry) : file && valuesIn(file);
     if (found || (!isInOtherRepository && valueAt(helm.value, ["ignoreMissingValueFiles"]) === true))

@@ -1,12 +1,12 @@
-// An ApplicationSet's parameters, and the part of its two template languages that picks one.
+// Fills an ApplicationSet's template with parameters, in both the plain `{{name}}` syntax and simple Go templates.
 import { createHash } from "node:crypto";
 import { memoize } from "../../collections.js";
 import { childrenOf, type Mapping, type Value } from "../../manifest/value.js";
 
-/** Flat, with dotted names, which serves both languages. */
+/** Nested parameters are stored under dotted names, such as `path.basename`, so both syntaxes can look them up. */
 export type Parameters = Readonly<Record<string, string>>;
 
-/** Stands for a parameter that only the cluster knows. It is plain YAML, and rules take it for a placeholder. */
+/** Stands for a parameter that only the cluster knows. It needs no quotes, and rules treat it as a placeholder. */
 export const UNKNOWN = /UNKNOWN_\d{6}/g;
 
 const ACTION = /\{\{-?([^{}]*?)-?\}\}/g;
@@ -33,7 +33,7 @@ export function flatten(value: Value, prefix = "", flat: Record<string, string> 
   return flat;
 }
 
-/** Shares whatever stays the same, which is most of a template. */
+/** Changes every string in a value. Unchanged parts are not copied, because they are most of a template. */
 export function mapText(value: Value, change: (text: string) => string): Value {
   if (typeof value !== "object" || value === null) return typeof value === "string" ? change(value) : value;
   let copy: Mapping | undefined;
@@ -54,7 +54,7 @@ export function fillText(text: string, parameters: Parameters): string {
   return text.replace(ACTION, (_, expression: string) => evaluate(expression, parameters) ?? unknownFor(expression));
 }
 
-/** Keeps the branches that hold. One that may hold is kept too, as it is the one that adds settings. */
+/** Evaluates `if` blocks. An unknown condition counts as true, because that branch usually adds the settings. */
 export function withoutConditions(text: string, parameters: Parameters): string {
   const open: boolean[] = [];
   const parts = text.split(/\{\{-?\s*(if\s[^{}]*?|else|end)\s*-?\}\}/).map((part, index) => {
@@ -98,7 +98,7 @@ const pipelineOf = memoize((expression: string) => {
   return { name, filters };
 });
 
-/** The same for each use of a parameter, so that what a path shows it to be holds for the others. */
+/** Each use of a parameter gets the same placeholder, so a value that is found through a path fills all of them. */
 const unknownFor = memoize((expression: string): string => {
   const number = createHash("sha256").update(expression.trim()).digest().readUInt32BE() % 1_000_000;
   return `UNKNOWN_${String(number).padStart(6, "0")}`;

@@ -1,4 +1,4 @@
-// A parameter that cannot be known is a wildcard: it takes each value under which a path exists.
+// If only the cluster knows a parameter, as in `apps/{{cluster}}`, every folder or values file that fits is checked.
 import { memoize } from "../../collections.js";
 import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { graphOf } from "../../render/kustomize/graph.js";
@@ -6,17 +6,18 @@ import { isComponent } from "../../render/kustomize/job.js";
 import { folderOf } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
 import type { RepositoryIndex } from "../repository-index.js";
-import { MOST_APPLICATIONS } from "./generators.js";
+import { MAX_APPLICATIONS } from "./generators.js";
 import { valueFilePath } from "./helm-source.js";
 import { mapText, UNKNOWN } from "./parameters.js";
 
-/** Each more makes a match of a long path dearer by that path's length. */
-const MOST_WILDCARDS = { inOneFolder: 4, acrossFolders: 2 };
+/** Each further wildcard multiplies the time of a match by the length of the path. */
+const MAX_WILDCARDS = { inOneFolder: 4, acrossFolders: 2 };
 
+/** The value of each unknown parameter in one matching path. */
 type Binding = ReadonlyMap<string, string>;
 
-/** The Application as it may turn out. A path that nothing matches stays as it is. */
-export function withWildcardsBound(application: Value, repository: RepositoryIndex): Value[] {
+/** Returns one Application for each path that matches. If none does, the placeholders stay in the Application. */
+export function expandWildcards(application: Value, repository: RepositoryIndex): Value[] {
   const sources = [valueAt(application, ["spec", "source"]), ...listAt(application, "spec", "sources")];
   const choices = [
     ...sources.map((source) => () => folderBindings(source, repository)),
@@ -28,7 +29,7 @@ export function withWildcardsBound(application: Value, repository: RepositoryInd
     const variants: Value[] = [];
     for (const binding of bindings) {
       const bound = mapText(application, (text) => text.replace(UNKNOWN, (name) => binding.get(name) ?? name));
-      if (variants.length < MOST_APPLICATIONS) variants.push(...withWildcardsBound(bound, repository));
+      if (variants.length < MAX_APPLICATIONS) variants.push(...expandWildcards(bound, repository));
     }
     return variants;
   }
@@ -46,7 +47,7 @@ function folderBinder(revision: Revision): (pattern: string) => Binding[] {
     const matches = matchesOf(pattern, revision.folders());
     const graph = graphOf(revision);
     const kustomizations = [...matches.keys()].flatMap((folder) => graph.kustomizationAt(folder) ?? []);
-    // A base often lies beside its overlays, and is not what is meant.
+    // A base or a component often lies beside the overlays and matches too, but it is not deployed by itself.
     const parts = [
       ...kustomizations.filter(isComponent),
       ...kustomizations.flatMap((kustomization) => graph.closureOf(kustomization).slice(1)),
@@ -68,16 +69,19 @@ function valueFileBindings(source: Value | undefined, repository: RepositoryInde
   return [];
 }
 
-/** A wildcard spans folders only where nothing matches otherwise. A pattern of wildcards alone says nothing. */
+/**
+ * A wildcard matches a slash only if no path matches otherwise. A pattern that has only wildcards would fit any path,
+ * so it matches none.
+ */
 function matchesOf(pattern: string, candidates: Iterable<string>): Map<string, Binding> {
   const names = pattern.match(UNKNOWN) ?? [];
   const literals = pattern.split(UNKNOWN);
   if (names.length === 0 || literals.join("").replaceAll("/", "") === "") return new Map();
   const paths = [...candidates].filter((path) => path.startsWith(literals[0] ?? "") && !path.match(UNKNOWN));
-  const matching = (wildcard: string, most: number): Map<string, Binding> => {
+  const matching = (wildcard: string, limit: number): Map<string, Binding> => {
     const expression = new RegExp(`^${literals.map((text) => text.replace(/\W/g, "\\$&")).join(wildcard)}$`);
     return new Map(
-      (names.length > most ? [] : paths).flatMap((path): [string, Binding][] => {
+      (names.length > limit ? [] : paths).flatMap((path): [string, Binding][] => {
         const values = expression.exec(path)?.slice(1) ?? [];
         const binding = new Map(names.map((name, index) => [name, values[index] ?? ""]));
         const isConsistent = names.every((name, index) => binding.get(name) === values[index]);
@@ -85,6 +89,6 @@ function matchesOf(pattern: string, candidates: Iterable<string>): Map<string, B
       }),
     );
   };
-  const narrow = matching("([^/]+)", MOST_WILDCARDS.inOneFolder);
-  return narrow.size > 0 ? narrow : matching("(.+)", MOST_WILDCARDS.acrossFolders);
+  const narrow = matching("([^/]+)", MAX_WILDCARDS.inOneFolder);
+  return narrow.size > 0 ? narrow : matching("(.+)", MAX_WILDCARDS.acrossFolders);
 }

@@ -33,8 +33,8 @@ export const KAPP: Deployer = {
 function configsIn(file: SourceFile): Value[] {
   return (mentions(file, /rebaseRules/) ? candidatesIn(file) : []).flatMap(({ value }): Value[] => {
     if (textAt(value, "apiVersion")?.startsWith("kapp.k14s.io/")) return [value];
-    const isWrapper = valueAt(value, ["metadata", "labels", "kapp.k14s.io/config"]) !== undefined;
-    const text = isWrapper ? textAt(value, "data", "config.yml") : undefined;
+    const holdsConfig = valueAt(value, ["metadata", "labels", "kapp.k14s.io/config"]) !== undefined;
+    const text = holdsConfig ? textAt(value, "data", "config.yml") : undefined;
     return text === undefined ? [] : configsIn(SourceFile.fromText(file.path, text));
   });
 }

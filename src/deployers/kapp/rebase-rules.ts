@@ -5,7 +5,7 @@ import { mayMatch } from "../../patterns.js";
 import type { IgnoreMode } from "../../units/apply-settings.js";
 import type { KubernetesObject } from "../../units/object.js";
 
-/** `configs` are the repository's documents of kapp's kind `Config`. Each rule works on the result of those before. */
+/** `configs` are the repository's kapp `Config` documents. Rules run in order, so a later one can undo an earlier one. */
 export function kappIgnoreMode(
   configs: readonly Value[],
   manifest: KubernetesObject,
@@ -17,7 +17,8 @@ export function kappIgnoreMode(
     const sources = listAt(rule, "sources");
     for (const steps of [listAt(rule, "path"), ...listAt(rule, "paths").map((each) => listAt(each))]) {
       if (!covers(steps, path)) continue;
-      // A copy takes all that is at its path from the first source that has it, and so drops what that one lacks.
+      // A rule for a parent copies the whole parent from the first source that has it. If that is the manifest, the live
+      // value of this field is lost.
       const copiesParent =
         steps.length < path.length && valueAt(manifest.body, path.slice(0, steps.length)) !== undefined;
       if (sources[0] === "existing") ignoreMode = "kept";
@@ -43,7 +44,7 @@ function covers(steps: readonly Value[], path: Path): boolean {
   return canRebase(path.slice(0, steps.length)) && steps.every(fits);
 }
 
-/** To kapp, an empty string is not empty. */
+/** kapp's `emptyFieldMatcher` matches a missing value, null, `[]` and `{}`, but not an empty string. */
 function isEmptyAt(value: Value | undefined, [step, ...rest]: readonly Value[]): boolean {
   if (value === undefined || value === null) return true;
   if (step === undefined) return typeof value === "object" && childrenOf(value).length === 0;
