@@ -7,10 +7,10 @@ severity: warning
 
 messages:
   unreadable: This file ${reason}, so it was not checked.
-  flood: This file has more faults than the limit of ${reason}, so its check ended in this object.
+  tooManyFindings: This file has more faults than the limit of ${reason}, so its check ended in this object.
 
 snippets:
-  flood: Correct the faults that are listed, and run again. If it holds no manifests, add it to `exclude` in `.ssa-lint.yaml`.
+  tooManyFindings: Correct the faults that are listed, and run again. If it holds no manifests, add it to `exclude` in `.ssa-lint.yaml`.
 
 advice: If it holds no manifests, add it to `exclude` in `.ssa-lint.yaml`.
 

@@ -168,7 +168,11 @@ class FindingLimit {
     if (problems.length === 0) return problems;
     counts.set(manifest.file, before + problems.length);
     if (before + problems.length > LIMITS.faults)
-      this.notChecked.push({ type: "flood", origin: manifest.trace(["kind"]), reason: String(LIMITS.faults) });
+      this.notChecked.push({
+        type: "tooManyFindings",
+        origin: manifest.trace(["kind"]),
+        reason: String(LIMITS.faults),
+      });
     return problems.slice(0, LIMITS.faults - before);
   }
 }

@@ -17,7 +17,7 @@ export function duplicatesIn(
   const duplicatesAmong = memoize((sameNameObjects: readonly Manifest[]) => {
     const { kind = "", name = "" } = sameNameObjects[0] ?? {};
     const foreign =
-      sameClusterUnits.length > 0 ? others.named(kind, name).map((rival) => ({ ...rival, isInScope: false })) : [];
+      sameClusterUnits.length > 0 ? others.named(kind, name).map((other) => ({ ...other, isInScope: false })) : [];
     const duplicates = new Map<Manifest, Manifest[]>();
     for (const group of groupBy([...sameNameObjects, ...foreign], placeOf).values()) {
       if (group.length < 2) continue;

@@ -10,7 +10,7 @@ import type { Problem } from "./problem.js";
 const RULE_OF: Record<NotChecked["type"], string> = {
   syntax: "invalid-manifest",
   unreadable: "unreadable-file",
-  flood: "unreadable-file",
+  tooManyFindings: "unreadable-file",
   failed: "render-failed",
   tool: "render-failed",
   remote: "remote-base",

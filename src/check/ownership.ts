@@ -97,7 +97,7 @@ function remedyOf(claim: Claim, words: Bindings, rules: RuleSet): Pick<Problem, 
   const advice = ownAdvice ? fill(ownAdvice, words) : adviceOf(rule, target, words);
   const fix = ownAdvice === REQUIRED_KEY_ADVICE ? undefined : (spec.fix ?? (ownAdvice ? undefined : rule.fix));
   if (!fix || !holds(fix.when, words)) {
-    // A HelmRelease can only drop a field, and never ignore it, so a rule's own advice for one stands alone.
+    // If the rule has its own advice for a HelmRelease, leave out the advice to ignore the field.
     const standsAlone = target.applySettings.declaredBy && adviceForRelease(rule, target);
     const setting = standsAlone ? undefined : deployerOf(target)?.ignoreAdvice?.(target, path);
     return { help: [advice, setting].filter(Boolean).join("\n\n") };

@@ -29,10 +29,11 @@ export interface DeployJob extends RenderJob, Pick<DeploySpec, "detected" | "sou
 }
 
 export function deployJobOf(spec: DeploySpec, tree: Tree, equalSpecs: readonly DeploySpec[] = []): DeployJob {
-  const { declaredBy, detected, namespace, sources, settings } = spec;
+  const { declaredBy, namespace, sources, settings } = spec;
+  const detected = { declaredBy, ...spec.detected };
   const specs = [spec, ...equalSpecs] as const;
   const sourceRoot = sources[0]?.folder ?? declaredBy.file;
-  const summary = JSON.stringify([settings, namespace, sources.map(({ release }) => release)]);
+  const summary = JSON.stringify([settings, detected.applier, namespace, sources.map(({ release }) => release)]);
   const id = `${sourceRoot} #${createHash("sha256").update(summary).digest("hex").slice(0, 12)}`;
   const files = specs.flatMap((each) => [each.declaredBy.file, ...(each.inputs ?? [])]);
   const keys = specs.map((each) => `${each.declaredBy.scope} ${each.name}`);

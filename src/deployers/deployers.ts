@@ -30,8 +30,11 @@ export function deployerFilesIn({ revision, reads }: Tree): string[] {
 
 export function declarationsIn(units: readonly Unit[], files: readonly SourceFile[] = []): Declaration[] {
   // Nobody deploys a chart with the values that ssa-lint made up.
-  const found = { files, units: units.filter(({ valuesOverride }) => !valuesOverride) };
-  return DEPLOYERS.flatMap((deployer) => deployer.declarationsIn?.(found) ?? []);
+  const deployed = units.filter(({ valuesOverride }) => !valuesOverride);
+  return DEPLOYERS.flatMap((deployer) => {
+    const own = files.filter((file) => deployer.mayBeDeclaredIn?.(file.path, file));
+    return deployer.declarationsIn?.({ files: own, units: deployed }) ?? [];
+  });
 }
 
 export function hasGlobalSettings(file: SourceFile): boolean {

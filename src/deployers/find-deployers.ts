@@ -30,14 +30,15 @@ function discoverer(tree: Tree): (declaration: Declaration) => DiscoveryResult {
 /**
  * Finds the deployers that are declared in these files. A parent may patch the deployers that it deploys, fill in their
  * variables or leave them out, and then only the parent's version of them counts.
+ * If `tree` has had kustomizations removed, only `wholeTree` can tell that a file beside one of them is not deployed.
  */
-export async function findDeployers(paths: readonly string[], tree: Tree): Promise<FoundDeployers> {
+export async function findDeployers(paths: readonly string[], tree: Tree, wholeTree = tree): Promise<FoundDeployers> {
   if (paths.length === 0) return { declarations: [], jobsWithDeployers: [] };
   const deployerFiles = pathSetOf(paths);
   const roots = rootJobsIn(tree).filter((job) => job.dependsOn(deployerFiles));
   const unitsOf = async (job: RenderJob): Promise<readonly Unit[]> => (await job.render()).units;
   const written = declarationsIn(
-    [...plainUnitsOf(paths, tree), ...(await Promise.all(roots.map(unitsOf))).flat()],
+    [...plainUnitsOf(paths, wholeTree), ...(await Promise.all(roots.map(unitsOf))).flat()],
     paths.flatMap((path) => tree.revision.files.get(path) ?? []),
   );
 

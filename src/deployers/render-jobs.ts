@@ -58,7 +58,7 @@ async function renderRevision({ all, jobs, sameClusterJobs, includesRelease }: S
   };
 }
 
-/** Many units meet the same trouble in a base that they share. */
+/** Overlays that share a base all report what could not be checked in it. One report is enough. */
 function withoutRepeats(notChecked: readonly NotChecked[]): NotChecked[] {
   const keyOf = ({ type, reason, origin, unit, content }: NotChecked): string =>
     [type, reason, origin.file.path, origin.start, type === "failed" && unit?.id, content].join("\n");

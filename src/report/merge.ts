@@ -20,7 +20,7 @@ export function merge(
   uneditable: ReadonlySet<SourceFile>,
   findCut: CutFinder,
 ): Finding | undefined {
-  const group = withoutNeedlessSwitches(all);
+  const group = withoutNeedlessOverrides(all);
   const rank = ({ severity, evidence, isNew }: Problem): number =>
     4 * SEVERITIES.indexOf(severity) + 2 * Number(evidence === "static") + Number(!isNew);
   const ranked = group.toSorted((a, b) => rank(a) - rank(b));
@@ -86,11 +86,11 @@ function adviceFor(problem: Problem, isNeeded: boolean): Advice & { keepsLine: b
 }
 
 /** Leaves out a problem found with values overrides if fewer of those overrides show it too. */
-function withoutNeedlessSwitches(all: readonly Problem[]): Problem[] {
-  const switchesOf = ({ manifest }: Problem): string[] => manifest?.unit.valuesOverride?.split(",") ?? [];
-  const lists = [...groupBy(all.map(switchesOf), String).values()].map(([first]) => first);
+function withoutNeedlessOverrides(all: readonly Problem[]): Problem[] {
+  const overridesOf = ({ manifest }: Problem): string[] => manifest?.unit.valuesOverride?.split(",") ?? [];
+  const lists = [...groupBy(all.map(overridesOf), String).values()].map(([first]) => first);
   return all.filter((entry) => {
-    const own = switchesOf(entry);
+    const own = overridesOf(entry);
     return !lists.some((other) => other.length < own.length && other.every((setting) => own.includes(setting)));
   });
 }

@@ -20,7 +20,7 @@ export interface PairedObjects extends ObjectIndex {
   readonly baseVersionOf: BaseVersions;
   /** The objects at the base whose problems are not new for this one. That is its base version, where it has one. */
   readonly predecessorsOf: (manifest: Manifest) => readonly Manifest[];
-  /** Whether the step from the base can be judged. What a document held that did not parse at the base is unknown. */
+  /** Whether the object can be compared with its base version. It cannot if its file did not parse at the base. */
   readonly isComparable: (manifest: Manifest) => boolean;
 }
 

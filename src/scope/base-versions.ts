@@ -6,8 +6,8 @@ import { identityOf, type Manifest, type Unit } from "../units/unit.js";
 export type BaseVersions = (manifest: Manifest) => Manifest | undefined;
 
 /**
- * Finds what an object was at the base. A copy that stayed in its place is itself; one that appears in a new place is
- * the nearest copy that vanished from an old one, and is otherwise new.
+ * Pairs an object with the base's copy in the same place. An object that moved is paired with the nearest copy that
+ * was removed. Any other object is new.
  */
 export function baseVersionsIn(base: readonly Unit[], head: readonly Unit[]): BaseVersions {
   const copiesIn = (units: readonly Unit[]): ((manifest: Manifest) => readonly Manifest[]) => {

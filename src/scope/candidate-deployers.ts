@@ -59,6 +59,7 @@ export function candidateDeployers(
   const pathSet = pathSetOf(relevant);
   const affected = graph.kustomizations().filter((kustomization) => graph.dependsOn(kustomization, pathSet));
   const places = [...relevant, ...affected.map(({ folder }) => folder)];
+  // An area is a second-level folder, such as `apps/shop`.
   const areas = [...new Set(places.map(areaOf))];
   const members = [...new Set(withDeployers.flatMap((kustomization) => graph.closureOf(kustomization)))];
   const patches = new Set(members.flatMap((kustomization) => targetsOf(kustomization, false)));

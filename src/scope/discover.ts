@@ -52,10 +52,10 @@ async function listJobs(
   // First try with only the deployers that seem to be near the change.
   const candidates = candidateDeployers([...new Set([...affectedFiles, ...changed])], tree, earlier);
   const near =
-    candidates && (await findDeployers(candidates.files, treeOf({ ...tree, revision: candidates.revision })));
+    candidates && (await findDeployers(candidates.files, treeOf({ ...tree, revision: candidates.revision }), tree));
   if (near && (await wereAllBuilt(near)) && !mayDifferAtBase(near, changed, earlier)) {
     const jobs = head.listJobs(near.declarations);
-    // What seems to have no deployer may have one that was left out.
+    // If a changed file has no deployer, its deployer may have been left out, and all of them must be searched.
     const affected = pathSetOf(affectedFiles);
     const isCovered =
       !jobs.uncovered.some((job) => job.dependsOn(affected)) &&

@@ -14,7 +14,7 @@ export function destinationOf({ unit, sourceRoot, applySettings: { declaredBy } 
 
 const destinationOfFile = memoize((path: string) => `${posix.dirname(path)} ${environmentOf(path) ?? ""}`);
 
-/** No deployer in the repository installs it, so its release's name and namespace are the configuration's or a guess. */
+/** Whether no deployer installs this chart. Its release's name and namespace are then configured, or guessed. */
 export function isChartOnItsOwn({ unit, applySettings }: Manifest): boolean {
   return unit.type === "helm" && !applySettings.declaredBy;
 }

@@ -10,7 +10,7 @@ export interface NotChecked {
     | "syntax"
     | "template"
     | "unreadable"
-    | "flood"
+    | "tooManyFindings"
     | "unlisted"
     | "failed"
     | "defaults"

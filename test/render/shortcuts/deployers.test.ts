@@ -127,3 +127,19 @@ test("a redirected deployer counts for a component that it takes from beside its
   const report = await compare({ base, head: { "services/team0/scale/hpa.yaml": autoscaler({ name: "us" }) } });
   expect(headlines(report)).toEqual([expect.stringMatching(/us\/web.yaml.*autoscaled-replicas/)]);
 });
+
+test("an Application that lies unlisted beside a kustomization that was left out deploys nothing", async () => {
+  const files = TEAMS.flatMap((name) => [
+    [`argo/${name}/kustomization.yaml`, kustomization({ resources: ["app.yaml"] })],
+    [`argo/${name}/app.yaml`, application({ source: { path: `services/${name}` }, ...SSA }, name)],
+    [`services/${name}/kustomization.yaml`, kustomization({ resources: ["web.yaml"] })],
+    [`services/${name}/web.yaml`, deployment({ name })],
+  ]);
+  const replace = { syncPolicy: { syncOptions: ["Replace=true"] } };
+  const retired = application({ source: { path: "services/team0" }, ...replace }, "retired");
+  const report = await compare({
+    base: { ...Object.fromEntries(files), "argo/team1/retired.yaml": retired },
+    head: { "services/team0/web.yaml": joinDocuments(deployment({ name: "team0" }), autoscaler({ name: "team0" })) },
+  });
+  expect(report.findings).toEqual([]);
+});
