@@ -137,7 +137,7 @@ export function snapshotOf(count: number): string {
     const identity = `Deployment.apps/default/app${index}`;
     const record = recordOf(parseValue(deployment(`app${index}`)) as Mapping, {
       identity,
-      shape: Schema.ofBuiltIn("apps/v1", "Deployment"),
+      schema: Schema.ofBuiltIn("apps/v1", "Deployment"),
     });
     return [
       identity,

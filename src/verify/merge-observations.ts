@@ -1,4 +1,4 @@
-// Joins what a server answered to what the rules found.
+// Merges what a dry run or a snapshot showed into the problems that the rules found.
 import { APPLIERS } from "../appliers/appliers.js";
 import { isInstalledOnce } from "../check/chart-crd.js";
 import { stepBeforeDeleting } from "../check/client-side-deletion.js";
@@ -27,10 +27,10 @@ export function mergeObservations(problems: readonly Problem[], verified: Verify
     for (const problem of matches.filter((match) => !confirmed.has(match))) {
       const manager =
         (observation.outcome !== "rejected" && !observation.isStandIn && observation.manager) || problem.manager;
-      const message = `${problem.message} ${proofOf(observation, server)}`;
-      // A rule's doubt, or its older finding, must not hide a conflict that would have been reported without it.
+      const message = `${problem.message} ${confirmationOf(observation, server)}`;
+      // A predicted conflict is a new error by itself, so it stays one when it confirms a warning or an old finding.
       const isPredicted = evidence === "snapshot" && problem.outcome === "conflict" && isCertainFailure(observation);
-      // The server judged by the repository's own CRD, so a newer Kubernetes is no excuse.
+      // The server used the repository's own CRD, so the field cannot belong to a newer schema.
       const breaksOwnCrd =
         problem.rule.id === "undeclared-field" &&
         isCustomKind(observation.manifest.groupKind) &&
@@ -46,12 +46,16 @@ export function mergeObservations(problems: readonly Problem[], verified: Verify
         message,
       });
     }
-    if (matches.length === 0 && isNews(observation)) {
+    if (matches.length === 0 && deservesFinding(observation)) {
       const problem = downgradeIfUncertain({ ...problemOf(observation, server, rules), evidence }, observation.doubt);
       added.push({ ...problem, isNew: !isOld, isLive: isFailure });
     }
   }
-  return [...problems.map((problem) => confirmed.get(problem) ?? problem), ...added, ...gapsIn(verified, rules)];
+  return [
+    ...problems.map((problem) => confirmed.get(problem) ?? problem),
+    ...added,
+    ...notCheckedNotices(verified, rules),
+  ];
 }
 
 function isCertainFailure(observation: ContestedField | Rejection): boolean {
@@ -76,16 +80,16 @@ function confirms(observation: ContestedField | Rejection, { outcome, path = [],
   )
     return true;
   if (path.length === 0) return observation.path.length === 0 || observation.field === ".metadata.resourceVersion";
-  // What is missing is placed on its parent, and has nothing to do with that parent's other fields.
+  // A missing field is reported on its parent, and must not confirm a finding about one of its siblings.
   const isMissing = observation.outcome === "rejected" && observation.reason.startsWith("Required value");
   // The server may name an atomic field or a list where the rule names a part of it, or the other way round.
   return startsWith(observation.path, path) || (!isMissing && startsWith(path, observation.path));
 }
 
-/** Some observations serve only to confirm a rule's finding. */
-function isNews(observation: ContestedField | Rejection): boolean {
+/** Whether the observation gets a finding of its own. Some can only confirm a rule's finding. */
+function deservesFinding(observation: ContestedField | Rejection): boolean {
   const { manifest } = observation;
-  // The values that turned a chart's switch on are made up.
+  // The chart was rendered with values that ssa-lint made up, so the fault may lie in those.
   if (manifest.unit.valuesOverride) return false;
   return observation.outcome === "rejected" || (observation.manager !== undefined && !isInstalledOnce(manifest));
 }
@@ -101,7 +105,7 @@ function isAllowedByDeployer(observation: ContestedField | Rejection): boolean {
   return manifest.applySettings.ignoreModeOf?.(manifest, path, observation.manager) === "kept";
 }
 
-function proofOf(observation: ContestedField | Rejection, server: string): string {
+function confirmationOf(observation: ContestedField | Rejection, server: string): string {
   if (observation.outcome === "rejected") return `Confirmed on ${server}, which answered ${code(observation.reason)}.`;
   if (observation.outcome === "left-behind") return `Confirmed on ${server}: ${code(observation.field ?? "")} stays.`;
   const { manager, isStandIn } = observation;
@@ -166,13 +170,13 @@ function forcedDeploy({ applySettings, unit, file, sourceRoot }: Manifest): stri
   return `kubectl apply --server-side --force-conflicts${manager} ${source}`;
 }
 
-/** One notice for each cause, however many objects it hides. */
-function gapsIn({ results, server, evidence }: VerifyResult, rules: RuleSet): Problem[] {
-  const isGap = (observation: Observation): observation is Unverified => observation.outcome === "unknown";
-  const gaps = results.map(({ observation }) => observation).filter(isGap);
-  return [...groupBy(gaps, ({ reason }) => reason).values()].map(([first, ...others]) => {
+/** Returns one `not-checked` notice for each reason, however many objects it applies to. */
+function notCheckedNotices({ results, server, evidence }: VerifyResult, rules: RuleSet): Problem[] {
+  const isUnverified = (observation: Observation): observation is Unverified => observation.outcome === "unknown";
+  const unverified = results.map(({ observation }) => observation).filter(isUnverified);
+  return [...groupBy(unverified, ({ reason }) => reason).values()].map(([first, ...others]) => {
     const { manifest, path, reason, lacksDefinition } = first;
-    const more = new Set(others.map((gap) => gap.manifest).filter((other) => other !== manifest)).size;
+    const more = new Set(others.map((other) => other.manifest).filter((other) => other !== manifest)).size;
     const what = `${titleOf(manifest)}${more > 0 ? ` and ${count(more, "other object")}` : ""}`;
     const details = {
       says: "dryRun",

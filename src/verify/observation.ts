@@ -6,7 +6,7 @@ interface ObservedField {
   readonly manifest: Manifest;
   /** The nearest field that the manifest has; empty for the object as a whole. */
   readonly path: Path;
-  /** As the server spells it. */
+  /** The field's path as the server writes it. */
   readonly field?: string;
 }
 
@@ -14,13 +14,13 @@ export interface ContestedField extends ObservedField {
   readonly outcome: "conflict" | "reset" | "left-behind";
   /** Absent where a dropped field merely went back to its default, or stayed. */
   readonly manager?: string;
-  /** The manager's write was made in its name, as it was not running or had no cause to act. */
+  /** ssa-lint made this manager's write, because the controller was not running or had no reason to act. */
   readonly isStandIn?: boolean;
   /** How the manager wrote, where its name alone would mislead. */
   readonly writtenVia?: string;
-  /** Nobody's work is lost by it. */
+  /** The change means to overwrite or leave this value, so the finding is only a notice. */
   readonly isIntended?: boolean;
-  /** Why it may not come to that. */
+  /** Why the outcome is not certain. */
   readonly doubt?: string;
   /** For a reset. `undefined` is an absent field. */
   readonly values?: { readonly live: Value | undefined; readonly next: Value | undefined };
@@ -28,17 +28,17 @@ export interface ContestedField extends ObservedField {
 
 export interface Rejection extends ObservedField {
   readonly outcome: "rejected";
-  /** The server's words. */
+  /** The server's message, without secret values. */
   readonly reason: string;
   /** Why the real deploy may pass all the same. */
   readonly doubt?: string;
 }
 
-/** The server could not say. */
+/** An object that could not be verified, and why. */
 export interface Unverified extends ObservedField {
   readonly outcome: "unknown";
   readonly reason: string;
-  /** A CRD would close the gap. */
+  /** The object could be verified if its CRD were given. */
   readonly lacksDefinition?: boolean;
 }
 
@@ -55,18 +55,18 @@ export interface Result {
   readonly isOld: boolean;
 }
 
-/** All that a dry run found. */
+/** Everything that a dry run or a snapshot showed. */
 export interface VerifyResult {
   readonly results: readonly Result[];
   /** It comes from the user's own cluster. */
   readonly isLive: boolean;
   /** `server` unless it is worked out from a snapshot. */
   readonly evidence?: "snapshot";
-  /** Completes "... on": "Kubernetes 1.34.3", say. */
+  /** What messages call the source of the results, such as "Kubernetes 1.34.3" or "the snapshot". */
   readonly server: string;
 }
 
-/** Values and list positions are left out: a fault is the same one when only they differ. */
+/** Ignores values and list positions, because an edit can change those and leave the fault as it was. */
 export function isSameObservation(a: Observation, b: Observation): boolean {
   const keyOf = (observation: Observation): string =>
     [
@@ -81,13 +81,13 @@ export function resultsOf(head: readonly Observation[], base: readonly Observati
   const unmatched = new Set(base);
   const old = new Set<Observation>();
   const placeOf = ({ manifest, path }: Observation): string => formatPath(fieldOf(manifest, path));
-  // Of two like faults in a list, the old one is that of the item with the same key, wherever it now stands.
+  // If two list items have the same fault, the old one is the item whose key matches, even if it has moved.
   for (const isStrict of [true, false]) {
     for (const now of head.filter((observation) => !old.has(observation))) {
-      const twin = [...unmatched].find(
+      const match = [...unmatched].find(
         (then) => isSameObservation(then, now) && (!isStrict || placeOf(then) === placeOf(now)),
       );
-      if (twin && unmatched.delete(twin)) old.add(now);
+      if (match && unmatched.delete(match)) old.add(now);
     }
   }
   return head.map((observation) => ({ observation, isOld: old.has(observation) }));

@@ -1,4 +1,4 @@
-// The verify stage: holds the problems against a snapshot and a dry run, and adds what only those can show.
+// The verify stage. It confirms the problems with a snapshot and a dry run, and adds those that only they can show.
 import type { CheckResult } from "../check/check.js";
 import type { Problem } from "../check/problem.js";
 import type { Cluster, TargetOptions } from "../cluster/target.js";

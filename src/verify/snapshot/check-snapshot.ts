@@ -1,4 +1,4 @@
-// Checks the objects of a change against a snapshot, and lets it sharpen what the rules found.
+// Predicts conflicts and resets from a snapshot, and corrects the rules' findings with what it shows.
 import { asKubectlApply, isInstalledOnce } from "../../check/chart-crd.js";
 import type { CheckResult } from "../../check/check.js";
 import type { Problem } from "../../check/problem.js";
@@ -13,7 +13,7 @@ import { identityOf, type Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
 import { mergeObservations } from "../merge-observations.js";
 import { type ContestedField, type Result, resultsOf, type Unverified, unverified } from "../observation.js";
-import { afterHandover, unseenHandovers } from "./handover.js";
+import { afterHandover, handoversOfScaledWorkload } from "./handover.js";
 import { turnsOutClientSide, underClientSide } from "./helm-release.js";
 import { predictLeftBehind } from "./left-behind.js";
 import type { LiveObject } from "./live-object.js";
@@ -22,21 +22,21 @@ import { predictContestedFields } from "./predict.js";
 
 export function checkSnapshot(snapshot: Snapshot, checked: CheckResult): { problems: Problem[]; use: SnapshotUse } {
   const affectedObjects = checked.affectedObjects.filter(({ unit }) => !unit.valuesOverride);
-  const situations = new Map(
+  const liveObjects = new Map(
     affectedObjects.flatMap((manifest) => {
       const liveObject = liveObjectOf(manifest, snapshot, checked);
       return liveObject ? [[manifest, liveObject] as const] : [];
     }),
   );
-  const gapsAround = gapFinder(snapshot);
+  const whyMissing = missingObjectExplainer(snapshot);
   const results = affectedObjects.flatMap((manifest): Result[] => {
-    const liveObject = situations.get(manifest);
-    return liveObject ? resultsIn(liveObject, checked) : resultsOf(gapsAround(manifest), []);
+    const liveObject = liveObjects.get(manifest);
+    return liveObject ? resultsIn(liveObject, checked) : resultsOf(whyMissing(manifest), []);
   });
-  const copies = groupBy(situations.keys(), copyKeyOf);
-  const unseen = [...situations.values()].flatMap((liveObject) => unseenHandovers(liveObject, checked));
-  const sharpened = [...checked.problems, ...unseen].flatMap((problem) => {
-    const liveObject = problem.manifest && situations.get(problem.manifest);
+  const copies = groupBy(liveObjects.keys(), copyKeyOf);
+  const handovers = [...liveObjects.values()].flatMap((liveObject) => handoversOfScaledWorkload(liveObject, checked));
+  const corrected = [...checked.problems, ...handovers].flatMap((problem) => {
+    const liveObject = problem.manifest && liveObjects.get(problem.manifest);
     if (!liveObject) return problem;
     const { manifest } = liveObject;
     const judged = turnsOutClientSide(liveObject) ? underClientSide(problem, manifest, checked) : [problem];
@@ -48,8 +48,8 @@ export function checkSnapshot(snapshot: Snapshot, checked: CheckResult): { probl
   const distinct = (manifests: Iterable<Manifest>): number => new Set([...manifests].map(identityOf)).size;
   return {
     problems: mergeObservations(
-      sharpened,
-      { results: withoutRepeats(results, sharpened), isLive: false, evidence: "snapshot", server: "the snapshot" },
+      corrected,
+      { results: withoutRepeats(results, corrected), isLive: false, evidence: "snapshot", server: "the snapshot" },
       checked.rules,
     ),
     use: {
@@ -58,7 +58,7 @@ export function checkSnapshot(snapshot: Snapshot, checked: CheckResult): { probl
       lastWrite,
       objects: records.size,
       checked: distinct(affectedObjects),
-      covered: distinct(situations.keys()),
+      covered: distinct(liveObjects.keys()),
       unreadable: [...new Set(unreadable.map(({ kind }) => kind))],
     },
   };
@@ -78,15 +78,15 @@ function spansClusters(copies: readonly Manifest[]): boolean {
 
 function liveObjectOf(manifest: Manifest, snapshot: Snapshot, checked: CheckResult): LiveObject | undefined {
   const { apiVersion, kind } = manifest;
-  // Whether a custom kind has namespaces is for the cluster to say.
+  // A custom kind may be cluster-scoped, which only the snapshot shows, so also look without a namespace.
   const identity = [manifest, { ...manifest, namespace: "" }]
     .map(identityOf)
     .find((candidate) => snapshot.records.has(candidate));
   if (identity === undefined) return undefined;
-  const shape =
+  const schema =
     Schema.ofBuiltIn(apiVersion, kind) ?? snapshot.schemaOf(apiVersion, kind) ?? schemaOf(manifest, checked);
-  const record = snapshot.records.get(identity)?.(shape);
-  return record && { manifest, before: checked.baseVersionOf(manifest), record, identity, shape };
+  const record = snapshot.records.get(identity)?.(schema);
+  return record && { manifest, before: checked.baseVersionOf(manifest), record, identity, schema };
 }
 
 function resultsIn(liveObject: LiveObject, { claimsOn }: CheckResult): Result[] {
@@ -95,12 +95,12 @@ function resultsIn(liveObject: LiveObject, { claimsOn }: CheckResult): Result[] 
     const upgraded = turnsOutClientSide(liveObject) ? asClientSide(version) : version;
     const sent = isInstalledOnce(version) ? { ...version, applySettings: asKubectlApply(version) } : upgraded;
     const own = { ...liveObject, manifest: sent, before: earlier };
-    // That a controller's field or the count outlives its line is the point of deleting the line.
-    const isMeant = (path: Path): boolean =>
+    // Users delete `replicas` or a controller's field so that the live value stays, so that is not reported.
+    const isMeantToStay = (path: Path): boolean =>
       isSamePath(path, REPLICAS) || claimsOn(manifest).some((claim) => startsWith(path, claim.path));
-    return [...predictContestedFields(own), ...predictLeftBehind(own).filter(({ path }) => !isMeant(path))].map(
-      (clash) => ({
-        ...clash,
+    return [...predictContestedFields(own), ...predictLeftBehind(own).filter(({ path }) => !isMeantToStay(path))].map(
+      (contested) => ({
+        ...contested,
         manifest: version,
       }),
     );
@@ -108,21 +108,21 @@ function resultsIn(liveObject: LiveObject, { claimsOn }: CheckResult): Result[] 
   return resultsOf(predictFor(manifest, before), before ? predictFor(before, before) : []);
 }
 
-/** An object that is simply not there is new, and conflicts with nobody. */
-function gapFinder({ unreadable, records }: Snapshot): (manifest: Manifest) => Unverified[] {
+/** Explains why an object may be missing from the snapshot. Without such a reason, the object is taken to be new. */
+function missingObjectExplainer({ unreadable, records }: Snapshot): (manifest: Manifest) => Unverified[] {
   const sameNameObjects = lazy(() => groupBy(records.keys(), (identity) => identity.replace(/\/[^/]*/, "")));
   return (manifest) => {
     const { groupKind, name, namespace } = manifest;
-    if (unreadable.some((gap) => gap.kind === groupKind && (gap.namespace ?? namespace) === namespace))
+    if (unreadable.some((entry) => entry.kind === groupKind && (entry.namespace ?? namespace) === namespace))
       return [unverified(manifest, `its export could not read ${code(groupKind)}`)];
     // `kubectl apply --namespace` may send it anywhere.
-    const isUnplaced = namespace === "default" && !hasKnownNamespace(manifest);
-    const elsewhere = isUnplaced ? sameNameObjects().get(`${groupKind}/${name}`)?.[0].split("/")[1] : undefined;
+    const hasNoNamespace = namespace === "default" && !hasKnownNamespace(manifest);
+    const elsewhere = hasNoNamespace ? sameNameObjects().get(`${groupKind}/${name}`)?.[0].split("/")[1] : undefined;
     return elsewhere ? [unverified(manifest, `it names no namespace, and is in ${code(elsewhere)} there`)] : [];
   };
 }
 
-/** A guess adds nothing to a rule's finding about the same field. */
+/** Drops an uncertain prediction about a field that a rule reports already. */
 function withoutRepeats(results: readonly Result[], problems: readonly Problem[]): Result[] {
   const byManifest = groupBy(problems, ({ manifest }) => manifest);
   return results.filter(({ observation }) => {

@@ -1,4 +1,4 @@
-// Reads a cluster's ownership with `get` and `list` alone.
+// `ssa-lint snapshot`: records who owns which field in a cluster. It sends only `get` and `list` requests.
 import { type ApiClient, type ApiResponse, describeResponse } from "../../cluster/api.js";
 import {
   apiVersionOf,
@@ -22,7 +22,7 @@ import { identityOfLive } from "./load.js";
 import { recordOf } from "./record.js";
 
 export interface ExportRequest {
-  /** The objects to record. Without it, all that people could have applied. */
+  /** The objects to record. If absent, every object is recorded that no controller owns. */
   readonly declared?: readonly Pick<Manifest, "apiVersion" | "groupKind" | "namespace" | "name">[];
   /** Empty for all. Objects without a namespace are recorded either way. */
   readonly namespaces: readonly string[];
@@ -43,7 +43,7 @@ export function groupKindOfResource(resource: Resource): string {
   return groupKindOf(apiVersionOf(resource), resource.kind);
 }
 
-/** Nothing where the CRD may not be read, or there is none. */
+/** Returns `undefined` if the kind has no CRD, or the user may not read it. */
 async function definitionOf(api: ApiClient, resource: Resource): Promise<Mapping | undefined> {
   if (Schema.ofBuiltIn(apiVersionOf(resource), resource.kind)) return undefined;
   const response = await api.request(
@@ -63,7 +63,7 @@ export async function exportSnapshot(
   const records = new Map<string, string>();
   const unreadable: Header["unreadable"][number][] = [];
   const schemas: Mapping = {};
-  const shapeFor = memoize(async (resource: Resource) => {
+  const schemaFor = memoize(async (resource: Resource) => {
     const apiVersion = apiVersionOf(resource);
     const crd = await definitionOf(api, resource);
     const keys = crd && keyDefaultsIn(valueAt(versionOf(crd, apiVersion), ["schema", "openAPIV3Schema"]));
@@ -75,14 +75,14 @@ export async function exportSnapshot(
   await Promise.all(
     queries.map(async (query) => {
       const { resource, namespace } = query;
-      const refusal = await read(api, query, async (item) => {
+      const reason = await read(api, query, async (item) => {
         // A list's items do not repeat their kind.
         const object = { ...mappingAt(item), apiVersion: apiVersionOf(resource), kind: resource.kind };
         const identity = identityOfLive(object);
-        records.set(identity, encodeRecord(recordOf(object, { identity, shape: await shapeFor(resource) })));
+        records.set(identity, encodeRecord(recordOf(object, { identity, schema: await schemaFor(resource) })));
         if (records.size % 2000 === 0) request.progress(`Read ${count(records.size, "object")}.`);
       });
-      if (refusal) unreadable.push({ kind: groupKindOfResource(resource), namespace, reason: refusal });
+      if (reason) unreadable.push({ kind: groupKindOfResource(resource), namespace, reason });
       if (++done % 25 === 0 || done === queries.length)
         request.progress(`Read ${done} of ${count(queries.length, "list")}.`);
     }),
@@ -115,7 +115,7 @@ function queriesFor(resources: readonly Resource[], { declared, namespaces }: Ex
     );
   }
   return [...groupBy(declared, ({ groupKind }) => groupKind)].flatMap(([kind, objects]) => {
-    // Fields are named by version, so the repository's own is read where it is served.
+    // Field names differ between API versions, so read the version that the manifests use, if it is served.
     const resource =
       versions.get(kind)?.find((served) => apiVersionOf(served) === objects[0].apiVersion) ?? versions.get(kind)?.[0];
     if (!resource) return [];
@@ -133,13 +133,15 @@ function queriesFor(resources: readonly Resource[], { declared, namespaces }: Ex
   });
 }
 
-/** Resolves to why the kind could not be read, if so. Any failure but a lack of rights ends the export. */
+/**
+ * Passes each object to `take`. Returns "forbidden" if the user may not read the kind, and throws on other failures.
+ */
 async function read(
   api: ApiClient,
   { resource, namespace, names }: Query,
   take: (item: Value) => Promise<void>,
 ): Promise<string | undefined> {
-  const refusalIn = (response: ApiResponse): string => {
+  const reasonIn = (response: ApiResponse): string => {
     if (response.status === 403) return "forbidden";
     throw new SetupError(`the cluster could not list ${groupKindOfResource(resource)}: ${describeResponse(response)}`);
   };
@@ -152,7 +154,7 @@ async function read(
       query: { limit: String(PAGE_SIZE), continue: token },
     });
     if (page.status === 403 && names) break;
-    if (!page.ok) return refusalIn(page);
+    if (!page.ok) return reasonIn(page);
     for (const item of listAt(page.body as Value, "items").filter(isWanted)) await take(item);
     token = textAt(page.body as Value, "metadata", "continue") || undefined;
     if (!token) return undefined;
@@ -162,5 +164,5 @@ async function read(
     [...names].map((name) => api.request("GET", objectPath(resource, { name, namespace }))),
   );
   for (const { ok, body } of answers) if (ok) await take(body as Value);
-  return answers.filter(({ ok, status }) => !ok && status !== 404).map(refusalIn)[0];
+  return answers.filter(({ ok, status }) => !ok && status !== 404).map(reasonIn)[0];
 }

@@ -1,5 +1,5 @@
 // The snapshot file: JSON with one object a line, in a fixed order. docs/snapshots.md describes it.
-// A released version stays readable for good.
+// A released version must stay readable by every later release.
 import { compareText } from "../../collections.js";
 import type { FieldPath } from "../../kubernetes/field-path.js";
 import { labelOf, leavesOf } from "../../kubernetes/managed-fields.js";
@@ -19,17 +19,17 @@ export interface Header {
   readonly schemas: Mapping;
 }
 
-/** As the API's FieldsV1, with a mark in place of each leaf's `{}`. */
-function trieOf(entries: readonly { field: FieldPath; mark: ValueDigest }[]): Mapping {
+/** Builds the API's FieldsV1 form, with a digest in place of each leaf's `{}`. */
+function trieOf(entries: readonly { field: FieldPath; digest: ValueDigest }[]): Mapping {
   const root: Mapping = {};
-  for (const { field, mark } of entries) {
+  for (const { field, digest } of entries) {
     let node = root;
     for (const [depth, label] of field.map(labelOf).entries()) {
       const child = node[label];
       if (depth < field.length - 1)
         node = node[label] = isMapping(child) ? child : child === undefined ? {} : { ".": child };
-      else if (isMapping(child)) child["."] = mark;
-      else node[label] = mark;
+      else if (isMapping(child)) child["."] = digest;
+      else node[label] = digest;
     }
   }
   return root;
@@ -41,12 +41,12 @@ export function encodeRecord({ apiVersion, owners, takeover }: ObjectRecord): st
     owners: owners.map(({ fields, ...manager }) => ({ ...manager, fields: trieOf(fields) })),
     takeover: takeover && {
       apiVersion: takeover.apiVersion,
-      fields: trieOf(takeover.fields.map((field) => ({ field, mark: 1 }))),
+      fields: trieOf(takeover.fields.map((field) => ({ field, digest: 1 }))),
     },
   });
 }
 
-/** Throws on what no export writes, which must not pass as an object without owners. */
+/** Throws on a damaged record, which would otherwise pass as an object without owners. */
 export function decodeRecord(value: Value): ObjectRecord {
   const owners = valueAt(value, ["owners"]);
   const isOwner = (owner: Value): boolean =>
@@ -61,8 +61,8 @@ export function decodeRecord(value: Value): ObjectRecord {
       subresource: textAt(owner, "subresource"),
       isClientSide: valueAt(owner, ["isClientSide"]) === true,
       fields: leavesOf(mappingAt(owner, "fields")).map(({ field, leaf }) => {
-        if (!isValueDigest(leaf)) throw new TypeError("Not a mark.");
-        return { field, mark: leaf };
+        if (!isValueDigest(leaf)) throw new TypeError("Not a digest.");
+        return { field, digest: leaf };
       }),
     })),
     takeover: takeover
@@ -97,7 +97,9 @@ export function encodeSnapshot(header: Header, records: ReadonlyMap<string, stri
   ].join("\n");
 }
 
-/** Reads the header, and finds each object's line without parsing it. Nothing if the file was reformatted. */
+/**
+ * Reads the header, and finds each object's line without parsing it. Returns `undefined` if the file was reformatted.
+ */
 export function indexSnapshot(text: string): { header: Value; objects: Map<string, () => Value> } | undefined {
   const opening = /^"objects":\{\r?\n/m.exec(text);
   if (!opening || !/\n\}\}\s*$/.test(text.slice(-20))) return undefined;

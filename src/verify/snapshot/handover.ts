@@ -14,10 +14,10 @@ import { remainingOwners } from "./left-behind.js";
 import type { LiveObject } from "./live-object.js";
 
 /** Dropping `replicas: 1` looks harmless where the autoscaler is not in the repository, but the snapshot shows more pods. */
-export function unseenHandovers({ manifest, before, record }: LiveObject, context: CheckContext): Problem[] {
+export function handoversOfScaledWorkload({ manifest, before, record }: LiveObject, context: CheckContext): Problem[] {
   const isRaised = record.owners.some(({ fields }) =>
     fields.some(
-      ({ field, mark }) => formatPath(field) === formatPath(REPLICAS) && typeof mark === "number" && mark > 1,
+      ({ field, digest }) => formatPath(field) === formatPath(REPLICAS) && typeof digest === "number" && digest > 1,
     ),
   );
   // A replace loses the count with or without this change, which is reported as a reset.
@@ -46,7 +46,7 @@ export function afterHandover(problem: Problem, liveObject: LiveObject, hasOther
 
   const live = record.owners
     .flatMap(({ fields }) => fields)
-    .find(({ field }) => formatPath(field) === formatPath(path))?.mark;
+    .find(({ field }) => formatPath(field) === formatPath(path))?.digest;
   const written = valueAt((isHandover ? before : manifest)?.body, path);
   const keepers = remainingOwners(path, liveObject);
   // From one pod there is nowhere to fall.

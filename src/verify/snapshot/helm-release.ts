@@ -10,7 +10,7 @@ import type { LiveObject } from "./live-object.js";
 
 export const STAYS_CLIENT_SIDE = "The snapshot shows a client-side release, and an upgrade keeps that method.";
 
-/** Still `inherited` if Helm has entries of both kinds, as after a change of method, or has none. */
+/** Returns `inherited` if the snapshot cannot tell: Helm has no entry, or both kinds, as after a change of method. */
 export function liveHelmMethodOf({ manifest, record }: LiveObject): HelmMethod | undefined {
   const method = helmMethodOf(manifest);
   if (method !== "inherited") return method;
@@ -21,7 +21,7 @@ export function liveHelmMethodOf({ manifest, record }: LiveObject): HelmMethod |
   return has("Apply") ? "server-side" : "client-side";
 }
 
-/** Only the snapshot tells that the release is client-side. */
+/** Whether the release is client-side although nothing in the repository says so. */
 export function turnsOutClientSide(liveObject: LiveObject): boolean {
   return helmMethodOf(liveObject.manifest) === "inherited" && liveHelmMethodOf(liveObject) === "client-side";
 }

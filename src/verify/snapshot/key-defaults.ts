@@ -1,6 +1,6 @@
 import { childrenOf, isMapping, listAt, type Mapping, mappingAt, type Value, valueAt } from "../../manifest/value.js";
 
-/** The branches of a schema that lead to keyed lists with a defaulted key. */
+/** Cuts a CRD's schema down to the defaults of its list keys, which are needed to match list items to their owners. */
 export function keyDefaultsIn(schema: Value | undefined): Mapping | undefined {
   if (!isMapping(schema)) return undefined;
   const keys = listAt(schema, "x-kubernetes-list-map-keys") as string[];

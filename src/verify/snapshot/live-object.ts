@@ -8,5 +8,5 @@ export interface LiveObject {
   readonly before: Manifest | undefined;
   readonly record: ObjectRecord;
   readonly identity: string;
-  readonly shape: Schema | undefined;
+  readonly schema: Schema | undefined;
 }

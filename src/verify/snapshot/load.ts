@@ -18,8 +18,8 @@ export interface Snapshot {
   readonly takenAt?: string;
   readonly lastWrite?: string;
   readonly unreadable: Header["unreadable"];
-  /** By identity. The shape is the repository's idea of the kind, for where the snapshot has none. */
-  readonly records: ReadonlyMap<string, (shape?: Schema) => ObjectRecord>;
+  /** By identity. The argument is the repository's schema for the kind, and is used if the snapshot has none. */
+  readonly records: ReadonlyMap<string, (schema?: Schema) => ObjectRecord>;
   readonly schemaOf: (apiVersion: string, kind: string) => Schema | undefined;
 }
 
@@ -38,10 +38,13 @@ export function loadSnapshot(cwd: string, name: string): Snapshot {
   return OWN_FORMAT.test(file.text) ? fromOwnFormat(file) : fromDump(file);
 }
 
-/** Anywhere, as a formatter may sort the keys. A dump would quote it with backslashes, or in a block of YAML. */
+/**
+ * The key may be anywhere, because a formatter can sort the keys. Inside a value in kubectl's output, its quotes would
+ * be escaped or the file would be YAML.
+ */
 const OWN_FORMAT = new RegExp(String.raw`^\s*\{[^]*?"${FORMAT_KEY}"\s*:\s*\d`);
 
-/** A pull request can put a link in the file's place. */
+/** A pull request can replace the snapshot with a symbolic link to any file on the runner. */
 function leavesRepository(cwd: string, path: string): boolean {
   const here = realpathSync(cwd);
   const root = [here, ...ancestorsOf(here)].find((folder) => existsSync(join(folder, ".git")));
@@ -63,14 +66,14 @@ function readBytes(cwd: string, name: string): Buffer {
 }
 
 function fromOwnFormat({ path, text }: SourceFile): Snapshot {
-  const intact = <Result>(read: () => Result): Result => {
+  const orReportDamage = <Result>(read: () => Result): Result => {
     try {
       return read();
     } catch {
       throw new SetupError(`the snapshot "${path}" is damaged: it is cut short, or was edited. Export it again.`);
     }
   };
-  const { header, objects } = intact(() => indexSnapshot(text) ?? parseWhole(text));
+  const { header, objects } = orReportDamage(() => indexSnapshot(text) ?? parseWhole(text));
   if (valueAt(header, [FORMAT_KEY]) !== FORMAT_VERSION)
     throw new SetupError(`the snapshot "${path}" is of a later format. It needs a newer ssa-lint.`);
   return {
@@ -81,7 +84,9 @@ function fromOwnFormat({ path, text }: SourceFile): Snapshot {
       namespace: textAt(entry, "namespace"),
       reason: textAt(entry, "reason") ?? "",
     })),
-    records: new Map([...objects].map(([identity, read]) => [identity, () => intact(() => decodeRecord(read()))])),
+    records: new Map(
+      [...objects].map(([identity, read]) => [identity, () => orReportDamage(() => decodeRecord(read()))]),
+    ),
     schemaOf(apiVersion, kind) {
       const schema = valueAt(header, ["schemas", `${apiVersion} ${kind}`]);
       return isMapping(schema) ? Schema.ofSchema(schema) : undefined;
@@ -89,7 +94,7 @@ function fromOwnFormat({ path, text }: SourceFile): Snapshot {
   };
 }
 
-/** For a file that a formatter has been over. */
+/** The slower way, for a file that was reformatted and no longer has one object on each line. */
 function parseWhole(text: string): NonNullable<ReturnType<typeof indexSnapshot>> {
   const header = JSON.parse(text) as Value;
   if (valueAt(header, [FORMAT_KEY]) === FORMAT_VERSION && !isMapping(valueAt(header, ["objects"])))
@@ -134,7 +139,7 @@ function fromDump(file: SourceFile): Snapshot {
       const [apiVersion = "", kind = ""] = [textAt(object, "apiVersion"), textAt(object, "kind")];
       return recordOf(object, {
         identity: identityOfLive(object),
-        shape: Schema.ofBuiltIn(apiVersion, kind) ?? schemaOf(apiVersion, kind) ?? known,
+        schema: Schema.ofBuiltIn(apiVersion, kind) ?? schemaOf(apiVersion, kind) ?? known,
         keepsSecrets: true,
       });
     };

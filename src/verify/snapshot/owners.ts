@@ -25,7 +25,7 @@ export interface Found {
   readonly record: ObjectRecord;
 }
 
-/** A snapshot has no discovery to ask. */
+/** kubectl's short names for common kinds. A cluster lists its own, but a snapshot does not record them. */
 const SHORT_NAMES: Record<string, string> = {
   cj: "cronjob",
   cm: "configmap",
@@ -43,7 +43,7 @@ const SHORT_NAMES: Record<string, string> = {
   svc: "service",
 };
 
-function means(written: string, groupKind: string, otherNames: readonly string[] = []): boolean {
+function namesKind(written: string, groupKind: string, otherNames: readonly string[] = []): boolean {
   const [name, group] = [kindOf(written.toLowerCase()), groupOf(written.toLowerCase())];
   const kind = kindOf(groupKind).toLowerCase();
   const names = [kind, `${kind}s`, `${kind}es`, kind.replace(/y$/, "ies"), ...otherNames];
@@ -58,14 +58,14 @@ export function findInSnapshot({ kind, name, namespace }: Wanted, { records, fil
     const [groupKind = "", ownNamespace, ownName] = identity.split("/");
     return (
       ownName === name &&
-      means(kind, groupKind) &&
+      namesKind(kind, groupKind) &&
       (ownNamespace === "" || (namespace ?? ownNamespace) === ownNamespace)
     );
   });
-  const [match, rival] = matches;
+  const [match, otherMatch] = matches;
   if (!match)
     throw new SetupError(`the snapshot "${file}" has no ${kind}/${name}${namespace ? ` in ${namespace}` : ""}.`);
-  if (rival)
+  if (otherMatch)
     throw new SetupError(
       `${kind}/${name} could be ${listOf(
         matches.map(([identity]) => identity),
@@ -79,7 +79,7 @@ export function findInSnapshot({ kind, name, namespace }: Wanted, { records, fil
 export async function findInCluster({ kind, name, namespace }: Wanted, api: ApiClient): Promise<Found> {
   const resources = await discoverResources(api);
   const resource = resources.find((candidate) =>
-    means(kind, groupKindOfResource(candidate), [candidate.plural, ...candidate.shortNames]),
+    namesKind(kind, groupKindOfResource(candidate), [candidate.plural, ...candidate.shortNames]),
   );
   if (!resource)
     throw new SetupError(
@@ -103,11 +103,11 @@ export async function findInCluster({ kind, name, namespace }: Wanted, api: ApiC
   const identity = identityOfLive(response.body);
   return {
     identity,
-    record: recordOf(response.body, { identity, shape: Schema.ofBuiltIn(apiVersionOf(resource), resource.kind) }),
+    record: recordOf(response.body, { identity, schema: Schema.ofBuiltIn(apiVersionOf(resource), resource.kind) }),
   };
 }
 
-/** A map that merely has entries is left out: only its entries can conflict. */
+/** Leaves out a map whose entries are owned one by one, because only the entries can conflict. */
 export function managersOf({
   owners,
 }: ObjectRecord): (Omit<Owner, "fields" | "isClientSide"> & { fields: string[] })[] {
@@ -115,7 +115,7 @@ export function managersOf({
     name,
     operation,
     subresource,
-    fields: fields.filter(({ mark }) => mark !== HAS_ENTRIES).map(({ field }) => formatPath(field)),
+    fields: fields.filter(({ digest }) => digest !== HAS_ENTRIES).map(({ field }) => formatPath(field)),
   }));
 }
 

@@ -1,4 +1,4 @@
-// What the server would answer to a deploy, worked out from who owns what.
+// Predicts the conflicts and resets of a deploy from the field owners in a snapshot.
 import { isAdoptedManualEdit, isOurs } from "../../appliers/adoption.js";
 import { formatPath, valueOfField } from "../../kubernetes/field-path.js";
 import { isDeployTool } from "../../kubernetes/managed-fields.js";
@@ -16,31 +16,32 @@ export function predictContestedFields(liveObject: LiveObject): ContestedField[]
   const { manifest, record } = liveObject;
   const { mode } = applierOf(manifest);
   if (mode === "create") return [];
-  const clashOver = mode === "apply" ? conflictFinder(liveObject) : resetFinder(liveObject);
+  const findContested = mode === "apply" ? conflictFinder(liveObject) : resetFinder(liveObject);
   return record.owners
     .filter((owner) => !isOurs(owner, manifest))
-    .flatMap((owner) => owner.fields.flatMap((owned) => clashOver(owner, owned) ?? []));
+    .flatMap((owner) => owner.fields.flatMap((owned) => findContested(owner, owned) ?? []));
 }
 
 type Finder = (owner: Owner, owned: OwnedField) => ContestedField | undefined;
 
-/** An unforced apply fails over any field that it spells otherwise. */
+/** An unforced apply conflicts on any field whose value it writes differently, even if the meaning is the same. */
 function conflictFinder(liveObject: LiveObject): Finder {
   const { manifest, record, identity } = liveObject;
   const { applySettings, apiVersion, body } = manifest;
   const takesOver = applySettings.fieldManager === "kubectl" && record.takeover?.apiVersion === apiVersion;
-  const free = new Set(takesOver ? record.takeover.fields.map(formatPath) : []);
+  const conflictFree = new Set(takesOver ? record.takeover.fields.map(formatPath) : []);
   const read = readerOf(liveObject);
   return (owner, owned) => {
     const { value, path, isUntouched } = read(owned);
     // `stringData` overwrites a key of `data` in silence. It conflicts only with another apply of `stringData`.
     const isStringData = path[0] === "stringData" && owned.field[0] === "data";
     const isOnlyImplied = formatPath(owned.field) === ".data" && body.data === undefined;
-    if (value === undefined || isOnlyImplied || (!isStringData && free.has(formatPath(owned.field)))) return undefined;
+    if (value === undefined || isOnlyImplied || (!isStringData && conflictFree.has(formatPath(owned.field))))
+      return undefined;
     const changes = differs(owned, value, { identity });
     if (changes === false || (changes === undefined && isUntouched)) return undefined;
     return {
-      ...partiesOf(owner, owned, manifest),
+      ...describeOwner(owner, owned, manifest),
       outcome: isStringData ? "reset" : "conflict",
       path,
       doubt: changes === undefined ? WITHHELD_DOUBT : doubtAboutConflict(owned, liveObject),
@@ -48,7 +49,7 @@ function conflictFinder(liveObject: LiveObject): Finder {
   };
 }
 
-/** Any other applier overwrites, which matters only where somebody's write is lost. */
+/** Every other applier overwrites without a conflict. That is reported only if another manager's value is lost. */
 function resetFinder(liveObject: LiveObject): Finder {
   const { manifest, before, identity } = liveObject;
   const { fieldManager } = manifest.applySettings;
@@ -58,25 +59,25 @@ function resetFinder(liveObject: LiveObject): Finder {
   const isEarlierDeploy = ({ name, subresource, isClientSide }: Owner): boolean =>
     !subresource && (isClientSide === true || [fieldManager, "kubectl-create", "before-first-apply"].includes(name));
   return (owner, owned) => {
-    const { mark } = owned;
-    if (mark === ABSENT || isEarlierDeploy(owner)) return undefined;
+    const { digest } = owned;
+    if (digest === ABSENT || isEarlierDeploy(owner)) return undefined;
     const { value, earlier, path, isUntouched } = read(owned);
-    const parties = { ...partiesOf(owner, owned, manifest), outcome: "reset", path } as const;
-    const values = typeof mark === "string" ? undefined : { live: mark, next: value };
+    const contested = { ...describeOwner(owner, owned, manifest), outcome: "reset", path } as const;
+    const values = typeof digest === "string" ? undefined : { live: digest, next: value };
     if (value === undefined) {
-      const losesCount = resetsOmittedFields && owner.subresource === "scale" && mark !== 1;
-      return losesCount ? { ...parties, values } : undefined;
+      const losesCount = resetsOmittedFields && owner.subresource === "scale" && digest !== 1;
+      return losesCount ? { ...contested, values } : undefined;
     }
     const changes = differs(owned, value, { identity, byMeaning: true });
     if (changes === false || (changes === undefined && isUntouched) || (sendsOnlyChanges && (isUntouched || !before)))
       return undefined;
-    const heldGitsValue = earlier !== undefined && differs(owned, earlier, { identity, byMeaning: true }) === false;
+    const hadBaseValue = earlier !== undefined && differs(owned, earlier, { identity, byMeaning: true }) === false;
     return {
-      ...parties,
+      ...contested,
       values,
       doubt: changes === undefined ? WITHHELD_DOUBT : undefined,
       // Flux undoes such an edit within minutes, with this change or without.
-      isIntended: isAdoptedManualEdit(owner, manifest) || (heldGitsValue && isDeployTool(owner.name)),
+      isIntended: isAdoptedManualEdit(owner, manifest) || (hadBaseValue && isDeployTool(owner.name)),
     };
   };
 }
@@ -89,17 +90,17 @@ interface Reading extends Pick<ReturnType<typeof valueOfField>, "value" | "path"
   readonly isUntouched: boolean;
 }
 
-function readerOf({ manifest, before, shape }: LiveObject): (owned: OwnedField) => Reading {
+function readerOf({ manifest, before, schema }: LiveObject): (owned: OwnedField) => Reading {
   const [stored, storedBefore] = [manifest, before].map((version) => version && asStored(version.body));
   return ({ field }) => {
-    const { value, path } = valueOfField(stored, field, shape);
-    const earlier = value === undefined ? undefined : valueOfField(storedBefore, field, shape).value;
+    const { value, path } = valueOfField(stored, field, schema);
+    const earlier = value === undefined ? undefined : valueOfField(storedBefore, field, schema).value;
     return { value, earlier, path: asWritten(manifest.body, path), isUntouched: isSameValue(value, earlier) };
   };
 }
 
-/** The name alone misleads where it is the applier's own. */
-function partiesOf(
+/** Says how the manager wrote, because it can have the applier's own name and still count as another manager. */
+function describeOwner(
   { name, subresource }: Owner,
   { field }: OwnedField,
   manifest: Manifest,
@@ -110,8 +111,8 @@ function partiesOf(
   return { manifest, field: formatPath(field), manager: name, writtenVia };
 }
 
-function doubtAboutConflict({ mark }: OwnedField, liveObject: LiveObject): string | undefined {
+function doubtAboutConflict({ digest }: OwnedField, liveObject: LiveObject): string | undefined {
   const { apiVersion } = liveObject.record;
-  if (mark !== ABSENT || apiVersion === liveObject.manifest.apiVersion) return undefined;
+  if (digest !== ABSENT || apiVersion === liveObject.manifest.apiVersion) return undefined;
   return `The snapshot has this object as ${code(apiVersion)}, which does not show the value, so this is harmless if the live value is the same.`;
 }

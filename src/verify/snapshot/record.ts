@@ -31,20 +31,20 @@ function isSecret({ kind }: Mapping, field: FieldPath): boolean {
   return map === "data" || map === "annotations" || (map === "labels" && CHECKSUM.test(key));
 }
 
-export interface Recording {
+export interface RecordOptions {
   readonly identity: string;
-  readonly shape: Schema | undefined;
-  /** For a record that is never written down. */
+  readonly schema: Schema | undefined;
+  /** Digest secret values too. Only for a record that stays in memory. */
   readonly keepsSecrets?: boolean;
 }
 
-export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Recording): ObjectRecord {
+export function recordOf(object: Mapping, { identity, schema, keepsSecrets }: RecordOptions): ObjectRecord {
   const written = ownershipOf(object);
-  // The server gives all of an object that has no managers to this one, on the first apply.
+  // If an object has no managers, the server assigns all its fields to `before-first-apply` on the first apply.
   const ownership =
     written.length > 0
       ? written
-      : [{ manager: { name: "before-first-apply", operation: "Update" }, fields: fieldsOfValue(object, shape) }];
+      : [{ manager: { name: "before-first-apply", operation: "Update" }, fields: fieldsOfValue(object, schema) }];
   const parents = new Set(
     ownership.flatMap(({ fields }) =>
       fields.flatMap((field) => field.map((_, depth) => formatPath(field.slice(0, depth)))),
@@ -52,22 +52,22 @@ export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Rec
   );
   const isLastApplied = (field: FieldPath): boolean => formatPath(field) === formatPath(LAST_APPLIED);
 
-  function markAt(field: FieldPath): ValueDigest {
+  function digestAt(field: FieldPath): ValueDigest {
     if (!keepsSecrets && isSecret(object, field)) return WITHHELD;
-    const { value, schema: own } = valueOfField(object, field, shape);
+    const { value, schema: own } = valueOfField(object, field, schema);
     if (value === undefined) return ABSENT;
     return valueDigestOf(value, field, identity, isGranular(value, field, own) ? "granular" : "whole");
   }
 
   /** Whether the value's entries are owned one by one. */
   function isGranular(value: Value, field: FieldPath, own: Schema | undefined): boolean {
-    const isInCustomKind = shape?.isCustom === true;
+    const isInCustomKind = schema?.isCustom === true;
     // An open map that an apply has emptied is stored as null, and takes new entries as an empty one does.
     if (value === null) return isInCustomKind && !own?.type;
     if (typeof value !== "object") return false;
     if (parents.has(formatPath(field))) return true;
     if (own?.type) return !own.isAtomic;
-    // No schema says. It holds for a list item, for a map that a CRD leaves open, and for an empty map.
+    // Without a schema, assume it of a list item, of a map in a custom resource, and of an empty map.
     return typeof field.at(-1) === "object" || (isMapping(value) && (isInCustomKind || childrenOf(value).length === 0));
   }
 
@@ -81,17 +81,17 @@ export function recordOf(object: Mapping, { identity, shape, keepsSecrets }: Rec
             !isLastApplied(field) &&
             !(field[0] === "status" && (manager.subresource === "status" || written.length === 0)),
         )
-        .map((field) => ({ field, mark: markAt(field) })),
+        .map((field) => ({ field, digest: digestAt(field) })),
     }))
     .filter(({ fields }) => fields.length > 0)
     .sort((a, b) =>
       compareText(`${a.name} ${a.operation} ${a.subresource ?? ""}`, `${b.name} ${b.operation} ${b.subresource ?? ""}`),
     );
-  return { apiVersion: textAt(object, "apiVersion") ?? "", owners, takeover: takeoverOf(object, owners, shape) };
+  return { apiVersion: textAt(object, "apiVersion") ?? "", owners, takeover: takeoverOf(object, owners, schema) };
 }
 
 /** The server lets kubectl take the fields that the last client-side apply set, and that nobody has changed since. */
-function takeoverOf(object: Mapping, owners: readonly Owner[], shape: Schema | undefined): ObjectRecord["takeover"] {
+function takeoverOf(object: Mapping, owners: readonly Owner[], schema: Schema | undefined): ObjectRecord["takeover"] {
   let applied: Value;
   try {
     applied = JSON.parse(textAt(object, ...LAST_APPLIED) ?? "") as Value;
@@ -100,12 +100,12 @@ function takeoverOf(object: Mapping, owners: readonly Owner[], shape: Schema | u
   }
   const owned = new Map(
     owners.flatMap(({ fields }) =>
-      fields.filter(({ mark }) => mark !== HAS_ENTRIES).map(({ field }) => [formatPath(field), field] as const),
+      fields.filter(({ digest }) => digest !== HAS_ENTRIES).map(({ field }) => [formatPath(field), field] as const),
     ),
   );
   const fields = [...owned.values()].filter((field) => {
-    const { value } = valueOfField(applied, field, shape);
-    return value !== undefined && isSameValue(value, valueOfField(object, field, shape).value);
+    const { value } = valueOfField(applied, field, schema);
+    return value !== undefined && isSameValue(value, valueOfField(object, field, schema).value);
   });
   return { apiVersion: textAt(applied, "apiVersion") ?? "", fields };
 }

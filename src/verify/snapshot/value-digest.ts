@@ -1,4 +1,4 @@
-// A mark is just enough of a live value to tell whether another value differs from it.
+// A snapshot stores a digest of each live value, which is just enough to tell whether another value differs from it.
 import { createHash } from "node:crypto";
 import { compareText } from "../../collections.js";
 import { type FieldPath, formatPath } from "../../kubernetes/field-path.js";
@@ -7,7 +7,7 @@ import { childrenOf, isMapping, isSameValue, type Value } from "../../manifest/v
 
 /**
  * A number or a boolean is itself. Otherwise:
- * - `#` and a digest: any other value that is owned whole. A second digest follows if its meaning has a shorter spelling.
+ * - `#` and a digest: any other value that is owned whole. A second digest follows if `normalize` changes the value.
  * - `~` and a digest: an empty map or list, whose entries would be owned one by one
  * - `*`: such a map or list with entries
  * - `?`: withheld
@@ -19,7 +19,7 @@ export const [HAS_ENTRIES, WITHHELD, ABSENT] = ["*", "?", "-"];
 
 export interface OwnedField {
   readonly field: FieldPath;
-  readonly mark: ValueDigest;
+  readonly digest: ValueDigest;
 }
 
 const DIGEST_LENGTH = 10;
@@ -28,11 +28,11 @@ export function isValueDigest(value: Value): value is ValueDigest {
   return typeof value === "string" ? /^(?:[*?-]|[#~](?:[\w-]{10}){1,2})$/.test(value) : typeof value !== "object";
 }
 
-export function isContainer(mark: ValueDigest): boolean {
-  return mark === HAS_ENTRIES || (typeof mark === "string" && mark.startsWith("~"));
+export function isContainer(digest: ValueDigest): boolean {
+  return digest === HAS_ENTRIES || (typeof digest === "string" && digest.startsWith("~"));
 }
 
-/** Salted with its place, so that equal values in two places cannot be told from the file. */
+/** Salted with the object and the field, so that the file does not show which values are equal. */
 function digestOf(value: Value, identity: string, field: FieldPath): string {
   const sorted = (_: string, part: unknown): unknown =>
     isMapping(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => compareText(a, b))) : part;
@@ -42,7 +42,7 @@ function digestOf(value: Value, identity: string, field: FieldPath): string {
     .slice(0, DIGEST_LENGTH);
 }
 
-export function meaningAt(value: Value, field: FieldPath): Value | undefined {
+export function normalizeAt(value: Value, field: FieldPath): Value | undefined {
   return normalize(
     value,
     field.map((step) => (typeof step === "object" ? 0 : step)),
@@ -57,21 +57,24 @@ export function valueDigestOf(
 ): ValueDigest {
   if (typeof value === "number" || typeof value === "boolean") return value;
   if (kind === "granular") return childrenOf(value).length > 0 ? HAS_ENTRIES : `~${digestOf(value, identity, field)}`;
-  const meaning = meaningAt(value, field) ?? value;
-  return `#${digestOf(value, identity, field)}${isSameValue(meaning, value) ? "" : digestOf(meaning, identity, field)}`;
+  const normalized = normalizeAt(value, field) ?? value;
+  return `#${digestOf(value, identity, field)}${isSameValue(normalized, value) ? "" : digestOf(normalized, identity, field)}`;
 }
 
-/** The server compares by spelling, but `0.5` in place of `500m` changes nothing. `undefined` where the value is withheld. */
+/**
+ * The server compares values as they are written. With `byMeaning`, `0.5` equals `500m` and a default equals an absent
+ * field. Returns `undefined` if the snapshot withholds the value.
+ */
 export function differs(
-  { field, mark }: OwnedField,
+  { field, digest }: OwnedField,
   value: Value,
   { identity, byMeaning }: { identity: string; byMeaning?: boolean },
 ): boolean | undefined {
-  if (mark === WITHHELD) return undefined;
-  if (mark === HAS_ENTRIES || mark === ABSENT) return mark === ABSENT;
-  if (typeof mark !== "string") return value !== mark;
+  if (digest === WITHHELD) return undefined;
+  if (digest === HAS_ENTRIES || digest === ABSENT) return digest === ABSENT;
+  if (typeof digest !== "string") return value !== digest;
   // Entries that are put into an empty map are fields of their own.
-  if (isContainer(mark) && (byMeaning || childrenOf(value).length > 0)) return false;
-  if (mark.startsWith(digestOf(value, identity, field), 1)) return false;
-  return !byMeaning || !mark.endsWith(digestOf(meaningAt(value, field) ?? value, identity, field));
+  if (isContainer(digest) && (byMeaning || childrenOf(value).length > 0)) return false;
+  if (digest.startsWith(digestOf(value, identity, field), 1)) return false;
+  return !byMeaning || !digest.endsWith(digestOf(normalizeAt(value, field) ?? value, identity, field));
 }
