@@ -28,7 +28,7 @@ import { checkReplicasHandover } from "./replicas-handover.js";
 import { checkSchema } from "./schema.js";
 import { isSuppressedInSource } from "./suppressions.js";
 
-const checkOwnership: ObjectCheck = (manifest, { claimsOn, rules }) => {
+export const checkOwnership: ObjectCheck = (manifest, { claimsOn, rules }) => {
   const judged: JudgedClaim[] = [];
   for (const claim of isInstalledOnce(manifest) ? [] : claimsOn(manifest)) {
     const problem = checkClaim(claim, rules);

@@ -14,8 +14,9 @@ import { code } from "../../words.js";
 import { mergeObservations } from "../merge-observations.js";
 import { type ContestedField, type Result, resultsOf, type Unverified, unverified } from "../observation.js";
 import { afterHandover, handoversOfScaledWorkload } from "./handover.js";
-import { turnsOutClientSide, underClientSide } from "./helm-release.js";
+import { liveHelmMethodOf, turnsOutClientSide, underClientSide } from "./helm-release.js";
 import { predictLeftBehind } from "./left-behind.js";
+import { asLastApplied, withClientSideAdvice } from "./live-applier.js";
 import type { LiveObject } from "./live-object.js";
 import type { Snapshot } from "./load.js";
 import { predictContestedFields } from "./predict.js";
@@ -39,6 +40,9 @@ export function checkSnapshot(snapshot: Snapshot, checked: CheckResult): { probl
     const liveObject = problem.manifest && liveObjects.get(problem.manifest);
     if (!liveObject) return problem;
     const { manifest } = liveObject;
+    const lastApplied = asLastApplied(liveObject);
+    if (lastApplied && liveHelmMethodOf(liveObject) !== "client-side")
+      return withClientSideAdvice(problem, liveObject, lastApplied, checked);
     const judged = turnsOutClientSide(liveObject) ? underClientSide(problem, manifest, checked) : [problem];
     return judged.flatMap((each) =>
       afterHandover(each, liveObject, spansClusters(copies.get(copyKeyOf(manifest)) ?? [])),

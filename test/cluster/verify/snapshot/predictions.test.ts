@@ -4,6 +4,7 @@ import { exportSnapshot } from "../../../../src/verify/snapshot/export.js";
 import { runCli } from "../../../support/cli.js";
 import { useControlPlane } from "../../../support/cluster.js";
 import { codeIn, shell } from "../../../support/dry-run.js";
+import { commandsIn } from "../../../support/handover.js";
 import { object, withContainer } from "../../../support/objects.js";
 import { autoscaler, deployment, joinDocuments } from "../../../support/manifests.js";
 import { createFolder } from "../../../support/repo.js";
@@ -179,8 +180,55 @@ describe("an autoscaled count", () => {
     expect(await countAfter(free)).toBe("1");
   });
 
+  test.each([
+    ["kubectl-client-side-apply", 2],
+    ["argocd-controller", 2],
+    ["kubectl-client-side-apply", 1],
+  ])("is not after a client-side apply by %s of %d, until the printed step is taken", async (manager, replicas) => {
+    const before = joinDocuments(deployment({ replicas }), autoscaler());
+    const deploy = `kubectl apply --field-manager=${manager} -f a.yaml`;
+    const { exported, reportFor } = await after(before, deploy, scaleAs("kube-controller-manager", 7));
+    expect(fixed(exported)).toBe(pinned);
+    expect((await reportFor(before)).findings).toMatchObject([
+      { help: expect.stringContaining("set-last-applied"), fix: { isSafe: false } },
+    ]);
+    const { findings } = await reportFor(free, { before });
+    expect(findings).toMatchObject([{ rule: "replicas-handover", severity: "warning", evidence: "snapshot" }]);
+    const script = `{ ${commandsIn(findings[0].help)}${deploy}; } >&2; kubectl get deploy/web -o jsonpath={.spec.replicas}`;
+    expect(await run(free, script)).toBe("7");
+  });
+
+  test.each([
+    ["Argo CD is the count's only owner", [`${APPLY} --field-manager=argocd-controller`]],
+    ["Flux would take it back", [`${APPLY} --field-manager=kustomize-controller`, scaleAs("kubectl", 5)]],
+    ["nothing shows how it is deployed", ["kubectl create -f a.yaml", scaleAs("kube-controller-manager", 4)]],
+    [
+      "kapp has deployed it too",
+      [APPLY, "kubectl label deploy/web a=b --field-manager=kapp", scaleAs("kube-controller-manager", 4)],
+    ],
+  ])("is not under an assumed applier where %s", async (_, commands) => {
+    const { exported, says } = await after(pinned, ...commands);
+    expect(await says(free, { before: pinned })).toContain("warning replicas-handover .spec.replicas");
+    expect(fixed(exported)).toBe(pinned);
+  });
+
   test("is not under Flux, which takes back a count that a person set", async () => {
     const { says } = await after(pinned, APPLY, "kubectl scale deploy/web --replicas=5");
     expect(await says(free, { before: pinned, applier: "flux" })).toEqual(["warning replicas-handover .spec.replicas"]);
   });
+});
+
+test("deleting an issued certificate's placeholder is safe only if the snapshot shows no client-side apply", async () => {
+  const secret = (...keys) => object("v1 Secret", "{name: web}", "data:", "  note: aGk=", ...keys);
+  const issue = `kubectl patch secret/web --field-manager=issuer -p '{"data":{"tls.crt":"Y2VydA=="}}'`;
+  const withPlaceholder = secret('  tls.crt: ""');
+  const findingAfter = async (deploy) =>
+    (await checkAgainst((await after(withPlaceholder, deploy, issue)).exported, withPlaceholder)).findings.find(
+      ({ fix }) => fix,
+    );
+  expect(await findingAfter(APPLY)).toMatchObject({ fix: { isSafe: true } });
+  const { fix, help } = await findingAfter("kubectl apply -f a.yaml");
+  expect(fix.isSafe).toBe(false);
+  const script = `{ ${commandsIn(help)}kubectl apply -f a.yaml; } >&2; kubectl get secret/web -o jsonpath={.data}`;
+  expect(JSON.parse(await run(secret(), script))).toEqual({ note: "aGk=", "tls.crt": "Y2VydA==" });
 });
