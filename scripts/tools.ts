@@ -32,6 +32,7 @@ const TOOLS = {
     fits: /^v3\./,
   },
   kustomize: { condaPackage: "kustomize", versionArgs: ["version"], fits: /^v([5-9]|\d\d)\./ },
+  flux: { condaPackage: "flux=2.8", prefix: "flux", versionArgs: ["--version"], fits: /^flux version 2\.8\./ },
   actionlint: { condaPackage: "actionlint", versionArgs: ["-version"], fits: /^v?1\.([7-9]|\d\d)\./ },
   // act runs only inside a network namespace, so it is not asked for its version.
   act: { condaPackage: "act" },

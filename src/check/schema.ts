@@ -3,7 +3,7 @@ import { isServerSide } from "../appliers/appliers.js";
 import { groupBy, memoize, memoizeWeakly } from "../collections.js";
 import { fieldAt, formatPath, stepTo } from "../kubernetes/field-path.js";
 import { CRD } from "../kubernetes/kinds.js";
-import { Schema } from "../kubernetes/schema.js";
+import { fitsType, Schema, typeOf } from "../kubernetes/schema.js";
 import { shownSecretField } from "../kubernetes/secrets.js";
 import { LIMITS } from "../limits.js";
 import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
@@ -12,7 +12,7 @@ import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import { stepBeforeDeleting } from "./client-side-deletion.js";
 import { type CheckContext, type Details, locationOf, type ObjectCheck, type Problem, problemAt } from "./problem.js";
-import { explainUnknown } from "./unknown-fields.js";
+import { explainDropped, explainUnknown } from "./unknown-fields.js";
 
 const NOUNS: Record<string, string> = {
   string: "a string",
@@ -32,20 +32,6 @@ const customSchemas = memoizeWeakly((crd: Mapping) =>
 export function schemaOf(manifest: Manifest, { definitionOf }: Pick<CheckContext, "definitionOf">): Schema | undefined {
   const crd = definitionOf(manifest);
   return crd ? customSchemas(crd.body)(manifest.apiVersion) : Schema.ofBuiltIn(manifest.apiVersion, manifest.kind);
-}
-
-function typeOf(value: Value): string {
-  return Array.isArray(value) ? "array" : Number.isInteger(value) ? "integer" : typeof value;
-}
-
-function fits(actual: string, wanted: string): boolean {
-  const isNumeric = actual === "integer" || actual === "number";
-  return (
-    actual === wanted ||
-    (wanted === "number" && isNumeric) ||
-    (wanted === "int-or-string" && (actual === "integer" || actual === "string")) ||
-    (wanted === "quantity" && (isNumeric || actual === "string"))
-  );
 }
 
 /**
@@ -93,6 +79,8 @@ function schemaErrorsOf(manifest: Manifest, root: Schema, context: CheckContext)
     problems.push(problemAt(context.rules.get(id), manifest, at, { outcome: "rejected", field, ...details, bindings }));
   };
 
+  for (const at of manifest.droppedFields ?? []) report("undeclared-field", at, explainDropped(at, root, manifest));
+
   function visit(value: Value, schema: Schema, isPreserved: boolean): void {
     const { type } = schema;
     if (value === null) {
@@ -100,7 +88,7 @@ function schemaErrorsOf(manifest: Manifest, root: Schema, context: CheckContext)
       return;
     }
     const actual = typeOf(value);
-    if (type && !fits(actual, type)) {
+    if (type && !fitsType(actual, type)) {
       if (standsFor(value, type)) return;
       const bindings = {
         actual: NOUNS[actual],

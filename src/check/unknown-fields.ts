@@ -3,7 +3,7 @@
 import { distance } from "fastest-levenshtein";
 import { APPLIERS } from "../appliers/appliers.js";
 import { type Schema, SCHEMA_VERSION } from "../kubernetes/schema.js";
-import type { Mapping } from "../manifest/value.js";
+import { type Mapping, mappingAt, type Path } from "../manifest/value.js";
 import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import type { Details } from "./problem.js";
@@ -19,8 +19,7 @@ export function explainUnknown(
 ): Details | undefined {
   const schema = ancestors.at(-1);
   if (!schema) return undefined;
-  const hint =
-    misspelling(key, parent, schema) ?? misplacement(key, ancestors) ?? (isClosed(ancestors) ? "" : undefined);
+  const hint = hintFor(key, parent, ancestors);
   const bindings = {
     hint: hint ?? "",
     schema: schema.isCustom ? "its CRD" : `a ${kind} in Kubernetes ${SCHEMA_VERSION}`,
@@ -32,6 +31,27 @@ export function explainUnknown(
   return hint === undefined || parent[key] === null
     ? undefined
     : { bindings, severity: "notice", says: "dropped", outcome: undefined };
+}
+
+/** For an unknown field that the deployer removes, so that the deploy succeeds without it. */
+export function explainDropped(path: Path, root: Schema, { body, kind }: Manifest): Details {
+  const parentPath = path.slice(0, -1);
+  const ancestors = [root];
+  for (const step of parentPath) ancestors.push(ancestors.at(-1)?.child(step) ?? root);
+  const hint = hintFor(String(path.at(-1)), mappingAt(body, ...parentPath), ancestors);
+  return {
+    bindings: { hint: hint ?? "", schema: `a ${kind} in Kubernetes ${SCHEMA_VERSION}` },
+    severity: "warning",
+    says: hint === undefined ? "removedUnlessNewer" : "removed",
+    outcome: undefined,
+  };
+}
+
+/** Says why the key is clearly a mistake. Undefined if it may be a field of a newer Kubernetes. */
+function hintFor(key: string, parent: Mapping, ancestors: readonly Schema[]): string | undefined {
+  const schema = ancestors.at(-1);
+  const misspelt = schema && misspelling(key, parent, schema);
+  return misspelt ?? misplacement(key, ancestors) ?? (isClosed(ancestors) ? "" : undefined);
 }
 
 /** Kubernetes adds no fields at the top of an object, or to its metadata. */

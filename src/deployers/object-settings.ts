@@ -5,6 +5,12 @@ import { createdOnly } from "./deployer.js";
 import { deployerOf, DEPLOYERS } from "./deployers.js";
 
 export function settingsForObject(inherited: ApplySettings, body: Mapping, isFromChart: boolean): ApplySettings {
+  const settings = withAnnotations(inherited, body, isFromChart);
+  const normalize = deployerOf({ applySettings: inherited })?.normalizerFor?.(inherited, isFromChart);
+  return normalize ? { ...settings, normalize } : settings;
+}
+
+function withAnnotations(inherited: ApplySettings, body: Mapping, isFromChart: boolean): ApplySettings {
   const isUncertain = inherited.isAssumed || inherited.isGuess === true;
   if (isUncertain && !textAt(body, "metadata", "name"))
     return { ...inherited, applier: "create", reason: "it has `generateName`, which only a create takes" };

@@ -18,6 +18,8 @@ const ROOT_FIELDS: Mapping = { apiVersion: "string", kind: "string", metadata: "
 export class Schema {
   private readonly schema: Mapping;
   readonly type: string | undefined;
+  /** The name of a built-in type, such as `core.v1.PodSpec`. A plain string, list or map has none. */
+  readonly definition: string | undefined;
   /** Cached, because the same child is looked up for every object of a kind. */
   private readonly children = new Map<string, Schema>();
   private readonly rest = lazy(() => this.wrap(this.schema.items ?? this.schema.additionalProperties));
@@ -31,6 +33,7 @@ export class Schema {
     const base = name === undefined || isCustom ? {} : (valueAt(table.definitions, [name]) ?? name);
     const resolved = isMapping(base) ? base : { type: base };
     this.schema = !isMapping(written) ? resolved : name === undefined ? written : { ...resolved, ...written };
+    this.definition = !isCustom && name !== undefined && Object.hasOwn(table.definitions, name) ? name : undefined;
     const mixed = name === "api.resource.Quantity" ? "quantity" : "int-or-string";
     this.type = this.schema["x-kubernetes-int-or-string"] ? mixed : textAt(this.schema, "type");
   }
@@ -122,4 +125,19 @@ export class Schema {
 
 export function versionOf(crd: Mapping, apiVersion: string): Value | undefined {
   return listAt(crd, "spec", "versions").find((version) => textAt(version, "name") === apiVersion.split("/").at(-1));
+}
+
+/** The OpenAPI type of a value. */
+export function typeOf(value: Value): string {
+  return Array.isArray(value) ? "array" : Number.isInteger(value) ? "integer" : typeof value;
+}
+
+export function fitsType(actual: string, wanted: string): boolean {
+  const isNumeric = actual === "integer" || actual === "number";
+  return (
+    actual === wanted ||
+    (wanted === "number" && isNumeric) ||
+    (wanted === "int-or-string" && (actual === "integer" || actual === "string")) ||
+    (wanted === "quantity" && (isNumeric || actual === "string"))
+  );
 }

@@ -1,4 +1,5 @@
 import { type Applier, type ApplierName, APPLIERS, type HelmMethod } from "../appliers/appliers.js";
+import type { RoundTrip } from "../kubernetes/go-types.js";
 import type { Origin } from "../manifest/origin.js";
 import type { Mapping, Path } from "../manifest/value.js";
 import type { KubernetesObject } from "./object.js";
@@ -62,6 +63,8 @@ export interface ApplySettings {
   /** Whether Argo CD also deploys a chart's template, which it renders without a cluster to look into. */
   readonly isSyncedByArgo?: (file: string) => boolean;
   readonly ignoreModeOf?: (object: KubernetesObject, path: Path, manager?: string) => IgnoreMode | undefined;
+  /** Removes from an object what its deployer removes before it hands the object to the applier. */
+  readonly normalize?: (written: Mapping) => RoundTrip;
   /** Adjusts these settings to one object, whose annotations can tell its deployer to treat it differently. */
   readonly forObject?: (inherited: ApplySettings, body: Mapping, isFromChart: boolean) => ApplySettings;
 }

@@ -34,7 +34,10 @@ export interface ObjectSource {
 }
 
 /** An object as it will be sent to the cluster. */
-export interface Manifest extends ObjectSource, KubernetesObject {}
+export interface Manifest extends ObjectSource, KubernetesObject {
+  /** The unknown fields that are written in the source, but that the deployer removes. `body` lacks them. */
+  readonly droppedFields?: readonly Path[];
+}
 
 /** A YAML document whose objects are parsed on first use. */
 export interface LazyDocument
@@ -46,6 +49,8 @@ export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace
   const name = valueAt(body, ["metadata", "name"]) ?? valueAt(body, ["metadata", "generateName"]);
   const namespace = textAt(body, "metadata", "namespace") || defaultNamespace;
   const { unit, sourceRoot, file, isChartCrd, copyOf, text, isInScope, trace, applySettings } = source;
+  const ownSettings = applySettings.forObject?.(applySettings, body, unit.type === "helm") ?? applySettings;
+  const normalized = ownSettings.normalize?.(body);
   return {
     unit,
     sourceRoot,
@@ -55,8 +60,9 @@ export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace
     text,
     isInScope,
     trace,
-    applySettings: applySettings.forObject?.(applySettings, body, unit.type === "helm") ?? applySettings,
-    body,
+    applySettings: ownSettings,
+    body: normalized?.body ?? body,
+    droppedFields: normalized?.unknownFields,
     apiVersion,
     kind,
     groupKind,

@@ -10,4 +10,5 @@ export default setupWith([
   "kube-controller-manager",
   "kubeadm",
   "kind",
+  "flux",
 ]);

@@ -9,6 +9,7 @@ import { driftIgnoreAdvice, kustomizationIgnoreAdvice, postRendererAdvice } from
 import { fluxSettingsFor } from "./annotations.js";
 import { addReleases, helmReleasesIn } from "./helm-release.js";
 import { discoverKustomization } from "./kustomization.js";
+import { normalizerFor } from "./normalize.js";
 
 const KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
 
@@ -26,6 +27,7 @@ export const FLUX: Deployer = {
         discover: (tree) => discoverKustomization(kustomization, tree),
       })),
   settingsFor: fluxSettingsFor,
+  normalizerFor,
   ignoresOnlyWrittenFields: true,
   ignoreAdvice: kustomizationIgnoreAdvice,
 
