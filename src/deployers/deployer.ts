@@ -38,8 +38,8 @@ interface Behaviour {
   isHook?(object: AnnotatedObject, inherited: ApplySettings): boolean;
   /** The object's own settings, if its annotations or labels change the inherited ones. */
   settingsFor?(object: AnnotatedObject, inherited: ApplySettings): ApplySettings | undefined;
-  /** Present if the tool removes fields from an object before it applies it. */
-  normalizerFor?(inherited: ApplySettings, isFromChart: boolean): ApplySettings["normalize"];
+  /** Present if the tool changes an object before it applies it. */
+  normalizationFor?(inherited: ApplySettings, isFromChart: boolean): Normalization | undefined;
   /** Present if the tool deploys the object by running Helm's upgrade itself. */
   managedReleaseOf?(manifest: Manifest): ManagedRelease | undefined;
   /** It applies a chart's `crds/` like any other folder, whichever applier it uses. */
@@ -71,6 +71,8 @@ interface Advice {
     readonly needsIgnoreRule?: boolean;
   };
 }
+
+export type Normalization = Pick<ApplySettings, "normalize" | "sendsStringDataAsData">;
 
 export interface AnnotatedObject {
   readonly body: Mapping;

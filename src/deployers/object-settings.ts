@@ -6,8 +6,8 @@ import { deployerOf, DEPLOYERS } from "./deployers.js";
 
 export function settingsForObject(inherited: ApplySettings, body: Mapping, isFromChart: boolean): ApplySettings {
   const settings = withAnnotations(inherited, body, isFromChart);
-  const normalize = deployerOf({ applySettings: inherited })?.normalizerFor?.(inherited, isFromChart);
-  return normalize ? { ...settings, normalize } : settings;
+  const normalization = deployerOf({ applySettings: inherited })?.normalizationFor?.(inherited, isFromChart);
+  return normalization ? { ...settings, ...normalization } : settings;
 }
 
 function withAnnotations(inherited: ApplySettings, body: Mapping, isFromChart: boolean): ApplySettings {

@@ -65,6 +65,8 @@ export interface ApplySettings {
   readonly ignoreModeOf?: (object: KubernetesObject, path: Path, manager?: string) => IgnoreMode | undefined;
   /** Removes from an object what its deployer removes before it hands the object to the applier. */
   readonly normalize?: (written: Mapping) => RoundTrip;
+  /** The deployer moves a Secret's `stringData` into `data`, so it owns those keys and deletes one that is dropped. */
+  readonly sendsStringDataAsData?: boolean;
   /** Adjusts these settings to one object, whose annotations can tell its deployer to treat it differently. */
   readonly forObject?: (inherited: ApplySettings, body: Mapping, isFromChart: boolean) => ApplySettings;
 }

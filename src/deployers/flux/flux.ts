@@ -9,7 +9,7 @@ import { driftIgnoreAdvice, kustomizationIgnoreAdvice, postRendererAdvice } from
 import { fluxSettingsFor } from "./annotations.js";
 import { addReleases, helmReleasesIn } from "./helm-release.js";
 import { discoverKustomization } from "./kustomization.js";
-import { normalizerFor } from "./normalize.js";
+import { normalizationFor } from "./normalize.js";
 
 const KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
 
@@ -27,7 +27,7 @@ export const FLUX: Deployer = {
         discover: (tree) => discoverKustomization(kustomization, tree),
       })),
   settingsFor: fluxSettingsFor,
-  normalizerFor,
+  normalizationFor,
   ignoresOnlyWrittenFields: true,
   ignoreAdvice: kustomizationIgnoreAdvice,
 

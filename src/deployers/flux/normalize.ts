@@ -8,19 +8,20 @@ import { Schema } from "../../kubernetes/schema.js";
 import { isPlaceholder } from "../../manifest/placeholders.js";
 import { type Mapping, mappingAt, textAt, without } from "../../manifest/value.js";
 import type { ApplySettings } from "../../units/apply-settings.js";
+import type { Normalization } from "../deployer.js";
 
 /** Flux sends these as they are written, because their Go types would reset the rules of an aggregated role. */
 const SENT_AS_WRITTEN = ["Role.rbac.authorization.k8s.io", "ClusterRole.rbac.authorization.k8s.io"];
 
 const CONVERSION_CA_BUNDLE = ["spec", "conversion", "webhook", "clientConfig", "caBundle"];
 
-export function normalizerFor(
+export function normalizationFor(
   { declaredBy, fieldManager }: ApplySettings,
   isFromChart: boolean,
-): ApplySettings["normalize"] {
+): Normalization | undefined {
   // The user can name Flux as the applier where no declaration is seen. A chart is then deployed by a HelmRelease.
   const isHelmRelease = !declaredBy && (isFromChart || fieldManager === HELM_CONTROLLER);
-  return isHelmRelease ? undefined : normalizeAsFlux;
+  return isHelmRelease ? undefined : { normalize: normalizeAsFlux, sendsStringDataAsData: true };
 }
 
 /** Equal documents share one parsed value, so each is converted once. */

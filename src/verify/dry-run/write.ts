@@ -3,6 +3,7 @@ import { APPLIERS, type WriteMode } from "../../appliers/appliers.js";
 import { mergeThreeWay, mergeTwoWay, supportsStrategicMerge } from "../../appliers/client-side-merge.js";
 import { type ApiResponse, APPLY_PATCH, type Method } from "../../cluster/api.js";
 import { LAST_APPLIED } from "../../kubernetes/last-applied.js";
+import { asStored } from "../../kubernetes/normalize.js";
 import { Schema } from "../../kubernetes/schema.js";
 import {
   isMapping,
@@ -69,8 +70,9 @@ export function hasPrecondition(write: Write): boolean {
 }
 
 async function sendOnce(objects: DynamicClient, write: Write): Promise<Exchange> {
-  const { manifest, body, previous, isDryRun, force } = write;
-  const { fieldManager } = write.applySettings;
+  const { manifest, previous, isDryRun, force } = write;
+  const { fieldManager, sendsStringDataAsData } = write.applySettings;
+  const body = sendsStringDataAsData ? mappingAt(without(asStored(write.body), ["stringData"])) : write.body;
   const applier = applierOf(write);
   const merge = applier.mergeFor?.(manifest.groupKind);
   const mode = write.mode ?? modeOf(write);

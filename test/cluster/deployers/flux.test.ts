@@ -9,8 +9,8 @@ import { normalizeAsFlux } from "../../../src/deployers/flux/normalize.js";
 import { builtInTraits, CRD, groupKindOf } from "../../../src/kubernetes/kinds.js";
 import { asStored } from "../../../src/kubernetes/normalize.js";
 import { Schema } from "../../../src/kubernetes/schema.js";
-import { childrenOf, isMapping } from "../../../src/manifest/value.js";
-import { lintIn } from "../../support/cli.js";
+import { childrenOf, isMapping, without } from "../../../src/manifest/value.js";
+import { headlines, lintIn } from "../../support/cli.js";
 import { fluxKustomization } from "../../support/deployers.js";
 import { useThrowaway } from "../../support/dry-run.js";
 import { createChange, createFolder } from "../../support/repo.js";
@@ -35,6 +35,8 @@ function isAddedByFlux(key, value) {
 
 /** The paths at which the model differs from what Flux sent. */
 function differences(model, sent, path = "") {
+  // The model keeps a null item of a list, so that the finding can say that it is null.
+  if (model === null && /\.\d+$/.test(path) && isAddedByFlux("", sent)) return [];
   if (typeof model !== "object" || typeof sent !== "object" || !model || !sent) {
     // Go writes a quantity in its canonical form, such as "500m" for 0.5.
     const isQuantity = /\.(?:limits|requests|hard|capacity)\./.test(path) && model !== undefined && sent !== undefined;
@@ -60,7 +62,7 @@ async function expectModelToMatch(objects) {
   const sent = new Map((await diff(objects)).map(({ sent }) => [sent.metadata["name"], sent]));
   const found = objects.flatMap((object) => {
     const [model, real] = [normalizeAsFlux(object).body, sent.get(object.metadata.name)];
-    return differences(asStored(model), real && asStored(real), `${object.kind} ${object.metadata.name}`);
+    return differences(without(asStored(model), ["stringData"]), real, `${object.kind} ${object.metadata.name}`);
   });
   expect(found).toEqual([]);
 }
@@ -164,6 +166,13 @@ test("the check and the dry run report an error exactly where Flux's apply is re
   ).toEqual(expected.map((severity) => severity !== "error"));
   expect(worstIn(await lintIn(folder))).toEqual(expected);
   expect(worstIn(await throwaway.lint(folder))).toEqual(expected);
+});
+
+test("a key that leaves stringData is deleted, because Flux sends it as data", async () => {
+  const secret = (stringData) => ({ apiVersion: "v1", kind: "Secret", metadata: { name: "login" }, stringData });
+  const [before, after] = [secret({ user: "demo", old: "demo" }), secret({ user: "demo" })];
+
+  expect(headlines(await throwaway.rehearseChange(inKustomization([before]), inKustomization([after])))).toEqual([]);
 });
 
 describe("against a bundle that a controller has injected", () => {
