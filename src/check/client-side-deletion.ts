@@ -1,9 +1,10 @@
 // A client-side deploy deletes every field that the last deploy had and this one lacks, whoever wrote the live value.
 // Deleting a line can therefore wipe a controller's certificate or token, unless one step comes first.
+import { groupBy } from "../collections.js";
 import { deployerOf } from "../deployers/deployers.js";
 import { pointerOf } from "../deployers/field-selectors.js";
 import { asClientSide, helmMethodOf, managedReleaseOf } from "../deployers/helm-method.js";
-import { isSamePath, mappingAt, type Path, withValue } from "../manifest/value.js";
+import { mappingAt, type Path, withValue } from "../manifest/value.js";
 import { targetOf } from "../rules/bindings.js";
 import type { Claim } from "../rules/claims.js";
 import { applierOf } from "../units/apply-settings.js";
@@ -57,11 +58,12 @@ export interface JudgedClaim {
 
 /** Takes all the problems of one object, because deleting the last key of a map deletes the map. */
 export function protectLiveValues(judged: readonly JudgedClaim[]): Problem[] {
-  const deleted = judged.flatMap(({ claim, problem }) => (problem.removal ? [claim.path] : []));
+  if (judged.length === 0) return [];
+  const withEmptiedMap = emptiedMapFinder(judged.flatMap(({ claim, problem }) => (problem.removal ? [claim] : [])));
   return judged.map(({ claim, problem }) => {
     // A rule that names its own first step has dealt with every applier there.
     if (!problem.removal || problem.removal.firstStep || isHarmlessToDelete(claim)) return problem;
-    const guarded = withStepBeforeDeleting(problem, claim.target, withEmptiedMap(claim, deleted));
+    const guarded = withStepBeforeDeleting(problem, claim.target, withEmptiedMap(claim));
     const staysSafe = problem.removal.isSafe && helmMethodOf(claim.target) === "inherited" && isResetAnyway(claim);
     return staysSafe ? { ...guarded, removal: { ...guarded.removal, isSafe: true } } : guarded;
   });
@@ -79,11 +81,17 @@ function isHarmlessToDelete({ spec, path }: Claim): boolean {
  * If every key of a map is deleted, the map must leave the last-applied record too. Otherwise the deploy deletes the
  * whole live map.
  */
-function withEmptiedMap({ target, path }: Claim, deleted: readonly Path[]): Path {
-  const parent = path.slice(0, -1);
-  if (parent.length === 0 || parent.some((step) => typeof step === "number")) return path;
-  const keys = Object.keys(mappingAt(target.body, ...parent));
-  return keys.every((key) => deleted.some((other) => isSamePath(other, [...parent, key]))) ? parent : path;
+function emptiedMapFinder(deleted: readonly Claim[]): (claim: Claim) => Path {
+  const parentOf = ({ path }: Claim): string => JSON.stringify(path.slice(0, -1));
+  const emptied = new Set<string>();
+  for (const [id, claims] of groupBy(deleted, parentOf)) {
+    const [{ target, path }] = claims;
+    const parent = path.slice(0, -1);
+    if (parent.length === 0 || parent.some((step) => typeof step === "number")) continue;
+    const keys = new Set(claims.map((claim) => claim.path.at(-1)));
+    if (Object.keys(mappingAt(target.body, ...parent)).every((key) => keys.has(key))) emptied.add(id);
+  }
+  return (claim) => (emptied.has(parentOf(claim)) ? claim.path.slice(0, -1) : claim.path);
 }
 
 /**
