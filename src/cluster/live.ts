@@ -6,8 +6,7 @@ import { redact } from "../manifest/redact.js";
 import type { ProcessGroup } from "../processes/process-group.js";
 import { findProgram } from "../processes/programs.js";
 import type { Environment } from "../source/git.js";
-import { describeResponse } from "./api.js";
-import { DryRunClient } from "./dry-run-client.js";
+import { describeResponse, DryRunClient } from "./api.js";
 import { startCluster } from "./life-cycle.js";
 import { isListening } from "./ports.js";
 import type { Cluster, TargetOptions } from "./target.js";
@@ -17,10 +16,10 @@ const LONGEST_SOCKET_PATH = 103;
 
 export async function openLive(options: TargetOptions): Promise<Cluster> {
   const { env, kubeconfig, context, signal, progress } = options;
-  if (process.platform === "win32")
-    throw new SetupError("Connecting to your own cluster needs Linux, macOS or WSL.");
+  if (process.platform === "win32") throw new SetupError("Connecting to your own cluster needs Linux, macOS or WSL.");
   const kubectl = findProgram("kubectl", env);
-  if (kubectl === undefined) throw new SetupError("Cannot find kubectl on PATH. It is needed to connect to your own cluster.");
+  if (kubectl === undefined)
+    throw new SetupError("Cannot find kubectl on PATH. It is needed to connect to your own cluster.");
   if (kubeconfig !== undefined && !existsSync(kubeconfig))
     throw new SetupError(`There is no kubeconfig at ${kubeconfig}.`);
   const selection = [

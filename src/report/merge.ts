@@ -4,14 +4,13 @@ import type { Problem } from "../check/problem.js";
 import { groupBy } from "../collections.js";
 import type { CutFinder } from "../fix/remove-field.js";
 import type { Origin } from "../manifest/origin.js";
-import { textAt } from "../manifest/value.js";
+import { textAt, valueAt } from "../manifest/value.js";
 import { SEVERITIES } from "../rules/severity.js";
 import { type SourceFile, STREAM_NAME } from "../source/file.js";
 import { identityOf } from "../units/unit.js";
 import { code, listOf } from "../words.js";
 import type { Finding, Fix, Location, Related } from "./finding.js";
 import { type Advice, mergedHelp } from "./merged-help.js";
-import { isNeededElsewhere } from "./sharing.js";
 
 const MAX_RELATED = 10;
 
@@ -128,4 +127,22 @@ function locate({ file, start, keyEnd, end, isSensitive, isUnreadable }: Origin)
   const { line, column } = file.positionAt(start);
   const excerpt = isSensitive ? undefined : { text: file.lineText(line), width: keyEnd - start };
   return { file: file.path, line, column, endLine: file.positionAt(end).line, excerpt };
+}
+
+/** Whether the line of these problems also serves an object that has none of them. */
+export function isNeededElsewhere(problems: readonly Problem[]): boolean {
+  const faulty = new Set(problems.flatMap(({ manifest }) => manifest ?? []));
+  const ids = new Set([...faulty].map(({ unit }) => unit.id));
+  const byUnit = new Map(problems.map((problem) => [problem.manifest?.unit, problem]));
+  return [...byUnit].some(([unit, problem]) => {
+    const origin = problem.origin();
+    const { path = [] } = problem;
+    if (!unit || !origin.usedBy) return false;
+    if (origin.usedBy().some(({ id }) => !ids.has(id))) return true;
+    // Within one unit, a loop, a helper or a patch's target can carry a line into several objects.
+    return unit.objectsInScope().some((other) => {
+      const traced = faulty.has(other) || valueAt(other.body, path) === undefined ? undefined : other.trace(path);
+      return traced?.file === origin.file && traced.start === origin.start;
+    });
+  });
 }

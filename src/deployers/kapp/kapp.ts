@@ -1,12 +1,13 @@
 // kapp's entry in DEPLOYERS. Nothing in a repository says that kapp deploys it, so it applies only where the user names it.
 import { APPLIERS } from "../../appliers/appliers.js";
 import { lazy } from "../../collections.js";
-import { textAt, type Value, valueAt } from "../../manifest/value.js";
+import { type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { candidatesIn, mentions } from "../../render/files.js";
 import { SourceFile } from "../../source/file.js";
+import type { Manifest } from "../../units/unit.js";
 import { createdOnly, type Deployer } from "../deployer.js";
-import { kappRebaseAdvice } from "./advice.js";
-import { kappIgnoreMode } from "./rebase-rules.js";
+import { scalar, snippet } from "../snippets.js";
+import { canRebase, kappIgnoreMode } from "./rebase-rules.js";
 
 export const KAPP: Deployer = {
   name: "kapp",
@@ -37,4 +38,18 @@ function configsIn(file: SourceFile): Value[] {
     const text = holdsConfig ? textAt(value, "data", "config.yml") : undefined;
     return text === undefined ? [] : configsIn(SourceFile.fromText(file.path, text));
   });
+}
+
+export function kappRebaseAdvice({ kind, namespace, name }: Manifest, path: Path): string | undefined {
+  if (!canRebase(path)) return undefined;
+  const steps = path.map((step) => (typeof step === "number" ? "{allIndexes: true}" : scalar(step)));
+  return snippet("kapp resets this field even when it is left out. Deploy a rebase rule that keeps the live value:", [
+    "apiVersion: kapp.k14s.io/v1alpha1",
+    "kind: Config",
+    "rebaseRules:",
+    `  - path: [${steps.join(", ")}]`,
+    "    type: copy",
+    "    sources: [existing, new]",
+    `    resourceMatchers: [{kindNamespaceNameMatcher: {kind: ${scalar(kind)}, namespace: ${scalar(namespace)}, name: ${scalar(name)}}}]`,
+  ]);
 }

@@ -2,8 +2,9 @@
 import { join, relative, resolve } from "node:path";
 import { lazy } from "../../collections.js";
 import type { Document } from "../../manifest/document.js";
+import { inputsOfFile, inputsOfObject, inputsOfText, joinInputs } from "../../manifest/inputs.js";
 import type { Origin } from "../../manifest/origin.js";
-import { redactStrictly } from "../../manifest/redact.js";
+import { type Inputs, redactStrictly } from "../../manifest/redact.js";
 import { itemsOf, type TracedValue } from "../../manifest/traced-value.js";
 import { childrenOf, type Mapping, textAt } from "../../manifest/value.js";
 import type { Sandbox } from "../../run/sandbox.js";
@@ -11,16 +12,15 @@ import { SourceFile } from "../../source/file.js";
 import { relativePath } from "../../source/folders.js";
 import { type NotChecked, ProgramError, RenderError } from "../../units/not-checked.js";
 import { code } from "../../words.js";
-import { candidatesIn } from "../files.js";
+import { candidatesIn, isReadable, textOf } from "../files.js";
 import { withPlaceOfValue } from "../hidden-value.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
 import type { BuildDirectory, Staged } from "./build-directory.js";
 import { entryOf } from "./entry.js";
 import { contentsOf } from "./field-setters.js";
-import type { Kustomization, KustomizationGraph } from "./graph.js";
-import { inputsOfBuild } from "./inputs.js";
+import { type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
 import { explainsAll, originsByName, withoutOriginAnnotation } from "./origins.js";
-import { referencesIn } from "./references.js";
+import { isGeneratorInput, referencesIn } from "./references.js";
 import { traceBuilt } from "./trace.js";
 
 const NOT_FOUND =
@@ -144,4 +144,27 @@ function placeOfFailure(
     if (place) return place;
   }
   return undefined;
+}
+
+export function inputsOfBuild(staged: ReadonlyMap<Kustomization, Staged>, graph: KustomizationGraph): Inputs {
+  return joinInputs(
+    [...staged].flatMap(([kustomization, { substitutes }]) => {
+      const { folder, declaration } = kustomization;
+      const generatorFiles = referencesIn(declaration.value).flatMap(({ at, target }) =>
+        isGeneratorInput(at) ? pathFrom(folder, target) : [],
+      );
+      const files = graph.linksOf(kustomization).files.flatMap((path) => {
+        const file = graph.revision.files.get(path);
+        if (!file || !isReadable(file)) return [];
+        return generatorFiles.includes(path) ? inputsOfText(textOf(file)) : inputsOfFile(file);
+      });
+      const fromCharts = [...substitutes.values()].flatMap(({ outputs = [] }) => outputs);
+      return [
+        { names: [folder], values: [] },
+        inputsOfObject(declaration.value),
+        ...files,
+        ...fromCharts.map(({ document }) => inputsOfObject(document.value)),
+      ];
+    }),
+  );
 }
