@@ -3,10 +3,12 @@ summary: A workload sets the replica count that a KEDA ScaledObject manages.
 description: >
   KEDA itself scales a ScaledObject's target to and from zero, and creates a HorizontalPodAutoscaler for all other
   scaling. Both write `spec.replicas`. KEDA also writes it while the ScaledObject is paused with the `paused-replicas`
-  annotation. A ScaledJob scales no workload, so it causes no finding.
+  annotation. A ScaledJob scales no workload, so it causes no finding. Argo CD's `managedFieldsManagers` must list
+  `kube-controller-manager`, and also `keda` if the count can be zero, idle, paused or below the minimum.
 severity: error
 evidence:
   - https://github.com/kedacore/keda/blob/main/controllers/keda/scaledobject_controller.go
+  - https://github.com/kedacore/keda/blob/main/pkg/scaling/executor/scale_scaledobjects.go
 
 claims:
   - source:
@@ -24,11 +26,19 @@ claims:
       isFixed: >
         value == source.spec.minReplicaCount && value == source.spec.maxReplicaCount &&
         !has(source.spec.idleReplicaCount)
+      minimum: source.spec.?minReplicaCount.orValue(0.0)
+      # CPU and memory triggers are always active, so with those alone KEDA never scales to zero.
+      canReachZero: >
+        variables.minimum == 0.0 && source.spec.triggers.exists(trigger, !(trigger.type in ["cpu", "memory"]))
+      kedaWrites: >
+        variables.canReachZero != false || has(source.spec.idleReplicaCount) || variables.pausedAt != null ||
+        value == 0.0 || value < variables.minimum
     unless: "variables.pausedAt == null ? variables.isFixed == true : value == variables.pausedAt"
     doubt:
       when: variables.pausedAt == null && source.metadata.annotations["autoscaling.keda.sh/paused"] == "true"
       says: Scaling is paused, so this starts when it is resumed.
-    manager: keda
+    manager: "${variables.kedaWrites == false ? 'kube-controller-manager' : 'keda'}"
+    otherManagers: kube-controller-manager
     says: KEDA's ${sourceTitle} sets the replica count of ${title}, itself or through its autoscaler.
 
 advice: Delete `${path.name}`, but not as the first step, or the workload can drop to one pod.

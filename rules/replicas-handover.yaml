@@ -69,11 +69,15 @@ snippets:
     ${path.name}: {{ lookup "${target.apiVersion}" "${target.kind}" ${lookup.namespace} ${lookup.name} | dig ${path.quoted} ${lookup.count} }}
     ```
     The namespace and the name must be those of the object's `metadata` in every release. This works only where Helm
-    itself talks to the cluster, so not with `helm template` or Argo CD.
+    itself talks to the cluster, so not with `helm template`, Argo CD or Kustomize's `helmCharts`.
   sharedWithArgo: >
     A client-side Helm upgrade deletes whatever the last release had and this one lacks. The template cannot read the live
     count either, because Argo CD renders it too, without a cluster. Keep `${path.name}` for this release until it is
     server-side, which takes Helm 4 or helm-controller 1.5.
+  renderedWithoutCluster: >
+    A client-side Helm upgrade deletes whatever the last release had and this one lacks. A template cannot read the live
+    count either, because this object is rendered without a cluster. Keep `${path.name}` until the release is server-side,
+    which takes Helm 4.
   foreignChart: >
     A client-side Helm upgrade deletes whatever the last release had and this one lacks, and the chart is someone else's.
     Keep `${path.name}` until the release is server-side, which takes Helm 4 or helm-controller 1.5.

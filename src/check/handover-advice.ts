@@ -1,5 +1,6 @@
 // Chooses the step that keeps the pods when a manifest stops setting the replica count.
 import { helmMethodOf, managedReleaseOf } from "../deployers/helm-method.js";
+import { isRenderedWithoutCluster } from "../deployers/lookup.js";
 import { textAt, type Value } from "../manifest/value.js";
 import { expressionAt } from "../render/helm/advice.js";
 import type { Bindings } from "../rules/expression.js";
@@ -24,8 +25,10 @@ export function handoverAdvice(rule: Rule, manifest: Manifest, words: Bindings, 
 }
 
 /** The snippet that says why the template cannot render the live count, if it cannot. */
-function reasonAgainstLookup({ applySettings, file, trace }: Manifest): string | undefined {
+function reasonAgainstLookup(manifest: Manifest): string | undefined {
+  const { applySettings, file, trace } = manifest;
   if (applySettings.isSyncedByArgo?.(file)) return "sharedWithArgo";
+  if (isRenderedWithoutCluster(manifest)) return "renderedWithoutCluster";
   return trace(["kind"]).isThirdParty ? "foreignChart" : undefined;
 }
 

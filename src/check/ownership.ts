@@ -2,7 +2,7 @@
 import { deployerOf } from "../deployers/deployers.js";
 import { isRequiredSecretKey } from "../kubernetes/secrets.js";
 import { type Path, startsWith, valueAt } from "../manifest/value.js";
-import type { Claim } from "../rules/claims.js";
+import { type Claim, managersOf } from "../rules/claims.js";
 import { type Bindings, fill, holds } from "../rules/expression.js";
 import { matchesIn } from "../rules/matches.js";
 import type { RuleSet } from "../rules/rule-set.js";
@@ -10,7 +10,7 @@ import type { Rule } from "../rules/schema.js";
 import { atMost } from "../rules/severity.js";
 import { applierOf } from "../units/apply-settings.js";
 import { titleOf } from "../units/unit.js";
-import { code } from "../words.js";
+import { code, listOf } from "../words.js";
 import { HANDOVER, handoverAdvice } from "./handover-advice.js";
 import { adviceForRelease, adviceOf, locationOf, messageVariables, type Problem, problemAt } from "./problem.js";
 
@@ -21,10 +21,13 @@ export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
   const isSet = valueAt(target.body, path) !== undefined;
   if (mode === "create" || (!isSet && !resetsOmittedFields) || (spec.unless && holds(spec.unless, claim.bindings)))
     return undefined;
-  const ignoreMode =
-    [path, ...ignorablePartsOf(claim)]
-      .map((part) => applySettings.ignoreModeOf?.(target, part, claim.manager))
-      .find(Boolean) ?? (hasRebaseRules ? spec.kapp : undefined);
+  // An ignore rule that names managers spares the field only while one of them owns it, so it must name every writer.
+  const managers = managersOf(claim);
+  const ignoreModes = managers.map((manager) =>
+    [path, ...ignorablePartsOf(claim)].map((part) => applySettings.ignoreModeOf?.(target, part, manager)).find(Boolean),
+  );
+  const unignored = managers.filter((_, index) => !ignoreModes[index]);
+  const ignoreMode = (unignored.length === 0 ? ignoreModes[0] : undefined) ?? (hasRebaseRules ? spec.kapp : undefined);
   if (ignoreMode === "kept" || (mode === "patch" && spec.patchMerges && holds(spec.patchMerges, claim.bindings)))
     return undefined;
   const undoesDrift = applySettings.correctsDrift && ignoreMode !== "hidden";
@@ -55,11 +58,17 @@ export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
     outcome === "reset" && spec.harm,
     hiding?.says,
   ];
+  const partlyIgnored =
+    unignored.length > 0 &&
+    unignored.length < managers.length &&
+    `The ignore rule must also name ${listOf(unignored.flatMap((name) => name ?? []).map(code))}, which writes the field too.`;
   return problemAt(isSet ? rule : replaceRule, target, path, {
     severity: atMost(severity, hiding?.atMost ?? (doubt ? "warning" : "error")),
     manager: claim.manager,
     outcome,
-    message: [...sentences.map((sentence) => sentence && fill(sentence, words)), doubt].filter(Boolean).join(" "),
+    message: [...sentences.map((sentence) => sentence && fill(sentence, words)), partlyIgnored, doubt]
+      .filter(Boolean)
+      .join(" "),
     related: source && [locationOf(source.manifest, source.path, `${titleOf(source.manifest)} refers to it here.`)],
     ...(needsIgnoreRule || ignoreAdvice
       ? { help: ignoreAdvice ?? adviceOf(replaceRule, target, words) }

@@ -4,6 +4,7 @@ import { helmMethodOf } from "../deployers/helm-method.js";
 import { builtInTraits } from "../kubernetes/kinds.js";
 import { REPLICAS } from "../kubernetes/workloads.js";
 import { isSamePath, valueAt } from "../manifest/value.js";
+import { managersOf } from "../rules/claims.js";
 import { applierOf } from "../units/apply-settings.js";
 import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
@@ -19,7 +20,8 @@ export function checkReplicasHandover(
 ): Problem[] {
   if (!before) return [];
   // A custom kind may keep its count elsewhere.
-  const count = claimsOn(manifest).find(({ spec }) => spec.subresource === "scale")?.path ?? REPLICAS;
+  const scaling = claimsOn(manifest).find(({ spec }) => spec.subresource === "scale");
+  const count = scaling?.path ?? REPLICAS;
   const previous = valueAt(before.body, count);
   if (previous == null || valueAt(manifest.body, count) != null) return [];
   const { applier } = manifest.applySettings;
@@ -27,7 +29,9 @@ export function checkReplicasHandover(
   const deployer = deployerOf(manifest);
   if (
     !deployer?.ignoresOnlyWrittenFields &&
-    manifest.applySettings.ignoreModeOf?.(manifest, count, "kube-controller-manager")?.startsWith("kept")
+    (scaling ? managersOf(scaling) : ["kube-controller-manager"]).every((manager) =>
+      manifest.applySettings.ignoreModeOf?.(manifest, count, manager)?.startsWith("kept"),
+    )
   )
     return [];
   const isScaled = claimsOn(manifest).some(({ path }) => isSamePath(path, count));

@@ -48,7 +48,7 @@ const LONG_TEXT = 5000;
  * Limits the claims that only repeat a field which the same reference in the same file has already claimed. Without it,
  * a thousand autoscalers and a thousand copies of their workload would produce a million claims.
  */
-const MOST_REPEATS = 100;
+const MAX_REPEATS = 100;
 
 /** Computes claims on demand, so that objects which are not checked cost nothing. */
 export class Claims {
@@ -132,7 +132,7 @@ export class Claims {
       const { manifest, reference } = source;
       const names = ["kind", "apiVersion", "namespace"].map((key) => textAt(reference, key));
       const tally = tallyOf([manifest.sourceRoot, manifest.namespace, ...names].join("\n"));
-      const claims = tally.repeats < MOST_REPEATS ? this.fromReference(entry, source) : [];
+      const claims = tally.repeats < MAX_REPEATS ? this.fromReference(entry, source) : [];
       const known = tally.fields.size;
       for (const claim of claims) tally.fields.add(claim.path.join("\n"));
       if (tally.fields.size === known) tally.repeats += claims.length;
@@ -189,6 +189,12 @@ export class Claims {
     const keys = new Set(listAt(evaluate(spec.keys, bindings()) as Value).flatMap((key) => textAt(key) || []));
     return matches.flatMap((match) => [...keys].map((key) => ({ ...match, key, path: [...match.path, key] })));
   }
+}
+
+/** Every field manager that can write the claimed field. One whose name is not known is `undefined`. */
+export function managersOf({ manager, spec, bindings }: Claim): (string | undefined)[] {
+  const others = spec.otherManagers?.map((name) => fill(name, bindings)).filter(Boolean) ?? [];
+  return [...new Set([manager, ...others])];
 }
 
 function isAnySet(claims: readonly Claim[]): boolean {

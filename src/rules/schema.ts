@@ -82,6 +82,9 @@ const claim = closedObject({
     .optional()
     .describe("What the controller changes inside an atomic field. It is enough for Argo CD to ignore these."),
   manager: template.optional().describe("The controller's field manager, if it is known."),
+  otherManagers: listOf(template)
+    .optional()
+    .describe("Other field managers that write the field for the controller. Argo CD must be told to ignore them all."),
   writes: expression
     .optional()
     .describe("What a stand-in writes in a rehearsal. By default, another value of the same type."),

@@ -6,10 +6,15 @@ import type { PathMatcher } from "./globs.js";
 export interface PathSet {
   readonly hasFile: PathMatcher;
   readonly hasFileIn: PathMatcher;
+  readonly hasMatch: (matches: PathMatcher) => boolean;
 }
 
 export function pathSetOf(paths: readonly string[]): PathSet {
   const files = new Set(paths);
   const folders = lazy(() => new Set(flatMap([...new Set(paths.map(ancestorsOf))], (ancestors) => ancestors)));
-  return { hasFile: (path) => files.has(path), hasFileIn: (folder) => folders().has(folder) };
+  return {
+    hasFile: (path) => files.has(path),
+    hasFileIn: (folder) => folders().has(folder),
+    hasMatch: (matches) => paths.some(matches),
+  };
 }

@@ -1,9 +1,10 @@
-import { itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
+import { partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
 import { type ManifestSource, unrenderableSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
 import { withoutCredentials } from "../../run/remote/permission.js";
 import { folderOf } from "../../source/folders.js";
+import type { PathSet } from "../../source/path-set.js";
 import type { NotChecked } from "../../units/not-checked.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
@@ -11,11 +12,15 @@ import { deployJobOf, unresolved } from "../deploy-job.js";
 import type { DiscoveryResult } from "../deployer.js";
 import { repositoryIndexOf } from "../repository-index.js";
 import { applicationsOf } from "./application-set.js";
+import { overrideFilesIn, sourcesOf, withOverrides } from "./application-sources.js";
 import { applicationSettings, declaredByArgo } from "./apply-settings.js";
 import { argoSettingsIn } from "./argocd-cm.js";
+import { withBuildVariables } from "./build-variables.js";
 import { folderSource } from "./folder-source.js";
-import { type Application, remoteChartSource, valueFilesOf } from "./helm-source.js";
+import { type Application, remoteChartSource } from "./helm-source.js";
 import { UNKNOWN } from "./parameters.js";
+import { uncheckedSettingsOf } from "./unchecked-settings.js";
+import { inputsOf } from "./value-files.js";
 
 export const APPLICATION = "Application.argoproj.io";
 export const APPLICATION_SET = "ApplicationSet.argoproj.io";
@@ -34,7 +39,9 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
     if (path === undefined && textAt(source.value, "ref")) return [];
     if (!repository.isThisRepository(url)) {
       const reason = `${code(withoutCredentials(url))} is another repository`;
-      const files = valueFilesOf(source).map((file) => [file, tree.revision.files.get(file)] as const);
+      const files = inputsOf(source, tree.revision)
+        .paths()
+        .map((file) => [file, tree.revision.files.get(file)] as const);
       return unrenderableSource(object.file, reason, source, new Map(files));
     }
     const folder = folderOf(path ?? ".");
@@ -44,9 +51,18 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
     return [];
   }
 
-  const jobs = (isSet ? applicationsOf(object, repository) : [self]).flatMap((written) => {
+  function overrideFilesOf({ value }: TracedValue, { name }: Application): string[] {
+    const path = textAt(value, "path");
+    const isFolder = !textAt(value, "chart") && (path !== undefined || !textAt(value, "ref"));
+    return isFolder && repository.isThisRepository(textAt(value, "repoURL"))
+      ? overrideFilesIn(folderOf(path ?? "."), name)
+      : [];
+  }
+
+  const applications = isSet ? applicationsOf(object, repository) : [self];
+  const jobs = applications.flatMap((written) => {
     const spec = partOf(written, "spec");
-    const sourceList = itemsOf(spec, "sources");
+    const sourceList = sourcesOf(spec);
     const namespace = textAt(spec.value, "destination", "namespace")?.replace(UNKNOWN, "any") || "default";
     const application = {
       name: textAt(written.value, "metadata", "name")?.replace(UNKNOWN, "any") ?? object.name,
@@ -56,8 +72,20 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
         repository.isThisRepository(textAt(value, "repoURL")) ? [] : (textAt(value, "ref") ?? []),
       ),
     };
-    const declared = sourceList.length > 0 ? sourceList : [partOf(spec, "source")].filter(({ value }) => value);
-    const sources = declared.flatMap((source) => sourceOf(source, application));
+    const refs = sourceList.flatMap(({ value }) => textAt(value, "ref") ?? []);
+    const declared = sourceList.map((source) =>
+      withBuildVariables(
+        withOverrides(source, overrideFilesOf(source, application), tree.revision),
+        written.value,
+        refs,
+      ),
+    );
+    const sources = declared.flatMap((source) => {
+      const found = sourceOf(source, application);
+      if (Array.isArray(found)) return [];
+      const overrides = overrideFilesOf(source, application);
+      return { ...found, dependsOn: (pathSet: PathSet) => overrides.some(pathSet.hasFile) || found.dependsOn(pathSet) };
+    });
     if (sources.length === 0) return [];
     const settings = [
       declared.map(({ value }) => value),
@@ -73,6 +101,9 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
   return {
     jobs,
     paths,
-    notChecked: () => (reportsMissing ? missing.slice(0, isSet ? 1 : undefined).map((make) => make()) : []),
+    notChecked: () => [
+      ...(reportsMissing ? missing.slice(0, isSet ? 1 : undefined).map((make) => make()) : []),
+      ...(isSet && tree.isInScope(object.file) ? uncheckedSettingsOf(object, applications, repository) : []),
+    ],
   };
 }

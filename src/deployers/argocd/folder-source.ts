@@ -1,75 +1,117 @@
 // An Application's source that is a folder of this repository.
 import { posix } from "node:path";
-import { itemsOf, partOf, type TracedValue, tracedValueIn } from "../../manifest/traced-value.js";
-import { mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
-import { mentions } from "../../render/files.js";
+import { originAt } from "../../manifest/origin.js";
+import { itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
+import { childrenOf, mappingAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { mentions, textOf } from "../../render/files.js";
 import { chartsOf } from "../../render/helm/chart.js";
-import { mergeValues } from "../../render/helm/values.js";
 import { editedKustomization, presentComponents } from "../../render/kustomize/edits.js";
 import { graphOf } from "../../render/kustomize/graph.js";
 import { kustomizeSource } from "../../render/kustomize/job.js";
 import { filesSource, type ManifestSource, unrenderableSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
-import { code } from "../../words.js";
+import type { SourceFile } from "../../source/file.js";
+import type { PathSet } from "../../source/path-set.js";
+import type { NotChecked } from "../../units/not-checked.js";
+import { code, listOf } from "../../words.js";
 import { greedyGlob } from "./globs.js";
 import { type Application, localChartSource } from "./helm-source.js";
 
 const COPIED_OPTIONS = ["namespace", "namePrefix", "nameSuffix", "commonAnnotations", "patches"];
 
+/** The options that choose a tool for the source. */
+const TOOLS = ["directory", "kustomize", "helm"];
+
+/** The source's options decide which tool renders the folder. Without any, a kustomization wins over a chart. */
 export function folderSource(
   folder: string,
-  written: TracedValue,
+  source: TracedValue,
   application: Application,
   tree: Tree,
 ): ManifestSource {
-  // These files override the Application. Argo CD Image Updater writes them.
-  const overrides = [".argocd-source.yaml", `.argocd-source-${application.name}.yaml`].map((name) =>
-    posix.join(folder, name),
-  );
-  const options = overrides
-    .flatMap((path) => tree.revision.files.get(path) ?? [])
-    .map(tracedValueIn)
-    .reduce(overridden, written);
-  const source = sourceOf(folder, options, application, tree);
-  return { ...source, dependsOn: (pathSet) => overrides.some(pathSet.hasFile) || source.dependsOn(pathSet) };
-}
-
-function overridden(base: TracedValue, override: TracedValue): TracedValue {
-  return {
-    value: mergeValues(base.value, mappingAt(override.value)),
-    trace: (path) => (valueAt(override.value, path) === undefined ? base : override).trace(path),
-  };
-}
-
-/** The source's options decide which tool renders the folder. Without any, a kustomization wins over a chart. */
-function sourceOf(folder: string, source: TracedValue, application: Application, tree: Tree): ManifestSource {
-  const has = (key: string): boolean => valueAt(source.value, [key]) != null;
-  const [chart, kustomization] = [chartsOf(tree.revision)(folder), graphOf(tree.revision).kustomizationAt(folder)];
-  if (has("plugin")) {
+  if (valueAt(source.value, ["plugin"]) != null) {
     const reason = `an Argo CD plugin renders ${code(folder)}, and plugins are never run`;
     return {
       ...unrenderableSource(folder, reason, partOf(source, "plugin")),
       dependsOn: ({ hasFileIn }) => hasFileIn(folder),
     };
   }
-  if (chart && (!kustomization || has("helm"))) return localChartSource(chart, source, application, tree);
-  if (!kustomization) return directorySource(folder, partOf(source, "directory"), tree);
-  return kustomizeSource(
-    editedKustomization(kustomization, kustomizeEdits(partOf(source, "kustomize"), folder, tree)),
-    tree,
-  );
+  const graph = graphOf(tree.revision);
+  const [chart, kustomization] = [chartsOf(tree.revision)(folder), graph.kustomizationAt(folder)];
+  const tools = TOOLS.filter((tool) => hasOptions(valueAt(source.value, [tool])));
+  const notices: (() => NotChecked)[] = [];
+  const report = (path: Path, reason: string): void => {
+    notices.push(() => ({ type: "unresolved", origin: source.trace(path), reason }));
+  };
+  if (tools.length > 1)
+    report(tools.slice(0, 1), `Argo CD refuses a source that has options for ${listOf(tools.map(code))}`);
+  else if (tools[0] === "helm" && !chart) report(tools, `the source has Helm options, but ${code(folder)} is no chart`);
+  else if (tools[0] === "kustomize" && !kustomization)
+    report(tools, `the source has Kustomize options, but ${code(folder)} has no kustomization`);
+
+  const isPlain = tools.length === 1 && tools[0] === "directory";
+  if (chart && !isPlain && (!kustomization || tools.includes("helm")))
+    return withNotices(localChartSource(chart, source, application, tree), notices);
+  if (isPlain || !kustomization) {
+    const files = directorySource(folder, partOf(source, "directory"), tree);
+    // Covering the folder keeps its kustomization or chart from being rendered as a unit that nothing deploys.
+    const covers = (): readonly string[] => [...files.covers(), ...(chart || kustomization ? [folder] : [])];
+    return withNotices({ ...files, covers }, notices);
+  }
+  const options = partOf(source, "kustomize");
+  const chartOption = ["kubeVersion", "apiVersions"].find((key) => hasOptions(valueAt(options.value, [key])));
+  if (
+    chartOption &&
+    graph.closureOf(kustomization).some(({ declaration }) => valueAt(declaration.value, ["helmCharts"]))
+  )
+    report(["kustomize", chartOption], `the kustomization's charts were rendered without ${code(chartOption)}`);
+  const edited = editedKustomization(kustomization, kustomizeEdits(options, folder, tree));
+  return withNotices(kustomizeSource(edited, tree), notices);
+}
+
+/** Argo CD drops options that have only default values, so `directory: {recurse: false}` chooses no tool. */
+function hasOptions(options: Value | undefined): boolean {
+  return typeof options === "object" && options !== null
+    ? childrenOf(options).some(([, option]) => hasOptions(option))
+    : Boolean(options);
+}
+
+function withNotices(source: ManifestSource, notices: readonly (() => NotChecked)[]): ManifestSource {
+  if (notices.length === 0) return source;
+  return {
+    ...source,
+    async render() {
+      const output = await source.render();
+      return { ...output, notChecked: [...output.notChecked, ...notices.map((notice) => notice())] };
+    },
+  };
 }
 
 function directorySource(folder: string, options: TracedValue, tree: Tree): ManifestSource {
   const [include = "*", exclude = ""] = ["include", "exclude"].map((key) => textAt(options.value, key) || undefined);
   const [isIncluded, isExcluded] = [greedyGlob(include), greedyGlob(exclude)];
   const recurses = valueAt(options.value, ["recurse"]) === true;
-  const paths = [...tree.revision.filesIn(folder)].flatMap(([name, file]) => {
+  const takesAnyExtension = valueAt(options.value, ["disableExtensionFilter"]) === true;
+  const [manifests, programs] = [new Map<string, SourceFile>(), new Map<string, SourceFile>()];
+  for (const [name, file] of tree.revision.filesIn(folder)) {
     const path = posix.join(folder, name);
-    const isListed = (recurses || !name.includes("/")) && isIncluded(name) && !isExcluded(name) && tree.reads(path);
-    return isListed && /\.(?:ya?ml|json)$/.test(name) && !mentions(file, /\+argocd:skip-file-rendering/) ? path : [];
+    if ((!recurses && name.includes("/")) || !isIncluded(name) || isExcluded(name) || !tree.reads(path)) continue;
+    if (name.endsWith(".jsonnet")) programs.set(path, file);
+    else if ((takesAnyExtension || /\.(?:ya?ml|json)$/.test(name)) && !mentions(file, /\+argocd:skip-file-rendering/))
+      manifests.set(path, file);
+  }
+  const files = filesSource(folder, [...manifests.keys()], tree);
+  const [firstProgram] = programs.values();
+  if (!firstProgram) return files;
+  const notice = (): NotChecked => ({
+    type: "unresolved",
+    origin: originAt(firstProgram, 0, true),
+    reason: `Argo CD runs the Jsonnet files in ${code(folder)}, and ssa-lint does not`,
+    content: JSON.stringify([options.value, ...[...programs.values()].map(textOf)]),
   });
-  return filesSource(folder, paths, tree);
+  const dependsOn = (pathSet: PathSet): boolean =>
+    files.dependsOn(pathSet) || pathSet.hasMatch((path) => programs.has(path));
+  return withNotices({ ...files, dependsOn }, [notice]);
 }
 
 function kustomizeEdits(options: TracedValue, folder: string, tree: Tree): Record<string, TracedValue> {

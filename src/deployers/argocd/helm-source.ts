@@ -2,18 +2,16 @@
 import { posix } from "node:path";
 import { embeddedIn, itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
+import { textOf } from "../../render/files.js";
 import { type Chart, chartDependsOn, withSubcharts } from "../../render/helm/chart.js";
 import { platformApisOf } from "../../render/helm/command.js";
-import { releaseNameOf, scalarAt, withAssignment } from "../../render/helm/release.js";
-import { type PackedValues, renderRemoteChart, valuesInChart } from "../../render/helm/remote.js";
+import { releaseNameOf, scalarAt, withAssignment, withStringAssignment } from "../../render/helm/release.js";
+import { type PackedValues, pathsInChart, renderRemoteChart, valuesInChart } from "../../render/helm/remote.js";
 import { type Release, renderChart } from "../../render/helm/render-chart.js";
 import { valuesIn } from "../../render/helm/values.js";
-import { pathFrom } from "../../render/kustomize/graph.js";
 import type { ManifestSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
-import { folderOf } from "../../source/folders.js";
-import { RenderError } from "../../units/not-checked.js";
-import { code } from "../../words.js";
+import { type FileLocations, ignoresMissingFiles, inputsOf, locate, missingFile, valueFilesOf } from "./value-files.js";
 
 /** What a source gets from its Application. */
 export interface Application {
@@ -24,22 +22,6 @@ export interface Application {
   readonly externalRefs: readonly string[];
 }
 
-/**
- * The path of a values file in this repository, or nothing if the file is inside a remote chart. `$name/path` starts at
- * the root of the source whose `ref` is `name`.
- */
-export function valueFilePath(written: string, chartFolder: string | undefined): string | undefined {
-  if (/^\$\w[^/]*\//.test(written) || (written.startsWith("/") && chartFolder !== undefined))
-    return folderOf(written.slice(written.indexOf("/")));
-  return chartFolder === undefined ? undefined : pathFrom(chartFolder, written);
-}
-
-export function valueFilesOf(source: TracedValue, chartFolder?: string): string[] {
-  return itemsOf(source, "helm", "valueFiles").flatMap(
-    ({ value }) => valueFilePath(textAt(value) ?? "", chartFolder) ?? [],
-  );
-}
-
 export function localChartSource(
   chart: Chart,
   source: TracedValue,
@@ -47,14 +29,14 @@ export function localChartSource(
   tree: Tree,
 ): ManifestSource {
   const { folder } = chart;
-  const files = valueFilesOf(source, folder);
+  const inputs = inputsOf(source, tree.revision, folder);
   return {
     type: "helm",
     folder,
     release: nameOf(source, application),
-    covers: () => [...withSubcharts(chart).map((member) => member.chart.folder), ...files],
-    dependsOn: (pathSet) => chartDependsOn(chart, pathSet) || files.some(pathSet.hasFile),
-    render: async () => renderChart(chart, releaseOf(source, application, tree, folder), tree.sandbox),
+    covers: () => [...withSubcharts(chart).map((member) => member.chart.folder), ...inputs.paths()],
+    dependsOn: (pathSet) => chartDependsOn(chart, pathSet) || inputs.dependsOn(pathSet),
+    render: async () => renderChart(chart, releaseOf(source, application, tree, { chartFolder: folder }), tree.sandbox),
   };
 }
 
@@ -66,21 +48,21 @@ export function remoteChartSource(source: TracedValue, application: Application,
   const address = urlNamesChart
     ? { repository: location.replace(/\/[^/]*$/, ""), name: posix.basename(location), version }
     : { repository: location, name: chart, version };
-  const files = valueFilesOf(source);
+  const inputs = inputsOf(source, tree.revision);
   const includesCrds = valueAt(source.value, ["helm", "skipCrds"]) !== true;
   const versionOrigin = (): ReturnType<TracedValue["trace"]> => source.trace(["targetRevision"]);
-  const releaseWith = (packed?: PackedValues): Release => ({
-    ...releaseOf(source, application, tree, undefined, packed),
-    includesCrds,
-  });
   return {
     type: "helm",
     folder: application.file,
     release: nameOf(source, application),
-    covers: () => files,
-    dependsOn: (pathSet) => files.some(pathSet.hasFile),
-    render: async () =>
-      renderRemoteChart(address, versionOrigin, releaseWith(await valuesInChart(address, tree.sandbox)), tree.sandbox),
+    covers: inputs.paths,
+    dependsOn: inputs.dependsOn,
+    async render() {
+      const packed = await valuesInChart(address, tree.sandbox);
+      const chartPaths = await pathsInChart(address, tree.sandbox);
+      const release = { ...releaseOf(source, application, tree, { chartPaths }, packed), includesCrds };
+      return renderRemoteChart(address, versionOrigin, release, tree.sandbox);
+    },
   };
 }
 
@@ -93,36 +75,49 @@ function releaseOf(
   source: TracedValue,
   application: Application,
   { revision }: Tree,
-  chartFolder: string | undefined,
+  chart: Pick<FileLocations, "chartFolder" | "chartPaths">,
   packed?: PackedValues,
 ): Release {
   const helm = partOf(source, "helm");
-  const fromFiles = itemsOf(helm, "valueFiles").flatMap((entry) => {
-    const written = textAt(entry.value) ?? "";
-    const path = valueFilePath(written, chartFolder);
-    const isInOtherRepository = application.externalRefs.some((ref) => written.startsWith(`$${ref}/`));
-    const file = path === undefined || isInOtherRepository ? undefined : revision.files.get(path);
-    const found = path === undefined ? packed?.(entry) : file && valuesIn(file);
-    if (found || (!isInOtherRepository && valueAt(helm.value, ["ignoreMissingValueFiles"]) === true))
-      return found ?? [];
-    const reason = `the values file ${code(written)} is not in ${path === undefined ? "the chart" : "this repository"}`;
-    throw new RenderError(reason, "elsewhere", entry.trace([]), JSON.stringify(source.value));
+  const locations = { ...chart, revision, externalRefs: application.externalRefs };
+  const fromFiles = valueFilesOf(source, locations).flatMap((valueFile) => {
+    const { entry, path, isInChart } = valueFile;
+    const file = revision.files.get(path);
+    const found = isInChart ? packed?.({ ...entry, value: path }) : file && valuesIn(file);
+    if (!found && !ignoresMissingFiles(source)) throw missingFile(valueFile, source);
+    return found ?? [];
   });
   const inline = valueAt(helm.value, ["valuesObject"])
     ? [partOf(helm, "valuesObject")]
     : embeddedIn(partOf(helm, "values"));
-  const values = itemsOf(helm, "parameters").reduce(
-    (layers, parameter) =>
-      withAssignment(
-        layers,
-        textAt(parameter.value, "name") ?? "",
-        partOf(parameter, "value"),
-        valueAt(parameter.value, ["forceString"]) === true,
-      ),
-    [...fromFiles, ...inline],
-  );
-  const namespace = textAt(helm.value, "namespace") ?? application.namespace;
   const named = itemsOf(helm, "apiVersions").flatMap(({ value }) => textAt(value) ?? []);
-  const apiVersions = [...named, ...platformApisOf(revision)];
-  return { name: nameOf(source, application), namespace, values, apiVersions, isUpgrade: false };
+  return {
+    name: nameOf(source, application),
+    namespace: textAt(helm.value, "namespace") || application.namespace,
+    values: withParameters([...fromFiles, ...inline], source, locations),
+    apiVersions: [...named, ...platformApisOf(revision)],
+    kubeVersion: /^v?\d+\.\d+(?:\.\d+)?/.exec(scalarAt(helm.value, "kubeVersion") ?? "")?.[0],
+    skipsSchemaValidation: valueAt(helm.value, ["skipSchemaValidation"]) === true,
+    skipsTests: valueAt(helm.value, ["skipTests"]) === true,
+    isUpgrade: false,
+  };
+}
+
+/** Helm reads every `--set` first, then every `--set-string`, then every `--set-file`, whatever order they are given in. */
+function withParameters(files: readonly TracedValue[], source: TracedValue, locations: FileLocations): TracedValue[] {
+  const parameters = itemsOf(source, "helm", "parameters");
+  const isString = ({ value }: TracedValue): boolean => valueAt(value, ["forceString"]) === true;
+  const keyOf = ({ value }: TracedValue): string => textAt(value, "name") ?? "";
+  let layers = [...files];
+  for (const parameter of parameters.filter((each) => !isString(each)))
+    layers = withAssignment(layers, keyOf(parameter), partOf(parameter, "value"), false);
+  for (const parameter of parameters.filter(isString))
+    layers = withStringAssignment(layers, keyOf(parameter), partOf(parameter, "value"));
+  for (const parameter of itemsOf(source, "helm", "fileParameters")) {
+    const located = locate(partOf(parameter, "path"), source, locations);
+    const file = located.isInChart ? undefined : locations.revision.files.get(located.path);
+    if (!file) throw missingFile({ ...located, isInChart: false }, source);
+    layers = withAssignment(layers, keyOf(parameter), { ...located.entry, value: textOf(file) }, true);
+  }
+  return layers;
 }

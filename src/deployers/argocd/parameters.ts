@@ -66,6 +66,20 @@ export function withoutConditions(text: string, parameters: Parameters): string 
   return parts.join("");
 }
 
+/** Whether every condition and every action that makes whole lines, such as `range` or `toYaml`, is understood. */
+export function canEvaluate(text: string, parameters: Parameters): boolean {
+  const conditions = Array.from(text.matchAll(/\{\{-?\s*if\s([^{}]*?)\s*-?\}\}/g), ([, condition = ""]) => condition);
+  return (
+    conditions.every((condition) => holds(condition.trim(), parameters) !== undefined) &&
+    !hasUnknownLine(fillText(withoutConditions(text, parameters), parameters))
+  );
+}
+
+/** Whether a line of filled-in text has nothing but expressions whose results are unknown. */
+export function hasUnknownLine(text: string): boolean {
+  return text.split("\n").some((line) => line.trim() !== "" && line.replace(UNKNOWN, "").trim() === "");
+}
+
 function holds(condition: string, parameters: Parameters): boolean | undefined {
   const [, operator, reference = condition, literal] = /^(eq|ne|not) +(\S+)(?: +"(.*)")?$/.exec(condition) ?? [];
   const text = evaluate(reference, parameters);

@@ -7,8 +7,8 @@ import { folderOf } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
 import type { RepositoryIndex } from "../repository-index.js";
 import { MAX_APPLICATIONS } from "./generators.js";
-import { valueFilePath } from "./helm-source.js";
 import { mapText, UNKNOWN } from "./parameters.js";
+import { valueFilePath } from "./value-files.js";
 
 /** Each further wildcard multiplies the time of a match by the length of the path. */
 const MAX_WILDCARDS = { inOneFolder: 4, acrossFolders: 2 };
@@ -18,7 +18,9 @@ type Binding = ReadonlyMap<string, string>;
 
 /** Returns one Application for each path that matches. If none does, the placeholders stay in the Application. */
 export function expandWildcards(application: Value, repository: RepositoryIndex): Value[] {
-  const sources = [valueAt(application, ["spec", "source"]), ...listAt(application, "spec", "sources")];
+  const spec = valueAt(application, ["spec"]);
+  const drySource = valueAt(spec, ["sourceHydrator", "drySource"]);
+  const sources = drySource ? [drySource] : [valueAt(spec, ["source"]), ...listAt(spec, "sources")];
   const choices = [
     ...sources.map((source) => () => folderBindings(source, repository)),
     ...sources.map((source) => () => valueFileBindings(source, repository)),

@@ -3,7 +3,6 @@ import { builtInTraits, groupKindOf } from "../../kubernetes/kinds.js";
 import { Schema, SCHEMA_VERSION } from "../../kubernetes/schema.js";
 import { type Document, documentsOf } from "../../manifest/document.js";
 import { mayBeManifest } from "../../manifest/sniff.js";
-import type { TracedValue } from "../../manifest/traced-value.js";
 import { mappingAt } from "../../manifest/value.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { SourceFile } from "../../source/file.js";
@@ -11,19 +10,24 @@ import type { Revision } from "../../source/revision.js";
 import { RenderError } from "../../units/not-checked.js";
 import { hasManifestExtension, textOf } from "../files.js";
 import type { Chart } from "./chart.js";
+import { integerArguments, type ValuesLayer } from "./release.js";
 import { templatesOf } from "./templates.js";
 
 export interface Release {
   readonly name: string;
   readonly namespace: string;
   /** In the order of `--values` flags: later ones override earlier ones. */
-  readonly values: readonly TracedValue[];
+  readonly values: readonly ValuesLayer[];
   /** Whether to pass `--is-upgrade`. Argo CD and Kustomize never do. */
   readonly isUpgrade: boolean;
   /** Whether `crds/` is part of the output. */
   readonly includesCrds?: boolean;
   /** Extra `--api-versions` that this cluster is known to serve. */
   readonly apiVersions?: readonly string[];
+  /** The version that the chart sees in `.Capabilities`. By default, it is that of the built-in schemas. */
+  readonly kubeVersion?: string;
+  readonly skipsSchemaValidation?: boolean;
+  readonly skipsTests?: boolean;
 }
 
 export interface HelmDocument {
@@ -48,11 +52,14 @@ export function argumentsFor(release: Release, flags: readonly string[], sandbox
   return [
     "template",
     `--namespace=${release.namespace}`,
-    `--kube-version=${SCHEMA_VERSION}.0`,
+    `--kube-version=${release.kubeVersion ?? `${SCHEMA_VERSION}.0`}`,
+    ...(release.skipsSchemaValidation ? ["--skip-schema-validation"] : []),
+    ...(release.skipsTests ? ["--skip-tests"] : []),
     ...(release.isUpgrade ? ["--is-upgrade"] : []),
     ...(release.includesCrds ? ["--include-crds"] : []),
     ...(release.apiVersions ?? []).map((api) => `--api-versions=${api}`),
     ...files.map((file) => `--values=${file}`),
+    ...integerArguments(release.values),
     ...flags,
     "--",
     release.name,

@@ -18,21 +18,84 @@ export function scalarAt(root: Value | undefined, ...path: Path): string | undef
   return value === undefined || typeof value === "object" ? undefined : String(value);
 }
 
-/** Appends the values that `--set name=value` gives, or `--set-string` if `isLiteral`. */
+/** Helm reads each number in a values file as a float, so the integers that `--set` makes are listed here as well. */
+export interface ValuesLayer extends TracedValue {
+  readonly integers?: readonly { readonly path: Path; readonly digits: string }[];
+}
+
+/** Appends the values that `--set name=value` gives, or `--set-literal` if `isLiteral`. */
 export function withAssignment(
-  layers: readonly TracedValue[],
+  layers: readonly ValuesLayer[],
   name: string,
   written: TracedValue,
   isLiteral: boolean,
-): TracedValue[] {
+): ValuesLayer[] {
   const text = scalarAt(written.value) ?? "";
-  const typed = (item: string): Value => (/^(?:true|false|null|0|-?[1-9]\d*)$/.test(item) ? resolveScalar(item) : item);
-  const items = /^\{(.*)\}$/.exec(text)?.[1]?.split(",");
-  const value = isLiteral ? text : (items?.map(typed) ?? typed(text));
-  const path = Array.from(name.matchAll(/\[(\d{1,4})\]|(?:\\.|[^.[\\])+/g), ([key, index]) =>
-    index === undefined ? key.replace(/\\(.)/g, "$1") : Number(index),
+  const path = pathOfKey(name);
+  if (isLiteral) return [...layers, layerOf(layers, path, text, written)];
+  const parsed = textOrList(text);
+  const items = Array.isArray(parsed)
+    ? parsed.map((digits, index) => ({ path: [...path, index], digits }))
+    : [{ path, digits: parsed }];
+  const layer = layerOf(layers, path, Array.isArray(parsed) ? parsed.map(typed) : typed(parsed), written);
+  return [...layers, { ...layer, integers: items.filter(({ digits }) => isInteger(digits)) }];
+}
+
+/** Appends the values that `--set-string name=value` gives. */
+export function withStringAssignment(
+  layers: readonly ValuesLayer[],
+  name: string,
+  written: TracedValue,
+): ValuesLayer[] {
+  return [...layers, layerOf(layers, pathOfKey(name), textOrList(scalarAt(written.value) ?? ""), written)];
+}
+
+/** The `--set` arguments that restore the type of each integer which no later layer has overridden. */
+export function integerArguments(layers: readonly ValuesLayer[]): string[] {
+  const integers = layers.flatMap((layer) => layer.integers ?? []);
+  const values = integers.length > 0 ? effectiveValues(layers) : {};
+  const keyOf = (path: Path): string =>
+    path
+      .map((step) => (typeof step === "number" ? `[${step}]` : `.${step.replace(/[\\.,=[]/g, "\\$&")}`))
+      .join("")
+      .slice(1);
+  return integers
+    .filter(({ path, digits }) => path.length > 0 && valueAt(values, path) === Number(digits))
+    .map(({ path, digits }) => `--set=${keyOf(path)}=${digits}`);
+}
+
+function pathOfKey(name: string): Path {
+  return Array.from(name.matchAll(/\[(\d{1,4})\]|(?:\\.|[^.[\\])+/g), ([key, index]) =>
+    index === undefined ? unescaped(key) : Number(index),
   );
-  return [...layers, { value: assigned(effectiveValues(layers), path, value, false), trace: () => written.trace([]) }];
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\(.)/gs, "$1");
+}
+
+/** `{a,b}` is a list. */
+function textOrList(text: string): string | string[] {
+  return (
+    /^\{(.*)\}$/s
+      .exec(text)?.[1]
+      ?.split(/(?<!\\),/)
+      .map(unescaped) ?? unescaped(text)
+  );
+}
+
+/** A number with a leading zero, or one that does not fit in 64 bits, stays a string. */
+function isInteger(text: string): boolean {
+  return /^(?:0|[1-9]\d*|[-+]\d+)$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
+}
+
+function typed(text: string): Value {
+  if (/^(?:true|false|null)$/i.test(text)) return resolveScalar(text.toLowerCase());
+  return isInteger(text) ? Number(text) : text;
+}
+
+function layerOf(layers: readonly TracedValue[], path: Path, value: Value, written: TracedValue): TracedValue {
+  return { value: assigned(effectiveValues(layers), path, value, false), trace: () => written.trace([]) };
 }
 
 /** The values that set one path. Helm merges maps but replaces lists, so a list must repeat its other items. */

@@ -37,6 +37,12 @@ export async function valuesInChart(address: ChartAddress, sandbox: Sandbox): Pr
   };
 }
 
+/** The paths of the chart's files, or nothing if the chart may not be downloaded. */
+export async function pathsInChart(address: ChartAddress, sandbox: Sandbox): Promise<string[] | undefined> {
+  if (!isAllowed(urlOf(address), sandbox.options.allowRemote)) return undefined;
+  return [...filesInArchive(await fetcherOf(sandbox).chart(address)).keys()];
+}
+
 /**
  * The templates are not in the repository, so a field is traced to the value that appears to set it, or else to the
  * line that chose the chart.
