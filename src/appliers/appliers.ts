@@ -38,6 +38,8 @@ export interface Applier {
   readonly hasRebaseRules?: boolean;
   /** It does not read the live object first, so it adds no `resourceVersion` and never falls back to a create. */
   readonly writesWithoutReading?: boolean;
+  /** The kinds that it deletes and creates again when an immutable field has changed. */
+  readonly recreatesKinds?: readonly string[];
   /** It sends nothing for an object whose manifest has not changed. */
   readonly skipsUnchangedObjects?: boolean;
   /** It applies again within minutes, and so takes back a field that a person has changed. */
@@ -108,6 +110,8 @@ const TABLE = {
     deploy: "sync",
     deployer: "argocd",
     mergeFor: () => "last-applied",
+    // It runs `kubectl auth reconcile` before the apply, which recreates a binding whose `roleRef` has changed.
+    recreatesKinds: ["RoleBinding.rbac.authorization.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io"],
   },
   helm3: {
     mode: "patch",

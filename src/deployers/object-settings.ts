@@ -1,13 +1,22 @@
 // An object's annotations can tell its deployer to treat it differently from the rest.
+import { APPLIERS } from "../appliers/appliers.js";
+import { groupKindOf } from "../kubernetes/kinds.js";
 import { type Mapping, mappingAt, textAt } from "../manifest/value.js";
 import type { ApplySettings } from "../units/apply-settings.js";
 import { createdOnly } from "./deployer.js";
 import { deployerOf, DEPLOYERS } from "./deployers.js";
 
 export function settingsForObject(inherited: ApplySettings, body: Mapping, isFromChart: boolean): ApplySettings {
-  const settings = withAnnotations(inherited, body, isFromChart);
+  const settings = withKind(withAnnotations(inherited, body, isFromChart), body);
   const normalization = deployerOf({ applySettings: inherited })?.normalizationFor?.(inherited, isFromChart);
   return normalization ? { ...settings, ...normalization } : settings;
+}
+
+function withKind(settings: ApplySettings, body: Mapping): ApplySettings {
+  const isRecreated = APPLIERS[settings.applier].recreatesKinds?.includes(
+    groupKindOf(textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? ""),
+  );
+  return isRecreated ? { ...settings, recreates: true } : settings;
 }
 
 function withAnnotations(inherited: ApplySettings, body: Mapping, isFromChart: boolean): ApplySettings {
