@@ -24,6 +24,18 @@ export class ParseError extends Error {
 const MERGE_MARK = "\0<<";
 let mergeCount = 0;
 
+/**
+ * yq writes a merge key as `!!merge <<`. js-yaml would merge that in another order than kubectl, and can take the tag
+ * for that of the enclosing map. So the first `!` is swapped for a Unicode noncharacter, which makes the whole an
+ * ordinary key of the same length. Where the text turns out to be part of a string, `expand` swaps it back.
+ */
+const MERGE_TAG = /!(?=!merge +(["']?)<<\1)/g;
+const HIDDEN_TAG = "\ufdd0!merge";
+
+function isMergeKey(text: string): boolean {
+  return text === "<<" || (text.startsWith(HIDDEN_TAG) && /^ +(["']?)<<\1$/.test(text.slice(HIDDEN_TAG.length)));
+}
+
 const typedTags = ["null", "bool", "int", "float"].map(
   (name) =>
     new Type(`tag:yaml.org,2002:${name}`, {
@@ -36,7 +48,7 @@ const schema = FAILSAFE_SCHEMA.extend({
   implicit: [
     new Type("!plain", {
       kind: "scalar",
-      construct: (text: string) => (text === "<<" ? `${MERGE_MARK}${mergeCount++}` : resolveScalar(text)),
+      construct: (text: string) => (isMergeKey(text) ? `${MERGE_MARK}${mergeCount++}` : resolveScalar(text)),
     }),
   ],
   explicit: [
@@ -57,8 +69,9 @@ const OPTIONS: LoadOptions & { maxDepth: number } = { schema, json: true, maxDep
 export function parseValue(text: string, documentsWithAliases = 1): Value {
   const json = /^\s*\{/.test(text) ? parseJson(text) : undefined;
   const mergesBefore = mergeCount;
-  const value = json ?? parseYaml(text);
-  const isAsWritten = json === undefined && mergeCount === mergesBefore && !hasAliases(text);
+  const untagged = text.includes("!!merge") ? text.replace(MERGE_TAG, HIDDEN_TAG.charAt(0)) : text;
+  const value = json ?? parseYaml(untagged);
+  const isAsWritten = json === undefined && mergeCount === mergesBefore && untagged === text && !hasAliases(text);
   return isAsWritten && !(/\{\s*\{/.test(text) && hasMapAsKey(value))
     ? value
     : expand(value, text, documentsWithAliases);
@@ -136,12 +149,14 @@ function expand(root: Value, text: string, documentsWithAliases: number): Value 
   const seen = new Set<Value>();
   const open = new Set<Value>();
   const firstAlias = (): number => text.search(/(?<=[\s[{,])\*\S/);
+  const hasTags = text.includes("!!merge");
+  const withTags = (part: string): string => (hasTags ? part.replaceAll(HIDDEN_TAG, "!!merge") : part);
 
   function copy(value: Value): Value {
     if (typeof value === "string") characters -= value.length;
     if (values < 0 || characters < 0)
       throw new ParseError("has aliases that expand past the limit", firstAlias(), true);
-    if (typeof value === "string") return value.startsWith(MERGE_MARK) ? "<<" : value;
+    if (typeof value === "string") return value.startsWith(MERGE_MARK) ? "<<" : withTags(value);
     if (typeof value !== "object" || value === null) return value;
     if (open.has(value)) throw new ParseError("an alias refers to a value that contains it", firstAlias());
     if (open.size > LIMITS.nesting) throw tooDeep(firstAlias());
@@ -157,7 +172,7 @@ function expand(root: Value, text: string, documentsWithAliases: number): Value 
     return Object.entries(mapping).flatMap(([key, child]): [string, Value][] => {
       if (key === MAP_AS_KEY) throw new ParseError("a map is used as a key", text.search(/\{(?<=(?:^|[:-] +).)\s*\{/m));
       characters -= key.length;
-      if (!key.startsWith(MERGE_MARK)) return [[key, copy(child)]];
+      if (!key.startsWith(MERGE_MARK)) return [[withTags(key), copy(child)]];
       const sources = [copy(child)].flat();
       if (!sources.every(isMapping)) throw new ParseError("<< can merge only maps", text.search(/<<\s*:/));
       return sources.reverse().flatMap((source) => Object.entries(source));

@@ -4,7 +4,7 @@ const PLAIN_KIND = /^kind: +(["']?)(\w+)\1 *(?: #.*)?\r?$/;
 
 /** Returns the kind if the document has exactly one ordinary `kind:` line and is not a List. */
 export function writtenKind({ text }: { text: string }): string | undefined {
-  const lines = text.match(/^(?:["']?kind["']?|<<)[ \t]*:.*/gm);
+  const lines = text.match(/^(?:["']?kind["']?|(?:!!merge +["']?)?<<["']?)[ \t]*:.*/gm);
   const kind = lines?.length === 1 ? PLAIN_KIND.exec(lines[0])?.[2] : undefined;
   return kind?.endsWith("List") ? undefined : kind;
 }

@@ -57,6 +57,13 @@ const PHRASES = [
   "{<<: {a: {b: 1}}, a: {c: 2}}",
   "[&x {a: 1, b: 1}, {<<: *x, b: null}]",
   '{"<<": {a: 1}}',
+  "{a: 2, !!merge <<: {a: 1}, b: 3}",
+  "{!!merge <<: [{a: 1}, {a: 2, b: 2}], !!merge <<: {c: 1}}",
+  '{!!merge "<<": {a: 1}}',
+  "&x\n  !!merge <<: {a: 1}\n  b: 2",
+  "\n  - &x {a: 1}\n  - !!merge <<: *x\n    b: 2\n  - &y\n    !!merge <<: *x",
+  "|\n  a:\n    !!merge <<: *x\n",
+  '{"!!merge <<": "!!merge <<: *x", b: not !!merge <<}',
 ];
 
 const REFUSED = ["[a", '"open', "*missing", "a: b", "{<<: 1}", "{{ name }}", "&x [*x]", "@text", String.raw`"\q"`];

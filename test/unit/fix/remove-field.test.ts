@@ -42,6 +42,8 @@ test.each([
   ["is shared through an alias", "a: &x {j: 0, k: 1}\nb: *x\n"],
   ["is shared through a merge", "b: &x {j: 0, k: 1}\nc: {<<: *x}\n"],
   ["holds an anchor that is used", "b: {j: 0, k: &x 1}\nc: *x\n"],
+  ["is shared through a tagged merge", "b: &x {j: 0, k: 1}\nc:\n  !!merge <<: *x\n"],
+  ["would uncover the value of a tagged merge", "a: &x {k: 1}\nb:\n  !!merge <<: *x\n  k: 2\n"],
   ["would uncover a merged value", "b: {<<: {k: 1}, k: 2}\n"],
   ["is written twice", "b: {k: 1, k: 2}\n"],
 ])("offers no cut for a field that %s", (_, text) => {

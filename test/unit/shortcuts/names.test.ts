@@ -24,6 +24,7 @@ const NAMES = [
 const STYLES = [
   (kind, name) => `apiVersion: v1\nkind: ${kind}\nmetadata:\n  name: ${name}\n`,
   (kind, name) => `apiVersion: v1\r\n"kind": '${kind}' # note\r\nmetadata:\r\n  generateName: ${name}\r\n`,
+  (kind, name) => `apiVersion: v1\nkind: Other\n!!merge <<: {kind: ${kind}}\nmetadata:\n  name: ${name}\n`,
   (kind, name) => `apiVersion: v1\nkind: Other\n<<: {kind: ${kind}}\nmetadata:\n  name: ${name}\n`,
   (kind, name) => `apiVersion: v1\nkind: "${kind.replace("e", "\\x65")}"\nmetadata:\n  name: ${name}\n`,
   (kind, name) => `apiVersion: v1\nkind: ${kind}List\nitems:\n- metadata:\n   name: ${name}\n`,
