@@ -16,20 +16,29 @@ const inlineRules: Plugin = {
   },
 };
 
-/** Node would parse re2js on every start if it were inside each bundle, so it gets a file of its own. */
-const separateRe2: Plugin = {
-  name: "separate-re2",
+/** Node would parse these packages on every start if they were inside each bundle, so each gets a file of its own. */
+const loadOnDemand: Plugin = {
+  name: "load-on-demand",
   setup(bundler) {
     bundler.onLoad({ filter: /src[\\/]re2\.ts$/ }, () => ({
       contents: 'export const loadRe2 = () => require("./re2js.js");',
     }));
-    bundler.onResolve({ filter: /^\.\/re2js\.js$/ }, () => ({ external: true }));
+    bundler.onLoad({ filter: /src[\\/]undici\.ts$/ }, () => ({
+      contents: 'export const loadUndici = () => require("./undici.js");',
+    }));
+    bundler.onResolve({ filter: /^\.\/(re2js|undici)\.js$/ }, () => ({ external: true }));
   },
 };
 
 rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: { cli: "src/cli.ts", action: "src/action.ts", post: "src/post.ts", re2js: "re2js" },
+  entryPoints: {
+    cli: "src/cli.ts",
+    action: "src/action.ts",
+    post: "src/post.ts",
+    re2js: "re2js",
+    undici: "./node_modules/undici/index.js",
+  },
   outdir,
   bundle: true,
   platform: "node",
@@ -41,9 +50,13 @@ const { metafile } = await build({
   minifySyntax: true,
   lineLimit: 500,
   legalComments: "none",
-  // yaml's build for Node reads the environment at every token, and none of it can be left out.
-  alias: { yaml: "./node_modules/yaml/browser/index.js" },
-  plugins: [inlineRules, separateRe2],
+  alias: {
+    // yaml's build for Node reads the environment at every token, and none of it can be left out.
+    yaml: "./node_modules/yaml/browser/index.js",
+    // npm installs the older undici of the @actions packages once for each of them. The Action needs only one copy.
+    undici: "./node_modules/@actions/github/node_modules/undici",
+  },
+  plugins: [inlineRules, loadOnDemand],
   metafile: true,
   logLevel: "warning",
 });

@@ -31,13 +31,13 @@ export async function releasedKubernetes(
   const architecture = architectureOf(options);
   const base = mirrorOr(KUBERNETES_RELEASES, options.env.SSA_LINT_KUBERNETES_MIRROR);
   const cache = path.join(cacheOf(options.env), `kubernetes-linux-${architecture}`);
-  const patch = wanted.patch ?? cachedPatch(cache, wanted) ?? (await latestPatch(base, wanted, options.signal));
+  const patch = wanted.patch ?? cachedPatch(cache, wanted) ?? (await latestPatch(base, wanted, options));
   const tag = tagOf({ minor: wanted.minor, patch });
   const program = (name: string): Promise<string> =>
     cached(path.join(cache, tag, name), options, async ({ folder }) => {
       const url = `${base}/${tag}/bin/linux/${architecture}/${name}`;
       options.progress(`Downloading ${withoutCredentials(url)}`);
-      await downloadVerified(url, `${url}.sha256`, path.join(folder, name), options.signal);
+      await downloadVerified(url, `${url}.sha256`, path.join(folder, name), options);
       return path.join(folder, name);
     });
   return {
@@ -58,7 +58,7 @@ export async function releasedEtcd(options: ReleaseOptions): Promise<string> {
     const url = `${release}/${name}.tar.gz`;
     const archive = path.join(group.folder, "etcd.tar.gz");
     options.progress(`Downloading ${withoutCredentials(url)}`);
-    await downloadVerified(url, `${release}/SHA256SUMS`, archive, options.signal);
+    await downloadVerified(url, `${release}/SHA256SUMS`, archive, options);
     const { ok, log } = await group.runTool("tar", tar, ["-xzof", archive, `${name}/etcd`]);
     if (!ok) throw new SetupError(`Could not unpack ${url}:\n${log}`);
     return path.join(group.folder, name, "etcd");
@@ -88,9 +88,9 @@ function cachedPatch(cache: string, wanted: KubernetesVersion): number | undefin
   return patches.length > 0 ? Math.max(...patches) : undefined;
 }
 
-async function latestPatch(base: string, wanted: KubernetesVersion, signal?: AbortSignal): Promise<number> {
+async function latestPatch(base: string, wanted: KubernetesVersion, options: ReleaseOptions): Promise<number> {
   const url = `${base}/stable-1.${wanted.minor}.txt`;
-  const latest = versionIn(await downloadText(url, signal));
+  const latest = versionIn(await downloadText(url, options));
   if (!latest || !fits(latest, wanted)) throw new SetupError(`${url} names no release of 1.${wanted.minor}.`);
   return latest.patch;
 }

@@ -42,7 +42,7 @@ export function chartChoiceOf(release: Manifest, repository: RepositoryIndex): C
     chosenAt: () => (spec.value ? spec.trace([version ? "version" : "chart"]) : chartRef.trace([])),
   };
   if (kind === "HelmRepository")
-    return { ...choice, ...(url && name && { remote: { repository: url, name, version } }) };
+    return { ...choice, ...(url && name && { remote: { repository: url, name, version, refusesOciInIndex: true } }) };
   if (kind === "OCIRepository") {
     if (!source || !url) return choice;
     const ref = partOf(specOf(source), "ref");

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import validVersion from "semver/functions/valid.js";
 import maxSatisfying from "semver/ranges/max-satisfying.js";
 import { cacheFolder } from "../../cache.js";
-import { memoize } from "../../collections.js";
+import { lazy, memoize } from "../../collections.js";
 import { credentialsIn } from "../../credentials.js";
 import { ParseError, parseValue } from "../../manifest/parse.js";
 import { redact } from "../../manifest/redact.js";
@@ -16,18 +16,21 @@ import { walk } from "../../source/working-tree.js";
 import { ProgramError, RenderError } from "../../units/not-checked.js";
 import type { Sandbox } from "../sandbox.js";
 import { fetchAllowed } from "./http.js";
-import { withoutCredentials } from "./permission.js";
+import { isAllowed, withoutCredentials } from "./permission.js";
+import { proxyVariables } from "./proxy.js";
 
 export interface ChartAddress {
   readonly repository: string;
   readonly name: string;
   /** A version or a range. If it is absent, the latest version is used. */
   readonly version?: string;
+  /** Set for Flux, which unlike Helm cannot follow an index that gives an oci:// address for the chart. */
+  readonly refusesOciInIndex?: boolean;
 }
 
-/** The variables that a download needs to pass a proxy and use the runner's logins. They include no workflow token. */
+/** The variables that a download needs to trust a server and use the runner's logins. They include no workflow token. */
 const NETWORK_SETTINGS =
-  /^(?:https?_proxy|no_proxy|SSL_CERT_\w+|SSH_AUTH_SOCK|DOCKER_CONFIG|XDG_CONFIG_HOME|HELM_CONFIG_HOME|HELM_REGISTRY_CONFIG)$/i;
+  /^(?:SSL_CERT_\w+|GIT_SSL_CA(?:INFO|PATH)|SSH_AUTH_SOCK|DOCKER_CONFIG|XDG_CONFIG_HOME|HELM_CONFIG_HOME|HELM_REGISTRY_CONFIG)$/i;
 
 const ARCHIVE = "chart.tgz";
 
@@ -61,13 +64,43 @@ export class Fetcher {
     return this.revisionOf(folder);
   }
 
-  async chart({ repository, name, version }: ChartAddress): Promise<Buffer> {
+  async chart({ repository, name, version, refusesOciInIndex }: ChartAddress): Promise<Buffer> {
     const base = repository.replace(/\/+$/, "");
-    const isPinned = version !== undefined && (validVersion(version) !== null || version.startsWith("sha256:"));
-    const folder = await this.folderFor([base, name, version ?? ""], isPinned, async (target) => {
-      if (base.startsWith("oci://")) await this.pull(`${base}/${name}`, version, target);
-      else this.sandbox.write(join(target, ARCHIVE), await this.file(await this.archiveUrl(base, name, version)));
+    const key = [base, name, version ?? ""];
+    if (base.startsWith("oci://"))
+      return this.archive(key, version, (target) => this.pull(`${base}/${name}`, version, target));
+    const release = lazy(() => this.releaseInIndex(base, name, version));
+    if (!(isExact(version) && existsSync(this.cacheEntry(key)))) {
+      const listed = await release();
+      if (listed.url.startsWith("oci://")) {
+        if (!refusesOciInIndex) return this.chartInRegistry(listed.url, listed.version);
+        throw new RenderError(
+          `the repository's index gives ${withoutCredentials(listed.url)} for this chart, which Flux cannot follow. ` +
+            "Use an OCIRepository, or a HelmRepository of type oci",
+        );
+      }
+    }
+    return this.archive(key, version, async (target) => {
+      this.sandbox.write(join(target, ARCHIVE), await this.file((await release()).url));
     });
+  }
+
+  /** Pulls the chart at an address that an index gave, which may end in a tag or a digest. */
+  private async chartInRegistry(url: string, version: string): Promise<Buffer> {
+    const untagged = url.replace(/(?::[\w.+-]+)?(?:@sha256:[\da-f]+)?$/, "");
+    if (![url, untagged].some((address) => isAllowed(address, this.sandbox.options.allowRemote)))
+      throw new RenderError(`--allow-remote does not cover ${withoutCredentials(untagged)}, where the chart is stored`);
+    return this.archive([url, version], version, (target) =>
+      this.pull(url, url === untagged ? version : undefined, target),
+    );
+  }
+
+  private async archive(
+    key: readonly string[],
+    version: string | undefined,
+    fill: (folder: string) => Promise<void>,
+  ): Promise<Buffer> {
+    const folder = await this.folderFor(key, isExact(version), fill);
     return readFileSync(join(folder, readdirSync(folder)[0] ?? ARCHIVE));
   }
 
@@ -83,16 +116,16 @@ export class Fetcher {
     }
   });
 
-  private async archiveUrl(base: string, name: string, range = "*"): Promise<string> {
+  private async releaseInIndex(base: string, name: string, range = "*"): Promise<{ url: string; version: string }> {
     const releases = listAt(await this.indexOf(base), "entries", name);
     const versions = releases.map((release) => JSON.stringify(valueAt(release, ["version"]) ?? "").replaceAll('"', ""));
     const version = versions.includes(range)
       ? range
       : maxSatisfying(versions, range.replaceAll(",", " "), { loose: true });
     const url = textAt(releases[versions.indexOf(version ?? "")], "urls", 0);
-    if (!url || !URL.canParse(url, `${base}/`))
+    if (!version || !url || !URL.canParse(url, `${base}/`))
       throw new RenderError(`${withoutCredentials(base)} has no chart ${name} of version ${range}`);
-    return new URL(url, `${base}/`).href;
+    return { url: new URL(url, `${base}/`).href, version };
   }
 
   private async pull(address: string, version: string | undefined, target: string): Promise<void> {
@@ -117,20 +150,24 @@ export class Fetcher {
     isPinned: boolean,
     fill: (folder: string) => Promise<void>,
   ): Promise<string> {
-    const name = createHash("sha256").update(JSON.stringify(key)).digest("hex").slice(0, 32);
+    const entry = this.cacheEntry(key);
     const fetchOnce = async (): Promise<string> => {
-      const { env } = this.sandbox.options;
-      const cache = join(cacheFolder([env.XDG_CACHE_HOME], env.HOME), "remote");
-      if (isPinned && existsSync(join(cache, name))) return join(cache, name);
+      if (isPinned && existsSync(entry)) return entry;
       const fetched = this.sandbox.reserve();
       mkdirSync(fetched, { recursive: true });
       await fill(fetched);
-      if (isPinned) addToCache(fetched, join(cache, name));
+      if (isPinned) addToCache(fetched, entry);
       return fetched;
     };
-    const folder = this.folders.get(name) ?? fetchOnce();
-    this.folders.set(name, folder);
+    const folder = this.folders.get(entry) ?? fetchOnce();
+    this.folders.set(entry, folder);
     return folder;
+  }
+
+  private cacheEntry(key: readonly string[]): string {
+    const { env } = this.sandbox.options;
+    const name = createHash("sha256").update(JSON.stringify(key)).digest("hex").slice(0, 32);
+    return join(cacheFolder([env.XDG_CACHE_HOME], env.HOME), "remote", name);
   }
 
   /** Hides the credentials of `address` in the program's error, because a server's reply may repeat them. */
@@ -150,8 +187,14 @@ export class Fetcher {
   }
 
   private networkSettings(): Environment {
-    return Object.fromEntries(Object.entries(this.sandbox.options.env).filter(([name]) => NETWORK_SETTINGS.test(name)));
+    const { env } = this.sandbox.options;
+    const settings = Object.entries(env).filter(([name]) => NETWORK_SETTINGS.test(name));
+    return { ...Object.fromEntries(settings), ...proxyVariables(env) };
   }
+}
+
+function isExact(version: string | undefined): boolean {
+  return version !== undefined && (validVersion(version) !== null || version.startsWith("sha256:"));
 }
 
 /**

@@ -1,4 +1,5 @@
 import { STATUS_CODES } from "node:http";
+import type { Response } from "undici";
 import { credentialsIn } from "../../credentials.js";
 import { messageOf } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
@@ -6,18 +7,19 @@ import { redact } from "../../manifest/redact.js";
 import { RenderError } from "../../units/not-checked.js";
 import type { SandboxOptions } from "../sandbox.js";
 import { isAllowed, withoutCredentials } from "./permission.js";
+import { fetchThroughProxy, rootCauseOf } from "./proxy.js";
 
 const MOST_REDIRECTS = 5;
 
 /** Checks every redirect against `--allow-remote`, so that an allowed host cannot send the request elsewhere. */
-export async function fetchAllowed(address: string, { allowRemote, signal }: SandboxOptions): Promise<Buffer> {
+export async function fetchAllowed(address: string, { allowRemote, env, signal }: SandboxOptions): Promise<Buffer> {
   // Node 20 garbage-collects a timeout signal that only `AbortSignal.any` refers to. The `catch` below keeps it alive.
   const timeout = AbortSignal.timeout(LIMITS.renderSeconds * 1000);
   const deadline = AbortSignal.any([timeout, ...(signal ? [signal] : [])]);
   try {
     for (let url = address, hop = 0; hop <= MOST_REDIRECTS; hop++) {
       if (!isAllowed(url, allowRemote)) throw new Error(`--allow-remote does not cover ${withoutCredentials(url)}`);
-      const response = await fetch(url, { redirect: "manual", signal: deadline });
+      const response = await fetchThroughProxy(url, env, { redirect: "manual", signal: deadline });
       if (response.ok) return await readBounded(response);
       await response.body?.cancel();
       const location = response.headers.get("location");
@@ -29,7 +31,7 @@ export async function fetchAllowed(address: string, { allowRemote, signal }: San
     signal?.throwIfAborted();
     const cause = timeout.aborted
       ? `it took longer than the limit of ${LIMITS.renderSeconds} seconds`
-      : redact(messageOf((error as Error).cause ?? error), { names: [], values: credentialsIn(address) });
+      : redact(messageOf(rootCauseOf(error)), { names: [], values: credentialsIn(address) });
     throw new RenderError(`${withoutCredentials(address)} could not be fetched: ${cause}`);
   }
 }

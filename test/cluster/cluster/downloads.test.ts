@@ -125,7 +125,11 @@ test.each([
   ["a corrupt file", { [API_SERVER]: "corrupt" }, `was discarded: its SHA-256 is ${sha256("corrupt")}`],
   ["a truncated file", { [API_SERVER]: truncated }, /Could not download .*kube-apiserver: /],
   ["a missing file", { [API_SERVER]: undefined }, /kube-apiserver: 404 Not Found\.$/],
-  ["no answer", { [API_SERVER]: (response: ServerResponse) => void response.destroy() }, "set NODE_USE_ENV_PROXY=1"],
+  [
+    "no answer",
+    { [API_SERVER]: (response: ServerResponse) => void response.destroy() },
+    "kube-apiserver: other side closed.",
+  ],
   ["a missing checksum", { [`${API_SERVER}.sha256`]: undefined }, "kube-apiserver.sha256: 404 Not Found"],
   ["a page in place of a checksum", { [`${API_SERVER}.sha256`]: "<html>" }, "holds no checksum"],
 ])("%s is an error, and is not kept", async (_, faults, message) => {
