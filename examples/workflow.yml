@@ -5,7 +5,7 @@ permissions:
   pull-requests: write
   checks: write
 jobs:
-  ssa-lint:
+  manifests:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7

@@ -3,12 +3,14 @@ import { lazy } from "./collections.js";
 import { type ConfigRequest, loadConfig } from "./config/config.js";
 import { type ApplierFlags, applySettingsFrom } from "./config/policy.js";
 import { settingsForObject } from "./deployers/object-settings.js";
+import { SetupError } from "./errors.js";
 import type { Platform } from "./kubernetes/platforms.js";
 import { renderDefinitions } from "./render/plain.js";
 import { templatePatternsOf } from "./rules/template-patterns.js";
 import type { RunContext } from "./run/context.js";
 import { Sandbox } from "./run/sandbox.js";
 import { type PathRequest, pathsInScope } from "./scope/paths.js";
+import { GitError } from "./source/git.js";
 import { openWorkspace, type WorkspaceRequest } from "./source/workspace.js";
 
 export interface LoadRequest extends WorkspaceRequest, ConfigRequest, ApplierFlags, PathRequest {
@@ -29,9 +31,17 @@ export async function load(request: LoadRequest): Promise<RunContext> {
   const workspace = openWorkspace(request);
   await workspace.history?.fetchContents(signal);
   const { config, rules } = await loadConfig(request, workspace);
+  const scope = pathsInScope(request, workspace, config);
+  await workspace.sparseFiles?.fetchManifests(scope.reads, signal).catch((error: unknown) => {
+    if (!(error instanceof GitError)) throw error;
+    const reason = `the files outside the sparse checkout could not be fetched. ${error.message}`;
+    // A whole run reports each unreadable file. A run with a base would pass over those that the change leaves alone.
+    if (workspace.change) throw new SetupError(reason);
+    progress?.(`Warning: ${reason}`);
+  });
   const applySettingsAt = applySettingsFrom(request, config, settingsForObject);
   return {
-    ...pathsInScope(request, workspace, config),
+    ...scope,
     workspace,
     config,
     rules,

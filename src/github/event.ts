@@ -33,6 +33,8 @@ export function triggerOf(eventName: string, payload: Mapping): Trigger {
   };
   switch (eventName) {
     case "pull_request":
+    case "pull_request_review":
+    case "pull_request_review_comment":
     case "pull_request_target": {
       const [base, head] = ["base", "head"].map((end) => textAt(payload, "pull_request", end, "repo", "full_name"));
       return {
@@ -58,7 +60,8 @@ export function triggerOf(eventName: string, payload: Mapping): Trigger {
       const branch = /^refs\/heads\/(.+)/.exec(textAt(payload, "ref") ?? "")?.[1];
       return {
         base: commitAt("before"),
-        head: commitAt("after"),
+        // For an annotated tag, `after` is the tag object and not its commit.
+        head: textAt(payload, "ref")?.startsWith("refs/tags/") ? commitAt("head_commit", "id") : commitAt("after"),
         branchedFrom: branch && branch !== defaultBranch ? defaultBranch : undefined,
         isForced: payload.forced === true,
       };

@@ -14,14 +14,14 @@ import type { Runner } from "./runner.js";
 export interface PublishContext extends PublishInputs {
   readonly runner: Runner;
   readonly trigger: Trigger;
+  /** The commit that gets the comments and the check run. */
+  readonly head: string;
   readonly recheck: Recheck;
 }
 
 export async function publish(report: Report, publication: PublishContext): Promise<void> {
-  const { runner, trigger, token } = publication;
+  const { runner, trigger, head, token } = publication;
   const { pullRequest } = trigger;
-  // For a pull request `runner.sha` is the merge commit, on which GitHub would show neither comments nor checks.
-  const head = trigger.head ?? runner.sha;
   const repositoryUrl = `${runner.serverUrl}/${runner.repository}`;
   const links = {
     filesUrl: `${repositoryUrl}/blob/${head}`,

@@ -1,6 +1,6 @@
 import { lazy } from "../collections.js";
 import { SetupError } from "../errors.js";
-import { LIMITS } from "../limits.js";
+import { readBlobs } from "./blobs.js";
 import { refuseOversize, SourceFile } from "./file.js";
 import type { Git } from "./git.js";
 import type { Entry } from "./revision.js";
@@ -51,7 +51,12 @@ export class History {
       if (mode === ABSENT_MODE || mode === SUBMODULE_MODE) changes.set(path, undefined);
       else blobs.set(path, { mode, id });
     }
-    const contents = lazy(() => this.readBlobs([...blobs.values()].map(({ id }) => id)));
+    const contents = lazy(() =>
+      readBlobs(
+        this.git,
+        [...blobs.values()].map(({ id }) => id),
+      ),
+    );
     for (const [path, { mode, id }] of blobs) {
       const read = (): Buffer => {
         const content = contents().get(id);
@@ -65,27 +70,5 @@ export class History {
       changes.set(path, entry);
     }
     return changes;
-  }
-
-  /** Blobs over the size limit are left out. */
-  private readBlobs(ids: readonly string[]): Map<string, Buffer> {
-    const wanted = this.git
-      .text(["cat-file", "--batch-check=%(objectname) %(objectsize)"], ids.join("\n"))
-      .split("\n")
-      .map((line) => {
-        const [id = "", size = ""] = line.split(" ");
-        if (size === "missing") throw new SetupError(`git does not have the object ${id}. Fetch the base in full.`);
-        return { id, size: Number(size) };
-      })
-      .filter(({ size }) => size <= LIMITS.fileBytes);
-    const output = this.git.bytes(["cat-file", "--batch"], wanted.map(({ id }) => id).join("\n"));
-    const contents = new Map<string, Buffer>();
-    let offset = 0;
-    for (const { id, size } of wanted) {
-      const start = output.indexOf("\n", offset) + 1;
-      contents.set(id, output.subarray(start, start + size));
-      offset = start + size + 1;
-    }
-    return contents;
   }
 }

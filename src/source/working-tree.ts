@@ -4,6 +4,7 @@ import { join, posix } from "node:path";
 import { refuseOversize, SourceFile, UnreadableFile } from "./file.js";
 import type { Git } from "./git.js";
 import type { Entry } from "./revision.js";
+import { type IndexEntry, SparseFiles } from "./sparse-files.js";
 
 export const LINK_MODE = "120000";
 export const SUBMODULE_MODE = "160000";
@@ -14,12 +15,14 @@ export interface Listing {
   readonly entries: Map<string, Entry>;
   /** Files that are neither committed nor ignored. They count as added, whatever the base is. */
   readonly untracked: readonly string[];
+  readonly sparseFiles?: SparseFiles;
 }
 
 /** Lists the files that `git add --all` would commit. */
 export function listCheckout(git: Git): Listing {
   const entries = new Map<string, Entry>();
   const untracked: string[] = [];
+  const absent = new Map<string, IndexEntry>();
   const flags = ["-z", "-t", "--stage", "--cached", "--deleted", "--others", "--exclude-standard"];
   for (const record of git.records(["ls-files", ...flags])) {
     const [tag, mode] = [record[0], record.slice(2, 8)];
@@ -31,8 +34,12 @@ export function listCheckout(git: Git): Listing {
     const entry = needsLook ? entryOnDisk(git.root, path) : fileOnDisk(git.root, path);
     if (entry && (tag === "?" || mode !== SUBMODULE_MODE)) entries.set(path, entry);
     else entries.delete(path);
+    if (tag === "S" && !entry && mode !== SUBMODULE_MODE)
+      absent.set(path, { id: record.split(" ")[2] ?? "", isLink: mode === LINK_MODE });
   }
-  return { entries, untracked };
+  if (absent.size === 0) return { entries, untracked };
+  const sparseFiles = new SparseFiles(git, absent);
+  return { entries: new Map([...entries, ...sparseFiles.entries]), untracked, sparseFiles };
 }
 
 /** Lists everything at or below `path`. It is for files that git does not list. */

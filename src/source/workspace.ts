@@ -8,12 +8,15 @@ import type { Environment, Git } from "./git.js";
 import { isGlob, matcherOf } from "./globs.js";
 import { History, mergeBaseOf } from "./history.js";
 import { changedPaths, type Entry, Revision } from "./revision.js";
+import type { SparseFiles } from "./sparse-files.js";
 import { repositoryOf, targetOf } from "./targets.js";
-import { listCheckout, walk } from "./working-tree.js";
+import { listCheckout, type Listing, walk } from "./working-tree.js";
 
 export interface WorkspaceRequest {
   readonly cwd: string;
   readonly env: Environment;
+  /** Replaces `env` for the git commands in the repository. No other program gets it, so it may hold a token. */
+  readonly gitEnv?: Environment;
   /** Files, folders and globs, relative to `cwd`. */
   readonly paths: readonly string[];
   /** Compare with the merge base of this ref. */
@@ -34,6 +37,8 @@ export interface Workspace {
   readonly root: string;
   readonly git: Git | undefined;
   readonly history: History | undefined;
+  /** The files that a sparse checkout leaves off the disk. The revisions include them. */
+  readonly sparseFiles?: SparseFiles;
   readonly head: Revision;
   /** The working tree. On a pull request it is the merge of the head into the base branch. */
   readonly checkout: Revision;
@@ -47,12 +52,14 @@ export interface Workspace {
 export function openWorkspace(request: WorkspaceRequest): Workspace {
   const cwd = realpathSync(request.cwd);
   const targets = request.paths.map((path) => targetOf(cwd, path));
-  const git = repositoryOf(cwd, targets, request.env);
+  const git = repositoryOf(cwd, targets, request.gitEnv ?? request.env);
   const root = git?.root ?? cwd;
   const patterns = targets.map(({ pattern }) => relativePath(root, pattern));
   const starts = targets.map(({ start }) => relativePath(root, start));
 
-  const { entries, untracked } = git ? listCheckout(git) : { entries: new Map<string, Entry>(), untracked: [] };
+  const { entries, untracked, sparseFiles }: Listing = git
+    ? listCheckout(git)
+    : { entries: new Map<string, Entry>(), untracked: [] };
   const walksRoot = !git && starts.some((start) => !isOutside(start));
   // If the user names a path that git does not list, such as ignored build output or a submodule, read it from disk.
   const unlisted = starts.filter((start) => start !== "." && !hasPathWithin(entries, start));
@@ -69,7 +76,7 @@ export function openWorkspace(request: WorkspaceRequest): Workspace {
     const path = request.paths[index] ?? "";
     throw new SetupError(isGlob(path) ? `no file matches "${path}".` : `"${path}" does not exist.`);
   });
-  return { root, git, history, checkout, head, change, patterns, names };
+  return { root, git, history, sparseFiles, checkout, head, change, patterns, names };
 }
 
 /** `uncommitted` lists the files that are in no commit, and so must be removed from the base. */

@@ -34,10 +34,11 @@ export interface StepOptions {
   /** Without one, the step has no token, and so calls no API. */
   apiUrl?: string;
   serverUrl?: string;
+  env?: Record<string, string>;
 }
 
 /** Runs the bundled Action as the runner does. */
-export async function runAction(job: Job, { inputs = {}, apiUrl, serverUrl }: StepOptions = {}): Promise<Step> {
+export async function runAction(job: Job, { inputs = {}, apiUrl, serverUrl, env }: StepOptions = {}): Promise<Step> {
   const temp = createFolder({ "event.json": JSON.stringify(job.payload), output: "", summary: "" });
   const given = Object.entries({ token: apiUrl ? "test-token" : "", ...inputs }).map(([name, value]) => {
     if (!(name in DECLARED.inputs)) throw new Error(`action.yml has no input ${name}`);
@@ -47,6 +48,7 @@ export async function runAction(job: Job, { inputs = {}, apiUrl, serverUrl }: St
     cwd: job.workspace,
     env: {
       ...CLEAN_ENV,
+      ...env,
       ...Object.fromEntries(given),
       GITHUB_EVENT_NAME: job.eventName,
       GITHUB_EVENT_PATH: temp.path("event.json"),
