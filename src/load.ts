@@ -30,18 +30,17 @@ export async function load(request: LoadRequest): Promise<RunContext> {
   const { cwd, env, signal, stream, progress, allowRemote = [], crds = [] } = request;
   const workspace = openWorkspace(request);
   await workspace.history?.fetchContents(signal);
-  const { config, rules } = await loadConfig(request, workspace);
-  const scope = pathsInScope(request, workspace, config);
-  await workspace.sparseFiles?.fetchManifests(scope.reads, signal).catch((error: unknown) => {
+  await workspace.sparseFiles?.fetchManifests(signal).catch((error: unknown) => {
     if (!(error instanceof GitError)) throw error;
     const reason = `the files outside the sparse checkout could not be fetched. ${error.message}`;
     // A whole run reports each unreadable file. A run with a base would pass over those that the change leaves alone.
     if (workspace.change) throw new SetupError(reason);
     progress?.(`Warning: ${reason}`);
   });
+  const { config, rules } = await loadConfig(request, workspace);
   const applySettingsAt = applySettingsFrom(request, config, settingsForObject);
   return {
-    ...scope,
+    ...pathsInScope(request, workspace, config),
     workspace,
     config,
     rules,

@@ -24,7 +24,8 @@ import type { Path } from "./value.js";
 const MOST_REPARSED_CHARACTERS = 500_000;
 const LONG_TEXT = 100_000;
 const LONG_STRING = 100;
-const OPTIONS = { schema: "failsafe", uniqueKeys: false, prettyErrors: false };
+/** `resolveKnownTags` is off so that the key `!!merge <<` keeps its text, like a `<<` without the tag. */
+const OPTIONS = { schema: "failsafe", resolveKnownTags: false, uniqueKeys: false, prettyErrors: false };
 
 /** A map entry or a list item, by offsets into the document's text. */
 export interface Member {

@@ -6,7 +6,6 @@ import { readBlobs } from "./blobs.js";
 import { refuseOversize, SourceFile, UnreadableFile } from "./file.js";
 import { ancestorsOf } from "./folders.js";
 import { type Git, GitError } from "./git.js";
-import type { PathMatcher } from "./globs.js";
 import type { Entry } from "./revision.js";
 
 export interface IndexEntry {
@@ -38,16 +37,15 @@ export class SparseFiles {
   }
 
   /**
-   * Fetches the manifests and charts for which `isRead` holds, in few requests. Any other file, such as the input of a
-   * ConfigMap generator, is fetched only if it is read. If this rejects, the files that it missed are unreadable.
+   * Fetches all manifests and charts in few requests, even excluded ones, which are read to see whether a fix is safe.
+   * Any other file, such as the input of a ConfigMap generator, is fetched only if it is read. If this rejects, the
+   * files that it missed are unreadable.
    */
-  async fetchManifests(isRead: PathMatcher, signal?: AbortSignal): Promise<void> {
+  async fetchManifests(signal?: AbortSignal): Promise<void> {
     const paths = [...this.absent.keys()];
     const charts = new Set(paths.flatMap((path) => (posix.basename(path) === "Chart.yaml" ? posix.dirname(path) : [])));
     const isInChart = (path: string): boolean => ancestorsOf(path).some((folder) => charts.has(folder));
-    for (const batch of inBatches(
-      paths.filter((path) => isRead(path) && (MANIFEST_NAME.test(path) || isInChart(path))),
-    )) {
+    for (const batch of inBatches(paths.filter((path) => MANIFEST_NAME.test(path) || isInChart(path)))) {
       try {
         await this.git.overNetwork(this.fetchCommand(batch), signal);
       } catch (error) {

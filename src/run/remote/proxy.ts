@@ -43,5 +43,7 @@ const dispatcherFor = memoizeWeakly((env: Environment) => {
 
 /** `fetch` itself says only "fetch failed". The reason, such as a proxy's refusal, is the last of the causes. */
 export function rootCauseOf(error: unknown): unknown {
-  return error instanceof Object && "cause" in error && error.cause ? rootCauseOf(error.cause) : error;
+  return typeof error === "object" && error !== null && "cause" in error && error.cause
+    ? rootCauseOf(error.cause)
+    : error;
 }

@@ -66,12 +66,11 @@ describe("without stored credentials", () => {
     expect(fs.readdirSync(repo.root)).toEqual(onDisk);
   });
 
-  test("outside a sparse checkout, neither excluded files nor other kinds of file are fetched", async () => {
+  test("outside a sparse checkout, a file that nothing reads is not fetched", async () => {
     const repo = await checkOut(pullRequest, { filter: "blob:none", sparse: "apps" });
-    expect((await runIn(repo.root, { inputs: { exclude: "scaling" } })).findings).toEqual([ROLE_ERROR]);
+    expect((await runIn(repo.root, { inputs: { paths: "roles" } })).findings).toEqual([ROLE_ERROR]);
     const missing = repo.git("rev-list", "--objects", "--missing=print", "HEAD").match(/(?<=^\?)\w+/gm);
-    const ids = ["media/film.bin", "scaling/hpa.yaml"].map((path) => repo.git("rev-parse", `HEAD:${path}`));
-    expect(missing?.sort()).toEqual(ids.sort());
+    expect(missing).toEqual([repo.git("rev-parse", "HEAD:media/film.bin")]);
   });
 
   test("files outside a sparse checkout that cannot be fetched are reported", async () => {
