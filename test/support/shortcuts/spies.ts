@@ -19,7 +19,7 @@ export async function spyOnExports(module, ...names) {
 
 /** Makes a change in place throw. Gives the spy on the parser. */
 export async function freezeParsedValues() {
-  const { parseOnce } = await spyOnExports("manifest/repeats", "parseOnce");
+  const { parseOnce } = await spyOnExports("manifest/parse-cache", "parseOnce");
   const parse = parseOnce.getMockImplementation();
   return parseOnce.mockImplementation((...args) => frozen(parse(...args)));
 }

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "@jest/globals";
 import { SetupError } from "../../../src/errors.js";
-import { FUNCTIONS } from "../../../src/rules/expression.js";
+import { FUNCTIONS } from "../../../src/rules/functions.js";
 import { headlines, lintIn, runCli } from "../../support/cli.js";
 import { deployment, lines } from "../../support/manifests.js";
 import { PROJECT_ROOT } from "../../support/paths.js";
