@@ -2,7 +2,7 @@
 import { APPLIERS } from "../appliers/appliers.js";
 import { isInstalledOnce } from "../check/chart-crd.js";
 import { stepBeforeDeleting } from "../check/client-side-deletion.js";
-import { downgradeIfUncertain, type Problem, problemAt } from "../check/problem.js";
+import { type CheckContext, downgradeIfUncertain, type Problem, problemAt } from "../check/problem.js";
 import { groupBy } from "../collections.js";
 import { mayShowCredential } from "../credentials.js";
 import { isCustomKind } from "../kubernetes/kinds.js";
@@ -13,15 +13,21 @@ import type { RuleSet } from "../rules/rule-set.js";
 import { atMost } from "../rules/severity.js";
 import { type Manifest, titleOf } from "../units/unit.js";
 import { code, count, shellWord } from "../words.js";
+import { isLeftAlone } from "./left-alone.js";
 import type { ContestedField, Observation, Rejection, Unverified, VerifyResult } from "./observation.js";
 
-export function mergeObservations(problems: readonly Problem[], verified: VerifyResult, rules: RuleSet): Problem[] {
+export function mergeObservations(
+  problems: readonly Problem[],
+  verified: VerifyResult,
+  context: CheckContext,
+): Problem[] {
+  const { rules } = context;
   const { results, isLive, server, evidence = "server" } = verified;
   const byManifest = groupBy(problems, ({ manifest }) => manifest);
   const confirmed = new Map<Problem, Problem>();
   const added: Problem[] = [];
   for (const { observation, isOld } of results) {
-    if (observation.outcome === "unknown" || isAllowedByDeployer(observation)) continue;
+    if (observation.outcome === "unknown" || isAllowedByDeployer(observation, context)) continue;
     const matches = (byManifest.get(observation.manifest) ?? []).filter((problem) => confirms(observation, problem));
     const isFailure = isLive && isCertainFailure(observation);
     for (const problem of matches.filter((match) => !confirmed.has(match))) {
@@ -94,15 +100,15 @@ function deservesFinding(observation: ContestedField | Rejection): boolean {
   return observation.outcome === "rejected" || (observation.manager !== undefined && !isInstalledOnce(manifest));
 }
 
-/** The rehearsal applies as the applier does by default, so what the deployer has been told is honoured here. */
-function isAllowedByDeployer(observation: ContestedField | Rejection): boolean {
-  const { manifest, path } = observation;
+/** Whether the deployer avoids the fault, by recreating the object or by leaving the field alone. */
+function isAllowedByDeployer(observation: ContestedField | Rejection, context: CheckContext): boolean {
+  const { manifest } = observation;
   if (observation.outcome === "rejected")
     return (
       manifest.applySettings.recreates === true &&
       /immutable|may not (?:change|be changed)|updates to|cannot change/.test(observation.reason)
     );
-  return manifest.applySettings.ignoreModeOf?.(manifest, path, observation.manager) === "kept";
+  return isLeftAlone(observation, context);
 }
 
 function confirmationOf(observation: ContestedField | Rejection, server: string): string {

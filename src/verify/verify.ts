@@ -34,7 +34,7 @@ export async function verify(
   const offline = predicted?.problems ?? checked.problems;
   const observed = await dryRunOf(checked, request);
   return {
-    problems: observed ? mergeObservations(offline, observed, checked.rules) : offline,
+    problems: observed ? mergeObservations(offline, observed, checked) : offline,
     snapshot: predicted?.use,
   };
 }

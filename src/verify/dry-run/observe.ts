@@ -1,9 +1,11 @@
 // Compares an object before and after a successful write, to find the fields that were reset or left behind.
+import { differencesOf } from "../../check/differences.js";
 import { type FieldPath, formatPath, pathOf } from "../../kubernetes/field-path.js";
 import { ownershipOf } from "../../kubernetes/managed-fields.js";
 import { REPLICAS } from "../../kubernetes/workloads.js";
-import { isSameValue, type Mapping, mappingAt, type Path, valueAt } from "../../manifest/value.js";
+import { isMapping, isSameValue, type Mapping, mappingAt, type Path, valueAt } from "../../manifest/value.js";
 import type { Claim } from "../../rules/claims.js";
+import { applierOf } from "../../units/apply-settings.js";
 import { fieldOf, type Manifest } from "../../units/unit.js";
 import type { ContestedField } from "../observation.js";
 
@@ -28,7 +30,7 @@ export function fieldsOfOthers(live: Mapping, { applySettings }: Manifest): { fi
     );
 }
 
-function resetsOf(manifest: Manifest, { live, next }: History, claims: readonly Claim[]): ContestedField[] {
+function resetsOf(manifest: Manifest, { previous, live, next }: History, claims: readonly Claim[]): ContestedField[] {
   const claimed = new Set(claims.map(({ path }) => formatPath(fieldOf(manifest, path))));
   const owned = fieldsOfOthers(live, manifest);
   const parents = new Set(owned.flatMap(({ field }) => field.map((_, depth) => formatPath(field.slice(0, depth)))));
@@ -40,7 +42,16 @@ function resetsOf(manifest: Manifest, { live, next }: History, claims: readonly 
     // counts only if the manifest sets it or a rule claims it.
     const matters = valueAt(manifest.body, path) !== undefined || claimed.has(formatted);
     const isReset = matters && !parents.has(formatted) && !isSameValue(values.live, values.next);
-    return isReset ? [{ outcome: "reset", manifest, path, field: formatted, manager, values }] : [];
+    // A patch merges an atomic map key by key, so editing a key that the other manager left alone loses nothing.
+    const earlier = previous && valueAt(previous, pathOf(previous, field));
+    const isOwnEdit =
+      applierOf(manifest).mode === "patch" &&
+      isMapping(values.live) &&
+      earlier !== undefined &&
+      differencesOf(values.live, values.next).every((below) =>
+        isSameValue(valueAt(earlier, below), valueAt(values.live, below)),
+      );
+    return isReset && !isOwnEdit ? [{ outcome: "reset", manifest, path, field: formatted, manager, values }] : [];
   });
 }
 

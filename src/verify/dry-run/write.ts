@@ -19,6 +19,7 @@ import {
 import { applierOf, type ApplySettings } from "../../units/apply-settings.js";
 import type { Manifest } from "../../units/unit.js";
 import { type DynamicClient, MAX_ATTEMPTS } from "./dynamic-client.js";
+import { withIgnoredFieldsFrom } from "./ignored-fields.js";
 import { dropsCount } from "./observe.js";
 
 const VERSION = ["metadata", "resourceVersion"];
@@ -99,16 +100,20 @@ async function sendOnce(objects: DynamicClient, write: Write): Promise<Exchange>
   const read = await objects.request("GET", manifest);
   if (!read.ok && read.status !== 404) return { response: read };
   const live = read.ok && isMapping(read.body) ? read.body : undefined;
-  if (mode === "forced-apply") return { live, response: await request("PATCH", body, true) };
+  const sent = live ? withIgnoredFieldsFrom(live, body, manifest) : body;
+  if (mode === "forced-apply") return { live, response: await request("PATCH", sent, true) };
   if (applier.writesWithoutReading && !force) return { live, response: await request("PUT", body) };
   const recorded =
     mode === "patch" && merge === "last-applied"
-      ? withValue(body, LAST_APPLIED, JSON.stringify(without(body, LAST_APPLIED)))
-      : body;
+      ? withValue(sent, LAST_APPLIED, JSON.stringify(without(sent, LAST_APPLIED)))
+      : sent;
   if (!live) return { response: await request("POST", recorded) };
   return {
     live,
-    response: await request("PUT", mode === "patch" ? patched(live, recorded, write) : replaced(live, write)),
+    response: await request(
+      "PUT",
+      mode === "patch" ? patched(live, recorded, write) : replaced(live, { ...write, body: sent }),
+    ),
   };
 }
 
@@ -116,7 +121,8 @@ async function sendOnce(objects: DynamicClient, write: Write): Promise<Exchange>
 function patched(live: Mapping, next: Value, { manifest, applySettings, previous }: Write): Value {
   const { apiVersion, kind, groupKind } = manifest;
   const merge = APPLIERS[applySettings.applier].mergeFor?.(groupKind);
-  if (merge === "two-way") return mergeTwoWay(live, previous, next);
+  // Flux's drift correction writes the unchanged fields that a two-way merge leaves out.
+  if (merge === "two-way" && !applySettings.correctsDrift) return mergeTwoWay(live, previous, next);
   const schema = supportsStrategicMerge(groupKind) ? Schema.ofBuiltIn(apiVersion, kind) : undefined;
   return mergeThreeWay(live, merge === "last-applied" ? lastAppliedOf(live) : previous, next, schema);
 }

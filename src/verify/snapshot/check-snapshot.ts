@@ -54,7 +54,7 @@ export function checkSnapshot(snapshot: Snapshot, checked: CheckResult): { probl
     problems: mergeObservations(
       corrected,
       { results: withoutRepeats(results, corrected), isLive: false, evidence: "snapshot", server: "the snapshot" },
-      checked.rules,
+      checked,
     ),
     use: {
       file,

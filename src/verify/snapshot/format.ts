@@ -1,11 +1,10 @@
 // The snapshot file: JSON with one object a line, in a fixed order. docs/snapshots.md describes it.
 // A released version must stay readable by every later release.
 import { compareText } from "../../collections.js";
-import type { FieldPath } from "../../kubernetes/field-path.js";
 import { labelOf, leavesOf } from "../../kubernetes/managed-fields.js";
 import { isMapping, type Mapping, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import type { ObjectRecord } from "./record.js";
-import { isValueDigest, type ValueDigest } from "./value-digest.js";
+import { isValueDigest, type OwnedField } from "./value-digest.js";
 
 export const FORMAT_KEY = "ssaLintSnapshot";
 export const FORMAT_VERSION = 1;
@@ -20,7 +19,7 @@ export interface Header {
 }
 
 /** Builds the API's FieldsV1 form, with a digest in place of each leaf's `{}`. */
-function trieOf(entries: readonly { field: FieldPath; digest: ValueDigest }[]): Mapping {
+function trieOf(entries: readonly OwnedField[]): Mapping {
   const root: Mapping = {};
   for (const { field, digest } of entries) {
     let node = root;
@@ -35,10 +34,18 @@ function trieOf(entries: readonly { field: FieldPath; digest: ValueDigest }[]): 
   return root;
 }
 
-export function encodeRecord({ apiVersion, owners, takeover }: ObjectRecord): string {
+function digestsIn(trie: Mapping): OwnedField[] {
+  return leavesOf(trie).map(({ field, leaf }) => {
+    if (!isValueDigest(leaf)) throw new TypeError("Not a digest.");
+    return { field, digest: leaf };
+  });
+}
+
+export function encodeRecord({ apiVersion, owners, mapEntries, takeover }: ObjectRecord): string {
   return JSON.stringify({
     apiVersion,
     owners: owners.map(({ fields, ...manager }) => ({ ...manager, fields: trieOf(fields) })),
+    mapEntries: mapEntries.length > 0 ? trieOf(mapEntries) : undefined,
     takeover: takeover && {
       apiVersion: takeover.apiVersion,
       fields: trieOf(takeover.fields.map((field) => ({ field, digest: 1 }))),
@@ -60,11 +67,9 @@ export function decodeRecord(value: Value): ObjectRecord {
       operation: textAt(owner, "operation") ?? "Update",
       subresource: textAt(owner, "subresource"),
       isClientSide: valueAt(owner, ["isClientSide"]) === true,
-      fields: leavesOf(mappingAt(owner, "fields")).map(({ field, leaf }) => {
-        if (!isValueDigest(leaf)) throw new TypeError("Not a digest.");
-        return { field, digest: leaf };
-      }),
+      fields: digestsIn(mappingAt(owner, "fields")),
     })),
+    mapEntries: digestsIn(mappingAt(value, "mapEntries")),
     takeover: takeover
       ? {
           apiVersion: textAt(takeover, "apiVersion") ?? "",

@@ -3,14 +3,15 @@ import { isAdoptedManualEdit, isOurs } from "../../appliers/adoption.js";
 import { formatPath, valueOfField } from "../../kubernetes/field-path.js";
 import { isDeployTool } from "../../kubernetes/managed-fields.js";
 import { asStored, asWritten } from "../../kubernetes/normalize.js";
-import { isSameValue } from "../../manifest/value.js";
+import { isMapping, isSameValue } from "../../manifest/value.js";
 import { applierOf } from "../../units/apply-settings.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
 import type { ContestedField } from "../observation.js";
+import { losesEntry, sendsOnlyChanges } from "./atomic-maps.js";
 import type { LiveObject } from "./live-object.js";
 import type { Owner } from "./record.js";
-import { ABSENT, differs, type OwnedField } from "./value-digest.js";
+import { ABSENT, differs, isOwnedWhole, type OwnedField } from "./value-digest.js";
 
 export function predictContestedFields(liveObject: LiveObject): ContestedField[] {
   const { manifest, record } = liveObject;
@@ -53,9 +54,8 @@ function conflictFinder(liveObject: LiveObject): Finder {
 function resetFinder(liveObject: LiveObject): Finder {
   const { manifest, before, identity } = liveObject;
   const { fieldManager } = manifest.applySettings;
-  const { mergeFor, resetsOmittedFields } = applierOf(manifest);
+  const { resetsOmittedFields } = applierOf(manifest);
   const read = readerOf(liveObject);
-  const sendsOnlyChanges = mergeFor?.(manifest.groupKind) === "two-way";
   const isEarlierDeploy = ({ name, subresource, isClientSide }: Owner): boolean =>
     !subresource && (isClientSide === true || [fieldManager, "kubectl-create", "before-first-apply"].includes(name));
   return (owner, owned) => {
@@ -69,13 +69,17 @@ function resetFinder(liveObject: LiveObject): Finder {
       return losesCount ? { ...contested, values } : undefined;
     }
     const changes = differs(owned, value, { identity, byMeaning: true });
-    if (changes === false || (changes === undefined && isUntouched) || (sendsOnlyChanges && (isUntouched || !before)))
-      return undefined;
+    const isLost =
+      changes && isMapping(value) && isOwnedWhole(digest)
+        ? losesEntry({ field: owned.field, path, value, earlier }, liveObject)
+        : changes;
+    if (isLost === false || (isLost === undefined && isUntouched)) return undefined;
+    if (sendsOnlyChanges(manifest) && (isUntouched || !before)) return undefined;
     const hadBaseValue = earlier !== undefined && differs(owned, earlier, { identity, byMeaning: true }) === false;
     return {
       ...contested,
       values,
-      doubt: changes === undefined ? WITHHELD_DOUBT : undefined,
+      doubt: isLost ? undefined : changes ? UNKNOWN_KEYS_DOUBT : WITHHELD_DOUBT,
       // Flux undoes such an edit within minutes, with this change or without.
       isIntended: isAdoptedManualEdit(owner, manifest) || (hadBaseValue && isDeployTool(owner.name)),
     };
@@ -83,6 +87,8 @@ function resetFinder(liveObject: LiveObject): Finder {
 }
 
 const WITHHELD_DOUBT = "The snapshot withholds this value, so this is harmless if the live value is the same.";
+const UNKNOWN_KEYS_DOUBT =
+  "This snapshot does not have the keys of this map, so this is harmless if that manager only added keys. Export it again to find out.";
 
 interface Reading extends Pick<ReturnType<typeof valueOfField>, "value" | "path"> {
   readonly earlier: Reading["value"];

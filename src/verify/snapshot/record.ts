@@ -5,7 +5,16 @@ import { LAST_APPLIED } from "../../kubernetes/last-applied.js";
 import { fieldsOfValue, type Manager, ownershipOf } from "../../kubernetes/managed-fields.js";
 import type { Schema } from "../../kubernetes/schema.js";
 import { childrenOf, isMapping, isSameValue, type Mapping, textAt, type Value } from "../../manifest/value.js";
-import { ABSENT, HAS_ENTRIES, type OwnedField, type ValueDigest, valueDigestOf, WITHHELD } from "./value-digest.js";
+import { entriesOfAtomicMap } from "./atomic-maps.js";
+import {
+  ABSENT,
+  HAS_ENTRIES,
+  isOwnedWhole,
+  type OwnedField,
+  type ValueDigest,
+  valueDigestOf,
+  WITHHELD,
+} from "./value-digest.js";
 
 export interface Owner extends Manager {
   readonly fields: readonly OwnedField[];
@@ -16,6 +25,8 @@ export interface Owner extends Manager {
 export interface ObjectRecord {
   readonly apiVersion: string;
   readonly owners: readonly Owner[];
+  /** The values inside the atomic maps that the owners have. */
+  readonly mapEntries: readonly OwnedField[];
   /** The fields that the manager `kubectl` may take without a conflict, when it applies this version. */
   readonly takeover?: { readonly apiVersion: string; readonly fields: readonly FieldPath[] };
 }
@@ -87,7 +98,20 @@ export function recordOf(object: Mapping, { identity, schema, keepsSecrets }: Re
     .sort((a, b) =>
       compareText(`${a.name} ${a.operation} ${a.subresource ?? ""}`, `${b.name} ${b.operation} ${b.subresource ?? ""}`),
     );
-  return { apiVersion: textAt(object, "apiVersion") ?? "", owners, takeover: takeoverOf(object, owners, schema) };
+  const ownedWhole = owners.flatMap(({ fields }) => fields).filter(({ digest }) => isOwnedWhole(digest));
+  const mapEntries = ownedWhole.flatMap(({ field }) => {
+    const { value } = valueOfField(object, field, schema);
+    const entries = isMapping(value) ? entriesOfAtomicMap(value, field, identity) : [];
+    return entries.map((entry) =>
+      !keepsSecrets && isSecret(object, entry.field) ? { ...entry, digest: WITHHELD } : entry,
+    );
+  });
+  return {
+    apiVersion: textAt(object, "apiVersion") ?? "",
+    owners,
+    mapEntries,
+    takeover: takeoverOf(object, owners, schema),
+  };
 }
 
 /** The server lets kubectl take the fields that the last client-side apply set, and that nobody has changed since. */

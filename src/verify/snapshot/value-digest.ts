@@ -28,6 +28,10 @@ export function isValueDigest(value: Value): value is ValueDigest {
   return typeof value === "string" ? /^(?:[*?-]|[#~](?:[\w-]{10}){1,2})$/.test(value) : typeof value !== "object";
 }
 
+export function isOwnedWhole(digest: ValueDigest): boolean {
+  return typeof digest === "string" && digest.startsWith("#");
+}
+
 export function isContainer(digest: ValueDigest): boolean {
   return digest === HAS_ENTRIES || (typeof digest === "string" && digest.startsWith("~"));
 }
