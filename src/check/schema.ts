@@ -4,7 +4,6 @@ import { groupBy, memoize, memoizeWeakly } from "../collections.js";
 import { fieldAt, formatPath, stepTo } from "../kubernetes/field-path.js";
 import { CRD } from "../kubernetes/kinds.js";
 import { fitsType, Schema, typeOf } from "../kubernetes/schema.js";
-import { shownSecretField } from "../kubernetes/secrets.js";
 import { LIMITS } from "../limits.js";
 import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
 import { isMapping, isSameValue, type Mapping, type Path, textAt, type Value } from "../manifest/value.js";
@@ -12,6 +11,7 @@ import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import { stepBeforeDeleting } from "./client-side-deletion.js";
 import { type CheckContext, type Details, locationOf, type ObjectCheck, type Problem, problemAt } from "./problem.js";
+import { shownField } from "./secret-field.js";
 import { explainDropped, explainUnknown } from "./unknown-fields.js";
 
 const NOUNS: Record<string, string> = {
@@ -73,8 +73,8 @@ function schemaErrorsOf(manifest: Manifest, root: Schema, context: CheckContext)
   const isFlooded = (): boolean => problems.length > LIMITS.faults;
   const report = (id: string, at: Path, details: Details): void => {
     if (isFlooded()) return;
-    const spelling = formatPath(fieldAt(body, details.path ?? at, root));
-    const field = manifest.kind === "Secret" ? shownSecretField(spelling) : spelling;
+    const reported = details.path ?? at;
+    const field = shownField(manifest, reported, formatPath(fieldAt(body, reported, root)));
     const bindings = { field: code(field), ...details.bindings };
     problems.push(problemAt(context.rules.get(id), manifest, at, { outcome: "rejected", field, ...details, bindings }));
   };

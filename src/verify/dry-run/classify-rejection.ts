@@ -1,7 +1,7 @@
 // Decides whether a rejection is the manifest's fault. It is not if another tool edits the file before the deploy, or
 // if the answer depends on how the cluster is configured.
+import { shownField } from "../../check/secret-field.js";
 import { isCustomKind } from "../../kubernetes/kinds.js";
-import { shownSecretField } from "../../kubernetes/secrets.js";
 import { isPlaceholder } from "../../manifest/placeholders.js";
 import { childrenOf, type Value, valueAt } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
@@ -36,7 +36,7 @@ export function classifyRejection(
     return [unverified(manifest, "it is incomplete, and seems to be a patch for another object")];
   return causes.map((cause) => {
     const { path } = cause;
-    const field = manifest.kind === "Secret" && cause.field ? shownSecretField(cause.field) : cause.field;
+    const field = cause.field && shownField(manifest, path, cause.field);
     const reason = shownReason(cause.reason, manifest, field);
     if (isAboutPlaceholder(cause, manifest)) return unverified(manifest, HOLDS_PLACEHOLDER, path);
     const doubt = doubtAbout(cause, manifest, context);

@@ -5,7 +5,7 @@ import type { Manifest } from "../../units/unit.js";
 
 /** From a message about a Secret's content, only known phrases are kept, because a webhook can quote any value. */
 export function shownReason(reason: string, { kind, body }: Manifest, field = ""): string {
-  if (kind === "Secret" && !/^\.metadata\.(?:name|labels)\b/.test(field))
+  if (kind === "Secret" && (field.includes("…") || !/^\.metadata\.(?:name|labels)\b/.test(field)))
     return SAFE_PHRASES.exec(reason)?.[0] ?? "the value is not valid";
   const { names, values } = inputsOfObject(body);
   // A Secret's value stays hidden even if one of its labels has the same text.

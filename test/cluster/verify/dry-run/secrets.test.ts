@@ -3,7 +3,7 @@ import { formatJson } from "../../../../src/report/json.js";
 import { formatText } from "../../../../src/report/text.js";
 import { MARKER, tracesIn } from "../../../support/broken-secrets.js";
 import { useThrowaway } from "../../../support/dry-run.js";
-import { object, widget, widgets, withContainer } from "../../../support/objects.js";
+import { CHART, object, widget, widgets, withContainer } from "../../../support/objects.js";
 
 const throwaway = useThrowaway({ controllers: false });
 
@@ -40,4 +40,21 @@ test("a validation rule's own message is shown without the value that it quotes"
   const crd = widgets({ type: "object", properties, "x-kubernetes-validations": [rule] });
   const { findings } = await throwaway.rehearse({ "crd.yaml": crd, "widget.yaml": widget(`password: ${MARKER}`) });
   expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining("too weak: …")]);
+});
+
+test("a line of a chart's value that became a key is hidden, but a key of the template is shown", async () => {
+  const template = (name, ...more) => secret(name, "stringData:", `  conf: {{ .Values.${name} }}`, ...more);
+  const report = await throwaway.rehearse({
+    "chart/Chart.yaml": CHART,
+    "chart/values.yaml": JSON.stringify({ outer: `a\n${MARKER}: b`, inner: `a\n  ${MARKER}: 1`, plain: "a" }),
+    "chart/templates/outer.yaml": template("outer"),
+    "chart/templates/inner.yaml": template("inner"),
+    "chart/templates/plain.yaml": template("plain", "imutable: true"),
+  });
+  expect(tracesIn(formatText(report, { hasColour: false, width: Infinity }) + formatJson(report))).toEqual([]);
+  expect(report.findings.map(({ field, evidence }) => `${field} ${evidence}`).sort()).toEqual([
+    ".imutable server",
+    ".stringData.… server",
+    ".… server",
+  ]);
 });
