@@ -46,12 +46,12 @@ snippets:
     ${snippets.shareCount}
     That is enough only for a server-side apply. If you deploy another way, name it with `--applier` to get its step.
   serverSideRelease: |
-    Before you merge without `${path.name}`, pause the HelmRelease (`flux suspend helmrelease`), which could take the count
+    Before you merge without `${path.name}`, pause the HelmRelease (${pausing.suspend}), which could take the count
     back, and give the live count a second owner, once in each cluster:
     ${snippets.shareCount}
-    Then merge, let Flux apply the new commit, and `flux resume helmrelease`.
+    Then merge, let Flux apply the new commit, and run ${pausing.resume}.
   switchRelease: |
-    Before you merge without `${path.name}`, pause the HelmRelease (`flux suspend helmrelease`), which could take the count
+    Before you merge without `${path.name}`, pause the HelmRelease (${pausing.suspend}), which could take the count
     back, and give the live count a second owner, once in each cluster:
     ${snippets.shareCount}
     A release that was installed client-side deletes the count all the same, so add this to the HelmRelease in the same commit:
@@ -60,7 +60,7 @@ snippets:
       upgrade:
         serverSideApply: enabled
     ```
-    Then merge, let Flux apply the new commit, and `flux resume helmrelease`. This needs helm-controller 1.5 or later. With
+    Then merge, let Flux apply the new commit, and run ${pausing.resume}. This needs helm-controller 1.5 or later. With
     an older one, keep `${path.name}` until you have upgraded it.
   renderLiveCount: |
     A client-side Helm upgrade deletes whatever the last release had and this one lacks. Keep the field, and have the
@@ -98,24 +98,24 @@ adviceFor:
     manifest would take it back, so let none run in between:
     ${snippets.shareCount}
   flux: |
-    Before you merge without `${path.name}`, pause Flux (`flux suspend`), which would take the count back, and give the live
+    Before you merge without `${path.name}`, pause Flux (${pausing.suspend}), which would take the count back, and give the live
     count a second owner, once in each cluster:
     ${snippets.shareCount}
-    Then merge, let Flux fetch the new commit, and `flux resume`.
+    Then merge, let Flux fetch the new commit, and run ${pausing.resume}.
   argocd-ssa: |
-    Before you merge without `${path.name}`, pause automatic sync, which would take the count back, and give the live count
-    a second owner, once in each cluster:
+    Before you merge without `${path.name}`, pause automatic sync in ${pausing.application}, which would take the count
+    back, and give the live count a second owner, once in each cluster:
     ${snippets.shareCount}
-    Then merge and sync.
+    Then merge, sync, and turn automatic sync back on.
   kubectl-client: |
     Before you deploy without `${path.name}`, take it out of kubectl's record of the last apply, once in each cluster. A
     deploy of the old manifest would put it back, so let none run in between:
     ${snippets.forgetCount}
   argocd: |
-    Before you merge without `${path.name}`, pause automatic sync, and take the field out of the record of the last apply,
-    once in each cluster:
+    Before you merge without `${path.name}`, pause automatic sync in ${pausing.application}, and take the field out of
+    the record of the last apply, once in each cluster:
     ${snippets.forgetCount}
-    Then merge and sync.
+    Then merge, sync, and turn automatic sync back on.
   replace: ${snippets.moveToApply}
   update: ${snippets.moveToApply}
 

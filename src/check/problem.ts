@@ -1,6 +1,7 @@
 import { lazy } from "../collections.js";
 import { deployerOf } from "../deployers/deployers.js";
 import { managedReleaseOf } from "../deployers/helm-method.js";
+import { pauseWordsOf } from "../deployers/pausing.js";
 import { formatPath } from "../kubernetes/field-path.js";
 import type { Origin } from "../manifest/origin.js";
 import type { Path } from "../manifest/value.js";
@@ -79,6 +80,7 @@ export function messageVariables(manifest: Manifest, path: Path): Bindings {
   return {
     ...bindingsOf(manifest),
     field: code(formatPath(fieldOf(manifest, path))),
+    pausing: pauseWordsOf(manifest),
     path: spellingsOf(path),
     applier: manifest.applySettings.title ?? title,
     deploy: deployerOf(manifest)?.deploy ?? deploy,

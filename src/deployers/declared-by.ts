@@ -1,6 +1,6 @@
 import { environmentOf } from "../source/environments.js";
 import type { DeclaredBy } from "../units/apply-settings.js";
-import { destinationOf } from "../units/destination.js";
+import { destinationOf, hasKnownNamespace } from "../units/destination.js";
 import { identityOf, type Manifest, titleOf } from "../units/unit.js";
 
 /**
@@ -15,6 +15,7 @@ export function declaredByObject(object: Manifest, cluster: string | undefined):
     id: identityOf(object),
     scope: `${sourceRoot} ${namespace}`,
     cluster: cluster === undefined ? undefined : `${destinationOf(object)} ${environmentOf(file) ?? ""} ${cluster}`,
+    object: { name: object.name, namespace: hasKnownNamespace(object) ? namespace : undefined },
     origin: () => trace(["kind"]),
   };
 }

@@ -54,6 +54,8 @@ interface Behaviour {
 interface Advice {
   /** What its users call one deploy, where that differs from the applier's word. */
   readonly deploy?: string;
+  /** How to keep it from deploying while the user prepares the live object for a change. */
+  pauseWordsFor?(manifest: Manifest): PauseWords;
   /** How to tell it to leave a field alone. */
   ignoreAdvice?(manifest: Manifest, path: Path): string | undefined;
   /** How to take a field out of a chart's output, for a tool that can patch it. */
@@ -73,6 +75,9 @@ interface Advice {
 }
 
 export type Normalization = Pick<ApplySettings, "normalize" | "sendsStringDataAsData">;
+
+/** Phrases by name, which a rule's advice reads as `pausing.NAME`. */
+export type PauseWords = Readonly<Record<string, string>>;
 
 export interface AnnotatedObject {
   readonly body: Mapping;

@@ -14,17 +14,19 @@ export function blocksOf(prose: string): Block[] {
   });
 }
 
-/** Wraps paragraphs and indents code, which is never wrapped, so that it can be pasted. */
+/** Wraps paragraphs, with a blank line between them. Code is indented and never wrapped, so that it can be pasted. */
 export function plainLines(prose: string, width: number): string[] {
-  return blocksOf(prose)
-    .flatMap(({ type, text }) => {
+  const blocks = blocksOf(prose);
+  return blocks
+    .flatMap(({ type, text }, index) => {
       if (type === "code") return ["", ...text.split("\n").map((line) => `  ${line}`), ""];
-      return text.split(" ").reduce<string[]>((lines, word) => {
+      const wrapped = text.split(" ").reduce<string[]>((lines, word) => {
         const last = lines.at(-1);
         if (last !== undefined && last.length + word.length < width) lines[lines.length - 1] = `${last} ${word}`;
         else lines.push(word);
         return lines;
       }, []);
+      return blocks[index - 1]?.type === "text" ? ["", ...wrapped] : wrapped;
     })
     .filter((line, index, lines) => line !== "" || (index < lines.length - 1 && lines[index + 1] !== ""));
 }

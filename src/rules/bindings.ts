@@ -6,7 +6,7 @@ import { type Manifest, titleOf } from "../units/unit.js";
 import type { Bindings } from "./expression.js";
 
 /** Users paste advice into a shell, so a name with unusual characters is replaced by a placeholder. */
-function shellSafe(text: string, placeholder: string): string {
+export function shellSafe(text: string, placeholder: string): string {
   return /^\w[\w.:/-]*$/.test(text) ? text : placeholder;
 }
 

@@ -29,6 +29,8 @@ export interface DeclaredBy {
   readonly isTemplate?: boolean;
   /** It deploys to every cluster that the deployer knows. */
   readonly servesAllClusters?: boolean;
+  /** Present if the declaration is a Kubernetes object. Its own namespace is absent if that is not known. */
+  readonly object?: { readonly name: string; readonly namespace?: string };
   readonly origin: () => Origin;
 }
 

@@ -2,6 +2,7 @@
 import { groupOf } from "../../kubernetes/kinds.js";
 import type { Path } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
+import { code } from "../../words.js";
 import { pointerOf } from "../field-selectors.js";
 import { scalar, snippet } from "../snippets.js";
 
@@ -23,6 +24,13 @@ export function ignoreDifferencesAdvice(
   );
 }
 
-export function stepBeforeClientSideSync(forgetCommand: string): string {
-  return `A client-side sync would delete the live value too. So before you merge, pause automatic sync and take the field out of the record of the last apply, once in each cluster:\n${forgetCommand}\nThen merge and sync.`;
+/** Where automatic sync is set. An ApplicationSet would undo an edit to one of its Applications. */
+export function syncPolicyOwnerOf({ applySettings: { declaredBy } }: Manifest): string {
+  if (!declaredBy) return "the Application";
+  const namespace = declaredBy.object?.namespace;
+  return `${declaredBy.isTemplate ? "the template of " : ""}${declaredBy.title}${namespace ? ` (namespace ${code(namespace)})` : ""}`;
+}
+
+export function stepBeforeClientSideSync(manifest: Manifest, forgetCommand: string): string {
+  return `A client-side sync would delete the live value too. So before you merge, pause automatic sync in ${syncPolicyOwnerOf(manifest)}, and take the field out of the record of the last apply, once in each cluster:\n${forgetCommand}\nThen merge, sync, and turn automatic sync back on.`;
 }

@@ -5,7 +5,7 @@ import { hasManifestExtension } from "../../render/files.js";
 import { pathSetOf } from "../../source/path-set.js";
 import type { Deployer } from "../deployer.js";
 import { kindMatcher, objectsOf } from "../repository-index.js";
-import { ignoreDifferencesAdvice, stepBeforeClientSideSync } from "./advice.js";
+import { ignoreDifferencesAdvice, stepBeforeClientSideSync, syncPolicyOwnerOf } from "./advice.js";
 import { argoSettingsFor, isArgoHook, isDeployedByArgo } from "./annotations.js";
 import { APPLICATION, APPLICATION_SET, discoverApplication } from "./application.js";
 import { readsGit } from "./application-set.js";
@@ -33,7 +33,8 @@ export const ARGO_CD: Deployer = {
   upgradesChartCrds: true,
   copiesIgnoredValues: true,
   ignoreAdvice: ignoreDifferencesAdvice,
-  stepBeforeDeleting: (_, forgetCommand) => forgetCommand && stepBeforeClientSideSync(forgetCommand),
+  stepBeforeDeleting: (manifest, forgetCommand) => forgetCommand && stepBeforeClientSideSync(manifest, forgetCommand),
+  pauseWordsFor: (manifest) => ({ application: syncPolicyOwnerOf(manifest) }),
   hiddenDrift: {
     says: "Argo CD is told to ignore the difference, which only hides it. A sync spares a field only if it is in `ignoreDifferences` and `RespectIgnoreDifferences=true` is set.",
     needsIgnoreRule: true,

@@ -1,6 +1,9 @@
 // How to tell Flux to leave a field alone, or to drop it.
 import type { Path } from "../../manifest/value.js";
+import { shellSafe } from "../../rules/bindings.js";
 import type { Manifest } from "../../units/unit.js";
+import { code } from "../../words.js";
+import type { PauseWords } from "../deployer.js";
 import { pointerOf } from "../field-selectors.js";
 import { removalPatch, scalar, snippet, targetSelector } from "../snippets.js";
 
@@ -35,4 +38,11 @@ export function postRendererAdvice({ applySettings: { declaredBy }, kind, name }
     `Take the field out of the chart's output. Add this to ${declaredBy?.title ?? "the HelmRelease"}, after any post-renderers that it has:`,
     ["spec:", "  postRenderers:", "    - kustomize:", "        patches:", ...patch],
   );
+}
+
+/** https://fluxcd.io/flux/cmd/flux_suspend/ */
+export function suspendCommands(type: "kustomization" | "helmrelease", { applySettings }: Manifest): PauseWords {
+  const { name = "", namespace = "" } = applySettings.declaredBy?.object ?? {};
+  const target = `${type} ${shellSafe(name, "NAME")} -n ${shellSafe(namespace, "NAMESPACE")}`;
+  return { suspend: code(`flux suspend ${target}`), resume: code(`flux resume ${target}`) };
 }

@@ -5,7 +5,7 @@ import type { Manifest } from "../../units/unit.js";
 import type { Deployer, ManagedRelease } from "../deployer.js";
 import { isHelmHook } from "../helm.js";
 import { kindMatcher, objectsOf } from "../repository-index.js";
-import { driftIgnoreAdvice, kustomizationIgnoreAdvice, postRendererAdvice } from "./advice.js";
+import { driftIgnoreAdvice, kustomizationIgnoreAdvice, postRendererAdvice, suspendCommands } from "./advice.js";
 import { fluxSettingsFor } from "./annotations.js";
 import { addReleases, helmReleasesIn } from "./helm-release.js";
 import { discoverKustomization } from "./kustomization.js";
@@ -30,6 +30,8 @@ export const FLUX: Deployer = {
   normalizationFor,
   ignoresOnlyWrittenFields: true,
   ignoreAdvice: kustomizationIgnoreAdvice,
+  pauseWordsFor: (manifest) =>
+    suspendCommands(FLUX.managedReleaseOf?.(manifest) ? "helmrelease" : "kustomization", manifest),
 
   // If the user names Flux as a chart's applier, a HelmRelease must deploy it, even if none is in this repository.
   isHook: (object, { declaredBy }) => object.isFromChart && !declaredBy && isHelmHook(object),
@@ -45,6 +47,7 @@ export const FLUX_HELM_RELEASE: Deployer = {
   managedReleaseOf: releaseOf,
   deploy: "upgrade",
   ignoreAdvice: driftIgnoreAdvice,
+  pauseWordsFor: (manifest) => suspendCommands("helmrelease", manifest),
   postRendererAdvice,
   hiddenDrift: {
     says: "Flux is told not to correct the drift, so this happens only when the release is upgraded.",
