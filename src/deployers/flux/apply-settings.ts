@@ -36,25 +36,36 @@ export function kustomizationSettings(kustomization: Manifest): DetectedSettings
   };
 }
 
+/** helm-controller 1.5 moved to Helm 4 and removed the beta versions of the API, so Helm 3 deploys such a release. */
+export function isBetaRelease({ apiVersion }: Manifest): boolean {
+  return apiVersion.includes("/v2beta");
+}
+
+function upgradeMethodOf({ body }: Manifest): string {
+  return textAt(body, "spec", "upgrade", "serverSideApply") ?? "auto";
+}
+
+/** By default, an upgrade uses the same method as the install did. */
+export function isClientSide(release: Manifest): boolean {
+  const method = upgradeMethodOf(release);
+  const wasClientSide = valueAt(release.body, ["spec", "install", "serverSideApply"]) === false;
+  return isBetaRelease(release) || method === "disabled" || (method === "auto" && wasClientSide);
+}
+
 export function helmReleaseSettings(release: Manifest): DetectedSettings {
   const declaredBy = declaredByFlux(release);
   const optsOutOfDriftDetection = ({ body }: KubernetesObject): boolean =>
     ["labels", "annotations"].some(
       (map) => textAt(body, "metadata", map, "helm.toolkit.fluxcd.io/driftDetection") === "disabled",
     );
-  // By default, an upgrade uses the same method as the install: client-side or server-side.
-  const mode = textAt(release.body, "spec", "upgrade", "serverSideApply") ?? "auto";
-  const wasClientSide = valueAt(release.body, ["spec", "install", "serverSideApply"]) === false;
-  // helm-controller 1.5 brought server-side apply, and removed the beta versions of the API.
-  const isBeta = release.apiVersion.includes("/v2beta");
   return {
-    applier: isBeta || mode === "disabled" || (mode === "auto" && wasClientSide) ? "helm3" : "flux",
+    applier: isClientSide(release) ? "helm3" : "flux",
     deployer: "helm-release",
     partOf: "flux",
     fieldManager: HELM_CONTROLLER,
     reason: `Flux's ${declaredBy.title}`,
     declaredBy: { ...declaredBy, namespace: declaredBy.namespace ?? textAt(release.body, "metadata", "namespace") },
-    helmMethod: mode === "enabled" ? "server-side" : "inherited",
+    helmMethod: upgradeMethodOf(release) === "enabled" ? "server-side" : "inherited",
     upgradesChartCrds: textAt(release.body, "spec", "upgrade", "crds") === "CreateReplace",
     correctsDrift: textAt(release.body, "spec", "driftDetection", "mode") === "enabled",
     // These settings only stop drift correction. An upgrade still writes the whole manifest.

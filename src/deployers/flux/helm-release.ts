@@ -4,7 +4,7 @@ import { embeddedIn, itemsOf, partOf, type TracedValue } from "../../manifest/tr
 import { textAt, type Value, valueAt } from "../../manifest/value.js";
 import { chartDependsOn, withSubcharts } from "../../render/helm/chart.js";
 import { platformApisOf } from "../../render/helm/command.js";
-import { releaseNameOf, withAssignment } from "../../render/helm/release.js";
+import { withAssignment } from "../../render/helm/release.js";
 import { renderRemoteChart, valuesInChart } from "../../render/helm/remote.js";
 import { type Release, renderChart } from "../../render/helm/render-chart.js";
 import { valuesIn } from "../../render/helm/values.js";
@@ -19,6 +19,15 @@ import { code } from "../../words.js";
 import type { AddedReleases, DeclaredRelease } from "../deployer.js";
 import { objectsOf, type RepositoryIndex, repositoryIndexOf } from "../repository-index.js";
 import { helmReleaseSettings } from "./apply-settings.js";
+import { artifactNotices, artifactOf } from "./artifact.js";
+import {
+  helmReleaseNameOf,
+  optionNotices,
+  replacedDefaults,
+  splitForPostRenderers,
+  valuesFilesOf,
+  withoutValuesSchema,
+} from "./chart-options.js";
 import { withCommonMetadata } from "./common-metadata.js";
 import { type ChartChoice, chartChoiceOf, specOf } from "./release-chart.js";
 
@@ -30,9 +39,14 @@ const FIELDS_THAT_AFFECT_OUTPUT = [
   "values",
   "valuesFrom",
   "postRenderers",
+  "postRenderStrategy",
+  "commonMetadata",
   "releaseName",
   "targetNamespace",
 ];
+
+/** The files of a chart that make its objects. A source may well leave out others, such as the README. */
+const CHART_CONTENT = /^(?:Chart\.yaml|values\.yaml|(?:templates|crds)\/.*\.(?:ya?ml|tpl))$/;
 
 export function helmReleasesIn(tree: Tree): DeclaredRelease[] {
   const repository = repositoryIndexOf(tree);
@@ -55,10 +69,13 @@ export function helmReleasesIn(tree: Tree): DeclaredRelease[] {
 
 /** The files that the release depends on, apart from its own file and those of a local chart. */
 function inputsOf(release: Manifest, choice: ChartChoice, repository: RepositoryIndex): string[] {
-  const valueFiles = choice.local
-    ? itemsOf(choice.spec, "valuesFiles").map(({ value }) => folderOf(textAt(value) ?? ""))
+  const localFiles = choice.local
+    ? [
+        ...valuesFilesOf(choice.spec).map(({ value }) => folderOf(textAt(value) ?? "")),
+        ...artifactOf(choice.source, repository.tree).inputsFor(choice.local.folder),
+      ]
     : [];
-  return [...referencedObjects(release, choice, repository).map(({ file }) => file), ...valueFiles];
+  return [...referencedObjects(release, choice, repository).map(({ file }) => file), ...localFiles];
 }
 
 function referencedObjects(release: Manifest, choice: ChartChoice, repository: RepositoryIndex): Manifest[] {
@@ -97,11 +114,19 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<AddedRelea
   const unknownValues = unknownValuesOf(manifest, repository);
   try {
     const { outputs, notChecked } = await renderChartOf(manifest, choice, tree);
-    const patched = await postRender(outputs, itemsOf(spec, "postRenderers"), tree.sandbox);
-    const shared = withUsedBy(withCommonMetadata(patched, partOf(spec, "commonMetadata")), tree.usersOf);
+    const { postRendered, untouched } = splitForPostRenderers(outputs, manifest);
+    const patched = await postRender(postRendered, itemsOf(spec, "postRenderers"), tree.sandbox);
+    const shared = withUsedBy(
+      [...withCommonMetadata(patched, partOf(spec, "commonMetadata")), ...untouched],
+      tree.usersOf,
+    );
     const applySettings = tree.applySettingsAt(manifest.file, helmReleaseSettings(manifest));
     const documents = lazyDocumentsOf(shared, { unit, sourceRoot, namespace: namespaceOf(manifest) }, applySettings);
-    return { documents, notChecked: [...notChecked, ...unknownValues], releases: [unitRef.id] };
+    return {
+      documents,
+      notChecked: [...notChecked, ...unknownValues, ...optionNotices(manifest, choice)],
+      releases: [unitRef.id],
+    };
   } catch (error) {
     const entry = notCheckedFrom(error, choice.chosenAt(), unitRef);
     // The chart may have failed only for lack of the values that are not known here, so report those instead.
@@ -124,7 +149,10 @@ function unknownValuesOf(release: Manifest, repository: RepositoryIndex): NotChe
   return itemsOf(specOf(release), "valuesFrom").flatMap((reference): NotChecked[] => {
     const [kind = "", name = ""] = ["kind", "name"].map((key) => textAt(reference.value, key));
     const object = valuesObject(release, reference.value, repository);
-    if (object ? kind === "ConfigMap" : valueAt(reference.value, ["optional"]) === true) return [];
+    const key = textAt(reference.value, "valuesKey") ?? "values.yaml";
+    const isRead = kind === "ConfigMap" && valueAt(object?.body, ["data", key]) !== undefined;
+    const mayBeAbsent = valueAt(reference.value, ["optional"]) === true && (!object || kind === "ConfigMap");
+    if (isRead || mayBeAbsent) return [];
     const reason = `the values in ${kind === "Secret" ? kind : "ConfigMap"} ${code(name)} are not known here`;
     const content = JSON.stringify([object?.body.data, object?.body.stringData]);
     return [{ type: "elsewhere", origin: reference.trace([]), reason, content }];
@@ -134,12 +162,18 @@ function unknownValuesOf(release: Manifest, repository: RepositoryIndex): NotChe
 async function renderChartOf(manifest: Manifest, choice: ChartChoice, tree: Tree): Promise<RenderOutput> {
   const { local, remote, chosenAt, spec } = choice;
   const { revision, sandbox } = tree;
-  const files = itemsOf(spec, "valuesFiles");
+  const release = releaseOf(manifest, repositoryIndexOf(tree));
   if (local) {
-    const values = files
-      .flatMap(({ value }) => revision.files.get(folderOf(textAt(value) ?? "")) ?? [])
-      .flatMap(valuesIn);
-    return renderChart(local, releaseOf(manifest, values, repositoryIndexOf(tree)), sandbox);
+    const defaults = replacedDefaults(spec, ({ value }) => {
+      const file = revision.files.get(folderOf(textAt(value) ?? ""));
+      return file && valuesIn(file);
+    });
+    const skipsSchema = valueAt(manifest.body, ["spec", "upgrade", "disableSchemaValidation"]) === true;
+    const chart = skipsSchema ? withoutValuesSchema(local) : local;
+    const { outputs, notChecked } = await renderChart(defaults ? { ...chart, defaults } : chart, release, sandbox);
+    const templates = [...local.files].flatMap(([path, file]) => (CHART_CONTENT.test(path) ? file.path : []));
+    const notices = artifactNotices(choice.source, local.folder, templates, manifest, tree);
+    return { outputs, notChecked: [...notChecked, ...notices] };
   }
   if (!remote || /\$\{/.test(JSON.stringify(remote))) {
     const cause = remote
@@ -147,18 +181,13 @@ async function renderChartOf(manifest: Manifest, choice: ChartChoice, tree: Tree
       : "comes from a source that is not in this repository";
     throw new RenderError(`the chart of HelmRelease ${code(manifest.name)} ${cause}`, "elsewhere");
   }
-  const packed = await valuesInChart(remote, sandbox);
-  const release = releaseOf(
-    manifest,
-    files.flatMap((entry) => packed(entry) ?? []),
-    repositoryIndexOf(tree),
-  );
+  const defaults = replacedDefaults(spec, await valuesInChart(remote, sandbox));
   const includesCrds = textAt(manifest.body, "spec", "upgrade", "crds") === "CreateReplace";
-  return renderRemoteChart(remote, chosenAt, { ...release, includesCrds }, sandbox);
+  return renderRemoteChart(remote, chosenAt, { ...release, includesCrds }, sandbox, defaults);
 }
 
-/** Values are merged in this order, and later ones win: `valuesFiles`, `valuesFrom`, `values`, entries with a `targetPath`. */
-function releaseOf(manifest: Manifest, fromFiles: readonly TracedValue[], repository: RepositoryIndex): Release {
+/** Values are merged in this order, and later ones win: `valuesFrom`, `values`, entries with a `targetPath`. */
+function releaseOf(manifest: Manifest, repository: RepositoryIndex): Release {
   const spec = specOf(manifest);
   const references = itemsOf(spec, "valuesFrom").flatMap(({ value }) => {
     const object = textAt(value, "kind") === "ConfigMap" ? valuesObject(manifest, value, repository) : undefined;
@@ -168,23 +197,24 @@ function releaseOf(manifest: Manifest, fromFiles: readonly TracedValue[], reposi
       "data",
       textAt(value, "valuesKey") ?? "values.yaml",
     );
+    if (text.value === null) return [];
     return { text, target: textAt(value, "targetPath"), isLiteral: valueAt(value, ["literal"]) === true };
   });
   const values = references.reduce(
-    (layers, { text, target, isLiteral }) => (target ? withAssignment(layers, target, text, isLiteral) : layers),
-    [
-      ...fromFiles,
-      ...references.flatMap(({ text, target }) => (target ? [] : embeddedIn(text))),
-      partOf(spec, "values"),
-    ],
+    (layers, { text, target, isLiteral }) => (target ? withTargetPath(layers, target, text, isLiteral) : layers),
+    [...references.flatMap(({ text, target }) => (target ? [] : embeddedIn(text))), partOf(spec, "values")],
   );
-  const fallback = [textAt(spec.value, "targetNamespace"), manifest.name].filter(Boolean).join("-");
-  const name = releaseNameOf(textAt(spec.value, "releaseName") ?? fallback);
   return {
-    name,
+    name: helmReleaseNameOf(manifest),
     namespace: namespaceOf(manifest),
     values,
     apiVersions: platformApisOf(repository.tree.revision),
     isUpgrade: true,
   };
+}
+
+/** A value in quotes is a string, and loses its quotes. */
+function withTargetPath(layers: TracedValue[], target: string, text: TracedValue, isLiteral: boolean): TracedValue[] {
+  const quoted = isLiteral ? undefined : /^(["'])(.*)\1$/s.exec(textAt(text.value) ?? "")?.[2];
+  return withAssignment(layers, target, { ...text, value: quoted ?? text.value }, isLiteral || quoted !== undefined);
 }

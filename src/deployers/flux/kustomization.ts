@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { partOf, type TracedValue } from "../../manifest/traced-value.js";
-import { mappingAt, textAt, valueAt } from "../../manifest/value.js";
+import { listAt, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { candidatesIn } from "../../render/files.js";
 import { hasChart } from "../../render/helm/chart.js";
 import { editedKustomization, presentComponents } from "../../render/kustomize/edits.js";
@@ -16,13 +16,17 @@ import { deployJobOf, unresolved } from "../deploy-job.js";
 import type { DiscoveryResult } from "../deployer.js";
 import { repositoryIndexOf } from "../repository-index.js";
 import { declaredByFlux, kustomizationSettings } from "./apply-settings.js";
+import { type Artifact, artifactNotices, artifactOf } from "./artifact.js";
 import { withCommonMetadata } from "./common-metadata.js";
-import { foldersIn, sourceObject } from "./sources.js";
+import { foldersIn, includeOf, sourceObject } from "./sources.js";
 import { variablesOf, withVariables } from "./substitution.js";
 
 const COPIED_OPTIONS = ["patches", "images", "namePrefix", "nameSuffix"];
 const FIELDS_THAT_AFFECT_OUTPUT = [
   ...COPIED_OPTIONS,
+  "patchesStrategicMerge",
+  "patchesJson6902",
+  "ignoreMissingComponents",
   "components",
   "targetNamespace",
   "commonMetadata",
@@ -50,8 +54,8 @@ export function discoverKustomization(kustomization: Manifest, tree: Tree): Disc
     namespace: "default",
   };
   const settings = FIELDS_THAT_AFFECT_OUTPUT.map((key) => valueAt(spec.value, [key]));
+  const object = sourceObject(reference, kustomization, repository);
   if (paths.length === 0) {
-    const object = sourceObject(reference, kustomization, repository);
     const value = [spec.value, object?.body.spec ?? null];
     const reason = `the source ${code(textAt(reference, "name") ?? "")} is not this repository`;
     const sources = [unrenderableSource(kustomization.file, reason, { ...partOf(spec, "sourceRef"), value })];
@@ -60,31 +64,74 @@ export function discoverKustomization(kustomization: Manifest, tree: Tree): Disc
   }
 
   const { variables, inputs } = variablesOf(kustomization, repository);
+  // The patterns of a source in another repository, which includes this one, are about other paths.
+  const ownSource = repository.isThisRepository(textAt(object?.body, "spec", "url")) ? object : undefined;
+  const artifact = artifactOf(ownSource, tree);
+  const includes = listAt(object?.body, "spec", "include").map(includeOf);
   const sources = paths.map((folder): ManifestSource => {
-    const source = sourceOf(folder, spec, variables !== undefined, tree);
+    const source = sourceOf(folder, spec, variables !== undefined, artifact, tree);
     return {
       ...source,
       isUnedited: source.isUnedited && !valueAt(spec.value, ["postBuild"]),
       async render() {
         const built = await source.render();
+        const notices = artifactNotices(ownSource, folder, source.covers(), kustomization, tree);
         const { outputs, notChecked } = variables ? withVariables(built, variables, kustomization) : built;
-        return { outputs: withCommonMetadata(outputs, partOf(spec, "commonMetadata")), notChecked };
+        return {
+          outputs: withCommonMetadata(outputs, partOf(spec, "commonMetadata")),
+          notChecked: [...notChecked.map((entry) => excuseIncludes(entry, includes)), ...notices],
+        };
       },
     };
   });
   const job = deployJobOf(
-    { ...common, sources, settings: [settings, paths, variables && [...variables]], inputs },
+    {
+      ...common,
+      sources,
+      settings: [settings, paths, variables && [...variables], artifact.settings],
+      inputs: [...inputs, ...paths.flatMap(artifact.inputsFor)],
+    },
     tree,
   );
   return { jobs: [job], paths, notChecked: () => [] };
 }
 
-function sourceOf(folder: string, spec: TracedValue, substitutes: boolean, tree: Tree): ManifestSource {
+/** A folder that the source includes is missing here, but not in the cluster, so a build that needs it has not failed. */
+function excuseIncludes(entry: NotChecked, includes: readonly { name: string; toPath: string }[]): NotChecked {
+  const needed = includes.find(({ toPath }) => entry.reason.includes(posix.basename(toPath)));
+  if (entry.type !== "failed" || !needed) return entry;
+  const reason = `it needs the files that ${code(needed.name)} adds to ${code(needed.toPath)}`;
+  return { type: "unresolved", origin: entry.origin, reason };
+}
+
+/** The beta versions of the API have two more lists of patches. Unlike Kustomize's, they hold objects and not text. */
+function betaPatchesOf(spec: TracedValue): Record<string, TracedValue> {
+  const asText = (key: string, convert: (entry: Value) => Value): TracedValue => ({
+    value: listAt(spec.value, key).map(convert),
+    trace: (path) => ({ ...spec.trace([key, ...path.slice(0, 1)]), field: undefined }),
+  });
+  return {
+    patchesStrategicMerge: asText("patchesStrategicMerge", (patch) => JSON.stringify(patch)),
+    patchesJson6902: asText("patchesJson6902", (entry) => ({
+      ...mappingAt(entry),
+      patch: JSON.stringify(listAt(entry, "patch")),
+    })),
+  };
+}
+
+function sourceOf(
+  folder: string,
+  spec: TracedValue,
+  substitutes: boolean,
+  artifact: Artifact,
+  tree: Tree,
+): ManifestSource {
   const graph = graphOf(tree.revision);
   const own = ownKustomizationAt(folder, tree);
-  const unedited = own ?? generatedKustomization(folder, partOf(spec, "path"), tree);
+  const unedited = own ?? generatedKustomization(folder, partOf(spec, "path"), artifact, tree);
   const kustomization = editedKustomization(unedited, {
     ...Object.fromEntries(COPIED_OPTIONS.map((key) => [key, partOf(spec, key)])),
+    ...betaPatchesOf(spec),
     components: presentComponents(spec, folder, tree.revision),
     namespace: partOf(spec, "targetNamespace"),
   });
@@ -106,12 +153,11 @@ function ownKustomizationAt(folder: string, { revision }: Tree): Kustomization |
  * If a folder has no kustomization, Flux generates one. It lists every manifest below the folder, except that a subfolder
  * with a kustomization is listed as a base.
  */
-function generatedKustomization(folder: string, namedAt: TracedValue, tree: Tree): Kustomization {
+function generatedKustomization(folder: string, namedAt: TracedValue, artifact: Artifact, tree: Tree): Kustomization {
   const { revision, reads } = tree;
   const resources = [...revision.filesIn(folder)].flatMap(([name, file]) => {
     const folders = ancestorsOf(name).slice(0, -1).reverse();
-    // source-controller leaves these files out of the artifact.
-    if (!reads(file.path) || /(?:^|\/)\.(?:github\/|circleci\/|sops\.yaml$)/.test(name)) return [];
+    if (!reads(file.path) || !artifact.has(file.path)) return [];
     const base = folders.find((inner) => ownKustomizationAt(posix.join(folder, inner), tree));
     if (base !== undefined) return base;
     const isInChart = folders.some((inner) => hasChart(revision, posix.join(folder, inner)));

@@ -21,6 +21,7 @@ export interface ChartChoice {
   readonly spec: TracedValue;
   /** The HelmChart and the source object that the release refers to, where they are in this repository. */
   readonly objects: readonly Manifest[];
+  readonly source?: Manifest;
 }
 
 export function specOf({ body, trace }: Manifest): TracedValue {
@@ -38,6 +39,7 @@ export function chartChoiceOf(release: Manifest, repository: RepositoryIndex): C
   const [name, version] = [textAt(spec.value, "chart"), scalarAt(spec.value, "version")];
   const choice = {
     spec,
+    source,
     objects: [helmChart ?? [], source ?? []].flat(),
     chosenAt: () => (spec.value ? spec.trace([version ? "version" : "chart"]) : chartRef.trace([])),
   };

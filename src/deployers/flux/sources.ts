@@ -17,12 +17,34 @@ export function foldersIn(reference: Value, path: string, referrer: Manifest, re
     kind === "ExternalArtifact" ? copiedFolders(textAt(reference, "name"), path, referrer, repository) : undefined;
   if (copied) return copied;
   if (kind === "GitRepository" || kind === undefined)
-    return repository.isThisRepository(textAt(sourceObject(reference, referrer, repository)?.body, "spec", "url"))
-      ? [path]
-      : [];
+    return gitFolders(sourceObject(reference, referrer, repository), path, repository);
   // An OCI artifact or a bucket may be built from this repository. Assume so if the path exists here, unless it is the
   // root, which exists in every repository.
   return path !== "." && repository.tree.revision.hasFolder(path) ? [path] : [];
+}
+
+/** One entry of a GitRepository's `include`, which copies a folder of another GitRepository into its artifact. */
+export function includeOf(entry: Value): { name: string; fromPath: string; toPath: string } {
+  const name = textAt(entry, "repository", "name") ?? "";
+  return {
+    name,
+    fromPath: folderOf(textAt(entry, "fromPath") ?? "."),
+    toPath: folderOf(textAt(entry, "toPath") ?? name),
+  };
+}
+
+function gitFolders(source: Manifest | undefined, path: string, repository: RepositoryIndex): string[] {
+  const isOurs = (object: Manifest | undefined): boolean =>
+    repository.isThisRepository(textAt(object?.body, "spec", "url"));
+  // An include is copied over the source's own files, so a folder that exists here still counts.
+  if (isOurs(source) && repository.tree.revision.hasFolder(path)) return [path];
+  const include = listAt(source?.body, "spec", "include")
+    .map(includeOf)
+    .findLast(({ toPath }) => isWithin(path, toPath));
+  if (!source || !include) return isOurs(source) ? [path] : [];
+  const included = repository.resolve(source, "GitRepository", include.name);
+  const folder = folderOf(posix.join(include.fromPath, posix.relative(include.toPath, path)));
+  return included && isOurs(included) ? [folder] : [];
 }
 
 /** Finds the folders that an ArtifactGenerator copies to `path`. Undefined if no generator here makes the artifact. */

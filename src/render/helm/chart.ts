@@ -30,6 +30,8 @@ export interface Chart {
   readonly subcharts: ReadonlyMap<string, Chart>;
   /** The chart's files by their paths inside it, without the files of its subcharts. */
   readonly files: ReadonlyMap<string, SourceFile>;
+  /** Values that a deployer has put in place of its `values.yaml`. Later ones override earlier ones. */
+  readonly defaults?: readonly TracedValue[];
 }
 
 export function hasChart(revision: Revision, folder: string): boolean {

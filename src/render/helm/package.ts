@@ -19,6 +19,7 @@ import { type NotChecked, notCheckedFrom } from "../../units/not-checked.js";
 import { code } from "../../words.js";
 import { builtArchiveOf } from "./archive.js";
 import type { Chart, Dependency } from "./chart.js";
+import { effectiveValues } from "./values.js";
 
 export interface Package {
   /** The files by their paths in the copy. A string was generated here, and a Buffer was downloaded. */
@@ -92,6 +93,7 @@ export async function packageOf(top: Chart, sandbox: Sandbox): Promise<Package> 
   }
 
   await add(top, "", []);
+  if (top.defaults) contents.set("values.yaml", JSON.stringify(effectiveValues(top.defaults)));
   return { contents, missing, hasArchives: [...contents.keys()].some((path) => path.endsWith(".tgz")) };
 }
 

@@ -7,6 +7,7 @@ import { childrenOf, isSameValue, type Path, textAt, type Value, valueAt } from 
 import { type ChartAddress, fetcherOf } from "../../run/remote/fetcher.js";
 import { isAllowed, withoutCredentials } from "../../run/remote/permission.js";
 import type { Sandbox } from "../../run/sandbox.js";
+import { isOutside, relativePath } from "../../source/folders.js";
 import { Revision } from "../../source/revision.js";
 import { ProgramError, RenderError } from "../../units/not-checked.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
@@ -15,6 +16,7 @@ import { chartsOf } from "./chart.js";
 import { argumentsFor, capabilitiesOf, helmOf, type Release, splitOutput } from "./command.js";
 import { reasonOf } from "./failure.js";
 import { inputsOfChart } from "./inputs.js";
+import { effectiveValues } from "./values.js";
 
 /** Reads the values file `name` from a packaged chart. Undefined if the chart has no such file. */
 export type PackedValues = (name: TracedValue) => TracedValue[] | undefined;
@@ -45,13 +47,14 @@ export async function pathsInChart(address: ChartAddress, sandbox: Sandbox): Pro
 
 /**
  * The templates are not in the repository, so a field is traced to the value that appears to set it, or else to the
- * line that chose the chart.
+ * line that chose the chart. `defaults` take the place of the chart's `values.yaml`.
  */
 export async function renderRemoteChart(
   address: ChartAddress,
   chosenAt: () => Origin,
   release: Release,
   sandbox: Sandbox,
+  defaults?: readonly TracedValue[],
 ): Promise<RenderOutput> {
   const url = urlOf(address);
   if (!isAllowed(url, sandbox.options.allowRemote)) {
@@ -59,22 +62,24 @@ export async function renderRemoteChart(
       `${withoutCredentials(url)} ${address.version ?? ""}`.trim(),
       "remoteChart",
       chosenAt(),
-      JSON.stringify(release.values.map(({ value }) => value)),
+      JSON.stringify([...(defaults ?? []), ...release.values].map(({ value }) => value)),
     );
   }
   const helm = helmOf(sandbox);
   const bytes = await fetcherOf(sandbox).chart(address);
   const chart = chartsOf(new Revision(filesInArchive(bytes)))(".");
   const capabilities = (chart ? capabilitiesOf(chart) : []).map((api) => `--api-versions=${api}`);
-  const archive = sandbox.write(join(sandbox.reserve(), "chart.tgz"), bytes);
+  const copy = defaults
+    ? unpackedWith(defaults, bytes, sandbox)
+    : sandbox.write(join(sandbox.reserve(), "chart.tgz"), bytes);
   // Schema validation is skipped, because Helm would download any URL that the chart's values schema refers to.
-  const args = [...argumentsFor(release, ["--skip-schema-validation", ...capabilities], sandbox), archive];
+  const args = [...argumentsFor(release, ["--skip-schema-validation", ...capabilities], sandbox), copy];
   const printed = await sandbox.run(helm, args).then(splitOutput, (error: unknown) => {
     if (!(error instanceof ProgramError)) throw error;
     throw new RenderError(redactStrictly(reasonOf(error), inputsOfChart(filesInArchive(bytes), release)));
   });
   const trace = (body: Value, path: Path): Origin => ({
-    ...(valueLike(release.values, path, valueAt(body, path)) ?? chosenAt()),
+    ...(valueLike([...(defaults ?? []), ...release.values], path, valueAt(body, path)) ?? chosenAt()),
     field: undefined,
     isThirdParty: true,
   });
@@ -83,6 +88,19 @@ export async function renderRemoteChart(
     sourceOf: (body) => ({ body, file: chosenAt().file.path, trace: (path) => trace(body, path) }),
   }));
   return { outputs, notChecked: [] };
+}
+
+/** Writes the chart into the sandbox with other default values, and returns its folder. */
+function unpackedWith(defaults: readonly TracedValue[], archive: Buffer, sandbox: Sandbox): string {
+  const folder = sandbox.reserve();
+  for (const [path, file] of filesInArchive(archive)) {
+    const target = join(folder, path);
+    if (isOutside(relativePath(folder, target))) throw new RenderError("the chart has a file outside its own folder");
+    // Helm applies `.helmignore` to a folder, but not to an archive.
+    if (path !== ".helmignore") sandbox.write(target, file.readBytes());
+  }
+  sandbox.write(join(folder, "values.yaml"), JSON.stringify(effectiveValues(defaults)));
+  return folder;
 }
 
 /** Finds a value that equals the field's and has a similar name, such as `replicaCount` for `replicas`. */

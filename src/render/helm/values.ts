@@ -25,6 +25,7 @@ export function defaultsOf(top: Chart): TracedValue[] {
   return withSubcharts(top)
     .reverse()
     .flatMap(({ chart, prefix }) => {
+      if (chart === top && top.defaults) return top.defaults;
       const file = chart.files.get("values.yaml");
       if (!file) return [];
       const { value, trace } = tracedValueIn(file);

@@ -9,11 +9,13 @@ import { normalizeAsFlux } from "../../../src/deployers/flux/normalize.js";
 import { builtInTraits, CRD, groupKindOf } from "../../../src/kubernetes/kinds.js";
 import { asStored } from "../../../src/kubernetes/normalize.js";
 import { Schema } from "../../../src/kubernetes/schema.js";
+import { renderRepository } from "../../../src/lint.js";
 import { childrenOf, isMapping, without } from "../../../src/manifest/value.js";
 import { headlines, lintIn } from "../../support/cli.js";
-import { fluxKustomization } from "../../support/deployers.js";
-import { useThrowaway } from "../../support/dry-run.js";
-import { createChange, createFolder } from "../../support/repo.js";
+import { configMap, fluxKustomization, kustomization } from "../../support/deployers.js";
+import { shell, useThrowaway } from "../../support/dry-run.js";
+import { deployment } from "../../support/manifests.js";
+import { CLEAN_ENV, createChange, createFolder } from "../../support/repo.js";
 import { ruleExamples } from "../../support/rule-examples.js";
 import { toolPath } from "../../support/tools.js";
 
@@ -232,4 +234,36 @@ test.each([
   expect(hasBundle(normalizeAsFlux(crd).body)).toBe(isSent);
   // The CLI, unlike the controller, has a Go type for CRDs, which omits an empty bundle too.
   if (caBundle) expect(hasBundle((await diff([crd]))[0].sent)).toBe(isSent);
+});
+
+test.each([
+  ["names", { targetNamespace: "shop", namePrefix: "eu-", nameSuffix: "-1", commonMetadata: { labels: { a: "b" } } }],
+  ["images", { images: [{ name: "example.com/web", newTag: "2" }] }],
+  ["components", { components: ["../extra", "../gone"], ignoreMissingComponents: true }],
+  ["patches", { patches: [{ target: { kind: "Deploy.*" }, patch: "- {op: add, path: /spec/replicas, value: 3}" }] }],
+  ["variables", { postBuild: { substitute: { zone: "eu-west", size: "two" } } }],
+])("a Kustomization's %s give the same objects as flux build", async (_, options) => {
+  const folder = createFolder({
+    "flux.yaml": fluxKustomization({ path: "web", ...options }),
+    "web/web.yaml": deployment(),
+    "web/inner/kustomization.yaml": kustomization({ resources: ["map.yaml"], nameSuffix: "-inner" }),
+    "web/inner/map.yaml": configMap("map", { a: "${zone%-west}", b: "${other:=none}", c: "$${size}", d: "${size^^}" }),
+    "web/inner/unlisted.yaml": configMap("unlisted", {}),
+    "web/.sourceignore": "drafts/\n*.draft.yaml\n!kept.draft.yaml\n",
+    "web/drafts/a.yaml": configMap("a", { a: "b" }),
+    "web/b.draft.yaml": configMap("b", { a: "b" }),
+    "web/kept.draft.yaml": configMap("kept", { a: "b" }),
+    "extra/kustomization.yaml": kustomization({ kind: "Component", commonAnnotations: { extra: "added" } }),
+  });
+  const { units } = await renderRepository({ cwd: folder.root, env: CLEAN_ENV, paths: ["."] });
+  const ours = units.filter(({ deployedFrom }) => deployedFrom === "web").flatMap((unit) => unit.objectsInScope());
+  // The CLI reads `.sourceignore` only if it is given a pattern too.
+  const command =
+    "flux build kustomization web --dry-run --path=web --kustomization-file=flux.yaml --ignore-paths=none";
+  const theirs = parseAllDocuments(await shell(server, folder, command)).flatMap((document) => document.toJS() ?? []);
+  const byName = (objects) => Object.fromEntries(objects.map((object) => [object.metadata.name, object]));
+
+  expect(theirs).toHaveLength(3);
+  expect(ours).toHaveLength(3);
+  expect(differences(byName(ours.map(({ body }) => body)), byName(theirs))).toEqual([]);
 });
