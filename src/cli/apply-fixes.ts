@@ -1,7 +1,8 @@
 // Writes the fixes of `--fix` and `--unsafe-fixes` to disk.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { groupBy } from "../collections.js";
-import { messageOf } from "../errors.js";
+import { messageOf, SetupError } from "../errors.js";
 import { cutAll, editFor } from "../fix/edit-file.js";
 import type { Cut } from "../fix/remove-field.js";
 import type { Finding } from "../report/finding.js";
@@ -37,6 +38,9 @@ export function applyFixes(findings: readonly Finding[], root: string, allowUnsa
 
 function cutOnDisk(file: SourceFile, cuts: readonly Cut[], root: string): void {
   const bytes = file.readBytes();
+  // A file that can be read but is not on disk came from git.
+  if (!existsSync(join(root, file.path)))
+    throw new SetupError("it is outside the sparse checkout. Add its folder with `git sparse-checkout add`.");
   // The cuts are offsets into the text that was checked, so they are wrong if the file has changed since.
   if (new SourceFile(file.path, () => bytes).text !== file.text) throw new ChangedFile();
   replaceFile(join(root, file.path), cutAll(file.path, bytes, cuts), bytes);

@@ -39,7 +39,7 @@ export interface StepOptions {
 
 /** Runs the bundled Action as the runner does. */
 export async function runAction(job: Job, { inputs = {}, apiUrl, serverUrl, env }: StepOptions = {}): Promise<Step> {
-  const temp = createFolder({ "event.json": JSON.stringify(job.payload), output: "", summary: "" });
+  const temp = createFolder({ "event.json": JSON.stringify(job.payload), output: "", state: "", summary: "" });
   const given = Object.entries({ token: apiUrl ? "test-token" : "", ...inputs }).map(([name, value]) => {
     if (!(name in DECLARED.inputs)) throw new Error(`action.yml has no input ${name}`);
     return [`INPUT_${name.toUpperCase()}`, value];
@@ -59,6 +59,7 @@ export async function runAction(job: Job, { inputs = {}, apiUrl, serverUrl, env 
       GITHUB_API_URL: apiUrl ?? "http://127.0.0.1:0",
       GITHUB_WORKSPACE: job.workspace,
       GITHUB_OUTPUT: temp.path("output"),
+      GITHUB_STATE: temp.path("state"),
       GITHUB_STEP_SUMMARY: temp.path("summary"),
       RUNNER_TEMP: temp.root,
     },

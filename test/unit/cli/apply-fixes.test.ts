@@ -149,3 +149,14 @@ test("two findings on one list item delete one item", async () => {
   applyFixes([...findings, ...findings], root, true);
   expect(folder.read("web.yaml")).toBe(env("{name: A}", "{name: B}"));
 });
+
+test("a file outside a sparse checkout is not written, and the failure says why", async () => {
+  const repo = createRepo({ "rbac/role.yaml": WRONG, "web/web.yaml": deployment() });
+  repo.git("sparse-checkout", "set", "web");
+  const { findings, root } = await lintIn(repo);
+  expect(applyFixes(findings, root, false)).toMatchObject({
+    fixed: [],
+    failures: [expect.stringMatching(/rbac\/role\.yaml.*outside the sparse checkout/)],
+  });
+  expect(fs.existsSync(repo.path("rbac"))).toBe(false);
+});
