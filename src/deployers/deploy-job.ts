@@ -28,6 +28,11 @@ export interface DeployJob extends RenderJob, Pick<DeploySpec, "detected" | "sou
   readonly specs: readonly [DeploySpec, ...DeploySpec[]];
 }
 
+/** Identifies a declaration at the base and the head, even if its settings have changed. */
+export function keyOfSpec({ declaredBy, name }: DeploySpec): string {
+  return `${declaredBy.scope} ${name}`;
+}
+
 export function deployJobOf(spec: DeploySpec, tree: Tree, equalSpecs: readonly DeploySpec[] = []): DeployJob {
   const { declaredBy, namespace, sources, settings } = spec;
   const detected = { declaredBy, ...spec.detected };
@@ -36,7 +41,7 @@ export function deployJobOf(spec: DeploySpec, tree: Tree, equalSpecs: readonly D
   const summary = JSON.stringify([settings, detected.applier, namespace, sources.map(({ release }) => release)]);
   const id = `${sourceRoot} #${createHash("sha256").update(summary).digest("hex").slice(0, 12)}`;
   const files = specs.flatMap((each) => [each.declaredBy.file, ...(each.inputs ?? [])]);
-  const keys = specs.map((each) => `${each.declaredBy.scope} ${each.name}`);
+  const keys = specs.map(keyOfSpec);
   return {
     id,
     deployedFrom: sourceRoot,

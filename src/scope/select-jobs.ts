@@ -1,6 +1,6 @@
 // The select stage: picks the render jobs that the change affects.
 import { posix } from "node:path";
-import type { DeployJob } from "../deployers/deploy-job.js";
+import { type DeployJob, keyOfSpec } from "../deployers/deploy-job.js";
 import type { RevisionJobs } from "../deployers/discovery.js";
 import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
 import { hasManifestExtension } from "../render/files.js";
@@ -32,9 +32,19 @@ export function selectJobs(
   );
   if (affected.size > MANY_JOBS) run.progress?.(`Rendering ${affected.size} charts and kustomizations.`);
 
-  // Deployers with equal settings share a job. One whose settings changed may have left or joined another's.
+  // Deployers with equal settings share a job, so one whose settings changed may have left or joined another job. If a
+  // deployer was added or removed, every job of its folder is rendered, because any of them may have had its objects.
+  const keysByJob = new Map<RenderJob, string[]>(
+    [...head.deployed, ...(base?.deployed ?? [])].map((job) => [job, job.specs.map(keyOfSpec)]),
+  );
+  const keysOf = (job: RenderJob): string[] => keysByJob.get(job) ?? [];
+  const [headKeys, baseKeys] = [new Set(head.deployed.flatMap(keysOf)), new Set(base?.deployed.flatMap(keysOf))];
+  const isOnlyEdited = (job: RenderJob): boolean =>
+    keysByJob.has(job) && keysOf(job).every((key) => headKeys.has(key) && baseKeys.has(key));
+  const editedKeys = new Set(reconfigured.flatMap(keysOf));
+  for (const job of jobs) if (keysOf(job).some((key) => editedKeys.has(key))) affected.add(job.id);
   const rootOf = ({ id, deployedFrom }: RenderJob): string => deployedFrom ?? id;
-  const reconfiguredRoots = new Set(reconfigured.map(rootOf));
+  const reconfiguredRoots = new Set(reconfigured.filter((job) => !isOnlyEdited(job)).map(rootOf));
   const isAffected = (job: RenderJob): boolean => affected.has(job.id) || reconfiguredRoots.has(rootOf(job));
 
   // Among plain files, a release and an autoscaler belong together when they lie in the same folder.

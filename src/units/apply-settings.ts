@@ -27,6 +27,8 @@ export interface DeclaredBy {
   readonly namespace?: string;
   /** It generates other declarations, as an ApplicationSet does. */
   readonly isTemplate?: boolean;
+  /** The folder of the chart whose default values made it or a parent, if nothing here says how that is installed. */
+  readonly fromDefaultsOf?: string;
   /** It deploys to every cluster that the deployer knows. */
   readonly servesAllClusters?: boolean;
   /** Present if the declaration is a Kubernetes object. Its own namespace is absent if that is not known. */

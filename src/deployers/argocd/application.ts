@@ -68,6 +68,7 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
       name: textAt(written.value, "metadata", "name")?.replace(UNKNOWN, "any") ?? object.name,
       namespace,
       file: object.file,
+      fromDefaultsOf: declaredBy.fromDefaultsOf,
       externalRefs: sourceList.flatMap(({ value }) =>
         repository.isThisRepository(textAt(value, "repoURL")) ? [] : (textAt(value, "ref") ?? []),
       ),

@@ -3,6 +3,7 @@ import { minimatch } from "minimatch";
 import { groupOf } from "../../kubernetes/kinds.js";
 import { isPlaceholder } from "../../manifest/placeholders.js";
 import { listAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { DEFAULT_VALUES } from "../../render/helm/job.js";
 import type { DeclaredBy, DetectedSettings, IgnoreMode } from "../../units/apply-settings.js";
 import type { KubernetesObject } from "../../units/object.js";
 import type { Manifest } from "../../units/unit.js";
@@ -14,8 +15,15 @@ import type { ArgoSettings } from "./argocd-cm.js";
 export function declaredByArgo(object: Manifest, isSet: boolean): DeclaredBy {
   const destination = valueAt(object.body, ["spec", "destination"]);
   const cluster = textAt(destination, "server") ?? textAt(destination, "name") ?? OWN_CLUSTER;
+  const declaredBy = declaredByObject(object, isSet ? undefined : cluster);
+  const { unit, applySettings } = object;
+  // One chart often makes Applications of the same names for each environment. Its values, or the Application that
+  // deploys it, tell them apart.
+  const release = unit.type === "helm" ? (unit.variant ?? applySettings.keys?.[0]) : undefined;
   return {
-    ...declaredByObject(object, isSet ? undefined : cluster),
+    ...declaredBy,
+    scope: release ? `${declaredBy.scope} ${release}` : declaredBy.scope,
+    fromDefaultsOf: unit.variant === DEFAULT_VALUES ? object.sourceRoot : applySettings.declaredBy?.fromDefaultsOf,
     namespace: textAt(destination, "namespace"),
     isTemplate: isSet,
     // The cluster generator serves whichever clusters Argo CD knows.

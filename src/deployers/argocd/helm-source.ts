@@ -3,14 +3,17 @@ import { posix } from "node:path";
 import { embeddedIn, itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
 import { textOf } from "../../render/files.js";
-import { type Chart, chartDependsOn, withSubcharts } from "../../render/helm/chart.js";
+import { type Chart, chartDependsOn, chartsOf, withSubcharts } from "../../render/helm/chart.js";
 import { platformApisOf } from "../../render/helm/command.js";
+import { isDeliberate, lacksValue } from "../../render/helm/failure.js";
 import { releaseNameOf, scalarAt, withAssignment, withStringAssignment } from "../../render/helm/release.js";
 import { type PackedValues, pathsInChart, renderRemoteChart, valuesInChart } from "../../render/helm/remote.js";
 import { type Release, renderChart } from "../../render/helm/render-chart.js";
-import { valuesIn } from "../../render/helm/values.js";
+import { defaultsOf, effectiveValues, valuesIn } from "../../render/helm/values.js";
 import type { ManifestSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
+import { RenderError } from "../../units/not-checked.js";
+import { code } from "../../words.js";
 import { type FileLocations, ignoresMissingFiles, inputsOf, locate, missingFile, valueFilesOf } from "./value-files.js";
 
 /** What a source gets from its Application. */
@@ -18,6 +21,8 @@ export interface Application {
   readonly name: string;
   readonly namespace: string;
   readonly file: string;
+  /** The chart whose default values made the Application or its parent. */
+  readonly fromDefaultsOf?: string;
   /** The `ref` names of its sources that are other repositories. */
   readonly externalRefs: readonly string[];
 }
@@ -36,8 +41,31 @@ export function localChartSource(
     release: nameOf(source, application),
     covers: () => [...withSubcharts(chart).map((member) => member.chart.folder), ...inputs.paths()],
     dependsOn: (pathSet) => chartDependsOn(chart, pathSet) || inputs.dependsOn(pathSet),
-    render: async () => renderChart(chart, releaseOf(source, application, tree, { chartFolder: folder }), tree.sandbox),
+    async render() {
+      const release = releaseOf(source, application, tree, { chartFolder: folder });
+      return renderChart(chart, release, tree.sandbox).catch((error: unknown) => {
+        const parent = application.fromDefaultsOf && chartsOf(tree.revision)(application.fromDefaultsOf);
+        const unset = parent && error instanceof RenderError && unsetValueBehind(error, release, parent);
+        if (!unset) throw error;
+        const reason = `Application ${code(application.name)} needs ${code(unset)}, which the chart that makes it leaves unset`;
+        throw new RenderError(reason, "elsewhere", source.trace(["path"]), JSON.stringify(source.value));
+      });
+    },
   };
+}
+
+/**
+ * A chart that makes Applications often leaves values empty for its installer, such as Terraform, to fill in. This
+ * returns such a value if the render failed on it.
+ */
+function unsetValueBehind({ message, origin }: RenderError, { values }: Release, parent: Chart): string | undefined {
+  if (!lacksValue(message) && !isDeliberate(message)) return undefined;
+  const line = origin?.file.lineText(origin.file.positionAt(origin.start).line) ?? "";
+  const given = effectiveValues([...defaultsOf(parent), ...values]);
+  return Array.from(line.matchAll(/\.Values\.([\w.]+)/g), ([, name = ""]) => name).find((name) => {
+    const value = valueAt(given, name.split("."));
+    return value === null || value === "";
+  });
 }
 
 export function remoteChartSource(source: TracedValue, application: Application, tree: Tree): ManifestSource {

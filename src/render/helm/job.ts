@@ -31,6 +31,9 @@ interface ValueSet {
   readonly isFromCi?: boolean;
 }
 
+/** The `variant` of a chart that is rendered with no other values. */
+export const DEFAULT_VALUES = "its default values";
+
 const RELEASE_NAME = /^[a-z\d](?:[a-z\d-]{0,51}[a-z\d])?$/;
 
 /** The chart's entry under `charts` in the configuration. */
@@ -77,7 +80,7 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
 
   async function renderSet(set: ValueSet, override?: ValuesOverride): Promise<RenderResult> {
     const parts = [set.name, override?.label ?? ""].filter(Boolean);
-    const variant = parts.map(code).join(" and ") || "its default values";
+    const variant = parts.map(code).join(" and ") || DEFAULT_VALUES;
     const [id, label] = [`${folder}:${parts.join(" ")}`, code(folder)];
     try {
       const { outputs, notChecked } = await renderChart(

@@ -71,6 +71,51 @@ beforeAll(async () => {
   await shell(server, folder, "kubectl apply -f crd.yaml\nkubectl wait --for=condition=Established -f crd.yaml");
 });
 
+describe("a binding whose role changes", () => {
+  const group = "rbac.authorization.k8s.io";
+  const binding = (name, role) => ({
+    apiVersion: `${group}/v1`,
+    kind: "RoleBinding",
+    metadata: { name, namespace: "default" },
+    roleRef: { apiGroup: group, kind: "ClusterRole", name: role },
+  });
+
+  test.each([
+    ["argocd", []],
+    ["argocd-ssa", ["rejected"]],
+    ["kubectl-client", ["rejected"]],
+  ] as const)("under %s", async (applier, expected) => {
+    const [base, head] = ["edit", "view"].map((role) => ({
+      "a.yaml": JSON.stringify(binding(applier, role), null, 1),
+    }));
+    const live = await server.api.request("POST", `/apis/${group}/v1/namespaces/default/rolebindings`, {
+      body: binding(applier, "edit"),
+      query: { fieldManager: APPLIERS[applier].fieldManager },
+    });
+    const snapshot = createFolder({ "live.json": JSON.stringify(live.body) }).path("live.json");
+    const cluster = { api: server.api, isThrowaway: false, version: "v1.34.0", stop: () => Promise.resolve() };
+    const change = createChange(base, head);
+    for (const evidence of [{}, { snapshot }, { cluster, dryRun: { target: "live" as const } }]) {
+      const { findings } = await lintIn(change, { applier, base: "main", ...evidence });
+      expect(findings.map(({ outcome }) => outcome)).toEqual(expected);
+    }
+  });
+
+  test("is recreated by the commands that Argo CD runs", async () => {
+    const folder = createFolder({
+      "old.json": JSON.stringify(binding("reconciled", "edit")),
+      "new.json": JSON.stringify(binding("reconciled", "view")),
+    });
+    await shell(
+      server,
+      folder,
+      "kubectl apply -f old.json\nkubectl auth reconcile -f new.json\nkubectl apply -f new.json",
+    );
+    const { body } = await server.api.request("GET", `/apis/${group}/v1/namespaces/default/rolebindings/reconciled`);
+    expect(body).toMatchObject({ roleRef: { name: "view" } });
+  });
+});
+
 describe.each(Object.keys(KINDS))("on %s", (about) => {
   const { collection, field, objectOf, controllersWrite } = KINDS[about];
 
