@@ -9,7 +9,11 @@ export const HELM_CONTROLLER = "helm-controller";
 /** An object that is about to be deployed. */
 interface Deploy {
   readonly body: Mapping;
-  readonly applySettings: { readonly applier: ApplierName; readonly fieldManager: string };
+  readonly applySettings: {
+    readonly applier: ApplierName;
+    readonly fieldManager: string;
+    readonly skipsMigration?: boolean;
+  };
 }
 
 interface Owner extends Manager {
@@ -52,11 +56,22 @@ function isAdoptedClientSideApply(owner: Owner, { applySettings }: Deploy): bool
   return owner.isClientSide === true && APPLIERS[applySettings.applier].adopts === "client-side-apply";
 }
 
+/** Before a server-side sync, Argo CD takes over the fields of `kubectl apply`. It knows that entry by its name alone. */
+function isAdoptedKubectlApply({ name, operation }: Owner, { applySettings }: Deploy): boolean {
+  return (
+    APPLIERS[applySettings.applier].adopts === "kubectl-apply" &&
+    !applySettings.skipsMigration &&
+    name === APPLIERS["kubectl-client"].fieldManager &&
+    operation === "Update"
+  );
+}
+
 /** Whether the fields of `owner`, which is one of the live object's `owners`, are the applier's after the deploy. */
 export function becomesOurs(owner: Owner, deploy: Deploy, owners: readonly Owner[]): boolean {
   return (
     isOurs(owner, deploy) ||
     isAdoptedClientSideApply(owner, deploy) ||
+    isAdoptedKubectlApply(owner, deploy) ||
     isAdoptedManualEdit(owner, deploy) ||
     isAdoptedRelease(owner, deploy, owners)
   );

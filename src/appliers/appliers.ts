@@ -29,7 +29,7 @@ export interface Applier {
   /** Present if the applier is Helm. */
   readonly helmMethod?: HelmMethod;
   /** Whose fields it makes its own when it deploys. adoption.ts has the rule for each value. */
-  readonly adopts?: "client-side-apply" | "manual-edits" | "earlier-release";
+  readonly adopts?: "client-side-apply" | "kubectl-apply" | "manual-edits" | "earlier-release";
   /** A field that the schema lacks fails the deploy. Otherwise the server drops the field. */
   readonly refusesUnknownFields?: boolean;
   /** It erases a live field that the manifest leaves out, and nothing can tell it not to. */
@@ -92,6 +92,7 @@ const TABLE = {
     title: "Argo CD",
     deploy: "sync",
     deployer: "argocd",
+    adopts: "kubectl-apply",
     refusesUnknownFields: true,
     reappliesContinuously: true,
   },

@@ -60,6 +60,8 @@ export interface ApplySettings {
    * change.
    */
   readonly keys?: readonly string[];
+  /** It has been told not to take over the fields of an earlier client-side apply. */
+  readonly skipsMigration?: boolean;
   /** It deletes and creates an object whose immutable fields have changed. */
   readonly recreates?: boolean;
   /** What messages call it, where the applier's own title would mislead. */

@@ -47,6 +47,7 @@ export function applicationSettings(spec: Value, declaredBy: DeclaredBy, setting
     reason: `Argo CD's ${declaredBy.title}`,
     declaredBy,
     ignoreModeOf,
+    skipsMigration: has("ClientSideApplyMigration=false"),
   };
 }
 

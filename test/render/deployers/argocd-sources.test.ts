@@ -8,6 +8,7 @@ import {
   application,
   applicationSet,
   chartIn,
+  configMap,
   findingsIn,
   helmRelease,
   job,
@@ -252,6 +253,31 @@ describe("a count that the template takes from lookup", () => {
     expect(await evidenceIn({ ...chartIn("web"), "web/values.yaml": `${ON}replicaCount: 2\n` })).toEqual(["snapshot"]);
     expect(await evidenceIn(chart("web"))).toEqual([]);
   });
+});
+
+test.each([
+  ["kubectl-client-side-apply", [], []],
+  ["kubectl-client-side-apply", ["ClientSideApplyMigration=false"], ["field-left-behind"]],
+  ["helm", [], ["field-left-behind"]],
+])("a deleted field that %s owns, under a server-side sync with %j", async (manager, options, rules) => {
+  const fieldsV1 = { "f:data": { "f:a": {}, "f:b": {} } };
+  const managedFields = [
+    { manager: "argocd-controller", operation: "Apply", fieldsV1 },
+    { manager, operation: "Update", fieldsV1 },
+  ];
+  const before = configMap("web", { a: "1", b: "2" });
+  const live = { ...parse(before), metadata: { name: "web", namespace: "shop", managedFields } };
+  const snapshot = createFolder({ "live.json": JSON.stringify(live) }).path("live.json");
+  const app = application({
+    source: { path: "web" },
+    syncPolicy: { syncOptions: ["ServerSideApply=true", ...options] },
+  });
+  const { findings } = await lintChange(
+    { "app.yaml": app, "web/a.yaml": before },
+    { "web/a.yaml": configMap("web", { a: "1" }) },
+    { snapshot },
+  );
+  expect(findings.map(({ rule }) => rule)).toEqual(rules);
 });
 
 const [KEDA, HPA] = ["keda", "kube-controller-manager"];
