@@ -2,35 +2,11 @@
 // key, and an ignore rule can name one key. So a snapshot also has a digest of each value inside such a map.
 import { deployerOf } from "../../deployers/deployers.js";
 import { type FieldPath, formatPath } from "../../kubernetes/field-path.js";
-import {
-  childrenOf,
-  isMapping,
-  isSameValue,
-  type Mapping,
-  type Path,
-  type Value,
-  valueAt,
-} from "../../manifest/value.js";
+import { isSameValue, type Mapping, type Path, type Value, valueAt } from "../../manifest/value.js";
 import { applierOf } from "../../units/apply-settings.js";
 import type { Manifest } from "../../units/unit.js";
 import type { LiveObject } from "./live-object.js";
-import { differs, HAS_ENTRIES, normalizeAt, type OwnedField, valueDigestOf } from "./value-digest.js";
-
-/** The paths of the values in a map and in the maps inside it. A list counts as one value, as a patch replaces it. */
-function leafPathsOf(map: Value | undefined): Path[] {
-  return childrenOf(map).flatMap(([key, child]) =>
-    isMapping(child) && childrenOf(child).length > 0 ? leafPathsOf(child).map((below) => [key, ...below]) : [[key]],
-  );
-}
-
-/** The first entry is the map itself, which tells an empty map from one that an older export did not record. */
-export function entriesOfAtomicMap(map: Mapping, field: FieldPath, identity: string): OwnedField[] {
-  const entries = leafPathsOf(map).map((below) => {
-    const inner = [...field, ...below];
-    return { field: inner, digest: valueDigestOf(valueAt(map, below) ?? null, inner, identity, "whole") };
-  });
-  return [{ field, digest: HAS_ENTRIES }, ...entries];
-}
+import { differs, leafPathsOf, normalizeAt } from "./value-digest.js";
 
 /** Helm's two-way merge sends only what changed since the last release, unless Flux also corrects drift. */
 export function sendsOnlyChanges(manifest: Manifest): boolean {

@@ -5,9 +5,9 @@ import { LAST_APPLIED } from "../../kubernetes/last-applied.js";
 import { fieldsOfValue, type Manager, ownershipOf } from "../../kubernetes/managed-fields.js";
 import type { Schema } from "../../kubernetes/schema.js";
 import { childrenOf, isMapping, isSameValue, type Mapping, textAt, type Value } from "../../manifest/value.js";
-import { entriesOfAtomicMap } from "./atomic-maps.js";
 import {
   ABSENT,
+  entriesOfAtomicMap,
   HAS_ENTRIES,
   isOwnedWhole,
   type OwnedField,

@@ -3,7 +3,15 @@ import { createHash } from "node:crypto";
 import { compareText } from "../../collections.js";
 import { type FieldPath, formatPath } from "../../kubernetes/field-path.js";
 import { normalize } from "../../kubernetes/normalize.js";
-import { childrenOf, isMapping, isSameValue, type Value } from "../../manifest/value.js";
+import {
+  childrenOf,
+  isMapping,
+  isSameValue,
+  type Mapping,
+  type Path,
+  type Value,
+  valueAt,
+} from "../../manifest/value.js";
 
 /**
  * A number or a boolean is itself. Otherwise:
@@ -81,4 +89,20 @@ export function differs(
   if (isContainer(digest) && (byMeaning || childrenOf(value).length > 0)) return false;
   if (digest.startsWith(digestOf(value, identity, field), 1)) return false;
   return !byMeaning || !digest.endsWith(digestOf(normalizeAt(value, field) ?? value, identity, field));
+}
+
+/** The paths of the values in a map and in the maps inside it. A list counts as one value, as a patch replaces it. */
+export function leafPathsOf(map: Value | undefined): Path[] {
+  return childrenOf(map).flatMap(([key, child]) =>
+    isMapping(child) && childrenOf(child).length > 0 ? leafPathsOf(child).map((below) => [key, ...below]) : [[key]],
+  );
+}
+
+/** The first entry is the map itself, which tells an empty map from one that an older export did not record. */
+export function entriesOfAtomicMap(map: Mapping, field: FieldPath, identity: string): OwnedField[] {
+  const entries = leafPathsOf(map).map((below) => {
+    const inner = [...field, ...below];
+    return { field: inner, digest: valueDigestOf(valueAt(map, below) ?? null, inner, identity, "whole") };
+  });
+  return [{ field, digest: HAS_ENTRIES }, ...entries];
 }
