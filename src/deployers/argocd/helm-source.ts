@@ -9,6 +9,7 @@ import { isDeliberate, lacksValue } from "../../render/helm/failure.js";
 import { releaseNameOf, scalarAt, withAssignment, withStringAssignment } from "../../render/helm/release.js";
 import { type PackedValues, pathsInChart, renderRemoteChart, valuesInChart } from "../../render/helm/remote.js";
 import { type Release, renderChart } from "../../render/helm/render-chart.js";
+import { templatesOf } from "../../render/helm/templates.js";
 import { defaultsOf, effectiveValues, valuesIn } from "../../render/helm/values.js";
 import type { ManifestSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
@@ -61,10 +62,14 @@ export function localChartSource(
 function unsetValueBehind({ message, origin }: RenderError, { values }: Release, parent: Chart): string | undefined {
   if (!lacksValue(message) && !isDeliberate(message)) return undefined;
   const line = origin?.file.lineText(origin.file.positionAt(origin.start).line) ?? "";
+  // A chart that reads values but has no defaults leaves all of them to its installer.
+  const leavesAllUnset =
+    Object.keys(effectiveValues(defaultsOf(parent))).length === 0 &&
+    templatesOf(parent).some(({ file }) => textOf(file).includes(".Values"));
   const given = effectiveValues([...defaultsOf(parent), ...values]);
   return Array.from(line.matchAll(/\.Values\.([\w.]+)/g), ([, name = ""]) => name).find((name) => {
     const value = valueAt(given, name.split("."));
-    return value === null || value === "";
+    return value === null || value === "" || (value === undefined && leavesAllUnset);
   });
 }
 

@@ -195,8 +195,14 @@ describe("a chart that makes Applications", () => {
     "apps/ci/b-values.yaml": "image: b\n",
   };
 
-  test("a value that its defaults leave to the installer is no render failure", async () => {
-    const { findings } = await lintFiles(files);
+  test("a value that its defaults forget is a render failure", async () => {
+    expect((await lintFiles({ ...files, "apps/values.yaml": "note: a\n" })).findings).toMatchObject([
+      { rule: "render-failed" },
+    ]);
+  });
+
+  test.each(["image:\n", ""])("the defaults %j leave a value to the installer", async (defaults) => {
+    const { findings } = await lintFiles({ ...files, "apps/values.yaml": defaults });
     expect(findings).toMatchObject([{ rule: "not-checked", message: expect.stringContaining("needs `image`") }]);
   });
 
