@@ -80,7 +80,7 @@ export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
  * Argo CD copies an ignored value from the live object into the manifest. So it is enough to ignore the parts of an
  * atomic field that the controller changes.
  */
-function ignorablePartsOf({ spec, target, path }: Claim): Path[] {
+export function ignorablePartsOf({ spec, target, path }: Claim): Path[] {
   const parts = deployerOf(target)?.copiesIgnoredValues ? matchesIn(target.body, spec.parts ?? []) : [];
   return parts.map((part) => part.path).filter((part) => startsWith(part, path));
 }

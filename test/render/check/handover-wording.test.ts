@@ -148,6 +148,13 @@ describe("for a line of a base", () => {
         namespace,
         managedFields: [
           {
+            manager: "kubectl",
+            operation: "Apply",
+            apiVersion: "apps/v1",
+            fieldsType: "FieldsV1",
+            fieldsV1: { "f:spec": { "f:selector": {} } },
+          },
+          {
             manager: "kube-controller-manager",
             operation: "Update",
             subresource: "scale",
