@@ -1,8 +1,8 @@
 // Changes to repositories that are made of the rules' examples.
 import fc from "fast-check";
 import { dump } from "js-yaml";
-import { rangesOf } from "../../../src/manifest/document.js";
 import { parseValue } from "../../../src/manifest/parse.js";
+import { rangesOf } from "../../../src/manifest/split.js";
 import { BUILT_IN_RULES } from "../../../src/rules/built-in.js";
 import { createRepo } from "../repo.js";
 

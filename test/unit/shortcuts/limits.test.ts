@@ -2,8 +2,8 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { LIMITS } from "../../../src/limits.js";
-import { rangesOf } from "../../../src/manifest/document.js";
 import { documentSizeErrors } from "../../../src/manifest/size.js";
+import { rangesOf } from "../../../src/manifest/split.js";
 import { samplesOf } from "../../support/shortcuts/spies.js";
 
 Object.assign(LIMITS, { fileEntries: 20, documentEntries: 6, documentBytes: 60 });
