@@ -5,7 +5,7 @@ import { type Document, documentsOf } from "./document.js";
 import { ParseError, parseValue } from "./parse.js";
 
 /** Confirming a candidate costs a parse, so only the first few are tried. */
-const MOST_CANDIDATES = 8;
+const MAX_CANDIDATES = 8;
 const PROBE = "ssa-lint-probe";
 
 const TAB_LINE = /^\t[ \t]*(?:#.*)?$/gm;
@@ -33,7 +33,7 @@ function tabFaultOf({ start, text }: Document): ParseError | undefined {
 }
 
 function candidates(text: string, pattern: RegExp): RegExpExecArray[] {
-  return [...text.matchAll(pattern)].slice(0, MOST_CANDIDATES);
+  return [...text.matchAll(pattern)].slice(0, MAX_CANDIDATES);
 }
 
 function jsonOf(text: string): string | undefined {

@@ -104,7 +104,7 @@ function parseJson(text: string): Value | undefined {
 }
 
 /** Each string with an escaped apostrophe costs one more parse of the document. */
-const MOST_REPAIRED_STRINGS = 50;
+const MAX_REPAIRED_STRINGS = 50;
 
 function parseYaml(text: string, repaired = 0): Value {
   try {
@@ -115,7 +115,7 @@ function parseYaml(text: string, repaired = 0): Value {
     if (error.reason.startsWith("nesting exceeded")) throw tooDeep(offset);
     // kubectl accepts `\'` inside double quotes and js-yaml does not, so remove the backslashes and parse again.
     if (error.reason === "unknown escape sequence" && text[offset] === "'") {
-      if (repaired === MOST_REPAIRED_STRINGS)
+      if (repaired === MAX_REPAIRED_STRINGS)
         throw new ParseError(
           `has more than ${repaired} strings with an escaped apostrophe in a document`,
           offset,

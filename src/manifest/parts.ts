@@ -14,7 +14,7 @@ interface Part {
 }
 
 const SMALLEST_PART = 400;
-const MOST_PARTS_WITH_SAME_START = 16;
+const MAX_PARTS_WITH_SAME_START = 16;
 const OPENING = /properties:\r?\n( +)(?=\w)/y;
 /**
  * Replaces an inner part while the outer one is parsed. In flow style the comma splits it, which makes `assemble` fail
@@ -72,7 +72,7 @@ function readPart(text: string, start: number, indent: number): Part | number {
   }
   if (line - start < SMALLEST_PART) return line - start;
   const part = { text: text.slice(start, line), ...assemble(skeleton + text.slice(copied, line), inner) };
-  if (candidates.length < MOST_PARTS_WITH_SAME_START) candidates.push(part);
+  if (candidates.length < MAX_PARTS_WITH_SAME_START) candidates.push(part);
   return part;
 }
 

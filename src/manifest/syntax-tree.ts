@@ -21,7 +21,7 @@ import { hasAliases } from "./parse.js";
 import { resolveScalar } from "./scalars.js";
 import type { Path } from "./value.js";
 
-const MOST_REPARSED_CHARACTERS = 500_000;
+const MAX_REPARSED_CHARACTERS = 500_000;
 const LONG_TEXT = 100_000;
 const LONG_STRING = 100;
 /** `resolveKnownTags` is off so that the key `!!merge <<` keeps its text, like a `<<` without the tag. */
@@ -138,7 +138,7 @@ function rangeOf(node: unknown): Node["range"] {
  * line break is replaced by a space, which keeps all offsets the same.
  */
 function parseLeniently(text: string): Document {
-  for (let budget = MOST_REPARSED_CHARACTERS; ; budget -= text.length) {
+  for (let budget = MAX_REPARSED_CHARACTERS; ; budget -= text.length) {
     const document = parseDocument(text, OPTIONS);
     const cut = document.errors.find(({ message }) => /sufficiently indented|Missing closing/.test(message));
     const lineBreak = cut ? text.lastIndexOf("\n", cut.pos[1]) : -1;

@@ -11,7 +11,7 @@ export type Entry = SourceFile | Link;
 
 /** A linked folder can contain further links. These limits end loops and bound the number of files. */
 const LINK_DEPTH = 4;
-const MOST_LINKED_FILES = 100_000;
+const MAX_LINKED_FILES = 100_000;
 
 /**
  * A repository's files at one commit, or in the working tree. Symbolic links are resolved among these files and never
@@ -89,7 +89,7 @@ function followLinks(entries: ReadonlyMap<string, Entry>): Map<string, SourceFil
     if (entry instanceof SourceFile) files.set(path, entry);
     else links.push([path, entry]);
   }
-  const most = files.size + MOST_LINKED_FILES;
+  const most = files.size + MAX_LINKED_FILES;
   const unresolved = new Map(links);
   for (let round = 0, size = -1; round < LINK_DEPTH && size !== files.size; round++) {
     size = files.size;

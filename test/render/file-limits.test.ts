@@ -8,7 +8,7 @@ import { formatText } from "../../src/report/text.js";
 import { headlines, lintIn, runCli } from "../support/cli.js";
 import { aggregatedRole, joinDocuments, lines } from "../support/manifests.js";
 import { PROJECT_ROOT } from "../support/paths.js";
-import { createFolder, createRepo } from "../support/repo.js";
+import { createFolder } from "../support/repo.js";
 
 const ROLE = aggregatedRole({ rules: [] });
 const ROLE_FINDING = "role.yaml:5 error aggregated-clusterrole-rules";

@@ -9,7 +9,7 @@ import type { SandboxOptions } from "../sandbox.js";
 import { isAllowed, withoutCredentials } from "./permission.js";
 import { fetchThroughProxy, rootCauseOf } from "./proxy.js";
 
-const MOST_REDIRECTS = 5;
+const MAX_REDIRECTS = 5;
 
 /** Checks every redirect against `--allow-remote`, so that an allowed host cannot send the request elsewhere. */
 export async function fetchAllowed(address: string, { allowRemote, env, signal }: SandboxOptions): Promise<Buffer> {
@@ -17,7 +17,7 @@ export async function fetchAllowed(address: string, { allowRemote, env, signal }
   const timeout = AbortSignal.timeout(LIMITS.renderSeconds * 1000);
   const deadline = AbortSignal.any([timeout, ...(signal ? [signal] : [])]);
   try {
-    for (let url = address, hop = 0; hop <= MOST_REDIRECTS; hop++) {
+    for (let url = address, hop = 0; hop <= MAX_REDIRECTS; hop++) {
       if (!isAllowed(url, allowRemote)) throw new Error(`--allow-remote does not cover ${withoutCredentials(url)}`);
       const response = await fetchThroughProxy(url, env, { redirect: "manual", signal: deadline });
       if (response.ok) return await readBounded(response);

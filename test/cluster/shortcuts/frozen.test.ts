@@ -3,7 +3,7 @@ import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { freezeParsedValues, samplesOf } from "../../support/shortcuts/spies.js";
 
-const parseOnce = await freezeParsedValues();
+await freezeParsedValues();
 const { useThrowaway } = await import("../../support/dry-run.js");
 const { layOutExample, ruleExamples } = await import("../../support/rule-examples.js");
 
