@@ -24,7 +24,9 @@ export function applySettingsFrom(
     // it.
     const configured = entry?.applier ?? (detected?.declaredBy ? undefined : config.applier);
     const told = flags.applier ?? configured;
-    const applier = told ?? detected?.applier ?? "kubectl-ssa";
+    // Flux is one name for both of its controllers, so naming it does not make a client-side HelmRelease server-side.
+    const namesWholeTool = told && detected?.partOf !== undefined && agreesWith(detected, told);
+    const applier = (namesWholeTool ? undefined : told) ?? detected?.applier ?? "kubectl-ssa";
     const known = detected && agreesWith(detected, applier) ? detected : undefined;
     return {
       ...known,

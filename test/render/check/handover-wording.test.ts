@@ -46,6 +46,11 @@ describe("for a chart", () => {
     },
   );
 
+  test("naming Flux leaves a client-side HelmRelease client-side", async () => {
+    const help = await helpOfDrop({ "release.yaml": beta }, { applier: "flux" });
+    expect(blocksIn(help, "yaml")).toEqual([expect.stringContaining("replicas: {{ lookup")]);
+  });
+
   test("a HelmRelease that is told to apply server-side needs only the second owner", async () => {
     const help = await helpOfDrop({
       "release.yaml": helmRelease("shop", { more: "upgrade: {serverSideApply: enabled}" }),
