@@ -35,6 +35,20 @@ export function usesLookup(file: SourceFile, { text }: Action): boolean {
   return /\blookup\b/.test(text) || actionsIn(file).some((action) => sets(action) && /\blookup\b/.test(action.text));
 }
 
+/** Whether the key is the `else` of an `if` that tests the result of `lookup` and prints the same key from it. */
+export function isLookupFallback({ file, start, key }: TemplateKey): boolean {
+  const [condition, printed, otherwise] = actionsIn(file)
+    .filter(({ end }) => end <= start)
+    .slice(-3);
+  if (!condition || !printed || otherwise?.text !== "else") return false;
+  return (
+    /^if (?:\$\w+|\(?lookup .*)$/.test(condition.text) &&
+    [condition, printed].every((action) => usesLookup(file, action)) &&
+    file.text.slice(condition.end, printed.start).trim() === `${key}:` &&
+    file.text.slice(otherwise.end, start).trim() === ""
+  );
+}
+
 export function keyIn(file: SourceFile, key: string, from: number, to: number): number[] {
   const spellings = [`${key}:`, `${key}":`];
   const found: number[] = [];

@@ -7,7 +7,15 @@ import type { SourceFile } from "../../source/file.js";
 import { code } from "../../words.js";
 import type { Markers, TemplateKey } from "./markers.js";
 import { pathsOf } from "./references.js";
-import { actionsBetween, blockEnd, itemsPrinting, keyIn, mayPrint, usesLookup } from "./template-text.js";
+import {
+  actionsBetween,
+  blockEnd,
+  isLookupFallback,
+  itemsPrinting,
+  keyIn,
+  mayPrint,
+  usesLookup,
+} from "./template-text.js";
 import { type Action, parsePipeline, type Template } from "./templates.js";
 import { traceValue } from "./values.js";
 
@@ -68,7 +76,7 @@ function atKey(rendered: RenderedObject, place: TemplateKey, path: Path | undefi
   return {
     ...originOf(rendered, file, start, key.length),
     field: isSelfContained ? { document, path: [key] } : undefined,
-    readsLiveValue: action !== undefined && usesLookup(file, action),
+    readsLiveValue: (action !== undefined && usesLookup(file, action)) || isLookupFallback(place),
     via: action && valueBehind(rendered, file, action, []),
   };
 }

@@ -46,6 +46,23 @@ describe("for a chart", () => {
     },
   );
 
+  test.each([
+    ["$live", "helm4", []],
+    ["$live", "argocd", ["autoscaled-replicas"]],
+    [".Values.keepsCount", "helm4", ["autoscaled-replicas"]],
+  ])("the count in the else branch of `if %s`, under %s", async (condition, applier, rules) => {
+    const lines = [
+      '{{- $live := lookup "apps/v1" "Deployment" .Release.Namespace (print .Release.Name "-web") }}',
+      `{{- if ${condition} }}`,
+      "replicas: {{ $live.spec.replicas }}",
+      "{{- else }}",
+      "replicas: 5",
+      "{{- end }}",
+    ];
+    const { findings } = await lintIn(createFolder(chart(lines.join("\n  "))), { applier });
+    expect(findings.map(({ rule }) => rule)).toEqual(rules);
+  });
+
   test("naming Flux leaves a client-side HelmRelease client-side", async () => {
     const help = await helpOfDrop({ "release.yaml": beta }, { applier: "flux" });
     expect(blocksIn(help, "yaml")).toEqual([expect.stringContaining("replicas: {{ lookup")]);
