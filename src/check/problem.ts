@@ -131,7 +131,7 @@ export function problemAt(
     ...locationOf(
       manifest,
       path.length > 0 ? path : ["kind"],
-      fill(rule.messages[says ?? "default"] ?? rule.summary, words),
+      fill(rule.messages[says ?? "default"] ?? rule.summary, words).trimEnd(),
     ),
     help: adviceOf(rule, manifest, words, snippet),
     ...details,

@@ -22,7 +22,7 @@ export function explainUnknown(
   const hint = hintFor(key, parent, ancestors);
   const bindings = {
     hint: hint ?? "",
-    schema: schema.isCustom ? "its CRD" : `a ${kind} in Kubernetes ${SCHEMA_VERSION}`,
+    schema: schema.isCustom ? "its CRD" : builtInSchemaOf(kind),
   };
   const { mode, refusesUnknownFields } = APPLIERS[applySettings.applier];
   // A client-side patch leaves nulls out, so the server never sees such a field.
@@ -40,7 +40,7 @@ export function explainDropped(path: Path, root: Schema, { body, kind }: Manifes
   for (const step of parentPath) ancestors.push(ancestors.at(-1)?.child(step) ?? root);
   const hint = hintFor(String(path.at(-1)), mappingAt(body, ...parentPath), ancestors);
   return {
-    bindings: { hint: hint ?? "", schema: `a ${kind} in Kubernetes ${SCHEMA_VERSION}` },
+    bindings: { hint: hint ?? "", schema: builtInSchemaOf(kind) },
     severity: "warning",
     says: hint === undefined ? "removedUnlessNewer" : "removed",
     outcome: undefined,
@@ -95,4 +95,8 @@ function misplacement(key: string, ancestors: readonly Schema[]): string | undef
   const holder = maps[1]?.fieldNames.find((name) => maps[1]?.child(name) === maps[0]);
   const isInOuterField = holder && maps.slice(2).some((schema) => schema.child(holder)?.fieldNames.includes(key));
   return isInOuterField ? `A field of this name belongs in the ${code(holder)} further out.` : undefined;
+}
+
+function builtInSchemaOf(kind: string): string {
+  return `${/^[AEIOU]/.test(kind) ? "an" : "a"} ${kind} in Kubernetes ${SCHEMA_VERSION}`;
 }
