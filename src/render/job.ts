@@ -4,6 +4,7 @@ import type { UnitRef } from "../manifest/origin.js";
 import type { Tree } from "../run/context.js";
 import type { PathSet } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
+import type { FileCoverage } from "../units/coverage.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Unit } from "../units/unit.js";
 
@@ -32,6 +33,11 @@ export interface RenderJob extends UnitRef {
   /** Whether it reads any of these paths. This must be cheap, because every job is asked. */
   readonly dependsOn: (paths: PathSet) => boolean;
   readonly render: () => Promise<RenderResult>;
+  /**
+   * Says how much of each of these files the job checked, and leaves out those that it does not read. A job needs this
+   * only if it knows more than its `NotChecked` entries say, as a chart does of the lines that it never printed.
+   */
+  readonly coverageOf?: (paths: readonly string[]) => Promise<FileCoverage[]>;
 }
 
 /** What a file is to a renderer. Only `plain` and `chart-crd` files are deployed as they are written. */

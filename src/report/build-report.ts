@@ -37,6 +37,7 @@ export async function buildReport(
   return {
     summary: summarize(findings, request.failOn ?? "error", { suppressed, files, objects }, run.hasBase),
     findings: await withholdHarmfulFixes(findings, workspace.head, run),
+    coverage: [],
     units: () => listUnits(objectsInScope),
     rules: rules.all,
     root: workspace.root,

@@ -6,6 +6,7 @@ import type { Rule } from "../rules/schema.js";
 import type { Severity } from "../rules/severity.js";
 import type { SourceFile } from "../source/file.js";
 import type { PathMatcher } from "../source/globs.js";
+import type { FileCoverage } from "../units/coverage.js";
 import type { SnapshotUse } from "../verify/snapshot/check-snapshot.js";
 import type { PolicyChanges } from "./policy-changes.js";
 import type { UnitEntry } from "./units.js";
@@ -91,6 +92,8 @@ export interface Report {
   readonly summary: Summary;
   /** Sorted by file and line. */
   readonly findings: readonly Finding[];
+  /** Sorted by file. With a base it has every changed path, and without one only the files that have a gap. */
+  readonly coverage: readonly FileCoverage[];
   readonly units: () => readonly UnitEntry[];
   readonly rules: readonly Rule[];
   /** The absolute path that file names are relative to. */
