@@ -1,5 +1,5 @@
 // The check stage: turns objects, claims and appliers into problems, without a cluster.
-import { flatMap, groupBy, memoize } from "../collections.js";
+import { flatMap, memoize } from "../collections.js";
 import type { BothRevisions } from "../deployers/render-jobs.js";
 import { LIMITS } from "../limits.js";
 import type { RenderResult } from "../render/job.js";
@@ -7,6 +7,7 @@ import { isAtLeast } from "../rules/severity.js";
 import type { RunContext } from "../run/context.js";
 import { inOwnRevision, type PairedObjects } from "../scope/affected-objects.js";
 import type { BaseVersions } from "../scope/base-versions.js";
+import type { Gap } from "../units/coverage.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
@@ -17,16 +18,11 @@ import { checkFrozenFields } from "./frozen-fields.js";
 import { reportNotChecked } from "./not-checked.js";
 import { checkClaim } from "./ownership.js";
 import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
-import {
-  type ChangeCheck,
-  type CheckContext,
-  downgradeIfUncertain,
-  type ObjectCheck,
-  type Problem,
-} from "./problem.js";
+import { type ChangeCheck, type CheckContext, type ObjectCheck, type Problem } from "./problem.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
-import { checkSchema } from "./schema.js";
+import { checkSchema, schemaGapsOf } from "./schema.js";
 import { isSuppressedInSource } from "./suppressions.js";
+import { worstOfEachFieldUnder } from "./worst-of-field.js";
 
 export const checkOwnership: ObjectCheck = (manifest, { claimsOn, rules }) => {
   const judged: JudgedClaim[] = [];
@@ -67,6 +63,8 @@ const CHECKS: readonly Check[] = [
 /** What the manifests alone show, and what a server needs in order to show more. */
 export interface CheckResult extends CheckContext {
   readonly problems: readonly Problem[];
+  /** What the checks skipped. It shows in the coverage, and is no finding. */
+  readonly gaps: readonly ({ readonly file: string } & Gap)[];
   /** The objects that a snapshot or a dry run should verify. */
   readonly affectedObjects: readonly Manifest[];
   readonly hasBase: boolean;
@@ -77,11 +75,12 @@ export interface CheckResult extends CheckContext {
 export function check(
   objects: PairedObjects,
   rendered: BothRevisions<RenderResult>,
-  { rules }: RunContext,
+  { rules, config }: RunContext,
 ): CheckResult {
   const { hasBase, claimsOn, definitionOf, baseVersionOf } = objects;
   const duplicatesOf = inOwnRevision(rendered, ({ units, sameClusterUnits }) => duplicatesIn(units, sameClusterUnits));
   const context: CheckContext = { rules, claimsOn, definitionOf, duplicatesOf };
+  const worstOfEachField = worstOfEachFieldUnder(config);
 
   const problemsOf = (manifest: Manifest): Problem[] =>
     worstOfEachField(flatMap(checksFor(manifest), ({ ofObject }) => ofObject?.(manifest, context) ?? [])).filter(
@@ -119,6 +118,11 @@ export function check(
       ...problems,
       ...reportNotChecked([...rendered.head.notChecked, ...limit.notChecked], rendered.base, rules),
     ],
+    gaps: flatMap(objects.candidates, (manifest) =>
+      manifest.unit.valuesOverride
+        ? []
+        : schemaGapsOf(manifest, context).map((gap) => ({ file: manifest.file, ...gap })),
+    ),
     affectedObjects: objects.candidates.filter(isWorthVerifying),
     hasBase,
     baseVersionOf,
@@ -127,18 +131,6 @@ export function check(
 
 function checksFor(manifest: Manifest): readonly Check[] {
   return manifest.unit.valuesOverride ? CHECKS.filter(({ holdsForMadeUpValues }) => holdsForMadeUpValues) : CHECKS;
-}
-
-/** If several controllers write the same field, only the most severe problem is kept. */
-function worstOfEachField(problems: readonly Problem[]): Problem[] {
-  if (problems.length === 0) return [];
-  const isOwnField = ({ path, related, outcome }: Problem): boolean =>
-    !path?.length || (outcome === "rejected" && related !== undefined);
-  return [...groupBy(problems, (problem) => (isOwnField(problem) ? problem : problem.field)).values()].map((group) => {
-    const kept = group.reduce((worst, next) => (isAtLeast(worst.severity, next.severity) ? worst : next));
-    const related = kept.related && group.flatMap((problem) => (problem.rule === kept.rule && problem.related) || []);
-    return downgradeIfUncertain({ ...kept, related });
-  });
 }
 
 /** A problem that became more severe, or lost its suppression comment, counts as new. */

@@ -6,12 +6,14 @@ import { CRD } from "../kubernetes/kinds.js";
 import { fitsType, Schema, typeOf } from "../kubernetes/schema.js";
 import { LIMITS } from "../limits.js";
 import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
-import { isMapping, isSameValue, type Mapping, type Path, textAt, type Value } from "../manifest/value.js";
+import { isMapping, isSameValue, type Mapping, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
+import type { Gap } from "../units/coverage.js";
 import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import { stepBeforeDeleting } from "./client-side-deletion.js";
 import { type CheckContext, type Details, locationOf, type ObjectCheck, type Problem, problemAt } from "./problem.js";
 import { shownField } from "./secret-field.js";
+import { isPatchDirective, whyUnfinished } from "./unfinished.js";
 import { explainDropped, explainUnknown } from "./unknown-fields.js";
 
 const NOUNS: Record<string, string> = {
@@ -47,11 +49,6 @@ function differInFirstKey(list: readonly Value[], { keys: [key] = [] }: Schema):
   return !values.includes(undefined) && new Set(values).size === list.length;
 }
 
-/** Whether the object is not yet what the server gets: ytt or SOPS still has to fill in values, or it is a patch. */
-function isUnfinished({ body, text }: Manifest): boolean {
-  return body.sops !== undefined || text.includes("#@") || /\$(?:patch|retainKeys|setElementOrder)\b/.test(text);
-}
-
 /** The values that are known to fit a schema. Equal documents share one parsed value, so each is checked once. */
 const fitting = memoizeWeakly<Schema, (applier: string) => WeakSet<object>>(() => memoize(() => new WeakSet()));
 
@@ -61,8 +58,18 @@ export const checkSchema: ObjectCheck = (manifest, context) => {
   if (!known || known.has(manifest.body)) return [];
   const problems = schemaErrorsOf(manifest, root, context);
   if (problems.length === 0) known.add(manifest.body);
-  return problems.length > 0 && isUnfinished(manifest) ? [] : problems;
+  return problems.length > 0 && whyUnfinished(manifest) ? [] : problems;
 };
+
+/** An unfinished object is a gap only if its schema objects to more than the directives and nulls of a patch. */
+export function schemaGapsOf(manifest: Manifest, context: CheckContext): Gap[] {
+  const root = schemaOf(manifest, context);
+  if (!root || fitting(root)(manifest.applySettings.applier).has(manifest.body)) return [];
+  const gap = whyUnfinished(manifest);
+  const isPatchSyntax = ({ path = [] }: Problem): boolean =>
+    isPatchDirective(path.at(-1)) || valueAt(manifest.body, path) === null;
+  return gap && !schemaErrorsOf(manifest, root, context).every(isPatchSyntax) ? [gap] : [];
+}
 
 function schemaErrorsOf(manifest: Manifest, root: Schema, context: CheckContext): Problem[] {
   const { body, applySettings } = manifest;
@@ -72,7 +79,8 @@ function schemaErrorsOf(manifest: Manifest, root: Schema, context: CheckContext)
   const ancestors: Schema[] = [];
   const isFlooded = (): boolean => problems.length > LIMITS.faults;
   const report = (id: string, at: Path, details: Details): void => {
-    if (isFlooded()) return;
+    // SOPS removes its own key when it decrypts the object. The encrypted values count as placeholders.
+    if (isFlooded() || at[0] === "sops") return;
     const reported = details.path ?? at;
     const field = shownField(manifest, reported, formatPath(fieldAt(body, reported, root)));
     const bindings = { field: code(field), ...details.bindings };
