@@ -24,6 +24,8 @@ inputs:
     description: A file from `ssa-lint snapshot`, or from `kubectl get --show-managed-fields`, to predict conflicts from.
   fail-on:
     description: The lowest severity at which a new finding fails the step. One of error (default), warning or never.
+  fail-on-unchecked:
+    description: Whether a file that could not be checked in full fails the step. true or false (default).
   config:
     description: The configuration file. .ssa-lint.yaml by default.
   config-from:
@@ -66,7 +68,9 @@ outputs:
   warnings:
     description: The number of warnings in the report.
   passed:
-    description: true if the check ran and no new finding reached the severity in fail-on, and otherwise false.
+    description: true if the check ran and did not fail under fail-on or fail-on-unchecked, and otherwise false.
+  verdict:
+    description: passed, failed, or incomplete if nothing failed but a file could not be checked in full.
   report:
     description: The path of the JSON report.
 

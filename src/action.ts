@@ -22,6 +22,7 @@ function fail(error: unknown): void {
   core.error(escapeCommands(`ssa-lint could not run: ${messageOf(error)}`));
   writeFailureSummary({ summaryFile: env.GITHUB_STEP_SUMMARY }, messageOf(error));
   core.setOutput("passed", false);
+  core.setOutput("verdict", "failed");
   process.exitCode = 2;
 }
 

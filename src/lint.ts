@@ -5,16 +5,14 @@ import { load, type LoadRequest } from "./load.js";
 import type { RenderResult } from "./render/job.js";
 import { buildReport } from "./report/build-report.js";
 import type { Report } from "./report/finding.js";
-import type { Gate } from "./report/summary.js";
+import type { GateRequest } from "./report/summary.js";
 import { pairObjects } from "./scope/affected-objects.js";
 import { discover } from "./scope/discover.js";
 import { selectJobs } from "./scope/select-jobs.js";
 import { loadSnapshot } from "./verify/snapshot/load.js";
 import { verify, type VerifyRequest } from "./verify/verify.js";
 
-export interface LintRequest extends LoadRequest, VerifyRequest {
-  readonly failOn?: Gate;
-}
+export type LintRequest = LoadRequest & VerifyRequest & GateRequest;
 
 export async function lint(request: LintRequest): Promise<Report> {
   // A snapshot that cannot be read should fail the run before any time is spent on rendering.

@@ -10,6 +10,7 @@ const OPTIONS = {
   applier: { type: "string" },
   "field-manager": { type: "string" },
   "fail-on": { type: "string" },
+  "fail-on-unchecked": { type: "boolean" },
   config: { type: "string" },
   "config-from": { type: "string" },
   exclude: { type: "string", multiple: true },
@@ -68,6 +69,7 @@ Ask a real API server
 What to do
   --format FORMAT          text (default), json, sarif or markdown
   --fail-on LEVEL          error (default), warning or never
+  --fail-on-unchecked      Also fail if a file could not be checked in full
   --show-units             List each unit with its applier, and the reason
   --fix                    Make the edits that are safe
   --unsafe-fixes           Also make the edits that need a step first
@@ -77,7 +79,7 @@ What to do
   -h, --help
   --version
 
-Exit status: 0 passed, 1 failed, 2 could not run.
+Exit status: 0 passed or incomplete, 1 failed, 2 could not run.
 `;
 
 export type Arguments = ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>>;

@@ -29,7 +29,7 @@ const FORMATS = {
   markdown: (report) => formatMarkdown(report),
 } satisfies Record<string, (report: Report, terminal: Terminal) => string>;
 
-/** Resolves to true if the check passes under `--fail-on`. */
+/** Resolves to true unless the verdict is `failed`. */
 export async function run(args: string[], given: Host): Promise<boolean> {
   const host = { ...given, print: (text: string) => printWhole(text, given) };
   const [command, ...rest] = args;
@@ -98,6 +98,7 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
     applier: optionalOneOf("applier", values.applier, APPLIER_NAMES),
     fieldManager: values["field-manager"],
     failOn: optionalOneOf("--fail-on level", values["fail-on"], GATES),
+    failOnUnchecked: values["fail-on-unchecked"],
     config: values.config,
     configFrom: optionalOneOf("--config-from value", values["config-from"], CONFIG_SOURCES),
     dryRun: dryRunSettings(setting, values.crds ?? []),

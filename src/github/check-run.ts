@@ -14,6 +14,7 @@ const SUMMARY_BYTES = 65_535;
 const MESSAGE_CHARACTERS = 21_000;
 const TITLE_CHARACTERS = 255;
 const LEVELS = { error: "failure", warning: "warning", notice: "notice" } as const;
+const CONCLUSIONS = { passed: "success", incomplete: "neutral", failed: "failure" } as const;
 
 export interface CheckContext extends MarkdownOptions {
   readonly name: string;
@@ -51,7 +52,7 @@ export async function postCheckRun({ octokit, repo }: Api, report: Report, conte
           external_id: externalId,
           details_url: runUrl,
           status: "completed",
-          conclusion: report.summary.passed ? "success" : "failure",
+          conclusion: CONCLUSIONS[report.summary.verdict],
           output,
         });
         id = data.id;

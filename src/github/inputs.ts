@@ -32,6 +32,7 @@ export function lintInputs(input: ReadInput): Omit<LintRequest, "cwd" | "env"> {
     applier: optionalOneOf("applier", input("applier"), APPLIER_NAMES),
     fieldManager: input("field-manager"),
     failOn: optionalOneOf("fail-on level", input("fail-on"), GATES),
+    failOnUnchecked: booleanInput(input, "fail-on-unchecked", false),
     config: input("config"),
     configFrom: optionalOneOf("config-from value", input("config-from"), CONFIG_SOURCES),
   };

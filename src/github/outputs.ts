@@ -34,8 +34,8 @@ export function setOutputs(report: Report, { tempFolder }: Runner): void {
     replaceFile(file, json);
     return file;
   });
-  const { errors, warnings, passed } = report.summary;
-  for (const [name, value] of Object.entries({ errors, warnings, passed, report: path }))
+  const { errors, warnings, passed, verdict } = report.summary;
+  for (const [name, value] of Object.entries({ errors, warnings, passed, verdict, report: path }))
     writing(`the output "${name}"`, () => core.setOutput(name, value));
 }
 

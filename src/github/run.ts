@@ -12,7 +12,7 @@ import { setOutputs, writeSarif } from "./outputs.js";
 import { publish } from "./publish.js";
 import type { Runner } from "./runner.js";
 
-/** Resolves to true if the check passes under `fail-on`. */
+/** Resolves to true unless the verdict is `failed`. */
 export async function run(runner: Runner): Promise<boolean> {
   const { env, input, workspace } = runner;
   const inputs = lintInputs(input);

@@ -4,12 +4,13 @@ import type { RenderResult } from "../render/job.js";
 import { settingsFilesOf } from "../render/renderers.js";
 import type { RunContext } from "../run/context.js";
 import { matcherOf } from "../source/globs.js";
+import type { FileCoverage } from "../units/coverage.js";
 import { identityOf } from "../units/unit.js";
 import type { Verified } from "../verify/verify.js";
 import { collectFindings } from "./collect.js";
 import type { Report } from "./finding.js";
 import { policyChangesOf } from "./policy-changes.js";
-import { type Gate, summarize } from "./summary.js";
+import { type GateRequest, summarize } from "./summary.js";
 import { listUnits } from "./units.js";
 import { unusedSuppressions } from "./unused-suppressions.js";
 import { withholdHarmfulFixes } from "./withhold.js";
@@ -18,7 +19,7 @@ export async function buildReport(
   { problems, snapshot }: Verified,
   head: RenderResult,
   run: RunContext,
-  request: ConfigRequest & { readonly failOn?: Gate },
+  request: ConfigRequest & GateRequest,
 ): Promise<Report> {
   const { workspace, config, rules, reads, reports, isTouched, isInScope } = run;
   const { change } = workspace;
@@ -34,10 +35,11 @@ export async function buildReport(
   const objects = new Set(objectsInScope.map((manifest) => `${manifest.sourceRoot} ${identityOf(manifest)}`)).size;
   const files = new Set(objectsInScope.map(({ file }) => file)).size;
   const policyFiles = [...configPaths(request, workspace), ...[...(change?.paths ?? [])].filter(isCustomRule)];
+  const coverage: FileCoverage[] = [];
   return {
-    summary: summarize(findings, request.failOn ?? "error", { suppressed, files, objects }, run.hasBase),
+    summary: summarize(findings, coverage, request, { suppressed, files, objects }, run.hasBase),
     findings: await withholdHarmfulFixes(findings, workspace.head, run),
-    coverage: [],
+    coverage,
     units: () => listUnits(objectsInScope),
     rules: rules.all,
     root: workspace.root,

@@ -60,8 +60,12 @@ export interface Finding extends Location {
   readonly newIn?: readonly string[];
 }
 
+export type Verdict = "passed" | "incomplete" | "failed";
+
 export interface Summary {
+  /** Whether the exit status is 0. It is for an `incomplete` verdict too. */
   readonly passed: boolean;
+  readonly verdict: Verdict;
   readonly errors: number;
   readonly warnings: number;
   readonly notices: number;

@@ -1,3 +1,4 @@
+import { type FileCoverage, hasGap } from "../units/coverage.js";
 import type { Finding, Report } from "./finding.js";
 import { listingOf } from "./listing.js";
 
@@ -29,7 +30,22 @@ function publicFields(finding: Finding): object {
   };
 }
 
-export function formatJson({ summary, findings, units, snapshot }: Report): string {
+/** Leaves out `cause`, which only serves to group the entries in a summary. */
+export function publicCoverage(entry: FileCoverage): object {
+  const { file, status } = entry;
+  if (entry.status === "checked") return { file, status };
+  return { file, status, lines: hasGap(entry) ? entry.lines : undefined, reason: entry.reason, help: entry.help };
+}
+
+export function formatJson({ summary, findings, coverage, units, snapshot }: Report): string {
   const { listed, omitted } = listingOf(findings);
-  return `${JSON.stringify({ version: 1, summary: { ...summary, omitted: omitted || undefined }, findings: listed.map(publicFields), units: units(), snapshot }, null, 2)}\n`;
+  const report = {
+    version: 1,
+    summary: { ...summary, omitted: omitted || undefined },
+    findings: listed.map(publicFields),
+    coverage: coverage.map(publicCoverage),
+    units: units(),
+    snapshot,
+  };
+  return `${JSON.stringify(report, null, 2)}\n`;
 }

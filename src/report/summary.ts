@@ -1,6 +1,7 @@
 // Counts the findings, decides whether the check passes, and words the result.
 import { GAP_RULES } from "../check/not-checked.js";
 import { isAtLeast, SEVERITIES, type Severity } from "../rules/severity.js";
+import { type FileCoverage, hasGap } from "../units/coverage.js";
 import type { SnapshotUse } from "../verify/snapshot/check-snapshot.js";
 import { code, count, listOf } from "../words.js";
 import type { Finding, Report, Summary } from "./finding.js";
@@ -8,6 +9,12 @@ import type { Finding, Report, Summary } from "./finding.js";
 export const GATES = ["error", "warning", "never"] as const;
 
 export type Gate = (typeof GATES)[number];
+
+/** What fails a run. */
+export interface GateRequest {
+  readonly failOn?: Gate;
+  readonly failOnUnchecked?: boolean;
+}
 
 /** Whether the finding counts for `--fail-on`: it is new, or it was seen to fail on the user's cluster. */
 export function isGated({ isNew, isLive }: Finding): boolean {
@@ -25,14 +32,20 @@ export function byUrgency(findings: readonly Finding[]): Finding[] {
 
 export function summarize(
   findings: readonly Finding[],
-  failOn: Gate,
+  coverage: readonly FileCoverage[],
+  { failOn = "error", failOnUnchecked = false }: GateRequest,
   counts: Pick<Summary, "suppressed" | "files" | "objects">,
   hasBase: boolean,
 ): Summary {
   const total = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
   const gaps = findings.filter(({ rule }) => GAP_RULES.has(rule));
+  const isIncomplete = coverage.some(hasGap);
+  const hasFailed =
+    (failOnUnchecked && isIncomplete) ||
+    (failOn !== "never" && findings.some((finding) => isGated(finding) && isAtLeast(finding.severity, failOn)));
   return {
-    passed: failOn === "never" || !findings.some((finding) => isGated(finding) && isAtLeast(finding.severity, failOn)),
+    passed: !hasFailed,
+    verdict: hasFailed ? "failed" : isIncomplete ? "incomplete" : "passed",
     errors: total("error"),
     warnings: total("warning"),
     notices: total("notice"),
