@@ -7,6 +7,7 @@ import { escapeCommands } from "./github/log.js";
 import { writeFailureSummary } from "./github/outputs.js";
 import { run } from "./github/run.js";
 import { setCrashGuard } from "./processes/crash-guard.js";
+import { TimeoutError } from "./run/deadline.js";
 
 const { env } = process;
 
@@ -22,7 +23,7 @@ function fail(error: unknown): void {
   core.error(escapeCommands(`ssa-lint could not run: ${messageOf(error)}`));
   writeFailureSummary({ summaryFile: env.GITHUB_STEP_SUMMARY }, messageOf(error));
   core.setOutput("passed", false);
-  core.setOutput("verdict", "failed");
+  core.setOutput("verdict", error instanceof TimeoutError ? "incomplete" : "failed");
   process.exitCode = 2;
 }
 

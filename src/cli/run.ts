@@ -1,4 +1,5 @@
 // The `ssa-lint` command: reads the arguments, runs the check and prints the report.
+import { readdirSync } from "node:fs";
 import packageJson from "../../package.json" with { type: "json" };
 import { APPLIER_NAMES } from "../appliers/appliers.js";
 import { dryRunSettings, type ReadSetting, rejectInapplicableFlags } from "../cluster/settings.js";
@@ -46,6 +47,9 @@ export async function run(args: string[], given: Host): Promise<boolean> {
   const format = FORMATS[oneOf("format", values.format ?? "text", Object.keys(FORMATS) as (keyof typeof FORMATS)[])];
   const request = await requestOf({ values, positionals }, host);
   const report = await withDeadline(values.timeout, (signal) => lintAndFix({ ...request, signal }, values, host));
+  // An empty folder usually means that a CI job lacks its checkout, which must not pass as a clean result.
+  if (request.paths.includes(".") && request.base === undefined && readdirSync(host.cwd).length === 0)
+    throw new SetupError("the current folder is empty, so there is nothing to check. Is the checkout missing?");
   if (values["show-units"] && format === formatText) host.print(formatUnits(report));
   host.print(format(report, host.terminal));
   return report.summary.passed;

@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Finding, Report } from "../report/finding.js";
 import { listingOf } from "../report/listing.js";
-import { formatMarkdown, headlineOf, type MarkdownOptions } from "../report/markdown.js";
+import { formatMarkdown, type MarkdownOptions } from "../report/markdown.js";
 import { byUrgency } from "../report/summary.js";
+import { headlineOf } from "../report/verdict.js";
 import { type Api, ifAllowed, isTransient, RETRY_PAUSES_MS } from "./api.js";
 import { annotationLevel, annotationText, annotationTitle } from "./log.js";
 

@@ -1,7 +1,8 @@
 // Opens the repository that actions/checkout left in the workspace. That action takes its own git settings away when it
 // ends, so they are given again here: in the environment of this run's git commands, and never in a file.
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { SetupError } from "../errors.js";
 import { ancestorsOf, isOutside, isWithin, relativePath } from "../source/folders.js";
 import { type Environment, Git } from "../source/git.js";
 import { repositoryOf, type Target, targetOf } from "../source/targets.js";
@@ -11,6 +12,11 @@ import type { Runner } from "./runner.js";
 export function openCheckout(runner: Runner, paths: readonly string[], token: string): Git | undefined {
   const workspace = realpathSync(runner.workspace);
   const targets = paths.map((path) => targetOf(workspace, path));
+  const readsWorkspace = targets.some(({ start }) => !isOutside(relativePath(workspace, start)));
+  if (readsWorkspace && readdirSync(workspace).length === 0)
+    throw new SetupError(
+      "the workspace is empty, so there is nothing to check. Run actions/checkout before this step.",
+    );
   const root = checkoutFolder(workspace, targets);
   // In a container job the checkout belongs to another user, and git refuses to discover it. It does open a repository
   // that is named outright. `safe.directory` would do too, but git before 2.38 reads that only from a file.

@@ -1,5 +1,6 @@
 // Publishes the report as a review, a check run, annotations and a job summary, as far as the token allows.
 import type { Report } from "../report/finding.js";
+import { headlineOf } from "../report/verdict.js";
 import { connect } from "./api.js";
 import { postCheckRun } from "./check-run.js";
 import type { Recheck } from "./closed-states.js";
@@ -44,6 +45,8 @@ export async function publish(report: Report, publication: PublishContext): Prom
 
   // GitHub shows only ten warnings of a step, so log these before the findings.
   notes.warnings.forEach(warn);
+  // Without a check run that says so, an incomplete check would show only as a green job.
+  if (!hasCheckRun && report.isDecidedByCoverage) warn(`${headlineOf(report)}. The job's summary says why.`);
   // A check run has its own annotations, and these would show each finding twice.
   if (!hasCheckRun) notes.remarks.push(...annotate(report.findings));
   notes.remarks.forEach(info);

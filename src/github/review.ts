@@ -1,6 +1,7 @@
 // Updates a pull request's review comments to match the report.
 import type { Finding, Report } from "../report/finding.js";
-import { findingList, headlineOf } from "../report/markdown.js";
+import { findingList } from "../report/markdown.js";
+import { headlineOf } from "../report/verdict.js";
 import { count } from "../words.js";
 import { type Api, statusOf, withRetries } from "./api.js";
 import type { Recheck } from "./closed-states.js";

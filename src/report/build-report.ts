@@ -4,13 +4,14 @@ import type { RenderResult } from "../render/job.js";
 import { settingsFilesOf } from "../render/renderers.js";
 import type { RunContext } from "../run/context.js";
 import { matcherOf } from "../source/globs.js";
-import type { FileCoverage } from "../units/coverage.js";
+import { type FileCoverage, hasGap } from "../units/coverage.js";
 import { identityOf } from "../units/unit.js";
 import type { Verified } from "../verify/verify.js";
 import { collectFindings } from "./collect.js";
 import type { Report } from "./finding.js";
+import { withoutCredentialsIn } from "./gaps.js";
 import { policyChangesOf } from "./policy-changes.js";
-import { type GateRequest, summarize } from "./summary.js";
+import { failsOnFindings, type GateRequest, summarize } from "./summary.js";
 import { listUnits } from "./units.js";
 import { unusedSuppressions } from "./unused-suppressions.js";
 import { withholdHarmfulFixes } from "./withhold.js";
@@ -39,7 +40,8 @@ export async function buildReport(
   return {
     summary: summarize(findings, coverage, request, { suppressed, files, objects }, run.hasBase),
     findings: await withholdHarmfulFixes(findings, workspace.head, run),
-    coverage,
+    coverage: coverage.map(withoutCredentialsIn),
+    isDecidedByCoverage: coverage.some(hasGap) && !failsOnFindings(findings, request),
     units: () => listUnits(objectsInScope),
     rules: rules.all,
     root: workspace.root,

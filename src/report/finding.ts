@@ -98,6 +98,8 @@ export interface Report {
   readonly findings: readonly Finding[];
   /** Sorted by file. With a base it has every changed path, and without one only the files that have a gap. */
   readonly coverage: readonly FileCoverage[];
+  /** No finding fails the check, so the gaps in `coverage` are why the verdict is not `passed`. */
+  readonly isDecidedByCoverage: boolean;
   readonly units: () => readonly UnitEntry[];
   readonly rules: readonly Rule[];
   /** The absolute path that file names are relative to. */

@@ -1,12 +1,22 @@
 // The summary of a run: the job summary, the check run and `--format markdown`.
-import { GAP_RULES } from "../check/not-checked.js";
 import { groupBy } from "../collections.js";
 import { count, listOf } from "../words.js";
 import type { Finding, Report } from "./finding.js";
+import {
+  distinctFindingsOf,
+  type FileGap,
+  foldNotices,
+  type GapGroup,
+  gapGroupsOf,
+  isGapNotice,
+  listFiles,
+  placeOfGap,
+} from "./gaps.js";
 import { describeOmission, listingOf } from "./listing.js";
-import { codeSpan, inline, placeLink, proseToMarkdown, tableRow } from "./markdown-text.js";
+import { codeSpan, encodePath, inline, placeLink, proseToMarkdown, tableRow } from "./markdown-text.js";
 import type { PolicyChanges } from "./policy-changes.js";
-import { byUrgency, coverageOf, describeSnapshot, isGated, notCheckedCountsOf, tally } from "./summary.js";
+import { byUrgency, describeSnapshot, isGated, tally } from "./summary.js";
+import { summaryWordsOf } from "./verdict.js";
 
 export interface MarkdownOptions {
   readonly filesUrl?: string;
@@ -17,58 +27,76 @@ export interface MarkdownOptions {
 
 export const SEVERITY_ICONS = { error: "❌", warning: "⚠️", notice: "ℹ️" } as const;
 
+const VERDICT_ICONS = { passed: "✅", incomplete: "⚠️", failed: "❌" } as const;
 const MAX_NAMED_SUPPRESSIONS = 10;
 
-/** The result in a few words, such as "Failed: 2 new errors". */
-export function headlineOf({ summary, findings, base }: Report): string {
-  const tallyOf = (isCounted: (finding: Finding) => boolean): string =>
-    tally(findings.filter(isCounted), ["error", "warning"]);
-  const fresh = tallyOf(({ isNew }) => isNew).replace(/\d+ /g, base ? "$&new " : "$&");
-  const live = tallyOf((finding) => isGated(finding) && !finding.isNew);
-  const parts = [
-    fresh || `no ${base ? "new " : ""}errors or warnings`,
-    live && `${live} on the cluster`,
-    ...notCheckedCountsOf(summary),
-  ];
-  return `${summary.passed ? "Passed" : "Failed"}: ${parts.filter(Boolean).join(", ")}`;
+/** The parts of a summary that can be cut, each with its most urgent entry first. */
+interface Lists {
+  readonly findings: readonly Finding[];
+  readonly gaps: readonly GapGroup[];
 }
 
-/** If the text exceeds `maxBytes`, the least urgent findings are left out, and the summary says so. */
+/** If the text exceeds `maxBytes`, the least urgent findings and the rarest gaps are left out, and the summary says so. */
 export function formatMarkdown(report: Report, options: MarkdownOptions = {}): string {
-  const listing = listingOf(report.findings);
-  const ranked = byUrgency(listing.listed);
-  const notes = [...(options.notes ?? []), ...describeOmission(listing)];
-  for (let shown = ranked.length; ; shown = Math.floor(shown * 0.8)) {
-    const text = compose(report, ranked.slice(0, shown), ranked.length - shown, { ...options, notes });
-    if (shown === 0 || Buffer.byteLength(text) <= (options.maxBytes ?? Infinity)) return text;
+  const { kept, notes: foldNotes } = foldNotices(distinctFindingsOf(report));
+  const listing = listingOf(kept);
+  const [findings, gaps] = [byUrgency(listing.listed), gapGroupsOf(report)];
+  for (let most = Math.max(findings.length, gaps.length); ; most = Math.floor(most * 0.8)) {
+    const cuts = [
+      findings.length > most ? count(findings.length - most, "more finding") : [],
+      gaps.length > most ? `${count(gaps.length - most, "more cause")} of unchecked files` : [],
+    ].flat();
+    const notes = [
+      ...(options.notes ?? []),
+      ...foldNotes,
+      ...describeOmission(listing),
+      ...(cuts.length > 0
+        ? [`Cut to GitHub's size limit: ${listOf(cuts)} can be read in the log and the JSON report.`]
+        : []),
+    ];
+    const text = compose(
+      report,
+      { findings: findings.slice(0, most), gaps: gaps.slice(0, most) },
+      { ...options, notes },
+    );
+    if (most === 0 || Buffer.byteLength(text) <= (options.maxBytes ?? Infinity)) return text;
   }
 }
 
-function compose(
-  report: Report,
-  shown: readonly Finding[],
-  hidden: number,
-  { filesUrl, notes = [] }: MarkdownOptions,
-): string {
-  const sections = groupBy(shown, (finding) =>
-    GAP_RULES.has(finding.rule) && finding.severity === "notice" ? "gaps" : isGated(finding) ? "new" : "old",
+function compose(report: Report, { findings, gaps }: Lists, { filesUrl, notes = [] }: MarkdownOptions): string {
+  const sections = groupBy(findings, (finding) =>
+    isGapNotice(finding) ? "notices" : isGated(finding) ? "new" : "old",
   );
-  const [fresh, old, gaps] = [sections.get("new"), sections.get("old"), sections.get("gaps")];
+  const [fresh, old, notices] = [sections.get("new"), sections.get("old"), sections.get("notices")];
+  const { headline, details } = summaryWordsOf(report);
+  const isInHead = (file: string): boolean => report.checkedScope.fileAt(file) !== undefined;
   return `${[
-    `## ${!report.summary.passed ? "❌" : report.summary.changedNotChecked ? "⚠️" : "✅"} ssa-lint · ${headlineOf(report)}`,
-    coverageOf(report.summary, report.base),
+    `## ${VERDICT_ICONS[report.summary.verdict]} ssa-lint · ${headline}`,
+    details,
     report.snapshot && inline(describeSnapshot(report.snapshot)),
     describePolicyChanges(report.policyChanges, filesUrl),
     ...notes.map((note) => `> ${inline(note)}`),
-    hidden > 0 &&
-      `> Cut to GitHub's size limit: ${count(hidden, "more finding")} can be read in the log and the JSON report.`,
     fresh && table(fresh, filesUrl),
     fresh && folded("How to fix", adviceOf(fresh, filesUrl)),
+    gaps.length > 0 && gapTable(gaps, ({ file }) => (isInHead(file) ? filesUrl : undefined)),
     old && folded(`Already at the base: ${tally(old)}`, table(old, filesUrl)),
-    gaps && folded(`Not checked: ${gaps.length}`, findingList(gaps, filesUrl)),
+    notices && folded(gaps.length > 0 ? "Also not checked" : "Not checked", findingList(notices, filesUrl)),
   ]
     .filter(Boolean)
     .join("\n\n")}\n`;
+}
+
+/** `filesUrlOf` gives no URL for a deleted file, which has no page to link to. */
+function gapTable(groups: readonly GapGroup[], filesUrlOf: (gap: FileGap) => string | undefined): string {
+  const linkOf = (gap: FileGap): string => {
+    const [label, filesUrl, range] = [codeSpan(placeOfGap(gap)), filesUrlOf(gap), gap.lines?.[0]];
+    return filesUrl
+      ? `[${label}](${filesUrl}/${encodePath(gap.file)}${range ? `#L${range[0]}-L${range[1]}` : ""})`
+      : label;
+  };
+  const cellOf = (prose: string): string => inline(prose.replace(/\s+/g, " "));
+  const rows = groups.map((group) => [listFiles(group, linkOf), cellOf(group.why), cellOf(group.help)]);
+  return [["Not checked", "Why", "What to do"], ["---", "---", "---"], ...rows].map(tableRow).join("\n");
 }
 
 function describePolicyChanges({ configFiles, suppressions }: PolicyChanges, filesUrl: string | undefined): string {

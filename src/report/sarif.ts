@@ -6,6 +6,8 @@ import { count } from "../words.js";
 import { describeRule } from "./explain.js";
 import type { Finding, Fix, Location, Report } from "./finding.js";
 import { digestOf, fingerprintOf } from "./fingerprint.js";
+import { type GapGroup, gapGroupsOf } from "./gaps.js";
+import { publicCoverage } from "./json.js";
 import { encodePath, proseToMarkdown } from "./markdown-text.js";
 import { plainLines } from "./prose.js";
 import { byUrgency } from "./summary.js";
@@ -31,22 +33,43 @@ export function formatSarif(report: Report): string {
     });
   const omitted = findings.length - results.length;
   const cut = { message: { text: `Cut to code scanning's limit: ${count(omitted, "finding")} left out.` } };
+  const notifications = [...(omitted > 0 ? [cut] : []), ...gapGroupsOf(report).map(notificationOf)];
   const log: Sarif.Log = {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     version: "2.1.0",
     runs: [
       {
         tool: { driver: { name: "ssa-lint", semanticVersion: packageJson.version, rules: rules.map(descriptorOf) } },
-        invocations: [{ executionSuccessful: true, toolExecutionNotifications: omitted > 0 ? [cut] : undefined }],
+        invocations: [
+          {
+            executionSuccessful: true,
+            toolExecutionNotifications: notifications.length > 0 ? notifications : undefined,
+          },
+        ],
         // YAML also ends a line at a lone carriage return. SARIF's default does not, which would put a fix on the wrong
         // line.
         newlineSequences: ["\r\n", "\n", "\r"],
         columnKind: "utf16CodeUnits",
         results,
+        properties: { verdict: report.summary.verdict, coverage: report.coverage.map(publicCoverage) },
       },
     ],
   };
   return `${JSON.stringify(log, null, 2)}\n`;
+}
+
+/** A gap is a limit of the run and no fault of the file, so it is a notification and opens no alert. */
+function notificationOf({ gaps, why, help }: GapGroup): Sarif.Notification {
+  return {
+    level: "warning",
+    message: messageOf(`Not checked: ${count(gaps.length, "file")}. ${why}\n\n${help}`),
+    locations: gaps.slice(0, MAX_RELATED).map(({ file, lines: [range] = [] }) => ({
+      physicalLocation: {
+        artifactLocation: { uri: encodePath(file) },
+        region: range && { startLine: range[0], endLine: range[1] },
+      },
+    })),
+  };
 }
 
 function descriptorOf(rule: Rule): Sarif.ReportingDescriptor {

@@ -1,10 +1,10 @@
-// Counts the findings, decides whether the check passes, and words the result.
+// Counts the findings, and decides the verdict.
 import { GAP_RULES } from "../check/not-checked.js";
 import { isAtLeast, SEVERITIES, type Severity } from "../rules/severity.js";
 import { type FileCoverage, hasGap } from "../units/coverage.js";
 import type { SnapshotUse } from "../verify/snapshot/check-snapshot.js";
 import { code, count, listOf } from "../words.js";
-import type { Finding, Report, Summary } from "./finding.js";
+import type { Finding, Summary } from "./finding.js";
 
 export const GATES = ["error", "warning", "never"] as const;
 
@@ -30,19 +30,21 @@ export function byUrgency(findings: readonly Finding[]): Finding[] {
   return findings.toSorted((a, b) => rank(a) - rank(b));
 }
 
+export function failsOnFindings(findings: readonly Finding[], { failOn = "error" }: GateRequest): boolean {
+  return failOn !== "never" && findings.some((finding) => isGated(finding) && isAtLeast(finding.severity, failOn));
+}
+
 export function summarize(
   findings: readonly Finding[],
   coverage: readonly FileCoverage[],
-  { failOn = "error", failOnUnchecked = false }: GateRequest,
+  gate: GateRequest,
   counts: Pick<Summary, "suppressed" | "files" | "objects">,
   hasBase: boolean,
 ): Summary {
   const total = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
   const gaps = findings.filter(({ rule }) => GAP_RULES.has(rule));
   const isIncomplete = coverage.some(hasGap);
-  const hasFailed =
-    (failOnUnchecked && isIncomplete) ||
-    (failOn !== "never" && findings.some((finding) => isGated(finding) && isAtLeast(finding.severity, failOn)));
+  const hasFailed = failsOnFindings(findings, gate) || (isIncomplete && gate.failOnUnchecked === true);
   return {
     passed: !hasFailed,
     verdict: hasFailed ? "failed" : isIncomplete ? "incomplete" : "passed",
@@ -64,32 +66,6 @@ export function tally(
     .map((severity) => ({ severity, amount: findings.filter((finding) => finding.severity === severity).length }))
     .flatMap(({ severity, amount }) => (amount > 0 ? count(amount, severity) : []))
     .join(", ");
-}
-
-/** The result in one line. */
-export function resultLineOf({ summary, findings, base }: Report): string {
-  const [fresh, old] = [true, false].map((isNew) => tally(findings.filter((finding) => finding.isNew === isNew)));
-  const found = fresh ? `${fresh}${old ? " new" : ""}` : `no ${old ? "new " : ""}findings`;
-  return `${summary.passed ? "Passed" : "Failed"}: ${found}${old ? `; ${old} already at the base` : ""}. ${coverageOf(summary, base)}`;
-}
-
-export function notCheckedCountsOf({ notChecked, changedNotChecked = 0 }: Summary): string[] {
-  const others = notChecked - changedNotChecked;
-  return [
-    changedNotChecked > 0 ? `${changedNotChecked} changed, not checked` : [],
-    others > 0 ? `${others} not checked` : [],
-  ].flat();
-}
-
-export function coverageOf(summary: Summary, base: string | undefined): string {
-  const { objects, files, suppressed } = summary;
-  const checked =
-    objects > 0
-      ? `Checked ${count(objects, "object")} in ${count(files, "file")}`
-      : base
-        ? `The change ${summary.passed ? "touches" : "adds or edits"} no Kubernetes object`
-        : "Found no Kubernetes object";
-  return `${[checked, ...notCheckedCountsOf(summary), suppressed > 0 && `${suppressed} suppressed`].filter(Boolean).join("; ")}.`;
 }
 
 export function describeSnapshot({ file, takenAt, lastWrite, checked, covered, unreadable }: SnapshotUse): string {

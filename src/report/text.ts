@@ -1,9 +1,11 @@
 import picocolors from "picocolors";
 import { count, printable } from "../words.js";
 import type { Finding, Location, Report } from "./finding.js";
+import { distinctFindingsOf, foldNotices, type GapGroup, gapGroupsOf, listFiles, placeOfGap } from "./gaps.js";
 import { describeOmission, listingOf } from "./listing.js";
 import { plainLines } from "./prose.js";
-import { describeSnapshot, resultLineOf } from "./summary.js";
+import { describeSnapshot } from "./summary.js";
+import { resultLineOf } from "./verdict.js";
 
 export interface Terminal {
   readonly hasColour: boolean;
@@ -13,36 +15,62 @@ export interface Terminal {
 type Palette = ReturnType<typeof picocolors.createColors>;
 
 const COLOURS = { error: "red", warning: "yellow", notice: "blue" } as const;
+const VERDICT_COLOURS = { passed: "green", incomplete: "yellow", failed: "red" } as const;
 const EXCERPT_WIDTH = 100;
 
 export function formatText(report: Report, { hasColour, width }: Terminal): string {
   const palette = picocolors.createColors(hasColour);
   const lastHelp = new Map<string, string>();
-  const listing = listingOf(report.findings);
+  const { kept, notes } = foldNotices(distinctFindingsOf(report));
+  const listing = listingOf(kept);
   const sections = listing.listed.map((finding) => {
     // When findings of one rule have the same advice, print it only once.
     const repeatsHelp = lastHelp.get(finding.rule) === finding.help;
     lastHelp.set(finding.rule, finding.help);
     return linesOf(finding, repeatsHelp ? "As above." : finding.help, palette, width).join("\n");
   });
-  const resultLine = palette.bold(palette[report.summary.passed ? "green" : "red"](resultLineOf(report)));
-  return `${[...sections, [resultLine, ...describeOmission(listing), ...(report.snapshot ? [describeSnapshot(report.snapshot)] : []), ...fixHints(report.findings)].join("\n")].join("\n\n")}\n`;
+  const gaps = gapGroupsOf(report).map((group) => linesOfGaps(group, palette, width).join("\n"));
+  const ending = [
+    ...notes,
+    ...describeOmission(listing),
+    ...(report.snapshot ? [describeSnapshot(report.snapshot)] : []),
+    ...fixHints(report.findings),
+    palette.bold(palette[VERDICT_COLOURS[report.summary.verdict]](resultLineOf(report))),
+  ];
+  return `${[...sections, ...gaps, ending.join("\n")].join("\n\n")}\n`;
+}
+
+function linesOfGaps(group: GapGroup, palette: Palette, width: number): string[] {
+  const files = listFiles(group, (gap) => printable(placeOfGap(gap)));
+  return [
+    `${palette.bold(palette.yellow("Not checked"))}: ${palette.bold(files)}`,
+    ...indented(group.why, width),
+    ...helpLines(group.help, palette, width),
+  ];
+}
+
+function indented(prose: string, width: number): string[] {
+  return plainLines(prose, width - 2).map((line) => line && `  ${printable(line)}`);
+}
+
+function helpLines(help: string, palette: Palette, width: number): string[] {
+  return indented(`help: ${help}`, width).map((line, index) =>
+    index === 0 ? line.replace("help:", palette.green) : line,
+  );
 }
 
 function linesOf(finding: Finding, help: string, palette: Palette, width: number): string[] {
   const paint = palette[COLOURS[finding.severity]];
-  const indented = (prose: string): string[] =>
-    plainLines(prose, width - 2).map((line) => line && `  ${printable(line)}`);
   const age = finding.isNew ? "" : palette.dim(" (already at the base)");
   return [
     `${palette.bold(placeOf(finding))}: ${palette.bold(paint(finding.severity))} ${palette.dim(`[${finding.rule}]`)}${age}`,
-    ...indented(finding.message),
+    ...indented(finding.message, width),
     ...frameOf(finding, paint, palette),
     ...finding.related.flatMap((related) => [
       `  ${palette.cyan(placeOf(related))}: ${printable(related.message)}`,
       ...frameOf(related, palette.cyan, palette),
     ]),
-    ...indented(`help: ${help}`).map((line, index) => (index === 0 ? line.replace("help:", palette.green) : line)),
+    ...helpLines(help, palette, width),
   ];
 }
 

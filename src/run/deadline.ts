@@ -5,6 +5,8 @@ export const DEFAULT_TIMEOUT_SECONDS = 600;
 /** `setTimeout` fires immediately if it is given a longer delay. */
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
+export class TimeoutError extends SetupError {}
+
 /**
  * Runs the job with a signal that aborts at the timeout. After a timeout it always throws, so no partial result is
  * used.
@@ -20,7 +22,7 @@ export async function withDeadline<T>(
   const controller = new AbortController();
   const expire = (): void =>
     controller.abort(
-      new SetupError(`the run did not finish in ${seconds} s. Raise the timeout, or check fewer paths.`),
+      new TimeoutError(`the run did not finish in ${seconds} s. Raise the timeout, or check fewer paths.`),
     );
   const timer = setTimeout(expire, Math.min(seconds * 1000, LONGEST_DELAY_MS));
   return job(controller.signal).finally(() => {

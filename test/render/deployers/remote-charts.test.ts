@@ -4,7 +4,7 @@ import { afterAll, describe, expect, test } from "@jest/globals";
 import { parse, stringify } from "yaml";
 import { formatJson } from "../../../src/report/json.js";
 import { formatMarkdown } from "../../../src/report/markdown.js";
-import { resultLineOf } from "../../../src/report/summary.js";
+import { resultLineOf } from "../../../src/report/verdict.js";
 import { LOGIN, serveCharts } from "../../support/chart-server.js";
 import {
   application,

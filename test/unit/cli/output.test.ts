@@ -13,10 +13,21 @@ const scaled = createFolder({
 test("JSON has the documented fields, and no others", () => {
   expect(JSON.parse(runCli(scaled, ["--format", "json"]).stdout)).toEqual({
     version: 1,
+    coverage: [],
     units: [
       { unit: "plain files", applier: "kubectl-ssa", fieldManager: "kubectl", reason: "the default", objects: 2 },
     ],
-    summary: { passed: false, errors: 1, warnings: 0, notices: 0, suppressed: 0, files: 2, objects: 2, notChecked: 0 },
+    summary: {
+      passed: false,
+      verdict: "failed",
+      errors: 1,
+      warnings: 0,
+      notices: 0,
+      suppressed: 0,
+      files: 2,
+      objects: 2,
+      notChecked: 0,
+    },
     findings: [
       {
         rule: "autoscaled-replicas",

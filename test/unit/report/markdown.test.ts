@@ -1,7 +1,8 @@
 import { describe, expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { formatMarkdown, headlineOf } from "../../../src/report/markdown.js";
+import { formatMarkdown } from "../../../src/report/markdown.js";
 import { fenced, proseToMarkdown } from "../../../src/report/markdown-text.js";
+import { headlineOf } from "../../../src/report/verdict.js";
 import { code } from "../../../src/words.js";
 import { lintIn, runCli } from "../../support/cli.js";
 import { proseOf, renderGfm, tagsIn } from "../../support/github/gfm.js";
@@ -12,17 +13,15 @@ const faulty = (name: string) => aggregatedRole({ name, rules: [] });
 const suppressed = (name: string) =>
   faulty(name).replace("[]", "[] # ssa-lint-ignore aggregated-clusterrole-rules: ok");
 
-test("--format markdown gives the verdict, then the new findings, the old ones and the gaps", () => {
+test("--format markdown gives the verdict, then the new findings, the gaps and the old ones", () => {
   const repo = createChange(
     { "old.yaml": faulty("old") },
     { "old.yaml": `\n${faulty("old")}`, "new.yaml": faulty("new"), "t.yaml": deployment({ name: "{{ x }} {% y %}" }) },
   );
   const { status, stdout } = runCli(repo, ["--base", "main", "--format", "markdown"]);
   expect(status).toBe(1);
-  expect(stdout).toMatch(
-    /^## ❌ ssa-lint · Failed: 1 new error, 1 changed, not checked\n\nChecked 2 objects in 2 files/,
-  );
-  expect(stdout).toMatch(/`new.yaml:5`[^]*How to fix[^]*Already at the base[^]*`old.yaml:6`[^]*Not checked[^]*`t.yaml/);
+  expect(stdout).toMatch(/^## ❌ ssa-lint · Failed: 1 new error\n\n2 of 3 changed files were checked/);
+  expect(stdout).toMatch(/`new.yaml:5`[^]*How to fix[^]*Not checked[^]*`t.yaml[^]*Already at the base[^]*`old.yaml:6`/);
 });
 
 test("an old finding that fails on the cluster is not folded away", async () => {

@@ -1,0 +1,89 @@
+// Sums up what was not checked for the terminal and the summary, which give each cause once. JSON lists every file.
+import { GAP_RULES } from "../check/not-checked.js";
+import { groupBy } from "../collections.js";
+import { withoutCredentials } from "../credentials.js";
+import type { LineRange } from "../source/changed-lines.js";
+import { type FileCoverage, type Gap, hasGap } from "../units/coverage.js";
+import { code, count, listOf } from "../words.js";
+import type { Finding, Report } from "./finding.js";
+
+const NAMED_FILES = 3;
+const NAMED_RANGES = 3;
+const NOTICES_PER_REMEDY = 3;
+const MAX_CHARACTERS = 1000;
+
+export type FileGap = Gap & { readonly file: string };
+
+/** The files that were not checked for one cause. */
+export interface GapGroup {
+  readonly gaps: readonly FileGap[];
+  readonly why: string;
+  readonly help: string;
+}
+
+/** A reason or a remedy may quote the URL of a chart or a remote base, and that may have a password in it. */
+export function withoutCredentialsIn(entry: FileCoverage): FileCoverage {
+  if (entry.status === "checked") return entry;
+  const texts = { reason: withoutCredentials(entry.reason), help: withoutCredentials(entry.help) };
+  return entry.status === "unrelated"
+    ? { ...entry, ...texts }
+    : { ...entry, ...texts, cause: withoutCredentials(entry.cause) };
+}
+
+/** The cause that affects the most files comes first. */
+export function gapGroupsOf({ coverage, findings }: Report): GapGroup[] {
+  const explained = new Set(
+    findings.flatMap(({ rule, severity, file }) => (GAP_RULES.has(rule) && severity !== "notice" ? file : [])),
+  );
+  const groups = [...groupBy(coverage.filter(hasGap), ({ cause }) => cause).values()].map((gaps): GapGroup => {
+    const [{ file, cause, reason, help }] = gaps;
+    // The reason says more than the cause, but it may not fit every file, or may repeat an error or a warning.
+    const usesReason = gaps.every((gap) => gap.reason === reason && !explained.has(gap.file));
+    const isHelpShared = gaps.every((gap) => gap.help === help);
+    return {
+      gaps,
+      why: shorten(usesReason ? reason : cause),
+      help: shorten(isHelpShared ? help : `For ${code(file)}, and likewise for the others: ${help}`),
+    };
+  });
+  return groups.sort((a, b) => b.gaps.length - a.gaps.length);
+}
+
+function shorten(text: string): string {
+  return text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text;
+}
+
+/** Names a few files and counts the others, as in "a.yaml, b.yaml, c.yaml and 197 more". */
+export function listFiles({ gaps }: GapGroup, nameOf: (gap: FileGap) => string): string {
+  return listOf(gaps.map(nameOf), NAMED_FILES);
+}
+
+/** The file with the lines that were not checked, as in "job.yaml:12-19,30". */
+export function placeOfGap({ file, lines = [] }: FileGap): string {
+  const rangeOf = ([first, last]: LineRange): string => (first === last ? String(first) : `${first}-${last}`);
+  const ranges = [...lines.slice(0, NAMED_RANGES).map(rangeOf), ...(lines.length > NAMED_RANGES ? ["…"] : [])];
+  return ranges.length > 0 ? `${file}:${ranges.join(",")}` : file;
+}
+
+export function isGapNotice({ rule, severity }: Finding): boolean {
+  return GAP_RULES.has(rule) && severity === "notice";
+}
+
+/** Leaves out the notices that only repeat the coverage. */
+export function distinctFindingsOf({ findings, coverage }: Report): Finding[] {
+  const reasons = new Map(coverage.filter(hasGap).map(({ file, reason }) => [file, reason]));
+  // A notice about one object comes from a dry run or a snapshot, so the file's gap may be another one.
+  const isRepeated = ({ file, object, message }: Finding): boolean =>
+    object ? reasons.get(file) === message : reasons.has(file);
+  return findings.filter((finding) => !(isGapNotice(finding) && isRepeated(finding)));
+}
+
+/** Keeps only the first few of the notices that have the same remedy. The note counts the others. */
+export function foldNotices(findings: readonly Finding[]): { kept: Finding[]; notes: string[] } {
+  const alike = groupBy(findings.filter(isGapNotice), ({ help }) => help);
+  const folded = new Set([...alike.values()].flatMap((notices) => notices.slice(NOTICES_PER_REMEDY)));
+  return {
+    kept: findings.filter((finding) => !folded.has(finding)),
+    notes: folded.size > 0 ? [`The JSON report has ${count(folded.size, "more notice")} of what was not checked.`] : [],
+  };
+}
