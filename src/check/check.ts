@@ -10,6 +10,7 @@ import type { BaseVersions } from "../scope/base-versions.js";
 import type { Gap } from "../units/coverage.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
+import { checkDeployerPaths, withoutNoticesAt } from "./broken-paths.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import { type JudgedClaim, protectLiveValues } from "./client-side-deletion.js";
 import { checkDuplicates, duplicatesIn } from "./duplicates.js";
@@ -72,11 +73,8 @@ export interface CheckResult extends CheckContext {
 }
 
 /** Finds the problems of the objects that the change affects, and whether the base had each of them too. */
-export function check(
-  objects: PairedObjects,
-  rendered: BothRevisions<RenderResult>,
-  { rules, config }: RunContext,
-): CheckResult {
+export function check(objects: PairedObjects, rendered: BothRevisions<RenderResult>, run: RunContext): CheckResult {
+  const { rules, config } = run;
   const { hasBase, claimsOn, definitionOf, baseVersionOf } = objects;
   const duplicatesOf = inOwnRevision(rendered, ({ units, sameClusterUnits }) => duplicatesIn(units, sameClusterUnits));
   const context: CheckContext = { rules, claimsOn, definitionOf, duplicatesOf };
@@ -112,12 +110,11 @@ export function check(
   const isWorthVerifying = (manifest: Manifest): boolean =>
     !limit.skipped.has(manifest) &&
     (manifest.unit.valuesOverride ? faulty.has(manifest) : objects.isAffected(manifest));
+  const brokenPaths = checkDeployerPaths(rendered, run);
+  const notChecked = reportNotChecked([...rendered.head.notChecked, ...limit.notChecked], rendered.base, rules);
   return {
     ...context,
-    problems: [
-      ...problems,
-      ...reportNotChecked([...rendered.head.notChecked, ...limit.notChecked], rendered.base, rules),
-    ],
+    problems: [...problems, ...brokenPaths, ...withoutNoticesAt(brokenPaths, notChecked)],
     gaps: flatMap(objects.candidates, (manifest) =>
       manifest.unit.valuesOverride
         ? []

@@ -7,6 +7,7 @@ import type { ApplySettingsAt, Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import type { PathSet } from "../source/path-set.js";
 import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";
+import type { DeployerPath } from "../units/deployer-path.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import type { DeployJob } from "./deploy-job.js";
@@ -124,6 +125,7 @@ export interface DiscoveryResult {
   /** The folders that it names, whether or not they exist. A `$` stands for a part that is not known here. */
   readonly paths: readonly string[];
   readonly notChecked: () => readonly NotChecked[];
+  readonly deployerPaths?: () => readonly DeployerPath[];
 }
 
 /** Both are functions, because they are seldom needed, and the jobs are known only after discovery. */
@@ -145,4 +147,5 @@ export interface AddedReleases {
   readonly notChecked: readonly NotChecked[];
   /** The id of each release that rendered. */
   readonly releases: readonly string[];
+  readonly deployerPaths?: () => readonly DeployerPath[];
 }

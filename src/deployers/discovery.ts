@@ -8,6 +8,7 @@ import { type RunContext, type Tree, treeOf } from "../run/context.js";
 import { pathSetOf } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";
+import type { DeployerPath } from "../units/deployer-path.js";
 import type { NotChecked } from "../units/not-checked.js";
 import { type DeployJob, mergeEqualJobs } from "./deploy-job.js";
 import type { Declaration } from "./deployer.js";
@@ -26,6 +27,7 @@ export interface RevisionJobs {
   /** Both kinds together. */
   readonly jobs: readonly RenderJob[];
   readonly notChecked: readonly NotChecked[];
+  readonly deployerPaths: () => readonly DeployerPath[];
 }
 
 /** Opens a revision for a run. Its tree can say which jobs read a file once `listJobs` has been called. */
@@ -67,6 +69,7 @@ export class DeployerDiscovery {
       plain: renderPlain(tree, covered),
       uncovered,
       notChecked: discoveries.flatMap(({ notChecked }) => notChecked()),
+      deployerPaths: () => discoveries.flatMap(({ deployerPaths }) => deployerPaths?.() ?? []),
     };
   }
 }

@@ -54,6 +54,7 @@ async function renderRevision({ all, jobs, sameClusterJobs, includesRelease }: S
     writtenObjects: repositoryIndexOf(tree).unit,
     sameClusterUnits: sameCluster.flatMap((result) => result.units),
     releases: released.flatMap(({ releases }) => releases),
+    deployerPaths: () => [all, ...released].flatMap(({ deployerPaths }) => deployerPaths?.() ?? []),
     notChecked: withoutRepeats([all, rendered, ...released].flatMap(({ notChecked }) => notChecked)),
   };
 }

@@ -73,6 +73,12 @@ export class RepositoryIndex {
     const ours = theirs === undefined ? [] : this.tree.remotes().flatMap((remote) => repositoryName(remote) ?? []);
     return ours.length === 0 || ours.some((name) => name === theirs);
   });
+
+  /** Like `isThisRepository`, but assumes nothing. */
+  isKnownRemote(url: string | undefined): boolean {
+    const theirs = url === undefined ? undefined : repositoryName(url);
+    return theirs !== undefined && this.tree.remotes().some((remote) => repositoryName(remote) === theirs);
+  }
 }
 
 const newIndex = (tree: Tree): RepositoryIndex => new RepositoryIndex(tree);

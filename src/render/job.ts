@@ -5,6 +5,7 @@ import type { Tree } from "../run/context.js";
 import type { PathSet } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 import type { FileCoverage } from "../units/coverage.js";
+import type { DeployerPath } from "../units/deployer-path.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Unit } from "../units/unit.js";
 
@@ -17,6 +18,8 @@ export interface RenderResult {
   readonly sameClusterUnits?: readonly Unit[];
   /** The ids of the HelmReleases that were rendered into the units. */
   readonly releases?: readonly string[];
+  /** The paths that the deployers name, whether or not they exist. */
+  readonly deployerPaths?: () => readonly DeployerPath[];
 }
 
 export function combine(parts: readonly RenderResult[]): RenderResult {
@@ -25,6 +28,7 @@ export function combine(parts: readonly RenderResult[]): RenderResult {
     notChecked: parts.flatMap(({ notChecked }) => notChecked),
     sameClusterUnits: parts.flatMap(({ sameClusterUnits }) => sameClusterUnits ?? []),
     writtenObjects: parts.find(({ writtenObjects }) => writtenObjects)?.writtenObjects,
+    deployerPaths: parts.find(({ deployerPaths }) => deployerPaths)?.deployerPaths,
   };
 }
 

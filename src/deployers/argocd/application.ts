@@ -19,6 +19,7 @@ import { withBuildVariables } from "./build-variables.js";
 import { folderSource } from "./folder-source.js";
 import { type Application, remoteChartSource } from "./helm-source.js";
 import { UNKNOWN } from "./parameters.js";
+import { type DeclaredApplication, pathsOfApplication } from "./paths.js";
 import { uncheckedSettingsOf } from "./unchecked-settings.js";
 import { inputsOf } from "./value-files.js";
 
@@ -31,6 +32,7 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
   const isSet = object.groupKind === APPLICATION_SET;
   const declaredBy = declaredByArgo(object, isSet);
   const paths: string[] = [];
+  const declaredApplications: DeclaredApplication[] = [];
   const missing: (() => NotChecked)[] = [];
 
   function sourceOf(source: TracedValue, application: Application): ManifestSource | [] {
@@ -81,6 +83,7 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
         refs,
       ),
     );
+    declaredApplications.push({ name: application.name, sources: declared });
     const sources = declared.flatMap((source) => {
       const found = sourceOf(source, application);
       if (Array.isArray(found)) return [];
@@ -102,6 +105,8 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
   return {
     jobs,
     paths,
+    deployerPaths: () =>
+      declaredApplications.flatMap((each) => pathsOfApplication(each, object, declaredBy, repository)),
     notChecked: () => [
       ...(reportsMissing ? missing.slice(0, isSet ? 1 : undefined).map((make) => make()) : []),
       ...(isSet && tree.isInScope(object.file) ? uncheckedSettingsOf(object, applications, repository) : []),

@@ -63,16 +63,35 @@ export function inputsOf(
   revision: Revision,
   chartFolder?: string,
 ): { paths: () => string[]; dependsOn: (pathSet: PathSet) => boolean } {
-  const patterns = [
-    ...itemsOf(source, "helm", "valueFiles"),
-    ...itemsOf(source, "helm", "fileParameters").map((parameter) => partOf(parameter, "path")),
-  ].flatMap(({ value }) => valueFilePath(textAt(value) ?? "", chartFolder) ?? []);
+  const patterns = [...itemsOf(source, "helm", "valueFiles"), ...fileParametersOf(source)].flatMap(
+    ({ value }) => valueFilePath(textAt(value) ?? "", chartFolder) ?? [],
+  );
   return {
     paths: () => patterns.flatMap((path) => (isGlob(path) ? matchesOf(path, revision.files.keys()) : path)),
     // A glob is matched against the given paths, because a deleted file is no longer in the revision.
     dependsOn: (pathSet) =>
       patterns.some((path) => (isGlob(path) ? pathSet.hasMatch(globOf(path)) : pathSet.hasFile(path))),
   };
+}
+
+function fileParametersOf(source: TracedValue): TracedValue[] {
+  return itemsOf(source, "helm", "fileParameters").map((parameter) => partOf(parameter, "path"));
+}
+
+/** The files in git that the source fails without. `ref` names the source that has the file, if that is another. */
+export function requiredFilesOf(
+  source: TracedValue,
+  { files }: Revision,
+  chartFolder: string | undefined,
+): { entry: TracedValue; path: string; exists: boolean; ref?: string }[] {
+  const valueFiles = ignoresMissingFiles(source) ? [] : itemsOf(source, "helm", "valueFiles");
+  return [...valueFiles, ...fileParametersOf(source)].flatMap((entry) => {
+    const written = textAt(entry.value) ?? "";
+    const path = written === "" || URL_SCHEME.test(written) ? undefined : valueFilePath(written, chartFolder);
+    if (path === undefined) return [];
+    const exists = isGlob(path) ? matchesOf(path, files.keys()).length > 0 : files.has(path);
+    return { entry, path, exists, ref: /^\$(\w[^/]*)\//.exec(written)?.[1] };
+  });
 }
 
 /** Throws if the file is somewhere that cannot be read from here. */

@@ -99,7 +99,7 @@ function patternsIn(text: string, folder: string): Pattern[] {
 const DEFAULTS = patternsIn(DEFAULT_PATTERNS, ".");
 
 /** The field of `ref` that names something other than a branch, in Flux's order of precedence. */
-function pinOf(source: Manifest | undefined): { field: string; value: string } | undefined {
+export function pinOf(source: Manifest | undefined): { field: string; value: string } | undefined {
   const [pin] = ["commit", "name", "semver", "tag"].flatMap((field) => {
     const value = scalarAt(source?.body, "spec", "ref", field);
     return value ? { field, value } : [];

@@ -4,12 +4,13 @@ import { hasManifestExtension } from "../../render/files.js";
 import type { Manifest } from "../../units/unit.js";
 import type { Deployer, ManagedRelease } from "../deployer.js";
 import { isHelmHook } from "../helm.js";
-import { kindMatcher, objectsOf } from "../repository-index.js";
+import { kindMatcher, objectsOf, repositoryIndexOf } from "../repository-index.js";
 import { driftIgnoreAdvice, kustomizationIgnoreAdvice, postRendererAdvice, suspendCommands } from "./advice.js";
 import { fluxSettingsFor } from "./annotations.js";
 import { addReleases, helmReleasesIn } from "./helm-release.js";
 import { discoverKustomization } from "./kustomization.js";
 import { normalizationFor } from "./normalize.js";
+import { pathsOfKustomization } from "./paths.js";
 
 const KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
 
@@ -24,7 +25,10 @@ export const FLUX: Deployer = {
       .map((kustomization) => ({
         file: kustomization.file,
         sourceRoot: kustomization.sourceRoot,
-        discover: (tree) => discoverKustomization(kustomization, tree),
+        discover: (tree) => ({
+          ...discoverKustomization(kustomization, tree),
+          deployerPaths: () => pathsOfKustomization(kustomization, repositoryIndexOf(tree)),
+        }),
       })),
   settingsFor: fluxSettingsFor,
   normalizationFor,

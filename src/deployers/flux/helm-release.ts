@@ -29,6 +29,7 @@ import {
   withoutValuesSchema,
 } from "./chart-options.js";
 import { withCommonMetadata } from "./common-metadata.js";
+import { pathsOfRelease } from "./paths.js";
 import { type ChartChoice, chartChoiceOf, specOf } from "./release-chart.js";
 
 const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
@@ -93,12 +94,15 @@ export async function addReleases(
   isWanted: (release: Manifest) => boolean,
   tree: Tree,
 ): Promise<AddedReleases> {
+  const repository = repositoryIndexOf(tree);
   const manifests = objectsOf(unit, HELM_RELEASE).filter(isWanted);
   const results = await Promise.all(manifests.map((manifest) => renderRelease(manifest, tree)));
   unit.add(results.flatMap(({ documents }) => documents));
   return {
     notChecked: results.flatMap(({ notChecked }) => notChecked),
     releases: results.flatMap(({ releases }) => releases),
+    deployerPaths: () =>
+      manifests.flatMap((release) => pathsOfRelease(release, chartChoiceOf(release, repository), repository)),
   };
 }
 
