@@ -17,7 +17,9 @@ inputs:
   field-manager:
     description: The field manager that deploys them. By default, the name that the applier uses.
   allow-remote:
-    description: URL prefixes that rendering may fetch remote bases and charts from, one per line. * allows any URL. None by default.
+    description: >
+      Where rendering may fetch remote charts and bases from, one entry per line. base allows the repositories that the
+      base branch already uses, a URL allows the addresses under it, and * allows any. Nothing is fetched by default.
   platform:
     description: aks, eks, gke or openshift. Turns on the rules for that platform's own controllers.
   snapshot:

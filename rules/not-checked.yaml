@@ -19,7 +19,6 @@ snippets:
   snapshot: The rules were still applied. The export needs the right to `list` each kind, and a manifest must name the namespace that it is deployed to.
   unlisted: If it is meant to be deployed, add it to `resources`.
   defaults: To check more combinations, add a `ci/*-values.yaml` file to the chart, or a value set to `.ssa-lint.yaml`.
-  remoteChart: Pass `--allow-remote` with the chart repository's URL. For a dependency, `helm dependency build` beforehand does too, which assumes that you trust the repositories that the chart names.
   plugin: To check what a plugin makes, build it yourself and pipe the output to `ssa-lint -`.
   elsewhere: To check it, render it yourself and pipe the output to `ssa-lint -`.
   unresolved: To check it, render it yourself and pipe the output to `ssa-lint -`.

@@ -8,7 +8,9 @@ severity: warning
 messages:
   remote: "${isChange ? 'Changed, not checked' : 'Not checked'}, as nothing may be fetched: ${reasons}, used by ${units}."
 
-advice: Pass `--allow-remote` (the Action's `allow-remote`) with a URL prefix that you trust, such as your organisation's.
+advice: >
+  Pass `--allow-remote base` (in the Action, `allow-remote: base`) to fetch from what the base uses. For a new address,
+  or without a base, pass `--allow-remote` with the address or with a prefix that you trust.
 
 examples:
   wrong:

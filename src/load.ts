@@ -3,21 +3,23 @@ import { lazy } from "./collections.js";
 import { type ConfigRequest, loadConfig } from "./config/config.js";
 import { type ApplierFlags, applySettingsFrom } from "./config/policy.js";
 import { settingsForObject } from "./deployers/object-settings.js";
+import { sourceFinderFor } from "./deployers/used-sources.js";
 import { SetupError } from "./errors.js";
 import type { Platform } from "./kubernetes/platforms.js";
 import { renderDefinitions } from "./render/plain.js";
 import { templatePatternsOf } from "./rules/template-patterns.js";
 import type { RunContext } from "./run/context.js";
-import { Sandbox } from "./run/sandbox.js";
+import { allowsBase } from "./run/remote/permission.js";
+import { Sandbox, type SandboxOptions } from "./run/sandbox.js";
 import { type PathRequest, pathsInScope } from "./scope/paths.js";
 import { GitError } from "./source/git.js";
-import { openWorkspace, type WorkspaceRequest } from "./source/workspace.js";
+import { openWorkspace, type Workspace, type WorkspaceRequest } from "./source/workspace.js";
 
 export interface LoadRequest extends WorkspaceRequest, ConfigRequest, ApplierFlags, PathRequest {
   readonly platform?: Platform;
   /** Files or folders of CRDs that the repository does not deploy. */
   readonly crds?: readonly string[];
-  /** URL prefixes that rendering may fetch from. */
+  /** URL prefixes that rendering may fetch from, and `base` for the sources that the base uses. */
   readonly allowRemote?: readonly string[];
   readonly signal?: AbortSignal;
   readonly progress?: (line: string) => void;
@@ -27,8 +29,12 @@ export interface LoadRequest extends WorkspaceRequest, ConfigRequest, ApplierFla
  * The caller must close the context's sandbox. Close it last, because tracing a field to its line uses the files in it.
  */
 export async function load(request: LoadRequest): Promise<RunContext> {
-  const { cwd, env, signal, stream, progress, allowRemote = [], crds = [] } = request;
+  const { env, signal, progress, allowRemote = [] } = request;
   const workspace = openWorkspace(request);
+  const isUsedByBase = baseSourceFinder(request, workspace, () => sandbox.offline);
+  const sandbox: Sandbox = new Sandbox({ root: workspace.root, env, allowRemote, isUsedByBase, signal });
+  if (allowsBase(allowRemote) && !isUsedByBase)
+    progress?.("Warning: there is no base, so --allow-remote base allows nothing in this run.");
   await workspace.history?.fetchContents(signal);
   await workspace.sparseFiles?.fetchManifests(signal).catch((error: unknown) => {
     if (!(error instanceof GitError)) throw error;
@@ -37,6 +43,37 @@ export async function load(request: LoadRequest): Promise<RunContext> {
     if (workspace.change) throw new SetupError(reason);
     progress?.(`Warning: ${reason}`);
   });
+  return contextOf(request, workspace, sandbox);
+}
+
+/** The base is read only when the first remote source is asked for, and never with the change's configuration. */
+function baseSourceFinder(
+  request: LoadRequest,
+  workspace: Workspace,
+  sandboxOf: () => Sandbox,
+): SandboxOptions["isUsedByBase"] {
+  const { change } = workspace;
+  if (!change) return undefined;
+  // An author can choose an old merge base, with an address that has since been given up, so permission comes from the
+  // base branch as it is now. Without `base` the answer only chooses a remedy, which is not worth reading that commit.
+  const revision = allowsBase(request.allowRemote) ? change.baseTip() : change.base;
+  const atBase = { ...workspace, change: { ...change, baseTip: () => revision } };
+  const finder = lazy(() =>
+    contextOf({ ...request, configFrom: "base", crds: [] }, atBase, sandboxOf()).then(
+      (run) => sourceFinderFor(revision, run),
+      (error: unknown) => {
+        if (!(error instanceof SetupError)) throw error;
+        // The change may be the one that mends the configuration, so the run goes on.
+        request.progress?.(`Warning: the base's remote sources are not known. At the base, ${error.message}`);
+        return () => false;
+      },
+    ),
+  );
+  return async (source) => (await finder())(source);
+}
+
+async function contextOf(request: LoadRequest, workspace: Workspace, sandbox: Sandbox): Promise<RunContext> {
+  const { cwd, stream, progress, crds = [] } = request;
   const { config, rules } = await loadConfig(request, workspace);
   const applySettingsAt = applySettingsFrom(request, config, settingsForObject);
   return {
@@ -45,7 +82,7 @@ export async function load(request: LoadRequest): Promise<RunContext> {
     config,
     rules,
     platform: request.platform ?? config.platform,
-    sandbox: new Sandbox({ root: workspace.root, env, allowRemote, signal }),
+    sandbox,
     stream,
     extraDefinitions: crds.map((path) => renderDefinitions(cwd, path, applySettingsAt)),
     templatePatterns: templatePatternsOf(rules.all),

@@ -23,7 +23,7 @@ const RULE_OF: Record<NotChecked["type"], string> = {
   unresolved: "not-checked",
 };
 
-/** These types have the same remedy wherever they occur, so each is reported once. */
+/** Many entries of these types share a remedy, so they are reported once for each remedy. */
 const REPORTED_ONCE: ReadonlySet<NotChecked["type"]> = new Set(["tool", "remote", "remoteChart", "plugin"]);
 
 /** Findings of these rules mean that something went unchecked. */
@@ -59,32 +59,34 @@ export function reportNotChecked(
   // A remote chart that the change affects gets a finding of its own, on the line that chooses its version.
   const isShared = ({ type, isNew }: NotChecked & { isNew: boolean }): boolean =>
     REPORTED_ONCE.has(type) && !(base && isNew && type === "remoteChart");
-  return [...groupBy(judged, (gap) => (isShared(gap) ? gap.type : gap)).values()].map((group) => {
-    const sorted = group.toSorted((a, b) => Number(b.isNew) - Number(a.isNew));
-    const { type, origin, reason, unit, isNew } = sorted[0] ?? group[0];
-    const rule = rules.get(RULE_OF[type]);
-    const isBroken = type === "failed" && rendered.has(unit?.id ?? "");
-    const words = {
-      reason,
-      quotedReason: code(reason),
-      reasons: listOf([...new Set(sorted.map((gap) => code(gap.reason)))]),
-      unit: unit?.label,
-      units: listOf([...new Set(sorted.flatMap((gap) => gap.unit?.label ?? []))]),
-      isChange: base !== undefined && isNew,
-      isBroken,
-    };
-    const [message, help] = [
-      fill(rule.messages[type] ?? rule.summary, words),
-      fill(rule.snippets[type] ?? rule.advice, words),
-    ];
-    return {
-      isNew: isNew || isBroken,
-      rule,
-      severity: isBroken ? "error" : rule.severity,
-      evidence: "static",
-      origin: () => origin,
-      message,
-      help,
-    };
-  });
+  return [...groupBy(judged, (gap) => (isShared(gap) ? `${gap.type} ${gap.remedy ?? ""}` : gap)).values()].map(
+    (group) => {
+      const sorted = group.toSorted((a, b) => Number(b.isNew) - Number(a.isNew));
+      const { type, origin, reason, remedy, unit, isNew } = sorted[0] ?? group[0];
+      const rule = rules.get(RULE_OF[type]);
+      const isBroken = type === "failed" && rendered.has(unit?.id ?? "");
+      const words = {
+        reason,
+        quotedReason: code(reason),
+        reasons: listOf([...new Set(sorted.map((gap) => code(gap.reason)))]),
+        unit: unit?.label,
+        units: listOf([...new Set(sorted.flatMap((gap) => gap.unit?.label ?? []))]),
+        isChange: base !== undefined && isNew,
+        isBroken,
+      };
+      const [message, help] = [
+        fill(rule.messages[type] ?? rule.summary, words),
+        remedy ?? fill(rule.snippets[type] ?? rule.advice, words),
+      ];
+      return {
+        isNew: isNew || isBroken,
+        rule,
+        severity: isBroken ? "error" : rule.severity,
+        evidence: "static",
+        origin: () => origin,
+        message,
+        help,
+      };
+    },
+  );
 }

@@ -44,7 +44,7 @@ What to check
   --base REF               Report what changed since the merge base with REF
   --exclude GLOB           Do not read these files (repeatable)
   --allow-remote PREFIX    Let rendering fetch from URLs that start with PREFIX
-                           (repeatable; * for any)
+                           (repeatable; * for any, base for what the base uses)
   --config FILE            Default: .ssa-lint.yaml at the repository's root
   --config-from head|base  Revision to read the config from (default: head)
 

@@ -4,6 +4,7 @@ import type { Mapping, Path } from "../manifest/value.js";
 import type { Rule } from "../rules/schema.js";
 import type { Severity } from "../rules/severity.js";
 import type { ApplySettingsAt, Tree } from "../run/context.js";
+import type { RemoteSource } from "../run/remote/source.js";
 import type { SourceFile } from "../source/file.js";
 import type { PathSet } from "../source/path-set.js";
 import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";
@@ -27,6 +28,8 @@ interface Discovery {
   hasGlobalSettingsIn?(file: SourceFile): boolean;
   /** Adds to an object's settings what the repository as a whole says, such as kapp's rebase rules. */
   withRepositorySettings?(applySettingsAt: ApplySettingsAt, repository: Repository): ApplySettingsAt;
+  /** What it fetches from, which `--allow-remote base` allows. `objectsOf` gives the deployed objects of a kind. */
+  remoteSourcesIn?(objectsOf: (groupKind: string) => Manifest[], tree: Tree): RemoteSource[];
   /** The releases as they are written, for a tool whose objects join the unit that declares them. */
   releasesIn?(tree: Tree): DeclaredRelease[];
   /** Renders those releases of a unit that are wanted, and adds their objects to that unit. */

@@ -2,6 +2,7 @@
 import type { Config } from "../config/schema.js";
 import type { UnitRef } from "../manifest/origin.js";
 import type { Tree } from "../run/context.js";
+import type { RemoteSource } from "../run/remote/source.js";
 import type { PathSet } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 import type { FileCoverage } from "../units/coverage.js";
@@ -72,6 +73,8 @@ export interface Renderer {
    * The files that decide which objects a root renders, the most important first. Empty if the folder is not its root.
    */
   settingsFilesOf(folder: string, revision: Revision, config: Config): string[];
+  /** What its roots fetch from, which `--allow-remote base` allows. It runs no program. */
+  remoteSourcesIn?(tree: Tree): RemoteSource[];
   /**
    * May start the renders that a change to these paths is likely to need, so that they run during deployer discovery.
    */

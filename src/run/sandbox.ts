@@ -10,12 +10,16 @@ import { ProcessGroup } from "../processes/process-group.js";
 import { findProgram } from "../processes/programs.js";
 import { type Environment, runSync, type SubprocessOptions } from "../processes/subprocess.js";
 import { ProgramError, RenderError } from "../units/not-checked.js";
+import type { RemoteSource } from "./remote/source.js";
 
 export interface SandboxOptions {
   /** The repository's root. */
   readonly root: string;
   readonly env: Environment;
+  /** URL prefixes, and `base` for the sources that the base uses. */
   readonly allowRemote: readonly string[];
+  /** Absent if the run has no base. */
+  readonly isUsedByBase?: (source: RemoteSource) => Promise<boolean>;
   readonly signal?: AbortSignal;
 }
 
@@ -27,6 +31,7 @@ export class Sandbox {
   private opened: { group: ProcessGroup; folder: string } | undefined;
   private isClosed = false;
   private names = 0;
+  private offlineTwin: Sandbox | undefined;
   private readonly limit = pLimit(availableParallelism());
 
   constructor(readonly options: SandboxOptions) {}
@@ -38,6 +43,13 @@ export class Sandbox {
 
   get isOpen(): boolean {
     return !this.isClosed;
+  }
+
+  /** A second sandbox in which nothing may be fetched. It is closed with this one. */
+  get offline(): Sandbox {
+    this.offlineTwin ??= new Sandbox({ ...this.options, allowRemote: [], isUsedByBase: undefined });
+    this.offlineTwin.isClosed = this.isClosed;
+    return this.offlineTwin;
   }
 
   /** Returns an unused path in the sandbox. The path itself is not created until something is written there. */
@@ -94,7 +106,7 @@ export class Sandbox {
 
   async close(): Promise<void> {
     this.isClosed = true;
-    await this.opened?.group.stop();
+    await Promise.all([this.opened?.group.stop(), this.offlineTwin?.close()]);
   }
 
   private get home(): string {

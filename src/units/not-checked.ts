@@ -28,6 +28,8 @@ export interface NotChecked {
    * The settings that went unchecked. If they differ from the base's, the entry is new even if its reason is the same.
    */
   readonly content?: string;
+  /** The step that would get it checked, where that depends on more than its type. */
+  readonly remedy?: string;
 }
 
 /** A renderer or a download failed. The message says why. */
@@ -37,6 +39,7 @@ export class RenderError extends Error {
     readonly type: NotChecked["type"] = "failed",
     readonly origin?: Origin,
     readonly content?: string,
+    readonly remedy?: string,
   ) {
     super(message);
   }
@@ -53,5 +56,6 @@ export class ProgramError extends RenderError {
 /** Turns a caught RenderError into a NotChecked entry, and rethrows any other error. */
 export function notCheckedFrom(error: unknown, origin: Origin, unit: NotChecked["unit"]): NotChecked {
   if (!(error instanceof RenderError)) throw error;
-  return { type: error.type, reason: error.message, origin: error.origin ?? origin, content: error.content, unit };
+  const { type, message, content, remedy } = error;
+  return { type, reason: message, origin: error.origin ?? origin, content, remedy, unit };
 }

@@ -20,6 +20,7 @@ import { folderSource } from "./folder-source.js";
 import { type Application, remoteChartSource } from "./helm-source.js";
 import { UNKNOWN } from "./parameters.js";
 import { type DeclaredApplication, pathsOfApplication } from "./paths.js";
+import { chartAddressOf } from "./remote-sources.js";
 import { uncheckedSettingsOf } from "./unchecked-settings.js";
 import { inputsOf } from "./value-files.js";
 
@@ -37,7 +38,8 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
 
   function sourceOf(source: TracedValue, application: Application): ManifestSource | [] {
     const [url = "", path] = [textAt(source.value, "repoURL"), textAt(source.value, "path")];
-    if (textAt(source.value, "chart") || url.startsWith("oci://")) return remoteChartSource(source, application, tree);
+    const chart = chartAddressOf(source.value);
+    if (chart) return remoteChartSource(chart, source, application, tree);
     if (path === undefined && textAt(source.value, "ref")) return [];
     if (!repository.isThisRepository(url)) {
       const reason = `${code(withoutCredentials(url))} is another repository`;

@@ -4,12 +4,13 @@ import { memoize } from "../../collections.js";
 import { hasManifestExtension } from "../../render/files.js";
 import { pathSetOf } from "../../source/path-set.js";
 import type { Deployer } from "../deployer.js";
-import { kindMatcher, objectsOf } from "../repository-index.js";
+import { kindMatcher, objectsOf, repositoryIndexOf } from "../repository-index.js";
 import { ignoreDifferencesAdvice, stepBeforeClientSideSync, syncPolicyOwnerOf } from "./advice.js";
 import { argoSettingsFor, isArgoHook, isDeployedByArgo } from "./annotations.js";
 import { APPLICATION, APPLICATION_SET, discoverApplication } from "./application.js";
-import { readsGit } from "./application-set.js";
+import { applicationsOf, readsGit } from "./application-set.js";
 import { mentionsArgoSetting } from "./argocd-cm.js";
+import { remoteSourcesOf } from "./remote-sources.js";
 
 const mayHoldApplication = kindMatcher("argoproj.io", ["Application", "ApplicationSet"]);
 
@@ -27,6 +28,11 @@ export const ARGO_CD: Deployer = {
         },
         discover: (tree) => discoverApplication(application, tree),
       })),
+  remoteSourcesIn: (deployed, tree) =>
+    [
+      ...deployed(APPLICATION).map(({ body, trace }) => ({ value: body, trace })),
+      ...deployed(APPLICATION_SET).flatMap((set) => applicationsOf(set, repositoryIndexOf(tree))),
+    ].flatMap(remoteSourcesOf),
   hasGlobalSettingsIn: mentionsArgoSetting,
   isHook: isArgoHook,
   settingsFor: argoSettingsFor,

@@ -1,5 +1,4 @@
 // An Application's source that is a chart: https://argo-cd.readthedocs.io/en/stable/user-guide/helm/
-import { posix } from "node:path";
 import { embeddedIn, itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
 import { textOf } from "../../render/files.js";
@@ -13,6 +12,7 @@ import { templatesOf } from "../../render/helm/templates.js";
 import { defaultsOf, effectiveValues, valuesIn } from "../../render/helm/values.js";
 import type { ManifestSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
+import type { ChartAddress } from "../../run/remote/source.js";
 import { RenderError } from "../../units/not-checked.js";
 import { code } from "../../words.js";
 import { type FileLocations, ignoresMissingFiles, inputsOf, locate, missingFile, valueFilesOf } from "./value-files.js";
@@ -73,14 +73,12 @@ function unsetValueBehind({ message, origin }: RenderError, { values }: Release,
   });
 }
 
-export function remoteChartSource(source: TracedValue, application: Application, tree: Tree): ManifestSource {
-  const [url = "", chart, version] = ["repoURL", "chart", "targetRevision"].map((key) => scalarAt(source.value, key));
-  // Argo CD writes a registry's address without a scheme.
-  const location = /^\w+:\/\//.test(url) ? url : `oci://${url}`;
-  const urlNamesChart = !chart || (url.startsWith("oci://") && url.endsWith(`/${chart}`));
-  const address = urlNamesChart
-    ? { repository: location.replace(/\/[^/]*$/, ""), name: posix.basename(location), version }
-    : { repository: location, name: chart, version };
+export function remoteChartSource(
+  address: ChartAddress,
+  source: TracedValue,
+  application: Application,
+  tree: Tree,
+): ManifestSource {
   const inputs = inputsOf(source, tree.revision);
   const includesCrds = valueAt(source.value, ["helm", "skipCrds"]) !== true;
   const versionOrigin = (): ReturnType<TracedValue["trace"]> => source.trace(["targetRevision"]);

@@ -11,6 +11,7 @@ import { addReleases, helmReleasesIn } from "./helm-release.js";
 import { discoverKustomization } from "./kustomization.js";
 import { normalizationFor } from "./normalize.js";
 import { pathsOfKustomization } from "./paths.js";
+import { fluxRemoteSources } from "./remote-sources.js";
 
 const KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
 
@@ -30,6 +31,7 @@ export const FLUX: Deployer = {
           deployerPaths: () => pathsOfKustomization(kustomization, repositoryIndexOf(tree)),
         }),
       })),
+  remoteSourcesIn: fluxRemoteSources,
   settingsFor: fluxSettingsFor,
   normalizationFor,
   ignoresOnlyWrittenFields: true,

@@ -32,7 +32,7 @@ import { withCommonMetadata } from "./common-metadata.js";
 import { pathsOfRelease } from "./paths.js";
 import { type ChartChoice, chartChoiceOf, specOf } from "./release-chart.js";
 
-const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
+export const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
 
 const FIELDS_THAT_AFFECT_OUTPUT = [
   "chart",

@@ -11,8 +11,10 @@ import {
   type Value,
   valueAt,
 } from "../../manifest/value.js";
+import { accessToChart } from "../../run/remote/access.js";
 import { fetcherOf } from "../../run/remote/fetcher.js";
-import { isAllowed, withoutCredentials } from "../../run/remote/permission.js";
+import { withoutCredentials } from "../../run/remote/permission.js";
+import { chartUrlOf } from "../../run/remote/source.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { type SourceFile, UnreadableFile } from "../../source/file.js";
 import { type NotChecked, notCheckedFrom } from "../../units/not-checked.js";
@@ -81,11 +83,12 @@ export async function packageOf(top: Chart, sandbox: Sandbox): Promise<Package> 
     const version = textAt(declaration.value, "version");
     if (!/^(?:https?|oci):/.test(repository))
       return { type: "unresolved", origin, reason: `the dependency ${name} is not in the repository` };
-    const address = `${repository.replace(/\/$/, "")}/${name}`;
-    if (!isAllowed(address, sandbox.options.allowRemote))
-      return { type: "remoteChart", origin, reason: `${withoutCredentials(address)} ${version ?? ""}`.trim() };
+    const address = { repository, name, version };
+    const { remedy } = await accessToChart(address, sandbox.options);
+    const reason = `${withoutCredentials(chartUrlOf(address))} ${version ?? ""}`.trim();
+    if (remedy) return { type: "remoteChart", origin, reason, remedy };
     try {
-      contents.set(archive, await fetcherOf(sandbox).chart({ repository, name, version }));
+      contents.set(archive, await fetcherOf(sandbox).chart(address));
       return undefined;
     } catch (error) {
       return notCheckedFrom(error, origin, { id: top.folder, label: code(top.folder) });

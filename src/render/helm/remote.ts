@@ -4,8 +4,10 @@ import { asValue, type Origin } from "../../manifest/origin.js";
 import { redactStrictly } from "../../manifest/redact.js";
 import { type TracedValue, tracedValuesIn } from "../../manifest/traced-value.js";
 import { childrenOf, isSameValue, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
-import { type ChartAddress, fetcherOf } from "../../run/remote/fetcher.js";
-import { isAllowed, withoutCredentials } from "../../run/remote/permission.js";
+import { accessToChart } from "../../run/remote/access.js";
+import { fetcherOf } from "../../run/remote/fetcher.js";
+import { withoutCredentials } from "../../run/remote/permission.js";
+import { type ChartAddress, chartUrlOf } from "../../run/remote/source.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { isOutside, relativePath } from "../../source/folders.js";
 import { Revision } from "../../source/revision.js";
@@ -21,16 +23,12 @@ import { effectiveValues } from "./values.js";
 /** Reads the values file `name` from a packaged chart. Undefined if the chart has no such file. */
 export type PackedValues = (name: TracedValue) => TracedValue[] | undefined;
 
-function urlOf({ repository, name }: ChartAddress): string {
-  return `${repository.replace(/\/$/, "")}/${name}`;
-}
-
 /**
  * If the chart may not be downloaded, a values file's name stands in for its contents, so that a switch to another file
  * still counts as a change.
  */
 export async function valuesInChart(address: ChartAddress, sandbox: Sandbox): Promise<PackedValues> {
-  if (!isAllowed(urlOf(address), sandbox.options.allowRemote))
+  if ((await accessToChart(address, sandbox.options)).remedy)
     return ({ value, trace }) => [{ value: { file: value }, trace }];
   const archive = await fetcherOf(sandbox).chart(address);
   return (name) => {
@@ -41,7 +39,7 @@ export async function valuesInChart(address: ChartAddress, sandbox: Sandbox): Pr
 
 /** The paths of the chart's files, or nothing if the chart may not be downloaded. */
 export async function pathsInChart(address: ChartAddress, sandbox: Sandbox): Promise<string[] | undefined> {
-  if (!isAllowed(urlOf(address), sandbox.options.allowRemote)) return undefined;
+  if ((await accessToChart(address, sandbox.options)).remedy) return undefined;
   return [...filesInArchive(await fetcherOf(sandbox).chart(address)).keys()];
 }
 
@@ -56,13 +54,14 @@ export async function renderRemoteChart(
   sandbox: Sandbox,
   defaults?: readonly TracedValue[],
 ): Promise<RenderOutput> {
-  const url = urlOf(address);
-  if (!isAllowed(url, sandbox.options.allowRemote)) {
+  const { remedy } = await accessToChart(address, sandbox.options);
+  if (remedy) {
     throw new RenderError(
-      `${withoutCredentials(url)} ${address.version ?? ""}`.trim(),
+      `${withoutCredentials(chartUrlOf(address))} ${address.version ?? ""}`.trim(),
       "remoteChart",
       chosenAt(),
       JSON.stringify([...(defaults ?? []), ...release.values].map(({ value }) => value)),
+      remedy,
     );
   }
   const helm = helmOf(sandbox);

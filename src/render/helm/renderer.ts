@@ -4,6 +4,7 @@ import { memoize } from "../../collections.js";
 import type { Config } from "../../config/schema.js";
 import { textAt } from "../../manifest/value.js";
 import type { Tree } from "../../run/context.js";
+import { sourceOfChart } from "../../run/remote/source.js";
 import { ancestorsOf } from "../../source/folders.js";
 import type { Renderer } from "../job.js";
 import { type Chart, chartsOf, hasChart, withSubcharts } from "./chart.js";
@@ -33,6 +34,12 @@ export const HELM: Renderer = {
         : { type: "plain", isInChart: true };
     };
   },
+
+  remoteSourcesIn: (tree) =>
+    tree
+      .once(installableChartsIn)
+      .flatMap((chart) => withSubcharts(chart))
+      .flatMap(({ chart }) => chart.dependencies.map(sourceOfChart)),
 
   settingsFilesOf(folder, revision, config) {
     if (!hasChart(revision, folder)) return [];

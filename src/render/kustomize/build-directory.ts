@@ -4,8 +4,9 @@ import { join, posix, relative } from "node:path";
 import { memoize } from "../../collections.js";
 import { partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { listAt, mappingAt, type Path, textAt, type Value, without, withValue } from "../../manifest/value.js";
+import { accessTo } from "../../run/remote/access.js";
 import { fetcherOf } from "../../run/remote/fetcher.js";
-import { isAllowed, withoutCredentials } from "../../run/remote/permission.js";
+import { withoutCredentials } from "../../run/remote/permission.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { type SourceFile, UnreadableFile } from "../../source/file.js";
 import { isOutside } from "../../source/folders.js";
@@ -34,6 +35,7 @@ import {
   referencesInPlugin,
   withoutMergeKeys,
 } from "./references.js";
+import { remoteSourceOf } from "./remote-sources.js";
 
 export interface Staged {
   /** The rewritten kustomization that Kustomize gets. */
@@ -237,8 +239,8 @@ export async function fetchTarget(
 ): Promise<string> {
   if (role === "plugin") throw new RenderError(withoutCredentials(target), "plugin");
   const address = role === "resource" ? gitAddressOf(target) : undefined;
-  if (!isAllowed(address?.url ?? target, sandbox.options.allowRemote))
-    throw new RenderError(withoutCredentials(target), "remote");
+  const { remedy } = await accessTo(remoteSourceOf({ target, role }), sandbox.options);
+  if (remedy) throw new RenderError(withoutCredentials(target), "remote", undefined, undefined, remedy);
   if (!address) {
     const content = await fetcherOf(sandbox).file(target);
     // Keep the file's name, because a generator uses it as the key.
@@ -253,11 +255,13 @@ export async function fetchTarget(
     if (!kustomization) return (await remote.copyTarget({ role, target: path }, ".")) ?? remote.placeOf(path);
     const staged = await remote.stageAll(kustomization);
     const [skipped] = [...staged.values()].flatMap(({ notChecked }) => notChecked);
-    if (skipped) throw new RenderError(skipped.reason, skipped.type);
+    if (skipped) throw new RenderError(skipped.reason, skipped.type, undefined, undefined, skipped.remedy);
     remote.finish(staged);
     return remote.placeOf(path);
   } catch (error) {
     // Drop the error's position, because a finding cannot point at a line in another repository.
-    throw error instanceof RenderError ? new RenderError(error.message, error.type) : error;
+    throw error instanceof RenderError
+      ? new RenderError(error.message, error.type, undefined, undefined, error.remedy)
+      : error;
   }
 }

@@ -96,8 +96,10 @@ function renderErrorOf(
   const missingCause = NOT_FOUND.test(reason)
     ? (notChecked.find(({ type }) => type === "failed" || type === "remote") ?? notChecked[0])
     : undefined;
-  if (missingCause && missingCause.type !== "plugin")
-    return new RenderError(missingCause.reason, missingCause.type, missingCause.origin, missingCause.content);
+  if (missingCause && missingCause.type !== "plugin") {
+    const { type, origin, content, remedy } = missingCause;
+    return new RenderError(missingCause.reason, type, origin, content, remedy);
+  }
   const shown = redactStrictly(reason, inputsOfBuild(staged, graph));
   const kustomizations = [...staged.keys()];
   const files = kustomizations

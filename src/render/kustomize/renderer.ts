@@ -5,6 +5,7 @@ import { ancestorsOf } from "../../source/folders.js";
 import type { Renderer } from "../job.js";
 import { graphOf, type Kustomization } from "./graph.js";
 import { buildOnce, isComponent, kustomizationRenderer } from "./job.js";
+import { remoteSourcesOf } from "./remote-sources.js";
 
 /** With fewer kustomizations, deployer discovery is so quick that starting a build early would gain nothing. */
 const MANY_KUSTOMIZATIONS = 100;
@@ -57,6 +58,9 @@ export const KUSTOMIZE: Renderer = {
       ...kustomizations.flatMap((kustomization) => graph.pathsOf(kustomization)),
     ];
   },
+
+  remoteSourcesIn: (tree) =>
+    tree.once(kustomizationsIn).flatMap((kustomization) => remoteSourcesOf(kustomization, graphOf(tree.revision))),
 
   startEarly(paths, tree) {
     const graph = graphOf(tree.revision);

@@ -6,7 +6,7 @@ import validVersion from "semver/functions/valid.js";
 import maxSatisfying from "semver/ranges/max-satisfying.js";
 import { cacheFolder } from "../../cache.js";
 import { lazy, memoize } from "../../collections.js";
-import { credentialsIn } from "../../credentials.js";
+import { credentialsIn, withoutCredentials } from "../../credentials.js";
 import { ParseError, parseValue } from "../../manifest/parse.js";
 import { redact } from "../../manifest/redact.js";
 import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
@@ -15,18 +15,10 @@ import { Revision } from "../../source/revision.js";
 import { walk } from "../../source/working-tree.js";
 import { ProgramError, RenderError } from "../../units/not-checked.js";
 import type { Sandbox } from "../sandbox.js";
+import { type Access, accessTo, accessToChart } from "./access.js";
 import { fetchAllowed } from "./http.js";
-import { isAllowed, withoutCredentials } from "./permission.js";
 import { proxyVariables } from "./proxy.js";
-
-export interface ChartAddress {
-  readonly repository: string;
-  readonly name: string;
-  /** A version or a range. If it is absent, the latest version is used. */
-  readonly version?: string;
-  /** Set for Flux, which unlike Helm cannot follow an index that gives an oci:// address for the chart. */
-  readonly refusesOciInIndex?: boolean;
-}
+import { type ChartAddress, chartUrlOf } from "./source.js";
 
 /** The variables that a download needs to trust a server and use the runner's logins. They include no workflow token. */
 const NETWORK_SETTINGS =
@@ -34,13 +26,16 @@ const NETWORK_SETTINGS =
 
 const ARCHIVE = "chart.tgz";
 
-/** Callers must first check that `--allow-remote` covers the URL. */
+/** Callers must first ask `accessTo` whether the source may be fetched. */
 export class Fetcher {
   private readonly folders = new Map<string, Promise<string>>();
 
   constructor(private readonly sandbox: Sandbox) {}
 
-  readonly file = memoize((url: string) => fetchAllowed(url, this.sandbox.options));
+  readonly file = memoize(async (url: string) => {
+    const { options } = this.sandbox;
+    return fetchAllowed(url, options, (await accessTo({ type: "file", url }, options)).reaches);
+  });
 
   async repository(url: string, ref: string): Promise<Revision> {
     const git = this.program("git");
@@ -64,16 +59,29 @@ export class Fetcher {
     return this.revisionOf(folder);
   }
 
-  async chart({ repository, name, version, refusesOciInIndex }: ChartAddress): Promise<Buffer> {
+  async chart(address: ChartAddress): Promise<Buffer> {
+    try {
+      return await this.fetchChart(address);
+    } catch (error) {
+      if (!(error instanceof RenderError)) throw error;
+      // If both versions of a chart fail for one reason, the new version has still gone unchecked.
+      throw new RenderError(error.message, error.type, undefined, JSON.stringify(address), error.remedy);
+    }
+  }
+
+  private async fetchChart(address: ChartAddress): Promise<Buffer> {
+    const { repository, name, version, refusesOciInIndex } = address;
+    const { options } = this.sandbox;
     const base = repository.replace(/\/+$/, "");
     const key = [base, name, version ?? ""];
     if (base.startsWith("oci://"))
-      return this.archive(key, version, (target) => this.pull(`${base}/${name}`, version, target));
+      return this.archive(key, version, (target) => this.pull(chartUrlOf(address), version, target));
+    const access = await accessToChart(address, options);
     const release = lazy(() => this.releaseInIndex(base, name, version));
     if (!(isExact(version) && existsSync(this.cacheEntry(key)))) {
       const listed = await release();
       if (listed.url.startsWith("oci://")) {
-        if (!refusesOciInIndex) return this.chartInRegistry(listed.url, listed.version);
+        if (!refusesOciInIndex) return this.chartInRegistry(listed.url, listed.version, access);
         throw new RenderError(
           `the repository's index gives ${withoutCredentials(listed.url)} for this chart, which Flux cannot follow. ` +
             "Use an OCIRepository, or a HelmRepository of type oci",
@@ -81,14 +89,14 @@ export class Fetcher {
       }
     }
     return this.archive(key, version, async (target) => {
-      this.sandbox.write(join(target, ARCHIVE), await this.file((await release()).url));
+      this.sandbox.write(join(target, ARCHIVE), await fetchAllowed((await release()).url, options, access.reaches));
     });
   }
 
   /** Pulls the chart at an address that an index gave, which may end in a tag or a digest. */
-  private async chartInRegistry(url: string, version: string): Promise<Buffer> {
+  private async chartInRegistry(url: string, version: string, { reaches }: Access): Promise<Buffer> {
     const untagged = url.replace(/(?::[\w.+-]+)?(?:@sha256:[\da-f]+)?$/, "");
-    if (![url, untagged].some((address) => isAllowed(address, this.sandbox.options.allowRemote)))
+    if (![url, untagged].some(reaches))
       throw new RenderError(`--allow-remote does not cover ${withoutCredentials(untagged)}, where the chart is stored`);
     return this.archive([url, version], version, (target) =>
       this.pull(url, url === untagged ? version : undefined, target),
@@ -107,8 +115,11 @@ export class Fetcher {
   private readonly revisionOf = memoize((folder: string) => new Revision(new Map(walk(folder, "."))));
 
   private readonly indexOf = memoize(async (base: string): Promise<Value> => {
+    const { options } = this.sandbox;
+    const url = `${base}/index.yaml`;
+    const { reaches } = await accessTo({ type: "charts", url: base }, options, url);
     try {
-      return parseValue((await this.file(`${base}/index.yaml`)).toString());
+      return parseValue((await fetchAllowed(url, options, reaches)).toString());
     } catch (error) {
       throw error instanceof ParseError
         ? new RenderError(`${withoutCredentials(base)} is not a chart repository`)
@@ -129,7 +140,8 @@ export class Fetcher {
   }
 
   private async pull(address: string, version: string | undefined, target: string): Promise<void> {
-    const isDigest = version?.startsWith("sha256:");
+    // A digest becomes a part of the address, so anything else in it could lead to another repository.
+    const isDigest = /^sha256:[\da-f]{64}$/.test(version ?? "");
     const flags = [
       `--destination=${target}`,
       ...(version && !isDigest ? [`--version=${version}`] : []),

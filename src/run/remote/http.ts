@@ -11,14 +11,18 @@ import { fetchThroughProxy, rootCauseOf } from "./proxy.js";
 
 const MAX_REDIRECTS = 5;
 
-/** Checks every redirect against `--allow-remote`, so that an allowed host cannot send the request elsewhere. */
-export async function fetchAllowed(address: string, { allowRemote, env, signal }: SandboxOptions): Promise<Buffer> {
+/** Checks every redirect, so that an allowed host cannot send the request to an address that is out of its reach. */
+export async function fetchAllowed(
+  address: string,
+  { allowRemote, env, signal }: SandboxOptions,
+  reaches = (url: string): boolean => isAllowed(url, allowRemote),
+): Promise<Buffer> {
   // Node 20 garbage-collects a timeout signal that only `AbortSignal.any` refers to. The `catch` below keeps it alive.
   const timeout = AbortSignal.timeout(LIMITS.renderSeconds * 1000);
   const deadline = AbortSignal.any([timeout, ...(signal ? [signal] : [])]);
   try {
     for (let url = address, hop = 0; hop <= MAX_REDIRECTS; hop++) {
-      if (!isAllowed(url, allowRemote)) throw new Error(`--allow-remote does not cover ${withoutCredentials(url)}`);
+      if (!reaches(url)) throw new Error(`--allow-remote does not cover ${withoutCredentials(url)}`);
       const response = await fetchThroughProxy(url, env, { redirect: "manual", signal: deadline });
       if (response.ok) return await readBounded(response);
       await response.body?.cancel();

@@ -1,6 +1,11 @@
-// Decides whether `--allow-remote` covers a URL.
+// Decides whether a prefix that is listed in `--allow-remote` covers a URL.
 
 export { withoutCredentials } from "../../credentials.js";
+
+/** Whether `base` is among the values of `--allow-remote`. The others are URL prefixes. */
+export function allowsBase(allowRemote: readonly string[] = []): boolean {
+  return allowRemote.includes("base");
+}
 
 /** Drops credentials and resolves dot segments, so that the URL that is compared is the one that would be requested. */
 function canonical(address: string): string | undefined {

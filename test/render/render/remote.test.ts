@@ -1,7 +1,8 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "@jest/globals";
 import { isAllowed } from "../../../src/run/remote/permission.js";
 import { headlines, lintIn } from "../../support/cli.js";
+import { gitRoute } from "../../support/git-server.js";
 import { aggregatedRole, autoscaler, deployment } from "../../support/manifests.js";
 import { chartYaml, useListener, workload } from "../../support/render.js";
 import { CLEAN_ENV, createFolder, createRepo } from "../../support/repo.js";
@@ -52,17 +53,8 @@ describe("a remote file", () => {
 });
 
 describe("a remote base", () => {
-  /** Git's own server, spoken to as a web server would. */
   function serve(files) {
-    const { root } = createRepo(files);
-    listener.routes["/team/base.git"] = (request, response) => {
-      const isGreeting = request.method === "GET";
-      const type = `application/x-git-upload-pack-${isGreeting ? "advertisement" : "result"}`;
-      const args = ["upload-pack", "--stateless-rpc", ...(isGreeting ? ["--advertise-refs"] : []), root];
-      const git = spawn("git", args, { env: { ...CLEAN_ENV, GIT_PROTOCOL: "version=2" } });
-      request.pipe(git.stdin);
-      git.stdout.pipe(response.writeHead(200, { "content-type": type }));
-    };
+    listener.routes["/team/base.git"] = gitRoute(createRepo(files));
   }
   const files = () => ({
     "kustomization.yaml": `resources:\n  - hpa.yaml\n  - ${listener.url}/team/base.git//prod?ref=main\n`,
