@@ -1,5 +1,7 @@
 // The stages of a run. Both the command and the Action call `lint`.
 import { check } from "./check/check.js";
+import { policyFilesOf } from "./config/config.js";
+import { coverageOf } from "./coverage/coverage.js";
 import { render } from "./deployers/render-jobs.js";
 import { load, type LoadRequest } from "./load.js";
 import type { RenderResult } from "./render/job.js";
@@ -25,7 +27,8 @@ export async function lint(request: LintRequest): Promise<Report> {
     const objects = pairObjects(rendered, run);
     const checked = check(objects, rendered, run);
     const verified = await verify(checked, snapshot, request);
-    return await buildReport(verified, rendered.head, run, request);
+    const coverage = await coverageOf(jobs, rendered, checked, policyFilesOf(request, run));
+    return await buildReport(verified, coverage, rendered.head, run, request);
   } finally {
     await run.sandbox.close();
   }

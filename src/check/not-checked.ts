@@ -3,7 +3,7 @@ import { withoutCredentials } from "../credentials.js";
 import type { RenderResult } from "../render/job.js";
 import { fill } from "../rules/expression.js";
 import type { RuleSet } from "../rules/rule-set.js";
-import type { NotChecked } from "../units/not-checked.js";
+import { keyOfNotChecked, type NotChecked } from "../units/not-checked.js";
 import { code, listOf } from "../words.js";
 import type { Problem } from "./problem.js";
 
@@ -29,24 +29,18 @@ const REPORTED_ONCE: ReadonlySet<NotChecked["type"]> = new Set(["tool", "remote"
 /** Findings of these rules mean that something went unchecked. */
 export const GAP_RULES: ReadonlySet<string> = new Set(Object.values(RULE_OF));
 
-/** An entry has no id, so it is matched with one at the base by its cause and the text of its line. */
-function keyOf({ type, reason, content, origin: { file, start, isUnreadable } }: NotChecked): string {
-  const line = isUnreadable ? file.path : file.lineText(file.positionAt(start).line).trim();
-  return [type, reason.replace(/:\d+/g, ""), line, content].join("\n");
-}
-
 export function reportNotChecked(
   notChecked: readonly NotChecked[],
   base: RenderResult | undefined,
   rules: RuleSet,
 ): Problem[] {
-  const earlier = groupBy(base?.notChecked ?? [], keyOf);
+  const earlier = groupBy(base?.notChecked ?? [], keyOfNotChecked);
   const rendered = new Set(base?.units.map(({ id, deployedFrom }) => deployedFrom ?? id));
   for (const id of base?.releases ?? []) rendered.add(id);
   // A unit that was built without one of its parts does not count as rendered.
   for (const { type, unit } of base?.notChecked ?? []) if (type === "failed") rendered.delete(unit?.id ?? "");
   const wasThere = (gap: NotChecked): boolean => {
-    const before = earlier.get(keyOf(gap))?.pop();
+    const before = earlier.get(keyOfNotChecked(gap))?.pop();
     // An unreadable file is reported as new whenever it is edited, because the edit was not checked.
     return before !== undefined && (gap.type !== "unreadable" || before.origin.file === gap.origin.file);
   };

@@ -6,6 +6,7 @@ import { BUILT_IN_RULES } from "../rules/built-in.js";
 import { RuleSet } from "../rules/rule-set.js";
 import { SourceFile } from "../source/file.js";
 import { relativePath } from "../source/folders.js";
+import { matcherOf } from "../source/globs.js";
 import type { Workspace } from "../source/workspace.js";
 import type { Config } from "./schema.js";
 
@@ -33,6 +34,15 @@ const NO_CONFIG: Config = {
 /** Returns the paths to try for the configuration, relative to the repository's root. */
 export function configPaths(request: ConfigRequest, { root }: Workspace): string[] {
   return request.config === undefined ? DEFAULT_NAMES : [relativePath(root, resolve(request.cwd, request.config))];
+}
+
+/** The configuration's file, and the custom rules that the change touches. */
+export function policyFilesOf(
+  request: ConfigRequest,
+  { workspace, config }: { workspace: Workspace; config: Config },
+): string[] {
+  const customRules = [...(workspace.change?.paths ?? [])].filter(matcherOf(config.customRules));
+  return [...configPaths(request, workspace), ...customRules];
 }
 
 export async function loadConfig(

@@ -4,6 +4,7 @@ import type { TracedValue } from "../manifest/traced-value.js";
 import { type Path, textAt } from "../manifest/value.js";
 import { combine, type RenderJob, type RenderResult } from "../render/job.js";
 import type { ManifestSource } from "../render/manifest-source.js";
+import type { RenderRecord } from "../render/record.js";
 import { type RenderedDocument, unitOf, withUsedBy } from "../render/rendered-document.js";
 import type { Tree } from "../run/context.js";
 import type { ApplySettings, DeclaredBy, DetectedSettings } from "../units/apply-settings.js";
@@ -50,7 +51,7 @@ export function deployJobOf(spec: DeploySpec, tree: Tree, equalSpecs: readonly D
     sources,
     dependsOn: (pathSet) => files.some(pathSet.hasFile) || sources.some((source) => source.dependsOn(pathSet)),
     render: lazy(() =>
-      renderSpec(spec, { id, sourceRoot }, { ...tree.applySettingsAt(sourceRoot, detected), keys }, tree),
+      renderSpec(spec, { id, sourceRoot, files }, { ...tree.applySettingsAt(sourceRoot, detected), keys }, tree),
     ),
   };
 }
@@ -70,7 +71,7 @@ export function mergeEqualJobs(jobs: readonly DeployJob[], tree: Tree): DeployJo
 
 async function renderSpec(
   { declaredBy, namespace, sources }: DeploySpec,
-  { id, sourceRoot }: { id: string; sourceRoot: string },
+  { id, sourceRoot, files }: { id: string; sourceRoot: string; files: readonly string[] },
   applySettings: ApplySettings,
   tree: Tree,
 ): Promise<RenderResult> {
@@ -85,7 +86,17 @@ async function renderSpec(
       }
     }),
   );
-  if (parts.every(({ outputs }) => !outputs)) return combine(parts);
+  const records = sources.map(({ folder, dependsOn, covers }, index): RenderRecord => ({
+    root: folder,
+    settings: id,
+    settingsFiles: files,
+    name: declaredBy.object?.name,
+    dependsOn,
+    namedFiles: covers,
+    isRendered: parts[index]?.outputs !== undefined,
+    notChecked: parts[index]?.notChecked ?? [],
+  }));
+  if (parts.every(({ outputs }) => !outputs)) return { ...combine(parts), records };
   // An Application may mix sources. The unit's type decides the advice, and a Kustomize patch can reach the most.
   const types = sources.map((source) => source.type);
   const type = types.find((each) => each === "kustomize") ?? types.find((each) => each !== "stream") ?? "stream";
@@ -96,13 +107,8 @@ async function renderSpec(
     ),
     tree.usersOf,
   );
-  return combine([
-    {
-      units: [unitOf({ id, deployedFrom: sourceRoot, label, type, namespace }, sourceRoot, outputs, applySettings)],
-      notChecked: [],
-    },
-    ...parts,
-  ]);
+  const unit = unitOf({ id, deployedFrom: sourceRoot, label, type, namespace }, sourceRoot, outputs, applySettings);
+  return { ...combine([{ units: [unit], notChecked: [] }, ...parts]), records };
 }
 
 /** If several sources of an Application hold the same object, Argo CD deploys the last. */

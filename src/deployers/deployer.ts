@@ -1,6 +1,7 @@
 // What ssa-lint needs to know of a tool that deploys manifests. A tool implements only the parts that it has.
 import type { HelmMethod } from "../appliers/appliers.js";
 import type { Mapping, Path } from "../manifest/value.js";
+import type { RenderRecord } from "../render/record.js";
 import type { Rule } from "../rules/schema.js";
 import type { Severity } from "../rules/severity.js";
 import type { ApplySettingsAt, Tree } from "../run/context.js";
@@ -151,4 +152,5 @@ export interface AddedReleases {
   /** The id of each release that rendered. */
   readonly releases: readonly string[];
   readonly deployerPaths?: () => readonly DeployerPath[];
+  readonly records: readonly RenderRecord[];
 }

@@ -2,6 +2,7 @@
 import { groupBy } from "../collections.js";
 import { combine, type RenderJob, type RenderResult } from "../render/job.js";
 import { renderStream } from "../render/plain.js";
+import type { RenderRecord } from "../render/record.js";
 import type { RunContext } from "../run/context.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
@@ -39,7 +40,8 @@ export async function render(
 
 async function renderRevision({ all, jobs, sameClusterJobs, includesRelease }: SelectedJobs): Promise<RenderResult> {
   const { tree, plain } = all;
-  const rendered = combine([plain, ...(await Promise.all(jobs.map((job) => job.render())))]);
+  const results = await Promise.all(jobs.map(renderWithRecords));
+  const rendered = combine([plain, ...results]);
   const units = [...new Set(rendered.units)];
   const released = await Promise.all(
     units.flatMap((unit) =>
@@ -56,7 +58,17 @@ async function renderRevision({ all, jobs, sameClusterJobs, includesRelease }: S
     releases: released.flatMap(({ releases }) => releases),
     deployerPaths: () => [all, ...released].flatMap(({ deployerPaths }) => deployerPaths?.() ?? []),
     notChecked: withoutRepeats([all, rendered, ...released].flatMap(({ notChecked }) => notChecked)),
+    records: [...results, ...released].flatMap(({ records }) => records),
   };
+}
+
+async function renderWithRecords(job: RenderJob): Promise<RenderResult & { records: readonly RenderRecord[] }> {
+  const result = await job.render();
+  const { units, notChecked } = result;
+  const records = result.records ?? [
+    { root: job.id, dependsOn: job.dependsOn, isRendered: units.length > 0, notChecked },
+  ];
+  return { ...result, records };
 }
 
 /** Overlays that share a base all report what could not be checked in it. One report is enough. */

@@ -9,6 +9,7 @@ import type { FileCoverage } from "../units/coverage.js";
 import type { DeployerPath } from "../units/deployer-path.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Unit } from "../units/unit.js";
+import type { RenderRecord } from "./record.js";
 
 export interface RenderResult {
   readonly units: readonly Unit[];
@@ -21,6 +22,8 @@ export interface RenderResult {
   readonly releases?: readonly string[];
   /** The paths that the deployers name, whether or not they exist. */
   readonly deployerPaths?: () => readonly DeployerPath[];
+  /** What each render read. A job that gives none counts as one render, which worked if it gave a unit. */
+  readonly records?: readonly RenderRecord[];
 }
 
 export function combine(parts: readonly RenderResult[]): RenderResult {
@@ -75,6 +78,8 @@ export interface Renderer {
   settingsFilesOf(folder: string, revision: Revision, config: Config): string[];
   /** What its roots fetch from, which `--allow-remote base` allows. It runs no program. */
   remoteSourcesIn?(tree: Tree): RemoteSource[];
+  /** Whether the file lies in one of its roots but is read only if a setting names it, like a chart's README. */
+  skips?(path: string, tree: Tree): boolean;
   /**
    * May start the renders that a change to these paths is likely to need, so that they run during deployer discovery.
    */

@@ -1,5 +1,5 @@
 // The report stage: turns problems into findings, and sums them up. The formats print its result.
-import { configPaths, type ConfigRequest } from "../config/config.js";
+import { type ConfigRequest, policyFilesOf } from "../config/config.js";
 import type { RenderResult } from "../render/job.js";
 import { settingsFilesOf } from "../render/renderers.js";
 import type { RunContext } from "../run/context.js";
@@ -18,6 +18,7 @@ import { withholdHarmfulFixes } from "./withhold.js";
 
 export async function buildReport(
   { problems, snapshot }: Verified,
+  coverage: readonly FileCoverage[],
   head: RenderResult,
   run: RunContext,
   request: ConfigRequest & GateRequest,
@@ -35,8 +36,6 @@ export async function buildReport(
   // A chart is rendered with many sets of values, but each of its objects counts once.
   const objects = new Set(objectsInScope.map((manifest) => `${manifest.sourceRoot} ${identityOf(manifest)}`)).size;
   const files = new Set(objectsInScope.map(({ file }) => file)).size;
-  const policyFiles = [...configPaths(request, workspace), ...[...(change?.paths ?? [])].filter(isCustomRule)];
-  const coverage: FileCoverage[] = [];
   return {
     summary: summarize(findings, coverage, request, { suppressed, files, objects }, run.hasBase),
     findings: await withholdHarmfulFixes(findings, workspace.head, run),
@@ -47,7 +46,7 @@ export async function buildReport(
     root: workspace.root,
     base: change?.baseCommit,
     snapshot,
-    policyChanges: policyChangesOf(workspace, policyFiles, reads),
+    policyChanges: policyChangesOf(workspace, policyFilesOf(request, run), reads),
     checkedScope: {
       reads,
       reports,

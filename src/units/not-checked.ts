@@ -30,6 +30,17 @@ export interface NotChecked {
   readonly content?: string;
   /** The step that would get it checked, where that depends on more than its type. */
   readonly remedy?: string;
+  /**
+   * For a part that a render left out: each file that would have a say in that part, with what it says. A change
+   * touches the part only if it changes one of these texts.
+   */
+  readonly inputs?: () => ReadonlyMap<string, string>;
+}
+
+/** An entry has no id, so it is matched with one at the base by its cause and the text of its line. */
+export function keyOfNotChecked({ type, reason, content, origin: { file, start, isUnreadable } }: NotChecked): string {
+  const line = isUnreadable ? file.path : file.lineText(file.positionAt(start).line).trim();
+  return [type, reason.replace(/:\d+/g, ""), line, content].join("\n");
 }
 
 /** A renderer or a download failed. The message says why. */

@@ -1,8 +1,7 @@
 // If only the cluster knows a parameter, as in `apps/{{cluster}}`, every folder or values file that fits is checked.
 import { memoize } from "../../collections.js";
 import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
-import { graphOf } from "../../render/kustomize/graph.js";
-import { isComponent } from "../../render/kustomize/job.js";
+import { graphOf, isComponent } from "../../render/kustomize/graph.js";
 import { folderOf } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
 import type { RepositoryIndex } from "../repository-index.js";

@@ -1,8 +1,9 @@
 // Renders HelmReleases. A chart's objects join the unit that holds its HelmRelease, so that an autoscaler that is
 // deployed beside the HelmRelease is matched with the chart's workloads.
+import { lazy } from "../../collections.js";
 import { embeddedIn, itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
-import { textAt, type Value, valueAt } from "../../manifest/value.js";
-import { chartDependsOn, withSubcharts } from "../../render/helm/chart.js";
+import { textAt, valueAt } from "../../manifest/value.js";
+import { withSubcharts } from "../../render/helm/chart.js";
 import { platformApisOf } from "../../render/helm/command.js";
 import { withAssignment } from "../../render/helm/release.js";
 import { renderRemoteChart, valuesInChart } from "../../render/helm/remote.js";
@@ -19,18 +20,18 @@ import { code } from "../../words.js";
 import type { AddedReleases, DeclaredRelease } from "../deployer.js";
 import { objectsOf, type RepositoryIndex, repositoryIndexOf } from "../repository-index.js";
 import { helmReleaseSettings } from "./apply-settings.js";
-import { artifactNotices, artifactOf } from "./artifact.js";
+import { artifactNotices } from "./artifact.js";
 import {
   helmReleaseNameOf,
   optionNotices,
   replacedDefaults,
   splitForPostRenderers,
-  valuesFilesOf,
   withoutValuesSchema,
 } from "./chart-options.js";
 import { withCommonMetadata } from "./common-metadata.js";
 import { pathsOfRelease } from "./paths.js";
 import { type ChartChoice, chartChoiceOf, specOf } from "./release-chart.js";
+import { filesOf, referencedObjects, valuesObject } from "./release-inputs.js";
 
 export const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
 
@@ -57,35 +58,14 @@ export function helmReleasesIn(tree: Tree): DeclaredRelease[] {
     .map((release) => {
       const choice = chartChoiceOf(release, repository);
       const { local } = choice;
+      const files = lazy(() => filesOf(release, choice, repository));
       return {
         file: release.file,
-        dependsOn: (paths) =>
-          (local !== undefined && chartDependsOn(local, paths)) ||
-          inputsOf(release, choice, repository).some(paths.hasFile),
+        dependsOn: (paths) => files().dependsOn(paths) || files().settingsFiles.slice(1).some(paths.hasFile),
         covers: () =>
           (local ? withSubcharts(local) : []).map(({ chart }) => [chart.folder, helmReleaseSettings(release)]),
       };
     });
-}
-
-/** The files that the release depends on, apart from its own file and those of a local chart. */
-function inputsOf(release: Manifest, choice: ChartChoice, repository: RepositoryIndex): string[] {
-  const localFiles = choice.local
-    ? [
-        ...valuesFilesOf(choice.spec).map(({ value }) => folderOf(textAt(value) ?? "")),
-        ...artifactOf(choice.source, repository.tree).inputsFor(choice.local.folder),
-      ]
-    : [];
-  return [...referencedObjects(release, choice, repository).map(({ file }) => file), ...localFiles];
-}
-
-function referencedObjects(release: Manifest, choice: ChartChoice, repository: RepositoryIndex): Manifest[] {
-  const references = itemsOf(specOf(release), "valuesFrom");
-  return [...choice.objects, ...references.flatMap(({ value }) => valuesObject(release, value, repository) ?? [])];
-}
-
-function valuesObject(release: Manifest, reference: Value, repository: RepositoryIndex): Manifest | undefined {
-  return repository.resolve(release, textAt(reference, "kind") ?? "", textAt(reference, "name") ?? "");
 }
 
 /** Renders the unit's HelmReleases, and adds their objects to the unit. */
@@ -103,10 +83,15 @@ export async function addReleases(
     releases: results.flatMap(({ releases }) => releases),
     deployerPaths: () =>
       manifests.flatMap((release) => pathsOfRelease(release, chartChoiceOf(release, repository), repository)),
+    records: results.flatMap(({ records }) => records),
   };
 }
 
-async function renderRelease(manifest: Manifest, tree: Tree): Promise<AddedReleases & { documents: LazyDocument[] }> {
+interface RenderedRelease extends AddedReleases {
+  readonly documents: readonly LazyDocument[];
+}
+
+async function renderRelease(manifest: Manifest, tree: Tree): Promise<RenderedRelease> {
   const { unit, sourceRoot, name } = manifest;
   const repository = repositoryIndexOf(tree);
   const [spec, choice] = [specOf(manifest), chartChoiceOf(manifest, repository)];
@@ -116,6 +101,21 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<AddedRelea
     referencedObjects(manifest, choice, repository).map(({ body }) => [body.spec, body.data, body.stringData]),
   ]);
   const unknownValues = unknownValuesOf(manifest, repository);
+  const resultOf = (notChecked: readonly NotChecked[], documents?: LazyDocument[]): RenderedRelease => ({
+    documents: documents ?? [],
+    notChecked,
+    releases: documents ? [unitRef.id] : [],
+    records: [
+      {
+        ...filesOf(manifest, choice, repository),
+        root: unitRef.id,
+        settings: content,
+        name,
+        isRendered: documents !== undefined,
+        notChecked,
+      },
+    ],
+  });
   try {
     const { outputs, notChecked } = await renderChartOf(manifest, choice, tree);
     const { postRendered, untouched } = splitForPostRenderers(outputs, manifest);
@@ -126,21 +126,13 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<AddedRelea
     );
     const applySettings = tree.applySettingsAt(manifest.file, helmReleaseSettings(manifest));
     const documents = lazyDocumentsOf(shared, { unit, sourceRoot, namespace: namespaceOf(manifest) }, applySettings);
-    return {
-      documents,
-      notChecked: [...notChecked, ...unknownValues, ...optionNotices(manifest, choice)],
-      releases: [unitRef.id],
-    };
+    return resultOf([...notChecked, ...unknownValues, ...optionNotices(manifest, choice)], documents);
   } catch (error) {
     const entry = notCheckedFrom(error, choice.chosenAt(), unitRef);
     // The chart may have failed only for lack of the values that are not known here, so report those instead.
     const notChecked = entry.type === "failed" && unknownValues.length > 0 ? unknownValues : [entry];
     const isChartUnavailable = ({ type }: NotChecked): boolean => type === "remoteChart" || type === "elsewhere";
-    return {
-      documents: [],
-      notChecked: notChecked.map((entry) => (isChartUnavailable(entry) ? { ...entry, content } : entry)),
-      releases: [],
-    };
+    return resultOf(notChecked.map((entry) => (isChartUnavailable(entry) ? { ...entry, content } : entry)));
   }
 }
 

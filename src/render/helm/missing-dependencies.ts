@@ -1,6 +1,9 @@
 // Helps to render a chart without one of its dependencies. The chart's own templates may still use that dependency's
 // default values or named templates.
+import { type TracedValue, tracedValueIn } from "../../manifest/traced-value.js";
 import {
+  listAt,
+  textAt,
   type Mapping,
   mappingAt,
   type Path,
@@ -10,7 +13,9 @@ import {
   withValue,
 } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
+import type { NotChecked } from "../../units/not-checked.js";
 import type { Chart } from "./chart.js";
+import type { Package } from "./package.js";
 import { valuesReadBy } from "./references.js";
 import { actionsIn, guardsAt, templatesOf } from "./templates.js";
 
@@ -48,4 +53,23 @@ export function filesNeedingHelpers(chart: Chart): Set<SourceFile> {
   const broken = new Set<string | SourceFile>(uses.map(({ name }) => name).filter((name) => !defined.has(name)));
   for (const member of broken) for (const { name, user } of uses) if (name === member) broken.add(user);
   return new Set([...broken].filter((member) => typeof member !== "string"));
+}
+
+/** The entry for a missing dependency, with what would have configured it: its values, the global ones and the lock. */
+export function withInputs(
+  { dependency, prefix, gap }: Package["missing"][number],
+  chart: Chart,
+  layers: readonly TracedValue[],
+): NotChecked {
+  const inputs = (): Map<string, string> => {
+    const given = layers.flatMap(({ value, trace }) => {
+      const parts = [valueAt(value, [...prefix, dependency.alias]), valueAt(value, ["global"])];
+      return parts.some((part) => part !== undefined) ? [[trace([]).file.path, JSON.stringify(parts)] as const] : [];
+    });
+    const locks = ["Chart.lock", "requirements.lock"].flatMap((name) => chart.files.get(name) ?? []);
+    const lockedIn = (lock: SourceFile): Value[] =>
+      listAt(tracedValueIn(lock).value, "dependencies").filter((entry) => textAt(entry, "name") === dependency.name);
+    return new Map([...given, ...locks.map((lock) => [lock.path, JSON.stringify(lockedIn(lock))] as const)]);
+  };
+  return { ...gap, inputs };
 }

@@ -16,7 +16,7 @@ import { argumentsFor, capabilitiesOf, type HelmDocument, helmOf, type Release, 
 import { type ChartCopy, chartCopyOf } from "./copy.js";
 import { lacksTemplate, lacksValue, placeOfFailure, reasonOf } from "./failure.js";
 import { inputsOfChart } from "./inputs.js";
-import { filesNeedingHelpers, parentsOfValues } from "./missing-dependencies.js";
+import { filesNeedingHelpers, parentsOfValues, withInputs } from "./missing-dependencies.js";
 import { isEnabled, type Package, packageOf } from "./package.js";
 import { traceTemplate } from "./trace.js";
 import { defaultsOf, effectiveValues, generatedValues } from "./values.js";
@@ -115,7 +115,11 @@ export async function renderChart(chart: Chart, release: Release, sandbox: Sandb
   const needed = missing.filter(({ dependency, prefix }) => leftOut || isEnabled(dependency, values, prefix));
   return {
     outputs: splitOutput(output).map(outputOf),
-    notChecked: [...needed.map(({ gap }) => gap), ...(leftOut ? [leftOut] : []), ...unreadableIn(chart)],
+    notChecked: [
+      ...needed.map((each) => withInputs(each, chart, valueLayers)),
+      ...(leftOut ? [leftOut] : []),
+      ...unreadableIn(chart),
+    ],
   };
 }
 
@@ -140,5 +144,11 @@ function leftOutNotice(chart: Chart, { leftOut }: ChartCopy): NotChecked | undef
   // Report this on the chart's `name`. Findings of one rule on one line are merged, and the dependency's line already
   // has the notice that it is missing.
   const origin = chart.metadata.trace(["name"]);
-  return { type: "unresolved", origin, reason: `${names} cannot be rendered without a missing dependency's helpers` };
+  const reason = `${names} cannot be rendered without a missing dependency's helpers`;
+  return {
+    type: "unresolved",
+    origin,
+    reason,
+    inputs: () => new Map([...leftOut].map(({ path, text }) => [path, text])),
+  };
 }

@@ -8,6 +8,7 @@ import { sourceOfChart } from "../../run/remote/source.js";
 import { ancestorsOf } from "../../source/folders.js";
 import type { Renderer } from "../job.js";
 import { type Chart, chartsOf, hasChart, withSubcharts } from "./chart.js";
+import { readsFile } from "./chart-inputs.js";
 import { chartJob, configurationOf } from "./job.js";
 
 export const HELM: Renderer = {
@@ -40,6 +41,12 @@ export const HELM: Renderer = {
       .once(installableChartsIn)
       .flatMap((chart) => withSubcharts(chart))
       .flatMap(({ chart }) => chart.dependencies.map(sourceOfChart)),
+  skips(path, { revision, config }) {
+    const charts = ancestorsOf(path).filter((folder) => hasChart(revision, folder));
+    const isRead = (folder: string): boolean =>
+      readsFile(revision, folder, path) || HELM.settingsFilesOf(folder, revision, config).includes(path);
+    return charts.length > 0 && !charts.some(isRead);
+  },
 
   settingsFilesOf(folder, revision, config) {
     if (!hasChart(revision, folder)) return [];

@@ -3,8 +3,7 @@
 import { lazy, memoize } from "../../collections.js";
 import type { SourceFile } from "../../source/file.js";
 import { hasManifestExtension, textOf } from "../files.js";
-import { type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
-import { isComponent } from "./job.js";
+import { type Kustomization, type KustomizationGraph, pathFrom, isComponent } from "./graph.js";
 import { isGeneratorInput, referencesIn } from "./references.js";
 
 /** JSON patches, replacements, vars and selectors read an object. Kustomize's other settings only write to it. */

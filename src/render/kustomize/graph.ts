@@ -9,12 +9,12 @@ import {
   tracedValueIn,
   tracedValuesIn,
 } from "../../manifest/traced-value.js";
-import { textAt } from "../../manifest/value.js";
+import { childrenOf, textAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import type { PathSet } from "../../source/path-set.js";
 import type { Revision } from "../../source/revision.js";
 import { chartDependsOn, chartsOf, hasChart } from "../helm/chart.js";
-import { isInline, isRemote, type Reference, referencesIn, referencesInPlugin } from "./references.js";
+import { isBuiltInPlugin, isInline, isRemote, type Reference, referencesIn, referencesInPlugin } from "./references.js";
 
 export const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -105,6 +105,7 @@ export class KustomizationGraph {
     const paths = [
       ...localPathsOf(kustomization),
       ...plugins.flatMap(({ value }) => localPaths(folder, referencesInPlugin(value))),
+      ...plugins.flatMap((plugin) => (isBuiltInPlugin(plugin.value) ? [] : this.filesNamedBy(plugin, folder))),
       ...charts.flatMap(({ valuesFiles }) => valuesFiles),
     ];
     return {
@@ -114,6 +115,13 @@ export class KustomizationGraph {
       charts,
     };
   });
+
+  /** The files that a plugin's configuration names in any field, as that of KSOPS names encrypted Secrets. */
+  filesNamedBy({ value }: Pick<TracedValue, "value">, folder: string): string[] {
+    if (typeof value !== "string")
+      return childrenOf(value).flatMap(([, child]) => this.filesNamedBy({ value: child }, folder));
+    return [pathFrom(folder, value)].filter((path) => this.revision.files.has(path));
+  }
 
   /** The kustomization and all that it builds on, directly or indirectly. */
   readonly closureOf = memoize((root: Kustomization): Kustomization[] => {
@@ -162,6 +170,10 @@ const newGraph = (revision: Revision): KustomizationGraph => new KustomizationGr
 
 export function graphOf(revision: Revision): KustomizationGraph {
   return revision.once(newGraph);
+}
+
+export function isComponent({ declaration }: Kustomization): boolean {
+  return textAt(declaration.value, "kind") === "Component";
 }
 
 export function isChartPlugin({ value }: TracedValue): boolean {

@@ -10,10 +10,12 @@ import { code } from "../../words.js";
 import { lazyDocumentsIn, notCheckedIn } from "../files.js";
 import { combine, type RenderResult } from "../job.js";
 import type { ManifestSource } from "../manifest-source.js";
+import type { RenderRecord } from "../record.js";
 import { type RenderOutput, unitOf, withUsedBy } from "../rendered-document.js";
 import { build } from "./build.js";
 import { BuildDirectory } from "./build-directory.js";
-import { graphOf, type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
+import { graphOf, isComponent, type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
+import { withInputs } from "./left-out.js";
 import { isGeneratorInput, referencesIn } from "./references.js";
 
 type Builder = (kustomization: Kustomization) => Promise<RenderOutput>;
@@ -27,7 +29,7 @@ function builders(sandbox: Sandbox): (graph: KustomizationGraph) => Builder {
         kustomization,
         kustomization === graph.kustomizationAt(kustomization.folder) ? shared : new BuildDirectory(graph, sandbox),
         sandbox,
-      ),
+      ).then((output) => withInputs(output, kustomization, graph)),
     );
   });
 }
@@ -38,10 +40,6 @@ export function buildOnce(
   { revision, sandbox }: Pick<Tree, "revision" | "sandbox">,
 ): ReturnType<typeof build> {
   return sandbox.once(builders)(graphOf(revision))(kustomization);
-}
-
-export function isComponent({ declaration }: Kustomization): boolean {
-  return textAt(declaration.value, "kind") === "Component";
 }
 
 /** The id of the unit that holds a kustomization's resources as they are written, when it cannot be built. */
@@ -90,7 +88,14 @@ export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Prom
         parts.push({ units, notChecked: [] });
       }
     }
-    return combine(parts);
+    const record: RenderRecord = {
+      root: root.folder,
+      dependsOn: (paths) => graph.dependsOn(root, paths),
+      namedFiles: () => graph.closureOf(root).flatMap((member) => graph.pathsOf(member)),
+      isRendered: own.units.length > 0 || isComponent(root),
+      notChecked: own.notChecked,
+    };
+    return { ...combine(parts), records: [record] };
   }
 
   const unbuiltResources = memoize(({ folder, declaration }: Kustomization): Unit => {

@@ -3,9 +3,9 @@ import { flatMap, memoize } from "../../collections.js";
 import type { Tree } from "../../run/context.js";
 import { ancestorsOf } from "../../source/folders.js";
 import type { Renderer } from "../job.js";
-import { graphOf, type Kustomization } from "./graph.js";
-import { buildOnce, isComponent, kustomizationRenderer } from "./job.js";
 import { remoteSourcesOf } from "./remote-sources.js";
+import { graphOf, isComponent, type Kustomization } from "./graph.js";
+import { buildOnce, kustomizationRenderer } from "./job.js";
 
 /** With fewer kustomizations, deployer discovery is so quick that starting a build early would gain nothing. */
 const MANY_KUSTOMIZATIONS = 100;

@@ -1,0 +1,103 @@
+// The coverage stage: says of each changed file how much of it was checked, from what the renders read and printed.
+import type { CheckResult } from "../check/check.js";
+import { compareText, flatMap, groupBy } from "../collections.js";
+import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
+import { documentsOf } from "../manifest/document.js";
+import { isReadable } from "../render/files.js";
+import type { RenderResult } from "../render/job.js";
+import type { Tree } from "../run/context.js";
+import { changedLinesOf, rangesOf } from "../source/changed-lines.js";
+import { type FileCoverage, hasGap } from "../units/coverage.js";
+import type { NotChecked } from "../units/not-checked.js";
+import { blame, entriesInPlace } from "./blame.js";
+import { filesReadAmong, searchAmong } from "./readers.js";
+import { coverageOfUnread } from "./unread.js";
+import { gapOf } from "./wording.js";
+
+/** With a base, this lists every changed path. Without one, it lists only the files that have a gap. */
+export async function coverageOf(
+  selected: BothRevisions<SelectedJobs>,
+  rendered: BothRevisions<RenderResult>,
+  { gaps }: Pick<CheckResult, "gaps">,
+  policyFiles: readonly string[],
+): Promise<FileCoverage[]> {
+  const { tree } = selected.head.all;
+  const { change } = tree.workspace;
+  const paths = change ? [...change.paths] : [...tree.revision.files.keys()].filter(tree.reports);
+  const printed = new Set(flatMap(rendered.head.units, (unit) => unit.objectsInScope()).map(({ file }) => file));
+  const blamed = blame(rendered, paths, printed, tree);
+  const renderedFiles = filesRendered(rendered, change ? paths : [...new Set(blamed.map(({ file }) => file))], tree);
+
+  const answers = groupBy<FileCoverage, string>(
+    [
+      ...flatMap(entriesInPlace(rendered.head), (entry) => coverageInPlace(entry, printed, tree)),
+      ...flatMap(blamed, ({ file, entry, rendered: rest }): FileCoverage[] => {
+        const isCoveredElsewhere = rest === "unknown" && (renderedFiles.has(file) || printed.has(file));
+        // A whole run would otherwise list every base that one broken overlay shares with the working ones.
+        if (isCoveredElsewhere && !change && file !== entry.origin.file.path) return [];
+        const status = rest === "the rest" || isCoveredElsewhere ? "partial" : "unchecked";
+        return [{ file, status, ...gapOf(entry, file, tree.rules) }];
+      }),
+      ...gaps.filter(({ file }) => tree.isInScope(file)).map((gap) => ({ status: "partial" as const, ...gap })),
+      ...(await answersOfJobs(selected.head, paths)),
+    ],
+    ({ file }) => file,
+  );
+
+  function coverageAt(file: string): FileCoverage {
+    const answer = answers.get(file)?.reduce(merged);
+    if (answer && hasGap(answer)) return answer;
+    if (answer?.status === "checked" || renderedFiles.has(file) || policyFiles.includes(file))
+      return { file, status: "checked" };
+    const unread = coverageOfUnread(file, tree.revision.files.has(file) ? tree : (selected.base?.all.tree ?? tree));
+    // A ytt template parses as YAML, so it gives objects, but they are not the ones that get deployed.
+    if (printed.has(file) && !hasGap(unread)) return { file, status: "checked" };
+    return answer ?? unread;
+  }
+
+  const coverage = [...new Set([...paths, ...answers.keys()])].sort(compareText).map(coverageAt);
+  return change ? coverage : coverage.filter(hasGap);
+}
+
+/** The files among `paths` that a render which worked has read. A deleted file counts if it was read at the base. */
+function filesRendered({ head, base }: BothRevisions<RenderResult>, paths: readonly string[], tree: Tree): Set<string> {
+  const filesReadBy = filesReadAmong(paths, tree);
+  const working = (head.records ?? []).filter(({ isRendered }) => isRendered);
+  return new Set([
+    ...flatMap(working, (record) => [...filesReadBy(record), ...(record.settingsFiles ?? [])]),
+    ...flatMap(base?.records ?? [], filesReadBy).filter((path) => !tree.revision.files.has(path)),
+  ]);
+}
+
+async function answersOfJobs({ jobs }: SelectedJobs, paths: readonly string[]): Promise<FileCoverage[]> {
+  const search = searchAmong(paths);
+  return (await Promise.all(jobs.map(async (job) => (await job.coverageOf?.(search(job))) ?? []))).flat();
+}
+
+/** Such an entry concerns only the document that it is in, so an edit to another document of the file is checked. */
+function coverageInPlace(entry: NotChecked, printed: ReadonlySet<string>, tree: Tree): FileCoverage[] {
+  const { file, start } = entry.origin;
+  const { path } = file;
+  if (!tree.isInScope(path) && file !== tree.stream) return [];
+  const gap = { file: path, ...gapOf(entry, path, tree.rules) };
+  const documents =
+    entry.type !== "template" && entry.type !== "tooManyFindings" && isReadable(file) ? documentsOf(file) : [];
+  const document = documents.findLast((each) => each.start <= start);
+  if (!document || !printed.has(path)) return [{ ...gap, status: printed.has(path) ? "partial" : "unchecked" }];
+  const [first, last] = [document.start, document.start + document.text.trimEnd().length].map(
+    (offset) => file.positionAt(offset).line,
+  );
+  const before = tree.workspace.change?.base.files.get(path);
+  const lines = changedLinesOf(before && isReadable(before) ? before : undefined, file).filter(
+    (line) => line >= (first ?? 1) && line <= (last ?? 1),
+  );
+  return lines.length > 0 ? [{ ...gap, status: "partial", lines: rangesOf(lines) }] : [];
+}
+
+/** Sums up two answers about one file. The first gap gives the reason. */
+function merged(first: FileCoverage, second: FileCoverage): FileCoverage {
+  if (!hasGap(first) && !hasGap(second)) return first.status === "checked" ? first : second;
+  if (!hasGap(first)) return merged(second, first);
+  if (second.status === "checked" && first.status === "unchecked") return { ...first, status: "partial" };
+  return first.status === "partial" && second.status === "unchecked" && first.cause === second.cause ? second : first;
+}

@@ -1,0 +1,128 @@
+// Recognizes files that describe Kubernetes objects in a language that ssa-lint does not render.
+import { posix } from "node:path";
+import { groupBy, memoize } from "../collections.js";
+import { textOf } from "../render/files.js";
+import type { Tree } from "../run/context.js";
+import type { Gap } from "../units/coverage.js";
+import { code } from "../words.js";
+
+interface Language {
+  readonly name: string;
+  readonly paths: RegExp;
+  /** What a file must hold to count. The same languages also describe dashboards, cloud resources and much else. */
+  readonly describesObjects: (text: string) => boolean;
+  /** The files of one folder are evaluated together, with no import between them. */
+  readonly joinsFolder?: boolean;
+  /** What prints the objects. */
+  readonly renderer: string;
+}
+
+function hasObject(text: string): boolean {
+  return /\bapiVersion["']?\s*[:=]/.test(text) && /\bkind["']?\s*[:=]/.test(text);
+}
+
+const LANGUAGES: readonly Language[] = [
+  {
+    name: "Jsonnet",
+    paths: /\.(?:jsonnet|libsonnet)$/,
+    describesObjects: (text) =>
+      hasObject(text) || /\bimport\s*["'][^"']*(?:\bk8s|ksonnet|\bkube|\bk\.libsonnet|tanka)/.test(text),
+    renderer: "`jsonnet` or `tk show`",
+  },
+  {
+    name: "CUE",
+    paths: /^(?!(?:.*\/)?cue\.mod\/).*\.cue$/,
+    describesObjects: (text) => hasObject(text) || /"(?:[\w.]+\/x\/)?k8s\.io\/api\//.test(text),
+    joinsFolder: true,
+    renderer: "`cue export`",
+  },
+  {
+    name: "ytt",
+    paths: /\.(?:ya?ml|star)$/,
+    describesObjects: (text) => /^\s*#@ ?(?:load\(|(?:overlay|data)\/)/m.test(text) && hasObject(text),
+    joinsFolder: true,
+    renderer: "`ytt`",
+  },
+  {
+    name: "KCL",
+    paths: /\.k$/,
+    describesObjects: (text) => hasObject(text) || /^import k8s\./m.test(text),
+    renderer: "`kcl run`",
+  },
+  { name: "Pkl", paths: /\.pkl$/, describesObjects: (text) => /["@/]k8s[/@]/.test(text), renderer: "`pkl eval`" },
+  {
+    name: "helmfile",
+    paths: /(?:^|\/)helmfile[^/]*(?:\/[^/]+)?\.(?:ya?ml|gotmpl)$/,
+    describesObjects: (text) => /^(?:releases|helmfiles):/m.test(text),
+    renderer: "`helmfile template`",
+  },
+  {
+    name: "Terraform",
+    paths: /\.tf$/,
+    describesObjects: (text) => /^resource\s+"(?:kubernetes_\w+|kubectl_manifest|helm_release)"/m.test(text),
+    renderer: "`helm template` with the same values, or the manifests that Terraform applies,",
+  },
+  {
+    name: "a template language",
+    paths: /\.(?:j2|jinja2?|tmpl|tpl|tftpl|gotmpl|template|erb|envsubst|in)$/,
+    describesObjects: (text) => /^apiVersion: /m.test(text) && /^kind: /m.test(text),
+    renderer: "the program that fills it in",
+  },
+];
+
+/** Anything that can be a file's path. */
+const PATH = /[\w@./-]*\w\.[a-z]\w*\b/g;
+
+/** Maps each file to the gap that it has as a source in another language, or as a file that such a source reads. */
+export function otherLanguagesIn(tree: Tree): (path: string) => Gap | undefined {
+  const gapsIn = memoize((language: Language) => gapsOf(language, tree));
+  return (path) => {
+    // Most changed files are prose or program code, which none of these languages reads.
+    const languages = /\.(?:ya?ml|json)$/.test(path) ? LANGUAGES : LANGUAGES.filter(({ paths }) => paths.test(path));
+    return languages.map((language) => gapsIn(language).get(path)).find(Boolean);
+  };
+}
+
+function gapsOf(language: Language, { revision, reads }: Tree): Map<string, Gap> {
+  const { name, paths, describesObjects, joinsFolder, renderer } = language;
+  const sources = [...revision.files].filter(([path]) => paths.test(path) && reads(path));
+  const describing = sources.filter(([, file]) => describesObjects(textOf(file))).map(([path]) => path);
+  const gaps = new Map<string, Gap>();
+  if (describing.length === 0) return gaps;
+  const add = (path: string, reason: string): void => {
+    const help = `Pipe the output of ${renderer} to \`ssa-lint -\`, and add the sources to \`exclude\` in \`.ssa-lint.yaml\`.`;
+    if (!gaps.has(path)) gaps.set(path, { cause: `The objects are written in ${name}.`, reason, help });
+  };
+  for (const path of describing)
+    add(path, `It describes Kubernetes objects in ${name}, which ssa-lint does not render.`);
+
+  const byName = groupBy(
+    sources.map(([path]) => path),
+    (path) => posix.basename(path),
+  );
+  const importsOf = memoize((path: string): string[] => {
+    const file = revision.files.get(path);
+    return (file && paths.test(path) ? (textOf(file).match(PATH) ?? []) : []).flatMap((written) => {
+      const relative = posix.join(posix.dirname(path), written);
+      if (revision.files.has(relative)) return relative;
+      // An import can also be found through a library path, which is not known here.
+      return (
+        written.includes("/") || /sonnet$/.test(written) ? (byName.get(posix.basename(written)) ?? []) : []
+      ).filter((candidate) => `/${candidate}`.endsWith(`/${written}`));
+    });
+  });
+  // A program's entry point often has no object of its own, and only imports them.
+  for (const [path] of sources) {
+    const imported = importsOf(path).find((each) => describing.includes(each));
+    if (imported) add(path, `It uses ${code(imported)}, which describes Kubernetes objects in ${name}.`);
+  }
+  const byFolder = groupBy(joinsFolder ? sources : [], ([path]) => posix.dirname(path));
+  for (const source of gaps.keys()) {
+    const beside = (byFolder.get(posix.dirname(source)) ?? []).filter(
+      ([path, file]) => !/\.ya?ml$/.test(path) || textOf(file).includes("#@"),
+    );
+    for (const path of [...importsOf(source), ...beside.map(([path]) => path)])
+      add(path, `It is an input of ${code(source)}, which describes Kubernetes objects in ${name}.`);
+  }
+  return gaps;
+}

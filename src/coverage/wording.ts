@@ -1,0 +1,29 @@
+// Says why a file was not checked, in the words of the finding that reports the same thing.
+import { reportNotChecked } from "../check/not-checked.js";
+import type { RuleSet } from "../rules/rule-set.js";
+import type { Gap } from "../units/coverage.js";
+import type { NotChecked } from "../units/not-checked.js";
+import { code } from "../words.js";
+
+const CAUSES: Record<NotChecked["type"], string> = {
+  syntax: "A manifest does not parse.",
+  template: "The file is a template.",
+  unreadable: "The file cannot be read.",
+  tooManyFindings: "The file has more faults than the limit.",
+  unlisted: "No kustomization lists the file.",
+  failed: "A chart or a kustomization does not render.",
+  defaults: "A chart does not render with its default values.",
+  tool: "Helm or Kustomize is not installed.",
+  remote: "A kustomization uses a remote base or file.",
+  remoteChart: "The chart is in a remote repository.",
+  plugin: "A kustomization uses a plugin.",
+  elsewhere: "What is deployed, or its values, cannot be read from this repository.",
+  unresolved: "A part of what is deployed could not be worked out.",
+};
+
+export function gapOf(entry: NotChecked, path: string, rules: RuleSet): Gap {
+  const [{ message, help } = { message: "", help: "" }] = reportNotChecked([entry], undefined, rules);
+  const { file, start, isUnreadable } = entry.origin;
+  const place = (): string => (isUnreadable ? file.path : `${file.path}:${file.positionAt(start).line}`);
+  return { cause: CAUSES[entry.type], reason: file.path === path ? message : `${code(place())}: ${message}`, help };
+}
