@@ -32,18 +32,17 @@ export function withoutCredentialsIn(entry: FileCoverage): FileCoverage {
 
 /** The cause that affects the most files comes first. */
 export function gapGroupsOf({ coverage, findings }: Report): GapGroup[] {
-  const explained = new Set(
-    findings.flatMap(({ rule, severity, file }) => (GAP_RULES.has(rule) && severity !== "notice" ? file : [])),
-  );
+  const faults = findings.filter(({ rule, severity }) => GAP_RULES.has(rule) && severity !== "notice");
+  const advised = new Set(faults.map(({ help }) => help));
   const groups = [...groupBy(coverage.filter(hasGap), ({ cause }) => cause).values()].map((gaps): GapGroup => {
     const [{ file, cause, reason, help }] = gaps;
-    // The reason says more than the cause, but it may not fit every file, or may repeat an error or a warning.
-    const usesReason = gaps.every((gap) => gap.reason === reason && !explained.has(gap.file));
-    const isHelpShared = gaps.every((gap) => gap.help === help);
+    const isShared = (key: "reason" | "help"): boolean => gaps.every((gap) => gap[key] === gaps[0][key]);
+    const why = isShared("reason") ? reason : `${cause} For example, ${code(file)}: ${reason}`;
     return {
       gaps,
-      why: shorten(usesReason ? reason : cause),
-      help: shorten(isHelpShared ? help : `For ${code(file)}, and likewise for the others: ${help}`),
+      // An error or a warning with the same remedy has already given the reason.
+      why: shorten(advised.has(help) ? cause : why),
+      help: shorten(isShared("help") ? help : `For ${code(file)}, and likewise for the others: ${help}`),
     };
   });
   return groups.sort((a, b) => b.gaps.length - a.gaps.length);
@@ -71,11 +70,9 @@ export function isGapNotice({ rule, severity }: Finding): boolean {
 
 /** Leaves out the notices that only repeat the coverage. */
 export function distinctFindingsOf({ findings, coverage }: Report): Finding[] {
-  const reasons = new Map(coverage.filter(hasGap).map(({ file, reason }) => [file, reason]));
-  // A notice about one object comes from a dry run or a snapshot, so the file's gap may be another one.
-  const isRepeated = ({ file, object, message }: Finding): boolean =>
-    object ? reasons.get(file) === message : reasons.has(file);
-  return findings.filter((finding) => !(isGapNotice(finding) && isRepeated(finding)));
+  // The remedy is compared and not the file, because a release's notice may be the gap of its values file.
+  const remedies = new Set(coverage.filter(hasGap).map(({ help }) => help));
+  return findings.filter((finding) => !(isGapNotice(finding) && remedies.has(finding.help)));
 }
 
 /** Keeps only the first few of the notices that have the same remedy. The note counts the others. */

@@ -29,7 +29,10 @@ export function formatText(report: Report, { hasColour, width }: Terminal): stri
     lastHelp.set(finding.rule, finding.help);
     return linesOf(finding, repeatsHelp ? "As above." : finding.help, palette, width).join("\n");
   });
-  const gaps = gapGroupsOf(report).map((group) => linesOfGaps(group, palette, width).join("\n"));
+  const advised = new Set(listing.listed.map(({ help }) => help));
+  const gaps = gapGroupsOf(report).map((group) =>
+    linesOfGaps(advised.has(group.help) ? { ...group, help: "As above." } : group, palette, width).join("\n"),
+  );
   const ending = [
     ...notes,
     ...describeOmission(listing),

@@ -96,7 +96,7 @@ describe("pull_request", () => {
   });
 
   test("asks for actions/checkout when there is no repository", async () => {
-    const step = await runAction({ ...withNewRole().pullRequest(), workspace: createFolder().root });
+    const step = await runAction({ ...withNewRole().pullRequest(), workspace: createFolder({ "a.txt": "" }).root });
     expect([step.status, step.log]).toEqual([2, expect.stringContaining("Run actions/checkout")]);
   });
 });

@@ -84,3 +84,11 @@ test("past 25,000 results the rest are left out, and that is said", async () => 
   expect(run.results.length).toBe(25_000);
   expect(run.invocations[0].toolExecutionNotifications[0].message.text).toContain("2 findings left out");
 });
+
+test("the run has the verdict, the coverage, and a notification for what was not checked", async () => {
+  const { properties, invocations } = await runOf({ "my web.yaml": deployment({ name: "{{ x }} {% y %}" }) });
+  expect(properties).toMatchObject({ verdict: "incomplete", coverage: [{ file: "my web.yaml", status: "unchecked" }] });
+  expect(invocations[0].toolExecutionNotifications).toMatchObject([
+    { level: "warning", locations: [{ physicalLocation: { artifactLocation: { uri: "my%20web.yaml" } } }] },
+  ]);
+});

@@ -26,7 +26,7 @@ const many = <T>(length: number, make: (index: number) => T): T[] => Array.from(
 const textOf = (report: Report) => formatText(report, { hasColour: false, width: 100 });
 
 let sample: Report;
-const noticeIn = (file: string): Finding => ({ ...sample.findings[0], file });
+const noticeIn = (file: string): Finding => ({ ...sample.findings[0], file, help: REMOTE.help });
 
 beforeAll(async () => {
   sample = await lintIn(createFolder({ "job.yaml": deployment({ name: "{{ x }} {% y %}" }) }));
@@ -66,7 +66,7 @@ describe("what was not checked", () => {
     );
     expect(textOf(report).split("\n")).toEqual([
       "Not checked: r0.yaml, r1.yaml, r2.yaml and 197 more",
-      "  The chart is remote.",
+      "  The chart is remote. For example, `r0.yaml`: Chart 0 is remote.",
       "  help: Allow it.",
       "",
       "Incomplete: 0 of 200 changed files were checked. No findings.",
@@ -75,7 +75,7 @@ describe("what was not checked", () => {
     expect(formatMarkdown(report).trim().split("\n").slice(4)).toEqual([
       "| Not checked | Why | What to do |",
       "| --- | --- | --- |",
-      "| `r0.yaml`, `r1.yaml`, `r2.yaml` and 197 more | The chart is remote. | Allow it. |",
+      "| `r0.yaml`, `r1.yaml`, `r2.yaml` and 197 more | The chart is remote. For example, `r0.yaml`: Chart 0 is remote. | Allow it. |",
     ]);
     const json = JSON.parse(formatJson(report));
     expect(json.findings).toHaveLength(200);
@@ -99,6 +99,12 @@ describe("what was not checked", () => {
     expect(formatMarkdown(report, { filesUrl: "https://github.example.com/files" })).toContain(
       "| [`job.yaml:2-4,9`](https://github.example.com/files/job.yaml#L2-L4) and `gone.yaml` |",
     );
+  });
+
+  test("does not repeat the reason and the remedy of a warning", () => {
+    const warning: Finding = { ...noticeIn("a.yaml"), severity: "warning", message: REMOTE.reason };
+    const text = textOf(changeWith([unchecked("a.yaml")], [warning]));
+    expect(text).toContain("Not checked: a.yaml\n  The chart is remote.\n  help: As above.");
   });
 
   test("is cut to a few notices where the coverage does not have it", () => {
