@@ -1,16 +1,15 @@
 // The stages of a run. Both the command and the Action call `lint`.
 import { check } from "./check/check.js";
+import { withConfigChange } from "./check/config-change.js";
 import { policyFilesOf } from "./config/config.js";
 import { coverageOf } from "./coverage/coverage.js";
-import { render } from "./deployers/render-jobs.js";
 import { load, type LoadRequest } from "./load.js";
 import type { RenderResult } from "./render/job.js";
 import { buildReport } from "./report/build-report.js";
 import type { Report } from "./report/finding.js";
 import type { GateRequest } from "./report/summary.js";
 import { pairObjects } from "./scope/affected-objects.js";
-import { discover } from "./scope/discover.js";
-import { selectJobs } from "./scope/select-jobs.js";
+import { renderAffected } from "./scope/render-affected.js";
 import { loadSnapshot } from "./verify/snapshot/load.js";
 import { verify, type VerifyRequest } from "./verify/verify.js";
 
@@ -21,11 +20,9 @@ export async function lint(request: LintRequest): Promise<Report> {
   const snapshot = request.snapshot === undefined ? undefined : loadSnapshot(request.cwd, request.snapshot);
   const run = await load({ ...request, crds: request.dryRun?.crds });
   try {
-    const discovered = await discover(run);
-    const jobs = selectJobs(discovered, run);
-    const rendered = await render(jobs, run);
+    const { jobs, rendered } = await renderAffected(run);
     const objects = pairObjects(rendered, run);
-    const checked = check(objects, rendered, run);
+    const checked = await withConfigChange(check(objects, rendered, run), run);
     const verified = await verify(checked, snapshot, request);
     const coverage = await coverageOf(jobs, rendered, checked, policyFilesOf(request, run));
     return await buildReport(verified, coverage, rendered.head, run, request);
@@ -38,7 +35,7 @@ export async function lint(request: LintRequest): Promise<Report> {
 export async function renderRepository(request: LoadRequest): Promise<RenderResult> {
   const run = await load(request);
   try {
-    return (await render(selectJobs(await discover(run), run), run)).head;
+    return (await renderAffected(run)).rendered.head;
   } finally {
     await run.sandbox.close();
   }

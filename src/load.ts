@@ -1,6 +1,6 @@
 // The load stage: opens the revisions, the configuration and the rules, and builds the run's context from them.
 import { lazy } from "./collections.js";
-import { type ConfigRequest, loadConfig } from "./config/config.js";
+import { type ConfigRequest, loadBaseConfig, loadConfig, type LoadedConfig } from "./config/config.js";
 import { type ApplierFlags, applySettingsFrom } from "./config/policy.js";
 import { settingsForObject } from "./deployers/object-settings.js";
 import { sourceFinderFor } from "./deployers/used-sources.js";
@@ -8,7 +8,7 @@ import { SetupError } from "./errors.js";
 import type { Platform } from "./kubernetes/platforms.js";
 import { renderDefinitions } from "./render/plain.js";
 import { templatePatternsOf } from "./rules/template-patterns.js";
-import type { RunContext } from "./run/context.js";
+import type { RunContext, Settings } from "./run/context.js";
 import { allowsBase } from "./run/remote/permission.js";
 import { Sandbox, type SandboxOptions } from "./run/sandbox.js";
 import { type PathRequest, pathsInScope } from "./scope/paths.js";
@@ -73,22 +73,28 @@ function baseSourceFinder(
 }
 
 async function contextOf(request: LoadRequest, workspace: Workspace, sandbox: Sandbox): Promise<RunContext> {
-  const { cwd, stream, progress, crds = [] } = request;
-  const { config, rules } = await loadConfig(request, workspace);
-  const applySettingsAt = applySettingsFrom(request, config, settingsForObject);
-  return {
+  const { cwd, stream, progress, allowRemote = [], crds = [] } = request;
+  const settingsFrom = ({ config, rules }: LoadedConfig): Settings & ReturnType<typeof pathsInScope> => ({
     ...pathsInScope(request, workspace, config),
-    workspace,
     config,
     rules,
     platform: request.platform ?? config.platform,
+    templatePatterns: templatePatternsOf(rules.all),
+    applySettingsAt: applySettingsFrom(request, config, settingsForObject),
+  });
+  const current = await loadConfig(request, workspace);
+  const earlier = await loadBaseConfig(request, workspace, current);
+  const settings = settingsFrom(current);
+  return {
+    ...settings,
+    baseSettings: earlier && settingsFrom(earlier),
+    workspace,
+    mayFetch: allowRemote.length > 0,
     sandbox,
     stream,
-    extraDefinitions: crds.map((path) => renderDefinitions(cwd, path, applySettingsAt)),
-    templatePatterns: templatePatternsOf(rules.all),
+    extraDefinitions: crds.map((path) => renderDefinitions(cwd, path, settings.applySettingsAt)),
     hasBase: workspace.change !== undefined,
     progress,
     remotes: lazy(() => workspace.git?.remotes() ?? []),
-    applySettingsAt,
   };
 }

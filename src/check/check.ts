@@ -22,7 +22,7 @@ import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
 import { type ChangeCheck, type CheckContext, type ObjectCheck, type Problem } from "./problem.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
 import { checkSchema, schemaGapsOf } from "./schema.js";
-import { isSuppressedInSource } from "./suppressions.js";
+import { isHiddenUnder } from "./visibility.js";
 import { worstOfEachFieldUnder } from "./worst-of-field.js";
 
 export const checkOwnership: ObjectCheck = (manifest, { claimsOn, rules }) => {
@@ -75,6 +75,7 @@ export interface CheckResult extends CheckContext {
 /** Finds the problems of the objects that the change affects, and whether the base had each of them too. */
 export function check(objects: PairedObjects, rendered: BothRevisions<RenderResult>, run: RunContext): CheckResult {
   const { rules, config } = run;
+  const isHidden = isHiddenUnder(run);
   const { hasBase, claimsOn, definitionOf, baseVersionOf } = objects;
   const duplicatesOf = inOwnRevision(rendered, ({ units, sameClusterUnits }) => duplicatesIn(units, sameClusterUnits));
   const context: CheckContext = { rules, claimsOn, definitionOf, duplicatesOf };
@@ -94,7 +95,7 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
     if (!hasBase) return problems;
     const earlier = problems.length === 0 ? [] : objects.predecessorsOf(manifest).flatMap(problemsOf);
     const takeEarlier = (problem: Problem): boolean => {
-      const index = earlier.findIndex((old) => isSameFault(old, problem));
+      const index = earlier.findIndex((old) => isSameFault(old, problem) && (!isHidden(old) || isHidden(problem)));
       return index >= 0 && earlier.splice(index, 1).length > 0;
     };
     return [
@@ -130,14 +131,9 @@ function checksFor(manifest: Manifest): readonly Check[] {
   return manifest.unit.valuesOverride ? CHECKS.filter(({ holdsForMadeUpValues }) => holdsForMadeUpValues) : CHECKS;
 }
 
-/** A problem that became more severe, or lost its suppression comment, counts as new. */
+/** A problem that became more severe counts as new. */
 function isSameFault(old: Problem, now: Problem): boolean {
-  return (
-    old.rule === now.rule &&
-    old.field === now.field &&
-    isAtLeast(old.severity, now.severity) &&
-    !isSuppressedInSource(old)
-  );
+  return old.rule === now.rule && old.field === now.field && isAtLeast(old.severity, now.severity);
 }
 
 /**

@@ -1,11 +1,12 @@
 // Finds and loads .ssa-lint.yaml and the custom rules that it names.
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { SetupError } from "../errors.js";
 import { BUILT_IN_RULES } from "../rules/built-in.js";
 import { RuleSet } from "../rules/rule-set.js";
 import { SourceFile } from "../source/file.js";
-import { relativePath } from "../source/folders.js";
+import { folderOf, relativePath } from "../source/folders.js";
 import { matcherOf } from "../source/globs.js";
 import type { Workspace } from "../source/workspace.js";
 import type { Config } from "./schema.js";
@@ -45,10 +46,12 @@ export function policyFilesOf(
   return [...configPaths(request, workspace), ...customRules];
 }
 
-export async function loadConfig(
-  request: ConfigRequest,
-  workspace: Workspace,
-): Promise<{ config: Config; rules: RuleSet }> {
+export interface LoadedConfig {
+  readonly config: Config;
+  readonly rules: RuleSet;
+}
+
+export async function loadConfig(request: ConfigRequest, workspace: Workspace): Promise<LoadedConfig> {
   const file = findConfig(request, workspace);
   if (!file) return { config: NO_CONFIG, rules: new RuleSet(BUILT_IN_RULES) };
   // Most runs have no configuration, so the validator is loaded only here.
@@ -61,6 +64,25 @@ export async function loadConfig(
     BUILT_IN_RULES,
   );
   return { config, rules: new RuleSet(rules) };
+}
+
+/** The configuration as it was before the change. Returns nothing if it meant the same, or could not be read. */
+export async function loadBaseConfig(
+  request: ConfigRequest,
+  workspace: Workspace,
+  current: LoadedConfig,
+): Promise<LoadedConfig | undefined> {
+  const { change } = workspace;
+  if (!change || request.configFrom === "base") return undefined;
+  const editsRules = [...change.paths].some(matcherOf(current.config.customRules.map(folderOf)));
+  if (!editsRules && !configPaths(request, workspace).some((path) => change.paths.has(path))) return undefined;
+  try {
+    const earlier = await loadConfig(request, { ...workspace, head: change.base });
+    return editsRules || !isDeepStrictEqual(earlier.config, current.config) ? earlier : undefined;
+  } catch (error) {
+    if (error instanceof SetupError) return undefined;
+    throw error;
+  }
 }
 
 function findConfig(request: ConfigRequest, workspace: Workspace): SourceFile | undefined {

@@ -38,7 +38,9 @@ export async function coverageOf(
         const status = rest === "the rest" || isCoveredElsewhere ? "partial" : "unchecked";
         return [{ file, status, ...gapOf(entry, file, tree.rules) }];
       }),
-      ...gaps.filter(({ file }) => tree.isInScope(file)).map((gap) => ({ status: "partial" as const, ...gap })),
+      ...gaps
+        .filter(({ file }) => tree.isTouched(file) && tree.isInScope(file))
+        .map((gap) => ({ status: "partial" as const, ...gap })),
       ...(await answersOfJobs(selected.head, paths)),
     ],
     ({ file }) => file,
@@ -78,7 +80,7 @@ async function answersOfJobs({ jobs }: SelectedJobs, paths: readonly string[]): 
 function coverageInPlace(entry: NotChecked, printed: ReadonlySet<string>, tree: Tree): FileCoverage[] {
   const { file, start } = entry.origin;
   const { path } = file;
-  if (!tree.isInScope(path) && file !== tree.stream) return [];
+  if (!(tree.isTouched(path) && tree.isInScope(path)) && file !== tree.stream) return [];
   const gap = { file: path, ...gapOf(entry, path, tree.rules) };
   const documents =
     entry.type !== "template" && entry.type !== "tooManyFindings" && isReadable(file) ? documentsOf(file) : [];

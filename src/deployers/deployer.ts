@@ -1,6 +1,6 @@
 // What ssa-lint needs to know of a tool that deploys manifests. A tool implements only the parts that it has.
 import type { HelmMethod } from "../appliers/appliers.js";
-import type { Mapping, Path } from "../manifest/value.js";
+import type { Mapping, Path, Value } from "../manifest/value.js";
 import type { RenderRecord } from "../render/record.js";
 import type { Rule } from "../rules/schema.js";
 import type { Severity } from "../rules/severity.js";
@@ -27,6 +27,8 @@ interface Discovery {
   declarationsIn?(found: Found): Declaration[];
   /** Whether the file has settings that hold for all that the tool deploys, as Argo CD's `argocd-cm` does. */
   hasGlobalSettingsIn?(file: SourceFile): boolean;
+  /** What a file adds to the settings that `withRepositorySettings` reads. A change to them affects every object. */
+  repositorySettingsIn?(file: SourceFile): Value[];
   /** Adds to an object's settings what the repository as a whole says, such as kapp's rebase rules. */
   withRepositorySettings?(applySettingsAt: ApplySettingsAt, repository: Repository): ApplySettingsAt;
   /** What it fetches from, which `--allow-remote base` allows. `objectsOf` gives the deployed objects of a kind. */

@@ -20,6 +20,7 @@ import { repositoryIndexOf } from "./repository-index.js";
 export interface RevisionJobs {
   readonly tree: Tree;
   readonly plain: RenderResult;
+  readonly hasDeployers: boolean;
   /** The jobs that deployers declare. */
   readonly deployed: readonly DeployJob[];
   /** The jobs for the roots that no deployer covers. */
@@ -49,7 +50,8 @@ export class DeployerDiscovery {
 
   listJobs(declarations: readonly Declaration[]): RevisionJobs {
     const releases = this.tree.once(releasesIn);
-    const tree = declarations.length + releases.length > 0 ? withGuesses(this.tree) : this.tree;
+    const hasDeployers = declarations.length + releases.length > 0;
+    const tree = hasDeployers ? withGuesses(this.tree) : this.tree;
     const discoveries = declarations.map((declaration) => discoveryOf(declaration, this.tree));
     const deployed = mergeEqualJobs(
       discoveries.flatMap(({ jobs }) => jobs),
@@ -66,6 +68,7 @@ export class DeployerDiscovery {
     return {
       ...this.listed,
       tree,
+      hasDeployers,
       plain: renderPlain(tree, covered),
       uncovered,
       notChecked: discoveries.flatMap(({ notChecked }) => notChecked()),

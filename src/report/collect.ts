@@ -1,9 +1,9 @@
 // Turns problems into findings: traces each to its line, applies the configuration and suppressions, and merges them.
 import type { Problem } from "../check/problem.js";
 import { isSuppressedInSource } from "../check/suppressions.js";
+import { printsLiveValue } from "../check/visibility.js";
 import { compareText, groupBy, lazy } from "../collections.js";
 import { ignoresOf } from "../config/policy.js";
-import { isRenderedWithoutCluster } from "../deployers/lookup.js";
 import { isAliased } from "../fix/hazards.js";
 import { limitedCutFinder } from "../fix/remove-field.js";
 import type { RunContext } from "../run/context.js";
@@ -29,9 +29,7 @@ export function collectFindings(
     const origin = problem.origin();
     // Something that could not be checked is always reported, because it was only rendered if the run is about it.
     if (!problem.manifest) return [{ ...problem, severity }];
-    // A template that prints the live value cannot conflict with it. A snapshot or a dry run proves nothing here, because
-    // it was given the template's fallback value.
-    if (origin.readsLiveValue && problem.outcome && !isRenderedWithoutCluster(problem.manifest)) return [];
+    if (printsLiveValue(problem)) return [];
     const place = { file: origin.file.path, sourceRoot: problem.manifest.sourceRoot };
     return isReported({ ...place, mustBeSeen: isNew || isLive === true }, run) ? [{ ...problem, severity }] : [];
   });

@@ -28,8 +28,8 @@ export interface Claim {
   readonly bindings: Bindings;
 }
 
-/** The kinds and the names of the objects that a change touches. */
-export type Changes = Readonly<Record<"kinds" | "names", Pick<ReadonlySet<string>, "has">>>;
+/** The kinds and the names of the objects that a change touches, and the words in their text. */
+export type Changes = Readonly<Record<"kinds" | "names" | "words", Pick<ReadonlySet<string>, "has">>>;
 
 /** The sources that refer to one object name. Their claims are computed only when an object of that name is checked. */
 interface Referrers {
@@ -76,13 +76,17 @@ export class Claims {
    * Returns the objects whose claims the change may have altered through another object, such as a Deployment whose
    * autoscaler was added. A reference that involves no changed kind or name is skipped.
    */
-  referredTo(unit: Unit, { kinds, names }: Changes): Manifest[] {
+  referredTo(unit: Unit, { kinds, names, words }: Changes): Manifest[] {
     const haveChanged = (groupKinds: readonly string[] = []): boolean =>
       groupKinds.some((groupKind) => kinds.has(kindOf(groupKind)));
     return flatMap(this.entries, (entry) => {
       const { source, target, except, subresource } = entry.spec;
+      if (!source) {
+        const isLifted = haveChanged(except?.kinds) && (except?.mentions?.some((word) => words.has(word)) ?? true);
+        return isLifted ? this.claimedByItself(entry, unit) : [];
+      }
       const isScale = subresource === "scale";
-      if (target && !isScale && ![target, source?.kinds, except?.kinds].some(haveChanged)) return [];
+      if (target && !isScale && ![target, source.kinds, except?.kinds].some(haveChanged)) return [];
       // A changed CRD in any unit can move a custom resource's replica field, so such a reference is always followed.
       const mayDiffer = ({ manifest, reference }: Source): boolean =>
         names.has(manifest.name) || (isScale && !namesBuiltIn(reference));
@@ -114,6 +118,12 @@ export class Claims {
   private readonly inUse = memoize((unit: Unit) =>
     memoize((entries: readonly Entry[]) => entries.map(this.referrersIn(unit)).filter(({ size }) => size > 0)),
   );
+
+  private claimedByItself(entry: Entry, unit: Unit): Manifest[] {
+    const { target, mentions } = entry.spec;
+    const objects = target ? objectsIn(unit, target, mentions) : flatMap(unit.documents(), (each) => each.manifests());
+    return objects.filter((manifest) => this.fromItself(entry, manifest).length > 0);
+  }
 
   private fromItself(entry: Entry, target: Manifest): Claim[] {
     const isMentioned = (): boolean => entry.spec.mentions?.some((word) => target.text.includes(word)) ?? true;

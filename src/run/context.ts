@@ -14,18 +14,27 @@ import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js
 import type { Unit } from "../units/unit.js";
 import type { Sandbox } from "./sandbox.js";
 
-/** The settings and services that the base and the head share. */
-export interface RunContext extends Scope {
-  readonly workspace: Workspace;
+/** All that follows from the flags and one version of the configuration. */
+export interface Settings extends Scope {
   readonly config: Config;
   readonly rules: RuleSet;
   readonly platform?: Platform;
+  readonly templatePatterns: readonly TemplatePatterns[];
+  readonly applySettingsAt: ApplySettingsAt;
+}
+
+/** The settings and services that the base and the head share. */
+export interface RunContext extends Settings {
+  readonly workspace: Workspace;
+  /** Present if the change alters the configuration or a custom rule. */
+  readonly baseSettings?: Settings;
+  /** Whether the user allows any remote source. */
+  readonly mayFetch: boolean;
   readonly sandbox: Sandbox;
   /** Manifests that were rendered elsewhere and piped in. */
   readonly stream?: SourceFile;
   /** CRDs that the user named, which the repository does not deploy. */
   readonly extraDefinitions: readonly Unit[];
-  readonly templatePatterns: readonly TemplatePatterns[];
   readonly hasBase: boolean;
   readonly progress?: (line: string) => void;
   /** The addresses of the repository's git remotes. */
@@ -34,7 +43,6 @@ export interface RunContext extends Scope {
   readonly isTouched: PathMatcher;
   /** Whether a file is checked itself, and not only read as context for other files. */
   readonly isInScope: PathMatcher;
-  readonly applySettingsAt: ApplySettingsAt;
 }
 
 /**

@@ -1,15 +1,18 @@
 // The pair stage: picks the objects that the change affects, and pairs each with its version at the base.
 import { groupBy, memoize } from "../collections.js";
 import type { BothRevisions } from "../deployers/render-jobs.js";
-import { CRD } from "../kubernetes/kinds.js";
+import { objectsOf } from "../deployers/repository-index.js";
+import { CRD, kindOf } from "../kubernetes/kinds.js";
 import { isSameValue } from "../manifest/value.js";
 import type { RenderResult } from "../render/job.js";
 import { type Changes, type Claim, Claims } from "../rules/claims.js";
 import type { RunContext } from "../run/context.js";
 import type { ApplySettings } from "../units/apply-settings.js";
-import { type Definitions, definitionsIn, instancesOf } from "../units/definitions.js";
+import { type Definitions, definitionsIn } from "../units/definitions.js";
 import type { LazyDocument, Manifest, Unit } from "../units/unit.js";
 import { type BaseVersions, baseVersionsIn, sameTemplateObjectsOf } from "./base-versions.js";
+import { documentsOnlyIn } from "./changed-documents.js";
+import { kindsDefinedBy } from "./custom-kinds.js";
 
 export interface PairedObjects extends ObjectIndex {
   readonly hasBase: boolean;
@@ -47,10 +50,7 @@ export function pairObjects({ head, base }: BothRevisions<RenderResult>, run: Ru
   };
 
   const inScope = head.units.flatMap((unit) => unit.objectsInScope());
-  const changedCrds = base
-    ? inScope.filter((crd) => crd.groupKind === CRD && !isSameValue(crd.body, baseVersionOf(crd)?.body))
-    : [];
-  const touched = new Set([...inScope, ...instancesOf(changedCrds, head.units, definitionOf)]);
+  const touched = new Set([...inScope, ...(base ? redefinedObjects(head, base, definitionOf, baseVersionOf) : [])]);
 
   const earlierUnits = new Map((base ?? head).units.map((unit) => [unit.id, unit]));
   const claimedIn = (unit: Unit): Manifest[] => {
@@ -81,6 +81,30 @@ export function pairObjects({ head, base }: BothRevisions<RenderResult>, run: Ru
   };
 }
 
+/** The custom resources whose CRD is not what it was at the base. */
+function redefinedObjects(
+  head: RenderResult,
+  base: RenderResult,
+  definitionOf: Definitions,
+  baseVersionOf: BaseVersions,
+): Manifest[] {
+  const unitsOf = ({ units, writtenObjects }: RenderResult): Unit[] => [
+    ...units,
+    ...(writtenObjects ? [writtenObjects] : []),
+  ];
+  const [now, then] = [unitsOf(head), unitsOf(base)];
+  const crds = [...documentsOnlyIn(now, then), ...documentsOnlyIn(then, now)]
+    .filter(({ kind = kindOf(CRD) }) => kind === kindOf(CRD))
+    .flatMap((document) => document.manifests());
+  const isSame = memoize((crd?: Manifest) => memoize((earlier?: Manifest) => isSameValue(crd?.body, earlier?.body)));
+  return kindsDefinedBy(crds)
+    .flatMap((groupKind) => head.units.flatMap((unit) => objectsOf(unit, groupKind)))
+    .filter((manifest) => {
+      const before = baseVersionOf(manifest);
+      return !isSame(definitionOf(manifest))(before && definitionOf(before));
+    });
+}
+
 /** Makes one look-up out of one for each revision. */
 export function inOwnRevision<Answer>(
   { head, base }: BothRevisions<RenderResult>,
@@ -96,16 +120,18 @@ function changesIn(unit: Unit, before: Unit | undefined): Changes {
   const sourceRootOf = ({ sourceRoot }: LazyDocument): string => sourceRoot;
   const [now, then] = [groupBy(unit.documents(), sourceRootOf), groupBy(before?.documents() ?? [], sourceRootOf)];
   const changes = { kinds: new Set<string>(), names: new Set<string>() };
+  const texts: string[] = [];
   for (const sourceRoot of new Set([...now.keys(), ...then.keys()])) {
     const [own = [], earlier = []] = [now.get(sourceRoot), then.get(sourceRoot)];
     if (own.length === earlier.length && own.every((document, index) => isUnchanged(document, earlier[index])))
       continue;
-    for (const { kind, name } of [...own, ...earlier].flatMap((document) => document.manifests())) {
+    for (const { kind, name, text } of [...own, ...earlier].flatMap((document) => document.manifests())) {
       changes.kinds.add(kind);
       changes.names.add(name);
+      texts.push(text);
     }
   }
-  return changes;
+  return { ...changes, words: { has: (word) => texts.some((text) => text.includes(word)) } };
 }
 
 function isUnchanged(document: LazyDocument, before: LazyDocument | undefined): boolean {

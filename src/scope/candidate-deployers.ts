@@ -1,5 +1,6 @@
 // Rendering hundreds of deployers takes far longer than checking the one overlay that a change touches. So those that,
 // as written, point to other parts of the repository are left out of the search, and out of the builds that it takes.
+import { posix } from "node:path";
 import { groupBy } from "../collections.js";
 import type { Declaration } from "../deployers/deployer.js";
 import { declarationsIn, deployerFilesIn, hasGlobalSettings, mayDeclareDeployer } from "../deployers/deployers.js";
@@ -22,16 +23,22 @@ const MANY_DEPLOYERS = 20;
 /** Matches a path that a merge patch or a JSON patch sets. The patch may itself be a quoted string. */
 const PATH_VALUE = /\b(?:path|value)\\?"?: *\\?["']?([\w.][\w./-]*)/g;
 
+/** Matches the `patches` of a Flux Kustomization or an Application, which can change the deployers that it deploys. */
+const INLINE_PATCH = /^( *)patches\w*:.*(?:\n(?:\1[ -].*)?$)*/gm;
+
 export interface CandidateDeployers {
   /** The files that declare a deployer that may reach the change. */
   readonly files: readonly string[];
   /** The revision without the other deployers' files. */
   readonly revision: Revision;
+  /** Whether the deployers of these other files are among them too. */
+  readonly covers: (paths: readonly string[]) => boolean;
 }
 
-/** The deployers that may deploy any of `paths`. Returns nothing if they cannot be narrowed down. */
+/** The deployers that may deploy any of `paths` or `namesakes`. Returns nothing if they cannot be narrowed down. */
 export function candidateDeployers(
   paths: readonly string[],
+  namesakes: readonly string[],
   tree: Tree,
   base?: Revision,
 ): CandidateDeployers | undefined {
@@ -50,33 +57,51 @@ export function candidateDeployers(
   const graph = graphOf(revision);
   const deployers = pathSetOf(deployerFiles);
   const withDeployers = graph.kustomizations().filter((kustomization) => graph.dependsOn(kustomization, deployers));
-  if (withDeployers.length === 0) return undefined;
+  // A kustomization can patch any of the deployers that it builds.
+  const own = pathSetOf(paths);
+  if (withDeployers.length === 0 || withDeployers.some((each) => graph.dependsOn(each, own))) return undefined;
 
   // Keep the deployers of objects with the same kind and name, because two deployers that apply one object to one
   // cluster overwrite each other.
-  const relevant = [...paths, ...filesWithSameNames(paths, tree)];
+  const relevant = [...paths, ...namesakes, ...filesWithSameNames(paths, tree)];
   const pathSet = pathSetOf(relevant);
-  const affected = graph.kustomizations().filter((kustomization) => graph.dependsOn(kustomization, pathSet));
+  const usersOf = (files: PathSet): Kustomization[] =>
+    graph.kustomizations().filter((kustomization) => graph.dependsOn(kustomization, files));
+  const affected = usersOf(pathSet);
   const places = [...relevant, ...affected.map(({ folder }) => folder)];
   // An area is a second-level folder, such as `apps/shop`.
   const areas = [...new Set(places.map(areaOf))];
   const members = [...new Set(withDeployers.flatMap((kustomization) => graph.closureOf(kustomization)))];
   const patches = new Set(members.flatMap((kustomization) => targetsOf(kustomization, false)));
   // A patch can change any deployer's path, so search all deployers if a patch names a path near the change.
-  const texts = [...patches, ...members.map(({ folder }) => graph.fileOf(folder)?.path ?? "")].flatMap(
-    (path) => revision.files.get(path) ?? [],
-  );
+  const texts = [...patches, ...members.map(({ folder }) => graph.fileOf(folder)?.path ?? "")]
+    .flatMap((path) => revision.files.get(path) ?? [])
+    .map(textOf);
   // A changed file that no kustomization lists may be a values file or a component of a deployer whose own path is
   // elsewhere in the area.
   const built = new Set(
     affected.flatMap((kustomization) => [graph.fileOf(kustomization.folder)?.path, ...graph.pathsOf(kustomization)]),
   );
   const goals = affected.some(isComponent) || !paths.every((path) => built.has(path)) ? areas : places;
-  if (texts.some((file) => pointsAt(textOf(file), goals, areas))) return undefined;
+  const declared = declarationsIn([repositoryIndexOf(tree).unit]);
+  const textIn = ({ file }: Declaration): string => {
+    const source = revision.files.get(file);
+    return source ? textOf(source) : "";
+  };
+  const inlinePatches = [...new Set(declared.map(textIn))].flatMap((text) => text.match(INLINE_PATCH) ?? []);
+  if ([...texts, ...inlinePatches].some((text) => pointsAt(text, goals, areas))) return undefined;
 
-  const written = declarationsIn([repositoryIndexOf(tree).unit]).filter(({ file }) => !patches.has(file));
+  // If parameters make up a deployer's first two folders, a patch can send it to the change without naming a path.
+  const names = new Set(areas.flatMap((area) => area.split("/")));
+  const namesFolder = [...texts, ...inlinePatches].some((text) =>
+    text.split(/[^\w.-]+/).some((word) => names.has(word)),
+  );
+  const mayBeRedirected = (deployer: Declaration): boolean =>
+    namesFolder && discoveryOf(deployer, tree).paths.some((path) => !textIn(deployer).includes(areaOf(path)));
+  const written = declared.filter(({ file }) => !patches.has(file));
   const far = [...groupBy(written, ({ file }) => file)].filter(
-    ([, group]) => !group.some((deployer) => mayReach(deployer, areas, pathSet, deployers, tree)),
+    ([, group]) =>
+      !group.some((deployer) => mayReach(deployer, areas, pathSet, deployers, tree) || mayBeRedirected(deployer)),
   );
   const holdsNothingElse = ([path, group]: (typeof far)[number]): boolean => {
     const file = revision.files.get(path);
@@ -87,6 +112,10 @@ export function candidateDeployers(
   return {
     files: deployerFiles.filter((path) => !dropped.has(path)),
     revision: withoutFiles(gone, withDeployers, revision),
+    covers: (others) =>
+      [...others, ...usersOf(pathSetOf(others)).map(({ folder }) => folder)].every((path) =>
+        areas.includes(areaOf(path)),
+      ),
   };
 }
 
@@ -106,6 +135,7 @@ function pointsAt(text: string, places: readonly string[], areas: readonly strin
       .slice(1)
       .map((rest) => folderOf(area + (/^[\w./-]*/.exec(rest)?.[0] ?? "")));
   return (
+    areas.some((area) => text.includes(`../${posix.basename(area)}/`)) ||
     areas.some((area) => folders.some((folder) => isWithin(area, folder))) ||
     areas.flatMap(startsIn).some((start) => places.some((place) => place.startsWith(start) || isWithin(start, place)))
   );

@@ -1,25 +1,50 @@
 // The discover stage: finds what each revision deploys and who deploys it, rendering no more than the change calls for.
+import { posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { deployerFilesIn, mayDeclareDeployer } from "../deployers/deployers.js";
+import { deployerFilesIn } from "../deployers/deployers.js";
 import { DeployerDiscovery, type RevisionJobs } from "../deployers/discovery.js";
 import { findDeployers, type FoundDeployers } from "../deployers/find-deployers.js";
 import type { BothRevisions } from "../deployers/render-jobs.js";
 import type { RenderJob } from "../render/job.js";
-import { RENDERERS } from "../render/renderers.js";
+import { KUSTOMIZATION_NAMES } from "../render/kustomize/graph.js";
+import { RENDERERS, rootJobsIn } from "../render/renderers.js";
 import { type RunContext, type Tree, treeOf } from "../run/context.js";
 import { pathSetOf } from "../source/path-set.js";
 import { changedPaths, Revision } from "../source/revision.js";
-import { affectedFilesOf } from "./affected-files.js";
+import { affectedFilesOf, namesLostBy } from "./affected-files.js";
 import { candidateDeployers } from "./candidate-deployers.js";
 
-export interface Discovered extends BothRevisions<RevisionJobs> {
-  /** Every path in either revision. */
-  readonly paths: readonly string[];
-  /** The files that are in scope, and the unchanged files whose objects they bear on. */
-  readonly affectedFiles: readonly string[];
+/** The kinds that a deployer can refer to: its values, its variables and its source. */
+const DEPLOYER_INPUT = /^(?:ConfigMap|Secret|Bucket|HelmChart|\w+Repository|\w*Artifact\w*)$/;
+
+/** Files that the change reaches only by way of what it renders. */
+export interface LinkedFiles {
+  /** What reads one of these is checked. */
+  readonly files: readonly string[];
+  /** What reads one of these is rendered only to see whether it declares a changed object a second time. */
+  readonly namesakes: readonly string[];
 }
 
-export async function discover(run: RunContext, revisions = revisionsOf(run)): Promise<Discovered> {
+export const NO_LINKS: LinkedFiles = { files: [], namesakes: [] };
+
+interface ListedJobs extends BothRevisions<RevisionJobs> {
+  /** Whether the search covered the deployers of these files. */
+  readonly hasDeployersOf: (paths: readonly string[]) => boolean;
+}
+
+export interface Discovered extends ListedJobs {
+  /** Every path in either revision. */
+  readonly paths: readonly string[];
+  /** Every path that differs between the revisions, in scope or not. */
+  readonly changedFiles: readonly string[];
+  /** The files that are in scope, and the unchanged files whose objects they bear on. */
+  readonly affectedFiles: readonly string[];
+  /** The same for the changed files that are excluded, vendored or outside the given paths. */
+  readonly affectedFromOutside: readonly string[];
+  readonly links: LinkedFiles;
+}
+
+export async function discover(run: RunContext, revisions = revisionsOf(run), links = NO_LINKS): Promise<Discovered> {
   const paths = [...new Set([...revisions.head.files.keys(), ...(revisions.base?.files.keys() ?? [])])];
   const inScope = paths.filter(run.isInScope);
   const head = new DeployerDiscovery(run, revisions.head, true);
@@ -31,8 +56,15 @@ export async function discover(run: RunContext, revisions = revisionsOf(run)): P
     // A child process starts only when this thread is free.
     await setImmediate();
   }
-  const affectedFiles = affectedFilesOf(inScope, head.tree, base?.tree);
-  return { paths, affectedFiles, ...(await listJobs(head, base, affectedFiles)) };
+  const changedFiles = revisions.base ? [...changedPaths(revisions.base, revisions.head)] : [];
+  const outside = changedFiles.filter((path) => !changed.hasFile(path));
+  const files = {
+    changedFiles,
+    affectedFiles: affectedFilesOf(inScope, head.tree, base?.tree),
+    affectedFromOutside: affectedFilesOf(outside, head.tree, base?.tree),
+    links,
+  };
+  return { paths, ...files, ...(await listJobs(head, base, files)) };
 }
 
 /** When only standard input is given, no file of the repository counts. */
@@ -43,30 +75,34 @@ function revisionsOf({ workspace: { patterns, head, change } }: RunContext): Bot
 async function listJobs(
   head: DeployerDiscovery,
   base: DeployerDiscovery | undefined,
-  affectedFiles: readonly string[],
-): Promise<BothRevisions<RevisionJobs>> {
+  { changedFiles: changed, affectedFiles, affectedFromOutside, links }: Omit<Discovered, keyof ListedJobs | "paths">,
+): Promise<ListedJobs> {
   const { tree } = head;
-  const earlier = base?.tree.revision;
-  const changed = earlier ? [...changedPaths(earlier, tree.revision)] : [];
+  const reached = [...new Set([...affectedFiles, ...affectedFromOutside, ...links.files])];
 
   // First try with only the deployers that seem to be near the change.
-  const candidates = candidateDeployers([...new Set([...affectedFiles, ...changed])], tree, earlier);
+  const mayNarrow = !base || !mayLoseDeployerInputs(changed, tree, base.tree);
+  const candidates = mayNarrow ? candidateDeployers(reached, links.namesakes, tree, base?.tree.revision) : undefined;
   const near =
     candidates && (await findDeployers(candidates.files, treeOf({ ...tree, revision: candidates.revision }), tree));
-  if (near && (await wereAllBuilt(near)) && !mayDifferAtBase(near, changed, earlier)) {
+  if (near && (await wereAllBuilt(near)) && !mayDifferAtBase(near, changed, tree, base?.tree)) {
     const jobs = head.listJobs(near.declarations);
     // If a changed file has no deployer, its deployer may have been left out, and all of them must be searched.
-    const affected = pathSetOf(affectedFiles);
+    const affected = pathSetOf(reached);
     const isCovered =
       !jobs.uncovered.some((job) => job.dependsOn(affected)) &&
       jobs.plain.units.every((unit) => unit.objectsInScope().length === 0);
-    if (isCovered) return { head: jobs, base: base?.listJobs(near.declarations) };
+    if (isCovered) return { head: jobs, base: base?.listJobs(near.declarations), hasDeployersOf: candidates.covers };
   }
 
   const findAll = (each: Tree): Promise<FoundDeployers> => findDeployers(each.once(deployerFilesIn), each);
   const found = await findAll(tree);
-  const foundAtBase = base && mayDifferAtBase(found, changed, earlier) ? await findAll(base.tree) : found;
-  return { head: head.listJobs(found.declarations), base: base?.listJobs(foundAtBase.declarations) };
+  const foundAtBase = base && mayDifferAtBase(found, changed, tree, base.tree) ? await findAll(base.tree) : found;
+  return {
+    head: head.listJobs(found.declarations),
+    base: base?.listJobs(foundAtBase.declarations),
+    hasDeployersOf: () => true,
+  };
 }
 
 async function wereAllBuilt({ jobsWithDeployers }: FoundDeployers): Promise<boolean> {
@@ -76,14 +112,24 @@ async function wereAllBuilt({ jobsWithDeployers }: FoundDeployers): Promise<bool
 }
 
 /** Whether the base may have other deployers than those that were found at the head. */
-function mayDifferAtBase(found: FoundDeployers, changed: readonly string[], base: Revision | undefined): boolean {
-  const paths = pathSetOf(changed);
+function mayDifferAtBase(found: FoundDeployers, changed: readonly string[], head: Tree, base?: Tree): boolean {
+  if (!base || base.once(deployerFilesIn).length === 0) return found.declarations.length > 0 && base !== undefined;
+  const [paths, deployerFiles] = [pathSetOf(changed), pathSetOf(base.once(deployerFilesIn))];
   return (
     found.jobsWithDeployers.some((job) => job.dependsOn(paths)) ||
     found.declarations.some(({ file }) => paths.hasFile(file)) ||
-    changed.some((path) => {
-      const file = base?.files.get(path);
-      return file !== undefined && mayDeclareDeployer(path, file);
-    })
+    changed.some(deployerFiles.hasFile) ||
+    mayLoseDeployerInputs(changed, head, base) ||
+    // A kustomization may have listed a deployer only at the base.
+    rootJobsIn(base).some((job) => job.dependsOn(paths) && job.dependsOn(deployerFiles))
+  );
+}
+
+/** The head does not show who read an object or a kustomization that is gone, such as a ConfigMap of variables. */
+function mayLoseDeployerInputs(changed: readonly string[], head: Tree, base: Tree): boolean {
+  return changed.some(
+    (path) =>
+      (KUSTOMIZATION_NAMES.includes(posix.basename(path)) && !head.revision.files.has(path)) ||
+      namesLostBy(path, head.revision, base.revision).some(({ kind }) => DEPLOYER_INPUT.test(kind)),
   );
 }

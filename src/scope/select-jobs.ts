@@ -1,5 +1,6 @@
 // The select stage: picks the render jobs that the change affects.
 import { posix } from "node:path";
+import { lazy } from "../collections.js";
 import { type DeployJob, keyOfSpec } from "../deployers/deploy-job.js";
 import type { RevisionJobs } from "../deployers/discovery.js";
 import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
@@ -8,28 +9,31 @@ import type { RenderJob } from "../render/job.js";
 import type { RunContext } from "../run/context.js";
 import { pathSetOf } from "../source/path-set.js";
 import type { Manifest, Unit } from "../units/unit.js";
-import { filesWithSameNames } from "./affected-files.js";
+import { filesWithSameNames, withReleases } from "./affected-files.js";
 import type { Discovered } from "./discover.js";
 
 /** Rendering more than this takes long enough to say so. */
 const MANY_JOBS = 20;
 
 export function selectJobs(
-  { head, base, paths, affectedFiles }: Discovered,
+  { head, base, paths, affectedFiles, affectedFromOutside, links }: Discovered,
   run: RunContext,
 ): BothRevisions<SelectedJobs> {
   const jobs = [...head.jobs, ...(base?.jobs ?? [])];
   const [headIds, baseIds] = [new Set(head.jobs.map(({ id }) => id)), new Set(base?.jobs.map(({ id }) => id))];
 
+  // A run without a base would render the jobs that read these files.
+  const askedFor = lazy(() => pathSetOf(withReleases(paths.filter(run.reports), [head.tree])));
+
   // A job's id includes a hash of its deployer's settings, so a job that one revision lacks has had them changed.
-  const reported = pathSetOf(base ? paths.filter(run.reports) : []);
   const reconfigured = base
-    ? jobs.filter((job) => headIds.has(job.id) !== baseIds.has(job.id) && job.dependsOn(reported))
+    ? jobs.filter((job) => headIds.has(job.id) !== baseIds.has(job.id) && job.dependsOn(askedFor()))
     : [];
-  const affectedPaths = pathSetOf(affectedFiles);
-  const affected = new Set(
-    [...reconfigured, ...jobs.filter((job) => job.dependsOn(affectedPaths))].map(({ id }) => id),
-  );
+  const indirectFiles = [...affectedFromOutside, ...links.files];
+  const [direct, indirect] = [pathSetOf(affectedFiles), pathSetOf(indirectFiles)];
+  const readsChange = (job: RenderJob): boolean =>
+    job.dependsOn(direct) || (indirectFiles.length > 0 && job.dependsOn(indirect) && job.dependsOn(askedFor()));
+  const affected = new Set([...reconfigured, ...jobs.filter(readsChange)].map(({ id }) => id));
   if (affected.size > MANY_JOBS) run.progress?.(`Rendering ${affected.size} charts and kustomizations.`);
 
   // Deployers with equal settings share a job, so one whose settings changed may have left or joined another job. If a
@@ -47,8 +51,9 @@ export function selectJobs(
   const reconfiguredRoots = new Set(reconfigured.filter((job) => !isOnlyEdited(job)).map(rootOf));
   const isAffected = (job: RenderJob): boolean => affected.has(job.id) || reconfiguredRoots.has(rootOf(job));
 
-  // Among plain files, a release and an autoscaler belong together when they lie in the same folder.
-  const folders = new Set(affectedFiles.filter(hasManifestExtension).map((path) => posix.dirname(path)));
+  // Among plain files, a release and its autoscaler mostly lie in one folder. `links` has the other releases.
+  const reached = [...affectedFiles, ...indirectFiles.filter((path) => askedFor().hasFile(path))];
+  const folders = new Set(reached.filter(hasManifestExtension).map((path) => posix.dirname(path)));
   const includesRelease = (unit: Unit, { file }: Manifest): boolean =>
     !unit.valuesOverride && (unit.type !== "plain" || folders.has(posix.dirname(file)));
 
@@ -56,7 +61,7 @@ export function selectJobs(
   const select = (all: RevisionJobs, isWanted: (job: RenderJob) => boolean): SelectedJobs => ({
     all,
     jobs: all.jobs.filter(isWanted),
-    sameClusterJobs: sameClusterJobsOf(all, isAffected, inScope),
+    sameClusterJobs: sameClusterJobsOf(all, isAffected, inScope, links.namesakes),
     includesRelease,
   });
   return {
@@ -75,11 +80,12 @@ function sameClusterJobsOf(
   { deployed, tree }: RevisionJobs,
   isAffected: (job: RenderJob) => boolean,
   inScope: readonly string[],
+  namesakes: readonly string[],
 ): DeployJob[] {
   const clustersOf = ({ specs }: DeployJob): string[] => specs.flatMap(({ declaredBy }) => declaredBy.cluster ?? []);
   const clusters = new Set(deployed.filter(isAffected).flatMap(clustersOf));
   const others = deployed.filter((job) => !isAffected(job) && clustersOf(job).some((cluster) => clusters.has(cluster)));
   if (others.length === 0) return [];
-  const sameNames = pathSetOf(filesWithSameNames(inScope, tree));
+  const sameNames = pathSetOf([...filesWithSameNames(inScope, tree), ...namesakes]);
   return others.filter((job) => job.dependsOn(sameNames));
 }

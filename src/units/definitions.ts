@@ -1,6 +1,5 @@
 import { groupBy, lazy, memoize } from "../collections.js";
 import { CRD, definedKindOf, groupOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
-import { textAt } from "../manifest/value.js";
 import { FolderIndex } from "../source/folders.js";
 import { DocumentIndex, type IndexedDocument } from "./document-index.js";
 import type { Manifest, Unit } from "./unit.js";
@@ -51,12 +50,4 @@ function finderIn(units: readonly Unit[]): (groupKind: string) => readonly Manif
 
 function mayName(word: string): (document: IndexedDocument<Manifest>) => boolean {
   return ({ isOpen, text }) => isOpen || text.includes(word);
-}
-
-export function instancesOf(crds: readonly Manifest[], units: readonly Unit[], definitionOf: Definitions): Manifest[] {
-  return crds.flatMap((crd) =>
-    units
-      .flatMap((unit) => unit.ofKind(textAt(crd.body, "spec", "names", "kind") ?? ""))
-      .filter((manifest) => definitionOf(manifest) === crd),
-  );
 }

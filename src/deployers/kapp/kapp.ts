@@ -20,6 +20,8 @@ export const KAPP: Deployer = {
     return strategy === "fallback-on-replace" ? { ...inherited, recreates: true } : undefined;
   },
 
+  repositorySettingsIn: configsIn,
+
   withRepositorySettings(applySettingsAt, { files }) {
     const configs = lazy(() => files().flatMap(configsIn));
     return (path, detected) => {

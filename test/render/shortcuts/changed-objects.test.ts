@@ -12,7 +12,7 @@ const referredTo = jest.spyOn(Claims.prototype, "referredTo");
 const ALL = { has: () => true };
 
 function followAllReferences(unit) {
-  return followReferences.call(this, unit, { kinds: ALL, names: ALL });
+  return followReferences.call(this, unit, { kinds: ALL, names: ALL, words: ALL });
 }
 
 async function compare(change) {

@@ -1,0 +1,87 @@
+// Compares the output of the base and the head, to find the units that were not rendered but bear on the findings.
+import { releasesIn } from "../deployers/deployers.js";
+import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
+import { groupKindOf, isCustomKind } from "../kubernetes/kinds.js";
+import { textAt } from "../manifest/value.js";
+import type { RenderJob, RenderResult } from "../render/job.js";
+import type { Tree } from "../run/context.js";
+import { pathSetOf } from "../source/path-set.js";
+import type { LazyDocument, Manifest, Unit } from "../units/unit.js";
+import { withReleases } from "./affected-files.js";
+import { documentsOnlyIn } from "./changed-documents.js";
+import { filesThatDecideCrdOf, filesThatMayUse, kindsDefinedBy } from "./custom-kinds.js";
+import type { Discovered, LinkedFiles } from "./discover.js";
+import { filesThatMayDeclare } from "./namesakes.js";
+import { selectJobs } from "./select-jobs.js";
+
+interface Pass {
+  readonly discovered: Discovered;
+  readonly jobs: BothRevisions<SelectedJobs>;
+  readonly rendered: BothRevisions<RenderResult>;
+}
+
+/** Returns `known` with more files, or nothing if another pass would render no more than this one did. */
+export function linkedFilesOf({ discovered, jobs, rendered }: Pass, known: LinkedFiles): LinkedFiles | undefined {
+  const { tree } = discovered.head;
+  const [now, then] = [deployedUnitsOf(rendered.head), deployedUnitsOf(rendered.base)];
+  const changed = objectsIn(documentsOnlyIn(now, then));
+  const redefined = kindsDefinedBy([...changed, ...objectsIn(documentsOnlyIn(then, now))]);
+  const byCrds = [
+    ...filesThatMayUse(redefined, tree),
+    ...customKindsOf(changed).flatMap((groupKind) => filesThatDecideCrdOf(groupKind, tree)),
+  ];
+  const deployed = changed.filter(({ applySettings }) => applySettings.declaredBy?.cluster !== undefined);
+  const links = {
+    files: [...new Set([...known.files, ...withReleases(byCrds, [tree]), ...plainReleasesOf(now, then, tree)])],
+    namesakes: [...new Set([...known.namesakes, ...filesThatMayDeclare(deployed, tree)])],
+  };
+  if (links.files.length + links.namesakes.length === known.files.length + known.namesakes.length) return undefined;
+  if (!discovered.hasDeployersOf([...links.files, ...links.namesakes])) return links;
+  const next = selectJobs({ ...discovered, links }, { ...tree, progress: undefined }).head;
+  return rendersMore(next, jobs.head, tree) ? links : undefined;
+}
+
+function rendersMore(next: SelectedJobs, last: SelectedJobs, tree: Tree): boolean {
+  const compared = new Set<RenderJob>([...last.jobs, ...last.sameClusterJobs]);
+  const releaseFiles = pathSetOf(tree.once(releasesIn).map(({ file }) => file));
+  const isNewRelease = (unit: Unit, document: LazyDocument): boolean =>
+    releaseFiles.hasFile(document.sourceRoot) &&
+    document.manifests().some((each) => next.includesRelease(unit, each) && !last.includesRelease(unit, each));
+  return (
+    next.jobs.length > last.jobs.length ||
+    next.sameClusterJobs.some((job) => !compared.has(job)) ||
+    next.all.plain.units.some((unit) => unit.documents().some((document) => isNewRelease(unit, document)))
+  );
+}
+
+function deployedUnitsOf(result: RenderResult | undefined): Unit[] {
+  return result?.units.filter(({ valuesOverride }) => !valuesOverride) ?? [];
+}
+
+function objectsIn(documents: readonly LazyDocument[]): Manifest[] {
+  return documents.flatMap((document) => document.manifests());
+}
+
+/** The custom kinds of these objects, and of those that they scale. A CRD says where the replica count is. */
+function customKindsOf(objects: readonly Manifest[]): string[] {
+  const scaledBy = ({ body }: Manifest): string[] => {
+    const [apiVersion, kind] = ["apiVersion", "kind"].map((key) => textAt(body, "spec", "scaleTargetRef", key));
+    return apiVersion && kind ? [groupKindOf(apiVersion, kind)] : [];
+  };
+  return [...new Set(objects.flatMap((object) => [object.groupKind, ...scaledBy(object)]))].filter(isCustomKind);
+}
+
+/**
+ * Releases that are plain files share one unit with all other plain files, so an object in any folder may refer to one
+ * of theirs. A new image tag alters no such reference.
+ */
+function plainReleasesOf(now: readonly Unit[], then: readonly Unit[], tree: Tree): string[] {
+  const releases = tree.once(releasesIn).filter(({ covers }) => tree.mayFetch || covers().length > 0);
+  if (releases.length === 0) return [];
+  const isPlain = ({ type }: Unit): boolean => type === "plain";
+  const [own, earlier] = [now.filter(isPlain), then.filter(isPlain)];
+  const withoutTags = ({ text }: LazyDocument): string => text.replace(/\b(image: *["']?[\w./-]+|tag)[:@].*/g, "$1");
+  const differs = [documentsOnlyIn(own, earlier, withoutTags), documentsOnlyIn(earlier, own, withoutTags)].flat();
+  const plainFiles = new Set(own.flatMap((unit) => unit.documents().map(({ sourceRoot }) => sourceRoot)));
+  return differs.length > 0 ? releases.map(({ file }) => file).filter((file) => plainFiles.has(file)) : [];
+}

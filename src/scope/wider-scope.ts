@@ -1,0 +1,60 @@
+// A change can alter how a file is read or applied without touching it. Such a file is checked as if it had changed.
+import { posix } from "node:path";
+import { DEPLOYERS } from "../deployers/deployers.js";
+import type { RevisionJobs } from "../deployers/discovery.js";
+import { hasManifestExtension, textOf } from "../render/files.js";
+import { platformApisOf } from "../render/helm/command.js";
+import { roleOf } from "../render/renderers.js";
+import type { RunContext } from "../run/context.js";
+import type { SourceFile } from "../source/file.js";
+import type { Revision } from "../source/revision.js";
+import { filesWithNames, namesIn, namesLostBy } from "./affected-files.js";
+import type { Discovered } from "./discover.js";
+
+/** Whether the change edits a setting that holds for the whole repository. */
+export function affectsEverything({ workspace: { head, change }, baseSettings }: RunContext): boolean {
+  if (!change) return false;
+  const paths = [...change.paths].filter(hasManifestExtension);
+  const changedIn = ({ files }: Revision): SourceFile[] => paths.flatMap((path) => files.get(path) ?? []);
+  const namesOpenShift = [head, change.base].flatMap(changedIn).some((file) => textOf(file).includes("openshift.io"));
+  const settingsIn = (revision: Revision): string =>
+    JSON.stringify([
+      changedIn(revision).flatMap((file) => DEPLOYERS.flatMap((each) => each.repositorySettingsIn?.(file) ?? [])),
+      namesOpenShift && platformApisOf(revision),
+    ]);
+  return baseSettings !== undefined || settingsIn(head) !== settingsIn(change.base);
+}
+
+export function filesTreatedDifferently({ head, base, changedFiles }: Discovered): string[] {
+  if (!base) return [];
+  const [plain, plainBefore] = [plainFilesOf(head), plainFilesOf(base)];
+  const inputsBefore = new Set(filesAppliedBy(base));
+  return [
+    ...[...plain].flatMap(([path, applier]) => (plainBefore.get(path) === applier ? [] : path)),
+    // Nobody has looked at a file that no kustomization listed, so it may not even parse.
+    ...filesAppliedBy(head).filter((path) => !inputsBefore.has(path) && roleOf(path, base.tree).type !== "plain"),
+    ...changedFiles.flatMap((path) => remainingCopies(path, head, base)).filter((path) => plain.has(path)),
+  ];
+}
+
+/** The files that are deployed as they are written and by no deployer, each with how it is applied. */
+function plainFilesOf({ plain }: RevisionJobs): Map<string, string> {
+  const files = new Map<string, string>();
+  for (const unit of plain.units)
+    for (const { sourceRoot, applySettings } of unit.documents()) files.set(sourceRoot, applySettings.reason);
+  return files;
+}
+
+/** The files that deployers apply as they are written. */
+function filesAppliedBy({ deployed }: RevisionJobs): string[] {
+  return deployed.flatMap(({ sources }) => sources.flatMap(({ type, covers }) => (type === "stream" ? covers() : [])));
+}
+
+/** An object that is declared twice is reported on the changed copy, unless that is gone or not asked for. */
+function remainingCopies(path: string, { tree }: RevisionJobs, base: RevisionJobs): string[] {
+  const names = [
+    ...namesLostBy(path, tree.revision, base.tree.revision),
+    ...(tree.reads(path) && !tree.reports(path) ? namesIn([path], tree.revision) : []),
+  ];
+  return filesWithNames(names, tree).filter((other) => posix.dirname(other) === posix.dirname(path));
+}
