@@ -28,6 +28,8 @@ export interface Release {
   readonly kubeVersion?: string;
   readonly skipsSchemaValidation?: boolean;
   readonly skipsTests?: boolean;
+  /** Whether to find out which branches of the templates run. */
+  readonly tracksBranches?: boolean;
 }
 
 export interface HelmDocument {

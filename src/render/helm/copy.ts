@@ -1,10 +1,12 @@
-// Writes the copies of a chart that Helm renders: one without markers, and those with markers for tracing fields.
-import { posix } from "node:path";
+// Writes the copies of a chart that Helm renders: a plain one, one that tells which branches ran, and those with
+// markers for tracing fields.
 import { lazy } from "../../collections.js";
 import { mayBeManifest } from "../../manifest/sniff.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { SourceFile } from "../../source/file.js";
 import { isReadable } from "../files.js";
+import { isPartial } from "./includes.js";
+import { Instrumenter } from "./instrument.js";
 import { Markers } from "./markers.js";
 import { type Package, writePackage } from "./package.js";
 import { actionsIn, guardsAt, isTemplate } from "./templates.js";
@@ -12,6 +14,8 @@ import { actionsIn, guardsAt, isTemplate } from "./templates.js";
 /** A chart on disk. Each folder is written when it is first asked for. */
 export interface ChartCopy {
   readonly folder: () => string;
+  /** The copy that also tells which branches ran. */
+  readonly instrumented: () => { readonly folder: string; readonly read: Instrumenter["read"] };
   /** Copies with ever fewer markers, to try in order. Markers can break a chart that parses its own output. */
   readonly markedFolders: readonly (() => string)[];
   readonly markers: Markers;
@@ -43,14 +47,20 @@ export function chartCopyOf(contents: Package, sandbox: Sandbox, leftOut: Readon
         return isMarked ? markers.mark(file, (offset) => isWanted(file, offset)) : undefined;
       }),
     );
-  const isHelper = ({ path }: SourceFile): boolean => posix.basename(path).startsWith("_");
   const data = lazy(() => helpersReadAsData(contents));
   const isData = (file: SourceFile, offset: number): boolean =>
-    isHelper(file) && guardsAt(file, offset).some(({ expression }) => data().has(expression));
+    isPartial(file) && guardsAt(file, offset).some(({ expression }) => data().has(expression));
   const markedFolders = [
     folderMarking(() => true),
     folderMarking((file, offset) => !isData(file, offset)),
-    folderMarking((file) => !isHelper(file)),
+    folderMarking((file) => !isPartial(file)),
   ];
-  return { folder: folderMarking(), markedFolders, markers, leftOut };
+  const instrumented = lazy(() => {
+    const instrumenter = new Instrumenter(contents, leftOut);
+    const folder = writePackage(contents, sandbox, (path, file) =>
+      leftOut.has(file) ? "" : instrumenter.rewrite(path, file),
+    );
+    return { folder, read: (printed: string) => instrumenter.read(printed) };
+  });
+  return { folder: folderMarking(), instrumented, markedFolders, markers, leftOut };
 }

@@ -18,6 +18,7 @@ import { code, listOf } from "../../words.js";
 import { combine, type RenderJob, type RenderResult } from "../job.js";
 import { type RenderedDocument, unitOf } from "../rendered-document.js";
 import { type Chart, chartDependsOn } from "./chart.js";
+import { chartCoverageOf, type CompletedRender, reachedIn } from "./coverage.js";
 import { isDeliberate } from "./failure.js";
 import { renderChart } from "./render-chart.js";
 import { defaultsOf, effectiveValues, generatedValues, valuesIn } from "./values.js";
@@ -49,8 +50,10 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
     name: settings?.releaseName ?? (RELEASE_NAME.test(chart.name) ? chart.name : "release"),
     namespace: settings?.namespace ?? "default",
     isUpgrade: true,
+    tracksBranches: true,
   };
   const siblings: Unit[] = [];
+  const renders: CompletedRender[] = [];
   const othersOf = (path: string): UnitRef[] => tree.usersOf(path).filter(({ id }) => id !== `${folder}:`);
 
   function valueSets(): ValueSet[] {
@@ -83,7 +86,7 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
     const variant = parts.map(code).join(" and ") || DEFAULT_VALUES;
     const [id, label] = [`${folder}:${parts.join(" ")}`, code(folder)];
     try {
-      const { outputs, notChecked } = await renderChart(
+      const { outputs, notChecked, ...render } = await renderChart(
         chart,
         { ...release, values: layersOf(set, override) },
         tree.sandbox,
@@ -104,6 +107,8 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
         tree.applySettingsAt(folder, CHART),
       );
       siblings.push(unit);
+      renders.push({ ...render, files: set.files });
+      for (const branch of render.reached) tree.once(reachedIn).add(branch);
       return { units: [unit], notChecked };
     } catch (error) {
       const unit = { id, label: `${label} with ${variant}` };
@@ -161,6 +166,7 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
       }));
       return combine([...sets, await tryOverrides(working)]);
     }),
+    coverageOf: (paths) => Promise.resolve(chartCoverageOf(chart, tree, renders, paths)),
   };
 }
 

@@ -11,6 +11,7 @@ import { code, listOf } from "../../words.js";
 import { candidatesIn, isReadable, notCheckedIn } from "../files.js";
 import { withPlaceOfValue } from "../hidden-value.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
+import type { Branch } from "./branches.js";
 import { type Chart, resolveSource, withSubcharts } from "./chart.js";
 import { argumentsFor, capabilitiesOf, type HelmDocument, helmOf, type Release, splitOutput } from "./command.js";
 import { type ChartCopy, chartCopyOf } from "./copy.js";
@@ -49,7 +50,12 @@ function chartPreparer(sandbox: Sandbox): (chart: Chart) => Promise<PreparedChar
   });
 }
 
-export async function renderChart(chart: Chart, release: Release, sandbox: Sandbox): Promise<RenderOutput> {
+export interface ChartOutput extends RenderOutput {
+  /** The branches that ran. It is empty unless the release `tracksBranches`. */
+  readonly reached: ReadonlySet<Branch>;
+}
+
+export async function renderChart(chart: Chart, release: Release, sandbox: Sandbox): Promise<ChartOutput> {
   const helm = helmOf(sandbox);
   const { files, missing, flags, whole, reduced } = await sandbox.once(chartPreparer)(chart);
   const valueLayers = [...defaultsOf(chart), ...release.values];
@@ -59,17 +65,23 @@ export async function renderChart(chart: Chart, release: Release, sandbox: Sandb
   async function attempt(
     copy: ChartCopy,
     parents?: Mapping,
-  ): Promise<{ copy: ChartCopy; args: string[]; output: string }> {
+    tracksBranches = release.tracksBranches,
+  ): Promise<{ copy: ChartCopy; args: string[]; output: string; reached?: Set<Branch> }> {
     const layers = parents ? [generatedValues(chart, parents), ...release.values] : release.values;
     const args = argumentsFor({ ...release, values: layers }, flags, sandbox);
     try {
-      return { copy, args, output: await sandbox.run(helm, [...args, copy.folder()]) };
+      if (!tracksBranches) return { copy, args, output: await sandbox.run(helm, [...args, copy.folder()]) };
+      const { folder, read } = copy.instrumented();
+      return { copy, args, ...read(await sandbox.run(helm, [...args, folder])) };
     } catch (error) {
       if (!(error instanceof ProgramError)) throw error;
       const reason = reasonOf(error);
-      if (missing.length > 0 && lacksTemplate(reason) && copy === whole) return attempt(reduced(), parents);
+      if (missing.length > 0 && lacksTemplate(reason) && copy === whole)
+        return attempt(reduced(), parents, tracksBranches);
       if (missing.length > 0 && lacksValue(reason) && !parents)
-        return attempt(copy, parentsOfValues(chart, roots, values));
+        return attempt(copy, parentsOfValues(chart, roots, values), tracksBranches);
+      // Helm's message must quote the template as it is written.
+      if (tracksBranches) return attempt(copy, parents, false);
       const place = placeOfFailure(chart, reason);
       const words = `${reason} ${place?.file.lineText(place.file.positionAt(place.start).line) ?? ""}`;
       const missingCause = missing.find(
@@ -86,7 +98,7 @@ export async function renderChart(chart: Chart, release: Release, sandbox: Sandb
     }
   }
 
-  const { copy, args, output } = await attempt(whole);
+  const { copy, args, output, reached = new Set<Branch>() } = await attempt(whole);
   const marked = lazy(() => {
     let text: string | undefined;
     for (const folder of sandbox.isOpen ? copy.markedFolders : []) text ??= sandbox.runNow(helm, [...args, folder()]);
@@ -115,6 +127,7 @@ export async function renderChart(chart: Chart, release: Release, sandbox: Sandb
   const needed = missing.filter(({ dependency, prefix }) => leftOut || isEnabled(dependency, values, prefix));
   return {
     outputs: splitOutput(output).map(outputOf),
+    reached,
     notChecked: [
       ...needed.map((each) => withInputs(each, chart, valueLayers)),
       ...(leftOut ? [leftOut] : []),

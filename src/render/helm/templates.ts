@@ -40,7 +40,7 @@ export const actionsIn = memoizeWeakly(({ text }: SourceFile): Action[] => {
   const actions: Action[] = [];
   for (let start = text.indexOf("{{"); start >= 0;) {
     const isComment = /^-?\s*\/\*/.test(text.slice(start + 2, start + 12));
-    const close = text.indexOf("}}", isComment ? Math.max(start, text.indexOf("*/", start)) : start);
+    const close = isComment ? text.indexOf("}}", Math.max(start, text.indexOf("*/", start))) : closeOf(text, start);
     if (close < 0) break;
     actions.push({
       start,
@@ -56,6 +56,14 @@ export const actionsIn = memoizeWeakly(({ text }: SourceFile): Action[] => {
   }
   return actions;
 });
+
+/** The offset of the `}}` that ends an action, or -1. One inside a string, as in `{{ "{{ $labels.job }}" }}`, does not. */
+function closeOf(text: string, start: number): number {
+  const next = /\}\}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|`[^`]*`?|'\\?.'/g;
+  next.lastIndex = start;
+  for (let match; (match = next.exec(text));) if (match[0] === "}}") return match.index;
+  return -1;
+}
 
 /** The blocks that enclose an offset, outermost first. In an `else`, the earlier branches have `holds: false`. */
 export function guardsAt(file: SourceFile, offset: number): Guard[] {
@@ -79,9 +87,12 @@ export function isControl({ text }: Action): boolean {
 /** A single token, or a function call with its arguments. */
 export type Term = string | readonly Term[];
 
+/** A string, a bracket with the fields that follow it, a pipe, or a word. */
+export const TOKEN = /"(?:[^"\\]|\\.)*"|`[^`]*`|\)(?:\.\w+)*|[(|]|[^\s()|]+/g;
+
 /** `a | f b` becomes `(f b a)`. */
 export function parsePipeline(expression: string): Term {
-  const tokens = expression.match(/"(?:[^"\\]|\\.)*"|`[^`]*`|\)(?:\.\w+)*|[(|]|[^\s()|]+/g) ?? [];
+  const tokens = expression.match(TOKEN) ?? [];
   let position = 0;
   function pipeline(depth: number): Term {
     let command: Term[] = [];
