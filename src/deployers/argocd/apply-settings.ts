@@ -3,7 +3,7 @@ import { minimatch } from "minimatch";
 import { groupOf } from "../../kubernetes/kinds.js";
 import { isPlaceholder } from "../../manifest/placeholders.js";
 import { listAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
-import { DEFAULT_VALUES } from "../../render/helm/job.js";
+import { DEFAULT_VALUES } from "../../render/helm/release-renderer.js";
 import type { DeclaredBy, DetectedSettings, IgnoreMode } from "../../units/apply-settings.js";
 import type { KubernetesObject } from "../../units/object.js";
 import type { Manifest } from "../../units/unit.js";

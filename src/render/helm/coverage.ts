@@ -12,7 +12,7 @@ import { branchesOfLine, changedTemplateLines } from "./changes.js";
 import type { Chart } from "./chart.js";
 import { actionsReading, placesOf } from "./chart-inputs.js";
 import { includeGraphOf, isObjectTemplate } from "./includes.js";
-import type { ValueSet } from "./release-renderer.js";
+import type { ReleaseRenderer, ValueSet } from "./release-renderer.js";
 
 const ADD_VALUES = "in a file `ci/NAME-values.yaml` of the chart, or under `charts` in `.ssa-lint.yaml`";
 
@@ -22,12 +22,13 @@ const NOT_REACHED: Gap = {
   help: `Give values that print them, ${ADD_VALUES}.`,
 };
 
-/**
- * The branches that any chart's render has run. A library's line is checked as soon as one of the charts that use it
- * prints it.
- */
-export function reachedIn(): Set<Branch> {
+/** The renderers of all charts. A library's line is checked as soon as one of the charts that use it prints it. */
+export function renderersIn(): Set<ReleaseRenderer> {
   return new Set();
+}
+
+function reachedIn(tree: Tree): Set<Branch> {
+  return new Set([...tree.once(renderersIn)].flatMap(({ reached }) => [...reached]));
 }
 
 /**

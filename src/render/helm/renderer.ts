@@ -9,7 +9,8 @@ import { ancestorsOf } from "../../source/folders.js";
 import type { Renderer } from "../job.js";
 import { type Chart, chartsOf, hasChart, withSubcharts } from "./chart.js";
 import { readsFile } from "./chart-inputs.js";
-import { chartJob, configurationOf } from "./job.js";
+import { chartJob } from "./job.js";
+import { configurationOf } from "./release-renderer.js";
 
 export const HELM: Renderer = {
   findRoots(tree, { isDeployed, isUsedByRenderer }) {

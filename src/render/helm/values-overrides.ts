@@ -18,6 +18,12 @@ import { isEnabled } from "./package.js";
 import type { TemplatePosition } from "./references.js";
 import { requiredValuesOf, type ValueSetting } from "./settings.js";
 import { guardsAt, templatesOf } from "./templates.js";
+import { LIMITS } from "../../limits.js";
+import { notCheckedFrom } from "../../units/not-checked.js";
+import { code, listOf } from "../../words.js";
+import { combine, type RenderResult } from "../job.js";
+import type { ReleaseRenderer, ValueSet } from "./release-renderer.js";
+import { defaultsOf, effectiveValues, generatedValues } from "./values.js";
 
 export interface ValuesOverride {
   /** The values in the syntax of `--set`. */
@@ -135,4 +141,39 @@ function asFlag({ path, value }: ValueSetting): string {
   const word = (item: Value | undefined): string => textAt(item) ?? JSON.stringify(item);
   const name = path.join(".").replace(/\.(\d+)(?=\.|$)/g, "[$1]");
   return `${name}=${Array.isArray(value) ? `{${value.map(word).join(",")}}` : word(value)}`;
+}
+
+export async function tryOverrides(renderer: ReleaseRenderer, working: ValueSet): Promise<RenderResult> {
+  const { chart, tree } = renderer;
+  const release = renderer.releaseWith(working);
+  const overrides = overridesOf(
+    chart,
+    effectiveValues([...defaultsOf(chart), ...release.values]),
+    tree.templatePatterns,
+  );
+  const results = await Promise.all(
+    overrides.slice(0, LIMITS.trials).map(async ({ label, values, isSpeculative }): Promise<RenderResult> => {
+      try {
+        const output = await renderer.run({ ...release, values: [...release.values, generatedValues(chart, values)] });
+        return { units: [renderer.unitOf(output, working, { valuesOverride: label, isSpeculative })], notChecked: [] };
+      } catch (error) {
+        return { units: [], notChecked: [notCheckedFrom(error, chart.metadata.trace(["name"]), undefined)] };
+      }
+    }),
+  );
+  const unrendered = overrides.filter(({ isSpeculative }, index) => !isSpeculative && !results[index]?.units.length);
+  const labels = listOf(
+    unrendered.map(({ label }) => code(label)),
+    3,
+    "or",
+  );
+  const cause = unrendered.flatMap((override) => results[overrides.indexOf(override)]?.notChecked ?? [])[0]?.reason;
+  const reason = cause
+    ? `${code(chart.folder)} does not render with ${labels}: ${code(cause)}`
+    : `${labels} would take ${code(chart.folder)} past the limit of ${LIMITS.trials} renders with optional features turned on`;
+  const origin = chart.metadata.trace(["version"]);
+  return {
+    units: combine(results).units,
+    notChecked: unrendered.length > 0 ? [{ type: "unresolved", origin, reason }] : [],
+  };
 }
