@@ -10,3 +10,5 @@ jobs:
     steps:
       - uses: actions/checkout@v7
       - uses: org/ssa-lint@v1
+        with:
+          allow-remote: base # for GitOps repositories: fetch the charts and bases that the base branch already uses

@@ -58,7 +58,8 @@ export function reportNotChecked(
       const sorted = group.toSorted((a, b) => Number(b.isNew) - Number(a.isNew));
       const { type, origin, reason, remedy, unit, isNew } = sorted[0] ?? group[0];
       const rule = rules.get(RULE_OF[type]);
-      const isBroken = type === "failed" && rendered.has(unit?.id ?? "");
+      // A failure with a remedy of its own, such as a server that is down, is not the fault of the change.
+      const isBroken = type === "failed" && !remedy && rendered.has(unit?.id ?? "");
       const words = {
         reason,
         quotedReason: code(reason),

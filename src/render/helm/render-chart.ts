@@ -94,6 +94,8 @@ export async function renderChart(chart: Chart, release: Release, sandbox: Sandb
         preamble + withPlaceOfValue(shown, reason, sources),
         "failed",
         missingCause?.gap.origin ?? place,
+        undefined,
+        missingCause?.gap.remedy,
       );
     }
   }

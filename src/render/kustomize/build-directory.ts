@@ -114,7 +114,7 @@ export class BuildDirectory {
           const isSensitive = origin.isSensitive || shown !== reference.target;
           const skipped = notCheckedFrom(error, { ...origin, isSensitive }, unit);
           if (skipped.type === "failed" && !isDispensable(reference))
-            throw new RenderError(skipped.reason, "failed", skipped.origin);
+            throw new RenderError(skipped.reason, "failed", skipped.origin, undefined, skipped.remedy);
           notChecked.push(skipped);
           content = without(content, entryOf(reference.at));
         }

@@ -27,19 +27,20 @@ export async function accessTo(source: RemoteSource, options: SandboxOptions, re
   if (isUsed && allowsBase(allowRemote))
     return { reaches: (url) => isListed(url) || isAllowed(url, [source.url]) || isPublic(url) };
   if (isListed(requested)) return { reaches: isListed };
-  return { remedy: isUsed ? ALLOW_BASE : isUsedByBase ? remedyForNew(source) : NO_BASE, reaches: () => false };
+  const forNew = `The base does not use this address. ${stepToAllow(source.url)}`;
+  return { remedy: isUsed ? ALLOW_BASE : isUsedByBase ? forNew : NO_BASE, reaches: () => false };
 }
 
 export function accessToChart(chart: ChartAddress, options: SandboxOptions): Promise<Access> {
   return accessTo(sourceOfChart(chart), options, chartUrlOf(chart));
 }
 
-function remedyForNew({ url }: RemoteSource): string {
+export function stepToAllow(url: string): string {
   const address = withoutCredentials(url).replace(/\?.*/s, "");
   // The user will paste this into a shell, so it must be nothing but an address.
   return /^[\w.~:@/+-]+$/.test(address) && isAllowed(address, [address])
-    ? `The base does not use this address. If you trust it, pass ${code(`--allow-remote ${address}`)}.`
-    : "The base does not use this address. Write it as a plain URL, and pass that to `--allow-remote` if you trust it.";
+    ? `If you trust it, pass ${code(`--allow-remote ${address}`)}.`
+    : "If you trust it, pass its plain URL to `--allow-remote`.";
 }
 
 const PRIVATE_NAME = /^[^.]*$|\.(?:localhost|localdomain|local|internal|lan|home\.arpa|svc)$/;

@@ -1,10 +1,8 @@
 // Downloads remote charts, bases and files, so that the renderers themselves never need the network.
-import { createHash, randomUUID } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import validVersion from "semver/functions/valid.js";
 import maxSatisfying from "semver/ranges/max-satisfying.js";
-import { cacheFolder } from "../../cache.js";
 import { lazy, memoize } from "../../collections.js";
 import { credentialsIn, withoutCredentials } from "../../credentials.js";
 import { ParseError, parseValue } from "../../manifest/parse.js";
@@ -16,6 +14,8 @@ import { walk } from "../../source/working-tree.js";
 import { ProgramError, RenderError } from "../../units/not-checked.js";
 import type { Sandbox } from "../sandbox.js";
 import { type Access, accessTo, accessToChart } from "./access.js";
+import { Downloads } from "./downloads.js";
+import { downloadError, outOfReach } from "./failure.js";
 import { fetchAllowed } from "./http.js";
 import { proxyVariables } from "./proxy.js";
 import { type ChartAddress, chartUrlOf } from "./source.js";
@@ -28,9 +28,11 @@ const ARCHIVE = "chart.tgz";
 
 /** Callers must first ask `accessTo` whether the source may be fetched. */
 export class Fetcher {
-  private readonly folders = new Map<string, Promise<string>>();
+  private readonly downloads: Downloads;
 
-  constructor(private readonly sandbox: Sandbox) {}
+  constructor(private readonly sandbox: Sandbox) {
+    this.downloads = new Downloads(sandbox);
+  }
 
   readonly file = memoize(async (url: string) => {
     const { options } = this.sandbox;
@@ -45,7 +47,7 @@ export class Fetcher {
       GIT_TERMINAL_PROMPT: "0",
       GIT_LFS_SKIP_SMUDGE: "1",
     };
-    const folder = await this.folderFor([url, ref], /^[\da-f]{40}$/.test(ref), async (target) => {
+    const folder = await this.downloads.folderFor([url, ref], /^[\da-f]{40}$/.test(ref), async (target) => {
       await this.run(url, git, ["init", "--quiet", "--template=", target], env);
       await this.run(
         url,
@@ -78,7 +80,7 @@ export class Fetcher {
       return this.archive(key, version, (target) => this.pull(chartUrlOf(address), version, target));
     const access = await accessToChart(address, options);
     const release = lazy(() => this.releaseInIndex(base, name, version));
-    if (!(isExact(version) && existsSync(this.cacheEntry(key)))) {
+    if (!(isExact(version) && this.downloads.isCached(key))) {
       const listed = await release();
       if (listed.url.startsWith("oci://")) {
         if (!refusesOciInIndex) return this.chartInRegistry(listed.url, listed.version, access);
@@ -97,7 +99,10 @@ export class Fetcher {
   private async chartInRegistry(url: string, version: string, { reaches }: Access): Promise<Buffer> {
     const untagged = url.replace(/(?::[\w.+-]+)?(?:@sha256:[\da-f]+)?$/, "");
     if (![url, untagged].some(reaches))
-      throw new RenderError(`--allow-remote does not cover ${withoutCredentials(untagged)}, where the chart is stored`);
+      throw outOfReach(
+        `--allow-remote does not cover ${withoutCredentials(untagged)}, where the chart is stored`,
+        untagged,
+      );
     return this.archive([url, version], version, (target) =>
       this.pull(url, url === untagged ? version : undefined, target),
     );
@@ -108,7 +113,7 @@ export class Fetcher {
     version: string | undefined,
     fill: (folder: string) => Promise<void>,
   ): Promise<Buffer> {
-    const folder = await this.folderFor(key, isExact(version), fill);
+    const folder = await this.downloads.folderFor(key, isExact(version), fill);
     return readFileSync(join(folder, readdirSync(folder)[0] ?? ARCHIVE));
   }
 
@@ -156,39 +161,14 @@ export class Fetcher {
     );
   }
 
-  /** Downloads once per run. A pinned commit or chart version cannot change, so it is also cached between runs. */
-  private folderFor(
-    key: readonly string[],
-    isPinned: boolean,
-    fill: (folder: string) => Promise<void>,
-  ): Promise<string> {
-    const entry = this.cacheEntry(key);
-    const fetchOnce = async (): Promise<string> => {
-      if (isPinned && existsSync(entry)) return entry;
-      const fetched = this.sandbox.reserve();
-      mkdirSync(fetched, { recursive: true });
-      await fill(fetched);
-      if (isPinned) addToCache(fetched, entry);
-      return fetched;
-    };
-    const folder = this.folders.get(entry) ?? fetchOnce();
-    this.folders.set(entry, folder);
-    return folder;
-  }
-
-  private cacheEntry(key: readonly string[]): string {
-    const { env } = this.sandbox.options;
-    const name = createHash("sha256").update(JSON.stringify(key)).digest("hex").slice(0, 32);
-    return join(cacheFolder([env.XDG_CACHE_HOME], env.HOME), "remote", name);
-  }
-
   /** Hides the credentials of `address` in the program's error, because a server's reply may repeat them. */
   private async run(address: string, ...command: Parameters<Sandbox["run"]>): Promise<void> {
     try {
       await this.sandbox.run(...command);
     } catch (error) {
-      if (!(error instanceof ProgramError)) throw error;
-      throw new RenderError(redact(error.output, { names: [], values: credentialsIn(address) }));
+      if (!(error instanceof RenderError)) throw error;
+      const output = error instanceof ProgramError ? error.output : error.message;
+      throw downloadError(redact(output, { names: [], values: credentialsIn(address) }), output);
     }
   }
 
@@ -207,21 +187,6 @@ export class Fetcher {
 
 function isExact(version: string | undefined): boolean {
   return version !== undefined && (validVersion(version) !== null || version.startsWith("sha256:"));
-}
-
-/**
- * Adds a download to the cache with a rename, so that another run never sees half of it. It is synchronous so that no
- * signal handler can interrupt it.
- */
-function addToCache(fetched: string, entry: string): void {
-  const draft = `${entry}.${randomUUID()}`;
-  try {
-    cpSync(fetched, draft, { recursive: true, verbatimSymlinks: true });
-    renameSync(draft, entry);
-  } catch {
-    // The cache is not writable, or another run stored the entry first. This run still has its own copy.
-    if (existsSync(draft)) rmSync(draft, { recursive: true, force: true });
-  }
 }
 
 const newFetcher = (sandbox: Sandbox): Fetcher => new Fetcher(sandbox);

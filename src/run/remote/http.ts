@@ -6,6 +6,7 @@ import { LIMITS } from "../../limits.js";
 import { redact } from "../../manifest/redact.js";
 import { RenderError } from "../../units/not-checked.js";
 import type { SandboxOptions } from "../sandbox.js";
+import { downloadError, outOfReach } from "./failure.js";
 import { isAllowed, withoutCredentials } from "./permission.js";
 import { fetchThroughProxy, rootCauseOf } from "./proxy.js";
 
@@ -20,9 +21,12 @@ export async function fetchAllowed(
   // Node 20 garbage-collects a timeout signal that only `AbortSignal.any` refers to. The `catch` below keeps it alive.
   const timeout = AbortSignal.timeout(LIMITS.renderSeconds * 1000);
   const deadline = AbortSignal.any([timeout, ...(signal ? [signal] : [])]);
+  const failure = (cause: string): string => `${withoutCredentials(address)} could not be fetched: ${cause}`;
+  const shown = (text: string): string => redact(text, { names: [], values: credentialsIn(address) });
   try {
     for (let url = address, hop = 0; hop <= MAX_REDIRECTS; hop++) {
-      if (!reaches(url)) throw new Error(`--allow-remote does not cover ${withoutCredentials(url)}`);
+      if (!reaches(url))
+        throw outOfReach(failure(shown(`--allow-remote does not cover ${withoutCredentials(url)}`)), shown(url));
       const response = await fetchThroughProxy(url, env, { redirect: "manual", signal: deadline });
       if (response.ok) return await readBounded(response);
       await response.body?.cancel();
@@ -33,10 +37,11 @@ export async function fetchAllowed(
     throw new Error("too many redirects");
   } catch (error) {
     signal?.throwIfAborted();
+    if (error instanceof RenderError) throw error;
     const cause = timeout.aborted
       ? `it took longer than the limit of ${LIMITS.renderSeconds} seconds`
-      : redact(messageOf(rootCauseOf(error)), { names: [], values: credentialsIn(address) });
-    throw new RenderError(`${withoutCredentials(address)} could not be fetched: ${cause}`);
+      : shown(messageOf(rootCauseOf(error)));
+    throw downloadError(failure(cause), cause);
   }
 }
 

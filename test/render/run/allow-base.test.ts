@@ -217,7 +217,7 @@ describe("an allowed repository", () => {
       "/charts/v2/index.yaml": indexWith("web.tgz"),
       "/charts/web.tgz": redirectTo(`${HTTP}/web-2.0.0.tgz`),
     };
-    expect(await bump()).toMatchObject([{ message: expect.stringContaining(`does not cover ${HTTP}/web-2.0.0.tgz`) }]);
+    expect(await bump()).toMatchObject([{ help: expect.stringContaining(`\`--allow-remote ${HTTP}\``) }]);
     expect(server.requests).toEqual([]);
     expect(await bump({ allowRemote: ["base", HTTP] })).toMatchObject([{ rule: SCALED }]);
   });
@@ -230,6 +230,20 @@ describe("an allowed repository", () => {
       expect(new Set(proxied)).toEqual(new Set(["releases.example.com:443"]));
     },
   );
+
+  test.each([
+    [404, "error"],
+    [429, "warning"],
+    [503, "warning"],
+  ])("that answers %s for the new version alone gives a finding of level %s", async (status, severity) => {
+    const web = ["1.0.0", "2.0.0"].map((version) => ({ version, urls: [`web-${version}.tgz`] }));
+    listener.routes = {
+      "/charts/index.yaml": JSON.stringify({ entries: { web } }),
+      "/charts/web-1.0.0.tgz": redirectTo(`${HTTP}/web-1.0.0.tgz`),
+      "/charts/web-2.0.0.tgz": (_, response) => response.writeHead(status).end(),
+    };
+    expect(await bump({ allowRemote: ["base", HTTP] })).toMatchObject([{ rule: "render-failed", severity }]);
+  });
 
   test.each(["/charts-b/web.tgz", "http://releases.example.com/web.tgz"])("may not redirect to %s", async (url) => {
     listener.routes = { "/charts/index.yaml": redirectTo(url) };
