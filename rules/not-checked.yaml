@@ -7,6 +7,7 @@ severity: notice
 
 messages:
   template: This file holds template syntax and does not parse as it stands, so it was not checked.
+  malformed: This object ${reason}, so it was not checked.
   dryRun: ${what} could not be tried on ${server}, as ${reason}.
   unlisted: No kustomization lists this file, so it is not deployed, and was not checked.
   defaults: "${unit} does not render, which may be on purpose: ${quotedReason}. Its other values were checked."
@@ -17,6 +18,7 @@ messages:
 
 snippets:
   snapshot: The rules were still applied. The export needs the right to `list` each kind, and a manifest must name the namespace that it is deployed to.
+  malformed: Give each object a document of its own, with `apiVersion`, `kind` and `metadata.name`. If the file is not deployed as it is, add it to `exclude`.
   unlisted: If it is meant to be deployed, add it to `resources`.
   defaults: To check more combinations, add a `ci/*-values.yaml` file to the chart, or a value set to `.ssa-lint.yaml`.
   plugin: To check what a plugin makes, build it yourself and pipe the output to `ssa-lint -`.

@@ -16,12 +16,13 @@ import { type JudgedClaim, protectLiveValues } from "./client-side-deletion.js";
 import { checkDuplicates, duplicatesIn } from "./duplicates.js";
 import { checkChangedFields, checkFaults } from "./faults.js";
 import { checkFrozenFields } from "./frozen-fields.js";
+import { type FileGap, gapsOf } from "./gaps.js";
 import { reportNotChecked } from "./not-checked.js";
 import { checkClaim } from "./ownership.js";
 import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
 import { type ChangeCheck, type CheckContext, type ObjectCheck, type Problem } from "./problem.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
-import { checkSchema, schemaGapsOf } from "./schema.js";
+import { checkSchema } from "./schema.js";
 import { isHiddenUnder } from "./visibility.js";
 import { worstOfEachFieldUnder } from "./worst-of-field.js";
 
@@ -65,7 +66,7 @@ const CHECKS: readonly Check[] = [
 export interface CheckResult extends CheckContext {
   readonly problems: readonly Problem[];
   /** What the checks skipped. It shows in the coverage, and is no finding. */
-  readonly gaps: readonly ({ readonly file: string } & Gap)[];
+  readonly gaps: readonly FileGap[];
   /** The objects that a snapshot or a dry run should verify. */
   readonly affectedObjects: readonly Manifest[];
   readonly hasBase: boolean;
@@ -116,11 +117,10 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
   return {
     ...context,
     problems: [...problems, ...brokenPaths, ...withoutNoticesAt(brokenPaths, notChecked)],
-    gaps: flatMap(objects.candidates, (manifest) =>
-      manifest.unit.valuesOverride
-        ? []
-        : schemaGapsOf(manifest, context).map((gap) => ({ file: manifest.file, ...gap })),
-    ),
+    gaps: [
+      ...flatMap(objects.candidates, (manifest) => gapsOf(manifest, () => baseVersionOf(manifest), context)),
+      ...limit.notChecked.map(({ origin }) => ({ file: origin.file.path, ...PAST_LIMIT })),
+    ],
     affectedObjects: objects.candidates.filter(isWorthVerifying),
     hasBase,
     baseVersionOf,
@@ -135,6 +135,12 @@ function checksFor(manifest: Manifest): readonly Check[] {
 function isSameFault(old: Problem, now: Problem): boolean {
   return old.rule === now.rule && old.field === now.field && isAtLeast(old.severity, now.severity);
 }
+
+const PAST_LIMIT: Gap = {
+  cause: "The file has more faults than the limit.",
+  reason: `The check of this file stopped after ${LIMITS.faults} faults.`,
+  help: "Correct the faults that are reported, and run again.",
+};
 
 /**
  * Reporting a problem costs far more than reading its line. So the check of a file stops at a limit, and reports where.

@@ -15,6 +15,7 @@ const RULE_OF: Record<NotChecked["type"], string> = {
   tool: "render-failed",
   remote: "remote-base",
   template: "not-checked",
+  malformed: "not-checked",
   unlisted: "not-checked",
   defaults: "not-checked",
   remoteChart: "not-checked",

@@ -58,14 +58,14 @@ export const checkSchema: ObjectCheck = (manifest, context) => {
   if (!known || known.has(manifest.body)) return [];
   const problems = schemaErrorsOf(manifest, root, context);
   if (problems.length === 0) known.add(manifest.body);
-  return problems.length > 0 && whyUnfinished(manifest) ? [] : problems;
+  return problems.length > 0 && whyUnfinished(manifest, root) ? [] : problems;
 };
 
 /** An unfinished object is a gap only if its schema objects to more than the directives and nulls of a patch. */
 export function schemaGapsOf(manifest: Manifest, context: CheckContext): Gap[] {
   const root = schemaOf(manifest, context);
   if (!root || fitting(root)(manifest.applySettings.applier).has(manifest.body)) return [];
-  const gap = whyUnfinished(manifest);
+  const gap = whyUnfinished(manifest, root);
   const isPatchSyntax = ({ path = [] }: Problem): boolean =>
     isPatchDirective(path.at(-1)) || valueAt(manifest.body, path) === null;
   return gap && !schemaErrorsOf(manifest, root, context).every(isPatchSyntax) ? [gap] : [];

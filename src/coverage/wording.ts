@@ -8,6 +8,7 @@ import { code } from "../words.js";
 const CAUSES: Record<NotChecked["type"], string> = {
   syntax: "A manifest does not parse.",
   template: "The file is a template.",
+  malformed: "An object lacks its API version, kind or name.",
   unreadable: "The file cannot be read.",
   tooManyFindings: "The file has more faults than the limit.",
   unlisted: "No kustomization lists the file.",

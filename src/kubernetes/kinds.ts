@@ -38,6 +38,13 @@ export function definedKindOf(crd: Mapping): string | undefined {
 
 const GROUPS = new Set([...KINDS.keys()].map(groupOf));
 
+const KIND_NAMES = new Set([...KINDS.keys()].map(kindOf));
+
+/** Whether some built-in API group has a kind of this name. */
+export function isBuiltInKindName(kind: string): boolean {
+  return KIND_NAMES.has(kind);
+}
+
 export function builtInTraits(groupKind: string): KindTraits | undefined {
   return KINDS.get(groupKind);
 }

@@ -152,7 +152,14 @@ function objectsIn(value: Value, path: Path): WrittenObject[] {
       isMapping(item) ? objectsIn({ ...implied, ...item }, [...path, "items", index]) : [],
     );
   }
-  const isNamed = isMapping(value.metadata) && (value.metadata.name ?? value.metadata.generateName) != null;
+  return hasName(value) && !configuresTool(value) ? [{ body: value, path }] : [];
+}
+
+export function hasName({ metadata }: Mapping): boolean {
+  return isMapping(metadata) && (metadata.name ?? metadata.generateName) != null;
+}
+
+export function configuresTool(value: Mapping): boolean {
   const localConfig = textAt(value, "metadata", "annotations", "config.kubernetes.io/local-config") ?? "false";
-  return isNamed && localConfig === "false" ? [{ body: value, path }] : [];
+  return localConfig !== "false" || TOOL_API.test(textAt(value, "apiVersion") ?? "");
 }

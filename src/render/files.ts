@@ -9,6 +9,7 @@ import { type SourceFile, UnreadableFile } from "../source/file.js";
 import type { ApplySettings } from "../units/apply-settings.js";
 import { type NotChecked, RenderError } from "../units/not-checked.js";
 import { type LazyDocument, type Manifest, manifestOf, type ObjectSource } from "../units/unit.js";
+import { malformedIn } from "./malformed.js";
 
 export function hasManifestExtension(path: string): boolean {
   return /\.(?:ya?ml|json)$/i.test(path);
@@ -94,11 +95,12 @@ export function notCheckedIn(file: SourceFile): NotChecked[] {
     return [unreadable(file, error.message)];
   }
   const notChecked = candidatesIn(file).flatMap((document) => notCheckedOf(document) ?? []);
-  if (notChecked.length === 0) return kubectlErrorsIn(file);
+  if (notChecked.length === 0) return [...kubectlErrorsIn(file), ...malformedIn(file)];
   const excess = fileSizeError(file.text);
   if (excess) return [unreadable(file, excess)];
   // Report only once that a file is a template, and not for each of its documents.
   const firstTemplate = notChecked.find(({ type }) => type === "template");
+  if (!firstTemplate) return [...notChecked, ...malformedIn(file)];
   return notChecked.filter((entry) => entry.type !== "template" || entry === firstTemplate);
 }
 

@@ -75,8 +75,9 @@ function unitsOf(
 function notCheckedOf({ path, file, role }: PlainFile, { isInScope, isNamed, hasBase }: Tree): NotChecked[] {
   if (!isInScope(path) || role.type === "input") return [];
   if (role.type === "unlisted") return hasBase || isNamed(path) ? unlisted(file) : [];
-  // Template syntax is expected in any file of a chart, because a chart may pass the file to `tpl`.
-  return notCheckedIn(file).filter(({ type }) => type !== "template" || (role.type === "plain" && !role.isInChart));
+  // Template syntax or a part of an object is expected in any file of a chart, because a template may read the file.
+  const isOnItsOwn = role.type === "plain" && !role.isInChart;
+  return notCheckedIn(file).filter(({ type }) => isOnItsOwn || (type !== "template" && type !== "malformed"));
 }
 
 function unlisted(file: SourceFile): NotChecked[] {

@@ -9,6 +9,7 @@ export interface NotChecked {
   readonly type:
     | "syntax"
     | "template"
+    | "malformed"
     | "unreadable"
     | "tooManyFindings"
     | "unlisted"

@@ -21,7 +21,7 @@ import { type Application, remoteChartSource } from "./helm-source.js";
 import { UNKNOWN } from "./parameters.js";
 import { type DeclaredApplication, pathsOfApplication } from "./paths.js";
 import { chartAddressOf } from "./remote-sources.js";
-import { uncheckedSettingsOf } from "./unchecked-settings.js";
+import { brokenParameterFilesOf, uncheckedSettingsOf } from "./unchecked-settings.js";
 import { inputsOf } from "./value-files.js";
 
 export const APPLICATION = "Application.argoproj.io";
@@ -112,6 +112,7 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
     notChecked: () => [
       ...(reportsMissing ? missing.slice(0, isSet ? 1 : undefined).map((make) => make()) : []),
       ...(isSet && tree.isInScope(object.file) ? uncheckedSettingsOf(object, applications, repository) : []),
+      ...(isSet ? brokenParameterFilesOf(object, repository) : []),
     ],
   };
 }

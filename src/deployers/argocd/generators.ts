@@ -79,21 +79,31 @@ function merge(base: readonly Parameters[], overrides: readonly Parameters[], ke
   });
 }
 
+function matching(settings: Value, key: "directories" | "files", paths: () => Iterable<string>): string[] {
+  const rules = listAt(settings, key).map((entry) => {
+    const pattern = posix.normalize(textAt(entry, "path") ?? "").replace(UNKNOWN, "*");
+    const [glob, isGreedyMatch] = [new Minimatch(pattern), greedyGlob(pattern)];
+    return {
+      isExclusion: valueAt(entry, ["exclude"]) === true,
+      matches: (path: string) => glob.match(path) || (key === "files" && isGreedyMatch(path)),
+    };
+  });
+  return [...(rules.length > 0 ? paths() : [])].filter((path) => {
+    const matched = rules.filter(({ matches }) => matches(path));
+    return matched.length > 0 && !matched.some(({ isExclusion }) => isExclusion);
+  });
+}
+
+/** The files from which a generator, or one within it, may read parameters. */
+export function parameterFilesOf(generator: Value, repository: RepositoryIndex): string[] {
+  return childrenOf(generator).flatMap(([type, settings]) =>
+    type === "git" && repository.isThisRepository(textAt(settings, "repoURL"))
+      ? matching(fill(settings, {}), "files", () => repository.tree.revision.files.keys())
+      : listAt(settings, "generators").flatMap((inner) => parameterFilesOf(inner, repository)),
+  );
+}
+
 function fromGit(settings: Value, repository: RepositoryIndex): Parameters[] {
-  const matching = (key: "directories" | "files", paths: () => Iterable<string>): string[] => {
-    const rules = listAt(settings, key).map((entry) => {
-      const pattern = posix.normalize(textAt(entry, "path") ?? "").replace(UNKNOWN, "*");
-      const [glob, isGreedyMatch] = [new Minimatch(pattern), greedyGlob(pattern)];
-      return {
-        isExclusion: valueAt(entry, ["exclude"]) === true,
-        matches: (path: string) => glob.match(path) || (key === "files" && isGreedyMatch(path)),
-      };
-    });
-    return [...(rules.length > 0 ? paths() : [])].filter((path) => {
-      const matched = rules.filter(({ matches }) => matches(path));
-      return matched.length > 0 && !matched.some(({ isExclusion }) => isExclusion);
-    });
-  };
   const prefix = textAt(settings, "pathParamPrefix")?.concat(".") ?? "";
   const pathParameters = (folder: string, filename = ""): Parameters => {
     const [basename, segments] = [posix.basename(folder), folder.split("/")];
@@ -107,8 +117,8 @@ function fromGit(settings: Value, repository: RepositoryIndex): Parameters[] {
   const { revision } = repository.tree;
   const { files } = revision;
   return [
-    ...matching("directories", () => revision.folders()).map((folder) => pathParameters(folder)),
-    ...matching("files", () => files.keys()).flatMap((path) => {
+    ...matching(settings, "directories", () => revision.folders()).map((folder) => pathParameters(folder)),
+    ...matching(settings, "files", () => files.keys()).flatMap((path) => {
       const file = files.get(path);
       return [file ? tracedValueIn(file).value : null]
         .flat()

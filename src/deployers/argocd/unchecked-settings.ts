@@ -1,12 +1,13 @@
 // Reports the settings of an ApplicationSet that change what is deployed, but that cannot be worked out offline.
 import { partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { listAt, type Path, textAt, type Value, valueAt } from "../../manifest/value.js";
-import type { NotChecked } from "../../units/not-checked.js";
-import type { Manifest } from "../../units/unit.js";
+import { requireParsable } from "../../render/files.js";
+import { type NotChecked, notCheckedFrom } from "../../units/not-checked.js";
+import { type Manifest, titleOf } from "../../units/unit.js";
 import { code } from "../../words.js";
 import type { RepositoryIndex } from "../repository-index.js";
 import { sourcesOf } from "./application-sources.js";
-import { generate, MAX_APPLICATIONS } from "./generators.js";
+import { generate, MAX_APPLICATIONS, parameterFilesOf } from "./generators.js";
 import { canEvaluate, hasUnknownLine } from "./parameters.js";
 
 /** A patch that has none of these keys, such as one that turns on automatic sync, changes nothing that is checked. */
@@ -50,4 +51,20 @@ export function uncheckedSettingsOf(
     notices.push({ type: "unresolved", origin: trace([]), reason, content: JSON.stringify(value) });
   }
   return notices;
+}
+
+/** A file of parameters that does not parse would otherwise count as one that sets none. */
+export function brokenParameterFilesOf(set: Manifest, repository: RepositoryIndex): NotChecked[] {
+  const { revision, isInScope } = repository.tree;
+  const paths = listAt(set.body, "spec", "generators").flatMap((generator) => parameterFilesOf(generator, repository));
+  const files = paths.filter(isInScope).flatMap((path) => revision.files.get(path) ?? []);
+  return files.flatMap((file): NotChecked | [] => {
+    try {
+      requireParsable(file);
+      return [];
+    } catch (error) {
+      const { origin, reason } = notCheckedFrom(error, set.trace(["spec", "generators"]), undefined);
+      return { type: "unresolved", origin, reason: `${titleOf(set)} reads its parameters here, and ${reason}` };
+    }
+  });
 }

@@ -1,0 +1,109 @@
+// Says what the checks cannot judge in an object that was read and rendered. None of it is a fault of the object.
+import { deployerOf } from "../deployers/deployers.js";
+import { isBuiltInKindName, isCustomKind } from "../kubernetes/kinds.js";
+import { Schema } from "../kubernetes/schema.js";
+import { isPlaceholder } from "../manifest/placeholders.js";
+import { type Path, valueAt } from "../manifest/value.js";
+import type { Gap } from "../units/coverage.js";
+import { type Manifest, titleOf } from "../units/unit.js";
+import { code } from "../words.js";
+import { differencesOf } from "./differences.js";
+import type { CheckContext } from "./problem.js";
+import { schemaGapsOf } from "./schema.js";
+
+export type FileGap = { readonly file: string } & Gap;
+
+/** `fields` are the parts of the object that were not judged. An empty path is the whole object. */
+interface ObjectGap extends Gap {
+  readonly fields: readonly Path[];
+}
+
+/** With a base version, a gap counts only if the change edits a field in it, and belongs to the file that sets that field. */
+export function gapsOf(manifest: Manifest, before: () => Manifest | undefined, context: CheckContext): FileGap[] {
+  if (manifest.unit.valuesOverride) return [];
+  const own = hiddenKindOf(manifest) ?? unrenderedContentOf(manifest) ?? unknownVersionOf(manifest);
+  const gaps = own ? [own] : schemaGapsOf(manifest, context).map((gap) => ({ ...gap, fields: [[]] }));
+  return gaps.flatMap(({ fields, ...gap }): FileGap | [] => {
+    const earlier = before();
+    if (!earlier) return { ...gap, file: manifest.file };
+    const edited = fields
+      .flatMap((field) =>
+        differencesOf(valueAt(earlier.body, field), valueAt(manifest.body, field)).map((below) => [...field, ...below]),
+      )
+      // A chart's version is in a label of each of its objects, so every release would count.
+      .find(([top, key]) => top !== "metadata" || key !== "labels");
+    return edited ? { ...gap, file: manifest.trace(edited).file.path } : [];
+  });
+}
+
+function hiddenKindOf({ apiVersion, kind, body }: Manifest): ObjectGap | undefined {
+  if (!isPlaceholder(apiVersion) && !isPlaceholder(kind)) return undefined;
+  return body.sops === undefined
+    ? {
+        fields: [[]],
+        cause: "The object's kind or API version is a placeholder.",
+        reason: "The `kind` or `apiVersion` of an object is a placeholder, so it has no schema to be checked against.",
+        help: "Fill in the placeholders, and pipe the result to `ssa-lint -`.",
+      }
+    : {
+        fields: [[]],
+        cause: "SOPS encrypts the whole object.",
+        reason: "SOPS encrypts the `kind` of an object too, so no rule or schema applies to it.",
+        help: "Encrypt only the values, as with `--encrypted-regex '^(data|stringData)$'`.",
+      };
+}
+
+/** A group without a dot cannot be a CRD's, but other tools use such names for their own files. */
+const KUBERNETES_API = /^(?:v1$|(?:apps|autoscaling|batch|extensions|policy)\/|[\w.]+\.k8s\.io\/)/;
+
+function unknownVersionOf(manifest: Manifest): ObjectGap | undefined {
+  const { apiVersion, kind, groupKind } = manifest;
+  if (Schema.ofBuiltIn(apiVersion, kind) || isCustomKind(groupKind)) return undefined;
+  if (!KUBERNETES_API.test(apiVersion) && !isBuiltInKindName(kind)) return undefined;
+  return {
+    fields: [[]],
+    cause: "Kubernetes has no such kind in this API version.",
+    reason: `${titleOf(manifest)} was not checked against a schema, as current Kubernetes does not serve that kind in ${code(apiVersion)} by default.`,
+    help: "Correct `apiVersion` or `kind`. If your cluster does serve them, add the file to `exclude`.",
+  };
+}
+
+/** Kinds whose controller deploys other objects that ssa-lint does not render, with the fields that say which. */
+const UNRENDERED_FIELDS = new Map(
+  Object.entries({
+    Template: ["objects", "parameters"],
+    "Template.template.openshift.io": ["objects", "parameters"],
+    "ResourceSet.fluxcd.controlplane.io": ["spec.resources", "spec.resourcesTemplate", "spec.inputs"],
+    "HelmRelease.helm.fluxcd.io": ["spec"],
+    "HelmChart.helm.cattle.io": ["spec"],
+    "HelmChartConfig.helm.cattle.io": ["spec"],
+    "Release.helm.crossplane.io": ["spec.forProvider"],
+    "Object.kubernetes.crossplane.io": ["spec.forProvider.manifest"],
+    "App.kappctrl.k14s.io": ["spec.fetch", "spec.template"],
+    "ManifestWork.work.open-cluster-management.io": ["spec.workload"],
+    "SyncSet.hive.openshift.io": ["spec.resources"],
+    "SelectorSyncSet.hive.openshift.io": ["spec.resources"],
+  }),
+);
+
+const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
+const DEPLOYER_KIND = /^(?:Kustomization\.kustomize\.toolkit\.fluxcd\.io|Application(?:Set)?\.argoproj\.io)$/;
+
+/** Deployers are searched for before HelmReleases are rendered, and only in this repository's files. */
+function isDeployerFoundTooLate(manifest: Manifest): boolean {
+  const isDeployer = DEPLOYER_KIND.test(manifest.groupKind);
+  if (!isDeployer && manifest.groupKind !== HELM_RELEASE) return false;
+  return deployerOf(manifest)?.addReleases !== undefined || (isDeployer && manifest.trace(["kind"]).isThirdParty === true);
+}
+
+function unrenderedContentOf(manifest: Manifest): ObjectGap | undefined {
+  const names = isDeployerFoundTooLate(manifest) ? ["spec"] : UNRENDERED_FIELDS.get(manifest.groupKind);
+  const fields = names?.map((name) => name.split(".")).filter((field) => valueAt(manifest.body, field) != null);
+  if (!fields?.length) return undefined;
+  return {
+    fields,
+    cause: "An object deploys other objects, which are not rendered.",
+    reason: `${titleOf(manifest)} was checked, but the objects that it deploys were not rendered.`,
+    help: "Render them yourself, and pipe the output to `ssa-lint -`.",
+  };
+}
