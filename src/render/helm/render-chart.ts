@@ -17,6 +17,7 @@ import { argumentsFor, capabilitiesOf, type HelmDocument, helmOf, type Release, 
 import { type ChartCopy, chartCopyOf } from "./copy.js";
 import { lacksTemplate, lacksValue, placeOfFailure, reasonOf } from "./failure.js";
 import { inputsOfChart } from "./inputs.js";
+import { malformedOutputOf } from "./malformed-output.js";
 import { filesNeedingHelpers, parentsOfValues, withInputs } from "./missing-dependencies.js";
 import { isEnabled, type Package, packageOf } from "./package.js";
 import { traceTemplate } from "./trace.js";
@@ -134,6 +135,7 @@ export async function renderChart(chart: Chart, release: Release, sandbox: Sandb
       ...needed.map((each) => withInputs(each, chart, valueLayers)),
       ...(leftOut ? [leftOut] : []),
       ...unreadableIn(chart),
+      ...malformedOutputOf(chart, output),
     ],
   };
 }
