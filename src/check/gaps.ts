@@ -93,7 +93,9 @@ const DEPLOYER_KIND = /^(?:Kustomization\.kustomize\.toolkit\.fluxcd\.io|Applica
 function isDeployerFoundTooLate(manifest: Manifest): boolean {
   const isDeployer = DEPLOYER_KIND.test(manifest.groupKind);
   if (!isDeployer && manifest.groupKind !== HELM_RELEASE) return false;
-  return deployerOf(manifest)?.addReleases !== undefined || (isDeployer && manifest.trace(["kind"]).isThirdParty === true);
+  return (
+    deployerOf(manifest)?.addReleases !== undefined || (isDeployer && manifest.trace(["kind"]).isThirdParty === true)
+  );
 }
 
 function unrenderedContentOf(manifest: Manifest): ObjectGap | undefined {

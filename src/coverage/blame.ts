@@ -17,7 +17,13 @@ export interface Blamed {
 }
 
 /** These entries are about one file, whatever read it. */
-const ABOUT_A_FILE: ReadonlySet<NotChecked["type"]> = new Set(["syntax", "template", "malformed", "unreadable", "tooManyFindings"]);
+const ABOUT_A_FILE: ReadonlySet<NotChecked["type"]> = new Set([
+  "syntax",
+  "template",
+  "malformed",
+  "unreadable",
+  "tooManyFindings",
+]);
 
 /** An unlisted file is not deployed, and a chart whose defaults fail on purpose was checked with other values. */
 const NO_GAP: ReadonlySet<NotChecked["type"]> = new Set(["unlisted", "defaults"]);

@@ -54,7 +54,9 @@ function flawOf(written: Value, path: Path, implied: Mapping): Flaw | undefined 
   }
   if (!hasName(value)) {
     const isCustomResource = /\.[a-z]+\/v\d/.test(apiVersion) && isMapping(value.spec);
-    return apiVersion && kind && (isBuiltInKindName(kind) || isCustomResource) ? lacks("metadata.name", "kind") : undefined;
+    return apiVersion && kind && (isBuiltInKindName(kind) || isCustomResource)
+      ? lacks("metadata.name", "kind")
+      : undefined;
   }
   if (!apiVersion) return /^[A-Z]/.test(kind) ? lacks("apiVersion", "kind") : undefined;
   return !kind && /^v1$|\/v\d/.test(apiVersion) ? lacks("kind", "apiVersion") : undefined;

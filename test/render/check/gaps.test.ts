@@ -23,7 +23,11 @@ test.each([
   ["a placeholder for the API version", object("${API}", "Ingress", "web", {}), "is a placeholder"],
   ["a wholly encrypted object", object(ENCRYPTED, ENCRYPTED, ENCRYPTED, { sops: {} }), "SOPS encrypts the `kind`"],
   ["objects within an object", template("small"), "the objects that it deploys were not rendered"],
-  ["a chart for another controller", object("helm.cattle.io/v1", "HelmChart", "web", { spec: { chart: "web" } }), "not rendered"],
+  [
+    "a chart for another controller",
+    object("helm.cattle.io/v1", "HelmChart", "web", { spec: { chart: "web" } }),
+    "not rendered",
+  ],
   ["an object without a name", "apiVersion: v1\nkind: ConfigMap\n", "has no `metadata.name`"],
   [
     "a patch that does not fit its schema",
@@ -41,7 +45,10 @@ test.each([
   ["a custom resource in a group under k8s.io", object("gateway.networking.k8s.io/v1", "HTTPRoute", "web", {})],
   ["another tool's file", object("openslo/v1", "SLO", "web", {})],
   ["a Secret with encrypted values", object("v1", "Secret", "web", { data: { user: ENCRYPTED }, sops: {} })],
-  ["a patch that fits its schema", object("v1", "Service", "web", { spec: { ports: [{ port: 80, $patch: "delete" }] } })],
+  [
+    "a patch that fits its schema",
+    object("v1", "Service", "web", { spec: { ports: [{ port: 80, $patch: "delete" }] } }),
+  ],
 ])("%s passes", async (_, text) => {
   expect((await lintChange({}, { "web.yaml": text })).summary.verdict).toBe("passed");
 });
