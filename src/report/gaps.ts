@@ -4,7 +4,7 @@ import { groupBy } from "../collections.js";
 import { withoutCredentials } from "../credentials.js";
 import type { LineRange } from "../source/changed-lines.js";
 import { type FileCoverage, type Gap, hasGap } from "../units/coverage.js";
-import { code, count, listOf } from "../words.js";
+import { count } from "../words.js";
 import type { Finding, Report } from "./finding.js";
 
 const NAMED_FILES = 3;
@@ -35,14 +35,14 @@ export function gapGroupsOf({ coverage, findings }: Report): GapGroup[] {
   const faults = findings.filter(({ rule, severity }) => GAP_RULES.has(rule) && severity !== "notice");
   const advised = new Set(faults.map(({ help }) => help));
   const groups = [...groupBy(coverage.filter(hasGap), ({ cause }) => cause).values()].map((gaps): GapGroup => {
-    const [{ file, cause, reason, help }] = gaps;
+    const [{ cause, reason, help }] = gaps;
     const isShared = (key: "reason" | "help"): boolean => gaps.every((gap) => gap[key] === gaps[0][key]);
-    const why = isShared("reason") ? reason : `${cause} For example, ${code(file)}: ${reason}`;
+    const why = isShared("reason") ? reason : `${cause} In the first file: ${reason}`;
     return {
       gaps,
       // An error or a warning with the same remedy has already given the reason.
       why: shorten(advised.has(help) ? cause : why),
-      help: shorten(isShared("help") ? help : `For ${code(file)}, and likewise for the others: ${help}`),
+      help: shorten(isShared("help") ? help : `For the first file: ${help}`),
     };
   });
   return groups.sort((a, b) => b.gaps.length - a.gaps.length);
@@ -52,9 +52,10 @@ function shorten(text: string): string {
   return text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text;
 }
 
-/** Names a few files and counts the others, as in "a.yaml, b.yaml, c.yaml and 197 more". */
-export function listFiles({ gaps }: GapGroup, nameOf: (gap: FileGap) => string): string {
-  return listOf(gaps.map(nameOf), NAMED_FILES);
+/** Names a few files. If there are more, the last entry counts them. */
+export function listFiles({ gaps }: GapGroup, nameOf: (gap: FileGap) => string): string[] {
+  const more = gaps.length - NAMED_FILES;
+  return [...gaps.slice(0, NAMED_FILES).map(nameOf), ...(more > 0 ? [`and ${more} more`] : [])];
 }
 
 /** The file with the lines that were not checked, as in "job.yaml:12-19,30". */

@@ -95,7 +95,7 @@ function gapTable(groups: readonly GapGroup[], filesUrlOf: (gap: FileGap) => str
       : label;
   };
   const cellOf = (prose: string): string => inline(prose.replace(/\s+/g, " "));
-  const rows = groups.map((group) => [listFiles(group, linkOf), cellOf(group.why), cellOf(group.help)]);
+  const rows = groups.map((group) => [listFiles(group, linkOf).join("<br>"), cellOf(group.why), cellOf(group.help)]);
   return [["Not checked", "Why", "What to do"], ["---", "---", "---"], ...rows].map(tableRow).join("\n");
 }
 

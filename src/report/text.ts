@@ -16,6 +16,7 @@ type Palette = ReturnType<typeof picocolors.createColors>;
 
 const COLOURS = { error: "red", warning: "yellow", notice: "blue" } as const;
 const VERDICT_COLOURS = { passed: "green", incomplete: "yellow", failed: "red" } as const;
+const GAP_LABEL = "Not checked:";
 const EXCERPT_WIDTH = 100;
 
 export function formatText(report: Report, { hasColour, width }: Terminal): string {
@@ -46,7 +47,7 @@ export function formatText(report: Report, { hasColour, width }: Terminal): stri
 function linesOfGaps(group: GapGroup, palette: Palette, width: number): string[] {
   const files = listFiles(group, (gap) => printable(placeOfGap(gap)));
   return [
-    `${palette.bold(palette.yellow("Not checked"))}: ${palette.bold(files)}`,
+    `${palette.bold(palette.yellow(GAP_LABEL))} ${palette.bold(files.join(`\n ${" ".repeat(GAP_LABEL.length)}`))}`,
     ...indented(group.why, width),
     ...helpLines(group.help, palette, width),
   ];

@@ -65,8 +65,11 @@ describe("what was not checked", () => {
       coverage.map(({ file }) => noticeIn(file)),
     );
     expect(textOf(report).split("\n")).toEqual([
-      "Not checked: r0.yaml, r1.yaml, r2.yaml and 197 more",
-      "  The chart is remote. For example, `r0.yaml`: Chart 0 is remote.",
+      "Not checked: r0.yaml",
+      "             r1.yaml",
+      "             r2.yaml",
+      "             and 197 more",
+      "  The chart is remote. In the first file: Chart 0 is remote.",
       "  help: Allow it.",
       "",
       "Incomplete: 0 of 200 changed files were checked. No findings.",
@@ -75,7 +78,7 @@ describe("what was not checked", () => {
     expect(formatMarkdown(report).trim().split("\n").slice(4)).toEqual([
       "| Not checked | Why | What to do |",
       "| --- | --- | --- |",
-      "| `r0.yaml`, `r1.yaml`, `r2.yaml` and 197 more | The chart is remote. For example, `r0.yaml`: Chart 0 is remote. | Allow it. |",
+      "| `r0.yaml`<br>`r1.yaml`<br>`r2.yaml`<br>and 197 more | The chart is remote. In the first file: Chart 0 is remote. | Allow it. |",
     ]);
     const json = JSON.parse(formatJson(report));
     expect(json.findings).toHaveLength(200);
@@ -95,9 +98,9 @@ describe("what was not checked", () => {
       ]),
       unchecked("gone.yaml"),
     ]);
-    expect(textOf(report)).toContain("Not checked: job.yaml:2-4,9 and gone.yaml\n  Its chart is remote.");
+    expect(textOf(report)).toContain("Not checked: job.yaml:2-4,9\n             gone.yaml\n  Its chart is remote.");
     expect(formatMarkdown(report, { filesUrl: "https://github.example.com/files" })).toContain(
-      "| [`job.yaml:2-4,9`](https://github.example.com/files/job.yaml#L2-L4) and `gone.yaml` |",
+      "| [`job.yaml:2-4,9`](https://github.example.com/files/job.yaml#L2-L4)<br>`gone.yaml` |",
     );
   });
 
@@ -122,7 +125,7 @@ describe("what was not checked", () => {
     const rare = many(500, (index) => unchecked(`a${index}`, { cause: `Cause ${index}.`, reason: "é".repeat(5000) }));
     const text = formatMarkdown(changeWith([...rare, unchecked("y"), unchecked("z")]), { maxBytes: 65_535 });
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(65_535);
-    expect(text).toMatch(/^## ⚠️ ssa-lint · Incomplete: 0 of 502[^]*\d+ more causes[^]*`y` and `z`/);
+    expect(text).toMatch(/^## ⚠️ ssa-lint · Incomplete: 0 of 502[^]*\d+ more causes[^]*`y`<br>`z`/);
   });
 
   test("stays text, whatever the file is called and the reason says", () => {
