@@ -86,8 +86,8 @@ describe.each([
     server.requests.length = 0;
     const report = await lintChange(files("1.0.0", {}), change);
     expect(report.findings).toMatchObject([{ isNew: true, message: expect.stringContaining("changed, not checked") }]);
-    expect(resultLineOf(report)).toContain("1 changed, not checked");
-    expect(formatMarkdown(report)).toMatch(/^## ⚠️ .*1 changed, not checked\n/);
+    expect(resultLineOf(report)).toContain("Incomplete: 0 of 1 changed file was checked");
+    expect(formatMarkdown(report)).toMatch(/^## ⚠️ .*Incomplete: 0 of 1 changed file was checked\n/);
     expect(JSON.parse(formatJson(report)).summary).toMatchObject({ passed: true, changedNotChecked: 1 });
     expect(server.requests).toEqual([]);
   });

@@ -87,7 +87,7 @@ describe("Helm", () => {
     });
     await run();
     const step = await push({ "chart/templates/role.yaml": null });
-    expect(step.summary).toContain("1 changed, not checked");
+    expect(step.summary).toMatch(/Incomplete[^]*Not checked[^]*other\/templates\/a\.yaml/);
     expect(threads()).toEqual(["chart/templates/role.yaml:8 fixed", "other/templates/a.yaml:1 open"]);
   });
 
