@@ -1,7 +1,7 @@
 // Says what the checks cannot judge in an object that was read and rendered. None of it is a fault of the object.
 import { deployerOf } from "../deployers/deployers.js";
 import { isBuiltInKindName, isCustomKind } from "../kubernetes/kinds.js";
-import { Schema } from "../kubernetes/schema.js";
+import { Schema, SCHEMA_VERSION } from "../kubernetes/schema.js";
 import { isPlaceholder } from "../manifest/placeholders.js";
 import { type Path, valueAt } from "../manifest/value.js";
 import type { Gap } from "../units/coverage.js";
@@ -53,17 +53,20 @@ function hiddenKindOf({ apiVersion, kind, body }: Manifest): ObjectGap | undefin
       };
 }
 
-/** A group without a dot cannot be a CRD's, but other tools use such names for their own files. */
-const KUBERNETES_API = /^(?:v1$|(?:apps|autoscaling|batch|extensions|policy)\/|[\w.]+\.k8s\.io\/)/;
+/**
+ * An unknown kind in one of these groups is misspelt or was removed. In another, it may be newer than the schemas, or
+ * belong to another tool, and is then treated like a custom resource without its CRD.
+ */
+const OLDEST_GROUPS = /^(?:v1$|(?:apps|autoscaling|batch|extensions|policy)\/)/;
 
 function unknownVersionOf(manifest: Manifest): ObjectGap | undefined {
   const { apiVersion, kind, groupKind } = manifest;
   if (Schema.ofBuiltIn(apiVersion, kind) || isCustomKind(groupKind)) return undefined;
-  if (!KUBERNETES_API.test(apiVersion) && !isBuiltInKindName(kind)) return undefined;
+  if (!OLDEST_GROUPS.test(apiVersion) && !isBuiltInKindName(kind)) return undefined;
   return {
     fields: [[]],
-    cause: "Kubernetes has no such kind in this API version.",
-    reason: `${titleOf(manifest)} was not checked against a schema, as current Kubernetes does not serve that kind in ${code(apiVersion)} by default.`,
+    cause: "The kind has no schema in this API version.",
+    reason: `${titleOf(manifest)} was not checked against a schema, as Kubernetes ${SCHEMA_VERSION} does not serve that kind in ${code(apiVersion)} by default.`,
     help: "Correct `apiVersion` or `kind`. If your cluster does serve them, add the file to `exclude`.",
   };
 }

@@ -43,6 +43,7 @@ test.each([
 test.each([
   ["a custom resource without its CRD", object("example.com/v1", "Widget", "web", { spec: { size: 1 } })],
   ["a custom resource in a group under k8s.io", object("gateway.networking.k8s.io/v1", "HTTPRoute", "web", {})],
+  ["a kind that is newer than the schemas", object("scheduling.k8s.io/v1", "Workload", "web", {})],
   ["another tool's file", object("openslo/v1", "SLO", "web", {})],
   ["a Secret with encrypted values", object("v1", "Secret", "web", { data: { user: ENCRYPTED }, sops: {} })],
   [
