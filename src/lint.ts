@@ -7,6 +7,7 @@ import { load, type LoadRequest } from "./load.js";
 import type { RenderResult } from "./render/job.js";
 import { buildReport } from "./report/build-report.js";
 import type { Report } from "./report/finding.js";
+import { lapsedSuppressions } from "./report/lapsed-suppressions.js";
 import type { GateRequest } from "./report/summary.js";
 import { pairObjects } from "./scope/affected-objects.js";
 import { renderAffected } from "./scope/render-affected.js";
@@ -25,7 +26,14 @@ export async function lint(request: LintRequest): Promise<Report> {
     const checked = await withConfigChange(check(objects, rendered, run), run);
     const verified = await verify(checked, snapshot, request);
     const coverage = await coverageOf(jobs, rendered, checked, policyFilesOf(request, run));
-    return await buildReport(verified, coverage, rendered.head, run, request);
+    const lapsed = await lapsedSuppressions(objects.candidates, verified.problems, run);
+    return await buildReport(
+      { ...verified, problems: [...verified.problems, ...lapsed] },
+      coverage,
+      rendered.head,
+      run,
+      request,
+    );
   } finally {
     await run.sandbox.close();
   }

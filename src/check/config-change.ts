@@ -1,41 +1,32 @@
 // The base and the head are compared under the head's configuration, so that an edit to it does not look like a change
 // to the objects. What that edit itself brings about shows only in a whole run of the base under its own configuration.
 import { groupBy } from "../collections.js";
-import { SetupError } from "../errors.js";
 import { isAtLeast, type Severity } from "../rules/severity.js";
 import type { RunContext } from "../run/context.js";
-import { pairObjects } from "../scope/affected-objects.js";
-import { renderAffected } from "../scope/render-affected.js";
 import { identityOf } from "../units/unit.js";
-import { check, type CheckResult } from "./check.js";
+import type { CheckResult } from "./check.js";
 import type { Problem } from "./problem.js";
 import { isHiddenUnder } from "./visibility.js";
+import { problemsIn } from "./without-base.js";
 
 /** Marks as new the problems that the base did not report under its own configuration. */
 export async function withConfigChange(checked: CheckResult, run: RunContext): Promise<CheckResult> {
   const { baseSettings, workspace } = run;
   if (!baseSettings || !workspace.change) return checked;
-  const baseRun: RunContext = {
-    ...run,
-    ...baseSettings,
-    workspace: { ...workspace, head: workspace.change.base, change: undefined },
-    isTouched: () => true,
-    isInScope: baseSettings.reports,
-    hasBase: false,
-    baseSettings: undefined,
-    progress: undefined,
-  };
-  const earlier = await shownProblemsOf(baseRun);
+  const baseRun = { ...run, ...baseSettings };
+  const isHiddenAtBase = isHiddenUnder(baseRun);
+  const atBase = await problemsIn(workspace.change.base, baseRun.reports, baseRun);
+  const earlier = groupBy(atBase?.filter((problem) => !isHiddenAtBase(problem)) ?? [], keyOf);
   const { head } = workspace;
   const wasShown = (problem: Problem): boolean =>
-    earlier?.get(keyOf(problem))?.some((old) => {
+    earlier.get(keyOf(problem))?.some((old) => {
       const [place, oldPlace] = [placeOf(problem), placeOf(old)];
       const hasMoved = !head.files.has(oldPlace) && !head.hasFolder(oldPlace);
       return (
         (place === oldPlace || hasMoved || (run.isTouched(place) && run.isTouched(oldPlace))) &&
         isAtLeast(severityOf(old, baseRun), severityOf(problem, run))
       );
-    }) ?? earlier === undefined;
+    }) ?? atBase === undefined;
   const isHidden = isHiddenUnder(run);
   const problems = checked.problems.flatMap((problem) => {
     if (problem.isNew || isHidden(problem)) return problem;
@@ -45,22 +36,6 @@ export async function withConfigChange(checked: CheckResult, run: RunContext): P
     return problem.manifest || run.isTouched(problem.origin().file.path) ? problem : [];
   });
   return { ...checked, problems };
-}
-
-/** Returns nothing if the base cannot be checked, as when the change repairs the configuration. */
-async function shownProblemsOf(run: RunContext): Promise<Map<string, Problem[]> | undefined> {
-  try {
-    const { rendered } = await renderAffected(run);
-    const isHidden = isHiddenUnder(run);
-    const { problems } = check(pairObjects(rendered, run), rendered, run);
-    return groupBy(
-      problems.filter((problem) => !isHidden(problem)),
-      keyOf,
-    );
-  } catch (error) {
-    if (error instanceof SetupError) return undefined;
-    throw error;
-  }
 }
 
 function keyOf({ rule, manifest, field }: Problem): string {

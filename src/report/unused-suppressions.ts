@@ -32,7 +32,9 @@ export function unusedSuppressions(
   if (written.length === 0) return [];
   const used = new Set(problems.flatMap((problem) => suppressionsOf(problem)));
   // If something could not be rendered, the suppressed finding may lie in that part.
-  const isComplete = !problems.some((problem) => !problem.manifest && problem.rule.id !== "not-checked");
+  const isComplete = !problems.some(
+    ({ manifest, rule }) => !manifest && !["not-checked", "unused-suppression"].includes(rule.id),
+  );
   const unchecked = new Set(problems.flatMap((problem) => (problem.manifest ? [] : problem.origin().file.path)));
   const isInSight = (file: SourceFile): boolean => isComplete && !unchecked.has(file.path) && !BRANCH.test(file.text);
   const rule = rules.get("unused-suppression");

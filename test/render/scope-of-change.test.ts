@@ -2,7 +2,7 @@
 import { describe, expect, test } from "@jest/globals";
 import { headlines } from "../support/cli.js";
 import { fluxKustomization, helmRelease, kustomization, lintChange, object, SCALED } from "../support/deployers.js";
-import { autoscaler, crd, deployment } from "../support/manifests.js";
+import { autoscaler, crd, deployment, joinDocuments } from "../support/manifests.js";
 
 const CONFIG = ".ssa-lint.yaml";
 const CONFLICT = "web.yaml:5 error autoscaled-replicas";
@@ -41,6 +41,13 @@ test("a file that moves out of an ignored folder has a new finding", async () =>
   expect(await findingsOf(base, { old: null, "web.yaml": SCALED })).toEqual([CONFLICT]);
 });
 
+test("a suppression comment that the change leaves unused is reported, and one that already was is not", async () => {
+  const suppressed = (name) =>
+    deployment({ name, replicas: 2 }).replace("replicas: 2", "$& # ssa-lint-ignore autoscaled-replicas");
+  const base = { "web.yaml": joinDocuments(suppressed("web"), suppressed("api")), "hpa.yaml": autoscaler() };
+  expect(await findingsOf(base, { "hpa.yaml": null })).toEqual(["web.yaml:5 notice unused-suppression"]);
+});
+
 test("a warning becomes an error when the last deployer goes", async () => {
   const base = {
     "web.yaml": SCALED,
@@ -77,7 +84,7 @@ describe("a CRD in a chart's template", () => {
   const base = {
     "operator/Chart.yaml": "{apiVersion: v2, name: operator, version: 1.0.0}",
     "operator/values.yaml": "field: size",
-    "operator/templates/crd.yaml": crd({ property: "{{ .Values.field }}" }),
+    "operator/templates/crd.yaml": crd({ property: " {{ .Values.field }}" }),
     "live/kustomization.yaml": kustomization({ resources: ["widget.yaml"] }),
     "live/widget.yaml": widget("size"),
   };
@@ -86,6 +93,6 @@ describe("a CRD in a chart's template", () => {
     ["judges a changed object of an overlay", { "live/widget.yaml": widget("count") }],
     ["is tried on an overlay's object when a value changes it", { "operator/values.yaml": "field: count" }],
   ])("%s", async (_, change) => {
-    expect(await findingsOf(base, change)).toEqual([expect.stringMatching(/^live\/widget.yaml:5 \w+ unknown-field$/)]);
+    expect(await findingsOf(base, change)).toEqual(["live/widget.yaml:5 warning undeclared-field"]);
   });
 });
