@@ -11,6 +11,7 @@ import { type FileCoverage, hasGap } from "../units/coverage.js";
 import type { NotChecked } from "../units/not-checked.js";
 import { blame, entriesInPlace } from "./blame.js";
 import { filesReadAmong, searchAmong } from "./readers.js";
+import { coverageOfSubmodule } from "./submodules.js";
 import { coverageOfUnread } from "./unread.js";
 import { gapOf } from "./wording.js";
 
@@ -25,7 +26,9 @@ export async function coverageOf(
   const { change } = tree.workspace;
   const paths = change ? [...change.paths] : [...tree.revision.files.keys()].filter(tree.reports);
   const printed = new Set(flatMap(rendered.head.units, (unit) => unit.objectsInScope()).map(({ file }) => file));
-  const blamed = blame(rendered, paths, printed, tree);
+  const blamed = blame(rendered, paths, printed, tree).filter(
+    ({ file, entry }) => tree.reports(file) || tree.reports(entry.origin.file.path),
+  );
   const renderedFiles = filesRendered(rendered, change ? paths : [...new Set(blamed.map(({ file }) => file))], tree);
 
   const answers = groupBy<FileCoverage, string>(
@@ -41,12 +44,14 @@ export async function coverageOf(
       ...gaps
         .filter(({ file }) => tree.isTouched(file) && tree.isInScope(file))
         .map((gap) => ({ status: "partial" as const, ...gap })),
+      ...(change?.submodules ?? []).map((path) => coverageOfSubmodule(path, selected.head.all)),
       ...(await answersOfJobs(selected.head, paths)),
     ],
     ({ file }) => file,
   );
 
   function coverageAt(file: string): FileCoverage {
+    if (tree.isExcluded(file)) return coverageOfUnread(file, tree);
     const answer = answers.get(file)?.reduce(merged);
     if (answer && hasGap(answer)) return answer;
     if (answer?.status === "checked" || renderedFiles.has(file) || policyFiles.includes(file))

@@ -13,10 +13,11 @@ function holdsObjects(file: SourceFile | undefined): boolean {
 /** `tree` is the base if the change deletes the file. */
 export function coverageOfUnread(file: string, tree: Tree): FileCoverage {
   const unrelated = (reason: string, help: string): FileCoverage => ({ file, status: "unrelated", reason, help });
+  if (tree.isExcluded(file)) return unrelated("It is excluded.", "Take it out of `exclude`.");
   if (!tree.reads(file))
     return unrelated(
-      "It is excluded, or lies in a `vendor`, `testdata` or `node_modules` folder.",
-      "Take it out of `exclude`. For such a folder, name it in `include` or as a path.",
+      "It lies in a `vendor`, `testdata` or `node_modules` folder, and nothing that is checked reads it.",
+      "Name the folder as a path, or in `include`.",
     );
   if (!tree.reports(file))
     return unrelated("It is outside the paths that are checked.", "Add it to the paths, or to `include`.");

@@ -22,9 +22,16 @@ const CAUSES: Record<NotChecked["type"], string> = {
   unresolved: "A part of what is deployed could not be worked out.",
 };
 
+/** The messages of these types make sense for another file only together with their own place. */
+const SPEAKS_OF_ITS_LINE: ReadonlySet<NotChecked["type"]> = new Set(["syntax", "template", "unreadable", "failed"]);
+
 export function gapOf(entry: NotChecked, path: string, rules: RuleSet): Gap {
   const [{ message, help } = { message: "", help: "" }] = reportNotChecked([entry], undefined, rules);
   const { file, start, isUnreadable } = entry.origin;
   const place = (): string => (isUnreadable ? file.path : `${file.path}:${file.positionAt(start).line}`);
-  return { cause: CAUSES[entry.type], reason: file.path === path ? message : `${code(place())}: ${message}`, help };
+  return {
+    cause: CAUSES[entry.type],
+    reason: file.path === path || !SPEAKS_OF_ITS_LINE.has(entry.type) ? message : `${code(place())}: ${message}`,
+    help,
+  };
 }

@@ -22,6 +22,8 @@ export interface DeploySpec {
   readonly settings: unknown;
   /** Other files that the result depends on. */
   readonly inputs?: readonly string[];
+  /** The files from which a generator may have filled in the declaration. A change to one shows in `settings`. */
+  readonly generatedFrom?: () => readonly string[];
 }
 
 /** Renders what one declaration deploys, or what several with equal settings do. */
@@ -70,7 +72,7 @@ export function mergeEqualJobs(jobs: readonly DeployJob[], tree: Tree): DeployJo
 }
 
 async function renderSpec(
-  { declaredBy, namespace, sources }: DeploySpec,
+  { declaredBy, namespace, sources, generatedFrom }: DeploySpec,
   { id, sourceRoot, files }: { id: string; sourceRoot: string; files: readonly string[] },
   applySettings: ApplySettings,
   tree: Tree,
@@ -89,7 +91,7 @@ async function renderSpec(
   const records = sources.map(({ folder, dependsOn, covers }, index): RenderRecord => ({
     root: folder,
     settings: id,
-    settingsFiles: files,
+    settingsFiles: [...files, ...(generatedFrom?.() ?? [])],
     name: declaredBy.object?.name,
     dependsOn,
     namedFiles: covers,

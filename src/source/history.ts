@@ -7,6 +7,7 @@ import type { Entry } from "./revision.js";
 import { LINK_MODE, SUBMODULE_MODE } from "./working-tree.js";
 
 const ABSENT_MODE = "000000";
+const RAW_DIFF = ["--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=dirty"];
 
 export function mergeBaseOf(git: Git, ref: string, head = "HEAD"): string {
   const mergeBase = git.ask(["merge-base", "--end-of-options", `${ref}^{commit}`, head]);
@@ -37,12 +38,17 @@ export class History {
     for (const commits of this.comparisons) await this.git.overNetwork(["diff", ...flags, ...commits, "--"], signal);
   }
 
+  /** The submodules that `head` (by default the working tree) adds or moves to another commit. */
+  submodulesChangedSince(commit: string, head?: string): string[] {
+    const records = this.git.records(["diff", ...RAW_DIFF, commit, ...(head ? [head] : []), "--"]);
+    return records.filter((_, index) => index % 2 === 1 && records[index - 1]?.split(" ")[1] === SUBMODULE_MODE);
+  }
+
   /** Returns the entries that turn `from` (by default the working tree) into `commit`. `undefined` means a deletion. */
   changesTowards(commit: string, from?: string): Map<string, Entry | undefined> {
-    const flags = ["--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=dirty"];
     const commits = from ? [commit, from] : [commit];
     this.comparisons.push(commits);
-    const records = this.git.records(["diff", ...flags, ...commits, "--"]);
+    const records = this.git.records(["diff", ...RAW_DIFF, ...commits, "--"]);
     const blobs = new Map<string, { mode: string; id: string }>();
     const changes = new Map<string, Entry | undefined>();
     for (let index = 0; index < records.length; index += 2) {

@@ -7,6 +7,8 @@ const SKIPPED_FOLDER = /(?:^|\/)(?:vendor|testdata|node_modules)(?:\/|$)/;
 export interface Scope {
   /** Whether the file is read at all, even if only as context for other files. */
   readonly reads: PathMatcher;
+  /** Whether the configuration or a flag excludes the file. */
+  readonly isExcluded: PathMatcher;
   /** Whether findings in the file are reported. */
   readonly reports: PathMatcher;
   /** Whether the user gave this exact path. Such a file is read as a manifest whatever its extension. */
@@ -27,6 +29,7 @@ export function scopeOf(lists: Lists): Scope {
   const named = new Set(lists.paths);
   return {
     reads,
+    isExcluded,
     isNamed: (path) => named.has(path),
     reports: memoize((path: string) => isRequested(path) && isIncluded(path) && reads(path)),
   };

@@ -31,6 +31,8 @@ export interface Change {
   /** The base branch as it is now, which may be ahead of the merge base. */
   readonly baseTip: () => Revision;
   readonly paths: ReadonlySet<string>;
+  /** The changed submodules. They are no files, so `paths` lacks them. */
+  readonly submodules: readonly string[];
 }
 
 export interface Workspace {
@@ -98,7 +100,8 @@ function revisionsOf(
     checkout.with(new Map([...added, ...history.changesTowards(commit)]));
   const base = revisionAt(baseCommit);
   const baseTip = lazy(() => revisionAt(git.commitOf(request.base ?? "") ?? baseCommit));
-  return { head, change: { base, baseCommit, baseTip, paths: changedPaths(base, head) } };
+  const submodules = head.files.has(".gitmodules") ? history.submodulesChangedSince(baseCommit, request.head) : [];
+  return { head, change: { base, baseCommit, baseTip, submodules, paths: changedPaths(base, head) } };
 }
 
 function hasPathWithin(entries: ReadonlyMap<string, Entry>, start: string): boolean {

@@ -1,4 +1,4 @@
-// How much of a file was checked. Render jobs say it for the files that they read, and `scope/coverage.ts` sums it up.
+// How much of a file was checked. Render jobs say it for the files that they read, and `coverage/coverage.ts` sums it up.
 import type { LineRange } from "../source/changed-lines.js";
 
 /** Why a file, or a part of it, was not checked. */

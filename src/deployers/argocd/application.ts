@@ -1,5 +1,6 @@
+import { lazy } from "../../collections.js";
 import { partOf, type TracedValue } from "../../manifest/traced-value.js";
-import { textAt, valueAt } from "../../manifest/value.js";
+import { listAt, textAt, valueAt } from "../../manifest/value.js";
 import { type ManifestSource, unrenderableSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
 import { withoutCredentials } from "../../run/remote/permission.js";
@@ -17,6 +18,7 @@ import { applicationSettings, declaredByArgo } from "./apply-settings.js";
 import { argoSettingsIn } from "./argocd-cm.js";
 import { withBuildVariables } from "./build-variables.js";
 import { folderSource } from "./folder-source.js";
+import { parameterFilesOf } from "./generators.js";
 import { type Application, remoteChartSource } from "./helm-source.js";
 import { UNKNOWN } from "./parameters.js";
 import { type DeclaredApplication, pathsOfApplication } from "./paths.js";
@@ -63,6 +65,9 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
       : [];
   }
 
+  const generatedFrom = lazy(() =>
+    listAt(object.body, "spec", "generators").flatMap((generator) => parameterFilesOf(generator, repository)),
+  );
   const applications = isSet ? applicationsOf(object, repository) : [self];
   const jobs = applications.flatMap((written) => {
     const spec = partOf(written, "spec");
@@ -100,7 +105,10 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
       tree.once(argoSettingsIn),
     ];
     const detected = applicationSettings(spec.value, declaredBy, tree.once(argoSettingsIn));
-    return deployJobOf({ declaredBy, name: application.name, detected, namespace, sources, settings }, tree);
+    return deployJobOf(
+      { declaredBy, name: application.name, detected, namespace, sources, settings, generatedFrom },
+      tree,
+    );
   });
   // Generators often name clusters that have no folder, so a set's missing path is reported only if all are missing.
   const reportsMissing = tree.isInScope(object.file) && (!isSet || jobs.length === 0);
