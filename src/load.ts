@@ -59,7 +59,7 @@ function baseSourceFinder(
   const revision = allowsBase(request.allowRemote) ? change.baseTip() : change.base;
   const atBase = { ...workspace, change: { ...change, baseTip: () => revision } };
   const finder = lazy(() =>
-    contextOf({ ...request, configFrom: "base", crds: [] }, atBase, sandboxOf()).then(
+    contextOf({ ...request, configFrom: "base", allowRemote: [], crds: [] }, atBase, sandboxOf()).then(
       (run) => sourceFinderFor(revision, run),
       (error: unknown) => {
         if (!(error instanceof SetupError)) throw error;

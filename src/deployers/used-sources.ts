@@ -13,6 +13,9 @@ import { DeployerDiscovery } from "./discovery.js";
 import { findDeployers } from "./find-deployers.js";
 import { objectsOf, repositoryIndexOf } from "./repository-index.js";
 
+/** A new address may consist of common words, and must not cause the whole revision to be rendered. */
+const MAX_RENDERS = 10;
+
 /** `run` must have the revision's own configuration, and a sandbox in which nothing is fetched. */
 export function sourceFinderFor(revision: Revision, run: RunContext): (source: RemoteSource) => Promise<boolean> {
   const discovery = new DeployerDiscovery(run, revision, false);
@@ -41,7 +44,8 @@ export function sourceFinderFor(revision: Revision, run: RunContext): (source: R
     const [files = []] = parts.map(filesWith).sort((a, b) => a.length - b.length);
     if (source.type === "file" || files.length === 0) return false;
     const paths = pathSetOf(files);
-    for (const job of await allJobs()) if (job.dependsOn(paths) && (await printedBy(job)).has(identity)) return true;
+    const jobs = (await allJobs()).filter((job) => job.dependsOn(paths)).slice(0, MAX_RENDERS);
+    for (const job of jobs) if ((await printedBy(job)).has(identity)) return true;
     return false;
   };
 }
