@@ -5,7 +5,7 @@ import type { RenderRecord } from "../render/record.js";
 import type { Rule } from "../rules/schema.js";
 import type { Severity } from "../rules/severity.js";
 import type { ApplySettingsAt, Tree } from "../run/context.js";
-import type { RemoteSource } from "../run/remote/source.js";
+import type { RemoteSource } from "../run/remote-source.js";
 import type { SourceFile } from "../source/file.js";
 import type { PathSet } from "../source/path-set.js";
 import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";

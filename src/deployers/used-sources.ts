@@ -4,7 +4,7 @@ import { textOf } from "../render/files.js";
 import type { RenderJob } from "../render/job.js";
 import { RENDERERS, roleOf } from "../render/renderers.js";
 import type { RunContext, Tree } from "../run/context.js";
-import { identityOf, type RemoteSource } from "../run/remote/source.js";
+import { identityOf, type RemoteSource } from "../run/remote-source.js";
 import { pathSetOf } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 import type { Manifest } from "../units/unit.js";

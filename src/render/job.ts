@@ -2,7 +2,7 @@
 import type { Config } from "../config/schema.js";
 import type { UnitRef } from "../manifest/origin.js";
 import type { Tree } from "../run/context.js";
-import type { RemoteSource } from "../run/remote/source.js";
+import type { RemoteSource } from "../run/remote-source.js";
 import type { PathSet } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 import type { FileCoverage } from "../units/coverage.js";

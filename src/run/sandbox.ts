@@ -10,7 +10,7 @@ import { ProcessGroup } from "../processes/process-group.js";
 import { findProgram } from "../processes/programs.js";
 import { type Environment, runSync, type SubprocessOptions } from "../processes/subprocess.js";
 import { ProgramError, RenderError } from "../units/not-checked.js";
-import type { RemoteSource } from "./remote/source.js";
+import type { RemoteSource } from "./remote-source.js";
 
 export interface SandboxOptions {
   /** The repository's root. */

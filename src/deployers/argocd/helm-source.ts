@@ -12,7 +12,7 @@ import { templatesOf } from "../../render/helm/templates.js";
 import { defaultsOf, effectiveValues, valuesIn } from "../../render/helm/values.js";
 import type { ManifestSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
-import type { ChartAddress } from "../../run/remote/source.js";
+import type { ChartAddress } from "../../run/remote-source.js";
 import { RenderError } from "../../units/not-checked.js";
 import { code } from "../../words.js";
 import { type FileLocations, ignoresMissingFiles, inputsOf, locate, missingFile, valueFilesOf } from "./value-files.js";

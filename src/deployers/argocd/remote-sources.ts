@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, type Value } from "../../manifest/value.js";
 import { scalarAt } from "../../render/helm/release.js";
-import { type ChartAddress, type RemoteSource, sourceOfChart } from "../../run/remote/source.js";
+import { type ChartAddress, type RemoteSource, sourceOfChart } from "../../run/remote-source.js";
 import { sourcesOf } from "./application-sources.js";
 
 /** Undefined if the source is a git repository. */

@@ -5,7 +5,7 @@ import { partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt } from "../../manifest/value.js";
 import { type Chart, chartsOf } from "../../render/helm/chart.js";
 import { scalarAt } from "../../render/helm/release.js";
-import type { ChartAddress } from "../../run/remote/source.js";
+import type { ChartAddress } from "../../run/remote-source.js";
 import { folderOf } from "../../source/folders.js";
 import type { Manifest } from "../../units/unit.js";
 import type { RepositoryIndex } from "../repository-index.js";

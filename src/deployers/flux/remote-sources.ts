@@ -1,7 +1,7 @@
 // The repositories that Flux's source-controller fetches from.
 import { textAt } from "../../manifest/value.js";
 import type { Tree } from "../../run/context.js";
-import { type RemoteSource, sourceOfChart } from "../../run/remote/source.js";
+import { type RemoteSource, sourceOfChart } from "../../run/remote-source.js";
 import type { Manifest } from "../../units/unit.js";
 import { repositoryIndexOf } from "../repository-index.js";
 import { HELM_RELEASE } from "./helm-release.js";

@@ -14,7 +14,7 @@ import {
 import { accessToChart } from "../../run/remote/access.js";
 import { fetcherOf } from "../../run/remote/fetcher.js";
 import { withoutCredentials } from "../../run/remote/permission.js";
-import { chartUrlOf } from "../../run/remote/source.js";
+import { chartUrlOf } from "../../run/remote-source.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { type SourceFile, UnreadableFile } from "../../source/file.js";
 import { type NotChecked, notCheckedFrom } from "../../units/not-checked.js";

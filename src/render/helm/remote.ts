@@ -7,7 +7,7 @@ import { childrenOf, isSameValue, type Path, textAt, type Value, valueAt } from 
 import { accessToChart } from "../../run/remote/access.js";
 import { fetcherOf } from "../../run/remote/fetcher.js";
 import { withoutCredentials } from "../../run/remote/permission.js";
-import { type ChartAddress, chartUrlOf } from "../../run/remote/source.js";
+import { type ChartAddress, chartUrlOf } from "../../run/remote-source.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { isOutside, relativePath } from "../../source/folders.js";
 import { Revision } from "../../source/revision.js";

@@ -4,7 +4,7 @@ import { memoize } from "../../collections.js";
 import type { Config } from "../../config/schema.js";
 import { textAt } from "../../manifest/value.js";
 import type { Tree } from "../../run/context.js";
-import { sourceOfChart } from "../../run/remote/source.js";
+import { sourceOfChart } from "../../run/remote-source.js";
 import { ancestorsOf } from "../../source/folders.js";
 import type { Renderer } from "../job.js";
 import { type Chart, chartsOf, hasChart, withSubcharts } from "./chart.js";

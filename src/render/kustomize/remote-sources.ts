@@ -1,6 +1,6 @@
 // The remote bases, files and charts that a kustomization fetches.
 import { textAt } from "../../manifest/value.js";
-import { type RemoteSource, sourceOfChart } from "../../run/remote/source.js";
+import { type RemoteSource, sourceOfChart } from "../../run/remote-source.js";
 import type { Kustomization, KustomizationGraph } from "./graph.js";
 import {
   gitAddressOf,

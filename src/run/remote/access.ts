@@ -4,7 +4,7 @@ import { withoutCredentials } from "../../credentials.js";
 import { code } from "../../words.js";
 import type { SandboxOptions } from "../sandbox.js";
 import { allowsBase, isAllowed } from "./permission.js";
-import { type ChartAddress, chartUrlOf, type RemoteSource, sourceOfChart } from "./source.js";
+import { type ChartAddress, chartUrlOf, type RemoteSource, sourceOfChart } from "../remote-source.js";
 
 export interface Access {
   /** Why the source is not fetched, as the step that would allow it. Absent if it may be fetched. */

@@ -18,7 +18,7 @@ import { Downloads } from "./downloads.js";
 import { downloadError, outOfReach } from "./failure.js";
 import { fetchAllowed } from "./http.js";
 import { proxyVariables } from "./proxy.js";
-import { type ChartAddress, chartUrlOf } from "./source.js";
+import { type ChartAddress, chartUrlOf } from "../remote-source.js";
 
 /** The variables that a download needs to trust a server and use the runner's logins. They include no workflow token. */
 const NETWORK_SETTINGS =

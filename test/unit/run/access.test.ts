@@ -1,7 +1,7 @@
 // These tests only ask for a decision, and make no request.
 import { describe, expect, test } from "@jest/globals";
 import { accessTo, accessToChart } from "../../../src/run/remote/access.js";
-import { identityOf, type RemoteSource } from "../../../src/run/remote/source.js";
+import { identityOf, type RemoteSource } from "../../../src/run/remote-source.js";
 
 const CHARTS = "https://example.com/team/charts";
 const RELEASES = "https://example.com/team/tool/releases";
