@@ -1,6 +1,6 @@
 // Lints each of a repository's last commits, with the commit's parent as the base. It checks that
 // `--base` misses nothing that two whole runs show, and counts the verdicts. docs/development.md has the usage.
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -30,7 +30,10 @@ const clone = mkdtempSync(join(tmpdir(), "ssa-lint-history-"));
 process.on("exit", () => rmSync(clone, { recursive: true, force: true }));
 
 function git(cwd: string, ...args: string[]): string {
-  return execFileSync("git", args, { cwd, encoding: "utf8" }).trim();
+  const { status, stdout, stderr, error } = spawnSync("git", args, { cwd, encoding: "utf8" });
+  if (status === 0) return stdout.trim();
+  console.error(`git ${args.join(" ")} failed in ${cwd}: ${error?.message ?? stderr.trim()}`);
+  process.exit(2);
 }
 
 /** Returns nothing if the run ends with an error, as it does for a commit whose configuration is invalid. */
