@@ -11,6 +11,7 @@ messages:
   dryRun: ${what} could not be tried on ${server}, as ${reason}.
   unlisted: No kustomization lists this file, so it is not deployed, and was not checked.
   defaults: "${unit} does not render, which may be on purpose: ${quotedReason}. Its other values were checked."
+  otherVersion: "The dependency ${reason}."
   remoteChart: "This is ${isChange ? 'changed, not checked' : 'not checked'}, as nothing may be fetched: the remote chart ${reasons}."
   plugin: Kustomize plugins are never run, so ${units} was built without ${reasons}.
   elsewhere: "This is ${isChange ? 'changed, not checked' : 'not checked'}: ${reason}."
@@ -21,6 +22,7 @@ snippets:
   malformed: Give each object a document of its own, with `apiVersion`, `kind` and `metadata.name`. If the file is not deployed as it is, add it to `exclude`.
   unlisted: If it is meant to be deployed, add it to `resources`.
   defaults: To check more combinations, add a `ci/*-values.yaml` file to the chart, or a value set to `.ssa-lint.yaml`.
+  otherVersion: To check the version that is asked for, run `helm dependency build` first, or pass `--allow-remote`.
   plugin: To check what a plugin makes, build it yourself and pipe the output to `ssa-lint -`.
   elsewhere: To check it, render it yourself and pipe the output to `ssa-lint -`.
   unresolved: To check it, render it yourself and pipe the output to `ssa-lint -`.

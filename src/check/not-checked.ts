@@ -18,6 +18,7 @@ const RULE_OF: Record<NotChecked["type"], string> = {
   malformed: "not-checked",
   unlisted: "not-checked",
   defaults: "not-checked",
+  otherVersion: "not-checked",
   remoteChart: "not-checked",
   plugin: "not-checked",
   elsewhere: "not-checked",

@@ -144,7 +144,10 @@ const GUESSED = "No deployer in this repository is seen to cover it, so the appl
 export function downgradeIfUncertain(problem: Problem, ownDoubt?: string): Problem {
   const { manifest, message, severity, holdsForAnyApplier } = problem;
   const doubt =
-    ownDoubt ?? manifest?.unit.doubt ?? (manifest?.applySettings.isGuess && !holdsForAnyApplier ? GUESSED : undefined);
+    ownDoubt ??
+    manifest?.doubt ??
+    manifest?.unit.doubt ??
+    (manifest?.applySettings.isGuess && !holdsForAnyApplier ? GUESSED : undefined);
   if (!doubt && !manifest?.unit.valuesOverride) return problem;
   return { ...problem, severity: atMost(severity, "warning"), message: doubt ? `${message} ${doubt}` : message };
 }

@@ -25,8 +25,11 @@ const ABOUT_A_FILE: ReadonlySet<NotChecked["type"]> = new Set([
   "tooManyFindings",
 ]);
 
-/** An unlisted file is not deployed, and a chart whose defaults fail on purpose was checked with other values. */
-const NO_GAP: ReadonlySet<NotChecked["type"]> = new Set(["unlisted", "defaults"]);
+/**
+ * An unlisted file is not deployed, and a chart whose defaults fail on purpose was checked with other values. Another
+ * version of a dependency is a gap only when the version changes, which `dependency-versions.ts` looks for.
+ */
+const NO_GAP: ReadonlySet<NotChecked["type"]> = new Set(["unlisted", "defaults", "otherVersion"]);
 
 /** The entries that stand on their own line: those about a file, and those that came up before anything was rendered. */
 export function entriesInPlace({ notChecked, records = [] }: RenderResult): NotChecked[] {

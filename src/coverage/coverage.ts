@@ -10,6 +10,7 @@ import { changedLinesOf, rangesOf } from "../source/changed-lines.js";
 import { type FileCoverage, hasGap } from "../units/coverage.js";
 import type { NotChecked } from "../units/not-checked.js";
 import { blame, entriesInPlace } from "./blame.js";
+import { coverageOfVersionChanges } from "./dependency-versions.js";
 import { filesReadAmong, searchAmong } from "./readers.js";
 import { coverageOfSubmodule } from "./submodules.js";
 import { coverageOfUnread } from "./unread.js";
@@ -41,6 +42,7 @@ export async function coverageOf(
         const status = rest === "the rest" || isCoveredElsewhere ? "partial" : "unchecked";
         return [{ file, status, ...gapOf(entry, file, tree.rules) }];
       }),
+      ...coverageOfVersionChanges(rendered, tree),
       ...gaps
         .filter(({ file }) => tree.isTouched(file) && tree.isInScope(file))
         .map((gap) => ({ status: "partial" as const, ...gap })),

@@ -14,6 +14,7 @@ const CAUSES: Record<NotChecked["type"], string> = {
   unlisted: "No kustomization lists the file.",
   failed: "A chart or a kustomization does not render.",
   defaults: "A chart does not render with its default values.",
+  otherVersion: "A version of a chart's dependency is not at hand.",
   tool: "Helm or Kustomize is not installed.",
   remote: "A kustomization uses a remote base or file.",
   remoteChart: "The chart is in a remote repository.",

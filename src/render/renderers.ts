@@ -9,7 +9,7 @@ import { KUSTOMIZE } from "./kustomize/renderer.js";
 export const RENDERERS: readonly Renderer[] = [KUSTOMIZE, HELM];
 
 /** Where renderers disagree about a file, the first of these roles wins. */
-const PRECEDENCE: readonly FileRole["type"][] = ["input", "chart-crd", "unlisted", "plain"];
+const PRECEDENCE: readonly FileRole["type"][] = ["chart-crd", "input", "unlisted", "plain"];
 
 const PLAIN: FileRole = { type: "plain", isInChart: false };
 

@@ -15,6 +15,7 @@ export interface NotChecked {
     | "unlisted"
     | "failed"
     | "defaults"
+    | "otherVersion"
     | "tool"
     | "remote"
     | "remoteChart"
@@ -31,6 +32,8 @@ export interface NotChecked {
   readonly content?: string;
   /** The step that would get it checked, where that depends on more than its type. */
   readonly remedy?: string;
+  /** The dependency that was left out or rendered at another version, and the folder of the chart that declares it. */
+  readonly dependency?: { readonly chart: string; readonly alias: string };
   /**
    * For a part that a render left out: each file that would have a say in that part, with what it says. A change
    * touches the part only if it changes one of these texts.

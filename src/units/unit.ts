@@ -26,6 +26,8 @@ export interface ObjectSource {
   readonly isChartCrd?: boolean;
   /** If the file is a committed copy of a chart's output, the template that its `# Source:` comment names. */
   readonly copyOf?: string;
+  /** Why this object, unlike the rest of its unit, may be deployed differently from how it was rendered here. */
+  readonly doubt?: string;
   /** The text of its document, which is cheaper to search than the parsed object. */
   readonly text: string;
   /** It is checked for its own sake, and not only read as evidence. */
@@ -48,7 +50,7 @@ export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace
   const groupKind = groupKindOf(apiVersion, kind);
   const name = valueAt(body, ["metadata", "name"]) ?? valueAt(body, ["metadata", "generateName"]);
   const namespace = textAt(body, "metadata", "namespace") || defaultNamespace;
-  const { unit, sourceRoot, file, isChartCrd, copyOf, text, isInScope, trace, applySettings } = source;
+  const { unit, sourceRoot, file, isChartCrd, copyOf, doubt, text, isInScope, trace, applySettings } = source;
   const ownSettings = applySettings.forObject?.(applySettings, body, unit.type === "helm") ?? applySettings;
   const normalized = ownSettings.normalize?.(body);
   return {
@@ -57,6 +59,7 @@ export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace
     file,
     isChartCrd,
     copyOf,
+    doubt,
     text,
     isInScope,
     trace,

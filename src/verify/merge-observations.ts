@@ -71,6 +71,7 @@ function isCertainFailure(observation: ContestedField | Rejection): boolean {
     fails &&
     !doubt &&
     !observation.manifest.applySettings.isGuess &&
+    !observation.manifest.doubt &&
     !valuesOverride &&
     !isInstalledOnce(observation.manifest)
   );

@@ -2,13 +2,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, posix } from "node:path";
 import { gunzipSync } from "node:zlib";
-import satisfies from "semver/functions/satisfies.js";
 import { LIMITS } from "../../limits.js";
-import { textAt } from "../../manifest/value.js";
 import { SourceFile } from "../../source/file.js";
 import { walk } from "../../source/working-tree.js";
 import { RenderError } from "../../units/not-checked.js";
 import type { Chart, Dependency } from "./chart.js";
+import { isInRange } from "./versions.js";
 
 const BLOCK = 512;
 
@@ -42,14 +41,18 @@ function unzipped(archive: Buffer): Buffer {
   }
 }
 
-export function builtArchiveOf(chart: Chart, { name, declaration }: Dependency, root: string): SourceFile | undefined {
+/** The archive that `helm dependency build` left in the working tree, where git ignores it. */
+export function builtArchiveOf(
+  chart: Chart,
+  { name, version = "*" }: Dependency,
+  root: string,
+): SourceFile | undefined {
   const folder = posix.join(chart.folder, "charts");
   // A symbolic link in the path could lead out of the repository.
   if (!existsSync(join(root, folder)) || realpathSync(join(root, folder)) !== join(root, folder)) return undefined;
   const start = `${folder}/${name}-`;
-  const range = (textAt(declaration.value, "version") ?? "*").replaceAll(",", " ");
   const fits = (path: string): boolean =>
-    path.startsWith(start) && path.endsWith(".tgz") && satisfies(path.slice(start.length, -4), range, { loose: true });
+    path.startsWith(start) && path.endsWith(".tgz") && isInRange(path.slice(start.length, -4), version);
   for (const [path, entry] of walk(root, folder)) if (entry instanceof SourceFile && fits(path)) return entry;
   return undefined;
 }

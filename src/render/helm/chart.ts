@@ -6,6 +6,8 @@ import { textAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import type { PathSet } from "../../source/path-set.js";
 import type { Revision } from "../../source/revision.js";
+import { type LocalCopy, localCopyOf } from "./local-copies.js";
+import { lockedVersionOf, versionIn } from "./versions.js";
 
 export interface Dependency {
   readonly declaration: TracedValue;
@@ -13,8 +15,14 @@ export interface Dependency {
   /** Its name in the values and in Helm's output. */
   readonly alias: string;
   readonly repository: string;
+  /** The locked version, or else the declared range. */
+  readonly version?: string;
+  /** The version of its source or its archive in the repository. */
+  readonly versionAtHand?: string;
   /** Its source, if that is in the repository. */
   readonly chart?: Chart;
+  /** Present if it is declared as remote, and `chart` is a chart of the same name elsewhere in the repository. */
+  readonly localCopy?: LocalCopy;
   /** It is in `charts/` as an archive. */
   readonly isPacked: boolean;
 }
@@ -26,7 +34,7 @@ export interface Chart {
   /** The file that lists the dependencies: `Chart.yaml` or `requirements.yaml`. */
   readonly listName: string;
   readonly dependencies: readonly Dependency[];
-  /** The charts in `charts/`, listed or not, and the `file://` dependencies, by their names in Helm's output. */
+  /** The charts in `charts/`, listed or not, and the other dependencies with a source, by their names in Helm's output. */
   readonly subcharts: ReadonlyMap<string, Chart>;
   /** The chart's files by their paths inside it, without the files of its subcharts. */
   readonly files: ReadonlyMap<string, SourceFile>;
@@ -57,25 +65,39 @@ function chartReader(revision: Revision): (folder: string) => Chart | undefined 
       /^charts\/[^/]+\/Chart\.yaml$/.test(path) ? (subchartAt(posix.join(folder, path, "..")) ?? []) : [],
     );
     const requirements = contents.get("requirements.yaml");
-    const dependencies = itemsOf(requirements ? tracedValueIn(requirements) : metadata, "dependencies").map(
-      (declaration): Dependency => {
-        const [name = "", alias, repository = ""] = ["name", "alias", "repository"].map((key) =>
-          textAt(declaration.value, key),
-        );
-        const local = repository.startsWith("file://")
-          ? subchartAt(posix.join(folder, repository.slice("file://".length), ".").replace(/\/$/, ""))
-          : undefined;
-        const isPacked = [...contents.keys()].some((path) => isArchiveOf(name, path));
-        return {
-          declaration,
-          name,
-          alias: alias ?? name,
-          repository,
-          chart: vendored.find((chart) => chart.name === name) ?? local,
-          isPacked,
-        };
-      },
-    );
+    const declarations = itemsOf(requirements ? tracedValueIn(requirements) : metadata, "dependencies");
+    const dependent = {
+      folder,
+      name: textAt(metadata.value, "name") ?? "",
+      declarations: declarations.map(({ value }) => value),
+    };
+    const dependencies = declarations.map((declaration): Dependency => {
+      const [name = "", alias, repository = ""] = ["name", "alias", "repository"].map((key) =>
+        textAt(declaration.value, key),
+      );
+      const local = repository.startsWith("file://")
+        ? subchartAt(posix.join(folder, repository.slice("file://".length), ".").replace(/\/$/, ""))
+        : undefined;
+      const archives = [...contents.keys()].filter((path) => isArchiveOf(name, path));
+      const named = vendored.find((chart) => chart.name === name) ?? local;
+      const isRemote = !named && archives.length === 0 && !repository.startsWith("file://");
+      const localCopy = isRemote ? localCopyOf(declaration.value, dependent, revision) : undefined;
+      const chart = named ?? (localCopy && subchartAt(localCopy.folder));
+      // Helm builds a `file://` dependency from its folder, whatever the lock says.
+      const locked = local ? undefined : lockedVersionOf(declaration.value, contents);
+      const packed = archives.length === 1 ? archives[0]?.slice(`charts/${name}-`.length, -".tgz".length) : undefined;
+      return {
+        declaration,
+        name,
+        alias: alias ?? name,
+        repository,
+        version: locked ?? versionIn(declaration.value),
+        versionAtHand: chart ? versionIn(chart.metadata.value) : packed || undefined,
+        chart,
+        localCopy: chart && localCopy,
+        isPacked: archives.length > 0,
+      };
+    });
     open.delete(folder);
     const unlisted = vendored.filter((chart) => !dependencies.some((dependency) => dependency.chart === chart));
     // Leave out the archive of a dependency whose source is in the repository, because the archive may be stale.
@@ -83,7 +105,7 @@ function chartReader(revision: Revision): (folder: string) => Chart | undefined 
       !/^charts\/[^/]+\//.test(path) && !dependencies.some(({ name, chart }) => chart && isArchiveOf(name, path));
     return {
       folder,
-      name: textAt(metadata.value, "name") ?? "",
+      name: dependent.name,
       metadata,
       listName: requirements ? "requirements.yaml" : "Chart.yaml",
       dependencies,

@@ -18,6 +18,7 @@ import type { Chart } from "./chart.js";
 import type { Package } from "./package.js";
 import { valuesReadBy } from "./references.js";
 import { actionsIn, guardsAt, templatesOf } from "./templates.js";
+import { LOCK_FILES } from "./versions.js";
 
 /**
  * Empty maps for the parents of the values that templates read below `roots`. With `{ redis: { auth: {} } }`,
@@ -66,7 +67,7 @@ export function withInputs(
       const parts = [valueAt(value, [...prefix, dependency.alias]), valueAt(value, ["global"])];
       return parts.some((part) => part !== undefined) ? [[trace([]).file.path, JSON.stringify(parts)] as const] : [];
     });
-    const locks = ["Chart.lock", "requirements.lock"].flatMap((name) => chart.files.get(name) ?? []);
+    const locks = LOCK_FILES.flatMap((name) => chart.files.get(name) ?? []);
     const lockedIn = (lock: SourceFile): Value[] =>
       listAt(tracedValueIn(lock).value, "dependencies").filter((entry) => textAt(entry, "name") === dependency.name);
     return new Map([...given, ...locks.map((lock) => [lock.path, JSON.stringify(lockedIn(lock))] as const)]);

@@ -60,9 +60,18 @@ export async function packageOf(top: Chart, sandbox: Sandbox): Promise<Package> 
       const archive = `${mount}charts/${dependency.name.replace(/\W/g, "-")}.tgz`;
       if (built) contents.set(archive, built);
       const gap = isInRepository || built ? undefined : await fetchInto(archive, dependency);
-      if (gap) missing.push({ dependency, prefix, gap });
-      // Accept any version of a dependency whose source is in the repository, because that is the one to check.
-      else kept.push({ ...mappingAt(dependency.declaration.value), ...(dependency.chart && { version: ">=0.0.0-0" }) });
+      if (gap)
+        missing.push({
+          dependency,
+          prefix,
+          gap: { ...gap, dependency: { chart: chart.folder, alias: dependency.alias } },
+        });
+      // Accept any version of a dependency that is in the repository. Helm would otherwise ignore its alias and condition.
+      else
+        kept.push({
+          ...mappingAt(dependency.declaration.value),
+          ...((dependency.chart ?? dependency.versionAtHand) && { version: ">=0.0.0-0" }),
+        });
     }
     // Drop `kubeVersion`, so that Helm does not refuse the chart because of the Kubernetes version assumed here.
     const { kubeVersion, ...metadata } = mappingAt(chart.metadata.value);
@@ -77,10 +86,9 @@ export async function packageOf(top: Chart, sandbox: Sandbox): Promise<Package> 
 
   async function fetchInto(
     archive: string,
-    { name, repository, declaration }: Dependency,
+    { name, repository, version, declaration }: Dependency,
   ): Promise<NotChecked | undefined> {
     const origin = declaration.trace(["name"]);
-    const version = textAt(declaration.value, "version");
     if (!/^(?:https?|oci):/.test(repository))
       return { type: "unresolved", origin, reason: `the dependency ${name} is not in the repository` };
     const address = { repository, name, version };

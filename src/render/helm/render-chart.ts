@@ -15,6 +15,7 @@ import type { Branch } from "./branches.js";
 import { type Chart, resolveSource, withSubcharts } from "./chart.js";
 import { argumentsFor, capabilitiesOf, type HelmDocument, helmOf, type Release, splitOutput } from "./command.js";
 import { type ChartCopy, chartCopyOf } from "./copy.js";
+import { withBestSources } from "./dependency-sources.js";
 import { lacksTemplate, lacksValue, placeOfFailure, reasonOf } from "./failure.js";
 import { inputsOfChart } from "./inputs.js";
 import { malformedOutputOf } from "./malformed-output.js";
@@ -56,7 +57,11 @@ export interface ChartOutput extends RenderOutput {
   readonly reached: ReadonlySet<Branch>;
 }
 
-export async function renderChart(chart: Chart, release: Release, sandbox: Sandbox): Promise<ChartOutput> {
+export function renderChart(chart: Chart, release: Release, sandbox: Sandbox): Promise<ChartOutput> {
+  return withBestSources(chart, sandbox, (resolved) => renderResolved(resolved, release, sandbox));
+}
+
+async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox): Promise<ChartOutput> {
   const helm = helmOf(sandbox);
   const { files, missing, flags, whole, reduced } = await sandbox.once(chartPreparer)(chart);
   const valueLayers = [...defaultsOf(chart), ...release.values];

@@ -9,6 +9,7 @@ import { ancestorsOf } from "../../source/folders.js";
 import type { Renderer } from "../job.js";
 import { type Chart, chartsOf, hasChart, withSubcharts } from "./chart.js";
 import { readsFile } from "./chart-inputs.js";
+import { ignoreRulesOf } from "./helmignore.js";
 import { chartJob } from "./job.js";
 import { configurationOf } from "./release-renderer.js";
 
@@ -26,11 +27,14 @@ export const HELM: Renderer = {
     const chartAmong = memoize((ancestors: readonly string[]) =>
       ancestors.find((folder) => hasChart(revision, folder)),
     );
+    const isIgnoredIn = memoize((chart: string) => ignoreRulesOf(revision.files.get(posix.join(chart, ".helmignore"))));
     return (path) => {
       const chart = chartAmong(ancestorsOf(path));
       if (chart === undefined) return undefined;
       const inChart = posix.relative(chart, path);
-      if (inChart.startsWith("crds/")) return { type: "chart-crd", chart };
+      // Helm installs a CRD even if a kustomization beside it lists it too.
+      if (inChart.startsWith("crds/") && !/\/kustomization\.ya?ml$/.test(inChart) && !isIgnoredIn(chart)(inChart))
+        return { type: "chart-crd", chart };
       return /^(?:templates\/|ci\/|values[^/]*$)/.test(inChart)
         ? { type: "input" }
         : { type: "plain", isInChart: true };

@@ -1,0 +1,127 @@
+// Decides at render time whether a local copy stands in for a remote dependency, and says where versions differ.
+import { memoize, memoizeWeakly } from "../../collections.js";
+import { textAt } from "../../manifest/value.js";
+import { accessToChart } from "../../run/remote/access.js";
+import { fetcherOf } from "../../run/remote/fetcher.js";
+import type { Sandbox } from "../../run/sandbox.js";
+import { isWithin } from "../../source/folders.js";
+import { type NotChecked, RenderError } from "../../units/not-checked.js";
+import { code } from "../../words.js";
+import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
+import { builtArchiveOf } from "./archive.js";
+import { type Chart, type Dependency, withSubcharts } from "./chart.js";
+import { isDeliberate } from "./failure.js";
+import { isInRange } from "./versions.js";
+
+/** Calls `render` with the chart, without those of its local copies that have a better source or do not work. */
+export async function withBestSources<Output extends RenderOutput>(
+  declared: Chart,
+  sandbox: Sandbox,
+  render: (chart: Chart) => Promise<Output>,
+): Promise<Output> {
+  const chart = await sandbox.once(exactCharts)(declared);
+  const doubtful = dependenciesOf(chart).filter(({ localCopy }) => localCopy?.isCertain === false);
+  try {
+    const output = await render(chart);
+    return {
+      ...output,
+      outputs: doubtful.length > 0 ? output.outputs.map((each) => withDoubt(each, doubtful)) : output.outputs,
+      notChecked: [...output.notChecked, ...otherVersionsIn(chart)],
+    };
+  } catch (error) {
+    if (!(error instanceof RenderError) || error.type !== "failed" || doubtful.length === 0) throw error;
+    // A copy that may be another chart, or another version, must not break the chart that it was lent to.
+    const isNamed = doubtful.some(({ alias }) => error.message.includes(alias));
+    if (isDeliberate(error.message) && !isNamed) throw error;
+    return render(withoutDoubtfulCopies(chart)).catch((second: unknown) => {
+      throw second instanceof RenderError && isDeliberate(error.message) ? error : second;
+    });
+  }
+}
+
+function dependenciesOf(top: Chart): Dependency[] {
+  return withSubcharts(top).flatMap(({ chart }) => chart.dependencies);
+}
+
+function hasOtherVersion({ version, versionAtHand }: Dependency): boolean {
+  return version !== undefined && versionAtHand !== undefined && !isInRange(versionAtHand, version);
+}
+
+/** The very version that a chart asks for, if it is built or may be fetched, is better than a local copy of another. */
+function exactCharts(sandbox: Sandbox): (chart: Chart) => Promise<Chart> {
+  async function isAtHand(owner: Chart, dependency: Dependency): Promise<boolean> {
+    if (builtArchiveOf(owner, dependency, sandbox.options.root)) return true;
+    const { repository, name, version } = dependency;
+    const address = { repository, name, version };
+    if (!/^(?:https?|oci):/.test(repository) || (await accessToChart(address, sandbox.options)).remedy) return false;
+    try {
+      await fetcherOf(sandbox).chart(address);
+      return true;
+    } catch (error) {
+      if (error instanceof RenderError) return false;
+      throw error;
+    }
+  }
+  return memoize(async (top: Chart) => {
+    const replaced = new Set<Dependency>();
+    for (const { chart } of withSubcharts(top))
+      for (const dependency of chart.dependencies)
+        if (dependency.localCopy && hasOtherVersion(dependency) && (await isAtHand(chart, dependency)))
+          replaced.add(dependency);
+    return replaced.size > 0 ? withoutCopies(top, (dependency) => replaced.has(dependency)) : top;
+  });
+}
+
+const withoutDoubtfulCopies = memoizeWeakly((top: Chart) =>
+  withoutCopies(top, ({ localCopy }) => localCopy?.isCertain === false),
+);
+
+function withoutCopies(top: Chart, isDropped: (dependency: Dependency) => boolean): Chart {
+  // Two aliases of one chart must stay one object, so that it is packaged once.
+  const reduced: (chart: Chart) => Chart = memoize((chart: Chart): Chart => {
+    const dropped = chart.dependencies.filter(isDropped);
+    const kept = [...chart.subcharts].filter(([name]) => !dropped.some(({ alias }) => alias === name));
+    return {
+      ...chart,
+      dependencies: chart.dependencies.map((dependency) =>
+        dropped.includes(dependency)
+          ? { ...dependency, chart: undefined, localCopy: undefined, versionAtHand: undefined }
+          : dependency,
+      ),
+      subcharts: new Map(kept.map(([alias, subchart]) => [alias, reduced(subchart)])),
+    };
+  });
+  return reduced(top);
+}
+
+/** A library has a say in every object, and any other chart only in its own. */
+function withDoubt({ document, sourceOf }: RenderedDocument, doubtful: readonly Dependency[]): RenderedDocument {
+  return {
+    document,
+    sourceOf(body, index) {
+      const source = sourceOf(body, index);
+      const { chart, name } =
+        doubtful.find(
+          (each) =>
+            each.chart &&
+            (textAt(each.chart.metadata.value, "type") === "library"
+              ? hasOtherVersion(each)
+              : isWithin(source.file, each.chart.folder)),
+        ) ?? {};
+      if (!chart) return source;
+      const doubt = `${code(chart.folder)} stood in for the remote dependency ${code(name ?? "")}, which may differ.`;
+      return { ...source, doubt };
+    },
+  };
+}
+
+function otherVersionsIn(top: Chart): NotChecked[] {
+  return withSubcharts(top).flatMap(({ chart: owner }) =>
+    owner.dependencies.filter(hasOtherVersion).map(({ declaration, name, alias, version, versionAtHand, chart }) => ({
+      type: "otherVersion",
+      origin: declaration.trace(["version"]),
+      reason: `${code(name)} is asked for at ${code(version ?? "")}, but was rendered at ${code(versionAtHand ?? "")}, from ${code(chart?.folder ?? "charts/")}`,
+      dependency: { chart: owner.folder, alias },
+    })),
+  );
+}
