@@ -44,6 +44,8 @@ export interface Applier {
   readonly skipsUnchangedObjects?: boolean;
   /** It applies again within minutes, and so takes back a field that a person has changed. */
   readonly reappliesContinuously?: boolean;
+  /** It renders a chart with `helm template`, so `lookup` finds nothing and the revision is always 1. */
+  readonly rendersOffline?: boolean;
   /** The command that deploys despite a conflict, where that is not `kubectl apply`. */
   readonly forceCommand?: string;
 }
@@ -92,6 +94,7 @@ const TABLE = {
     title: "Argo CD",
     deploy: "sync",
     deployer: "argocd",
+    rendersOffline: true,
     adopts: "kubectl-apply",
     refusesUnknownFields: true,
     reappliesContinuously: true,
@@ -110,6 +113,7 @@ const TABLE = {
     title: "Argo CD",
     deploy: "sync",
     deployer: "argocd",
+    rendersOffline: true,
     mergeFor: () => "last-applied",
     // It runs `kubectl auth reconcile` before the apply, which recreates a binding whose `roleRef` has changed.
     recreatesKinds: ["RoleBinding.rbac.authorization.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io"],

@@ -21,8 +21,10 @@ import { reportNotChecked } from "./not-checked.js";
 import { checkClaim } from "./ownership.js";
 import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
 import { type ChangeCheck, type CheckContext, type ObjectCheck, type Problem } from "./problem.js";
+import { checkRegeneratedPassword } from "./regenerated-password.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
 import { checkSchema } from "./schema.js";
+import { checkUpgrade } from "./upgrade.js";
 import { isHiddenUnder } from "./visibility.js";
 import { worstOfEachFieldUnder } from "./worst-of-field.js";
 
@@ -55,6 +57,8 @@ const CHECKS: readonly Check[] = [
   { ofObject: checkSchema },
   { ofObject: checkDuplicates },
   { ofObject: checkUpdateVersion },
+  { ofObject: checkUpgrade },
+  { ofObject: checkRegeneratedPassword },
   { ofChange: unlessInstalledOnce(checkReplicasHandover), holdsForMadeUpValues: true },
   { ofChange: unlessInstalledOnce(checkChangedFields) },
   { ofChange: unlessInstalledOnce(checkFrozenFields) },

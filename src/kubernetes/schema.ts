@@ -45,6 +45,13 @@ export class Schema {
     return name === undefined ? undefined : Schema.named(name);
   }
 
+  static builtInTypes(): { apiVersion: string; kind: string }[] {
+    return Object.keys(table.kinds).map((type) => {
+      const [apiVersion = "", kind = ""] = type.split(" ");
+      return { apiVersion, kind };
+    });
+  }
+
   static ofCustom(crd: Mapping, apiVersion: string): Schema | undefined {
     const schema = valueAt(versionOf(crd, apiVersion), ["schema", "openAPIV3Schema"]);
     return isMapping(schema) ? Schema.ofSchema(schema) : undefined;

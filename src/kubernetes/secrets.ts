@@ -29,3 +29,8 @@ export function shownSecretField(field: string): string {
   if (field.startsWith(".metadata") || /^[\w.-]*$/.test(key)) return field;
   return `${start}…${start.endsWith("[") ? "]" : ""}`;
 }
+
+/** Whether a key or a variable is named like something that a program stores, or encrypts its data with. */
+export function namesPassword(name: string): boolean {
+  return /(?:password|passwd|passphrase|(?:^|[._-])(?:pass|pwd)|encryption[._-]?key)$/i.test(name);
+}

@@ -10,6 +10,7 @@ import { code } from "../words.js";
 import type { ApplySettings } from "./apply-settings.js";
 import { DocumentIndex, type IndexedDocument } from "./document-index.js";
 import type { KubernetesObject } from "./object.js";
+import type { Rehearsal } from "./rehearsal.js";
 
 /** What a renderer knows about one object besides its content. */
 export interface ObjectSource {
@@ -24,6 +25,8 @@ export interface ObjectSource {
   readonly applySettings: ApplySettings;
   /** It lies in a chart's `crds/`, which Helm installs once. */
   readonly isChartCrd?: boolean;
+  /** What its chart prints for it in an upgrade, where that may differ from the install. */
+  readonly rehearsal?: Rehearsal;
   /** If the file is a committed copy of a chart's output, the template that its `# Source:` comment names. */
   readonly copyOf?: string;
   /** Why this object, unlike the rest of its unit, may be deployed differently from how it was rendered here. */
@@ -58,6 +61,7 @@ export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace
     sourceRoot,
     file,
     isChartCrd,
+    rehearsal: source.rehearsal,
     copyOf,
     doubt,
     text,

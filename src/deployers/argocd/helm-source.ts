@@ -131,6 +131,7 @@ function releaseOf(
     skipsSchemaValidation: valueAt(helm.value, ["skipSchemaValidation"]) === true,
     skipsTests: valueAt(helm.value, ["skipTests"]) === true,
     isUpgrade: false,
+    upgrades: "offline",
   };
 }
 

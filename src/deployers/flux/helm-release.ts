@@ -206,6 +206,7 @@ function releaseOf(manifest: Manifest, repository: RepositoryIndex): Release {
     values,
     apiVersions: platformApisOf(repository.tree.revision),
     isUpgrade: true,
+    upgrades: "in-cluster",
   };
 }
 

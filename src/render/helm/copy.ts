@@ -13,6 +13,7 @@ import { actionsIn, guardsAt, isTemplate } from "./templates.js";
 
 /** A chart on disk. Each folder is written when it is first asked for. */
 export interface ChartCopy {
+  readonly contents: Package;
   readonly folder: () => string;
   /** The copy that also tells which branches ran. */
   readonly instrumented: () => { readonly folder: string; readonly read: Instrumenter["read"] };
@@ -62,5 +63,5 @@ export function chartCopyOf(contents: Package, sandbox: Sandbox, leftOut: Readon
     );
     return { folder, read: (printed: string) => instrumenter.read(printed) };
   });
-  return { folder: folderMarking(), instrumented, markedFolders, markers, leftOut };
+  return { contents, folder: folderMarking(), instrumented, markedFolders, markers, leftOut };
 }

@@ -1,4 +1,5 @@
 // Renders a chart that no deployer configures with one set of values, and makes a unit of the output.
+import { APPLIERS } from "../../appliers/appliers.js";
 import type { Config } from "../../config/schema.js";
 import type { UnitRef } from "../../manifest/origin.js";
 import type { TracedValue } from "../../manifest/traced-value.js";
@@ -72,6 +73,7 @@ export class ReleaseRenderer {
       name: settings?.releaseName ?? (RELEASE_NAME.test(chart.name) ? chart.name : "release"),
       namespace: settings?.namespace ?? "default",
       isUpgrade: true,
+      upgrades: APPLIERS[tree.applySettingsAt(chart.folder, CHART).applier].rendersOffline ? "offline" : "in-cluster",
       // Only the head's lines are reported on.
       tracksBranches: tree.isHead,
       values: layers,

@@ -22,6 +22,8 @@ import { malformedOutputOf } from "./malformed-output.js";
 import { filesNeedingHelpers, parentsOfValues, withInputs } from "./missing-dependencies.js";
 import { isEnabled, type Package, packageOf } from "./package.js";
 import { traceTemplate } from "./trace.js";
+import { printerOfLiveObject } from "./upgrade/printer.js";
+import { mayLackLiveObjects, type Rehearsed, withRehearsals } from "./upgrade/upgrades.js";
 import { defaultsOf, effectiveValues, generatedValues } from "./values.js";
 
 export type { Release } from "./command.js";
@@ -72,22 +74,26 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
     copy: ChartCopy,
     parents?: Mapping,
     tracksBranches = release.tracksBranches,
-  ): Promise<{ copy: ChartCopy; args: string[]; output: string; reached?: Set<Branch> }> {
+    isUpgrade = release.isUpgrade,
+  ): Promise<{ copy: ChartCopy; args: string[]; output: string } & Rehearsed> {
     const layers = parents ? [generatedValues(chart, parents), ...release.values] : release.values;
-    const args = argumentsFor({ ...release, values: layers }, flags, sandbox);
+    const args = argumentsFor({ ...release, isUpgrade, values: layers }, flags, sandbox);
     try {
-      if (!tracksBranches) return { copy, args, output: await sandbox.run(helm, [...args, copy.folder()]) };
-      const { folder, read } = copy.instrumented();
-      return { copy, args, ...read(await sandbox.run(helm, [...args, folder])) };
+      const tracked = tracksBranches ? copy.instrumented() : undefined;
+      const printed = await sandbox.run(helm, [...args, tracked?.folder ?? copy.folder()]);
+      const { output, reached = new Set<Branch>() } = tracked?.read(printed) ?? { output: printed };
+      const rendering = { release, isUpgrade, copy, args, documents: splitOutput(output), reached, sandbox };
+      return { copy, args, output, ...(await withRehearsals(chart, rendering, values)) };
     } catch (error) {
       if (!(error instanceof ProgramError)) throw error;
       const reason = reasonOf(error);
       if (missing.length > 0 && lacksTemplate(reason) && copy === whole)
-        return attempt(reduced(), parents, tracksBranches);
+        return attempt(reduced(), parents, tracksBranches, isUpgrade);
       if (missing.length > 0 && lacksValue(reason) && !parents)
-        return attempt(copy, parentsOfValues(chart, roots, values), tracksBranches);
+        return attempt(copy, parentsOfValues(chart, roots, values), tracksBranches, isUpgrade);
+      if (isUpgrade && mayLackLiveObjects(reason, copy, release)) return attempt(copy, parents, tracksBranches, false);
       // Helm's message must quote the template as it is written.
-      if (tracksBranches) return attempt(copy, parents, false);
+      if (tracksBranches) return attempt(copy, parents, false, isUpgrade);
       const place = placeOfFailure(chart, reason);
       const words = `${reason} ${place?.file.lineText(place.file.positionAt(place.start).line) ?? ""}`;
       const missingCause = missing.find(
@@ -106,7 +112,7 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
     }
   }
 
-  const { copy, args, output, reached = new Set<Branch>() } = await attempt(whole);
+  const { copy, args, output, documents, rehearsals, reached } = await attempt(whole);
   const marked = lazy(() => {
     let text: string | undefined;
     for (const folder of sandbox.isOpen ? copy.markedFolders : []) text ??= sandbox.runNow(helm, [...args, folder()]);
@@ -120,21 +126,26 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
       if (!file) return { ...packed.trace(["name"]), field: undefined, isThirdParty: true };
       const rendered = { body, markers: copy.markers, template: { file, prefix }, values, valueLayers };
       return (
-        (source.includes("/templates/") ? undefined : traceCrd(file, body, path)) ??
+        (source.includes("/templates/") ? printerOfLiveObject(file, body, path) : traceCrd(file, body, path)) ??
         traceTemplate({ ...rendered, marked: marked().get(id)?.objects()[index]?.body }, path)
       );
     };
     const sourcePath = file?.path ?? packed.trace([]).file.path;
     return {
       document,
-      sourceOf: (body, index) => ({ body, file: sourcePath, trace: (path) => trace(body, index, path) }),
+      sourceOf: (body, index) => ({
+        body,
+        file: sourcePath,
+        rehearsal: rehearsals.get(body),
+        trace: (path) => trace(body, index, path),
+      }),
     };
   }
 
   const leftOut = leftOutNotice(chart, copy);
   const needed = missing.filter(({ dependency, prefix }) => leftOut || isEnabled(dependency, values, prefix));
   return {
-    outputs: splitOutput(output).map(outputOf),
+    outputs: documents.map(outputOf),
     reached,
     notChecked: [
       ...needed.map((each) => withInputs(each, chart, valueLayers)),
