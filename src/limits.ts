@@ -28,6 +28,10 @@ export const LIMITS = {
   fixTrials: 64,
   renderedBytes: 64 * 1024 * 1024,
   renderSeconds: 60,
-  /** Extra renders of one chart, each with a values override that turns on an optional feature. */
-  trials: 12,
+  /** Renders of one chart in search of values that reach its lines. */
+  trials: 48,
+  /** Renders of one chart to find the fewest values that show its faults. */
+  shrinkTrials: 200,
+  /** Actions followed through a chart's includes, to learn the conditions around its lines. */
+  outlineSteps: 500_000,
 } as const;

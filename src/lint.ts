@@ -1,6 +1,7 @@
 // The stages of a run. Both the command and the Action call `lint`.
 import { check } from "./check/check.js";
 import { withConfigChange } from "./check/config-change.js";
+import { withSearchedValues } from "./check/search-stage.js";
 import { policyFilesOf } from "./config/config.js";
 import { coverageOf } from "./coverage/coverage.js";
 import { load, type LoadRequest } from "./load.js";
@@ -21,7 +22,8 @@ export async function lint(request: LintRequest): Promise<Report> {
   const snapshot = request.snapshot === undefined ? undefined : loadSnapshot(request.cwd, request.snapshot);
   const run = await load({ ...request, crds: request.dryRun?.crds });
   try {
-    const { jobs, rendered } = await renderAffected(run);
+    const { jobs, rendered: written } = await renderAffected(run);
+    const rendered = await withSearchedValues(jobs, written, run);
     const objects = pairObjects(rendered, run);
     const checked = await withConfigChange(check(objects, rendered, run), run);
     const verified = await verify(checked, snapshot, request);

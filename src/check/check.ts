@@ -3,7 +3,7 @@ import { flatMap, memoize } from "../collections.js";
 import type { BothRevisions } from "../deployers/render-jobs.js";
 import { LIMITS } from "../limits.js";
 import type { RenderResult } from "../render/job.js";
-import { isAtLeast } from "../rules/severity.js";
+import { atMost, isAtLeast } from "../rules/severity.js";
 import type { RunContext } from "../run/context.js";
 import { inOwnRevision, type PairedObjects } from "../scope/affected-objects.js";
 import type { BaseVersions } from "../scope/base-versions.js";
@@ -24,6 +24,7 @@ import { type ChangeCheck, type CheckContext, type ObjectCheck, type Problem } f
 import { checkRegeneratedPassword } from "./regenerated-password.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
 import { checkSchema } from "./schema.js";
+import { keyOfFault } from "./trial-faults.js";
 import { checkUpgrade } from "./upgrade.js";
 import { isHiddenUnder } from "./visibility.js";
 import { worstOfEachFieldUnder } from "./worst-of-field.js";
@@ -41,8 +42,6 @@ export const checkOwnership: ObjectCheck = (manifest, { claimsOn, rules }) => {
 interface Check {
   readonly ofObject?: ObjectCheck;
   readonly ofChange?: ChangeCheck;
-  /** It also runs where ssa-lint turned a chart's feature on. Such values may be invalid, so few checks do. */
-  readonly holdsForMadeUpValues?: boolean;
 }
 
 /** Helm never upgrades a CRD in a chart's `crds/`, so a change to one does none of the usual harm. */
@@ -52,14 +51,14 @@ const unlessInstalledOnce =
     isInstalledOnce(manifest) ? [] : run(manifest, before, context);
 
 const CHECKS: readonly Check[] = [
-  { ofObject: checkOwnership, holdsForMadeUpValues: true },
+  { ofObject: checkOwnership },
   { ofObject: checkFaults },
   { ofObject: checkSchema },
   { ofObject: checkDuplicates },
   { ofObject: checkUpdateVersion },
   { ofObject: checkUpgrade },
   { ofObject: checkRegeneratedPassword },
-  { ofChange: unlessInstalledOnce(checkReplicasHandover), holdsForMadeUpValues: true },
+  { ofChange: unlessInstalledOnce(checkReplicasHandover) },
   { ofChange: unlessInstalledOnce(checkChangedFields) },
   { ofChange: unlessInstalledOnce(checkFrozenFields) },
   { ofChange: unlessInstalledOnce(checkUpdateCreates) },
@@ -86,14 +85,9 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
   const context: CheckContext = { rules, claimsOn, definitionOf, duplicatesOf };
   const worstOfEachField = worstOfEachFieldUnder(config);
 
-  const problemsOf = (manifest: Manifest): Problem[] =>
-    worstOfEachField(flatMap(checksFor(manifest), ({ ofObject }) => ofObject?.(manifest, context) ?? [])).filter(
-      ({ related }) => !manifest.unit.isSpeculative || related !== undefined,
-    );
+  const problemsOf = (manifest: Manifest): Problem[] => worstOfEachField(problemsOfObject(manifest, context));
   const problemsOfChangeTo = (manifest: Manifest): Problem[] =>
-    worstOfEachField(
-      flatMap(checksFor(manifest), ({ ofChange }) => ofChange?.(manifest, baseVersionOf(manifest), context) ?? []),
-    );
+    worstOfEachField(problemsOfChange(manifest, baseVersionOf(manifest), context));
 
   function judge(manifest: Manifest): Problem[] {
     const problems = problemsOf(manifest);
@@ -104,7 +98,7 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
       return index >= 0 && earlier.splice(index, 1).length > 0;
     };
     return [
-      ...problems.map((problem) => (takeEarlier(problem) ? { ...problem, isNew: false } : problem)),
+      ...problems.map((problem) => (takeEarlier(problem) ? asOld(problem) : problem)),
       ...(objects.isComparable(manifest) ? problemsOfChangeTo(manifest) : []),
     ];
   }
@@ -131,8 +125,22 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
   };
 }
 
-function checksFor(manifest: Manifest): readonly Check[] {
-  return manifest.unit.valuesOverride ? CHECKS.filter(({ holdsForMadeUpValues }) => holdsForMadeUpValues) : CHECKS;
+export function problemsOfObject(manifest: Manifest, context: CheckContext): Problem[] {
+  return flatMap(CHECKS, ({ ofObject }) => ofObject?.(manifest, context) ?? []).filter(isWantedByUnit);
+}
+
+export function problemsOfChange(manifest: Manifest, before: Manifest | undefined, context: CheckContext): Problem[] {
+  return flatMap(CHECKS, ({ ofChange }) => ofChange?.(manifest, before, context) ?? []).filter(isWantedByUnit);
+}
+
+function isWantedByUnit(problem: Problem): boolean {
+  return problem.manifest?.unit.faults?.has(keyOfFault(problem)) ?? true;
+}
+
+/** A fault behind a switch is an error only for the change that introduces it. */
+function asOld(problem: Problem): Problem {
+  const severity = problem.manifest?.unit.valuesOverride ? atMost(problem.severity, "warning") : problem.severity;
+  return { ...problem, severity, isNew: false };
 }
 
 /** A problem that became more severe counts as new. */

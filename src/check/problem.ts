@@ -38,6 +38,8 @@ export interface Problem extends RelatedLocation {
   readonly manifest?: Manifest;
   readonly path?: Path;
   readonly field?: string;
+  /** The key of the list item that the problem is about, where `field` is the list. */
+  readonly item?: string;
   readonly manager?: string;
   readonly outcome?: Outcome;
   /** It stays an error even where the applier is only a guess. */
@@ -148,7 +150,7 @@ export function downgradeIfUncertain(problem: Problem, ownDoubt?: string): Probl
     manifest?.doubt ??
     manifest?.unit.doubt ??
     (manifest?.applySettings.isGuess && !holdsForAnyApplier ? GUESSED : undefined);
-  if (!doubt && !manifest?.unit.valuesOverride) return problem;
+  if (!doubt && (!manifest?.unit.valuesOverride || manifest.unit.isDocumented)) return problem;
   return { ...problem, severity: atMost(severity, "warning"), message: doubt ? `${message} ${doubt}` : message };
 }
 

@@ -160,6 +160,7 @@ function schemaErrorsOf(manifest: Manifest, root: Schema, context: CheckContext)
         const isCopy = isSameValue(item, first.item);
         report("repeated-list-key", [...path, index], {
           path: [...path],
+          item: key,
           bindings: { key: manifest.kind === "Secret" ? "one key" : code(key), isCopy, step: step ? ` ${step}` : "" },
           related: [locationOf(manifest, [...path, first.index], "The first entry is here.")],
           // Only an exact copy can be deleted. Of two different entries, which one takes effect depends on the list.

@@ -6,6 +6,7 @@ import type { PathMatcher } from "../source/globs.js";
 import type { Revision } from "../source/revision.js";
 import { check } from "./check.js";
 import type { Problem } from "./problem.js";
+import { withSearchedValues } from "./search-stage.js";
 
 /**
  * The problems that a run without a base finds in some files of a revision. Returns nothing if that run cannot be made,
@@ -26,7 +27,8 @@ export async function problemsIn(
     progress: undefined,
   };
   try {
-    const { rendered } = await renderAffected(alone);
+    const { jobs, rendered: written } = await renderAffected(alone);
+    const rendered = await withSearchedValues(jobs, written, alone);
     return check(pairObjects(rendered, alone), rendered, alone).problems;
   } catch (error) {
     if (error instanceof SetupError) return undefined;

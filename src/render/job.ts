@@ -10,6 +10,7 @@ import type { DeployerPath } from "../units/deployer-path.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Unit } from "../units/unit.js";
 import type { RenderRecord } from "./record.js";
+import type { Search } from "./trial.js";
 
 export interface RenderResult {
   readonly units: readonly Unit[];
@@ -41,6 +42,8 @@ export interface RenderJob extends UnitRef {
   /** Whether it reads any of these paths. This must be cheap, because every job is asked. */
   readonly dependsOn: (paths: PathSet) => boolean;
   readonly render: () => Promise<RenderResult>;
+  /** Looks for values that print what `render` did not, and renders the base with them too. Only the head's jobs are asked. */
+  readonly search?: (base: Tree | undefined) => Promise<Search | undefined>;
   /**
    * Says how much of each of these files the job checked, and leaves out those that it does not read. A job needs this
    * only if it knows more than its `NotChecked` entries say, as a chart does of the lines that it never printed.

@@ -8,7 +8,7 @@ import { textAt, valueAt } from "../manifest/value.js";
 import { SEVERITIES } from "../rules/severity.js";
 import { type SourceFile, STREAM_NAME } from "../source/file.js";
 import { identityOf } from "../units/unit.js";
-import { code, listOf } from "../words.js";
+import { code, codeBlock, listOf } from "../words.js";
 import type { Finding, Fix, Location, Related } from "./finding.js";
 import { type Advice, mergedHelp } from "./merged-help.js";
 
@@ -59,9 +59,13 @@ export function merge(
     ]
       .filter(Boolean)
       .join(" "),
-    help: [isGenerated && "This file is generated, so make the change in its source.", mergedHelp(advice)]
+    help: [
+      isGenerated && "This file is generated, so make the change in its source. ",
+      mergedHelp(advice),
+      manifest?.unit.command && `\n\nTo see the object:\n\n${codeBlock("sh", manifest.unit.command)}`,
+    ]
       .filter(Boolean)
-      .join(" "),
+      .join(""),
     related: relatedOf([problem, ...group]),
     fix:
       uneditable.has(origin.file) || advice.some(({ keepsLine }) => keepsLine) || origin.isGuess

@@ -100,8 +100,12 @@ export interface UnitInfo extends UnitRef {
   readonly chartName?: string;
   /** The values that ssa-lint set to turn one of the chart's features on, such as `autoscaling.enabled=true`. */
   readonly valuesOverride?: string;
-  /** The override also turns on a second object, only to see whether the controller's object refers to it. */
-  readonly isSpeculative?: boolean;
+  /** The `helm template` command that renders the chart with the override. */
+  readonly command?: string;
+  /** The keys of the faults that the override was kept for. Any other fault needs fewer values, or lies in them. */
+  readonly faults?: ReadonlySet<string>;
+  /** The chart's `values.yaml` declares each value of the override, or gives it as an example. */
+  readonly isDocumented?: boolean;
   /** Why the objects may be deployed differently from how they were rendered here. */
   readonly doubt?: string;
 }
@@ -127,7 +131,9 @@ export class Unit implements UnitInfo {
   declare readonly variant?: string;
   declare readonly chartName?: string;
   declare readonly valuesOverride?: string;
-  declare readonly isSpeculative?: boolean;
+  declare readonly command?: string;
+  declare readonly faults?: ReadonlySet<string>;
+  declare readonly isDocumented?: boolean;
   declare readonly doubt?: string;
   private contents: () => Contents;
 

@@ -30,6 +30,10 @@ export interface Release {
   readonly kubeVersion?: string;
   readonly skipsSchemaValidation?: boolean;
   readonly skipsTests?: boolean;
+  /** The APIs that the cluster lacks, although it is assumed to serve those that the chart tests for. */
+  readonly absentApiVersions?: readonly string[];
+  /** The values are a guess, so a failure is not shown, and is thrown as the `ProgramError` that it is. */
+  readonly isTrial?: boolean;
   /** Whether to find out which branches of the templates run. */
   readonly tracksBranches?: boolean;
 }
@@ -64,7 +68,7 @@ export function argumentsFor(release: Release, flags: readonly string[], sandbox
     ...(release.apiVersions ?? []).map((api) => `--api-versions=${api}`),
     ...files.map((file) => `--values=${file}`),
     ...integerArguments(release.values),
-    ...flags,
+    ...flags.filter((flag) => !release.absentApiVersions?.some((api) => flag === `--api-versions=${api}`)),
     "--",
     release.name,
   ];

@@ -7,7 +7,7 @@ import { combine, type RenderJob } from "../job.js";
 import { type Chart, chartDependsOn } from "./chart.js";
 import { chartCoverageOf, renderersIn } from "./coverage.js";
 import { configurationOf, ReleaseRenderer, type ValueSet } from "./release-renderer.js";
-import { tryOverrides } from "./values-overrides.js";
+import { searchValues } from "./search/search.js";
 import { renderVariants } from "./variants.js";
 
 export function chartJob(chart: Chart, tree: Tree): RenderJob {
@@ -22,10 +22,11 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
     dependsOn: (pathSet) =>
       chartDependsOn(chart, pathSet) ||
       configured.some(({ files }) => files.some((path) => pathSet.hasFile(posix.normalize(path)))),
-    render: lazy(async () => {
-      const [working] = await workingSets();
-      return combine([...(await variants()), ...(working ? [await tryOverrides(renderer, working)] : [])]);
-    }),
+    render: lazy(async () => combine(await variants())),
+    async search(base) {
+      const [start] = await workingSets();
+      return start && searchValues(renderer, start, base);
+    },
     coverageOf: async (paths) => chartCoverageOf(chart, tree, await workingSets(), paths),
   };
 }

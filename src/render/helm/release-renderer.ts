@@ -102,7 +102,7 @@ export class ReleaseRenderer {
       outputs.map((output) => withChartUsedBy(output, this.units, othersOf)),
       tree.applySettingsAt(chart.folder, CHART),
     );
-    this.units.push(unit);
+    if (!info.valuesOverride) this.units.push(unit);
     return unit;
   }
 

@@ -92,6 +92,7 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
       if (missing.length > 0 && lacksValue(reason) && !parents)
         return attempt(copy, parentsOfValues(chart, roots, values), tracksBranches, isUpgrade);
       if (isUpgrade && mayLackLiveObjects(reason, copy, release)) return attempt(copy, parents, tracksBranches, false);
+      if (release.isTrial) throw error;
       // Helm's message must quote the template as it is written.
       if (tracksBranches) return attempt(copy, parents, false, isUpgrade);
       const place = placeOfFailure(chart, reason);

@@ -1,5 +1,4 @@
 import { expect, test } from "@jest/globals";
-import { LIMITS } from "../../../src/limits.js";
 import { headlines, lintIn } from "../../support/cli.js";
 import { aggregatedRole, autoscaler } from "../../support/manifests.js";
 import { chartYaml, under, workload } from "../../support/render.js";
@@ -17,19 +16,19 @@ test.each(
     ["hpa.create=true", "hpa: {}", when("if .Values.hpa.create")],
     ["hpa.disabled=false", "hpa: {disabled: true}", when("if not .Values.hpa.disabled")],
     ["mode=auto", "mode: fixed", when('if eq .Values.mode "auto"')],
-    ["mode=example", "mode: fixed", when('if ne .Values.mode "fixed"')],
+    ["mode=made-up-mode", "mode: fixed", when('if ne .Values.mode "fixed"')],
     ["fixed=false", "fixed: true", `{{- if .Values.fixed }}\n{{- else }}\n${autoscaler()}{{- end }}`],
     ["a=true,b.c=true", "{a: false, b: {c: false}}", when("if and .Values.a (or .Values.b.c .Values.d)")],
     ["most=2", "most: 1", when("if gt (int .Values.most) 1")],
     ["hpa.use=true", "hpa: {use: false}", `{{- $hpa := .Values.hpa }}\n${when("if $hpa.use")}`],
     ["hpa.use=true", "hpa: {use: false}", when("with .Values.hpa", when("if .use"))],
-    ["hpa.max=10", "hpa: {}", when("with .Values.hpa", withMax(".max"))],
-    ["hpa.max=10", "", when("if .Values.hpa", withMax(".Values.hpa.max"))],
-    ["hpa.max=10,hpa.use=true", "hpa: {}", when("if .Values.hpa.use", withMax('required "max" .Values.hpa.max'))],
+    ["hpa.max=37", "hpa: {}", when("with .Values.hpa", withMax(".max"))],
+    ["hpa.max=37", "", when("if .Values.hpa", withMax(".Values.hpa.max"))],
+    ["hpa.max=37,hpa.use=true", "hpa: {}", when("if .Values.hpa.use", withMax('required "max" .Values.hpa.max'))],
     ["auto-scale.use=true", "auto-scale: {}", when('if index .Values "auto-scale" "use"')],
     ["hpa.use=true", "", when("if (.Values.hpa).use | default false")],
     ["hpa.use=true", "", when('if dig "hpa" "use" false .Values.AsMap')],
-    ["features={logs,hpa}", "features: [logs]", when('if has "hpa" .Values.features')],
+    ["features[1]=hpa", "features: [logs]", when('if has "hpa" .Values.features')],
     [
       "apps.web.scale=true",
       "apps: {web: {scale: false}}",
@@ -104,19 +103,12 @@ test("the advised guard ends the finding", async () => {
   expect(headlines(await lintChart({ ...hpa, "templates/web.yaml": workload({ count }) }))).toEqual([]);
 });
 
-test("an override that the chart rejects is reported as not tried", async () => {
-  const report = await lintChart({
-    "templates/hpa.yaml": when("if .Values.use", `{{ fail "not yet" }}\n${autoscaler()}`),
-  });
-  expect(headlines(report)).toEqual(["Chart.yaml:3 notice not-checked"]);
-  expect(report.findings[0].message).toMatch(/`use=true`.*not yet/);
-});
-
-test("the number of overrides is limited, and those not tried are named", async () => {
-  const roles = Array.from({ length: LIMITS.trials + 1 }, (_, index) =>
+test("each of many switches is named alone", async () => {
+  const roles = [0, 1, 2, 3].map((index) =>
     when(`if .Values.role${index}`, `---\n${aggregatedRole({ name: `role${index}`, rules: [] })}`),
   );
   const { findings } = await lintChart({ "templates/roles.yaml": roles.join("") });
-  expect(findings.filter(({ severity }) => severity === "warning")).toHaveLength(LIMITS.trials);
-  expect(findings[0].message).toContain(`\`role${LIMITS.trials}=true\` would take`);
+  expect(findings.map(({ message }) => /with `(.*)`\.$/.exec(message)?.[1])).toEqual(
+    [0, 1, 2, 3].map((index) => `role${index}=true`),
+  );
 });

@@ -1,0 +1,39 @@
+// What a job's search for values hands to the checks, which cut it down to the values that a finding needs.
+import type { Path, Value } from "../manifest/value.js";
+import type { Unit, UnitInfo } from "../units/unit.js";
+
+export interface ValueSetting {
+  readonly path: Path;
+  readonly value: Value;
+  /**
+   * Where the value comes from:
+   * - `switch`: a boolean, or a word or number that a condition compares it with
+   * - `example`: a comment in `values.yaml`
+   * - `madeUp`: ssa-lint, because a condition wants any value
+   * - `emptied`: ssa-lint took a default away
+   * - `cluster`: it is no value, but the Kubernetes version, an API, or that the release is new
+   */
+  readonly source: "switch" | "example" | "madeUp" | "emptied" | "cluster";
+  /** `values.yaml` has the key. */
+  readonly isDeclared: boolean;
+}
+
+/** A chart rendered with values that the search found. */
+export interface Trial {
+  readonly settings: readonly ValueSetting[];
+  /** The settings that the base's version of the chart does not read. */
+  readonly newSettings: readonly ValueSetting[];
+  /** Makes the units. The base's has the same values, and is absent if there is no base or it does not render. */
+  readonly units: (info?: Partial<UnitInfo>) => { readonly head: Unit; readonly base?: Unit };
+}
+
+export interface Search {
+  readonly trials: readonly Trial[];
+  /** Renders with these settings, and with any values that they make the chart demand. Undefined if that fails. */
+  readonly retry: (settings: readonly ValueSetting[]) => Promise<Trial | undefined>;
+  /** Whether printing this template can read the setting. */
+  readonly isReadBy: (template: string, setting: ValueSetting) => boolean;
+}
+
+/** Every key and string that ssa-lint makes up has this word, and every number is this one, to recognize them by. */
+export const MADE_UP = { word: "made-up", number: 37 } as const;
