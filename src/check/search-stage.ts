@@ -9,6 +9,7 @@ import type { Search, Trial, ValueSetting } from "../render/trial.js";
 import type { RunContext } from "../run/context.js";
 import { type PairedObjects, pairObjects } from "../scope/affected-objects.js";
 import { baseVersionsIn, type BaseVersions } from "../scope/base-versions.js";
+import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { problemsOfChange, problemsOfObject } from "./check.js";
 import { duplicatesIn } from "./duplicates.js";
@@ -25,9 +26,12 @@ export async function withSearchedValues(
   const objects = lazy(() => pairObjects(rendered, run));
   const judge: Judge = (unit, baseVersionOf) => faultsIn(unit, baseVersionOf, objects(), run);
 
+  const failures = new Map<RenderJob, readonly NotChecked[]>();
+
   async function unitsOf(job: RenderJob): Promise<BothRevisions<Unit>[]> {
     const search = await job.search?.(jobs.base?.all.tree);
     if (!search) return [];
+    failures.set(job, search.notChecked);
     const { units } = await job.render();
     const known = lazy(() => units.flatMap((unit) => judge(unit, objects().baseVersionOf)));
     const kept = await smallestTrialsOf(search, judge, known);
@@ -43,7 +47,7 @@ export async function withSearchedValues(
   const found = (await Promise.all(jobs.head.jobs.map(unitsOf))).flat();
   const { head, base } = rendered;
   return {
-    head: { ...head, units: [...head.units, ...found.map((units) => units.head)] },
+    head: { ...head, units: [...head.units, ...found.map((units) => units.head)], notChecked: [...head.notChecked, ...jobs.head.jobs.flatMap((job) => failures.get(job) ?? [])] },
     base: base && { ...base, units: [...base.units, ...found.flatMap((units) => units.base ?? [])] },
   };
 }

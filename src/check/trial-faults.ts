@@ -1,6 +1,6 @@
 // Tells a chart's own faults from those that lie in the values which the search gave it.
-import { childrenOf, type Value, valueAt } from "../manifest/value.js";
-import { MADE_UP, type Trial, type ValueSetting } from "../render/trial.js";
+import { valueAt } from "../manifest/value.js";
+import { MADE_UP, type Trial, type ValueSetting, wordsIn } from "../render/trial.js";
 import type { Problem } from "./problem.js";
 
 export interface Fault extends Problem {
@@ -23,12 +23,6 @@ const MADE_UP_TEXT = new RegExp(
   `${MADE_UP.word.replace("-", ".?")}|${btoa(MADE_UP.word).slice(0, 8)}|\\b${MADE_UP.number}(?!\\d)`,
   "i",
 );
-
-/** The keys and scalars in a value. */
-function wordsIn(value: Value | undefined): string[] {
-  if (typeof value !== "object" || value === null) return value == null ? [] : [String(value)];
-  return childrenOf(value).flatMap(([key, child]) => [...(typeof key === "string" ? [key] : []), ...wordsIn(child)]);
-}
 
 /** The keys and scalars that the chart itself does not have. */
 function suppliedWordsOf(settings: readonly ValueSetting[]): Set<string> {

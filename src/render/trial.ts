@@ -1,5 +1,6 @@
 // What a job's search for values hands to the checks, which cut it down to the values that a finding needs.
-import type { Path, Value } from "../manifest/value.js";
+import { childrenOf, type Path, type Value } from "../manifest/value.js";
+import type { NotChecked } from "../units/not-checked.js";
 import type { Unit, UnitInfo } from "../units/unit.js";
 
 export interface ValueSetting {
@@ -29,6 +30,8 @@ export interface Trial {
 
 export interface Search {
   readonly trials: readonly Trial[];
+  /** The switches with which the chart rendered at the base, and no longer does. */
+  readonly notChecked: readonly NotChecked[];
   /** Renders with these settings, and with any values that they make the chart demand. Undefined if that fails. */
   readonly retry: (settings: readonly ValueSetting[]) => Promise<Trial | undefined>;
   /** Whether printing this template can read the setting. */
@@ -37,3 +40,12 @@ export interface Search {
 
 /** Every key and string that ssa-lint makes up has this word, and every number is this one, to recognize them by. */
 export const MADE_UP = { word: "made-up", number: 37 } as const;
+
+/** The scalars in a value, and its keys unless `hasKeys` is false. */
+export function wordsIn(value: Value | undefined, hasKeys = true): string[] {
+  if (typeof value !== "object" || value === null) return value == null ? [] : [String(value)];
+  return childrenOf(value).flatMap(([key, child]) => [
+    ...(hasKeys && typeof key === "string" ? [key] : []),
+    ...wordsIn(child, hasKeys),
+  ]);
+}

@@ -87,7 +87,7 @@ export class Sandbox {
       if (exceeded) throw new RenderError(`it was stopped at the limit of ${LIMITS.renderSeconds} seconds`);
       if (!ok)
         throw stderr.trim()
-          ? new ProgramError(this.withoutSandboxPaths(stderr.trim()))
+          ? new ProgramError(this.withoutSandboxPaths(stderr.trim()), stdout)
           : new RenderError(`it ${ending}`);
       const sizeError = sizeErrorIn(stdout);
       if (sizeError) throw new RenderError(`its output ${sizeError}`);

@@ -62,7 +62,11 @@ export class RenderError extends Error {
 
 /** A program failed. Its own text may quote a secret value, so only `output` has it, and that is never shown. */
 export class ProgramError extends RenderError {
-  constructor(readonly output: string) {
+  constructor(
+    readonly output: string,
+    /** Its standard output, which is never shown either. */
+    readonly printed = "",
+  ) {
     // A caller that knows the program's inputs can make a better message.
     super(redactStrictly(output));
   }

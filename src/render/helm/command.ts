@@ -62,6 +62,8 @@ export function argumentsFor(release: Release, flags: readonly string[], sandbox
     `--namespace=${release.namespace}`,
     `--kube-version=${release.kubeVersion ?? `${SCHEMA_VERSION}.0`}`,
     ...(release.skipsSchemaValidation ? ["--skip-schema-validation"] : []),
+    // With this flag, Helm prints its output even if that is not valid YAML.
+    ...(release.isTrial ? ["--debug"] : []),
     ...(release.skipsTests ? ["--skip-tests"] : []),
     ...(release.isUpgrade ? ["--is-upgrade"] : []),
     ...(release.includesCrds ? ["--include-crds"] : []),

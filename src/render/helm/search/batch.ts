@@ -36,11 +36,14 @@ export class Batcher {
     readonly start: Attempt,
     { refusals }: Outline,
   ) {
-    for (const conditions of refusals) {
-      const refusal = call("and", ...conditions.toReversed());
-      // The chart renders as it is, so a refusal that seems to hold already is predicted wrongly.
-      if (start.prediction.truthOf(refusal) !== true) this.refusals.add(refusal);
-    }
+    for (const conditions of refusals) this.avoid(conditions);
+  }
+
+  /** Keeps later batches from making all of these conditions true, because the chart does not render then. */
+  avoid(conditions: readonly Expression[]): void {
+    const refusal = call("and", ...conditions.toReversed());
+    // The chart renders as it is, so a refusal that seems to hold already is predicted wrongly.
+    if (this.start.prediction.truthOf(refusal) !== true) this.refusals.add(refusal);
   }
 
   /** Returns a function that adds a goal's conditions to a new batch. It gives undefined if they do not fit in. */

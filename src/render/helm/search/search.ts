@@ -4,29 +4,24 @@ import { SCHEMA_VERSION } from "../../../kubernetes/schema.js";
 import { LIMITS } from "../../../limits.js";
 import { mappingAt } from "../../../manifest/value.js";
 import type { Tree } from "../../../run/context.js";
-import { ProgramError, RenderError } from "../../../units/not-checked.js";
-import type { Search, Trial, ValueSetting } from "../../trial.js";
+import { type NotChecked, ProgramError, RenderError } from "../../../units/not-checked.js";
+import type { Search, Trial } from "../../trial.js";
 import { capabilitiesOf } from "../command.js";
+import { isDeliberate } from "../failure.js";
 import type { ReleaseRenderer, ValueSet } from "../release-renderer.js";
 import { defaultsOf, effectiveValues } from "../values.js";
 import { Batcher } from "./batch.js";
 import { Choices } from "./choices.js";
+import { diagnose } from "./diagnosis.js";
 import { APIS, FLAGS, KUBE_VERSION, overlap, pathsIn } from "./expression.js";
-import { type Goal, goalsOf } from "./goals.js";
+import { goalsOf } from "./goals.js";
 import { impactOn } from "./impact.js";
 import { outlineOf } from "./outline.js";
 import { Prediction } from "./predict.js";
+import { Schedule } from "./schedule.js";
 import { withSetting } from "./settings.js";
-import { keyOfSetting, Solver, withSettings } from "./solver.js";
-import { suspectsOf } from "./suspects.js";
+import { Solver, withSettings } from "./solver.js";
 import { trialRunner } from "./trials.js";
-
-/** A goal that is not met yet. Goals are batched only with others of their `group`. */
-interface Pending {
-  readonly goal: Goal;
-  ways: Goal["ways"];
-  group: number;
-}
 
 /** `start` is a set of values that renders. Undefined if the change alters none of the chart's objects. */
 export async function searchValues(
@@ -43,80 +38,24 @@ export async function searchValues(
   const withFlags = withSetting(withSetting(values, APIS, apis), KUBE_VERSION, `${SCHEMA_VERSION}.0`);
   const solver = new Solver(new Choices(chart, outline.uses));
   const batcher = new Batcher(solver, { settings: [], prediction: new Prediction(mappingAt(withFlags)) }, outline);
-  const run = trialRunner(renderer, start, values, base);
+  const { run, regressionWith } = trialRunner(renderer, start, values, base);
   const trials: Promise<Trial>[] = [];
-  let pending: Pending[] = goalsOf(chart, impact, tree.templatePatterns, batcher).map((goal) => ({
-    goal,
-    ways: goal.ways,
-    group: 0,
-  }));
-  let [renders, groups] = [0, 0];
+  const schedule = new Schedule(goalsOf(chart, impact, tree.templatePatterns, batcher), solver, batcher);
+  const notChecked: NotChecked[] = [];
+  let left: number = LIMITS.trials;
 
-  /** Renders as many of these goals as fit together. The others wait for the next round. */
-  async function advance(group: readonly Pending[]): Promise<void> {
-    const add = batcher.open();
-    const members = new Map<Pending, readonly ValueSetting[]>();
-    let settings: readonly ValueSetting[] = [];
-    for (const each of group) {
-      while (each.ways[0] && !members.has(each)) {
-        const batch = add(each.ways[0]);
-        if (batch && batch.settings.length > 0) members.set(each, batch.settings.slice(settings.length));
-        else if (batch || settings.length === 0 || !batcher.open()(each.ways[0])) each.ways = each.ways.slice(1);
-        else break;
-        settings = batch?.settings ?? settings;
-      }
+  for (let round; left > 0 && (round = schedule.nextRound(reached).slice(0, left)).length > 0; ) {
+    left -= round.length;
+    const outcomes = await Promise.all(round.map(async (batch) => ({ batch, outcome: await run(batch.settings) })));
+    // The outcomes are taken in a fixed order, so that the search does not depend on which render ends first.
+    for (const { batch, outcome } of outcomes) {
+      if (!(outcome instanceof RenderError)) {
+        trials.push(outcome.withBase);
+        schedule.succeeded(batch);
+      } else if (!(outcome instanceof ProgramError)) left = 0;
+      else if (schedule.failed(batch, diagnose(chart, outcome, batch)) && !isDeliberate(outcome.output))
+        notChecked.push(...(await regressionWith(batch.settings)));
     }
-    if (members.size === 0 || ++renders > LIMITS.trials) return;
-    try {
-      trials.push((await run(settings)).withBase);
-      for (const each of members.keys()) each.ways = each.ways.slice(1);
-    } catch (error) {
-      if (!(error instanceof RenderError)) throw error;
-      // A render that hits a limit would do so again.
-      if (error instanceof ProgramError) isolate(error.output, settings, members);
-      else renders = LIMITS.trials;
-    }
-  }
-
-  /** Refuses the setting that made a render fail, or moves the goals that may have done so to groups of their own. */
-  function isolate(
-    error: string,
-    settings: readonly ValueSetting[],
-    members: ReadonlyMap<Pending, readonly ValueSetting[]>,
-  ): void {
-    const { suspects, isCertain } = suspectsOf(chart, error, settings);
-    const [only] = suspects;
-    if (only && (isCertain || (suspects.length === 1 && only.source !== "switch"))) {
-      for (const suspect of suspects) solver.refused.add(keyOfSetting(suspect));
-      return;
-    }
-    const blamed = only ? suspects : settings;
-    const setters = [...members].filter(([, own]) => own.some((setting) => blamed.includes(setting)));
-    const [single] = setters;
-    if (single && [...members.values()].filter(({ length }) => length > 0).length === 1) {
-      const culprit = single[1].findLast((setting) => blamed.includes(setting));
-      if (culprit) solver.refused.add(keyOfSetting(culprit));
-      return;
-    }
-    // A goal that needs a suspect setting would set it again, so it moves with the goal that set it first.
-    const halves = [setters.slice(0, setters.length >> 1), setters.slice(setters.length >> 1)];
-    for (const half of halves) {
-      const own = half.flatMap(([, added]) => added.filter((setting) => blamed.includes(setting)));
-      groups++;
-      for (const [each, added] of members) {
-        const needs = each.ways[0]?.some((condition) =>
-          pathsIn(condition).some((path) => own.some((setting) => overlap(path, setting.path))),
-        );
-        const isSetter = added.some((setting) => blamed.includes(setting));
-        if (isSetter ? half.some(([setter]) => setter === each) : needs && setters.length > 1) each.group = groups;
-      }
-    }
-  }
-
-  while (renders < LIMITS.trials) {
-    pending = pending.filter(({ goal, ways }) => ways.length > 0 && !(goal.branch && reached.has(goal.branch)));
-    if (pending.length === 0) break;
-    await Promise.all([...groupBy(pending, ({ group }) => group).values()].map(advance));
   }
 
   const usesByTemplate = lazy(() => groupBy(outline.uses, ({ route }) => route.template.path));
@@ -126,17 +65,12 @@ export async function searchValues(
   ]);
   return {
     trials: await Promise.all(trials),
+    notChecked,
     isReadBy: (template, { path }) => path[0] === FLAGS || readBy(template).some((read) => overlap(path, read)),
     async retry(settings) {
       const attempt = withSettings(batcher.start, settings);
-      try {
-        return await (
-          await run((batcher.repaired(attempt, 0, () => true) ?? attempt).settings)
-        ).withBase;
-      } catch (error) {
-        if (error instanceof RenderError) return undefined;
-        throw error;
-      }
+      const outcome = await run((batcher.repaired(attempt, 0, () => true) ?? attempt).settings);
+      return outcome instanceof RenderError ? undefined : outcome.withBase;
     },
   };
 }

@@ -2,7 +2,8 @@
 import { lazy, memoize } from "../../../collections.js";
 import { type Mapping, valueAt } from "../../../manifest/value.js";
 import type { Tree } from "../../../run/context.js";
-import { RenderError } from "../../../units/not-checked.js";
+import { type NotChecked, notCheckedFrom, RenderError } from "../../../units/not-checked.js";
+import { code } from "../../../words.js";
 import type { Trial, ValueSetting } from "../../trial.js";
 import { chartsOf } from "../chart.js";
 import { capabilitiesOf } from "../command.js";
@@ -13,12 +14,24 @@ import { defaultsOf, effectiveValues } from "../values.js";
 import { commandOf, labelOf, releaseWith } from "./settings.js";
 import { keyOfSetting } from "./solver.js";
 
-/** It resolves as soon as the head has rendered, so that the search can go on while the base renders. */
-type Run = (settings: readonly ValueSetting[]) => Promise<{ readonly withBase: Promise<Trial> }>;
+/** It is known as soon as the head has rendered, so that the search can go on while the base renders. */
+type Outcome = { readonly withBase: Promise<Trial> } | RenderError;
 
-/** `values` are the effective values of `start`. The function rejects with a `RenderError` if the head does not render. */
-export function trialRunner(head: ReleaseRenderer, start: ValueSet, values: Mapping, baseTree: Tree | undefined): Run {
-  const baseChart = baseTree && chartsOf(baseTree.revision)(head.chart.folder);
+interface TrialRunner {
+  readonly run: (settings: readonly ValueSetting[]) => Promise<Outcome>;
+  /** For settings with which the head fails: the failure, if they are switches that rendered at the base. */
+  readonly regressionWith: (settings: readonly ValueSetting[]) => Promise<NotChecked[]>;
+}
+
+function asOutcome(error: unknown): RenderError {
+  if (error instanceof RenderError) return error;
+  throw error;
+}
+
+/** `values` are the effective values of `start`. */
+export function trialRunner(head: ReleaseRenderer, start: ValueSet, values: Mapping, baseTree: Tree | undefined): TrialRunner {
+  const { chart } = head;
+  const baseChart = baseTree && chartsOf(baseTree.revision)(chart.folder);
   const base = baseTree && baseChart && new ReleaseRenderer(baseChart, baseTree);
   const baseStart = { ...start, files: start.files.flatMap(({ path }) => baseTree?.revision.files.get(path) ?? []) };
   const baseDefaults = lazy(() => effectiveValues(baseChart ? defaultsOf(baseChart) : []));
@@ -32,38 +45,53 @@ export function trialRunner(head: ReleaseRenderer, start: ValueSet, values: Mapp
 
   async function renderBase(settings: readonly ValueSetting[]): Promise<ChartOutput | undefined> {
     if (!base) return undefined;
-    // The base's schema may refuse the keys that the change adds.
-    const release = (): ReturnType<typeof releaseWith> =>
-      releaseWith(base.releaseWith(baseStart), base.chart, values, settings);
     try {
-      return await base.run({ ...release(), isTrial: true, skipsSchemaValidation: true });
+      const release = releaseWith(base.releaseWith(baseStart), base.chart, values, settings);
+      // The base's schema may refuse the keys that the change adds.
+      return await base.run({ ...release, isTrial: true, skipsSchemaValidation: true });
     } catch (error) {
       if (error instanceof RenderError) return undefined;
       throw error;
     }
   }
 
-  const known = new Map<string, ReturnType<Run>>();
-  const run: Run = async (settings) => {
-    const release = releaseWith(head.releaseWith(start), head.chart, values, settings);
-    const output = await head.run({ ...release, isTrial: true });
-    const withBase = renderBase(settings).then((before): Trial => ({
-      settings,
-      newSettings: base ? settings.filter(isNew) : [],
-      units(extra) {
-        const command = commandOf(head.chart, release, start, settings, capabilitiesOf(head.chart));
-        const info = { valuesOverride: labelOf(settings), command, ...extra };
-        return { head: head.unitOf(output, start, info), base: before && base?.unitOf(before, baseStart, info) };
-      },
-    }));
+  async function run(settings: readonly ValueSetting[]): Promise<Outcome> {
+    const release = releaseWith(head.releaseWith(start), chart, values, settings);
+    const output = await head.run({ ...release, isTrial: true }).catch(asOutcome);
+    if (output instanceof RenderError) return output;
+    const withBase = renderBase(settings).then(
+      (before): Trial => ({
+        settings,
+        newSettings: base ? settings.filter(isNew) : [],
+        units(extra) {
+          const command = commandOf(chart, release, start, settings, capabilitiesOf(chart));
+          const info = { valuesOverride: labelOf(settings), command, ...extra };
+          return { head: head.unitOf(output, start, info), base: before && base?.unitOf(before, baseStart, info) };
+        },
+      }),
+    );
     // The search awaits it later. Until then, the end of the run must not count as an unhandled rejection.
     withBase.catch(() => undefined);
     return { withBase };
-  };
-  return (settings) => {
-    const key = settings.map(keyOfSetting).sort().join();
-    const result = known.get(key) ?? run(settings);
-    known.set(key, result);
-    return result;
+  }
+
+  const outcomes = new Map<string, Promise<Outcome>>();
+  return {
+    run(settings) {
+      const key = settings.map(keyOfSetting).sort().join();
+      const outcome = outcomes.get(key) ?? run(settings);
+      outcomes.set(key, outcome);
+      return outcome;
+    },
+    async regressionWith(settings) {
+      const areOldSwitches = settings.every((each) => each.source === "switch" && each.isDeclared && !isNew(each));
+      if (!areOldSwitches || !(await renderBase(settings))) return [];
+      const label = labelOf(settings);
+      const unit = { id: `${chart.folder}:${label}`, label: `${code(chart.folder)} with ${code(label)}` };
+      return head.run(releaseWith(head.releaseWith(start), chart, values, settings)).then(
+        () => [],
+        (error: unknown) => [notCheckedFrom(error, chart.metadata.trace(["name"]), unit)],
+      );
+    },
   };
 }
