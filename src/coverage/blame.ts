@@ -50,18 +50,23 @@ export function blame(
   const filesReadBy = filesReadAmong(paths, tree);
   const earlierByRoot = groupBy(base?.records ?? [], ({ root }) => root);
   const isChanged = (path: string): boolean => changed.has(path);
+  const changedSettingsOf = ({ settingsFiles = [] }: RenderRecord): string[] => settingsFiles.filter(isChanged);
 
   /** The changed files that may have given a render its new settings, from the likeliest group that has any. */
   function settingsChangesOf({ settingsFiles = [], name }: RenderRecord): readonly string[] {
     if (!base) return settingsFiles.slice(0, 1).filter(isChanged);
     const declaration = pathSetOf(settingsFiles.slice(0, 1));
     const declaring = (head.records ?? []).filter(
-      (other) => filesReadBy(other).length > 0 && other.dependsOn(declaration),
+      (other) => filesReadBy(other).length + changedSettingsOf(other).length > 0 && other.dependsOn(declaration),
     );
     const beside = [...new Set(declaring.flatMap(filesReadBy))];
-    const patches = beside.filter((path) => !printed.has(path) && mentions(path, name, tree));
-    const direct = [...settingsFiles.filter(isChanged), ...patches];
-    return direct.length > 0 ? direct : beside;
+    // A file that gives no object is a patch, a kustomization or a generator's input.
+    const shaping = beside.filter((path) => !printed.has(path));
+    return firstWithAny([
+      [...settingsFiles.filter(isChanged), ...shaping.filter((path) => mentions(path, name, tree))],
+      [...shaping, ...declaring.flatMap(changedSettingsOf)],
+      beside,
+    ]);
   }
 
   function blameFor(record: RenderRecord): Blamed[] {
@@ -94,7 +99,7 @@ export function blame(
       if (!before) {
         if (isChanged(path) || !base) return on([path].filter(isChanged), entry, "the rest");
         const groups = [settings(), editedInputs(entry, []).filter(isChanged), inputs];
-        return on(groups.find((group) => group.length > 0) ?? [], entry, "the rest");
+        return on(firstWithAny(groups), entry, "the rest");
       }
       // An input whose file is unchanged was edited through the deployer's settings.
       const edited = editedInputs(entry, before);
@@ -103,6 +108,10 @@ export function blame(
   }
 
   return (head.records ?? []).flatMap(blameFor);
+}
+
+function firstWithAny(groups: readonly (readonly string[])[]): readonly string[] {
+  return groups.find((group) => group.length > 0) ?? [];
 }
 
 /** The inputs of a part that was left out that differ from the base's. */

@@ -5,12 +5,14 @@ import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
 import { documentsOf } from "../manifest/document.js";
 import { isReadable } from "../render/files.js";
 import type { RenderResult } from "../render/job.js";
+import type { RenderRecord } from "../render/record.js";
 import type { Tree } from "../run/context.js";
 import { changedLinesOf, rangesOf } from "../source/changed-lines.js";
 import { type FileCoverage, hasGap } from "../units/coverage.js";
 import type { NotChecked } from "../units/not-checked.js";
 import { blame, entriesInPlace } from "./blame.js";
 import { coverageOfVersionChanges } from "./dependency-versions.js";
+import { coverageOutOfScope } from "./out-of-scope.js";
 import { filesReadAmong, searchAmong } from "./readers.js";
 import { coverageOfSubmodule } from "./submodules.js";
 import { coverageOfUnread } from "./unread.js";
@@ -53,11 +55,13 @@ export async function coverageOf(
   );
 
   function coverageAt(file: string): FileCoverage {
-    if (tree.isExcluded(file)) return coverageOfUnread(file, tree);
+    if (tree.isExcluded(file)) return coverageOutOfScope(file, selected.head.all);
     const answer = answers.get(file)?.reduce(merged);
     if (answer && hasGap(answer)) return answer;
-    if (answer?.status === "checked" || renderedFiles.has(file) || policyFiles.includes(file))
-      return { file, status: "checked" };
+    if (renderedFiles.has(file) || policyFiles.includes(file)) return { file, status: "checked" };
+    // It may have been rendered all the same, but then its findings were not reported.
+    if (!tree.reports(file)) return coverageOutOfScope(file, selected.head.all);
+    if (answer?.status === "checked") return answer;
     const unread = coverageOfUnread(file, tree.revision.files.has(file) ? tree : (selected.base?.all.tree ?? tree));
     // A ytt template parses as YAML, so it gives objects, but they are not the ones that get deployed.
     if (printed.has(file) && !hasGap(unread)) return { file, status: "checked" };
@@ -68,13 +72,19 @@ export async function coverageOf(
   return change ? coverage : coverage.filter(hasGap);
 }
 
-/** The files among `paths` that a render which worked has read. A deleted file counts if it was read at the base. */
+/**
+ * The files among `paths` that a render has read, if it worked and its findings in them are reported. A deleted file
+ * counts if it was read at the base.
+ */
 function filesRendered({ head, base }: BothRevisions<RenderResult>, paths: readonly string[], tree: Tree): Set<string> {
   const filesReadBy = filesReadAmong(paths, tree);
+  const reported = ({ root, sourceRoot = root }: RenderRecord, files: readonly string[]): readonly string[] =>
+    tree.reports(sourceRoot) ? files : files.filter(tree.reports);
   const working = (head.records ?? []).filter(({ isRendered }) => isRendered);
+  const readAtBase = flatMap(base?.records ?? [], (record) => reported(record, filesReadBy(record)));
   return new Set([
-    ...flatMap(working, (record) => [...filesReadBy(record), ...(record.settingsFiles ?? [])]),
-    ...flatMap(base?.records ?? [], filesReadBy).filter((path) => !tree.revision.files.has(path)),
+    ...flatMap(working, (record) => reported(record, [...filesReadBy(record), ...(record.settingsFiles ?? [])])),
+    ...readAtBase.filter((path) => !tree.revision.files.has(path)),
   ]);
 }
 

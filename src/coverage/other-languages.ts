@@ -1,10 +1,11 @@
 // Recognizes files that describe Kubernetes objects in a language that ssa-lint does not render.
 import { posix } from "node:path";
 import { groupBy, memoize } from "../collections.js";
-import { textOf } from "../render/files.js";
+import { hasManifestExtension, holdsObjects, textOf } from "../render/files.js";
 import type { Tree } from "../run/context.js";
 import type { Gap } from "../units/coverage.js";
 import { code } from "../words.js";
+import { matcherOfTemplated } from "./templated-path.js";
 
 interface Language {
   readonly name: string;
@@ -39,7 +40,8 @@ const LANGUAGES: readonly Language[] = [
   {
     name: "ytt",
     paths: /\.(?:ya?ml|star)$/,
-    describesObjects: (text) => /^\s*#@ ?(?:load\(|(?:overlay|data)\/)/m.test(text) && hasObject(text),
+    describesObjects: (text) =>
+      /^#@ ?(?:def|for|if)\b|^[ \t]*#@ ?(?:load\(|(?:overlay|data)\/)/m.test(text) && hasObject(text),
     joinsFolder: true,
     renderer: "`ytt`",
   },
@@ -50,6 +52,13 @@ const LANGUAGES: readonly Language[] = [
     renderer: "`kcl run`",
   },
   { name: "Pkl", paths: /\.pkl$/, describesObjects: (text) => /["@/]k8s[/@]/.test(text), renderer: "`pkl eval`" },
+  { name: "Dhall", paths: /\.dhall$/, describesObjects: hasObject, renderer: "`dhall-to-yaml`" },
+  {
+    name: "Fleet's settings",
+    paths: /(?:^|\/)fleet\.ya?ml$/,
+    describesObjects: (text) => /^ +(?:chart|values|valuesFiles):/m.test(text) && /^ *helm:/m.test(text),
+    renderer: "`helm template` with the same values",
+  },
   {
     name: "helmfile",
     paths: /(?:^|\/)helmfile[^/]*(?:\/[^/]+)?\.(?:ya?ml|gotmpl)$/,
@@ -64,21 +73,26 @@ const LANGUAGES: readonly Language[] = [
   },
   {
     name: "a template language",
-    paths: /\.(?:j2|jinja2?|tmpl|tpl|tftpl|gotmpl|template|erb|envsubst|in)$/,
-    describesObjects: (text) => /^apiVersion: /m.test(text) && /^kind: /m.test(text),
+    // A template of a README may show a manifest as an example.
+    paths: /(?<!\.md)\.(?:j2|jinja2?|tmpl|tpl|tftpl|gotmpl|template|erb|envsubst|in)$/,
+    describesObjects: (text) => /^(?:- )?apiVersion: /m.test(text) && /^(?:[- ] )?kind: /m.test(text),
     renderer: "the program that fills it in",
   },
 ];
 
-/** Anything that can be a file's path. */
-const PATH = /[\w@./-]*\w\.[a-z]\w*\b/g;
+/** Anything that can be a file's path. A star stands for a part that a template fills in. */
+const PATH = /(?<![\w@./*-])[\w@./*-]*[\w*]\.[a-z]\w*\b/g;
+const TEMPLATE_ACTION = /\{\{[^{}\n]*\}\}/g;
+
+/** Data, and templates of data. */
+const INPUT = /\.(?:ya?ml|json|gotmpl|tftpl|tmpl|tpl)$/;
 
 /** Maps each file to the gap that it has as a source in another language, or as a file that such a source reads. */
 export function otherLanguagesIn(tree: Tree): (path: string) => Gap | undefined {
   const gapsIn = memoize((language: Language) => gapsOf(language, tree));
   return (path) => {
     // Most changed files are prose or program code, which none of these languages reads.
-    const languages = /\.(?:ya?ml|json)$/.test(path) ? LANGUAGES : LANGUAGES.filter(({ paths }) => paths.test(path));
+    const languages = INPUT.test(path) ? LANGUAGES : LANGUAGES.filter(({ paths }) => paths.test(path));
     return languages.map((language) => gapsIn(language).get(path)).find(Boolean);
   };
 }
@@ -102,8 +116,12 @@ function gapsOf(language: Language, { revision, reads }: Tree): Map<string, Gap>
   );
   const importsOf = memoize((path: string): string[] => {
     const file = revision.files.get(path);
-    return (file && paths.test(path) ? (textOf(file).match(PATH) ?? []) : []).flatMap((written) => {
+    const text = file && paths.test(path) ? textOf(file).replace(TEMPLATE_ACTION, "*") : "";
+    return [...new Set(text.match(PATH))].flatMap((written) => {
       const relative = posix.join(posix.dirname(path), written);
+      // Without a folder of its own, such a path could be any file.
+      if (written.includes("*"))
+        return /^[./]*\w[^*]*\//.test(written) ? [...revision.files.keys()].filter(matcherOfTemplated(relative)) : [];
       if (revision.files.has(relative)) return relative;
       // An import can also be found through a library path, which is not known here.
       return (
@@ -121,7 +139,11 @@ function gapsOf(language: Language, { revision, reads }: Tree): Map<string, Gap>
     const beside = (byFolder.get(posix.dirname(source)) ?? []).filter(
       ([path, file]) => !/\.ya?ml$/.test(path) || textOf(file).includes("#@"),
     );
-    for (const path of [...importsOf(source), ...beside.map(([path]) => path)])
+    // A plain manifest is checked by itself, whatever else reads it.
+    const inputs = importsOf(source).filter(
+      (path) => !(hasManifestExtension(path) && holdsObjects(revision.files.get(path))),
+    );
+    for (const path of [...inputs, ...beside.map(([path]) => path)])
       add(path, `It is an input of ${code(source)}, which describes Kubernetes objects in ${name}.`);
   }
   return gaps;

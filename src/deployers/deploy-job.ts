@@ -90,6 +90,7 @@ async function renderSpec(
   );
   const records = sources.map(({ folder, dependsOn, covers }, index): RenderRecord => ({
     root: folder,
+    sourceRoot,
     settings: id,
     settingsFiles: [...files, ...(generatedFrom?.() ?? [])],
     name: declaredBy.object?.name,

@@ -25,6 +25,10 @@ export const candidatesIn = memoizeWeakly((file: SourceFile): readonly Document[
   }
 });
 
+export function holdsObjects(file: SourceFile | undefined): boolean {
+  return file !== undefined && candidatesIn(file).some((document) => document.objects().length > 0);
+}
+
 /** Empty for a file that cannot be read. */
 export function textOf(file: SourceFile): string {
   try {
@@ -110,7 +114,7 @@ function unreadable(file: SourceFile, reason: string): NotChecked {
 
 function kubectlErrorsIn(file: SourceFile): NotChecked[] {
   const refusal = mayBeManifest(file) ? kubectlSyntaxErrorIn(file) : undefined;
-  if (!refusal || !candidatesIn(file).some((document) => document.objects().length > 0)) return [];
+  if (!refusal || !holdsObjects(file)) return [];
   const isSensitive = documentsOf(file).some((document) => document.mayHoldSecrets);
   return [{ type: "syntax", origin: originAt(file, refusal.offset, isSensitive), reason: refusal.message }];
 }

@@ -5,6 +5,8 @@ import type { NotChecked } from "../units/not-checked.js";
 export interface RenderRecord {
   /** What was rendered. It is the same at the base and the head, even if the settings changed. */
   readonly root: string;
+  /** The path that must be in scope for its findings to be reported, if that is not `root`. */
+  readonly sourceRoot?: string;
   /** Equal at the base and the head unless the deployer's settings for it changed. */
   readonly settings?: string;
   /** The files that hold those settings, with the declaration's own file first. */

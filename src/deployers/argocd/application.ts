@@ -95,7 +95,11 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
       const found = sourceOf(source, application);
       if (Array.isArray(found)) return [];
       const overrides = overrideFilesOf(source, application);
-      return { ...found, dependsOn: (pathSet: PathSet) => overrides.some(pathSet.hasFile) || found.dependsOn(pathSet) };
+      return {
+        ...found,
+        covers: () => [...found.covers(), ...overrides],
+        dependsOn: (pathSet: PathSet) => overrides.some(pathSet.hasFile) || found.dependsOn(pathSet),
+      };
     });
     if (sources.length === 0) return [];
     const settings = [

@@ -109,6 +109,7 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<RenderedRe
       {
         ...filesOf(manifest, choice, repository),
         root: unitRef.id,
+        sourceRoot,
         settings: content,
         name,
         isRendered: documents !== undefined,

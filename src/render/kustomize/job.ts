@@ -15,7 +15,7 @@ import { type RenderOutput, unitOf, withUsedBy } from "../rendered-document.js";
 import { build } from "./build.js";
 import { BuildDirectory } from "./build-directory.js";
 import { graphOf, isComponent, type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
-import { withInputs } from "./left-out.js";
+import { patchesOf, withInputs } from "./left-out.js";
 import { isGeneratorInput, referencesIn } from "./references.js";
 
 type Builder = (kustomization: Kustomization) => Promise<RenderOutput>;
@@ -92,7 +92,7 @@ export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Prom
       root: root.folder,
       dependsOn: (paths) => graph.dependsOn(root, paths),
       namedFiles: () => graph.closureOf(root).flatMap((member) => graph.pathsOf(member)),
-      isRendered: own.units.length > 0 || isComponent(root),
+      isRendered: own.units.length > 0 || (isComponent(root) && patchesOf(root).length === 0),
       notChecked: own.notChecked,
     };
     return { ...combine(parts), records: [record] };

@@ -17,6 +17,10 @@ const APPLY_TO_ALL = [
   ...["components", "transformers", "replacements", "replicas"],
 ];
 
+export function patchesOf({ declaration }: Kustomization): TracedValue[] {
+  return PATCH_LISTS.flatMap((key) => itemsOf(declaration, key));
+}
+
 export function withInputs(output: RenderOutput, root: Kustomization, graph: KustomizationGraph): RenderOutput {
   const inputsOf = ({ origin, inputs }: NotChecked): Map<string, string> => {
     const owners = graph
@@ -26,9 +30,10 @@ export function withInputs(output: RenderOutput, root: Kustomization, graph: Kus
       .closureOf(root)
       .filter((member) => graph.closureOf(member).some((each) => owners.includes(each)));
     const components = above.flatMap((member) => graph.linksOf(member).bases.filter(isComponent));
+    const isBuilt = builtObjectsIn(output, graph.closureOf(root));
     const texts = new Map<string, string>();
     for (const [path, text] of [
-      ...[...above, ...components].flatMap((member) => transformationsOf(member, output, graph)),
+      ...[...above, ...components].flatMap((member) => transformationsOf(member, output, isBuilt, graph)),
       ...owners.flatMap((owner) => generatorInputsOf(owner, origin, graph)),
       ...(inputs?.() ?? []),
     ])
@@ -45,28 +50,46 @@ function chartFolderHolds(owner: Kustomization, { file }: NotChecked["origin"], 
   return graph.linksOf(owner).charts.some(({ folder }) => file.path.startsWith(`${folder}/`));
 }
 
+type IsBuilt = (kind: string | undefined, name: string | undefined) => boolean;
+
+/** Finds an object by the name that it had before the build added prefixes, suffixes and a generator's hash to it. */
+function builtObjectsIn({ outputs }: RenderOutput, members: readonly Kustomization[]): IsBuilt {
+  const built = outputs.flatMap(({ document }) => document.objects().map(({ body }) => body));
+  const affixes = members
+    .flatMap(({ declaration }) => ["namePrefix", "nameSuffix"].flatMap((key) => textAt(declaration.value, key) ?? []))
+    .sort((a, b) => b.length - a.length);
+  const wasNamed = (body: Value, name: string): boolean => {
+    const now = textAt(body, "metadata", "name") ?? "";
+    const added = affixes.reduce((rest, affix) => rest.replace(affix, ""), now.replace(name, ""));
+    const mayHaveHash = /^(?:ConfigMap|Secret)$/.test(textAt(body, "kind") ?? "");
+    return now.includes(name) && (added === "" || (mayHaveHash && /^-[a-z\d]{10}$/.test(added)));
+  };
+  return (kind, name) =>
+    name !== undefined && built.some((body) => (kind ?? body.kind) === body.kind && wasNamed(body, name));
+}
+
+/** The name of an image in a build's output, without its tag or digest. */
+const IMAGE_NAME = /(?<=(?:image|imageName|repository): ["']?)(?:[\w.-]+:\d+\/)?[\w./${}-]+/g;
+
 /** What a kustomization does to the objects below it, apart from the patches and images that name a built object. */
 function transformationsOf(
   kustomization: Kustomization,
   { outputs }: RenderOutput,
+  isBuilt: IsBuilt,
   graph: KustomizationGraph,
 ): [path: string, says: string][] {
   const { folder, declaration } = kustomization;
-  const built = outputs.flatMap(({ document }) => document.objects().map(({ body }) => body));
-  // A prefix or a suffix may have been added to the name.
-  const isBuilt = (kind: string | undefined, name: string | undefined): boolean =>
-    name !== undefined &&
-    built.some((body) => (kind ?? body.kind) === body.kind && textAt(body, "metadata", "name")?.includes(name));
   const isApplied = (patch: TracedValue): boolean =>
     Object.keys(mappingAt(patch.value, "target")).length > 0
       ? isBuilt(textAt(patch.value, "target", "kind"), textAt(patch.value, "target", "name"))
       : contentsOf(patch, kustomization, graph).every(({ value }) =>
           isBuilt(textAt(value, "kind"), textAt(value, "metadata", "name")),
         );
+  const images = new Set(outputs.flatMap(({ document }) => document.text.match(IMAGE_NAME) ?? []));
   const isUsed = (image: Value): boolean =>
-    outputs.some(({ document }) => document.text.includes(textAt(image, "newName") ?? textAt(image, "name") ?? ""));
+    images.has((textAt(image, "newName") ?? textAt(image, "name") ?? "").replace(/[:@][^/]*$/, ""));
 
-  const patches = PATCH_LISTS.flatMap((key) => itemsOf(declaration, key)).filter((patch) => !isApplied(patch));
+  const patches = patchesOf(kustomization).filter((patch) => !isApplied(patch));
   const settings = [
     APPLY_TO_ALL.map((key) => mappingAt(declaration.value)[key]),
     patches.map(({ value }) => value),

@@ -4,6 +4,7 @@ import {
   application,
   chartIn,
   configMap,
+  fluxKustomization,
   fluxSource,
   helmRelease,
   kustomization,
@@ -52,10 +53,51 @@ describe("a build that leaves a remote base out", () => {
         { "app/kustomization.yaml": rootWith({ images: [{ name: "operator", newTag: "2" }] }) },
         "partial",
       ],
+      ["nor is one whose name is a part of a local name", { "app/own.yaml": patch("we", 2) }, "partial"],
+      [
+        "nor is an image whose name is a part of a local one",
+        { "app/kustomization.yaml": rootWith({ images: [{ name: "web", newTag: "2" }] }) },
+        "partial",
+      ],
       ["the base's version is not", { "app/kustomization.yaml": rootWith({}, "v2") }, "partial"],
       ["a file that nothing lists is unrelated", { "app/spare.yaml": FAST }, "unrelated"],
     ],
   );
+});
+
+test("a patch of a local object that the build renames is checked beside a remote base", async () => {
+  const base = {
+    "app/kustomization.yaml": kustomization({
+      resources: ["https://git.example.com/org/base.git?ref=v1", "config.yaml"],
+      namePrefix: "prod-",
+      nameSuffix: "-eu",
+      patches: [{ path: "patch.yaml" }],
+    }),
+    "app/config.yaml": FAST,
+    "app/patch.yaml": FAST,
+  };
+  expect(statusesOf(await lintChange(base, { "app/patch.yaml": SLOW }))).toEqual({ "app/patch.yaml": "checked" });
+});
+
+describe("a component's patch", () => {
+  const component = {
+    "slow/kustomization.yaml":
+      "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: [{path: patch.yaml}]\n",
+    "slow/patch.yaml": FAST,
+    "app/config.yaml": FAST,
+  };
+  test.each([
+    ["nothing", {}, "unchecked"],
+    [
+      "an overlay",
+      { "app/kustomization.yaml": kustomization({ resources: ["config.yaml"], components: ["../slow"] }) },
+      "checked",
+    ],
+    ["Flux", { "flux.yaml": fluxKustomization({ path: "./app", components: ["../slow"] }) }, "checked"],
+  ])("that %s uses", async (_, user, status) => {
+    const report = await lintChange({ ...component, ...user }, { "slow/patch.yaml": SLOW });
+    expect(statusesOf(report)).toEqual({ "slow/patch.yaml": status });
+  });
 });
 
 describe("a build that leaves a chart and a plugin out", () => {
@@ -142,6 +184,7 @@ describe("a chart that an Application deploys", () => {
     },
     [
       ["its values are checked", { "chart/values-prod.yaml": "replicaCount: 4\n" }, "checked"],
+      ["the file that overrides its options is checked", { "chart/.argocd-source.yaml": "helm: {}\n" }, "checked"],
       ["its README is unrelated", { "chart/README.md": "# Web\n" }, "unrelated"],
       ["a deleted template is checked", { "chart/templates/hpa.yaml": null }, "checked"],
       [

@@ -67,6 +67,12 @@ test.each([
   ["web.yaml.j2", FAST, "unchecked"],
   ["nginx.conf.j2", "server {{ name }}", "unrelated"],
   ["ytt/web.yaml", `#@ load("@ytt:data", "data")\n---\n${FAST}`, "unchecked"],
+  ["ytt/loop.yaml", `#@ for name in ["a", "b"]:\n---\n${FAST}#@ end\n`, "unchecked"],
+  ["list.yaml.j2", "items:\n- apiVersion: v1\n  kind: Service\n", "unchecked"],
+  ["README.md.gotmpl", `For example:\n\n${FAST}`, "unrelated"],
+  ["web.dhall", '{ apiVersion = "v1", kind = "Service" }', "unchecked"],
+  ["web/fleet.yaml", "helm:\n  chart: web\n  version: 2.0.0\n", "unchecked"],
+  ["ships/fleet.yaml", "ships: []\n", "unrelated"],
   ["release.tf", 'resource "helm_release" "web" {}\n', "unchecked"],
   ["bucket.tf", 'resource "aws_s3_bucket" "logs" {}\n', "unrelated"],
 ])("%s is judged by what it describes, and not by its name", async (path, text, status) => {
@@ -125,4 +131,86 @@ test("a submodule's new commit is unchecked only if its files are deployed", asy
   moveTo("2");
   const report = await lintIn(repo, { base: "HEAD^", head: "HEAD" });
   expect(statusesOf(report)).toEqual({ platform: "unchecked", theme: "unrelated" });
+});
+
+test("the values that helmfile or Terraform reads are unchecked, and a plain manifest that they read is checked", async () => {
+  const report = await lintChange(
+    {
+      "helmfile.yaml":
+        "releases:\n- values:\n  - env/{{ .Environment.Name }}.yaml\n  - web.yaml.gotmpl\n  - {{ .Release.Name }}.yaml\n",
+      "main.tf":
+        'resource "kubectl_manifest" "web" {\n  a = file("${path.module}/web.yaml")\n  b = templatefile("values.tftpl", {})\n}\n',
+    },
+    {
+      "env/prod.yaml": "a: 1",
+      "web.yaml.gotmpl": "a: 1",
+      "values.tftpl": "a: 1",
+      "mkdocs.yaml": "a: 1",
+      "web.yaml": FAST,
+    },
+  );
+  expect(statusesOf(report)).toEqual({
+    "env/prod.yaml": "unchecked",
+    "web.yaml.gotmpl": "unchecked",
+    "values.tftpl": "unchecked",
+    "mkdocs.yaml": "unrelated",
+    "web.yaml": "checked",
+  });
+});
+
+test("a file that a script deploys is unchecked, unless it was read as a manifest", async () => {
+  const report = await lintChange(
+    {
+      "ops/deploy.sh":
+        'helm upgrade --install web shop/web \\\r\n  -f "values-$STAGE.yaml" -f $EXTRA\r\n# helm install -f old.yaml\r\nrm -f notes.yaml\r\n',
+      Makefile: "deploy:\n\t$(KUBECTL) apply -f web.txt -f web.yaml\n\tkubectl create --filename=app/job.yaml\n",
+      "app/kustomization.yaml": "resources: []\n",
+    },
+    {
+      ...Object.fromEntries(["ops/values-prod.yaml", "old.yaml", "notes.yaml"].map((path) => [path, "size: 1\n"])),
+      ...Object.fromEntries(["web.txt", "sample.txt", "web.yaml", "app/job.yaml"].map((path) => [path, FAST])),
+    },
+  );
+  expect(statusesOf(report)).toEqual({
+    "ops/values-prod.yaml": "unchecked",
+    "old.yaml": "unrelated",
+    "notes.yaml": "unrelated",
+    "web.txt": "unchecked",
+    "sample.txt": "unrelated",
+    "web.yaml": "checked",
+    "app/job.yaml": "unchecked",
+  });
+  expect(report.coverage.find(({ file }) => file === "sample.txt").reason).toMatch(/^It is not a YAML or JSON file/);
+});
+
+test("a vendored folder that is deployed is unchecked until it is named", async () => {
+  const base = { "flux.yaml": fluxKustomization({ path: "./vendor/web" }), "vendor/web/config.yaml": FAST };
+  const change = { "vendor/web/config.yaml": SLOW, "vendor/other/config.yaml": FAST };
+  expect(statusesOf(await lintChange(base, change))).toEqual({
+    "vendor/web/config.yaml": "unchecked",
+    "vendor/other/config.yaml": "unrelated",
+  });
+  expect(statusesOf(await lintChange(base, change, { paths: [".", "vendor"] }))["vendor/web/config.yaml"]).toBe(
+    "checked",
+  );
+});
+
+test("a file is not called checked if the paths hide its findings", async () => {
+  const base = { "cluster/flux.yaml": fluxKustomization({ path: "./web" }), "web/config.yaml": FAST };
+  const { coverage } = await lintChange(base, { "web/config.yaml": SLOW }, { paths: ["cluster"] });
+  expect(coverage).toMatchObject([{ status: "unrelated", reason: "It is outside the paths that are checked." }]);
+});
+
+test("a variable that gives a remote chart's version is what is unchecked, and not the release", async () => {
+  const postBuild = { substituteFrom: [{ kind: "ConfigMap", name: "versions" }] };
+  const report = await lintChange(
+    {
+      "flux.yaml": fluxKustomization({ path: "./web", postBuild }),
+      "versions.yaml": configMap("versions", { WEB: "1.0.0" }),
+      "web/release.yaml": release({}),
+      "web/chart.yaml": chartAt("${WEB}"),
+    },
+    { "versions.yaml": configMap("versions", { WEB: "2.0.0" }) },
+  );
+  expect(statusesOf(report)).toEqual({ "versions.yaml": "unchecked" });
 });
