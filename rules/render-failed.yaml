@@ -29,7 +29,7 @@ examples:
         apiVersion: v1
         kind: ConfigMap
         metadata: {name: web}
-        data: {host: {{ required "host is required" .Values.host }}}
+        data: {host: {{ .Values.ingress.host }}}
   right:
     - path: chart/templates/config.yaml
       with: {chart/Chart.yaml: "{apiVersion: v2, name: demo, version: 1.0.0}"}
@@ -37,4 +37,4 @@ examples:
         apiVersion: v1
         kind: ConfigMap
         metadata: {name: web}
-        data: {host: {{ .Values.host | default "localhost" }}}
+        data: {host: {{ (.Values.ingress).host | default "localhost" }}}

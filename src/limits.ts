@@ -34,4 +34,8 @@ export const LIMITS = {
   shrinkTrials: 200,
   /** Actions followed through a chart's includes, to learn the conditions around its lines. */
   outlineSteps: 500_000,
+  /** Extra renders of one chart to find the values that it demands. */
+  demandRenders: 24,
+  /** Values files beside one chart that are rendered although the change leaves them alone. */
+  valuesFiles: 16,
 } as const;

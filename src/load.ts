@@ -12,6 +12,7 @@ import type { RunContext, Settings } from "./run/context.js";
 import { allowsBase } from "./run/remote/permission.js";
 import { Sandbox, type SandboxOptions } from "./run/sandbox.js";
 import { type PathRequest, pathsInScope } from "./scope/paths.js";
+import { isWithin } from "./source/folders.js";
 import { GitError } from "./source/git.js";
 import { openWorkspace, type Workspace, type WorkspaceRequest } from "./source/workspace.js";
 
@@ -32,7 +33,9 @@ export async function load(request: LoadRequest): Promise<RunContext> {
   const { env, signal, progress, allowRemote = [] } = request;
   const workspace = openWorkspace(request);
   const isUsedByBase = baseSourceFinder(request, workspace, () => sandbox.offline);
-  const sandbox: Sandbox = new Sandbox({ root: workspace.root, env, allowRemote, isUsedByBase, signal });
+  const hasChangeIn = (folder: string): boolean =>
+    [...(workspace.change?.paths ?? [])].some((path) => isWithin(path, folder));
+  const sandbox: Sandbox = new Sandbox({ root: workspace.root, env, allowRemote, isUsedByBase, hasChangeIn, signal });
   if (allowsBase(allowRemote) && !isUsedByBase)
     progress?.("Warning: there is no base, so --allow-remote base allows nothing in this run.");
   await workspace.history?.fetchContents(signal);

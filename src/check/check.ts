@@ -8,6 +8,7 @@ import type { RunContext } from "../run/context.js";
 import { inOwnRevision, type PairedObjects } from "../scope/affected-objects.js";
 import type { BaseVersions } from "../scope/base-versions.js";
 import type { Gap } from "../units/coverage.js";
+import { hasRealValues, liesInMadeUpValue } from "../units/made-up-values.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { checkDeployerPaths, withoutNoticesAt } from "./broken-paths.js";
@@ -109,7 +110,7 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
   // An object from made-up values is sent to a server only to confirm a problem that it already has.
   const isWorthVerifying = (manifest: Manifest): boolean =>
     !limit.skipped.has(manifest) &&
-    (manifest.unit.valuesOverride ? faulty.has(manifest) : objects.isAffected(manifest));
+    (hasRealValues(manifest.unit) ? objects.isAffected(manifest) : faulty.has(manifest));
   const brokenPaths = checkDeployerPaths(rendered, run);
   const notChecked = reportNotChecked([...rendered.head.notChecked, ...limit.notChecked], rendered.base, rules);
   return {
@@ -126,7 +127,11 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
 }
 
 export function problemsOfObject(manifest: Manifest, context: CheckContext): Problem[] {
-  return flatMap(CHECKS, ({ ofObject }) => ofObject?.(manifest, context) ?? []).filter(isWantedByUnit);
+  // A fight with another manager is about a field being set, whatever its value.
+  const isOwnFault = ({ manager, path = [] }: Problem): boolean => !!manager || !liesInMadeUpValue(manifest, path);
+  return flatMap(CHECKS, ({ ofObject }) => ofObject?.(manifest, context) ?? [])
+    .filter(isWantedByUnit)
+    .filter(isOwnFault);
 }
 
 export function problemsOfChange(manifest: Manifest, before: Manifest | undefined, context: CheckContext): Problem[] {

@@ -3,6 +3,7 @@ import { APPLIERS } from "../appliers/appliers.js";
 import { flatMap } from "../collections.js";
 import type { ApplySettingsAt, Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
+import { hasRealValues } from "../units/made-up-values.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { ARGO_CD } from "./argocd/argocd.js";
 import type { Declaration, DeclaredRelease, Deployer, Repository } from "./deployer.js";
@@ -30,7 +31,7 @@ export function deployerFilesIn({ revision, reads }: Tree): string[] {
 
 export function declarationsIn(units: readonly Unit[], files: readonly SourceFile[] = []): Declaration[] {
   // Nobody deploys a chart with the values that ssa-lint made up.
-  const deployed = units.filter(({ valuesOverride }) => !valuesOverride);
+  const deployed = units.filter(hasRealValues);
   return DEPLOYERS.flatMap((deployer) => {
     const own = files.filter((file) => deployer.mayBeDeclaredIn?.(file.path, file));
     return deployer.declarationsIn?.({ files: own, units: deployed }) ?? [];

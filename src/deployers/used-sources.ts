@@ -7,6 +7,7 @@ import type { RunContext, Tree } from "../run/context.js";
 import { identityOf, type RemoteSource } from "../run/remote-source.js";
 import { pathSetOf } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
+import { hasRealValues } from "../units/made-up-values.js";
 import type { Manifest } from "../units/unit.js";
 import { deployerFilesIn, DEPLOYERS } from "./deployers.js";
 import { DeployerDiscovery } from "./discovery.js";
@@ -27,7 +28,7 @@ export function sourceFinderFor(revision: Revision, run: RunContext): (source: R
   });
   const printedBy = memoize(async (job: RenderJob): Promise<Set<string>> => {
     // Nobody deploys a chart with the values that ssa-lint made up.
-    const units = (await job.render()).units.filter(({ valuesOverride }) => !valuesOverride);
+    const units = (await job.render()).units.filter(hasRealValues);
     const sources = deployedSources((groupKind) => units.flatMap((unit) => objectsOf(unit, groupKind)), tree);
     return new Set(sources.map(identityOf));
   });

@@ -1,5 +1,6 @@
 // What a job's search for values hands to the checks, which cut it down to the values that a finding needs.
 import { childrenOf, type Path, type Value } from "../manifest/value.js";
+import { MADE_UP_WORD } from "../units/made-up-values.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Unit, UnitInfo } from "../units/unit.js";
 
@@ -39,7 +40,7 @@ export interface Search {
 }
 
 /** Every key and string that ssa-lint makes up has this word, and every number is this one, to recognize them by. */
-export const MADE_UP = { word: "made-up", number: 37 } as const;
+export const MADE_UP = { word: MADE_UP_WORD, number: 37 } as const;
 
 /** The scalars in a value, and its keys unless `hasKeys` is false. */
 export function wordsIn(value: Value | undefined, hasKeys = true): string[] {

@@ -20,6 +20,8 @@ export interface SandboxOptions {
   readonly allowRemote: readonly string[];
   /** Absent if the run has no base. */
   readonly isUsedByBase?: (source: RemoteSource) => Promise<boolean>;
+  /** Whether the change touches a file in this folder. */
+  readonly hasChangeIn?: (folder: string) => boolean;
   readonly signal?: AbortSignal;
 }
 

@@ -3,7 +3,7 @@ import { fieldAt, type FieldPath } from "../kubernetes/field-path.js";
 import { builtInTraits, groupKindOf } from "../kubernetes/kinds.js";
 import { Schema } from "../kubernetes/schema.js";
 import type { Origin, UnitRef } from "../manifest/origin.js";
-import { type Mapping, type Path, textAt, valueAt } from "../manifest/value.js";
+import { type Mapping, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
 import { environmentOf } from "../source/environments.js";
 import { FolderIndex } from "../source/folders.js";
 import { code } from "../words.js";
@@ -100,6 +100,8 @@ export interface UnitInfo extends UnitRef {
   readonly chartName?: string;
   /** The values that ssa-lint set to turn one of the chart's features on, such as `autoscaling.enabled=true`. */
   readonly valuesOverride?: string;
+  /** The values that ssa-lint made up because the chart demands them, and the placeholders in its values file. */
+  readonly madeUpValues?: readonly Value[];
   /** The `helm template` command that renders the chart with the override. */
   readonly command?: string;
   /** The keys of the faults that the override was kept for. Any other fault needs fewer values, or lies in them. */
@@ -131,6 +133,7 @@ export class Unit implements UnitInfo {
   declare readonly variant?: string;
   declare readonly chartName?: string;
   declare readonly valuesOverride?: string;
+  declare readonly madeUpValues?: readonly Value[];
   declare readonly command?: string;
   declare readonly faults?: ReadonlySet<string>;
   declare readonly isDocumented?: boolean;

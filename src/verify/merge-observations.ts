@@ -11,6 +11,7 @@ import { isAmongValues } from "../kubernetes/secrets.js";
 import { startsWith, type Value, valueAt } from "../manifest/value.js";
 import type { RuleSet } from "../rules/rule-set.js";
 import { atMost } from "../rules/severity.js";
+import { hasRealValues } from "../units/made-up-values.js";
 import { type Manifest, titleOf } from "../units/unit.js";
 import { code, count, shellWord } from "../words.js";
 import { isLeftAlone } from "./left-alone.js";
@@ -66,13 +67,13 @@ export function mergeObservations(
 
 function isCertainFailure(observation: ContestedField | Rejection): boolean {
   const fails = observation.outcome === "rejected" ? !observation.doubt : observation.outcome === "conflict";
-  const { doubt, valuesOverride } = observation.manifest.unit;
+  const { unit } = observation.manifest;
   return (
     fails &&
-    !doubt &&
+    !unit.doubt &&
     !observation.manifest.applySettings.isGuess &&
     !observation.manifest.doubt &&
-    !valuesOverride &&
+    hasRealValues(unit) &&
     !isInstalledOnce(observation.manifest)
   );
 }
@@ -97,7 +98,7 @@ function confirms(observation: ContestedField | Rejection, { outcome, path = [],
 function deservesFinding(observation: ContestedField | Rejection): boolean {
   const { manifest } = observation;
   // The chart was rendered with values that ssa-lint made up, so the fault may lie in those.
-  if (manifest.unit.valuesOverride) return false;
+  if (!hasRealValues(manifest.unit)) return false;
   return observation.outcome === "rejected" || (observation.manager !== undefined && !isInstalledOnce(manifest));
 }
 

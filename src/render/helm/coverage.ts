@@ -1,6 +1,5 @@
 // Says how much of each of a chart's files its renders checked, from the branches that Helm really ran.
-import { tracedValueIn } from "../../manifest/traced-value.js";
-import { mappingAt, type Path } from "../../manifest/value.js";
+import type { Path } from "../../manifest/value.js";
 import type { Tree } from "../../run/context.js";
 import { rangesOf } from "../../source/changed-lines.js";
 import type { SourceFile } from "../../source/file.js";
@@ -13,6 +12,7 @@ import type { Chart } from "./chart.js";
 import { actionsReading, placesOf } from "./chart-inputs.js";
 import { includeGraphOf, isObjectTemplate } from "./includes.js";
 import type { ReleaseRenderer, ValueSet } from "./release-renderer.js";
+import { holdsValuesFor } from "./values-files.js";
 
 const ADD_VALUES = "in a file `ci/NAME-values.yaml` of the chart, or under `charts` in `.ssa-lint.yaml`";
 
@@ -82,16 +82,6 @@ export function chartCoverageOf(
     const entries = placesOf(top, path).flatMap(({ name, prefix }) => ofPlace(path, file, name, prefix) ?? []);
     return entries.slice(0, 1);
   });
-}
-
-/** Whether a file beside the chart is named like a values file, or sets values that the chart has. */
-function holdsValuesFor(chart: Chart, name: string, file: SourceFile): boolean {
-  if (!/\.ya?ml$/.test(name) || /^(?:crds|tests?|unittests)\/|^(?:Chart|requirements)\./.test(name)) return false;
-  const keysOf = (values: SourceFile | undefined): string[] =>
-    Object.keys(mappingAt(values && tracedValueIn(values).value));
-  const [keys, known] = [keysOf(file), keysOf(chart.files.get("values.yaml"))];
-  if (keys.includes("apiVersion") && keys.includes("kind")) return false;
-  return /values[^/]*$|^values\//.test(name) || keys.filter((key) => known.includes(key)).length * 2 > keys.length;
 }
 
 function unusedValues({ folder }: Chart): Gap {

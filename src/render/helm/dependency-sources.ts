@@ -47,9 +47,13 @@ function hasOtherVersion({ version, versionAtHand }: Dependency): boolean {
   return version !== undefined && versionAtHand !== undefined && !isInRange(versionAtHand, version);
 }
 
-/** The very version that a chart asks for, if it is built or may be fetched, is better than a local copy of another. */
+/**
+ * The very version that a chart asks for, if it is built or may be fetched, is better than a local copy of another. But
+ * a change to the copy can be checked only with the copy.
+ */
 function exactCharts(sandbox: Sandbox): (chart: Chart) => Promise<Chart> {
   async function isAtHand(owner: Chart, dependency: Dependency): Promise<boolean> {
+    if (dependency.localCopy?.isCertain && sandbox.options.hasChangeIn?.(dependency.localCopy.folder)) return false;
     if (builtArchiveOf(owner, dependency, sandbox.options.root)) return true;
     const { repository, name, version } = dependency;
     const address = { repository, name, version };

@@ -28,11 +28,19 @@ export function placeOfFailure(chart: Chart, reason: string): Origin | undefined
 
 /** Whether the chart failed on purpose to demand a value, with `required`, `fail` or its values schema. */
 export function isDeliberate(reason: string): boolean {
-  return /execution error at |error calling (?:required|fail)\b|don't meet the specifications/.test(reason);
+  return /execution error at |error calling (?:required|fail)\b/.test(reason) || isRefusedBySchema(reason);
+}
+
+export function isRefusedBySchema(reason: string): boolean {
+  return reason.includes("don't meet the specifications");
 }
 
 export function lacksTemplate(reason: string): boolean {
   return /no template "|template "[^"]*" not defined/.test(reason);
+}
+
+export function failsWithAnyValues(reason: string): boolean {
+  return lacksTemplate(reason) || /parse error at |nil pointer/.test(reason);
 }
 
 export function lacksValue(reason: string): boolean {

@@ -8,13 +8,14 @@ import type { Tree } from "../../run/context.js";
 import type { SourceFile } from "../../source/file.js";
 import { matcherOf } from "../../source/globs.js";
 import { CHART } from "../../units/apply-settings.js";
-import { notCheckedFrom } from "../../units/not-checked.js";
+import { type NotChecked, notCheckedFrom } from "../../units/not-checked.js";
 import type { Manifest, Unit, UnitInfo } from "../../units/unit.js";
-import { code } from "../../words.js";
+import { code, listOf } from "../../words.js";
 import type { RenderResult } from "../job.js";
 import { type RenderedDocument, unitOf } from "../rendered-document.js";
 import type { Branch } from "./branches.js";
 import type { Chart } from "./chart.js";
+import type { Setting } from "./demands/examples.js";
 import { type ChartOutput, type Release, renderChart } from "./render-chart.js";
 import { generatedValues, valuesIn } from "./values.js";
 
@@ -26,6 +27,12 @@ export interface ValueSet {
   /** They override the files. */
   readonly values?: Mapping;
   readonly isFromCi?: boolean;
+  /** Its file was only found beside the chart, and may be a layer on another. */
+  readonly isBeside?: boolean;
+  /** What `values` holds, if ssa-lint made it up because the chart demands it. */
+  readonly madeUp?: readonly Setting[];
+  /** The values in its files that are meant to be replaced before use. */
+  readonly placeholders?: readonly Setting[];
 }
 
 /** What one set of values gave. It has no unit if the chart did not render. */
@@ -64,6 +71,16 @@ export class ReleaseRenderer {
     }
   }
 
+  /** Why the chart does not render with these values, if it does not. It makes no unit, and counts no line as reached. */
+  async failureWith(set: ValueSet): Promise<NotChecked | undefined> {
+    try {
+      await renderChart(this.chart, { ...this.releaseWith(set), tracksBranches: false }, this.tree.sandbox);
+      return undefined;
+    } catch (error) {
+      return notCheckedFrom(error, this.chart.metadata.trace(["name"]), undefined);
+    }
+  }
+
   /** Throws a `RenderError` if a values file does not parse. */
   releaseWith({ files, values }: ValueSet): Release {
     const { chart, tree } = this;
@@ -90,12 +107,14 @@ export class ReleaseRenderer {
   unitOf({ outputs }: ChartOutput, set: ValueSet, info: Partial<UnitInfo> = {}): Unit {
     const { chart, tree } = this;
     const othersOf = (path: string): UnitRef[] => tree.usersOf(path).filter(({ id }) => id !== `${chart.folder}:`);
+    const madeUpValues = [...(set.madeUp ?? []), ...(set.placeholders ?? [])].map(({ value }) => value);
     const unit = unitOf(
       {
         ...this.namesOf(set, info.valuesOverride),
         chartName: chart.name,
         type: "helm",
         namespace: this.releaseWith(set).namespace,
+        ...(madeUpValues.length > 0 && { madeUpValues }),
         ...info,
       },
       chart.folder,
@@ -106,10 +125,11 @@ export class ReleaseRenderer {
     return unit;
   }
 
-  private namesOf({ name }: ValueSet, override = ""): Record<"id" | "label" | "variant", string> {
+  private namesOf({ name, madeUp }: ValueSet, override = ""): Record<"id" | "label" | "variant", string> {
     const { folder } = this.chart;
     const parts = [name, override].filter(Boolean);
-    const variant = parts.map(code).join(" and ") || DEFAULT_VALUES;
+    const demanded = madeUp ? [`made-up values for ${listOf(madeUp.map(({ path }) => code(path.join("."))))}`] : [];
+    const variant = [...parts.map(code), ...demanded].join(" and ") || DEFAULT_VALUES;
     return { id: `${folder}:${parts.join(" ")}`, label: code(folder), variant };
   }
 }

@@ -9,6 +9,7 @@ import { Schema } from "../../kubernetes/schema.js";
 import { REPLICAS } from "../../kubernetes/workloads.js";
 import { isSamePath, type Path, startsWith } from "../../manifest/value.js";
 import { hasKnownNamespace } from "../../units/destination.js";
+import { hasRealValues } from "../../units/made-up-values.js";
 import { identityOf, type Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
 import { mergeObservations } from "../merge-observations.js";
@@ -22,7 +23,7 @@ import type { Snapshot } from "./load.js";
 import { predictContestedFields } from "./predict.js";
 
 export function checkSnapshot(snapshot: Snapshot, checked: CheckResult): { problems: Problem[]; use: SnapshotUse } {
-  const affectedObjects = checked.affectedObjects.filter(({ unit }) => !unit.valuesOverride);
+  const affectedObjects = checked.affectedObjects.filter(({ unit }) => hasRealValues(unit));
   const liveObjects = new Map(
     affectedObjects.flatMap((manifest) => {
       const liveObject = liveObjectOf(manifest, snapshot, checked);

@@ -1,0 +1,157 @@
+// Finds the values that a `required` or a `fail` demands, from its message and the conditions around it.
+import { groupBy } from "../../../collections.js";
+import type { Origin } from "../../../manifest/origin.js";
+import { isMapping, isSamePath, type Mapping, type Path, type Value, valueAt } from "../../../manifest/value.js";
+import type { Chart } from "../chart.js";
+import { isPartial } from "../includes.js";
+import { assignmentOf, literalOf, pathsOf, type TemplatePosition, valuesReadBy } from "../references.js";
+import { actionsIn, guardsAt, parsePipeline, templatesOf, type Term } from "../templates.js";
+import { countFor, isUnset, scalarFor, type Setting, textFor, textMatching, wordFor } from "./examples.js";
+
+interface Use extends TemplatePosition {
+  readonly text: string;
+}
+
+/** The sets of values that may satisfy the demand, the likeliest first. */
+export function demandsOfTemplates(top: Chart, values: Mapping, message: string, origin: Origin): Setting[][] {
+  const uses = templatesOf(top).flatMap((template) =>
+    actionsIn(template.file).map(({ start, text }): Use => ({ template, offset: start, values, text })),
+  );
+  const refusals = uses.filter(({ text }) => /\b(?:required|fail)\b/.test(text));
+  const { file } = origin;
+  const isOnLine = ({ template, offset }: Use): boolean =>
+    template.file === file && file.positionAt(offset).line === file.positionAt(origin.start).line;
+  // Helm names the line of the outermost `include`, so a helper's refusal is known only by its words.
+  const culprits = [...refusals.filter(isOnLine), ...refusals.filter(({ text }) => isQuotedIn(message, text))];
+  const unset = (paths: readonly Path[]): Path[] =>
+    [...groupBy(paths, (path) => path.join(".")).values()]
+      .map(([path]) => path)
+      .filter((path) => path.length > 0 && isUnset(valueAt(values, path)) && isSettable(values, path));
+
+  const prefix = (culprits[0] ?? uses.find(isOnLine))?.template.prefix ?? [];
+  const named = pathsNamedIn(message, prefix, values);
+  const read = culprits.flatMap((use) => [...requiredBy(use), ...testedAround(use)]);
+  const isNamed = (path: Path): boolean => named.some((other) => isSamePath(other, path));
+  const paths = unset([...culprits.slice(0, 1).flatMap(requiredBy), ...read.filter(isNamed), ...named, ...read]);
+  const options = paths.slice(0, 6).map((path) => valuesFor(path, uses, values).map((value) => ({ path, value })));
+  const firsts = options.flatMap((settings) => settings.slice(0, 1));
+
+  // What every render is sure to demand is given at once, to save a render for each.
+  const certain = unset(
+    refusals
+      .filter(({ template, offset }) => !isPartial(template.file) && guardsAt(template.file, offset).length === 0)
+      .filter(({ template }) => template.prefix.length === 0)
+      .flatMap((use) => requiredBy(use).slice(0, 1)),
+  ).flatMap((path) => valuesFor(path, uses, values).map((value) => ({ path, value }))[0] ?? []);
+  return [
+    ...firsts.map((setting) => [setting]),
+    ...(firsts.length > 1 ? [firsts] : []),
+    ...options.flatMap((settings) => settings.slice(1).map((setting) => [setting])),
+  ].map((settings) => [...certain, ...settings]);
+}
+
+/** A value cannot be put below a scalar or into a list. */
+function isSettable(values: Mapping, path: Path): boolean {
+  return path.every((step, index) => {
+    const parent = valueAt(values, path.slice(0, index));
+    return Array.isArray(parent) ? typeof step === "number" : isMapping(parent) || isUnset(parent);
+  });
+}
+
+function isQuotedIn(message: string, action: string): boolean {
+  const phrases = (action.match(/"(?:[^"\\]|\\.)*"|`[^`]*`/g) ?? [])
+    .flatMap((literal) => literal.slice(1, -1).split(/%\w|\\./))
+    .map((phrase) => phrase.replace(/\s+/g, " ").trim());
+  const [longest = ""] = phrases.toSorted((a, b) => b.length - a.length);
+  return longest.length > 5 && message.includes(longest);
+}
+
+/** The words of a message that are paths of values, such as `auth.password` or `.Values.host`. */
+function pathsNamedIn(message: string, prefix: Path, values: Mapping): Path[] {
+  const words = message.replace(/^.*?\): /, "").match(/[\w-]+(?:\.[\w-]+)*/g) ?? [];
+  return words.flatMap((word) => {
+    const steps = word.replace(/^Values\./, "").split(".");
+    const isValue = (path: Path): boolean =>
+      word.startsWith("Values.") || valueAt(values, steps.length > 1 ? path.slice(0, -1) : path) !== undefined;
+    return [[...prefix, ...steps], steps].filter(isValue).slice(0, 1);
+  });
+}
+
+function callsIn(term: Term): (readonly Term[])[] {
+  return typeof term === "string" ? [] : [term, ...term.flatMap(callsIn)];
+}
+
+function callsOf({ text }: Use): (readonly Term[])[] {
+  return callsIn(parsePipeline(text.replace(/^(?:else )?(?:if|with|range)\b/, "").replace(/^[\s$\w,]*:?=/, "")));
+}
+
+function requiredBy(use: Use): Path[] {
+  const within = (term: Term): Path[] => [
+    ...pathsOf(term, use),
+    ...(typeof term === "string" ? [] : term.flatMap(within)),
+  ];
+  return callsOf(use).flatMap(([name, , value]) => (name === "required" && value ? within(value) : []));
+}
+
+/** The values that the conditions around an action read, from the innermost outwards. */
+function testedAround(use: Use): Path[] {
+  return guardsAt(use.template.file, use.offset)
+    .toReversed()
+    .filter(({ keyword }) => keyword !== "define")
+    .flatMap(({ expression, start }) =>
+      valuesReadBy({ text: expression, start, end: start }, { ...use, offset: start }),
+    );
+}
+
+/** The values to try at a path, judged by its empty default and by what the templates do with it. */
+function valuesFor(path: Path, all: readonly Use[], values: Mapping): Value[] {
+  const key = String(path.at(-1));
+  const uses = all.filter(({ text }) => text.includes(key));
+  const isIt = (term: Term | undefined, use: Use): boolean => pathsOf(term, use).some((each) => isSamePath(each, path));
+  const calls = uses.flatMap((use) =>
+    callsOf(use).flatMap((call) => (call.slice(1).some((term) => isIt(term, use)) ? [{ call, use }] : [])),
+  );
+  const isPassedTo = (functions: RegExp): boolean => calls.some(({ call }) => functions.test(String(call[0])));
+  const words = calls.flatMap(({ call: [name, ...args], use }) => {
+    const literals = args.flatMap((term) => literalsIn(term, use));
+    if (/^(?:must)?regexMatch$/i.test(String(name)))
+      return literals.map((pattern) => textMatching(String(pattern).replaceAll("\\\\", "\\")));
+    return /^(?:eq|ne|has|mustHas)$/.test(String(name)) ? literals.filter((value) => !isUnset(value)) : [];
+  });
+  const loop = uses.find((use) => use.text.startsWith("range") && isSamePath(pathsReadBy(use)[0] ?? [], path));
+  const fields = uses.flatMap(pathsReadBy).filter((each) => isSamePath(each.slice(0, -1), path));
+  const item = (loop && itemOf(loop, path)) ?? textFor(path);
+  const map = Object.fromEntries(fields.map((field) => [String(field.at(-1)), scalarFor(field)]));
+  const current = valueAt(values, path);
+
+  if (current === false) return [true];
+  if (current === 0) return [countFor(path)];
+  if (Array.isArray(current)) return [[item]];
+  if (isMapping(current) || fields.length > 0) return [fields.length > 0 ? map : { [wordFor(path)]: item }];
+  if (loop || isPassedTo(/^(?:join|first|last)$/)) return [[item], { [wordFor(path)]: item }];
+  if (isPassedTo(/^b64dec$/)) return [btoa(textFor(path))];
+  return [
+    ...new Set([...words.slice(0, 2), isPassedTo(/^(?:int|int64|gt|lt|ge|le)$/) ? countFor(path) : scalarFor(path)]),
+  ];
+}
+
+function pathsReadBy(use: Use): Path[] {
+  return valuesReadBy({ text: use.text, start: use.offset, end: use.offset }, use);
+}
+
+/** A literal, or the literals of a `list`, which may be kept in a variable. */
+function literalsIn(term: Term, use: Use): Value[] {
+  const own = typeof term === "string" && /^\$\w+$/.test(term) ? (assignmentOf(term, use)?.term ?? term) : term;
+  const items = typeof own !== "string" && /^(?:list|tuple)$/.test(String(own[0])) ? own.slice(1) : [own];
+  return items.flatMap((each) => literalOf(each) ?? []);
+}
+
+/** An item with the fields that the body of a `range` reads. Undefined if it reads none. */
+function itemOf({ template: { file }, offset, text }: Use, path: Path): Value | undefined {
+  const variable = /(\$\w+)\s*:=/.exec(text)?.[1] ?? "";
+  const keys = actionsIn(file)
+    .filter(({ start }) => start > offset && guardsAt(file, start).some((guard) => guard.start === offset))
+    .flatMap((action) => [...action.text.matchAll(/(?<![\w.)$])(\$\w+)?\.([a-z]\w*)(?![\w.])/g)])
+    .flatMap(([, root = variable, key = ""]) => (root === variable ? key : []));
+  return keys.length > 0 ? Object.fromEntries(keys.map((key) => [key, scalarFor([...path, key])])) : undefined;
+}
