@@ -8,7 +8,7 @@ import type { RunContext } from "../run/context.js";
 import { inOwnRevision, type PairedObjects } from "../scope/affected-objects.js";
 import type { BaseVersions } from "../scope/base-versions.js";
 import type { Gap } from "../units/coverage.js";
-import { hasRealValues, liesInMadeUpValue } from "../units/made-up-values.js";
+import { hasRealValues } from "../units/made-up-values.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { checkDeployerPaths, withoutNoticesAt } from "./broken-paths.js";
@@ -18,6 +18,7 @@ import { checkDuplicates, duplicatesIn } from "./duplicates.js";
 import { checkChangedFields, checkFaults } from "./faults.js";
 import { checkFrozenFields } from "./frozen-fields.js";
 import { type FileGap, gapsOf } from "./gaps.js";
+import { ownProblemsOf } from "./made-up-faults.js";
 import { reportNotChecked } from "./not-checked.js";
 import { checkClaim } from "./ownership.js";
 import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
@@ -127,15 +128,15 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
 }
 
 export function problemsOfObject(manifest: Manifest, context: CheckContext): Problem[] {
-  // A fight with another manager is about a field being set, whatever its value.
-  const isOwnFault = ({ manager, path = [] }: Problem): boolean => !!manager || !liesInMadeUpValue(manifest, path);
-  return flatMap(CHECKS, ({ ofObject }) => ofObject?.(manifest, context) ?? [])
-    .filter(isWantedByUnit)
-    .filter(isOwnFault);
+  return flatMap(CHECKS, ({ ofObject }) =>
+    ofObject ? ownProblemsOf(manifest, (each) => ofObject(each, context)) : [],
+  ).filter(isWantedByUnit);
 }
 
 export function problemsOfChange(manifest: Manifest, before: Manifest | undefined, context: CheckContext): Problem[] {
-  return flatMap(CHECKS, ({ ofChange }) => ofChange?.(manifest, before, context) ?? []).filter(isWantedByUnit);
+  return flatMap(CHECKS, ({ ofChange }) =>
+    ofChange ? ownProblemsOf(manifest, (each) => ofChange(each, before, context), before) : [],
+  ).filter(isWantedByUnit);
 }
 
 function isWantedByUnit(problem: Problem): boolean {

@@ -1,6 +1,5 @@
-// Tells whether a fault lies in a value that ssa-lint made up because a chart demands it.
-import { childrenOf, type Path, type Value, valueAt } from "../manifest/value.js";
-import type { Manifest, UnitInfo } from "./unit.js";
+// Recognizes the units and the texts that come from values which ssa-lint made up.
+import type { UnitInfo } from "./unit.js";
 
 /** Whether anyone wrote down all the values that the unit was rendered with. */
 export function hasRealValues({ valuesOverride, madeUpValues }: UnitInfo): boolean {
@@ -12,24 +11,7 @@ export const MADE_UP_WORD = "made-up";
 
 const MADE_UP_TEXT = new RegExp(`${MADE_UP_WORD.replace("-", ".?")}|${btoa(MADE_UP_WORD).slice(0, 8)}`, "i");
 
-function scalarsIn(value: Value | undefined): string[] {
-  if (typeof value !== "object") return value === undefined ? [] : [String(value)];
-  return childrenOf(value).flatMap(([, child]) => scalarsIn(child));
-}
-
-export function liesInMadeUpValue({ unit, body }: Manifest, path: Path): boolean {
-  if (!unit.madeUpValues) return false;
-  const supplied = unit.madeUpValues.flatMap(scalarsIn);
-  const isMadeUp = (text: string): boolean => MADE_UP_TEXT.test(text) || supplied.includes(text);
-  if (path.some((step) => MADE_UP_TEXT.test(String(step)))) return true;
-  const value = valueAt(body, path);
-  // A map or a list item that is made up may lack a field.
-  if (value === undefined || value === null)
-    return unit.madeUpValues.some(
-      (made) =>
-        typeof made === "object" &&
-        scalarsIn(valueAt(body, path.slice(0, -1))).some((text) => scalarsIn(made).includes(text)),
-    );
-  const scalars = scalarsIn(value);
-  return scalars.length > 0 && scalars.every(isMadeUp);
+/** A template may have changed the word's case or its hyphen, or encoded it in base64. */
+export function hasMadeUpWord(text: string): boolean {
+  return MADE_UP_TEXT.test(text);
 }

@@ -32,13 +32,15 @@ export function holdsValuesFor(chart: Chart, name: string, file: SourceFile): bo
   return known.length * 2 > keys.length && actionsReading(chart, name).length === 0;
 }
 
-/** As in `${REPLICAS}`, `<your size>` or `__PORT__`. */
-const PLACEHOLDER = /^(?:\$[{(]?\w+[^\s]*|<[^<>]+>|#\{.+\}#?|__\w+__|\{\{.+\}\})$/;
+/** As in `${REPLICAS}`, `web.<your domain>`, `__PORT__` or `CHANGE_ME`. A text of several lines is a script or a file. */
+const PLACEHOLDER =
+  /^(?:\$\w+|\$\(\w+\)|#\{.+\}#?|__\w+__|\{\{.+\}\}|\S*(?:\$\{\w[^{}\n]*\}|<[\w ./-]+>|(?:CHANGE|REPLACE)[_-]?(?:ME|WITH)|YOUR[_-])\S*)$/;
+const LONGEST_PLACEHOLDER = 200;
 
 /** The values that a pipeline or a reader is meant to replace before the file is used. */
 export function placeholdersIn(file: SourceFile): Setting[] {
   const search = (value: Value, path: Path): Setting[] =>
-    typeof value === "string" && PLACEHOLDER.test(value)
+    typeof value === "string" && value.length <= LONGEST_PLACEHOLDER && PLACEHOLDER.test(value)
       ? [{ path, value }]
       : childrenOf(value).flatMap(([key, child]) => search(child, [...path, key]));
   return tracedValuesIn(file).flatMap(({ value }) => search(value, []));
