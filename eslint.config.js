@@ -19,6 +19,7 @@ const LAYERS = [
   "deployers",
   "scope",
   "check",
+  "plan",
   "coverage",
   "fix",
   "cluster",

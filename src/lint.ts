@@ -5,6 +5,7 @@ import { withSearchedValues } from "./check/search-stage.js";
 import { policyFilesOf } from "./config/config.js";
 import { coverageOf } from "./coverage/coverage.js";
 import { load, type LoadRequest } from "./load.js";
+import { planOf } from "./plan/plan.js";
 import type { RenderResult } from "./render/job.js";
 import { buildReport } from "./report/build-report.js";
 import type { Report } from "./report/finding.js";
@@ -26,11 +27,12 @@ export async function lint(request: LintRequest): Promise<Report> {
     const rendered = await withSearchedValues(jobs, written, run);
     const objects = pairObjects(rendered, run);
     const checked = await withConfigChange(check(objects, rendered, run), run);
+    const plan = await planOf(jobs, written, checked);
     const verified = await verify(checked, snapshot, request);
     const coverage = await coverageOf(jobs, rendered, checked, policyFilesOf(request, run));
     const lapsed = await lapsedSuppressions(objects.candidates, verified.problems, run);
     return await buildReport(
-      { ...verified, problems: [...verified.problems, ...lapsed] },
+      { ...verified, problems: [...verified.problems, ...lapsed, ...(plan?.problems ?? [])], plan: plan?.steps },
       coverage,
       rendered.head,
       run,

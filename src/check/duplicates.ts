@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { compareText, groupBy, memoize } from "../collections.js";
 import { asStored, normalize } from "../kubernetes/normalize.js";
 import { isSameValue, type Mapping, type Path, type Value, valueAt, without } from "../manifest/value.js";
+import { isSample } from "../source/samples.js";
 import { applierOf } from "../units/apply-settings.js";
 import { destinationOf } from "../units/destination.js";
 import { DocumentIndex } from "../units/document-index.js";
@@ -90,9 +91,6 @@ function meanTheSame(a: Mapping, b: Mapping): boolean {
   return isSameValue(left, right);
 }
 
-const SAMPLES =
-  /(?:^|\/)(?:(?:[\w-]+[-_])?(?:samples?|examples?)|demos?|tutorials?|quickstarts?|docs?|testdata|tests?)\//i;
-
 /**
  * Whether users are meant to apply only one of these plain files: they are samples, there are more than two, or their
  * names are variants, such as `db-tls-on` and `db-tls-off`.
@@ -101,7 +99,7 @@ function areAlternatives(manifest: Manifest, other: Manifest, duplicates: readon
   if (manifest.unit.type !== "plain" || manifest.applySettings.declaredBy || manifest.file === other.file) return false;
   const wordsOf = ({ file }: Manifest): string[] => posix.parse(file).name.split(/[-_.]/);
   return (
-    SAMPLES.test(manifest.file) ||
+    isSample(manifest.file) ||
     new Set(duplicates.map(({ file }) => file)).size > 2 ||
     wordsOf(manifest).filter((word) => wordsOf(other).includes(word)).length > 1
   );

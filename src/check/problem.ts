@@ -33,6 +33,10 @@ export interface Problem extends RelatedLocation {
   readonly evidence: Evidence;
   /** The base did not have it. A problem is new until the comparison with the base shows otherwise. */
   readonly isNew: boolean;
+  /** It is about the step from the base to the head, so it has no lasting line, and `--accept` can accept it. */
+  readonly isAboutChange?: boolean;
+  /** Keeps apart the problems of one rule that share a line, as those of several deleted objects do. */
+  readonly subject?: string;
   /** The user's own cluster refuses it, so the next deploy fails whether or not it is new. */
   readonly isLive?: boolean;
   readonly manifest?: Manifest;

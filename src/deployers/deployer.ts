@@ -13,6 +13,7 @@ import type { DeployerPath } from "../units/deployer-path.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import type { DeployJob } from "./deploy-job.js";
+import type { Pruning } from "./pruning.js";
 
 /** Each is one entry in DEPLOYERS. */
 export interface Deployer extends Discovery, Behaviour, Advice {
@@ -45,6 +46,8 @@ interface Behaviour {
   isHook?(object: AnnotatedObject, inherited: ApplySettings): boolean;
   /** The object's own settings, if its annotations or labels change the inherited ones. */
   settingsFor?(object: AnnotatedObject, inherited: ApplySettings): ApplySettings | undefined;
+  /** What it deletes. `declaration` is absent where the user only names the tool. Without this, it deletes nothing. */
+  pruningOf?(declaration: Manifest | undefined, context: { tree: Tree; isChart: boolean }): Pruning;
   /** Present if the tool changes an object before it applies it. */
   normalizationFor?(inherited: ApplySettings, isFromChart: boolean): Normalization | undefined;
   /** Present if the tool deploys the object by running Helm's upgrade itself. */
@@ -132,6 +135,23 @@ export interface DiscoveryResult {
   readonly paths: readonly string[];
   readonly notChecked: () => readonly NotChecked[];
   readonly deployerPaths?: () => readonly DeployerPath[];
+  /** For the plan. Without this, each job counts as one inventory that no object declares. */
+  readonly inventories?: () => readonly DeclaredInventory[];
+}
+
+/** An object that has a deployer apply other objects and keep track of them, as a Flux Kustomization does. */
+export interface DeclaredInventory {
+  readonly declaration: Manifest;
+  /** The job that renders its objects. Absent if its path does not exist. */
+  readonly jobId?: string;
+  /** The cluster that it deploys to, if that is not its own. */
+  readonly destination?: string;
+  /** Its path has a part that only the cluster knows, and the job is that of one folder which fits. */
+  readonly isGuess?: boolean;
+  /** The ApplicationSet that made the declaration. */
+  readonly generatedBy?: Manifest;
+  /** For an ApplicationSet, in place of a job. `objects` is absent if they are not all known. */
+  readonly generates?: { readonly objects?: readonly Manifest[]; readonly pruning: Pruning };
 }
 
 /** Both are functions, because they are seldom needed, and the jobs are known only after discovery. */

@@ -11,7 +11,7 @@ import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js
 import type { DeployerPath } from "../units/deployer-path.js";
 import type { NotChecked } from "../units/not-checked.js";
 import { type DeployJob, mergeEqualJobs } from "./deploy-job.js";
-import type { Declaration } from "./deployer.js";
+import type { Declaration, DeclaredInventory } from "./deployer.js";
 import { releasesIn, withRepositorySettings } from "./deployers.js";
 import { discoveryOf } from "./find-deployers.js";
 import { repositoryIndexOf } from "./repository-index.js";
@@ -29,6 +29,7 @@ export interface RevisionJobs {
   readonly jobs: readonly RenderJob[];
   readonly notChecked: readonly NotChecked[];
   readonly deployerPaths: () => readonly DeployerPath[];
+  readonly inventories: () => readonly DeclaredInventory[];
 }
 
 /** Opens a revision for a run. Its tree can say which jobs read a file once `listJobs` has been called. */
@@ -73,6 +74,7 @@ export class DeployerDiscovery {
       uncovered,
       notChecked: discoveries.flatMap(({ notChecked }) => notChecked()),
       deployerPaths: () => discoveries.flatMap(({ deployerPaths }) => deployerPaths?.() ?? []),
+      inventories: () => discoveries.flatMap(({ inventories }) => inventories?.() ?? []),
     };
   }
 }

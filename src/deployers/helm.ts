@@ -2,9 +2,11 @@
 import { textAt } from "../manifest/value.js";
 import { applierOf } from "../units/apply-settings.js";
 import type { AnnotatedObject, Deployer } from "./deployer.js";
+import { HELM_PRUNING } from "./helm-pruning.js";
 
 export const HELM: Deployer = {
   name: "helm",
+  pruningOf: () => HELM_PRUNING,
   isHook: isHelmHook,
   stepBeforeDeleting: (manifest) =>
     applierOf(manifest).helmMethod === "client-side"

@@ -38,7 +38,12 @@ export async function render(
   return { head: combine([head, renderStream(stream, settingsAt)]), base };
 }
 
-async function renderRevision({ all, jobs, sameClusterJobs, includesRelease }: SelectedJobs): Promise<RenderResult> {
+export async function renderRevision({
+  all,
+  jobs,
+  sameClusterJobs,
+  includesRelease,
+}: SelectedJobs): Promise<RenderResult> {
   const { tree, plain } = all;
   const results = await Promise.all(jobs.map(renderWithRecords));
   const rendered = combine([plain, ...results]);

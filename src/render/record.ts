@@ -1,5 +1,7 @@
 import type { PathSet } from "../source/path-set.js";
+import type { ApplySettings } from "../units/apply-settings.js";
 import type { NotChecked } from "../units/not-checked.js";
+import type { LazyDocument, Manifest } from "../units/unit.js";
 
 /** What one attempt to render a root, a deployer's source or a release read, and how far it got. */
 export interface RenderRecord {
@@ -19,4 +21,12 @@ export interface RenderRecord {
   readonly namedFiles?: () => readonly string[];
   readonly isRendered: boolean;
   readonly notChecked: readonly NotChecked[];
+  /** Present for a release whose objects join the unit of its declaration, as those of a HelmRelease do. */
+  readonly release?: {
+    readonly declaration: Manifest;
+    /** The cluster that it deploys to, if that is not the declaration's. */
+    readonly destination?: string;
+    readonly applySettings: ApplySettings;
+    readonly documents: readonly LazyDocument[];
+  };
 }

@@ -53,7 +53,9 @@ export function unitOf(
   outputs: readonly RenderedDocument[],
   applySettings: ApplySettings,
 ): Unit {
-  return new Unit(info, (unit) => lazyDocumentsOf(outputs, { unit, sourceRoot }, applySettings));
+  return new Unit({ ...info, renderedFrom: { folder: sourceRoot, applySettings } }, (unit) =>
+    lazyDocumentsOf(outputs, { unit, sourceRoot }, applySettings),
+  );
 }
 
 export interface RenderOutput {

@@ -17,7 +17,7 @@ import { unusedSuppressions } from "./unused-suppressions.js";
 import { withholdHarmfulFixes } from "./withhold.js";
 
 export async function buildReport(
-  { problems, snapshot }: Verified,
+  { problems, snapshot, plan }: Verified & Pick<Report, "plan">,
   coverage: readonly FileCoverage[],
   head: RenderResult,
   run: RunContext,
@@ -40,6 +40,7 @@ export async function buildReport(
     summary: summarize(findings, coverage, request, { suppressed, files, objects }, run.hasBase),
     findings: await withholdHarmfulFixes(findings, workspace.head, run),
     coverage: coverage.map(withoutCredentialsIn),
+    plan,
     isDecidedByCoverage: coverage.some(hasGap) && !failsOnFindings(findings, request),
     units: () => listUnits(objectsInScope),
     rules: rules.all,

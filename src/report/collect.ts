@@ -65,5 +65,5 @@ function isSharedByAlias(group: readonly Problem[]): boolean {
 /** Uses the offset and not the line, because minified JSON has every object on one line. */
 function keyOf(problem: Problem): string {
   const { file, start } = problem.origin();
-  return [problem.rule.id, file.path, start].join("\n");
+  return [problem.rule.id, file.path, start, problem.subject].join("\n");
 }

@@ -7,6 +7,7 @@ import type { Severity } from "../rules/severity.js";
 import type { SourceFile } from "../source/file.js";
 import type { PathMatcher } from "../source/globs.js";
 import type { FileCoverage } from "../units/coverage.js";
+import type { PlanStep } from "../units/plan.js";
 import type { SnapshotUse } from "../verify/snapshot/check-snapshot.js";
 import type { PolicyChanges } from "./policy-changes.js";
 import type { UnitEntry } from "./units.js";
@@ -98,6 +99,8 @@ export interface Report {
   readonly findings: readonly Finding[];
   /** Sorted by file. With a base it has every changed path, and without one only the files that have a gap. */
   readonly coverage: readonly FileCoverage[];
+  /** Present with a base. Deletions come first. */
+  readonly plan?: readonly PlanStep[];
   /** No finding fails the check, so the gaps in `coverage` are why the verdict is not `passed`. */
   readonly isDecidedByCoverage: boolean;
   readonly units: () => readonly UnitEntry[];

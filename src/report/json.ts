@@ -37,13 +37,14 @@ export function publicCoverage(entry: FileCoverage): object {
   return { file, status, lines: hasGap(entry) ? entry.lines : undefined, reason: entry.reason, help: entry.help };
 }
 
-export function formatJson({ summary, findings, coverage, units, snapshot }: Report): string {
+export function formatJson({ summary, findings, coverage, plan, units, snapshot }: Report): string {
   const { listed, omitted } = listingOf(findings);
   const report = {
     version: 1,
     summary: { ...summary, omitted: omitted || undefined },
     findings: listed.map(publicFields),
     coverage: coverage.map(publicCoverage),
+    plan,
     units: units(),
     snapshot,
   };

@@ -26,6 +26,21 @@ export function changedLinesOf(base: SourceFile | undefined, head: SourceFile): 
   return [...changed];
 }
 
+/** Finds a line of `base` in `head`. For a deleted line it gives the one that took its place, or the one before the gap. */
+export function lineAtHead(base: SourceFile, head: SourceFile, line: number): { line: number; isKept: boolean } {
+  const parts = diffArrays(linesOf(base), linesOf(head), { maxEditLength: MAX_EDITS }) ?? [];
+  let [atBase, atHead] = [0, 0];
+  for (const [index, { added, removed, count }] of parts.entries()) {
+    if (!added && line <= atBase + count) {
+      if (!removed) return { line: atHead + line - atBase, isKept: true };
+      return { line: parts[index + 1]?.added ? atHead + 1 : Math.max(atHead, 1), isKept: false };
+    }
+    if (!added) atBase += count;
+    if (!removed) atHead += count;
+  }
+  return { line: 1, isKept: false };
+}
+
 function linesOf({ text }: SourceFile): string[] {
   return text.replace(/\r?\n$/, "").split(/\r?\n/);
 }

@@ -98,6 +98,10 @@ export interface UnitInfo extends UnitRef {
   readonly label?: string;
   readonly variant?: string;
   readonly chartName?: string;
+  /** The files that a chart's variant takes its values from, besides the chart's own `values.yaml`. */
+  readonly valuesFiles?: readonly string[];
+  /** Present if a renderer made the unit. It is known even where that printed no object. */
+  readonly renderedFrom?: { readonly folder: string; readonly applySettings: ApplySettings };
   /** The values that ssa-lint set to turn one of the chart's features on, such as `autoscaling.enabled=true`. */
   readonly valuesOverride?: string;
   /** The values that ssa-lint made up because the chart demands them, and the placeholders in its values file. */
@@ -132,6 +136,8 @@ export class Unit implements UnitInfo {
   declare readonly label?: string;
   declare readonly variant?: string;
   declare readonly chartName?: string;
+  declare readonly valuesFiles?: readonly string[];
+  declare readonly renderedFrom?: UnitInfo["renderedFrom"];
   declare readonly valuesOverride?: string;
   declare readonly madeUpValues?: readonly Value[];
   declare readonly command?: string;

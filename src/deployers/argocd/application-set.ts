@@ -22,15 +22,28 @@ import { expandWildcards } from "./wildcards.js";
 /** The Applications that an ApplicationSet makes. Their fields are traced to its template. */
 export function applicationsOf(set: Manifest, repository: RepositoryIndex): TracedValue[] {
   const { trace } = partOf({ value: set.body, trace: set.trace }, "spec", "template");
-  return repository.tree
-    .once(applicationMaker)(set.body)
-    .map((value) => ({ value, trace }));
+  return generatedApplicationsOf(set, repository).flatMap(({ variants }) =>
+    variants.map((value) => ({ value, trace })),
+  );
 }
 
-function applicationMaker(tree: Tree): (set: Mapping) => Value[] {
+export interface GeneratedApplication {
+  readonly application: Value;
+  /** The Application once for each folder that fits its unknown parameters. */
+  readonly variants: readonly Value[];
+}
+
+export function generatedApplicationsOf(set: Manifest, { tree }: RepositoryIndex): GeneratedApplication[] {
+  return tree.once(applicationMaker)(set.body);
+}
+
+function applicationMaker(tree: Tree): (set: Mapping) => GeneratedApplication[] {
   const repository = repositoryIndexOf(tree);
   return memoize((set: Mapping) =>
-    cachedApplications(set, repository).flatMap((application) => expandWildcards(application, repository)),
+    cachedApplications(set, repository).map((application) => ({
+      application,
+      variants: expandWildcards(application, repository),
+    })),
   );
 }
 

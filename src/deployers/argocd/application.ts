@@ -1,6 +1,6 @@
 import { lazy } from "../../collections.js";
 import { partOf, type TracedValue } from "../../manifest/traced-value.js";
-import { listAt, textAt, valueAt } from "../../manifest/value.js";
+import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { type ManifestSource, unrenderableSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
 import { withoutCredentials } from "../../run/remote/permission.js";
@@ -20,6 +20,7 @@ import { withBuildVariables } from "./build-variables.js";
 import { folderSource } from "./folder-source.js";
 import { parameterFilesOf } from "./generators.js";
 import { type Application, remoteChartSource } from "./helm-source.js";
+import { inventoriesOfApplication, inventoriesOfSet } from "./inventories.js";
 import { UNKNOWN } from "./parameters.js";
 import { type DeclaredApplication, pathsOfApplication } from "./paths.js";
 import { chartAddressOf } from "./remote-sources.js";
@@ -69,6 +70,7 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
     listAt(object.body, "spec", "generators").flatMap((generator) => parameterFilesOf(generator, repository)),
   );
   const applications = isSet ? applicationsOf(object, repository) : [self];
+  const jobIds = new Map<Value, string>();
   const jobs = applications.flatMap((written) => {
     const spec = partOf(written, "spec");
     const sourceList = sourcesOf(spec);
@@ -109,16 +111,20 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
       tree.once(argoSettingsIn),
     ];
     const detected = applicationSettings(spec.value, declaredBy, tree.once(argoSettingsIn));
-    return deployJobOf(
+    const job = deployJobOf(
       { declaredBy, name: application.name, detected, namespace, sources, settings, generatedFrom },
       tree,
     );
+    jobIds.set(written.value, job.id);
+    return job;
   });
   // Generators often name clusters that have no folder, so a set's missing path is reported only if all are missing.
   const reportsMissing = tree.isInScope(object.file) && (!isSet || jobs.length === 0);
   return {
     jobs,
     paths,
+    inventories: () =>
+      isSet ? inventoriesOfSet(object, jobIds, repository) : inventoriesOfApplication(object, jobIds),
     deployerPaths: () =>
       declaredApplications.flatMap((each) => pathsOfApplication(each, object, declaredBy, repository)),
     notChecked: () => [

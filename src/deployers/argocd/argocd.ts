@@ -10,6 +10,7 @@ import { argoSettingsFor, isArgoHook, isDeployedByArgo } from "./annotations.js"
 import { APPLICATION, APPLICATION_SET, discoverApplication } from "./application.js";
 import { applicationsOf, readsGit } from "./application-set.js";
 import { mentionsArgoSetting } from "./argocd-cm.js";
+import { applicationPruning } from "./pruning.js";
 import { remoteSourcesOf } from "./remote-sources.js";
 
 const mayHoldApplication = kindMatcher("argoproj.io", ["Application", "ApplicationSet"]);
@@ -34,6 +35,7 @@ export const ARGO_CD: Deployer = {
       ...deployed(APPLICATION_SET).flatMap((set) => applicationsOf(set, repositoryIndexOf(tree))),
     ].flatMap(remoteSourcesOf),
   hasGlobalSettingsIn: mentionsArgoSetting,
+  pruningOf: applicationPruning,
   isHook: isArgoHook,
   settingsFor: argoSettingsFor,
   upgradesChartCrds: true,

@@ -16,6 +16,12 @@ function ignores(entries: readonly Value[], { body, name, namespace }: Kubernete
   );
 }
 
+/** Names the cluster that a Kustomization or a HelmRelease deploys to, if that is not its own. */
+export function remoteClusterOf({ body }: Manifest): string | undefined {
+  const kubeConfig = valueAt(body, ["spec", "kubeConfig"]);
+  return textAt(kubeConfig, "secretRef", "name") ?? textAt(kubeConfig, "configMapRef", "name");
+}
+
 export function declaredByFlux(object: Manifest): DeclaredBy {
   const kubeConfig = valueAt(object.body, ["spec", "kubeConfig"]);
   return {

@@ -7,10 +7,12 @@ import { isHelmHook } from "../helm.js";
 import { kindMatcher, objectsOf, repositoryIndexOf } from "../repository-index.js";
 import { driftIgnoreAdvice, kustomizationIgnoreAdvice, postRendererAdvice, suspendCommands } from "./advice.js";
 import { fluxSettingsFor } from "./annotations.js";
+import { remoteClusterOf } from "./apply-settings.js";
 import { addReleases, helmReleasesIn } from "./helm-release.js";
 import { discoverKustomization } from "./kustomization.js";
 import { normalizationFor } from "./normalize.js";
 import { pathsOfKustomization } from "./paths.js";
+import { kustomizationPruning, releasePruning } from "./pruning.js";
 import { fluxRemoteSources } from "./remote-sources.js";
 
 const KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
@@ -26,12 +28,20 @@ export const FLUX: Deployer = {
       .map((kustomization) => ({
         file: kustomization.file,
         sourceRoot: kustomization.sourceRoot,
-        discover: (tree) => ({
-          ...discoverKustomization(kustomization, tree),
-          deployerPaths: () => pathsOfKustomization(kustomization, repositoryIndexOf(tree)),
-        }),
+        discover(tree) {
+          const found = discoverKustomization(kustomization, tree);
+          return {
+            ...found,
+            deployerPaths: () => pathsOfKustomization(kustomization, repositoryIndexOf(tree)),
+            inventories: () => [
+              { declaration: kustomization, jobId: found.jobs[0]?.id, destination: remoteClusterOf(kustomization) },
+            ],
+          };
+        },
       })),
   remoteSourcesIn: fluxRemoteSources,
+  pruningOf: (declaration, { tree, isChart }) =>
+    isChart && !declaration ? releasePruning(undefined, tree) : kustomizationPruning(declaration),
   settingsFor: fluxSettingsFor,
   normalizationFor,
   ignoresOnlyWrittenFields: true,
@@ -49,6 +59,7 @@ export const FLUX_HELM_RELEASE: Deployer = {
   name: "helm-release",
   releasesIn: helmReleasesIn,
   addReleases,
+  pruningOf: (declaration, { tree }) => releasePruning(declaration, tree),
   isHook: isHelmHook,
   managedReleaseOf: releaseOf,
   deploy: "upgrade",

@@ -19,7 +19,7 @@ import type { LazyDocument, Manifest, Unit } from "../../units/unit.js";
 import { code } from "../../words.js";
 import type { AddedReleases, DeclaredRelease } from "../deployer.js";
 import { objectsOf, type RepositoryIndex, repositoryIndexOf } from "../repository-index.js";
-import { helmReleaseSettings } from "./apply-settings.js";
+import { helmReleaseSettings, remoteClusterOf } from "./apply-settings.js";
 import { artifactNotices } from "./artifact.js";
 import {
   helmReleaseNameOf,
@@ -114,6 +114,12 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<RenderedRe
         name,
         isRendered: documents !== undefined,
         notChecked,
+        release: {
+          declaration: manifest,
+          destination: remoteClusterOf(manifest),
+          applySettings: tree.applySettingsAt(manifest.file, helmReleaseSettings(manifest)),
+          documents: documents ?? [],
+        },
       },
     ],
   });

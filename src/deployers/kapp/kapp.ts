@@ -6,6 +6,7 @@ import { candidatesIn, mentions } from "../../render/files.js";
 import { SourceFile } from "../../source/file.js";
 import type { Manifest } from "../../units/unit.js";
 import { createdOnly, type Deployer } from "../deployer.js";
+import { deletes } from "../pruning.js";
 import { scalar, snippet } from "../snippets.js";
 import { canRebase, kappIgnoreMode } from "./rebase-rules.js";
 
@@ -13,9 +14,22 @@ export const KAPP: Deployer = {
   name: "kapp",
   ignoreAdvice: kappRebaseAdvice,
 
+  // https://carvel.dev/kapp/docs/latest/apply/
+  pruningOf: () => ({
+    title: "kapp",
+    onRemoval: deletes("kapp deletes what has left the app."),
+    protectionOf: ({ body }) =>
+      textAt(body, "metadata", "annotations", "kapp.k14s.io/delete-strategy") === "orphan"
+        ? "It has `kapp.k14s.io/delete-strategy: orphan`."
+        : undefined,
+    adviceToKeep: () => "give it the annotation `kapp.k14s.io/delete-strategy: orphan`",
+  }),
+
   settingsFor({ annotations }, inherited) {
     const strategy = textAt(annotations, "kapp.k14s.io/update-strategy") ?? "";
-    if (["always-replace", "skip"].includes(strategy) || "kapp.k14s.io/versioned" in annotations)
+    if (strategy === "always-replace")
+      return { ...createdOnly(inherited, "kapp is told not to update it"), recreates: true };
+    if (strategy === "skip" || "kapp.k14s.io/versioned" in annotations)
       return createdOnly(inherited, "kapp is told not to update it");
     return strategy === "fallback-on-replace" ? { ...inherited, recreates: true } : undefined;
   },

@@ -112,6 +112,7 @@ export class ReleaseRenderer {
       {
         ...this.namesOf(set, info.valuesOverride),
         chartName: chart.name,
+        valuesFiles: set.files.map(({ path }) => path),
         type: "helm",
         namespace: this.releaseWith(set).namespace,
         ...(madeUpValues.length > 0 && { madeUpValues }),

@@ -1,0 +1,173 @@
+// The steps for the objects that the base has and the head lacks, and for all that their deletion takes along.
+import { groupBy, memoize } from "../collections.js";
+import { isInstalledOnce } from "../check/chart-crd.js";
+import { type Decision, deletes, leaves } from "../deployers/pruning.js";
+import { CRD, definedKindOf, kindOf } from "../kubernetes/kinds.js";
+import type { Tree } from "../run/context.js";
+import { filesThatMayDependOn } from "../scope/dependents.js";
+import { pathSetOf } from "../source/path-set.js";
+import { hasKnownNamespace } from "../units/destination.js";
+import { identityOf, type Manifest, titleOf } from "../units/unit.js";
+import { code } from "../words.js";
+import type { Change, Changes } from "./changes.js";
+import { keyOfCluster } from "./clusters.js";
+import { NAMESPACE } from "./data.js";
+import { type Identify, objectsIn } from "./difference.js";
+import { type Inventory, releasesOf } from "./inventories.js";
+import type { Step } from "./step.js";
+import type { Successors } from "./successors.js";
+
+/** The server refuses to delete these. */
+const SYSTEM_NAMESPACES = ["default", "kube-system", "kube-public"];
+
+type Context = Pick<Step, "change" | "cause">;
+
+export class Removals {
+  private readonly byObject = new Map<string, Step>();
+  private readonly declaredBy: Map<string, Inventory[]>;
+  private readonly changeOf: Map<Inventory | undefined, Change>;
+
+  constructor(
+    private readonly all: Changes,
+    private readonly successors: Successors,
+    private readonly identify: Identify,
+    private readonly base: Tree,
+  ) {
+    const declared = all.pairs.flatMap(({ base }) => (base?.type === "declared" ? base : []));
+    this.declaredBy = groupBy(declared, ({ id, home }) => `${id}\n${keyOfCluster(home)}`);
+    this.changeOf = new Map(all.changes.map((change) => [change.base, change]));
+  }
+
+  get steps(): Step[] {
+    return [...this.byObject.values()];
+  }
+
+  /** For an object that has left an inventory which the head still has, or whose file or folder is gone. */
+  async remove(object: Manifest, from: Inventory, change: Change): Promise<void> {
+    const { pruning } = change.latest;
+    const decision =
+      !change.head && from.type === "root"
+        ? leaves(`${code(from.folder)} is gone, and nothing here deletes what was deployed from it.`)
+        : ((change.isEmptied ? pruning.whenEmpty : undefined) ?? pruning.onRemoval);
+    await this.drop(object, from, unlessProtected(decision, object, change.latest, "removal"), { change });
+  }
+
+  /** For an object of a release that is uninstalled and installed again. `successor` is its new version, if any. */
+  async reinstall(object: Manifest, successor: Manifest | undefined, from: Inventory, change: Change): Promise<void> {
+    const reason = `The ${change.reinstalledFor?.title ?? ""} changes, so ${from.pruning.title} uninstalls the release first.`;
+    const decision = unlessProtected(deletes(reason, change.latest.pruning.onRemoval.doubt), object, from, "deletion");
+    if (!successor) return this.drop(object, from, decision, { change });
+    if (!decision.deletes) return;
+    const { latest: inventory } = change;
+    await this.add({
+      ...decision,
+      action: "replace",
+      object,
+      inventory,
+      change,
+      successor: { object: successor, inventory },
+    });
+  }
+
+  /** Records the step, and follows what it takes along. A deletion wins over any other step for the same object. */
+  async add(step: Step): Promise<void> {
+    const { action, object, inventory } = step;
+    const key = [
+      this.identify(object),
+      keyOfCluster(inventory.cluster),
+      inventory.type === "declared" || inventory.id,
+    ].join("\n");
+    const earlier = this.byObject.get(key);
+    if (earlier && (earlier.action === "delete" || action !== "delete")) return;
+    this.byObject.set(key, step);
+    if (action === "move") return;
+    for (const child of await this.inventoriesDeclaredBy(object, inventory)) await this.followDeployer(child, step);
+    if (action !== "orphan" && (object.groupKind === NAMESPACE || object.groupKind === CRD))
+      await this.followContainer(step);
+  }
+
+  private async drop(object: Manifest, from: Inventory, decision: Decision, context: Context): Promise<void> {
+    const hook = from.pruning.hookOf?.(object);
+    if (hook && !(hook.stays && (hook.runsOnInstall || hook.runsOnUpgrade))) return;
+    const successor = hook ? undefined : await this.successors.of(object, from);
+    const doubt = decision.doubt ?? context.change?.doubt ?? context.cause?.doubt;
+    const step = { ...context, object, inventory: from, reason: decision.reason, doubt };
+    if (!successor) return this.add({ ...step, action: decision.deletes ? "delete" : "orphan" });
+    const to = successor.inventory;
+    const reason = `It goes from ${nameOf(from)} to ${nameOf(to)}.`;
+    return this.add({ ...step, action: "move", successor, reason, mayDelete: decision.deletes });
+  }
+
+  /** A release in a parent that the change does not affect is not among the known inventories. */
+  private async inventoriesDeclaredBy(object: Manifest, parent: Inventory): Promise<Inventory[]> {
+    const known = this.declaredBy.get(`${identityOf(object)}\n${keyOfCluster(parent.cluster)}`);
+    return known ?? (await this.releasesIn(parent)).filter(({ declaration }) => declaration === object);
+  }
+
+  private readonly releasesIn = memoize((parent: Inventory) => releasesOf(parent, this.base));
+
+  private async followDeployer(inventory: Inventory, cause: Step): Promise<void> {
+    const change = this.changeOf.get(inventory);
+    // A declaration that stays live goes on deploying. That only concerns the plan where its files are gone too.
+    if (cause.action === "orphan" && change?.head) return;
+    const decision =
+      cause.action === "orphan"
+        ? leaves(`${inventory.pruning.title} is gone from Git, but stays live.`)
+        : (inventory.pruning.onDeletion ?? leaves(`${inventory.pruning.title} deletes nothing.`));
+    const doubt = cause.doubt ?? (inventory.isGuess ? change?.doubt : undefined);
+    for (const object of objectsIn((await inventory.contents())?.documents)) {
+      const own = unlessProtected({ ...decision, doubt }, object, inventory, "deletion");
+      // What the head still declares is created again, so nothing can take it over.
+      if (change?.head && own.deletes) await this.add({ ...own, action: "delete", object, inventory, cause });
+      else if (!change?.head) await this.drop(object, inventory, own, { cause });
+    }
+  }
+
+  /** A Namespace takes its objects along and a CRD its resources, whoever deploys them and however they are protected. */
+  private async followContainer(cause: Step): Promise<void> {
+    const { object: container, inventory: from } = cause;
+    const groupKind = container.groupKind === CRD ? definedKindOf(container.body) : undefined;
+    const belongs = (object: Manifest): boolean =>
+      container.groupKind === CRD
+        ? object.groupKind === groupKind
+        : object.namespace === container.name &&
+          hasKnownNamespace(object) &&
+          this.identify(object) === identityOf(object);
+    const files = pathSetOf(filesThatMayDependOn(container, this.base));
+    const isNear = (other: Inventory): boolean =>
+      from.type === "declared"
+        ? other.type === "declared" &&
+          this.all.mayBeSameCluster(from.cluster, other.cluster) &&
+          (other.isSelected || other.dependsOn(files))
+        : other === from;
+    const near = this.all.pairs.flatMap(({ base }) => (base && isNear(base) ? base : []));
+    const reason = `${titleOf(container)} is deleted, and takes it along.`;
+    const rendered = await Promise.all(
+      near.map(async (inventory) => ({ inventory, contents: await inventory.contents() })),
+    );
+    for (const { inventory, contents } of rendered) {
+      const objects = groupKind ? (contents?.index.ofKind(kindOf(groupKind)) ?? []) : objectsIn(contents?.documents);
+      for (const object of objects.filter(belongs))
+        await this.add({ action: "delete", object, inventory, reason, cause, doubt: cause.doubt });
+    }
+  }
+}
+
+function unlessProtected(
+  decision: Decision,
+  object: Manifest,
+  { pruning }: Inventory,
+  event: "removal" | "deletion",
+): Decision {
+  if (pruning.hookOf?.(object)) return leaves("A hook is not deleted when it is removed.");
+  if (isInstalledOnce(object)) return leaves("Helm never deletes what is in a chart's `crds/`.");
+  if (!decision.deletes) return decision;
+  if (object.groupKind === NAMESPACE && SYSTEM_NAMESPACES.includes(object.name))
+    return leaves("The server refuses to delete this Namespace.");
+  const protection = pruning.protectionOf?.(object, event);
+  return protection ? leaves(protection) : decision;
+}
+
+export function nameOf({ type, pruning, folder }: Inventory): string {
+  return type === "declared" ? pruning.title : code(folder);
+}

@@ -1,0 +1,30 @@
+import type { Action } from "../units/plan.js";
+import type { Manifest } from "../units/unit.js";
+import type { Change } from "./changes.js";
+import type { Inventory } from "./inventories.js";
+
+/** What happens to one object in one cluster. The report merges equal steps of several clusters. */
+export interface Step {
+  readonly action: Action;
+  /** The head's version if it is created or updated, and otherwise the base's. */
+  readonly object: Manifest;
+  readonly inventory: Inventory;
+  readonly reason: string;
+  readonly doubt?: string;
+  /** The change to its inventory. Absent if only `cause` reaches the object. */
+  readonly change?: Change;
+  /** The step that deletes what this object belongs to: its Namespace, its CRD or its deployer. */
+  readonly cause?: Step;
+  /** The head's version of an object that is moved or replaced. */
+  readonly successor?: { readonly object: Manifest; readonly inventory: Inventory };
+  /** For a move: the old deployer deletes the object unless the new one has taken it first. */
+  readonly mayDelete?: boolean;
+}
+
+export function rootCauseOf(step: Step): Step {
+  return step.cause ? rootCauseOf(step.cause) : step;
+}
+
+export function destroys({ action }: Step): boolean {
+  return action === "delete" || action === "replace";
+}
