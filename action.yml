@@ -39,7 +39,9 @@ inputs:
   crds:
     description: Files or folders with CRDs that the repository lacks, one per line. A dry run needs them for custom resources.
   kubernetes-version:
-    description: The Kubernetes version for a dry run on kind or local, such as "1.34.3".
+    description: >-
+      Your cluster's Kubernetes version, in quotes, such as "1.34.3". It decides which API versions count as removed, what
+      charts see in .Capabilities, and what a dry run on kind or local starts. By default, that of the bundled schemas.
   kind-image:
     description: The node image for a dry run on kind.
   kubeconfig:

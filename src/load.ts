@@ -1,4 +1,5 @@
 // The load stage: opens the revisions, the configuration and the rules, and builds the run's context from them.
+import { parseVersion } from "./cluster/version.js";
 import { lazy } from "./collections.js";
 import { type ConfigRequest, loadBaseConfig, loadConfig, type LoadedConfig } from "./config/config.js";
 import { type ApplierFlags, applySettingsFrom } from "./config/policy.js";
@@ -18,6 +19,8 @@ import { openWorkspace, type Workspace, type WorkspaceRequest } from "./source/w
 
 export interface LoadRequest extends WorkspaceRequest, ConfigRequest, ApplierFlags, PathRequest {
   readonly platform?: Platform;
+  /** The version of the user's cluster, such as 1.34 or 1.34.3. */
+  readonly kubernetesVersion?: string;
   /** Files or folders of CRDs that the repository does not deploy. */
   readonly crds?: readonly string[];
   /** URL prefixes that rendering may fetch from, and `base` for the sources that the base uses. */
@@ -31,11 +34,20 @@ export interface LoadRequest extends WorkspaceRequest, ConfigRequest, ApplierFla
  */
 export async function load(request: LoadRequest): Promise<RunContext> {
   const { env, signal, progress, allowRemote = [] } = request;
+  const clusterVersion = request.kubernetesVersion === undefined ? undefined : parseVersion(request.kubernetesVersion);
   const workspace = openWorkspace(request);
   const isUsedByBase = baseSourceFinder(request, workspace, () => sandbox.offline);
   const hasChangeIn = (folder: string): boolean =>
     [...(workspace.change?.paths ?? [])].some((path) => isWithin(path, folder));
-  const sandbox: Sandbox = new Sandbox({ root: workspace.root, env, allowRemote, isUsedByBase, hasChangeIn, signal });
+  const sandbox: Sandbox = new Sandbox({
+    clusterVersion,
+    root: workspace.root,
+    env,
+    allowRemote,
+    isUsedByBase,
+    hasChangeIn,
+    signal,
+  });
   if (allowsBase(allowRemote) && !isUsedByBase)
     progress?.("Warning: there is no base, so --allow-remote base allows nothing in this run.");
   await workspace.history?.fetchContents(signal);

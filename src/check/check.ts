@@ -24,6 +24,8 @@ import { checkClaim } from "./ownership.js";
 import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
 import { type ChangeCheck, type CheckContext, type ObjectCheck, type Problem } from "./problem.js";
 import { checkRegeneratedPassword } from "./regenerated-password.js";
+import { checkRemovedApi } from "./removed-api.js";
+import { checkRepeatedKeys } from "./repeated-keys.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
 import { checkSchema } from "./schema.js";
 import { keyOfFault } from "./trial-faults.js";
@@ -57,6 +59,8 @@ const CHECKS: readonly Check[] = [
   { ofObject: checkFaults },
   { ofObject: checkSchema },
   { ofObject: checkDuplicates },
+  { ofObject: checkRemovedApi },
+  { ofObject: checkRepeatedKeys },
   { ofObject: checkUpdateVersion },
   { ofObject: checkUpgrade },
   { ofObject: checkRegeneratedPassword },
@@ -81,10 +85,11 @@ export interface CheckResult extends CheckContext {
 /** Finds the problems of the objects that the change affects, and whether the base had each of them too. */
 export function check(objects: PairedObjects, rendered: BothRevisions<RenderResult>, run: RunContext): CheckResult {
   const { rules, config } = run;
+  const { clusterVersion } = run.sandbox;
   const isHidden = isHiddenUnder(run);
   const { hasBase, claimsOn, definitionOf, baseVersionOf } = objects;
   const duplicatesOf = inOwnRevision(rendered, ({ units, sameClusterUnits }) => duplicatesIn(units, sameClusterUnits));
-  const context: CheckContext = { rules, claimsOn, definitionOf, duplicatesOf };
+  const context: CheckContext = { rules, claimsOn, definitionOf, duplicatesOf, clusterVersion };
   const worstOfEachField = worstOfEachFieldUnder(config);
 
   const problemsOf = (manifest: Manifest): Problem[] => worstOfEachField(problemsOfObject(manifest, context));

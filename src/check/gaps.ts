@@ -9,6 +9,7 @@ import { type Manifest, titleOf } from "../units/unit.js";
 import { code } from "../words.js";
 import { differencesOf } from "./differences.js";
 import type { CheckContext } from "./problem.js";
+import { checkRemovedApi } from "./removed-api.js";
 import { schemaGapsOf } from "./schema.js";
 
 export type FileGap = { readonly file: string } & Gap;
@@ -21,7 +22,7 @@ interface ObjectGap extends Gap {
 /** With a base version, a gap counts only if the change edits a field in it, and belongs to the file that sets that field. */
 export function gapsOf(manifest: Manifest, before: () => Manifest | undefined, context: CheckContext): FileGap[] {
   if (manifest.unit.valuesOverride) return [];
-  const own = hiddenKindOf(manifest) ?? unrenderedContentOf(manifest) ?? unknownVersionOf(manifest);
+  const own = hiddenKindOf(manifest) ?? unrenderedContentOf(manifest) ?? unknownVersionOf(manifest, context);
   const gaps = own ? [own] : schemaGapsOf(manifest, context).map((gap) => ({ ...gap, fields: [[]] }));
   return gaps.flatMap(({ fields, ...gap }): FileGap | [] => {
     const earlier = before();
@@ -59,10 +60,11 @@ function hiddenKindOf({ apiVersion, kind, body }: Manifest): ObjectGap | undefin
  */
 const OLDEST_GROUPS = /^(?:v1$|(?:apps|autoscaling|batch|extensions|policy)\/)/;
 
-function unknownVersionOf(manifest: Manifest): ObjectGap | undefined {
+function unknownVersionOf(manifest: Manifest, context: CheckContext): ObjectGap | undefined {
   const { apiVersion, kind, groupKind } = manifest;
   if (Schema.ofBuiltIn(apiVersion, kind) || isCustomKind(groupKind)) return undefined;
   if (!OLDEST_GROUPS.test(apiVersion) && !isBuiltInKindName(kind)) return undefined;
+  if (checkRemovedApi(manifest, context).length > 0) return undefined;
   return {
     fields: [[]],
     cause: "The kind has no schema in this API version.",

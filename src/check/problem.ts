@@ -2,6 +2,7 @@ import { lazy } from "../collections.js";
 import { deployerOf } from "../deployers/deployers.js";
 import { managedReleaseOf } from "../deployers/helm-method.js";
 import { pauseWordsOf } from "../deployers/pausing.js";
+import type { ClusterVersion } from "../kubernetes/api-versions.js";
 import { formatPath } from "../kubernetes/field-path.js";
 import type { Origin } from "../manifest/origin.js";
 import type { Path } from "../manifest/value.js";
@@ -160,6 +161,7 @@ export function downgradeIfUncertain(problem: Problem, ownDoubt?: string): Probl
 
 export interface CheckContext extends ObjectIndex {
   readonly rules: RuleSet;
+  readonly clusterVersion: ClusterVersion;
   /** The declarations of the same object for the same cluster, itself included. */
   readonly duplicatesOf: (manifest: Manifest) => readonly Manifest[];
 }

@@ -47,7 +47,11 @@ export async function withSearchedValues(
   const found = (await Promise.all(jobs.head.jobs.map(unitsOf))).flat();
   const { head, base } = rendered;
   return {
-    head: { ...head, units: [...head.units, ...found.map((units) => units.head)], notChecked: [...head.notChecked, ...jobs.head.jobs.flatMap((job) => failures.get(job) ?? [])] },
+    head: {
+      ...head,
+      units: [...head.units, ...found.map((units) => units.head)],
+      notChecked: [...head.notChecked, ...jobs.head.jobs.flatMap((job) => failures.get(job) ?? [])],
+    },
     base: base && { ...base, units: [...base.units, ...found.flatMap((units) => units.base ?? [])] },
   };
 }
@@ -56,9 +60,9 @@ function faultsIn(
   unit: Unit,
   baseVersionOf: BaseVersions,
   { claimsOn, definitionOf }: PairedObjects,
-  { rules }: RunContext,
+  { rules, sandbox: { clusterVersion } }: RunContext,
 ): Fault[] {
-  const context = { rules, claimsOn, definitionOf, duplicatesOf: duplicatesIn([unit]) };
+  const context = { rules, claimsOn, definitionOf, clusterVersion, duplicatesOf: duplicatesIn([unit]) };
   return unit.objectsInScope().flatMap((manifest) => {
     const before = baseVersionOf(manifest);
     return [

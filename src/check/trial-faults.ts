@@ -38,7 +38,7 @@ export function isPlainlyInValues(fault: Fault, settings: readonly ValueSetting[
   const { rule, manifest, path = [], item = "" } = fault;
   const value = valueAt(manifest?.body, path);
   const isSupplied = (word: string): boolean => MADE_UP_TEXT.test(word) || suppliedWordsOf(settings).has(word);
-  if (rule.id === "undeclared-field") return isSupplied(String(path.at(-1)));
+  if (rule.id === "undeclared-field" || rule.id === "repeated-map-key") return isSupplied(String(path.at(-1)));
   // An empty map or list has no words, and is nearly always a part of an example.
   if (rule.id === "wrong-type")
     return wordsIn(value).some((word) => MADE_UP_TEXT.test(word)) || wordsIn(value).every(isSupplied);
@@ -61,7 +61,14 @@ export function isInValues(fault: Fault, { settings, newSettings }: Trial): bool
   // The schemas and the rules describe an upgrade on a current cluster.
   if (from("cluster").some(({ value }) => value !== true) || (from("cluster").length > 0 && outcome !== "rejected"))
     return true;
-  if (rule.id === "undeclared-field") return false;
+  if (rule.id === "undeclared-field" || rule.id === "repeated-map-key") return false;
+  // A value that names a version, or that has to be turned on for a kind that is gone, is there for old clusters.
+  if (rule.id === "removed-api")
+    return (
+      from("cluster").length > 0 ||
+      manifest?.kind === "PodSecurityPolicy" ||
+      settings.some((setting) => /version|legacy|beta/i.test(setting.path.join(".")))
+    );
   // Whoever turns a feature on is expected to fill in its empty values.
   if (valueAt(manifest?.body, path) === "" && fault.origin().via) return true;
   // What is made up or copied from a comment may be incomplete.

@@ -1,6 +1,7 @@
 import { parseArgs, type ParseArgsConfig } from "node:util";
 import { APPLIER_NAMES } from "../appliers/appliers.js";
 import { SetupError } from "../errors.js";
+import { SCHEMA_VERSION } from "../kubernetes/schema.js";
 import { DEFAULT_TIMEOUT_SECONDS } from "../run/deadline.js";
 import { unknownChoice } from "../words.js";
 
@@ -54,13 +55,13 @@ How it is deployed
                            ${APPLIER_NAMES.slice(4, 9).join(", ")},
                            ${APPLIER_NAMES.slice(9).join(", ")}
   --platform NAME          aks, eks, gke or openshift: adds its own controllers
+  --kubernetes-version V   Of your cluster and a dry run (default: ${SCHEMA_VERSION})
   --field-manager NAME     Default: the applier's own
   --snapshot FILE          Predict conflicts from a cluster's recorded ownership
 
 Ask a real API server
   --dry-run TARGET         off (default), kind, local (no Docker) or cluster
   --crds PATH              CRDs that the repository lacks (repeatable)
-  --kubernetes-version V   For kind and local, such as 1.34.3
   --kind-image IMAGE       For kind: the node image
   --kubeconfig FILE        For cluster, which is never written to
   --context NAME           For cluster

@@ -98,6 +98,7 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
     base: values.base,
     snapshot: values.snapshot,
     platform: optionalOneOf("platform", values.platform, PLATFORMS),
+    kubernetesVersion: values["kubernetes-version"],
     allowRemote: values["allow-remote"],
     applier: optionalOneOf("applier", values.applier, APPLIER_NAMES),
     fieldManager: values["field-manager"],

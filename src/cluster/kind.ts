@@ -12,7 +12,7 @@ import { kindConfig, NODE_FOLDER } from "./kind-config.js";
 import { controllersHaveWritten, isServing, startCluster } from "./life-cycle.js";
 import { writeEgressBlock } from "./server-flags.js";
 import type { Cluster, TargetOptions } from "./target.js";
-import { parseVersion, tagOf, versionIn } from "./version.js";
+import { parseDryRunVersion, tagOf, versionIn } from "./version.js";
 
 const USE_LOCAL = 'use the dry run "local", which needs neither kind nor Docker';
 
@@ -36,7 +36,7 @@ export async function openKind(options: TargetOptions): Promise<Cluster> {
 function imageOf({ kindImage, kubernetesVersion }: TargetOptions): string | undefined {
   if (kubernetesVersion === undefined) return kindImage;
   if (kindImage !== undefined) throw new SetupError("Give kind a Kubernetes version or a node image, not both.");
-  const { minor, patch } = parseVersion(kubernetesVersion);
+  const { minor, patch } = parseDryRunVersion(kubernetesVersion);
   if (patch === undefined) {
     throw new SetupError(
       `kind's images are named by a full version, such as 1.${minor}.0. The notes of each kind release list them.`,

@@ -4,7 +4,7 @@ import { type ControlPlaneBinaries, findServer } from "./binaries.js";
 import { startControlPlane } from "./control-plane.js";
 import { DEFAULT_KUBERNETES, releasedEtcd, releasedKubernetes, type ReleaseOptions } from "./releases.js";
 import type { Cluster, TargetOptions } from "./target.js";
-import { fits, type KubernetesVersion, parseVersion, versionIn } from "./version.js";
+import { fits, type KubernetesVersion, parseDryRunVersion, versionIn } from "./version.js";
 
 export async function openLocal(options: TargetOptions): Promise<Cluster> {
   const binaries = await obtainBinaries(options);
@@ -17,7 +17,7 @@ export async function obtainBinaries(
   options: ReleaseOptions & Pick<TargetOptions, "kubernetesVersion">,
 ): Promise<ControlPlaneBinaries> {
   const { env, kubernetesVersion } = options;
-  const wanted = kubernetesVersion === undefined ? undefined : parseVersion(kubernetesVersion);
+  const wanted = kubernetesVersion === undefined ? undefined : parseDryRunVersion(kubernetesVersion);
   const apiServer = findServer("kube-apiserver", env);
   const installed = apiServer === undefined ? undefined : await versionOf(apiServer, options);
   const kubernetes =

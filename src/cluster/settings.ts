@@ -4,13 +4,14 @@ import { oneOf } from "../words.js";
 import { DRY_RUN_TARGETS, type TargetOptions } from "./target.js";
 
 const TARGETS_BY_SETTING = {
-  "kubernetes-version": ["kind", "local"],
   "kind-image": ["kind"],
   kubeconfig: ["cluster"],
   context: ["cluster"],
 };
 
-export type ReadSetting = (name: "dry-run" | keyof typeof TARGETS_BY_SETTING) => string | undefined;
+export type ReadSetting = (
+  name: "dry-run" | "kubernetes-version" | keyof typeof TARGETS_BY_SETTING,
+) => string | undefined;
 
 export type DryRunSettings = Omit<TargetOptions, "env" | "signal" | "progress"> & { crds: string[] };
 

@@ -16,10 +16,20 @@ export function parseVersion(text: string): KubernetesVersion {
   if (minor === undefined) {
     throw new SetupError(`"${printable(text)}" is not a Kubernetes version. Write it as 1.34 or 1.34.3.`);
   }
-  if (Number(minor) < OLDEST_MINOR) {
-    throw new SetupError(`Kubernetes ${text} is too old for a dry run, which needs 1.${OLDEST_MINOR} or later.`);
+  if (minor.length === 1) {
+    throw new SetupError(
+      `Kubernetes ${text} is too old. If you meant 1.${minor}0, quote it: YAML drops the last zero.`,
+    );
   }
   return { minor: Number(minor), patch: patch === undefined ? undefined : Number(patch) };
+}
+
+export function parseDryRunVersion(text: string): KubernetesVersion {
+  const version = parseVersion(text);
+  if (version.minor < OLDEST_MINOR) {
+    throw new SetupError(`Kubernetes ${text} is too old for a dry run, which needs 1.${OLDEST_MINOR} or later.`);
+  }
+  return version;
 }
 
 /** Finds a version such as v1.34.3 in `--version` output, an image tag or a folder name. */

@@ -28,6 +28,7 @@ export function lintInputs(input: ReadInput): Omit<LintRequest, "cwd" | "env"> {
     exclude: listInput(input("exclude")),
     allowRemote: listInput(input("allow-remote")),
     platform: optionalOneOf("platform", input("platform"), PLATFORMS),
+    kubernetesVersion: input("kubernetes-version"),
     snapshot: input("snapshot"),
     applier: optionalOneOf("applier", input("applier"), APPLIER_NAMES),
     fieldManager: input("field-manager"),

@@ -26,6 +26,8 @@ export interface Origin {
   readonly readsLiveValue?: boolean;
   /** The template produces a different value on each render. */
   readonly isRandom?: boolean;
+  /** The template may have chosen this `apiVersion` from Helm's own list of APIs, which has removed ones too. */
+  readonly mayFollowHelmsApis?: boolean;
   /** The place from which a template took the value, such as a line in values.yaml. */
   readonly via?: { readonly origin: Origin; readonly message: string };
   /** The units that may get the field from this line. */

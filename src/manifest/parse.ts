@@ -94,6 +94,17 @@ export function hasAliases(text: string): boolean {
   return namesAfter(/\*(?=([^\s,[\]{}]{1,16}))/g).some((name) => anchors.has(name));
 }
 
+/** Whether some map has a key twice, which `parseValue` accepts. */
+export function hasRepeatedKey(text: string): boolean {
+  try {
+    load(text, { ...OPTIONS, json: false });
+    return false;
+  } catch (error) {
+    if (error instanceof YAMLException) return error.reason === "duplicated mapping key";
+    throw error;
+  }
+}
+
 /** kubectl tries JSON first too. */
 function parseJson(text: string): Value | undefined {
   try {

@@ -15,7 +15,7 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from "yaml";
-import { lazy, memoize } from "../collections.js";
+import { groupBy, lazy, memoize } from "../collections.js";
 import { SCHEMA_KEY, withoutSchemas } from "./abridge.js";
 import { hasAliases } from "./parse.js";
 import { resolveScalar } from "./scalars.js";
@@ -62,6 +62,17 @@ export class SyntaxTree {
       node = member.value;
     }
     return members;
+  }
+
+  /** The paths of the keys that a map has more than once. A value that a later one replaces is not searched. */
+  repeatedKeys(node: unknown = this.whole().contents, path: Path = []): Path[] {
+    if (isSeq(node)) return node.items.flatMap((item, index) => this.repeatedKeys(item, [...path, index]));
+    if (!isMap(node)) return [];
+    return [...groupBy(node.items, ({ key }) => this.nameOf(key))].flatMap(([name, pairs]) => {
+      if (name === undefined || name === "<<") return [];
+      const below = this.repeatedKeys(pairs.at(-1)?.value ?? null, [...path, name]);
+      return pairs.length > 1 ? [[...path, name], ...below] : below;
+    });
   }
 
   memberAt(parent: YAMLMap | YAMLSeq, index: number): Member | undefined {

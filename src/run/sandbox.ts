@@ -4,6 +4,7 @@ import { availableParallelism } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { memoize, type Once, onceFor } from "../collections.js";
+import { ASSUMED_VERSION, type ClusterVersion } from "../kubernetes/api-versions.js";
 import { LIMITS } from "../limits.js";
 import { sizeErrorIn } from "../manifest/document.js";
 import { ProcessGroup } from "../processes/process-group.js";
@@ -23,6 +24,8 @@ export interface SandboxOptions {
   /** Whether the change touches a file in this folder. */
   readonly hasChangeIn?: (folder: string) => boolean;
   readonly signal?: AbortSignal;
+  /** Absent if the user named none. */
+  readonly clusterVersion?: ClusterVersion;
 }
 
 /** The shims of version managers such as asdf need these variables to find the real program. */
@@ -42,6 +45,11 @@ export class Sandbox {
   readonly once: Once<Sandbox> = onceFor(() => this);
 
   readonly find = memoize((name: string) => findProgram(name, this.options.env));
+
+  /** The version of Kubernetes that charts are rendered for, and that their objects are then held against. */
+  get clusterVersion(): ClusterVersion {
+    return this.options.clusterVersion ?? ASSUMED_VERSION;
+  }
 
   get isOpen(): boolean {
     return !this.isClosed;

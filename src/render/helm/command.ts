@@ -1,6 +1,5 @@
 // Builds the arguments of `helm template`, and splits its output into documents.
-import { builtInTraits, groupKindOf } from "../../kubernetes/kinds.js";
-import { Schema, SCHEMA_VERSION } from "../../kubernetes/schema.js";
+import { fullVersionOf } from "../../kubernetes/api-versions.js";
 import { type Document, documentsOf } from "../../manifest/document.js";
 import { mayBeManifest } from "../../manifest/sniff.js";
 import { mappingAt } from "../../manifest/value.js";
@@ -9,9 +8,8 @@ import { SourceFile } from "../../source/file.js";
 import type { Revision } from "../../source/revision.js";
 import { RenderError } from "../../units/not-checked.js";
 import { hasManifestExtension, textOf } from "../files.js";
-import type { Chart } from "./chart.js";
+import { flagsForApis } from "./capabilities.js";
 import { integerArguments, type ValuesLayer } from "./release.js";
-import { templatesOf } from "./templates.js";
 
 export interface Release {
   readonly name: string;
@@ -26,7 +24,7 @@ export interface Release {
   readonly includesCrds?: boolean;
   /** Extra `--api-versions` that this cluster is known to serve. */
   readonly apiVersions?: readonly string[];
-  /** The version that the chart sees in `.Capabilities`. By default, it is that of the built-in schemas. */
+  /** The version that the chart sees in `.Capabilities`. By default, it is that of the run. */
   readonly kubeVersion?: string;
   readonly skipsSchemaValidation?: boolean;
   readonly skipsTests?: boolean;
@@ -57,39 +55,24 @@ export function argumentsFor(release: Release, flags: readonly string[], sandbox
   const files = release.values.map(({ value }) =>
     sandbox.write(`${sandbox.reserve()}.json`, JSON.stringify(mappingAt(value))),
   );
+  const absent = flagsForApis(release.absentApiVersions ?? []);
   return [
     "template",
     `--namespace=${release.namespace}`,
-    `--kube-version=${release.kubeVersion ?? `${SCHEMA_VERSION}.0`}`,
+    `--kube-version=${release.kubeVersion ?? fullVersionOf(sandbox.clusterVersion)}`,
     ...(release.skipsSchemaValidation ? ["--skip-schema-validation"] : []),
     // With this flag, Helm prints its output even if that is not valid YAML.
     ...(release.isTrial ? ["--debug"] : []),
     ...(release.skipsTests ? ["--skip-tests"] : []),
     ...(release.isUpgrade ? ["--is-upgrade"] : []),
     ...(release.includesCrds ? ["--include-crds"] : []),
-    ...(release.apiVersions ?? []).map((api) => `--api-versions=${api}`),
+    ...flagsForApis(release.apiVersions ?? []),
     ...files.map((file) => `--values=${file}`),
     ...integerArguments(release.values),
-    ...flags.filter((flag) => !release.absentApiVersions?.some((api) => flag === `--api-versions=${api}`)),
+    ...flags.filter((flag) => !absent.includes(flag)),
     "--",
     release.name,
   ];
-}
-
-/**
- * The APIs that the chart tests with `.Capabilities.APIVersions.Has` and that the cluster is assumed to serve. Those
- * are the built-in APIs and add-ons such as cert-manager, but not the APIs of a platform such as OpenShift or GKE.
- */
-export function capabilitiesOf(chart: Chart): string[] {
-  const asked = templatesOf(chart).flatMap(({ file }) =>
-    Array.from(file.text.matchAll(/APIVersions\.Has\s+"([\w./-]+)"/g), ([, api = ""]) => api),
-  );
-  return [...new Set(asked)].filter((api) => {
-    const [, apiVersion = api, kind = ""] = /^(.*)\/([A-Z]\w*)$/.exec(api) ?? [];
-    if (builtInTraits(groupKindOf(apiVersion, kind))) return Schema.ofBuiltIn(apiVersion, kind) !== undefined;
-    const isNoAddOn = /(?<!x-|autoscaling\.|gateway\.networking\.)k8s\.io|openshift|gke|google|aws|azure/;
-    return /^[\w-]+\.[\w.-]+\//.test(apiVersion) && !isNoAddOn.test(apiVersion);
-  });
 }
 
 export function splitOutput(output: string): HelmDocument[] {

@@ -20,7 +20,9 @@ import { type SourceFile, UnreadableFile } from "../../source/file.js";
 import { type NotChecked, notCheckedFrom } from "../../units/not-checked.js";
 import { code } from "../../words.js";
 import { builtArchiveOf } from "./archive.js";
+import { withAliases } from "./capabilities.js";
 import type { Chart, Dependency } from "./chart.js";
+import { isTemplate } from "./templates.js";
 import { effectiveValues } from "./values.js";
 
 export interface Package {
@@ -136,13 +138,18 @@ export function writePackage(
         join(folder, path),
         typeof content === "string" || Buffer.isBuffer(content)
           ? content
-          : (rewrite?.(path, content) ?? content.readBytes()),
+          : contentOf(path, content, rewrite?.(path, content)),
       );
     } catch (error) {
       if (!(error instanceof UnreadableFile)) throw error;
     }
   }
   return folder;
+}
+
+function contentOf(path: string, file: SourceFile, rewritten: string | undefined): string | Buffer {
+  const asksForApis = isTemplate(path.replace(/^(?:charts\/[^/]+\/)+/, ""), file) && file.text.includes("APIVersions");
+  return asksForApis ? withAliases(rewritten ?? file.text) : (rewritten ?? file.readBytes());
 }
 
 export function isEnabled({ declaration }: Dependency, values: Mapping, prefix: readonly string[]): boolean {

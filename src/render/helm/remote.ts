@@ -14,8 +14,9 @@ import { Revision } from "../../source/revision.js";
 import { ProgramError, RenderError } from "../../units/not-checked.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
 import { filesInArchive } from "./archive.js";
+import { capabilitiesOf, flagsForApis } from "./capabilities.js";
 import { chartsOf } from "./chart.js";
-import { argumentsFor, capabilitiesOf, helmOf, type Release, splitOutput } from "./command.js";
+import { argumentsFor, helmOf, type Release, splitOutput } from "./command.js";
 import { reasonOf } from "./failure.js";
 import { inputsOfChart } from "./inputs.js";
 import { effectiveValues } from "./values.js";
@@ -67,7 +68,7 @@ export async function renderRemoteChart(
   const helm = helmOf(sandbox);
   const bytes = await fetcherOf(sandbox).chart(address);
   const chart = chartsOf(new Revision(filesInArchive(bytes)))(".");
-  const capabilities = (chart ? capabilitiesOf(chart) : []).map((api) => `--api-versions=${api}`);
+  const capabilities = flagsForApis(chart ? capabilitiesOf(chart, sandbox.clusterVersion) : []);
   const copy = defaults
     ? unpackedWith(defaults, bytes, sandbox)
     : sandbox.write(join(sandbox.reserve(), "chart.tgz"), bytes);

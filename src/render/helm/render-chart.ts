@@ -12,8 +12,9 @@ import { candidatesIn, isReadable, notCheckedIn } from "../files.js";
 import { withPlaceOfValue } from "../hidden-value.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
 import type { Branch } from "./branches.js";
+import { capabilitiesOf, flagsForApis, mayFollowHelmsApis } from "./capabilities.js";
 import { type Chart, resolveSource, withSubcharts } from "./chart.js";
-import { argumentsFor, capabilitiesOf, type HelmDocument, helmOf, type Release, splitOutput } from "./command.js";
+import { argumentsFor, type HelmDocument, helmOf, type Release, splitOutput } from "./command.js";
 import { type ChartCopy, chartCopyOf } from "./copy.js";
 import { withBestSources } from "./dependency-sources.js";
 import { lacksTemplate, lacksValue, placeOfFailure, reasonOf } from "./failure.js";
@@ -46,7 +47,7 @@ function chartPreparer(sandbox: Sandbox): (chart: Chart) => Promise<PreparedChar
       missing: contents.missing,
       flags: [
         ...(contents.hasArchives ? ["--skip-schema-validation"] : []),
-        ...capabilitiesOf(chart).map((api) => `--api-versions=${api}`),
+        ...flagsForApis(capabilitiesOf(chart, sandbox.clusterVersion)),
       ],
       whole: chartCopyOf(contents, sandbox, new Set()),
       reduced: lazy(() => chartCopyOf(contents, sandbox, filesNeedingHelpers(chart))),
@@ -126,10 +127,10 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
     const trace = (body: Mapping, index: number, path: Path): Origin => {
       if (!file) return { ...packed.trace(["name"]), field: undefined, isThirdParty: true };
       const rendered = { body, markers: copy.markers, template: { file, prefix }, values, valueLayers };
-      return (
+      const origin =
         (source.includes("/templates/") ? printerOfLiveObject(file, body, path) : traceCrd(file, body, path)) ??
-        traceTemplate({ ...rendered, marked: marked().get(id)?.objects()[index]?.body }, path)
-      );
+        traceTemplate({ ...rendered, marked: marked().get(id)?.objects()[index]?.body }, path);
+      return path[0] === "apiVersion" ? { ...origin, mayFollowHelmsApis: mayFollowHelmsApis(chart, origin) } : origin;
     };
     const sourcePath = file?.path ?? packed.trace([]).file.path;
     return {

@@ -124,7 +124,7 @@ describe("the command", () => {
   test.each([
     ["--dry-run kidn", 'Did you mean "kind"?'],
     ["--dry-run local --context prod", "--context needs --dry-run cluster"],
-    ["--kubernetes-version 1.34", "--kubernetes-version needs --dry-run kind or local"],
+    ["--kubernetes-version latest", "is not a Kubernetes version"],
     ["--crds crds", "--crds needs --dry-run"],
     ["--timeout 10m", "a number of seconds"],
     ["--timeout 0", "a number of seconds"],

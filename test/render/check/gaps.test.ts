@@ -8,7 +8,7 @@ function gapsIn({ coverage }): string[] {
   );
 }
 
-const oldDeployment = (replicas: number) => deployment({ replicas }).replace("apps/v1", "extensions/v1beta1");
+const alphaDeployment = (replicas: number) => deployment({ replicas }).replace("apps/v1", "apps/v1alpha1");
 const template = (size: string, metadata = {}) =>
   object("template.openshift.io/v1", "Template", "web", {
     metadata: { name: "web", ...metadata },
@@ -17,7 +17,7 @@ const template = (size: string, metadata = {}) =>
 const ENCRYPTED = "ENC[AES256_GCM,data:AAAA,type:str]";
 
 test.each([
-  ["a removed API version", oldDeployment(2), "does not serve that kind in `extensions/v1beta1`"],
+  ["an unknown API version", alphaDeployment(2), "does not serve that kind in `apps/v1alpha1`"],
   ["a misspelt group", deployment().replace("apps/v1", "app/v1"), "does not serve that kind in `app/v1`"],
   ["a misspelt kind", object("v1", "Configmap", "web", {}), "does not serve that kind in `v1`"],
   ["a placeholder for the API version", object("${API}", "Ingress", "web", {}), "is a placeholder"],
@@ -64,10 +64,10 @@ test("a gap counts only if the change edits a field in it", async () => {
 test("a gap belongs to the patch that edits it", async () => {
   const base = {
     "web/kustomization.yaml": "{resources: [web.yaml], patches: [{path: patch.yaml}]}",
-    "web/web.yaml": oldDeployment(1),
-    "web/patch.yaml": oldDeployment(2),
+    "web/web.yaml": alphaDeployment(1),
+    "web/patch.yaml": alphaDeployment(2),
   };
-  const report = await lintChange(base, { "web/patch.yaml": oldDeployment(3) });
+  const report = await lintChange(base, { "web/patch.yaml": alphaDeployment(3) });
   expect(gapsIn(report)).toEqual([expect.stringMatching(/^web\/patch\.yaml: .* not checked against a schema/)]);
 });
 

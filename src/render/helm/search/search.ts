@@ -1,12 +1,12 @@
 // Searches for values that reach the lines which no written values print. Real Helm renders each batch of them.
 import { groupBy, lazy, memoize } from "../../../collections.js";
-import { SCHEMA_VERSION } from "../../../kubernetes/schema.js";
+import { fullVersionOf } from "../../../kubernetes/api-versions.js";
 import { LIMITS } from "../../../limits.js";
 import { mappingAt } from "../../../manifest/value.js";
 import type { Tree } from "../../../run/context.js";
 import { type NotChecked, ProgramError, RenderError } from "../../../units/not-checked.js";
 import type { Search, Trial } from "../../trial.js";
-import { capabilitiesOf } from "../command.js";
+import { capabilitiesOf } from "../capabilities.js";
 import { isDeliberate } from "../failure.js";
 import type { ReleaseRenderer, ValueSet } from "../release-renderer.js";
 import { defaultsOf, effectiveValues } from "../values.js";
@@ -34,8 +34,9 @@ export async function searchValues(
   if (!impact) return undefined;
   const outline = outlineOf(chart);
   const values = effectiveValues([...defaultsOf(chart), ...renderer.releaseWith(start).values]);
-  const apis = Object.fromEntries(capabilitiesOf(chart).map((api) => [api, true]));
-  const withFlags = withSetting(withSetting(values, APIS, apis), KUBE_VERSION, `${SCHEMA_VERSION}.0`);
+  const { clusterVersion } = tree.sandbox;
+  const apis = Object.fromEntries(capabilitiesOf(chart, clusterVersion).map((api) => [api, true]));
+  const withFlags = withSetting(withSetting(values, APIS, apis), KUBE_VERSION, fullVersionOf(clusterVersion));
   const solver = new Solver(new Choices(chart, outline.uses));
   const batcher = new Batcher(solver, { settings: [], prediction: new Prediction(mappingAt(withFlags)) }, outline);
   const { run, regressionWith } = trialRunner(renderer, start, values, base);
@@ -44,7 +45,7 @@ export async function searchValues(
   const notChecked: NotChecked[] = [];
   let left: number = LIMITS.trials;
 
-  for (let round; left > 0 && (round = schedule.nextRound(reached).slice(0, left)).length > 0; ) {
+  for (let round; left > 0 && (round = schedule.nextRound(reached).slice(0, left)).length > 0;) {
     left -= round.length;
     const outcomes = await Promise.all(round.map(async (batch) => ({ batch, outcome: await run(batch.settings) })));
     // The outcomes are taken in a fixed order, so that the search does not depend on which render ends first.

@@ -6,7 +6,7 @@ import { type NotChecked, notCheckedFrom, RenderError } from "../../../units/not
 import { code } from "../../../words.js";
 import type { Trial, ValueSetting } from "../../trial.js";
 import { chartsOf } from "../chart.js";
-import { capabilitiesOf } from "../command.js";
+import { capabilitiesOf } from "../capabilities.js";
 import { ReleaseRenderer, type ValueSet } from "../release-renderer.js";
 import type { ChartOutput } from "../render-chart.js";
 import { templatesOf } from "../templates.js";
@@ -29,7 +29,12 @@ function asOutcome(error: unknown): RenderError {
 }
 
 /** `values` are the effective values of `start`. */
-export function trialRunner(head: ReleaseRenderer, start: ValueSet, values: Mapping, baseTree: Tree | undefined): TrialRunner {
+export function trialRunner(
+  head: ReleaseRenderer,
+  start: ValueSet,
+  values: Mapping,
+  baseTree: Tree | undefined,
+): TrialRunner {
   const { chart } = head;
   const baseChart = baseTree && chartsOf(baseTree.revision)(chart.folder);
   const base = baseTree && baseChart && new ReleaseRenderer(baseChart, baseTree);
@@ -59,17 +64,21 @@ export function trialRunner(head: ReleaseRenderer, start: ValueSet, values: Mapp
     const release = releaseWith(head.releaseWith(start), chart, values, settings);
     const output = await head.run({ ...release, isTrial: true }).catch(asOutcome);
     if (output instanceof RenderError) return output;
-    const withBase = renderBase(settings).then(
-      (before): Trial => ({
-        settings,
-        newSettings: base ? settings.filter(isNew) : [],
-        units(extra) {
-          const command = commandOf(chart, release, start, settings, capabilitiesOf(chart));
-          const info = { valuesOverride: labelOf(settings), command, ...extra };
-          return { head: head.unitOf(output, start, info), base: before && base?.unitOf(before, baseStart, info) };
-        },
-      }),
-    );
+    const withBase = renderBase(settings).then((before): Trial => ({
+      settings,
+      newSettings: base ? settings.filter(isNew) : [],
+      units(extra) {
+        const command = commandOf(
+          chart,
+          release,
+          start,
+          settings,
+          capabilitiesOf(chart, head.tree.sandbox.clusterVersion),
+        );
+        const info = { valuesOverride: labelOf(settings), command, ...extra };
+        return { head: head.unitOf(output, start, info), base: before && base?.unitOf(before, baseStart, info) };
+      },
+    }));
     // The search awaits it later. Until then, the end of the run must not count as an unhandled rejection.
     withBase.catch(() => undefined);
     return { withBase };

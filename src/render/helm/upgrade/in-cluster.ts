@@ -1,5 +1,6 @@
 // Runs `helm template` against the stand-in, so that `lookup` finds what a release has installed.
-import { Schema, SCHEMA_VERSION } from "../../../kubernetes/schema.js";
+import { fullVersionOf } from "../../../kubernetes/api-versions.js";
+import { Schema } from "../../../kubernetes/schema.js";
 import { type Mapping, textAt } from "../../../manifest/value.js";
 import type { Sandbox } from "../../../run/sandbox.js";
 import { helmOf, type Release } from "../command.js";
@@ -30,7 +31,7 @@ export function runInCluster(args: readonly string[], cluster: Cluster, sandbox:
     kind: textAt(object, "kind"),
   }));
   const contents = {
-    kubeVersion: release.kubeVersion ?? `${SCHEMA_VERSION}.0`,
+    kubeVersion: release.kubeVersion ?? fullVersionOf(sandbox.clusterVersion),
     types: [...Schema.builtInTypes(), ...apis, ...own],
     unlistedTypes: lookedUp,
     objects: installed.filter(outlastsInstall).map((object) => liveObjectOf(object, release)),

@@ -5,6 +5,7 @@ import { memoize } from "../../../../src/collections.js";
 import { applySettingsFrom } from "../../../../src/config/policy.js";
 import { configSchema } from "../../../../src/config/schema.js";
 import { applyCut } from "../../../../src/fix/remove-field.js";
+import { ASSUMED_VERSION } from "../../../../src/kubernetes/api-versions.js";
 import { builtInTraits, groupKindOf } from "../../../../src/kubernetes/kinds.js";
 import { renderStream } from "../../../../src/render/plain.js";
 import { collectFindings } from "../../../../src/report/collect.js";
@@ -78,6 +79,7 @@ function lintText(head: string, base: string | undefined, applier: Tool, platfor
     platform,
     extraDefinitions: [],
     workspace: {},
+    sandbox: { clusterVersion: ASSUMED_VERSION },
     reports: () => true,
     isTouched: () => true,
   } as unknown as RunContext;
