@@ -18,6 +18,7 @@ import { checkDuplicates, duplicatesIn } from "./duplicates.js";
 import { checkChangedFields, checkFaults } from "./faults.js";
 import { checkFrozenFields } from "./frozen-fields.js";
 import { type FileGap, gapsOf } from "./gaps.js";
+import { checkJobImage } from "./job-image.js";
 import { ownProblemsOf } from "./made-up-faults.js";
 import { reportNotChecked } from "./not-checked.js";
 import { checkClaim } from "./ownership.js";
@@ -29,7 +30,7 @@ import { checkRepeatedKeys } from "./repeated-keys.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
 import { checkSchema } from "./schema.js";
 import { keyOfFault } from "./trial-faults.js";
-import { checkUpgrade } from "./upgrade.js";
+import { checkUpgrade, withOneFindingPerBump } from "./upgrade.js";
 import { isHiddenUnder } from "./visibility.js";
 import { worstOfEachFieldUnder } from "./worst-of-field.js";
 
@@ -64,6 +65,7 @@ const CHECKS: readonly Check[] = [
   { ofObject: checkUpdateVersion },
   { ofObject: checkUpgrade },
   { ofObject: checkRegeneratedPassword },
+  { ofObject: checkJobImage },
   { ofChange: unlessInstalledOnce(checkReplicasHandover) },
   { ofChange: unlessInstalledOnce(checkChangedFields) },
   { ofChange: unlessInstalledOnce(checkFrozenFields) },
@@ -104,10 +106,10 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
       const index = earlier.findIndex((old) => isSameFault(old, problem) && (!isHidden(old) || isHidden(problem)));
       return index >= 0 && earlier.splice(index, 1).length > 0;
     };
-    return [
-      ...problems.map((problem) => (takeEarlier(problem) ? asOld(problem) : problem)),
-      ...(objects.isComparable(manifest) ? problemsOfChangeTo(manifest) : []),
-    ];
+    return withOneFindingPerBump(
+      problems.map((problem) => (takeEarlier(problem) ? asOld(problem) : problem)),
+      objects.isComparable(manifest) ? problemsOfChangeTo(manifest) : [],
+    );
   }
 
   const limit = new FindingLimit();

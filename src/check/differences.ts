@@ -1,4 +1,4 @@
-import { asWritten } from "../kubernetes/normalize.js";
+import { asStored, asWritten } from "../kubernetes/normalize.js";
 import { mayBecomeEqual } from "../manifest/placeholders.js";
 import { childrenOf, isMapping, type Path, type Value, valueAt } from "../manifest/value.js";
 import type { Manifest } from "../units/unit.js";
@@ -26,6 +26,15 @@ export function mayNotReachServer(manifest: Manifest, path: Path, before: Manife
   return (
     mayBecomeEqual(previous, value) ||
     manifest.applySettings.ignoreModeOf?.(manifest, path) === "kept" ||
-    (value !== undefined && previous !== undefined && manifest.trace(written).isRandom === true)
+    (value !== undefined && previous !== undefined && differsByChance(manifest, path, before))
   );
+}
+
+function differsByChance({ body, upgrade, trace }: Manifest, path: Path, before: Manifest): boolean {
+  // Between a chart's install and its own upgrade, a random value is a real change.
+  if (upgrade?.installed === before.body) return false;
+  // The base and the head may be rendered in different seconds, and the render with markers in the head's.
+  const [first, second] = [upgrade?.installed, upgrade?.upgraded].map((each) => each && valueAt(asStored(each), path));
+  if (typeof first === "string" && typeof second === "string" && first !== second) return true;
+  return trace(asWritten(body, path)).isRandom === true;
 }

@@ -15,7 +15,7 @@ const POD: Path = ["spec", "template", "spec"];
 const STORES_NO_PASSWORD = /(?:^|\/)(?:redis|valkey|keydb|memcached|minio)[^/]*$/;
 
 export const checkRegeneratedPassword: ObjectCheck = (manifest, { rules }) => {
-  const { installed, upgraded } = manifest.rehearsal ?? {};
+  const { installed, upgraded } = manifest.upgrade ?? {};
   // The server refuses to change an immutable Secret, which another rule reports.
   if (!installed || !upgraded || installed.immutable === true || applierOf(manifest).mode === "create") return [];
   const [before, after] = [asStored(installed), asStored(upgraded)];
@@ -23,12 +23,12 @@ export const checkRegeneratedPassword: ObjectCheck = (manifest, { rules }) => {
     Boolean(valueAt(before, path) && valueAt(after, path)) &&
     valueAt(before, path) !== valueAt(after, path) &&
     manifest.applySettings.ignoreModeOf?.(manifest, path) !== "kept";
-  return passwordsIn(manifest, isMadeAnew).map(({ path, workload }) =>
+  return passwordsIn(withBody(manifest, upgraded), isMadeAnew).map(({ path, workload }) =>
     problemAt(rules.get("regenerated-password"), manifest, path, {
       bindings: { workload: titleOf(workload) },
       origin: lazy(() => withBody(manifest, upgraded).trace(path)),
       related:
-        workload === manifest ? undefined : [locationOf(workload, ["kind"], "This workload reads the password.")],
+        manifest.kind === "Secret" ? [locationOf(workload, ["kind"], "This workload reads the password.")] : undefined,
     }),
   );
 };

@@ -1,16 +1,17 @@
 // Judges the step from a chart's install to its next upgrade, with the rules for any other change.
 import { lazy } from "../collections.js";
+import { pathOf } from "../kubernetes/field-path.js";
 import { asStored } from "../kubernetes/normalize.js";
 import { isSameValue, type Mapping, type Path, valueAt } from "../manifest/value.js";
 import { applierOf } from "../units/apply-settings.js";
-import type { Manifest } from "../units/unit.js";
+import { fieldOf, type Manifest } from "../units/unit.js";
 import { checkChangedFields, checkFaults } from "./faults.js";
 import { type CheckContext, type ObjectCheck, type Problem, problemAt } from "./problem.js";
 import { checkSchema } from "./schema.js";
 
 export const checkUpgrade: ObjectCheck = (manifest, context) => {
-  if (!manifest.rehearsal || applierOf(manifest).mode === "create") return [];
-  const { installed, upgraded, raised } = manifest.rehearsal;
+  if (!manifest.upgrade || applierOf(manifest).mode === "create") return [];
+  const { installed, upgraded, raised } = manifest.upgrade;
   const onEachUpgrade = refusalsOf(manifest, installed, upgraded, context);
   const onNextVersion = refusalsOf(manifest, installed, raised, context).filter(
     ({ field }) => !onEachUpgrade.some((other) => other.field === field),
@@ -22,13 +23,43 @@ export const checkUpgrade: ObjectCheck = (manifest, context) => {
   return [
     ...onEachUpgrade.map(under("volatile-immutable-field")),
     ...onNextVersion.map(under("version-in-immutable-field")),
-    ...(upgraded && !isSameValue(upgraded, installed) ? faultsOfUpgraded(manifest, upgraded, context) : []),
+    ...(upgraded && !isSameValue(upgraded, installed) ? faultsOfUpgraded(manifest, installed, upgraded, context) : []),
   ];
 };
 
-/** The object with another body. Its values have been rehearsed, so no doubt is left about `lookup` or random ones. */
+/**
+ * The object with the body that an install or an upgrade printed. That may be from a render with other values, whose
+ * lists have other indexes. `lookup` had its chance to keep each value, so none counts as the live one any more.
+ */
 export function withBody(manifest: Manifest, body: Mapping): Manifest {
-  return { ...manifest, body, trace: (path) => ({ ...manifest.trace(path), isRandom: false, readsLiveValue: false }) };
+  const ownPath = (path: Path): Path => pathOf(manifest.body, fieldOf({ ...manifest, body }, path));
+  return { ...manifest, body, trace: (path) => ({ ...manifest.trace(ownPath(path)), readsLiveValue: false }) };
+}
+
+/**
+ * Merges the finding that a field will block the next version with the one that this change is that version. Both are
+ * on one line, and the first has the advice that prevents a repeat.
+ */
+export function withOneFindingPerBump(standing: readonly Problem[], ofChange: readonly Problem[]): Problem[] {
+  const forecasts = standing.filter(({ rule, isNew }) => !isNew && FORECASTS.includes(rule.id));
+  const cameTrue = new Set<Problem>();
+  const changes = ofChange.map((change) => {
+    const forecast = forecasts.find((other) => change.rule.id === "immutable-field" && isOnSameLine(other, change));
+    if (!forecast) return change;
+    cameTrue.add(forecast);
+    return { ...change, help: forecast.help };
+  });
+  return [...standing.filter((problem) => !cameTrue.has(problem)), ...changes];
+}
+
+const FORECASTS = ["version-in-immutable-field", "job-shares-image"];
+
+function isOnSameLine(one: Problem, other: Problem): boolean {
+  const [first, second] = [one, other].map(({ origin }) => {
+    const { file, start } = origin();
+    return `${file.path}:${file.positionAt(start).line}`;
+  });
+  return one.field === other.field && first === second;
 }
 
 /** The immutable fields that differ. */
@@ -40,15 +71,16 @@ function refusalsOf(manifest: Manifest, before: Mapping, after: Mapping | undefi
   );
 }
 
-/** The stand-in lacks what a server would fill in, so a template that copies such a value prints none. */
+/** The lookup server lacks what a server would fill in, so a template that copies such a value prints none. */
 function mayBeSetByServer(after: Mapping, before: Mapping, path: Path): boolean {
   return !valueAt(asStored(after), path) || !valueAt(asStored(before), path);
 }
 
 /** The faults in fields that only the upgrade prints. */
-function faultsOfUpgraded(manifest: Manifest, body: Mapping, context: CheckContext): Problem[] {
+function faultsOfUpgraded(manifest: Manifest, installed: Mapping, body: Mapping, context: CheckContext): Problem[] {
   const upgraded = withBody(manifest, body);
-  const isOwn = (path: Path): boolean => valueAt(manifest.body, path) === undefined && Boolean(valueAt(body, path));
+  const isOwn = (path: Path): boolean =>
+    [manifest.body, installed].every((other) => valueAt(other, path) === undefined) && Boolean(valueAt(body, path));
   return [...checkFaults(upgraded, context), ...checkSchema(upgraded, context)].flatMap((problem) => {
     const { rule, path = [] } = problem;
     if (!isOwn(path)) return [];

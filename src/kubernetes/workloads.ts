@@ -41,3 +41,19 @@ export function flagsOf(container: Value, name: string): string[] {
     return value.replace(/^(["'])(.*)\1$/, "$2");
   });
 }
+
+export interface Image {
+  readonly path: Path;
+  readonly name: string;
+  /** The tag, the digest or both, as in `1.2@sha256:…`. It is empty if the image has neither. */
+  readonly version: string;
+}
+
+/** The images of a pod template's main containers. */
+export function imagesOf(workload: Value): Image[] {
+  const containers = ["spec", "template", "spec", "containers"];
+  return listAt(workload, ...containers).flatMap((container, index) => {
+    const [, name, version = ""] = /^((?:[^/@]*\/)*[^/:@]+)[:@]?(.*)$/.exec(textAt(container, "image") ?? "") ?? [];
+    return name ? { path: [...containers, index, "image"], name, version } : [];
+  });
+}

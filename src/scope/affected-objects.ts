@@ -3,6 +3,7 @@ import { groupBy, memoize } from "../collections.js";
 import type { BothRevisions } from "../deployers/render-jobs.js";
 import { objectsOf } from "../deployers/repository-index.js";
 import { CRD, kindOf } from "../kubernetes/kinds.js";
+import { imagesOf } from "../kubernetes/workloads.js";
 import { isSameValue } from "../manifest/value.js";
 import type { RenderResult } from "../render/job.js";
 import { type Changes, type Claim, Claims } from "../rules/claims.js";
@@ -59,7 +60,13 @@ export function pairObjects({ head, base }: BothRevisions<RenderResult>, run: Ru
     const changes = changesIn(unit, before);
     // A claim that is gone may have hidden another on the same field.
     const released = base && before ? claims.referredTo(before, changes) : [];
-    return [...claims.referredTo(unit, changes), ...released.flatMap(({ kind, name }) => unit.named(kind, name))];
+    // A Job's finding can come from another object that has the same image.
+    const jobs = unit.ofKind("Job").filter(({ body }) => imagesOf(body).some(({ name }) => changes.words.has(name)));
+    return [
+      ...claims.referredTo(unit, changes),
+      ...jobs,
+      ...released.flatMap(({ kind, name }) => unit.named(kind, name)),
+    ];
   };
 
   return {

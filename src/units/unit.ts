@@ -10,7 +10,7 @@ import { code } from "../words.js";
 import type { ApplySettings } from "./apply-settings.js";
 import { DocumentIndex, type IndexedDocument } from "./document-index.js";
 import type { KubernetesObject } from "./object.js";
-import type { Rehearsal } from "./rehearsal.js";
+import type { UpgradeRenders } from "./upgrade-renders.js";
 
 /** What a renderer knows about one object besides its content. */
 export interface ObjectSource {
@@ -26,7 +26,7 @@ export interface ObjectSource {
   /** It lies in a chart's `crds/`, which Helm installs once. */
   readonly isChartCrd?: boolean;
   /** What its chart prints for it in an upgrade, where that may differ from the install. */
-  readonly rehearsal?: Rehearsal;
+  readonly upgrade?: UpgradeRenders;
   /** If the file is a committed copy of a chart's output, the template that its `# Source:` comment names. */
   readonly copyOf?: string;
   /** Why this object, unlike the rest of its unit, may be deployed differently from how it was rendered here. */
@@ -61,7 +61,7 @@ export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace
     sourceRoot,
     file,
     isChartCrd,
-    rehearsal: source.rehearsal,
+    upgrade: source.upgrade,
     copyOf,
     doubt,
     text,

@@ -18,7 +18,7 @@ export interface Release {
   readonly values: readonly ValuesLayer[];
   /** Whether to pass `--is-upgrade`. Argo CD and Kustomize never do. */
   readonly isUpgrade: boolean;
-  /** How its deployer renders an upgrade: with a cluster for `lookup` to read, or without. Absent if none is rehearsed. */
+  /** How its deployer renders an upgrade: with a cluster for `lookup` to read, or without. If absent, none is checked. */
   readonly upgrades?: "in-cluster" | "offline";
   /** Whether `crds/` is part of the output. */
   readonly includesCrds?: boolean;

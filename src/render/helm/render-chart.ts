@@ -23,8 +23,8 @@ import { malformedOutputOf } from "./malformed-output.js";
 import { filesNeedingHelpers, parentsOfValues, withInputs } from "./missing-dependencies.js";
 import { isEnabled, type Package, packageOf } from "./package.js";
 import { traceTemplate } from "./trace.js";
-import { printerOfLiveObject } from "./upgrade/printer.js";
-import { mayLackLiveObjects, type Rehearsed, withRehearsals } from "./upgrade/upgrades.js";
+import { traceLiveObject } from "./upgrade/trace-lookup.js";
+import { mayLackLiveObjects, type WithUpgrades, withUpgrades } from "./upgrade/upgrades.js";
 import { defaultsOf, effectiveValues, generatedValues } from "./values.js";
 
 export type { Release } from "./command.js";
@@ -76,7 +76,7 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
     parents?: Mapping,
     tracksBranches = release.tracksBranches,
     isUpgrade = release.isUpgrade,
-  ): Promise<{ copy: ChartCopy; args: string[]; output: string } & Rehearsed> {
+  ): Promise<{ copy: ChartCopy; args: string[]; output: string } & WithUpgrades> {
     const layers = parents ? [generatedValues(chart, parents), ...release.values] : release.values;
     const args = argumentsFor({ ...release, isUpgrade, values: layers }, flags, sandbox);
     try {
@@ -84,7 +84,7 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
       const printed = await sandbox.run(helm, [...args, tracked?.folder ?? copy.folder()]);
       const { output, reached = new Set<Branch>() } = tracked?.read(printed) ?? { output: printed };
       const rendering = { release, isUpgrade, copy, args, documents: splitOutput(output), reached, sandbox };
-      return { copy, args, output, ...(await withRehearsals(chart, rendering, values)) };
+      return { copy, args, output, ...(await withUpgrades(chart, rendering, values)) };
     } catch (error) {
       if (!(error instanceof ProgramError)) throw error;
       const reason = reasonOf(error);
@@ -114,7 +114,7 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
     }
   }
 
-  const { copy, args, output, documents, rehearsals, reached } = await attempt(whole);
+  const { copy, args, output, documents, upgrades, reached } = await attempt(whole);
   const marked = lazy(() => {
     let text: string | undefined;
     for (const folder of sandbox.isOpen ? copy.markedFolders : []) text ??= sandbox.runNow(helm, [...args, folder()]);
@@ -128,7 +128,7 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
       if (!file) return { ...packed.trace(["name"]), field: undefined, isThirdParty: true };
       const rendered = { body, markers: copy.markers, template: { file, prefix }, values, valueLayers };
       const origin =
-        (source.includes("/templates/") ? printerOfLiveObject(file, body, path) : traceCrd(file, body, path)) ??
+        (source.includes("/templates/") ? traceLiveObject(file, body, path) : traceCrd(file, body, path)) ??
         traceTemplate({ ...rendered, marked: marked().get(id)?.objects()[index]?.body }, path);
       return path[0] === "apiVersion" ? { ...origin, mayFollowHelmsApis: mayFollowHelmsApis(chart, origin) } : origin;
     };
@@ -138,7 +138,7 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
       sourceOf: (body, index) => ({
         body,
         file: sourcePath,
-        rehearsal: rehearsals.get(body),
+        upgrade: upgrades.get(body),
         trace: (path) => trace(body, index, path),
       }),
     };

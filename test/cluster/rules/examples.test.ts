@@ -15,17 +15,23 @@ async function replay(example) {
 /** A rehearsal cannot see everything that stays behind. Such a rule has a test of its own. */
 const hasOwnProof = (rule) => fs.existsSync(new URL(`left-behind/${rule.id}.test.ts`, import.meta.url));
 
-test.each(ruleExamples("wrong"))("$title is confirmed", async ({ rule, example }) => {
-  const { findings } = await replay(example);
-  const own = findings.filter((finding) => finding.rule === rule.id);
-  expect(own).not.toHaveLength(0);
-  expect(own.flatMap(({ message, help }) => [message, help])).not.toContainEqual(expect.stringMatching(UNFILLED));
+/** A dry run applies one render of a chart twice. upgrades.test.ts proves these rules with Helm itself. */
+const OF_UPGRADES = ["live-object-printed", "version-in-immutable-field", "volatile-immutable-field"];
 
-  const provable = own.filter(({ outcome }) => outcome && !(outcome === "left-behind" && hasOwnProof(rule)));
-  const unproven = provable.filter(({ evidence }) => evidence !== "server");
-  // What the server said instead is the best clue.
-  expect(unproven.length > 0 ? findings.map(({ message }) => message) : []).toEqual([]);
-});
+test.each(ruleExamples("wrong").filter(({ rule }) => !OF_UPGRADES.includes(rule.id)))(
+  "$title is confirmed",
+  async ({ rule, example }) => {
+    const { findings } = await replay(example);
+    const own = findings.filter((finding) => finding.rule === rule.id);
+    expect(own).not.toHaveLength(0);
+    expect(own.flatMap(({ message, help }) => [message, help])).not.toContainEqual(expect.stringMatching(UNFILLED));
+
+    const provable = own.filter(({ outcome }) => outcome && !(outcome === "left-behind" && hasOwnProof(rule)));
+    const unproven = provable.filter(({ evidence }) => evidence !== "server");
+    // What the server said instead is the best clue.
+    expect(unproven.length > 0 ? findings.map(({ message }) => message) : []).toEqual([]);
+  },
+);
 
 test.each(ruleExamples("right"))("$title applies twice", async ({ rule, example }) => {
   const { findings, summary } = await replay(example);

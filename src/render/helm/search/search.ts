@@ -9,6 +9,7 @@ import type { Search, Trial } from "../../trial.js";
 import { capabilitiesOf } from "../capabilities.js";
 import { isDeliberate } from "../failure.js";
 import type { ReleaseRenderer, ValueSet } from "../release-renderer.js";
+import { switchesNearLookup } from "../upgrade/switches.js";
 import { defaultsOf, effectiveValues } from "../values.js";
 import { Batcher } from "./batch.js";
 import { Choices } from "./choices.js";
@@ -58,6 +59,12 @@ export async function searchValues(
         notChecked.push(...(await regressionWith(batch.settings)));
     }
   }
+
+  const hidden = switchesNearLookup(chart, values).filter(
+    ({ path }) => !outline.uses.some((use) => use.path.join() === path.join()),
+  );
+  const withLookup = hidden.length > 0 ? await run(hidden) : undefined;
+  if (withLookup && !(withLookup instanceof RenderError)) trials.push(withLookup.withBase);
 
   const usesByTemplate = lazy(() => groupBy(outline.uses, ({ route }) => route.template.path));
   const readBy = memoize((template: string) => [

@@ -1,62 +1,68 @@
-// Decides which renders of a chart are followed by a rehearsed upgrade, and shares the results among them.
+// Decides which renders of a chart are followed by a render of its upgrade, and shares the results among them.
 import { memoizeWeakly } from "../../../collections.js";
 import type { Mapping } from "../../../manifest/value.js";
 import { ProgramError, RenderError } from "../../../units/not-checked.js";
-import type { Rehearsal } from "../../../units/rehearsal.js";
+import type { UpgradeRenders } from "../../../units/upgrade-renders.js";
 import { type Chart, resolveSource } from "../chart.js";
 import type { Release } from "../command.js";
 import type { ChartCopy } from "../copy.js";
 import { isDeliberate, lacksValue } from "../failure.js";
-import { rehearse, type Rendering, type Upgrade, versionsIn } from "./rehearse.js";
-import { ASKS_IF_UPGRADE, LOOKUP, sourcesOf } from "./sources.js";
-import { type Stake, stakeOf, VOLUME } from "./stakes.js";
+import { renderUpgrade, type FirstRender, type Upgrade, versionsIn } from "./render-upgrade.js";
+import { ASKS_IF_UPGRADE, LOOKUP, callsOf } from "./template-calls.js";
+import { type Risk, riskOf, VOLUME } from "./risks.js";
 
-export interface Rehearsed extends Pick<Rendering, "documents" | "reached"> {
+export interface WithUpgrades extends Pick<FirstRender, "documents" | "reached"> {
   /** By the body that the documents have. */
-  readonly rehearsals: ReadonlyMap<Mapping, Rehearsal>;
+  readonly upgrades: ReadonlyMap<Mapping, UpgradeRenders>;
 }
 
-/** The upgrade that has been rehearsed for each stake, or why it did not render. */
+/** The upgrade that has been rendered for each risk, or why it did not render. */
 const upgradesOf = memoizeWeakly<ChartCopy, Map<string, Promise<Upgrade | RenderError>>>(() => new Map());
 
 /** Whether an upgrade may have failed only because `lookup` did not find what the install makes. */
 export function mayLackLiveObjects(reason: string, copy: ChartCopy, { upgrades }: Release): boolean {
   if (upgrades !== "in-cluster" || !(isDeliberate(reason) || lacksValue(reason))) return false;
-  const sources = sourcesOf(copy.contents.contents);
-  return sources.has(LOOKUP) && sources.has(ASKS_IF_UPGRADE);
+  const calls = callsOf(copy.contents.contents);
+  return calls.has(LOOKUP) && calls.has(ASKS_IF_UPGRADE);
 }
 
 /**
- * If the rendering is an install that took the place of a failed upgrade, that upgrade must now work. Otherwise this
- * throws its `ProgramError`.
+ * If the render is an install that took the place of a failed upgrade, that upgrade must now work with what the install
+ * made. Otherwise this throws its `ProgramError`.
  */
-export async function withRehearsals(chart: Chart, rendering: Rendering, values: Mapping): Promise<Rehearsed> {
-  const { release, isUpgrade, copy, documents, reached } = rendering;
+export async function withUpgrades(chart: Chart, render: FirstRender, values: Mapping): Promise<WithUpgrades> {
+  const { release, isUpgrade, copy, documents, reached } = render;
   const wasRefused = release.isUpgrade && !isUpgrade;
-  const stakes = release.upgrades ? stakesIn(chart, rendering, values) : new Map<Mapping, Stake>();
+  const risks = release.upgrades ? risksIn(chart, render, values) : new Map<Mapping, Risk>();
   const known = upgradesOf(copy);
-  const open = [...stakes.values()].filter(({ key }) => !known.has(key));
+  const open = [...risks.values()].filter(({ key }) => !known.has(key));
   const raisesVersions = open.some(({ mayHoldVersion }) => mayHoldVersion);
-  const own = open.length > 0 || wasRefused ? rehearse(rendering, raisesVersions).catch(asFailure) : undefined;
+  const lookups = { missed: 0 };
+  const own =
+    open.length > 0 || wasRefused
+      ? renderUpgrade(render, raisesVersions, () => lookups.missed++).catch(asFailure)
+      : undefined;
   if (own) for (const { key } of open) known.set(key, own);
 
   const upgrade = await own;
-  // A Helm that cannot use the stand-in fails outside the templates, which says nothing against the chart.
-  if (wasRefused && upgrade instanceof ProgramError && upgrade.output.includes("/templates/")) throw upgrade;
-  const rehearsals = new Map<Mapping, Rehearsal>();
-  for (const [body, { key }] of stakes) {
+  // A real cluster may have what `lookup` missed, such as a Secret that the user creates. And a Helm that cannot use the
+  // lookup server fails outside the templates. Neither says anything against the chart.
+  if (wasRefused && lookups.missed === 0 && upgrade instanceof ProgramError && upgrade.output.includes("/templates/"))
+    throw upgrade;
+  const upgrades = new Map<Mapping, UpgradeRenders>();
+  for (const [body, { key }] of risks) {
     const shared = await known.get(key);
-    const rehearsal = shared instanceof RenderError ? undefined : shared?.rehearsalOf(body);
-    if (rehearsal) rehearsals.set(body, rehearsal);
+    const renders = shared instanceof RenderError ? undefined : shared?.rendersOf(body);
+    if (renders) upgrades.set(body, renders);
   }
-  // Which render of a chart rehearses an upgrade is left to chance, so the others' objects must not depend on it. A
-  // line counts as reached only if its object is checked.
+  // Whichever render ends first is followed by the upgrade, so objects that only the upgrade prints are left out to keep
+  // the result the same from run to run. Their lines then do not count as reached.
   if (!upgrade || upgrade instanceof RenderError || (!wasRefused && upgrade.added.length > 0))
-    return { documents, reached, rehearsals };
+    return { documents, reached, upgrades };
   return {
     documents: [...documents, ...upgrade.added],
     reached: new Set([...reached, ...upgrade.reached]),
-    rehearsals,
+    upgrades,
   };
 }
 
@@ -65,27 +71,27 @@ function asFailure(error: unknown): RenderError {
   throw error;
 }
 
-/** A packed subchart is not the user's to fix, so its objects have no stake. */
-function stakesIn(chart: Chart, { release, copy, documents }: Rendering, values: Mapping): Map<Mapping, Stake> {
-  const circumstances = {
+/** A packed subchart is not the user's to fix, so its objects have no risk. */
+function risksIn(chart: Chart, { release, copy, documents }: FirstRender, values: Mapping): Map<Mapping, Risk> {
+  const facts = {
     values,
-    sources: sourcesOf(copy.contents.contents),
+    calls: callsOf(copy.contents.contents),
     versions: versionsIn(copy),
     hasCluster: release.upgrades === "in-cluster",
     hasVolume: documents.some(({ document }) => VOLUME.test(document.text)),
   };
-  const stakes = new Map<Mapping, Stake>();
+  const risks = new Map<Mapping, Risk>();
   for (const { source, document } of documents) {
     const { file, prefix } = resolveSource(chart, source);
     if (!file || !source.includes("/templates/") || document.kind === "CustomResourceDefinition") continue;
     for (const { body } of document.objects()) {
-      const stake = stakeOf(body, { file, prefix }, circumstances);
-      if (stake)
-        stakes.set(body, {
-          ...stake,
-          key: `${release.upgrades ?? ""} ${release.name} ${release.namespace} ${stake.key}`,
+      const risk = riskOf(body, { file, prefix }, facts);
+      if (risk)
+        risks.set(body, {
+          ...risk,
+          key: `${release.upgrades ?? ""} ${release.name} ${release.namespace} ${risk.key}`,
         });
     }
   }
-  return stakes;
+  return risks;
 }

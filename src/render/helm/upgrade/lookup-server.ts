@@ -1,4 +1,4 @@
-// A read-only stand-in for an API server, on loopback, from which Helm's `lookup` reads the objects of an install.
+// A read-only server on loopback, from which Helm's `lookup` reads the objects of an install.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -13,7 +13,7 @@ export interface ServedType {
   readonly kind?: string;
 }
 
-export interface StandInContents {
+export interface ServerContents {
   /** Such as `1.34.0`. */
   readonly kubeVersion: string;
   /** What discovery lists, and so what Helm 4 gives the chart as `.Capabilities`. */
@@ -21,11 +21,13 @@ export interface StandInContents {
   /** `lookup` finds no object of these. A real server would make it fail if it lacked the API. */
   readonly unlistedTypes: readonly ServedType[];
   readonly objects: readonly Mapping[];
+  /** Called when an object is asked for by name, and is not there. */
+  readonly onMiss?: () => void;
 }
 
 /** Serves the contents while `use` runs. The URL has a random path, so that no other process can read the Secrets. */
-export async function withStandIn<Result>(
-  contents: StandInContents,
+export async function withLookupServer<Result>(
+  contents: ServerContents,
   use: (url: string) => Promise<Result>,
 ): Promise<Result> {
   const root = `/${randomUUID()}`;
@@ -48,7 +50,8 @@ export async function withStandIn<Result>(
 
 const RESOURCE = /^\/(?:api\/(v1)|apis\/([^/]+\/[^/]+))(?:(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?)?$/;
 
-function answerTo(path: string, { kubeVersion, types, unlistedTypes, objects }: StandInContents): object | undefined {
+function answerTo(path: string, contents: ServerContents): object | undefined {
+  const { kubeVersion, types, unlistedTypes, objects, onMiss } = contents;
   const [major, minor] = kubeVersion.replace(/^v/, "").split(".");
   if (path === "/version") return { major, minor, gitVersion: kubeVersion.replace(/^v?/, "v") };
   if (path === "/api") return { kind: "APIVersions", versions: ["v1"] };
@@ -76,7 +79,11 @@ function answerTo(path: string, { kubeVersion, types, unlistedTypes, objects }: 
       object.kind === kind &&
       (!namespace || textAt(object, "metadata", "namespace") === namespace),
   );
-  if (name) return items.find((object) => textAt(object, "metadata", "name") === name);
+  if (name) {
+    const found = items.find((object) => textAt(object, "metadata", "name") === name);
+    if (!found) onMiss?.();
+    return found;
+  }
   return kind ? { apiVersion, kind: `${kind}List`, metadata: { resourceVersion: "1" }, items } : undefined;
 }
 

@@ -5,7 +5,7 @@ import type { SourceFile } from "../../../source/file.js";
 import { actionsBetween, usesLookup } from "../template-text.js";
 
 /** Undefined unless the path is that of `managedFields`, and the body has none because `lookup` found nothing. */
-export function printerOfLiveObject(file: SourceFile, body: Mapping, path: Path): Origin | undefined {
+export function traceLiveObject(file: SourceFile, body: Mapping, path: Path): Origin | undefined {
   if (!isSamePath(path, ["metadata", "managedFields"]) || valueAt(body, path) !== undefined) return undefined;
   const printers = actionsBetween(file, 0, file.text.length);
   const serializers = printers.filter(({ text }) =>

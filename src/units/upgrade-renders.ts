@@ -1,7 +1,7 @@
 import type { Mapping } from "../manifest/value.js";
 
 /** What a chart prints for one object when it is installed and then upgraded with the same values. */
-export interface Rehearsal {
+export interface UpgradeRenders {
   readonly installed: Mapping;
   /** After an upgrade to the same version. Absent if that prints no object of this name. */
   readonly upgraded?: Mapping;

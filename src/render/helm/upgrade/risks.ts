@@ -1,19 +1,19 @@
-// Picks the objects for which an upgrade is worth rehearsing. Most charts have none, and cost no further render.
+// Picks the objects for which an upgrade is worth rendering. Most charts have none, and cost no further render.
 import { asStored } from "../../../kubernetes/normalize.js";
 import { namesPassword } from "../../../kubernetes/secrets.js";
 import { containersOf } from "../../../kubernetes/workloads.js";
 import { childrenOf, listAt, type Mapping, textAt, type Value, valueAt } from "../../../manifest/value.js";
 import type { Template } from "../templates.js";
-import { ASKS_IF_UPGRADE, LOOKUP, type Sources, VOLATILE } from "./sources.js";
+import { ASKS_IF_UPGRADE, LOOKUP, type TemplateCalls, VOLATILE } from "./template-calls.js";
 
-export interface Stake {
+export interface Risk {
   /** Objects with the same key fare alike in an upgrade, whatever else their values differ in. */
   readonly key: string;
   readonly mayHoldVersion: boolean;
 }
 
-export interface Circumstances {
-  readonly sources: Sources;
+export interface ChartFacts {
+  readonly calls: TemplateCalls;
   readonly versions: RegExp;
   readonly values: Mapping;
   /** Whether `lookup` finds anything. */
@@ -25,11 +25,11 @@ export interface Circumstances {
 export const VOLUME = /\b(?:volumeClaimTemplates|persistentVolumeClaim)\b/;
 const CHECKSUM = /[\da-f]{32}/;
 
-export function stakeOf(body: Mapping, { file, prefix }: Template, circumstances: Circumstances): Stake | undefined {
+export function riskOf(body: Mapping, { file, prefix }: Template, facts: ChartFacts): Risk | undefined {
   if (textAt(body, "metadata", "annotations", "helm.sh/hook")) return undefined;
-  const { sources, versions, values, hasCluster, hasVolume } = circumstances;
+  const { calls, versions, values, hasCluster, hasVolume } = facts;
   const patterns = [VOLATILE, ASKS_IF_UPGRADE, ...(hasCluster ? [LOOKUP] : [])];
-  const causes = sources.reachedFrom(file).filter((part) => patterns.some((pattern) => pattern.test(part)));
+  const causes = calls.reachedFrom(file).filter((part) => patterns.some((pattern) => pattern.test(part)));
   const fixed = JSON.stringify(fixedPartsOf(body));
   const hasChecksum = CHECKSUM.test(fixed);
   const mayHoldVersion = hasChecksum || versions.test(fixed);

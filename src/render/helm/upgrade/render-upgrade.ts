@@ -1,18 +1,18 @@
-// Rehearses an upgrade: renders a chart as an install, and then as the upgrades that follow it.
+// Renders a chart as an install, and then as the upgrades that follow it.
 import { lazy, memoizeWeakly } from "../../../collections.js";
 import { isSameValue, type Mapping, textAt } from "../../../manifest/value.js";
 import type { Sandbox } from "../../../run/sandbox.js";
-import type { Rehearsal } from "../../../units/rehearsal.js";
+import type { UpgradeRenders } from "../../../units/upgrade-renders.js";
 import type { Branch } from "../branches.js";
 import { type HelmDocument, helmOf, type Release, splitOutput } from "../command.js";
 import { type ChartCopy, chartCopyOf } from "../copy.js";
-import { runInCluster } from "./in-cluster.js";
-import { versionPatternOf, withLaterClock, withRaisedVersions, withSecondRevision } from "./later-copy.js";
-import { ASKS_IF_UPGRADE, LOOKUP, sourcesOf, VOLATILE } from "./sources.js";
-import { fixedPartsOf } from "./stakes.js";
+import { runWithLookup } from "./with-lookup.js";
+import { versionPatternOf, withLaterClock, withRaisedVersions, withSecondRevision } from "./next-release.js";
+import { ASKS_IF_UPGRADE, LOOKUP, callsOf, VOLATILE } from "./template-calls.js";
+import { fixedPartsOf } from "./risks.js";
 
 /** A render that has succeeded. */
-export interface Rendering {
+export interface FirstRender {
   readonly release: Release;
   /** It is false for a release that `isUpgrade`, if the chart refuses an upgrade without a cluster. */
   readonly isUpgrade: boolean;
@@ -25,8 +25,8 @@ export interface Rendering {
 }
 
 export interface Upgrade {
-  readonly rehearsalOf: (body: Mapping) => Rehearsal | undefined;
-  /** What the upgrade to the same version prints beyond the documents of the rendering. */
+  readonly rendersOf: (body: Mapping) => UpgradeRenders | undefined;
+  /** What the upgrade to the same version prints beyond the documents of the render. */
   readonly added: readonly HelmDocument[];
   readonly reached: ReadonlySet<Branch>;
 }
@@ -49,12 +49,19 @@ const laterCopiesOf = memoizeWeakly((sandbox: Sandbox) =>
   }),
 );
 
-/** Throws a `RenderError` if the install or an upgrade does not render. */
-export async function rehearse(rendering: Rendering, raisesVersions: boolean): Promise<Upgrade> {
-  const { release, isUpgrade, copy, args, documents, sandbox } = rendering;
-  const sources = sourcesOf(copy.contents.contents);
+/**
+ * Throws a `RenderError` if the install or an upgrade does not render. `onMiss` is called if `lookup` asks for an object
+ * that the install does not make.
+ */
+export async function renderUpgrade(
+  render: FirstRender,
+  raisesVersions: boolean,
+  onMiss: () => void,
+): Promise<Upgrade> {
+  const { release, isUpgrade, copy, args, documents, sandbox } = render;
+  const calls = callsOf(copy.contents.contents);
   const hasCluster = release.upgrades === "in-cluster";
-  const usesStandIn = hasCluster && sources.has(LOOKUP);
+  const usesServer = hasCluster && calls.has(LOOKUP);
   const copies = laterCopiesOf(sandbox)(copy)[release.upgrades ?? "offline"];
   const installArgs = args.filter((arg) => arg !== "--is-upgrade");
   const upgradeArgs = hasCluster ? installArgs.toSpliced(1, 0, "--is-upgrade") : installArgs;
@@ -62,14 +69,14 @@ export async function rehearse(rendering: Rendering, raisesVersions: boolean): P
   const identityOf = identityIn(release.namespace);
   const runOffline = (all: readonly string[]): Promise<string> => sandbox.run(helmOf(sandbox), all);
   const run = (all: readonly string[], installed: readonly Mapping[]): Promise<string> =>
-    usesStandIn
-      ? runInCluster(all, { release, installed, printed, lookedUp: sources.lookedUp }, sandbox)
+    usesServer
+      ? runWithLookup(all, { release, installed, printed, lookedUp: calls.lookedUp, onMiss }, sandbox)
       : runOffline(all);
 
   async function upgradeFrom(installed: readonly Mapping[]): Promise<Upgrade> {
     async function upgradeToSame(): Promise<{ documents: readonly HelmDocument[]; reached: ReadonlySet<Branch> }> {
-      if (!usesStandIn && !sources.has(VOLATILE) && isUpgrade === hasCluster) return { documents, reached: new Set() };
-      const tracked = usesStandIn && release.tracksBranches ? copies.same().instrumented() : undefined;
+      if (!usesServer && !calls.has(VOLATILE) && isUpgrade === hasCluster) return { documents, reached: new Set() };
+      const tracked = usesServer && release.tracksBranches ? copies.same().instrumented() : undefined;
       const text = await run([...upgradeArgs, tracked?.folder ?? copies.same().folder()], installed);
       const { output, reached } = tracked?.read(text) ?? { output: text, reached: new Set<Branch>() };
       return { documents: splitOutput(output), reached };
@@ -83,7 +90,7 @@ export async function rehearse(rendering: Rendering, raisesVersions: boolean): P
     );
     const ids = new Set(documents.map(({ id }) => id));
     return {
-      rehearsalOf(body) {
+      rendersOf(body) {
         const identity = identityOf(body);
         const first = before?.get(identity);
         return first && { installed: first, upgraded: upgraded?.get(identity), raised: raised?.get(identity) };
@@ -93,21 +100,18 @@ export async function rehearse(rendering: Rendering, raisesVersions: boolean): P
     };
   }
 
-  const needsInstall = isUpgrade && sources.has(ASKS_IF_UPGRADE);
+  const needsInstall = isUpgrade && calls.has(ASKS_IF_UPGRADE);
   const installed = needsInstall ? objectsIn(splitOutput(await runOffline([...installArgs, copy.folder()]))) : printed;
   const upgrade = await upgradeFrom(installed);
   // With a server, Helm 4 gives a chart other `.Capabilities` than without one. That must not pass for a change.
   const isInDoubt =
-    usesStandIn &&
-    sources.has(/\.Capabilities\b/) &&
-    installed.some((body) => altersFixedPart(upgrade.rehearsalOf(body)));
+    usesServer && calls.has(/\.Capabilities\b/) && installed.some((body) => altersFixedPart(upgrade.rendersOf(body)));
   return isInDoubt ? upgradeFrom(objectsIn(splitOutput(await run([...installArgs, copy.folder()], [])))) : upgrade;
 }
 
-function altersFixedPart(rehearsal: Rehearsal | undefined): boolean {
+function altersFixedPart(upgrade: UpgradeRenders | undefined): boolean {
   return (
-    rehearsal?.upgraded !== undefined &&
-    !isSameValue(fixedPartsOf(rehearsal.installed), fixedPartsOf(rehearsal.upgraded))
+    upgrade?.upgraded !== undefined && !isSameValue(fixedPartsOf(upgrade.installed), fixedPartsOf(upgrade.upgraded))
   );
 }
 

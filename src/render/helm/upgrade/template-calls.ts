@@ -6,7 +6,7 @@ import { isReadable } from "../../files.js";
 import { filesInArchive } from "../archive.js";
 import type { Package } from "../package.js";
 import { actionsIn } from "../templates.js";
-import type { ServedType } from "./stand-in.js";
+import type { ServedType } from "./lookup-server.js";
 
 export const LOOKUP = /(?<![\w.$"-])lookup\s/;
 export const ASKS_IF_UPGRADE = /\.Is(?:Upgrade|Install)\b/;
@@ -14,7 +14,7 @@ export const ASKS_IF_UPGRADE = /\.Is(?:Upgrade|Install)\b/;
 export const VOLATILE =
   /(?<![\w.$"-])(?:rand[A-Z]\w*|uuidv4|shuffle|now|gen[A-Z]\w*|htpasswd|bcrypt|encryptAES)\b|\.Release\.Revision\b/;
 
-export interface Sources {
+export interface TemplateCalls {
   /** Whether any template has the pattern in an action. */
   readonly has: (pattern: RegExp) => boolean;
   /** The actions of a template, and those of each named template that it can include, as one text for each. */
@@ -23,9 +23,9 @@ export interface Sources {
   readonly lookedUp: readonly ServedType[];
 }
 
-export const sourcesOf = memoizeWeakly((contents: Package["contents"]): Sources => {
+export const callsOf = memoizeWeakly((contents: Package["contents"]): TemplateCalls => {
   const parts = templatesIn(contents, 0).flatMap(partsOf);
-  const definitions = groupBy(parts, (part) => /^define\s+("[^"]*")/.exec(part)?.[1]);
+  const definitions = groupBy(parts, nameOf);
   return {
     has: memoize((pattern: RegExp) => parts.some((part) => pattern.test(part))),
     reachedFrom: memoize((template: SourceFile) => {
@@ -46,12 +46,17 @@ export const sourcesOf = memoizeWeakly((contents: Package["contents"]): Sources 
 });
 
 /** A file's actions, split at each `define`. */
-const partsOf = memoizeWeakly((file: SourceFile): string[] =>
+export const partsOf = memoizeWeakly((file: SourceFile): string[] =>
   actionsIn(file)
     .map(({ text }) => text)
     .join("\n")
     .split(/^(?=define\s)/m),
 );
+
+/** The name that a part defines, in its quotes. */
+export function nameOf(part: string): string | undefined {
+  return /^define\s+("[^"]*")/.exec(part)?.[1];
+}
 
 const DEEPEST_ARCHIVE = 2;
 
