@@ -12,9 +12,9 @@ messages:
   unlisted: No kustomization lists this file, so it is not deployed, and was not checked.
   defaults: "${unit} does not render, which may be on purpose: ${quotedReason}. Its other values were checked."
   otherVersion: "The dependency ${reason}."
-  remoteChart: "This is ${isChange ? 'changed, not checked' : 'not checked'}, as nothing may be fetched: the remote chart ${reasons}."
+  remoteChart: "Fetching ${reasons} is not allowed, so ${isChange ? 'what this change does to the release' : 'what is deployed from there'} was not checked."
   plugin: Kustomize plugins are never run, so ${units} was built without ${reasons}.
-  elsewhere: "This is ${isChange ? 'changed, not checked' : 'not checked'}: ${reason}."
+  elsewhere: "${isChange ? 'This change' : 'This'} was not checked: ${reason}."
   unresolved: "Part of this could not be checked: ${reason}."
 
 snippets:

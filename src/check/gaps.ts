@@ -8,6 +8,7 @@ import type { Gap } from "../units/coverage.js";
 import { type Manifest, titleOf } from "../units/unit.js";
 import { code } from "../words.js";
 import { differencesOf } from "./differences.js";
+import { failedRulesOn } from "./failed-rules.js";
 import type { CheckContext } from "./problem.js";
 import { checkRemovedApi } from "./removed-api.js";
 import { schemaGapsOf } from "./schema.js";
@@ -23,7 +24,8 @@ interface ObjectGap extends Gap {
 export function gapsOf(manifest: Manifest, before: () => Manifest | undefined, context: CheckContext): FileGap[] {
   if (manifest.unit.valuesOverride) return [];
   const own = hiddenKindOf(manifest) ?? unrenderedContentOf(manifest) ?? unknownVersionOf(manifest, context);
-  const gaps = own ? [own] : schemaGapsOf(manifest, context).map((gap) => ({ ...gap, fields: [[]] }));
+  const ofChecks = (): Gap[] => [...schemaGapsOf(manifest, context), ...failedRulesOn(manifest, context)];
+  const gaps = own ? [own] : ofChecks().map((gap) => ({ ...gap, fields: [[]] }));
   return gaps.flatMap(({ fields, ...gap }): FileGap | [] => {
     const earlier = before();
     if (!earlier) return { ...gap, file: manifest.file };

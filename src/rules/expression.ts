@@ -1,8 +1,10 @@
 // Evaluates the CEL expressions in rules: conditions, and the `${...}` placeholders in messages.
 import { type ASTNode, Environment, EvaluationError } from "@marcbachmann/cel-js";
 import { lazy, memoize } from "../collections.js";
+import type { Value } from "../manifest/value.js";
 import { matchesRulePattern } from "../patterns.js";
 import { printable } from "../words.js";
+import { recordFailure } from "./failures.js";
 import { FUNCTIONS } from "./functions.js";
 
 export type Bindings = Readonly<Record<string, unknown>>;
@@ -76,8 +78,9 @@ export function evaluate(expression: string, bindings: Bindings): unknown {
   try {
     return program(bindings);
   } catch (error) {
-    if (error instanceof EvaluationError) return undefined;
-    throw error;
+    if (!(error instanceof EvaluationError)) throw error;
+    recordFailure((bindings.object ?? bindings.source) as Value, expression, error);
+    return undefined;
   } finally {
     Error.stackTraceLimit = stackTraceLimit;
   }

@@ -85,7 +85,7 @@ describe.each([
   ])("without permission, %s is changed and not checked", async (_, change) => {
     server.requests.length = 0;
     const report = await lintChange(files("1.0.0", {}), change);
-    expect(report.findings).toMatchObject([{ isNew: true, message: expect.stringContaining("changed, not checked") }]);
+    expect(report.findings).toMatchObject([{ isNew: true, message: expect.stringContaining("what this change does") }]);
     expect(resultLineOf(report)).toContain("Incomplete: 0 of 1 changed file was checked");
     expect(formatMarkdown(report)).toMatch(/^## ⚠️ .*Incomplete: 0 of 1 changed file was checked\n/);
     expect(JSON.parse(formatJson(report)).summary).toMatchObject({ passed: true, changedNotChecked: 1 });

@@ -114,3 +114,17 @@ test("--list-rules and --explain show a custom rule", () => {
     stdout: expect.stringMatching(/^queue-workers \(error\): A Deployment sets/),
   });
 });
+
+test.each([
+  ["value + 1 > 2.0", ["no such overload: dyn<double> + int"]],
+  ['object.metadata.name.matches("(" + object.kind)', ["`Invalid regular expression`"]],
+  ["object.spec.absent > 1.0", []],
+  ["value + 1 > 2.0 || true", []],
+])("the condition `%s` leaves a gap only if it fails on something that is there", async (when, errors) => {
+  const faults = [{ target: "Deployment.apps", field: ".spec.replicas", when, says: "Too many." }];
+  const rule = JSON.stringify({ id: "few", summary: "Too many.", advice: "Lower it.", faults });
+  const { coverage } = await lintIn(createFolder({ ...withRule(rule), ...MANIFESTS }));
+  expect(coverage).toMatchObject(
+    errors.map((error) => ({ file: "web.yaml", status: "partial", reason: expect.stringContaining(error) })),
+  );
+});
