@@ -16,6 +16,7 @@ import { coverageOutOfScope } from "./out-of-scope.js";
 import { filesReadAmong, searchAmong } from "./readers.js";
 import { coverageOfSubmodule } from "./submodules.js";
 import { coverageOfUnread } from "./unread.js";
+import { coverageOfUnsearchedCrds } from "./unsearched-crds.js";
 import { gapOf } from "./wording.js";
 
 /** With a base, this lists every changed path. Without one, it lists only the files that have a gap. */
@@ -45,6 +46,7 @@ export async function coverageOf(
         return [{ file, status, ...gapOf(entry, file, tree.rules) }];
       }),
       ...coverageOfVersionChanges(rendered, tree),
+      ...coverageOfUnsearchedCrds(rendered, tree),
       ...gaps
         .filter(({ file }) => tree.isTouched(file) && tree.isInScope(file))
         .map((gap) => ({ status: "partial" as const, ...gap })),

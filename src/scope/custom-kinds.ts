@@ -1,6 +1,5 @@
 // A custom resource is judged by its CRD, which any other unit may deploy. This finds the files on either side.
 import { posix } from "node:path";
-import { releasesIn } from "../deployers/deployers.js";
 import { repositoryIndexOf } from "../deployers/repository-index.js";
 import { CRD, definedKindOf, groupOf, kindOf } from "../kubernetes/kinds.js";
 import type { Document } from "../manifest/document.js";
@@ -10,6 +9,7 @@ import { KUSTOMIZATION_NAMES } from "../render/kustomize/graph.js";
 import type { Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import type { Revision } from "../source/revision.js";
+import { fetchingFilesIn, packagedChartsIn } from "./third-party.js";
 
 const TEMPLATE = /(?:^|\/)templates\//;
 
@@ -35,8 +35,8 @@ export function filesThatMayUse(groupKinds: readonly string[], tree: Tree): stri
       .filter(mentionsOne)
       .map(([path]) => path),
     // What a packaged or remote chart holds is not known before it is rendered.
-    ...[...tree.revision.files.keys()].filter((path) => /(?:^|\/)charts\/[^/]+\.tgz$/.test(path)),
-    ...(tree.mayFetch ? tree.once(releasesIn) : []).flatMap(({ file, covers }) => (covers().length > 0 ? [] : file)),
+    ...tree.once(packagedChartsIn),
+    ...tree.once(fetchingFilesIn),
   ];
 }
 

@@ -9,10 +9,12 @@ import { pathSetOf } from "../source/path-set.js";
 import type { LazyDocument, Manifest, Unit } from "../units/unit.js";
 import { withReleases } from "./affected-files.js";
 import { documentsOnlyIn } from "./changed-documents.js";
+import { changedObjectsIn, deployedUnitsOf } from "./changed-objects.js";
 import { filesThatDecideCrdOf, filesThatMayUse, kindsDefinedBy } from "./custom-kinds.js";
 import type { Discovered, LinkedFiles } from "./discover.js";
-import { filesThatMayDeclare } from "./namesakes.js";
+import { filesThatMayDeclare, filesThatMayMakeName } from "./namesakes.js";
 import { selectJobs } from "./select-jobs.js";
+import { fetchingFilesIn, likelySourcesOfCrd, MAX_SEARCHED, mayComeFromAnyChart, withoutCrd } from "./third-party.js";
 
 interface Pass {
   readonly discovered: Discovered;
@@ -21,19 +23,41 @@ interface Pass {
 }
 
 /** Returns `known` with more files, or nothing if another pass would render no more than this one did. */
-export function linkedFilesOf({ discovered, jobs, rendered }: Pass, known: LinkedFiles): LinkedFiles | undefined {
+export function linkedFilesOf(pass: Pass, known: LinkedFiles): LinkedFiles | undefined {
+  const { rendered, discovered } = pass;
   const { tree } = discovered.head;
-  const [now, then] = [deployedUnitsOf(rendered.head), deployedUnitsOf(rendered.base)];
-  const changed = objectsIn(documentsOnlyIn(now, then));
-  const redefined = kindsDefinedBy([...changed, ...objectsIn(documentsOnlyIn(then, now))]);
+  const { now, before, edited } = changedObjectsIn(rendered);
+  const lackingCrd = withoutCrd(edited, rendered.head, tree);
   const byCrds = [
-    ...filesThatMayUse(redefined, tree),
-    ...customKindsOf(changed).flatMap((groupKind) => filesThatDecideCrdOf(groupKind, tree)),
+    ...filesThatMayUse(kindsDefinedBy([...now, ...before]), tree),
+    ...customKindsOf(now).flatMap((groupKind) => filesThatDecideCrdOf(groupKind, tree)),
+    ...customKindsOf(lackingCrd).flatMap((groupKind) => likelySourcesOfCrd(groupKind, tree)),
   ];
-  const deployed = changed.filter(({ applySettings }) => applySettings.declaredBy?.cluster !== undefined);
+  const isDeployed = ({ applySettings }: Manifest): boolean => applySettings.declaredBy?.cluster !== undefined;
+  const namesakes = [
+    ...filesThatMayDeclare(now.filter(isDeployed), tree),
+    ...filesThatMayMakeName(edited.filter(isDeployed), tree),
+  ];
+  // A release is rendered only with a unit that is checked.
+  const releases = withReleases(namesakes, [tree]).slice(namesakes.length);
+  const plainReleases = plainReleasesOf(deployedUnitsOf(rendered.head), deployedUnitsOf(rendered.base), tree);
+  const files = [...withReleases(byCrds, [tree]), ...releases, ...plainReleases];
+
+  // The other remote charts are fetched only once the likely ones have turned out to lack the CRD.
+  const remote = lackingCrd.some(mayComeFromAnyChart) ? tree.once(fetchingFilesIn) : [];
+  return (
+    ifRendersMore(pass, known, { files, namesakes }) ??
+    (remote.length > 0 && remote.length <= MAX_SEARCHED
+      ? ifRendersMore(pass, known, { files: withReleases(remote, [tree]), namesakes: [] })
+      : undefined)
+  );
+}
+
+function ifRendersMore({ discovered, jobs }: Pass, known: LinkedFiles, more: LinkedFiles): LinkedFiles | undefined {
+  const { tree } = discovered.head;
   const links = {
-    files: [...new Set([...known.files, ...withReleases(byCrds, [tree]), ...plainReleasesOf(now, then, tree)])],
-    namesakes: [...new Set([...known.namesakes, ...filesThatMayDeclare(deployed, tree)])],
+    files: [...new Set([...known.files, ...more.files])],
+    namesakes: [...new Set([...known.namesakes, ...more.namesakes])],
   };
   if (links.files.length + links.namesakes.length === known.files.length + known.namesakes.length) return undefined;
   if (!discovered.hasDeployersOf([...links.files, ...links.namesakes])) return links;
@@ -52,14 +76,6 @@ function rendersMore(next: SelectedJobs, last: SelectedJobs, tree: Tree): boolea
     next.sameClusterJobs.some((job) => !compared.has(job)) ||
     next.all.plain.units.some((unit) => unit.documents().some((document) => isNewRelease(unit, document)))
   );
-}
-
-function deployedUnitsOf(result: RenderResult | undefined): Unit[] {
-  return result?.units.filter(({ valuesOverride }) => !valuesOverride) ?? [];
-}
-
-function objectsIn(documents: readonly LazyDocument[]): Manifest[] {
-  return documents.flatMap((document) => document.manifests());
 }
 
 /** The custom kinds of these objects, and of those that they scale. A CRD says where the replica count is. */

@@ -4,6 +4,7 @@ import { textAt } from "../manifest/value.js";
 import { textOf } from "../render/files.js";
 import { graphOf } from "../render/kustomize/graph.js";
 import type { Tree } from "../run/context.js";
+import type { Revision } from "../source/revision.js";
 import type { Manifest } from "../units/unit.js";
 import { filesWithNames, type ObjectName } from "./affected-files.js";
 
@@ -17,6 +18,42 @@ export function filesThatMayDeclare(objects: readonly Manifest[], tree: Tree): s
     // The index of written objects lacks vendored and excluded files.
     ...objects.flatMap(({ file }) => (tree.reads(file) ? [] : file)),
   ];
+}
+
+/** The files in which a template or a variable may give an object of the same kind one of these objects' names. */
+export function filesThatMayMakeName(objects: readonly Manifest[], { revision }: Tree): string[] {
+  if (objects.length === 0) return [];
+  const byKind = groupBy(objects, ({ kind }) => kind);
+  const mayMakeOne = ({ kind, start, end }: TemplatedName): boolean =>
+    byKind.get(kind)?.some(({ name }) => name.startsWith(start) && name.endsWith(end)) ?? false;
+  return revision
+    .once(templatedNamesIn)
+    .filter(mayMakeOne)
+    .map(({ path }) => path);
+}
+
+/** `start` and `end` are the parts of the name that are written out. */
+interface TemplatedName {
+  readonly path: string;
+  readonly kind: string;
+  readonly start: string;
+  readonly end: string;
+}
+
+const TEMPLATED_NAME =
+  /^metadata:(?:(?:.*\n(?=[ {])){1,40}? {2,4}| \{)name: *["']?([\w.:-]*)(?:\{\{.*\}\}|\$\{.*?\}(?![\w.:-]*\$))([\w.:-]*)/m;
+
+function templatedNamesIn({ files }: Revision): TemplatedName[] {
+  return [...files].flatMap(([path, file]) => {
+    const text = /\.(?:ya?ml|tpl)$/.test(path) ? textOf(file) : "";
+    // Outside a chart, braces belong to something that is not rendered here, such as an alert's text.
+    if (!text.includes(/(?:^|\/)templates\//.test(path) ? "{{" : "${")) return [];
+    return text.split(/^---/m).flatMap((document) => {
+      const kind = /^kind: *["']?(\w+)/m.exec(document)?.[1];
+      const [name, start = "", end = ""] = TEMPLATED_NAME.exec(document.replaceAll("\r", "")) ?? [];
+      return kind && name ? { path, kind, start, end } : [];
+    });
+  });
 }
 
 /** What the objects are called in their files, if an overlay of the repository gave them a prefix or a suffix. */

@@ -1,0 +1,32 @@
+// Sorts the objects that differ between the output of the base and the head, by how far the difference can reach.
+import type { BothRevisions } from "../deployers/render-jobs.js";
+import type { RenderResult } from "../render/job.js";
+import { destinationOf } from "../units/destination.js";
+import { identityOf, type Manifest, type Unit } from "../units/unit.js";
+import { documentsOnlyIn } from "./changed-documents.js";
+
+export interface ChangedObjects {
+  /** The head's versions, and the base's. */
+  readonly now: readonly Manifest[];
+  readonly before: readonly Manifest[];
+  /** Those of `now` that are new, or differ in more than a version or an image. */
+  readonly edited: readonly Manifest[];
+}
+
+/** A value that YAML reads as a number is not matched, because a schema that wants a string rejects it. */
+const VERSION = /\b(image|imageName|tag|digest|version|chart|targetRevision): +(?!\d*\.?\d+\s*$)[\w"'][^\s,}]*/gm;
+
+export function changedObjectsIn({ head, base }: BothRevisions<RenderResult>): ChangedObjects {
+  const [units, earlier] = [deployedUnitsOf(head), deployedUnitsOf(base)];
+  const objectsOnlyIn = (own: readonly Unit[], others: readonly Unit[]): Manifest[] =>
+    documentsOnlyIn(own, others).flatMap((document) => document.manifests());
+  const [now, before] = [objectsOnlyIn(units, earlier), objectsOnlyIn(earlier, units)];
+  const keyOf = (object: Manifest): string =>
+    [identityOf(object), destinationOf(object), object.text.replace(VERSION, "$1")].join("\n");
+  const keys = new Set(before.map(keyOf));
+  return { now, before, edited: now.filter((object) => !keys.has(keyOf(object))) };
+}
+
+export function deployedUnitsOf(result: RenderResult | undefined): Unit[] {
+  return result?.units.filter(({ valuesOverride }) => !valuesOverride) ?? [];
+}
