@@ -1,9 +1,10 @@
 id: helm-crd-upgrade
-summary: A CRD in a chart's `crds/` changed, and Helm will not upgrade it.
+summary: A CRD in a chart's `crds/` is new or has changed, and an upgrade will not apply it.
 description: >
   Helm installs the files in `crds/` once and skips them on every upgrade, so clusters keep the old schema and drop or
   refuse the new fields. Applying the file by hand conflicts with the manager `helm`, which still owns
-  `.spec.versions`.
+  `.spec.versions`. A CRD that is new there is never installed by an upgrade. That is an error if the chart has an
+  object of its kind.
 severity: warning
 evidence:
   - https://helm.sh/docs/chart_best_practices/custom_resource_definitions/
@@ -12,8 +13,20 @@ messages:
   default: >
     This change edits ${title} in a chart's `crds/`, which Helm installs once and never upgrades. Existing clusters keep
     the old definition, and applying the new one by hand conflicts with `helm` on ${field}.
+  new: >
+    This change adds ${title} to a chart's `crds/`, which only an install applies. After an upgrade, existing clusters
+    still lack it.
+  newWithObject: >
+    The upgrade fails with "no matches for kind" for ${title}. This change adds ${crd} to the chart's `crds/`, which only
+    an install applies.
 
 snippets:
+  new: |
+    Apply the CRD before the upgrade, in each cluster, and say so in the chart's upgrade notes:
+    ```sh
+    kubectl apply --server-side -f ${file}
+    ```
+    Under Flux, set `spec.upgrade.crds: CreateReplace` on the HelmRelease instead.
   applyByHand: |
     ```sh
     kubectl apply --server-side --force-conflicts -f ${file}

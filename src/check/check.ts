@@ -14,6 +14,7 @@ import type { Manifest, Unit } from "../units/unit.js";
 import { checkDeployerPaths, withoutNoticesAt } from "./broken-paths.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import { type JudgedClaim, protectLiveValues } from "./client-side-deletion.js";
+import { checkCrdOrder, checkHookOrder } from "./deploy-order.js";
 import { checkDuplicates, duplicatesIn } from "./duplicates.js";
 import { checkChangedFields, checkFaults } from "./faults.js";
 import { checkFrozenFields } from "./frozen-fields.js";
@@ -62,6 +63,8 @@ const CHECKS: readonly Check[] = [
   { ofObject: checkDuplicates },
   { ofObject: checkRemovedApi },
   { ofObject: checkRepeatedKeys },
+  { ofObject: checkHookOrder },
+  { ofObject: checkCrdOrder },
   { ofObject: checkUpdateVersion },
   { ofObject: checkUpgrade },
   { ofObject: checkRegeneratedPassword },

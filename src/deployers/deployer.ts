@@ -1,5 +1,5 @@
 // What ssa-lint needs to know of a tool that deploys manifests. A tool implements only the parts that it has.
-import type { HelmMethod } from "../appliers/appliers.js";
+import { APPLIERS, type HelmMethod } from "../appliers/appliers.js";
 import type { Mapping, Path, Value } from "../manifest/value.js";
 import type { RenderRecord } from "../render/record.js";
 import type { Rule } from "../rules/schema.js";
@@ -13,6 +13,7 @@ import type { DeployerPath } from "../units/deployer-path.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import type { DeployJob } from "./deploy-job.js";
+import type { DeployOrder } from "./order.js";
 import type { Pruning } from "./pruning.js";
 
 /** Each is one entry in DEPLOYERS. */
@@ -48,6 +49,8 @@ interface Behaviour {
   settingsFor?(object: AnnotatedObject, inherited: ApplySettings): ApplySettings | undefined;
   /** What it deletes. `declaration` is absent where the user only names the tool. Without this, it deletes nothing. */
   pruningOf?(declaration: Manifest | undefined, context: { tree: Tree; isChart: boolean }): Pruning;
+  /** Present if the tool runs hooks. */
+  readonly order?: DeployOrder;
   /** Present if the tool changes an object before it applies it. */
   normalizationFor?(inherited: ApplySettings, isFromChart: boolean): Normalization | undefined;
   /** Present if the tool deploys the object by running Helm's upgrade itself. */
@@ -108,7 +111,8 @@ export interface ManagedRelease {
 
 /** The settings for an object that its deployer creates and never updates. */
 export function createdOnly(inherited: ApplySettings, reason: string): ApplySettings {
-  return { ...inherited, applier: "create", reason: `${inherited.reason}; ${reason}` };
+  const createdBy = inherited.deployer ?? APPLIERS[inherited.applier].deployer;
+  return { ...inherited, applier: "create", createdBy, reason: `${inherited.reason}; ${reason}` };
 }
 
 /** Where to look for declarations. */

@@ -10,6 +10,7 @@ import type { Declaration, DeclaredRelease, Deployer, Repository } from "./deplo
 import { FLUX, FLUX_HELM_RELEASE } from "./flux/flux.js";
 import { HELM } from "./helm.js";
 import { KAPP } from "./kapp/kapp.js";
+import type { DeployOrder } from "./order.js";
 
 export const DEPLOYERS: readonly Deployer[] = [FLUX, FLUX_HELM_RELEASE, HELM, KAPP, ARGO_CD];
 
@@ -18,6 +19,11 @@ const BY_NAME = new Map<string | undefined, Deployer>(DEPLOYERS.map((deployer) =
 /** The tool that deploys an object. There is none if a person runs kubectl. */
 export function deployerOf({ applySettings }: Pick<Manifest, "applySettings">): Deployer | undefined {
   return BY_NAME.get(applySettings.deployer ?? APPLIERS[applySettings.applier].deployer);
+}
+
+/** The order in which the object's deployer runs hooks, if it has any. */
+export function orderOf(manifest: Manifest): DeployOrder | undefined {
+  return (deployerOf(manifest) ?? BY_NAME.get(manifest.applySettings.createdBy))?.order;
 }
 
 export function mayDeclareDeployer(path: string, file: SourceFile): boolean {

@@ -2,11 +2,13 @@
 import { textAt } from "../manifest/value.js";
 import { applierOf } from "../units/apply-settings.js";
 import type { AnnotatedObject, Deployer } from "./deployer.js";
+import { HELM_ORDER } from "./helm-order.js";
 import { HELM_PRUNING } from "./helm-pruning.js";
 
 export const HELM: Deployer = {
   name: "helm",
   pruningOf: () => HELM_PRUNING,
+  order: HELM_ORDER,
   isHook: isHelmHook,
   stepBeforeDeleting: (manifest) =>
     applierOf(manifest).helmMethod === "client-side"

@@ -29,6 +29,10 @@ export interface Pruning {
   readonly adviceToKeepAll?: string;
   /** Its objects are declarations that it generates, so its own advice holds for their objects too. */
   readonly generatesDeployers?: boolean;
+  /** It deletes what has left before it creates what is new. */
+  readonly prunesFirst?: boolean;
+  /** It refuses to deploy an object that exists but is not marked as its own. */
+  readonly refusesUnowned?: boolean;
   /** What it needs in order to take over an object that exists already. */
   readonly adviceToAdopt?: string;
   /** It installs a Helm release, and uninstalls it if one of these settings changes. */

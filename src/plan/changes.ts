@@ -5,7 +5,9 @@ import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
 import { mayBecomeEqual } from "../manifest/placeholders.js";
 import type { RenderResult } from "../render/job.js";
 import { candidatesIn } from "../render/files.js";
+import { hasChart } from "../render/helm/chart.js";
 import type { Tree } from "../run/context.js";
+import { ancestorsOf } from "../source/folders.js";
 import { isSample } from "../source/samples.js";
 import { keyOfCluster } from "./clusters.js";
 import { type Difference, differenceOf, hasNewGap, type Identify } from "./difference.js";
@@ -13,6 +15,8 @@ import { type Contents, inventoriesOf, type Inventory, releasesOf } from "./inve
 import { type Pair, type PairedInventories, pairInventories } from "./pairs.js";
 
 export interface Change extends Pair, Difference {
+  /** Its objects are deployed for the first time, and not upgraded. */
+  readonly isInstall: boolean;
   /** The head leaves it with no object at all. */
   readonly isEmptied: boolean;
   /** Why it may be deployed differently from how it was rendered here. */
@@ -69,6 +73,7 @@ export async function changesOf(
         added: isWhole(pair.base, before, after) ? added : [],
         isEmptied:
           removed.length > 0 && after?.documents.every((document) => document.manifests().length === 0) === true,
+        isInstall: reinstalledFor !== undefined || (!pair.base && !isInOldChart(pair.latest, trees.base)),
         doubt: doubtAbout(pair, trees.head),
         reinstalledFor,
       },
@@ -97,6 +102,11 @@ function isComparable({ base, head, latest }: Pair, trees: Both<Tree>): boolean 
   const { revision } = base ? trees.head : trees.base;
   const file = revision.files.get(folder);
   return type === "file" ? !file || candidatesIn(file).length === 0 : !revision.hasFolder(folder);
+}
+
+/** A new file in a chart's `crds/` is new only in an upgrade, unless the chart itself is new. */
+function isInOldChart({ type, folder }: Inventory, { revision }: Tree): boolean {
+  return type === "file" && ancestorsOf(folder).some((ancestor) => hasChart(revision, ancestor));
 }
 
 function changedReleaseSetting({ base, head }: Pair): Change["reinstalledFor"] {

@@ -10,6 +10,7 @@ import { type Change, changesOf } from "./changes.js";
 import { nameOfCluster } from "./clusters.js";
 import { identifierWith, isClusterScoped } from "./difference.js";
 import { harmIn } from "./harm.js";
+import { refusalsIn } from "./refusals.js";
 import { Removals } from "./removals.js";
 import type { Step } from "./step.js";
 import { Successors } from "./successors.js";
@@ -40,7 +41,11 @@ export async function planOf(
       else writes.push(step);
   }
   const steps = withMovesSettled(removals.steps, all.changes, successors, context).concat(writes);
-  return { steps: publicSteps(steps, context), problems: harmIn(steps, all, successors, trees, context.rules) };
+  const problems = [
+    ...harmIn(steps, all, successors, trees, context.rules),
+    ...refusalsIn(all.changes, steps, context),
+  ];
+  return { steps: publicSteps(steps, context), problems };
 }
 
 /** Hands the objects that leave the inventory to `removals`, and returns the steps of those that it keeps. */

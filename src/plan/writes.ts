@@ -11,13 +11,11 @@ import { areEqual } from "./difference.js";
 import type { Step } from "./step.js";
 
 export function creationOf(object: Manifest, change: Change): Step[] {
-  const { latest: inventory, base, reinstalledFor } = change;
-  const isInstall = !base || reinstalledFor !== undefined;
+  const { latest: inventory, base, isInstall } = change;
   const hook = inventory.pruning.hookOf?.(object);
   if (hook && !(isInstall ? hook.runsOnInstall : hook.runsOnUpgrade)) return [];
-  // Only an install applies a chart's `crds/`. Those files count by themselves, so the chart tells whether it is one.
-  if (isInstalledOnce(object) && !isInstall) return [];
-  const reason = hook ? "It is a new hook." : base ? "It is new." : `${newTitleOf(change)} is new.`;
+  if (isInstalledOnce(object) && !isInstall && !object.applySettings.installsNewChartCrds) return [];
+  const reason = hook ? "It is a hook that this deploy runs." : base ? "It is new." : `${newTitleOf(change)} is new.`;
   return [{ action: "create", object, inventory, change, reason }];
 }
 
@@ -31,7 +29,9 @@ export function updateOf(before: Manifest, after: Manifest, change: Change, cont
   const replacement = (reason: string): Step[] => [
     { action: "replace", object: before, inventory, change, reason, successor: { object: after, inventory } },
   ];
-  const hook = inventory.pruning.hookOf?.(after);
+  const [earlierHook, hook] = [before, after].map((object) => inventory.pruning.hookOf?.(object));
+  const isLive = !earlierHook || (earlierHook.stays && (earlierHook.runsOnInstall || earlierHook.runsOnUpgrade));
+  if (!isLive) return creationOf(after, change);
   if (hook) return hook.runsOnUpgrade ? replacement("A hook is created anew each time that it runs.") : [];
 
   const { recreates } = after.applySettings;

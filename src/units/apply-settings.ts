@@ -49,6 +49,10 @@ export interface ApplySettings {
   readonly declaredBy?: DeclaredBy;
   /** The name of an entry of DEPLOYERS, where the applier does not imply it: Argo CD may replace, and Flux may run Helm. */
   readonly deployer?: string;
+  /** The deployer of an object that is only ever created, such as a hook. */
+  readonly createdBy?: string;
+  /** The declaration has a CRD that is new in a chart's `crds/` installed by an upgrade, which Helm by itself never does. */
+  readonly installsNewChartCrds?: boolean;
   /** The declaration has the CRDs in a chart's `crds/` upgraded, which Helm by itself never does. */
   readonly upgradesChartCrds?: boolean;
   /** The declaration has live objects compared with the manifests between upgrades, and differences undone. */

@@ -10,6 +10,7 @@ import { argoSettingsFor, isArgoHook, isDeployedByArgo } from "./annotations.js"
 import { APPLICATION, APPLICATION_SET, discoverApplication } from "./application.js";
 import { applicationsOf, readsGit } from "./application-set.js";
 import { mentionsArgoSetting } from "./argocd-cm.js";
+import { ARGO_ORDER } from "./order.js";
 import { applicationPruning } from "./pruning.js";
 import { remoteSourcesOf } from "./remote-sources.js";
 
@@ -36,6 +37,7 @@ export const ARGO_CD: Deployer = {
     ].flatMap(remoteSourcesOf),
   hasGlobalSettingsIn: mentionsArgoSetting,
   pruningOf: applicationPruning,
+  order: ARGO_ORDER,
   isHook: isArgoHook,
   settingsFor: argoSettingsFor,
   upgradesChartCrds: true,

@@ -28,6 +28,7 @@ export function applicationPruning(application: Manifest | undefined): Pruning {
       prunes && !isSet("allowEmpty", true)
         ? leaves(`${title} skips a sync that would prune all its objects.`)
         : undefined,
+    prunesFirst: !listAt(policy, "syncOptions").includes("PruneLast=true"),
     onDeletion: afterDeleting(application, title),
     protectionOf(object, event) {
       const name = event === "removal" ? "Prune" : "Delete";

@@ -73,6 +73,7 @@ export function helmReleaseSettings(release: Manifest): DetectedSettings {
     declaredBy: { ...declaredBy, namespace: declaredBy.namespace ?? textAt(release.body, "metadata", "namespace") },
     helmMethod: upgradeMethodOf(release) === "enabled" ? "server-side" : "inherited",
     upgradesChartCrds: textAt(release.body, "spec", "upgrade", "crds") === "CreateReplace",
+    installsNewChartCrds: textAt(release.body, "spec", "upgrade", "crds") === "Create",
     correctsDrift: textAt(release.body, "spec", "driftDetection", "mode") === "enabled",
     // These settings only stop drift correction. An upgrade still writes the whole manifest.
     ignoreModeOf: (manifest, path) =>

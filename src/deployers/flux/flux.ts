@@ -4,6 +4,7 @@ import { hasManifestExtension } from "../../render/files.js";
 import type { Manifest } from "../../units/unit.js";
 import type { Deployer, ManagedRelease } from "../deployer.js";
 import { isHelmHook } from "../helm.js";
+import { HELM_ORDER } from "../helm-order.js";
 import { kindMatcher, objectsOf, repositoryIndexOf } from "../repository-index.js";
 import { driftIgnoreAdvice, kustomizationIgnoreAdvice, postRendererAdvice, suspendCommands } from "./advice.js";
 import { fluxSettingsFor } from "./annotations.js";
@@ -60,6 +61,7 @@ export const FLUX_HELM_RELEASE: Deployer = {
   releasesIn: helmReleasesIn,
   addReleases,
   pruningOf: (declaration, { tree }) => releasePruning(declaration, tree),
+  order: HELM_ORDER,
   isHook: isHelmHook,
   managedReleaseOf: releaseOf,
   deploy: "upgrade",

@@ -68,7 +68,8 @@ function afterDeleting(kustomization: Manifest, title: string): Decision {
 
 export function releasePruning(release: Manifest | undefined, tree: Tree): Pruning {
   // helm-controller takes over existing objects by itself.
-  const common = { ...HELM_PRUNING, adviceToAdopt: undefined };
+  const refusesUnowned = valueAt(release?.body, ["spec", "upgrade", "disableTakeOwnership"]) === true;
+  const common = { ...HELM_PRUNING, adviceToAdopt: undefined, refusesUnowned };
   if (!release) return common;
   const title = `Flux's ${titleOf(release)}`;
   const runsNoHooks = (action: string): boolean => valueAt(release.body, ["spec", action, "disableHooks"]) === true;

@@ -18,6 +18,8 @@ export const KAPP: Deployer = {
   pruningOf: () => ({
     title: "kapp",
     onRemoval: deletes("kapp deletes what has left the app."),
+    // It starts its deletions together with its other changes.
+    prunesFirst: true,
     protectionOf: ({ body }) =>
       textAt(body, "metadata", "annotations", "kapp.k14s.io/delete-strategy") === "orphan"
         ? "It has `kapp.k14s.io/delete-strategy: orphan`."
