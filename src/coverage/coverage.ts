@@ -3,7 +3,7 @@ import type { CheckResult } from "../check/check.js";
 import { compareText, flatMap, groupBy } from "../collections.js";
 import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
 import { documentsOf } from "../manifest/document.js";
-import { isReadable } from "../render/files.js";
+import { holdsObjects, isReadable } from "../render/files.js";
 import type { RenderResult } from "../render/job.js";
 import type { RenderRecord } from "../render/record.js";
 import type { Tree } from "../run/context.js";
@@ -56,6 +56,17 @@ export async function coverageOf(
     ({ file }) => file,
   );
 
+  /** A manifest whose objects are all removed or commented out is as good as deleted. */
+  function wasEmptied(file: string): boolean {
+    const base = selected.base?.all.tree;
+    return (
+      base !== undefined &&
+      !holdsObjects(tree.revision.files.get(file)) &&
+      holdsObjects(base.revision.files.get(file)) &&
+      coverageOfUnread(file, base).status === "checked"
+    );
+  }
+
   function coverageAt(file: string): FileCoverage {
     if (tree.isExcluded(file)) return coverageOutOfScope(file, selected.head.all);
     const answer = answers.get(file)?.reduce(merged);
@@ -66,7 +77,10 @@ export async function coverageOf(
     if (answer?.status === "checked") return answer;
     const unread = coverageOfUnread(file, tree.revision.files.has(file) ? tree : (selected.base?.all.tree ?? tree));
     // A ytt template parses as YAML, so it gives objects, but they are not the ones that get deployed.
-    if (printed.has(file) && !hasGap(unread)) return { file, status: "checked" };
+    if (hasGap(unread)) return answer ?? unread;
+    // The objects of a symbolic link come from its target.
+    if (printed.has(tree.revision.files.get(file)?.path ?? file) || wasEmptied(file))
+      return { file, status: "checked" };
     return answer ?? unread;
   }
 

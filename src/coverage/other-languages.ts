@@ -53,6 +53,22 @@ const LANGUAGES: readonly Language[] = [
   },
   { name: "Pkl", paths: /\.pkl$/, describesObjects: (text) => /["@/]k8s[/@]/.test(text), renderer: "`pkl eval`" },
   { name: "Dhall", paths: /\.dhall$/, describesObjects: hasObject, renderer: "`dhall-to-yaml`" },
+  { name: "Nix", paths: /\.nix$/, describesObjects: hasObject, renderer: "the program that evaluates it" },
+  {
+    name: "Ansible",
+    paths: /\.ya?ml$/,
+    describesObjects: (text) =>
+      /^[ -]+(?:(?:kubernetes\.core|community\.kubernetes)\.)?(?:k8s|helm): *$/m.test(text) &&
+      /^ +(?:(?:resource_)?definition|chart_ref):/m.test(text) &&
+      /^- (?:name|hosts):/m.test(text),
+    renderer: "the program that fills it in",
+  },
+  {
+    name: "Skaffold's settings",
+    paths: /(?:^|\/)skaffold[^/]*\.ya?ml$/,
+    describesObjects: (text) => /\b(?:remoteChart|valuesFiles|setValues|overrides):/.test(text),
+    renderer: "`skaffold render`",
+  },
   {
     name: "Fleet's settings",
     paths: /(?:^|\/)fleet\.ya?ml$/,

@@ -1,5 +1,5 @@
 // Gives a status to a file in scope that no render read.
-import { hasManifestExtension, holdsObjects } from "../render/files.js";
+import { hasManifestExtension, holdsObjects, textOf } from "../render/files.js";
 import { hasChart } from "../render/helm/chart.js";
 import { roleOf } from "../render/renderers.js";
 import type { Tree } from "../run/context.js";
@@ -16,7 +16,9 @@ export function coverageOfUnread(file: string, tree: Tree): FileCoverage {
   const unrelated = (reason: string, help: string): FileCoverage => ({ file, status: "unrelated", reason, help });
   const role = roleOf(file, tree);
   const gap =
-    role.type === "input" ? unusedInput(file, tree) : (tree.once(otherLanguagesIn)(file) ?? usedByScript(file, tree));
+    role.type === "input"
+      ? unusedInput(file, tree)
+      : (tree.once(otherLanguagesIn)(file) ?? usedByScript(file, tree) ?? misnamedManifest(file, tree));
   if (gap) return { file, status: "unchecked", ...gap };
   if (!isReadAsManifest(file, tree))
     return unrelated(
@@ -37,6 +39,22 @@ export function coverageOfUnread(file: string, tree: Tree): FileCoverage {
 
 function isReadAsManifest(path: string, { isNamed }: Tree): boolean {
   return hasManifestExtension(path) || isNamed(path);
+}
+
+/** Any other extension says that the file is something else, such as `.md`, or is set aside, such as `.bak`. */
+const SAYS_NOTHING = /(?:^|\/)[^./]+$|\.txt$/;
+
+function misnamedManifest(path: string, tree: Tree): Gap | undefined {
+  if (!tree.hasBase || !tree.isHead || !SAYS_NOTHING.test(path) || isReadAsManifest(path, tree)) return undefined;
+  const file = tree.revision.files.get(path);
+  // A script or a note may quote a manifest, but then it does not start like one.
+  if (!file || !/^(?:apiVersion|kind):/.test(textOf(file).replace(/^(?:#.*|---)?\r?\n/gm, "")) || !holdsObjects(file))
+    return undefined;
+  return {
+    cause: "A manifest is not named like one.",
+    reason: "It holds Kubernetes objects, but was not read, because its name does not end in `.yaml` or `.json`.",
+    help: "Name it as a path, or end its name in `.yaml`. If it is not deployed, add it to `exclude`.",
+  };
 }
 
 /** A library chart, a component or values that nothing here uses may well be used from somewhere else. */

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { expect, test } from "@jest/globals";
 import { lintIn } from "../../support/cli.js";
 import { statusesOf } from "../../support/coverage.js";
@@ -72,6 +73,13 @@ test.each([
   ["README.md.gotmpl", `For example:\n\n${FAST}`, "unrelated"],
   ["web.dhall", '{ apiVersion = "v1", kind = "Service" }', "unchecked"],
   ["web/fleet.yaml", "helm:\n  chart: web\n  version: 2.0.0\n", "unchecked"],
+  ["web.nix", '{ apiVersion = "v1"; kind = "Service"; }', "unchecked"],
+  ["tasks.yml", "- name: Deploy\n  kubernetes.core.k8s:\n    definition: {kind: Service}\n", "unchecked"],
+  ["packages.yml", "- name: Install\n  apt: {name: helm}\n", "unrelated"],
+  ["skaffold.yaml", "manifests: {helm: {releases: [{remoteChart: shop/web}]}}\n", "unchecked"],
+  ["deploy/web", `# The shop\n---\n${FAST}`, "unchecked"],
+  ["web.txt", FAST, "unchecked"],
+  ["notes.txt", `For example\n---\n${FAST}`, "unrelated"],
   ["ships/fleet.yaml", "ships: []\n", "unrelated"],
   ["release.tf", 'resource "helm_release" "web" {}\n', "unchecked"],
   ["bucket.tf", 'resource "aws_s3_bucket" "logs" {}\n', "unrelated"],
@@ -168,7 +176,7 @@ test("a file that a script deploys is unchecked, unless it was read as a manifes
     },
     {
       ...Object.fromEntries(["ops/values-prod.yaml", "old.yaml", "notes.yaml"].map((path) => [path, "size: 1\n"])),
-      ...Object.fromEntries(["web.txt", "sample.txt", "web.yaml", "app/job.yaml"].map((path) => [path, FAST])),
+      ...Object.fromEntries(["web.txt", "web.sample", "web.yaml", "app/job.yaml"].map((path) => [path, FAST])),
     },
   );
   expect(statusesOf(report)).toEqual({
@@ -176,11 +184,11 @@ test("a file that a script deploys is unchecked, unless it was read as a manifes
     "old.yaml": "unrelated",
     "notes.yaml": "unrelated",
     "web.txt": "unchecked",
-    "sample.txt": "unrelated",
+    "web.sample": "unrelated",
     "web.yaml": "checked",
     "app/job.yaml": "unchecked",
   });
-  expect(report.coverage.find(({ file }) => file === "sample.txt").reason).toMatch(/^It is not a YAML or JSON file/);
+  expect(report.coverage.find(({ file }) => file === "web.sample").reason).toMatch(/^It is not a YAML or JSON file/);
 });
 
 test("a vendored folder that is deployed is unchecked until it is named", async () => {
@@ -213,4 +221,16 @@ test("a variable that gives a remote chart's version is what is unchecked, and n
     { "versions.yaml": configMap("versions", { WEB: "2.0.0" }) },
   );
   expect(statusesOf(report)).toEqual({ "versions.yaml": "unchecked" });
+});
+
+test("a manifest that is commented out is checked, like one that is deleted", async () => {
+  const report = await lintChange({ "web.yaml": FAST }, { "web.yaml": FAST.replace(/^/gm, "# ") });
+  expect(statusesOf(report)).toEqual({ "web.yaml": "checked" });
+});
+
+test("a link to a changed manifest is checked", async () => {
+  const repo = createRepo({ "web.yaml": FAST });
+  fs.symlinkSync("web.yaml", `${repo.root}/link.yaml`);
+  repo.commit({}).commit({ "web.yaml": SLOW });
+  expect(statusesOf(await lintIn(repo, { base: "HEAD^" }))).toEqual({ "link.yaml": "checked", "web.yaml": "checked" });
 });
