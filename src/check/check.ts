@@ -31,7 +31,8 @@ import { checkRepeatedKeys } from "./repeated-keys.js";
 import { checkReplicasHandover } from "./replicas-handover.js";
 import { checkSchema } from "./schema.js";
 import { keyOfFault } from "./trial-faults.js";
-import { checkUpgrade, withOneFindingPerBump } from "./upgrade.js";
+import { checkUpgrade } from "./upgrade.js";
+import { withOneFindingPerBump } from "./version-bump.js";
 import { isHiddenUnder } from "./visibility.js";
 import { worstOfEachFieldUnder } from "./worst-of-field.js";
 

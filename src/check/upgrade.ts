@@ -36,32 +36,6 @@ export function withBody(manifest: Manifest, body: Mapping): Manifest {
   return { ...manifest, body, trace: (path) => ({ ...manifest.trace(ownPath(path)), readsLiveValue: false }) };
 }
 
-/**
- * Merges the finding that a field will block the next version with the one that this change is that version. Both are
- * on one line, and the first has the advice that prevents a repeat.
- */
-export function withOneFindingPerBump(standing: readonly Problem[], ofChange: readonly Problem[]): Problem[] {
-  const forecasts = standing.filter(({ rule, isNew }) => !isNew && FORECASTS.includes(rule.id));
-  const cameTrue = new Set<Problem>();
-  const changes = ofChange.map((change) => {
-    const forecast = forecasts.find((other) => change.rule.id === "immutable-field" && isOnSameLine(other, change));
-    if (!forecast) return change;
-    cameTrue.add(forecast);
-    return { ...change, help: forecast.help };
-  });
-  return [...standing.filter((problem) => !cameTrue.has(problem)), ...changes];
-}
-
-const FORECASTS = ["version-in-immutable-field", "job-shares-image"];
-
-function isOnSameLine(one: Problem, other: Problem): boolean {
-  const [first, second] = [one, other].map(({ origin }) => {
-    const { file, start } = origin();
-    return `${file.path}:${file.positionAt(start).line}`;
-  });
-  return one.field === other.field && first === second;
-}
-
 /** The immutable fields that differ. */
 function refusalsOf(manifest: Manifest, before: Mapping, after: Mapping | undefined, context: CheckContext): Problem[] {
   // A Job that is deleted when it has finished is simply created again.
