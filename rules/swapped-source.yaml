@@ -2,8 +2,8 @@ id: swapped-source
 summary: The change swaps a volume's source or a probe's handler, and the old one may stay.
 description: >
   A volume may have only one source, and a probe only one handler. When a change swaps one for another, a server-side
-  apply removes the old one only if no other manager also owns it. After a move from client-side apply or Helm 3, the
-  old manager still does. The object would then have both, so the API server refuses it. The same happens to a volume
+  apply removes the old one only if no other manager also owns it. After a move from client-side apply, or from Helm
+  to another tool, the old manager still does. The object would then have both, so the API server refuses it. The same happens to a volume
   that named no source, because the server gave it an `emptyDir` that no manager owns.
 severity: error
 evidence:
@@ -11,7 +11,7 @@ evidence:
 
 faults:
   - target: &workloads [Deployment.apps, StatefulSet.apps, DaemonSet.apps, ReplicaSet.apps, CronJob.batch]
-    field:
+    field: &volumes
       - .spec.template.spec.volumes[*]
       - .spec.jobTemplate.spec.template.spec.volumes[*]
     changed: true
@@ -21,11 +21,19 @@ faults:
     when: >
       size(variables.new) > 0 && !(size(variables.old) == 0 && variables.new == ["emptyDir"]) &&
       !variables.old.exists(name, name in variables.new)
-    under: &applies [kubectl-ssa, helm4, kubectl-ssa-force, flux, argocd-ssa]
-    says: This change gives the volume ${code(value.name)} of ${title} another source. If the old one stays, the server refuses the two together.
+    under: &applies [kubectl-ssa, kubectl-ssa-force, flux, argocd-ssa]
+    says: &swapsVolume This change gives the volume ${code(value.name)} of ${title} another source. If the old one stays, the server refuses the two together.
     doubt:
       when: size(variables.old) > 0
       says: &coOwned It stays where another manager owns it too, such as the tool that first created the object.
+  # Helm removes what an earlier release wrote, even under Helm 3, so only the server's own default stays.
+  - target: *workloads
+    field: *volumes
+    changed: true
+    when: >
+      previous.all(name, name == "name") && value.exists(name, !(name in ["name", "emptyDir"]) && value[name] != null)
+    under: [helm4]
+    says: *swapsVolume
   - target: *workloads
     field:
       - .spec.template.spec.containers[*].livenessProbe

@@ -3,8 +3,8 @@
 //   npm run benchmark:charts -- [--every N] [--commits N] [--against OLD_CLI] REPOSITORY...
 //
 // `--every N` takes each Nth chart of a repository, and 0 takes none.
-// `--commits N` also checks that many commits of each repository which
-// edit a template, in a temporary clone. `--against` times those that edit one template with an older dist/cli.js too.
+// `--commits N` also checks that many commits of each repository which edit a template, in a temporary clone.
+// `--against` times those that edit one template with an older dist/cli.js too.
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -25,7 +25,11 @@ interface Report {
 const CLI = resolve(import.meta.dirname, "../dist/cli.js");
 const { values: options, positionals: repositories } = parseArgs({
   allowPositionals: true,
-  options: { every: { type: "string", default: "1" }, commits: { type: "string", default: "0" }, against: { type: "string" } },
+  options: {
+    every: { type: "string", default: "1" },
+    commits: { type: "string", default: "0" },
+    against: { type: "string" },
+  },
 });
 
 class Share {
@@ -38,7 +42,9 @@ class Share {
   }
 
   toString(): string {
-    return this.whole === 0 ? "not measured" : `${((100 * this.part) / this.whole).toFixed(1)}% (${this.part} of ${this.whole})`;
+    return this.whole === 0
+      ? "not measured"
+      : `${((100 * this.part) / this.whole).toFixed(1)}% (${this.part} of ${this.whole})`;
   }
 }
 
@@ -51,11 +57,13 @@ function git(cwd: string, ...args: string[]): string[] {
   return execFileSync("git", args, { cwd, encoding: "utf8" }).split("\n").filter(Boolean);
 }
 
+/** The seconds are processor time, Helm's included, which other work on the machine hardly changes. */
 function lint(cli: string, cwd: string, args: readonly string[]): { report: Report; seconds: number } {
-  const start = performance.now();
-  const { stdout, stderr } = spawnSync("node", [cli, "--format=json", ...args], { cwd, encoding: "utf8", maxBuffer: 2 ** 28 });
+  const timed = ["-c", 'TIMEFORMAT="%U %S"; time "$@"', "bash", "node", cli, "--format=json", ...args];
+  const { stdout, stderr } = spawnSync("bash", timed, { cwd, encoding: "utf8", maxBuffer: 2 ** 28 });
   if (stdout === "") throw new Error(stderr);
-  return { report: JSON.parse(stdout) as Report, seconds: (performance.now() - start) / 1000 };
+  const [user, system] = stderr.trim().split(/\s/).slice(-2);
+  return { report: JSON.parse(stdout) as Report, seconds: Number(user) + Number(system) };
 }
 
 /** Prints the findings, so that they can be read. */
@@ -83,37 +91,44 @@ function lacksDependency({ findings }: Report): boolean {
 function measureCharts(cwd: string): void {
   const { head } = openWorkspace({ cwd, env: process.env, paths: ["."] });
   const all = head.pathsNamed(["Chart.yaml"]).flatMap((path) => chartsOf(head)(posix.dirname(path)) ?? []);
-  const own = all.filter(
-    (chart) =>
-      !all.some((other) => chart.folder.startsWith(`${other.folder}/charts/`)) &&
-      [...includeGraphOf(chart).live.keys()].some(({ file }) => file.path.startsWith(`${chart.folder}/templates/`)),
-  );
+  const own = all.filter((chart) => !all.some((other) => chart.folder.startsWith(`${other.folder}/charts/`)));
   for (const chart of own.filter((_, index) => index % Number(options.every) === 0)) {
+    const branches = [...includeGraphOf(chart).live.keys()].filter(({ file }) =>
+      file.path.startsWith(`${chart.folder}/`),
+    );
+    // A library, or a chart that only bundles others, prints nothing itself.
+    if (branches.length === 0) continue;
     const { report, seconds } = lint(CLI, cwd, [chart.folder]);
     console.error(`${chart.folder}: ${report.summary.objects} objects, ${seconds.toFixed(1)} s`);
     note(report);
     if (lacksDependency(report)) continue;
     charts.add(Number(report.summary.objects > 0), 1);
-    const branches = [...includeGraphOf(chart).live.keys()];
     for (const file of new Set(branches.map((branch) => branch.file)))
-      if (file.path.startsWith(`${chart.folder}/`))
-        count(lines, report, file, [...new Set(branches.flatMap((each) => (each.file === file ? [...each.printedLines] : [])))]);
+      count(lines, report, file, [
+        ...new Set(branches.flatMap((each) => (each.file === file ? [...each.printedLines] : []))),
+      ]);
   }
 }
 
 function measureCommit(cwd: string, commit: string): void {
   git(cwd, "checkout", "--quiet", commit);
   const { head, change } = openWorkspace({ cwd, env: process.env, paths: ["."], base: "HEAD~" });
-  const templates = [...(change?.paths ?? [])].flatMap((path) => (/\/templates\/.*(?<!NOTES\.txt)$/.test(path) ? (head.files.get(path) ?? []) : []));
+  const templates = [...(change?.paths ?? [])].flatMap((path) =>
+    /\/templates\/.*(?<!NOTES\.txt)$/.test(path) ? (head.files.get(path) ?? []) : [],
+  );
   const { report, seconds } = lint(CLI, cwd, ["--base=HEAD~"]);
-  const before = options.against && templates.length === 1 ? lint(options.against, cwd, ["--base=HEAD~"]).seconds : undefined;
-  console.error(`${commit}: ${templates.length} templates, ${seconds.toFixed(1)} s${before ? ` against ${before.toFixed(1)} s` : ""}`);
+  const before =
+    options.against && templates.length === 1 ? lint(options.against, cwd, ["--base=HEAD~"]).seconds : undefined;
+  console.error(
+    `${commit}: ${templates.length} templates, ${seconds.toFixed(1)} s${before ? ` against ${before.toFixed(1)} s` : ""}`,
+  );
   note(report);
   if (before) ratios.push(seconds / before);
   if (lacksDependency(report)) return;
   commits++;
   for (const file of templates) {
-    const prints = (line: number): boolean => branchesOfLine(file, line).some(({ printedLines }) => printedLines.has(line));
+    const prints = (line: number): boolean =>
+      branchesOfLine(file, line).some(({ printedLines }) => printedLines.has(line));
     count(changedLines, report, file, changedTemplateLines(change?.base.files.get(file.path), file).filter(prints));
   }
 }
@@ -123,7 +138,7 @@ function measureCommits(repository: string): void {
   try {
     git(repository, "clone", "--quiet", "--shared", ".", clone);
     const log = ["log", "--format=%h", "--min-parents=1", "--max-parents=1", `--max-count=${options.commits}`];
-    for (const commit of git(clone, ...log, "--", "*/templates/*")) measureCommit(clone, commit);
+    for (const commit of git(clone, ...log, "--", ":(glob)**/templates/**")) measureCommit(clone, commit);
   } finally {
     rmSync(clone, { recursive: true, force: true });
   }
@@ -132,6 +147,7 @@ function measureCommits(repository: string): void {
 for (const repository of repositories) {
   if (options.every !== "0") measureCharts(resolve(repository));
   if (options.commits !== "0") measureCommits(resolve(repository));
+  console.error(`After ${repository}: ${lines.toString()} of lines, ${changedLines.toString()} of changed lines`);
 }
 const ratio = ratios.toSorted((a, b) => a - b)[ratios.length >> 1];
 console.log(`| Measure | Result | Target |

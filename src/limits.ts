@@ -31,7 +31,7 @@ export const LIMITS = {
   /** Renders of one chart in search of values that reach its lines. */
   trials: 48,
   /** Renders of one chart to find the fewest values that show its faults. */
-  shrinkTrials: 200,
+  shrinkTrials: 100,
   /** Actions followed through a chart's includes, to learn the conditions around its lines. */
   outlineSteps: 500_000,
   /** Extra renders of one chart to find the values that it demands. */

@@ -1,4 +1,5 @@
 // What a job's search for values hands to the checks, which cut it down to the values that a finding needs.
+import type { Origin } from "../manifest/origin.js";
 import { childrenOf, type Path, type Value } from "../manifest/value.js";
 import { MADE_UP_WORD } from "../units/made-up-values.js";
 import type { NotChecked } from "../units/not-checked.js";
@@ -20,13 +21,19 @@ export interface ValueSetting {
   readonly isDeclared: boolean;
 }
 
+/** Whether ssa-lint chose the value's content, so that a fault in it says nothing about the chart. */
+export function isSupplied({ source }: ValueSetting): boolean {
+  return source === "example" || source === "madeUp";
+}
+
 /** A chart rendered with values that the search found. */
 export interface Trial {
   readonly settings: readonly ValueSetting[];
   /** The settings that the base's version of the chart does not read. */
   readonly newSettings: readonly ValueSetting[];
-  /** Makes the units. The base's has the same values, and is absent if there is no base or it does not render. */
-  readonly units: (info?: Partial<UnitInfo>) => { readonly head: Unit; readonly base?: Unit };
+  readonly unit: (info?: Partial<UnitInfo>) => Unit;
+  /** Renders the base with the same values. Undefined if there is no base, or it does not render. */
+  readonly baseUnit: (info?: Partial<UnitInfo>) => Promise<Unit | undefined>;
 }
 
 export interface Search {
@@ -35,8 +42,12 @@ export interface Search {
   readonly notChecked: readonly NotChecked[];
   /** Renders with these settings, and with any values that they make the chart demand. Undefined if that fails. */
   readonly retry: (settings: readonly ValueSetting[]) => Promise<Trial | undefined>;
-  /** Whether printing this template can read the setting. */
-  readonly isReadBy: (template: string, setting: ValueSetting) => boolean;
+  /** The settings, and a value for each empty one that the template then reads. The line at `origin` still prints. */
+  readonly withBlanksFilled: (settings: readonly ValueSetting[], template: string, origin: Origin) => ValueSetting[];
+  /** Those of the settings that printing this template can read. */
+  readonly readBy: (template: string, settings: readonly ValueSetting[]) => ValueSetting[];
+  /** Those of the settings that these lines, or the conditions around them, read. */
+  readonly readAt: (origins: readonly Origin[], settings: readonly ValueSetting[]) => ValueSetting[];
 }
 
 /** Every key and string that ssa-lint makes up has this word, and every number is this one, to recognize them by. */

@@ -39,17 +39,21 @@ export class Batcher {
     for (const conditions of refusals) this.avoid(conditions);
   }
 
-  /** Keeps later batches from making all of these conditions true, because the chart does not render then. */
-  avoid(conditions: readonly Expression[]): void {
+  /**
+   * Keeps later batches from making all of these conditions true, because the chart does not render then. Returns false
+   * if they seem to be true with no settings. The chart renders so, and the prediction must be wrong.
+   */
+  avoid(conditions: readonly Expression[]): boolean {
     const refusal = call("and", ...conditions.toReversed());
-    // The chart renders as it is, so a refusal that seems to hold already is predicted wrongly.
-    if (this.start.prediction.truthOf(refusal) !== true) this.refusals.add(refusal);
+    if (this.start.prediction.truthOf(refusal) === true) return false;
+    this.refusals.add(refusal);
+    return true;
   }
 
   /** Returns a function that adds a goal's conditions to a new batch. It gives undefined if they do not fit in. */
-  open(): (conditions: readonly Expression[]) => Attempt | undefined {
+  open(start = this.start): (conditions: readonly Expression[]) => Attempt | undefined {
     const kept = new ConditionIndex();
-    let batch = this.start;
+    let batch = start;
     return (conditions) => {
       const { length } = batch.settings;
       const fits = ({ settings, prediction }: Attempt): boolean =>

@@ -13,6 +13,7 @@ import {
   type Value,
   valueAt,
 } from "../../../manifest/value.js";
+import { textOf } from "../../files.js";
 import { MADE_UP, type ValueSetting } from "../../trial.js";
 import { type Chart, withSubcharts } from "../chart.js";
 import { defaultsOf, effectiveValues } from "../values.js";
@@ -60,6 +61,16 @@ export class Choices {
   settingOf(path: Path, value: Value, source: ValueSetting["source"]): ValueSetting {
     const isDeclared = valueAt(this.defaults, path) !== undefined;
     return { path, value, source: path[0] === FLAGS ? "cluster" : source, isDeclared };
+  }
+
+  /** Whether the key is missing from a map that has other defaults, and from the comments and the schema too. */
+  isUnheardOf(path: Path): boolean {
+    const files = this.members().flatMap(({ chart }) => chart.files.get("values.yaml") ?? []);
+    return (
+      isTruthy(valueAt(this.defaults, path.slice(0, -1))) &&
+      this.schemaOf(path) === undefined &&
+      !files.some((file) => textOf(file).includes(String(path.at(-1))))
+    );
   }
 
   /** The values that are not empty, the best first. */

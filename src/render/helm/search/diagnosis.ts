@@ -3,10 +3,11 @@ import { documentsOf } from "../../../manifest/document.js";
 import { type Path, valueAt } from "../../../manifest/value.js";
 import { SourceFile } from "../../../source/file.js";
 import type { ProgramError } from "../../../units/not-checked.js";
-import { type ValueSetting, wordsIn } from "../../trial.js";
+import { isSupplied, type ValueSetting, wordsIn } from "../../trial.js";
+import { branchAt } from "../branches.js";
 import { type Chart, resolveSource } from "../chart.js";
 import { type Expression, not, overlap, valueNamed } from "./expression.js";
-import { outlineOf, type Use } from "./outline.js";
+import { outlineOf, type Route, type Use } from "./outline.js";
 import { isTruthy } from "./predict.js";
 import type { Attempt } from "./solver.js";
 
@@ -17,7 +18,11 @@ export interface Diagnosis {
   readonly blanks: readonly { readonly path: Path; readonly conditions: readonly Expression[] }[];
   /** The settings in the narrowest place that the error names. */
   readonly suspects: readonly ValueSetting[];
+  /** The conditions around the action that failed, if the error names one that reads none of the supplied values. */
+  readonly guards?: readonly Expression[];
 }
+
+type Blank = Pick<Use, "path" | "by" | "route">;
 
 /** A parser often notices a fault a few lines after it. */
 const NEAR = 4;
@@ -27,23 +32,55 @@ export function diagnose(chart: Chart, { output, printed }: ProgramError, attemp
   if (error.includes("meet the specifications")) return ofSchema(error, attempt.settings);
   const places = Array.from(
     error.matchAll(/([\w.-]+\/(?:charts\/[^\s:]+\/)?templates\/[^\s:()"]+)(?::(\d+))?/g),
-    ([, source = "", line]) => ({ file: resolveSource(chart, source).file, line: Number(line) }),
+    ([, source = "", line]) => ({ ...resolveSource(chart, source), line: Number(line) }),
   );
-  const usesIn = (template: SourceFile | undefined): Use[] => outlineOf(chart).uses.filter(({ route }) => route.template === template);
+  const usesIn = (template: SourceFile | undefined): Use[] =>
+    outlineOf(chart).uses.filter(({ route }) => route.template === template);
   const inTemplate = usesIn(places[0]?.file);
-  const onLines = places.toReversed().map(({ file, line }) => inTemplate.filter((use) => use.route.branch.file === file && lineOf(use) === line));
-  const suspects = [...onLines, inTemplate].map((uses) => readBy(uses, attempt.settings)).find(({ length }) => length > 0) ?? [];
+  const onLines = places
+    .toReversed()
+    .map(({ file, line }) => inTemplate.filter((use) => use.route.branch.file === file && lineOf(use) === line));
+  const suspects =
+    [...onLines, inTemplate].map((uses) => readBy(uses, attempt.settings)).find(({ length }) => length > 0) ?? [];
   const broken = brokenDocumentsIn(printed).map(({ source, lines }) => {
     const uses = usesIn(resolveSource(chart, source).file);
     const culprits = printedOn(lines, readBy(uses, attempt.settings));
     return { culprits, near: culprits.length > 0 ? [] : uses.filter((use) => follows(use, lines)) };
   });
   const failing = [...(onLines.find(({ length }) => length > 0) ?? []), ...broken.flatMap(({ near }) => near)];
+  const route = routeTo(chart, places[0], attempt);
+  const isSuppliedThere = readBy(onLines.flat(), attempt.settings).some(isSupplied);
   return {
     culprits: broken.flatMap(({ culprits }) => culprits),
-    blanks: failing.flatMap((use) => blankOf(use, attempt)),
+    blanks: [...failing, ...namedIn(error, places[0]?.prefix ?? [], route, attempt)].flatMap((use) =>
+      blankOf(use, attempt),
+    ),
     suspects,
+    guards: isSuppliedThere ? undefined : route?.conditions,
   };
+}
+
+/** The way by which these settings get to a line of a template. */
+function routeTo(
+  chart: Chart,
+  place: { file: SourceFile | undefined; line: number } | undefined,
+  { prediction }: Attempt,
+): Route | undefined {
+  if (!place?.file || !place.line) return undefined;
+  const { file, line } = place;
+  const branch = branchAt(file, file.offsetOfLine(line));
+  const routes = (branch && outlineOf(chart).routes.get(branch)) ?? [];
+  return routes.find(({ conditions }) => conditions.every((condition) => prediction.truthOf(condition) !== false));
+}
+
+/** The values that a message such as "'auth.username' is required" names. A `required` inside `tpl` shows only here. */
+function namedIn(error: string, prefix: Path, route: Route | undefined, { prediction }: Attempt): Blank[] {
+  if (!route) return [];
+  const paths = (error.match(/\w+(?:\.\w+)+/g) ?? []).map((name) => [
+    ...prefix,
+    ...name.replace(/^Values\./, "").split("."),
+  ]);
+  return paths.flatMap((path) => (valueAt(prediction.values, path) === undefined ? [] : { path, by: "print", route }));
 }
 
 function lineOf({ route, action }: Use): number {
@@ -55,14 +92,21 @@ function readBy(uses: readonly Pick<Use, "path">[], settings: readonly ValueSett
 }
 
 function ofSchema(error: string, settings: readonly ValueSetting[]): Diagnosis {
-  const complaints = Array.from(error.matchAll(/^ *- (?:at '\/?([^']*)'|([\w.()-]+)): (.*)/gm), ([, pointer, dotted = "", text = ""]) => {
-    const steps = (pointer?.split("/") ?? dotted.split(".")).filter((step) => step !== "" && step !== "(root)");
-    const path = steps.map((step) => (/^\d+$/.test(step) ? Number(step) : step));
-    const unknownKeys = /^additional propert\w+ (.*) not allowed/i.exec(text)?.[1]?.match(/[\w./-]+/g);
-    return unknownKeys?.map((key) => ({ path: [...path, key] })) ?? (text === "validation failed" ? [] : [{ path }]);
-  });
+  const complaints = Array.from(
+    error.matchAll(/^ *- (?:at '\/?([^']*)'|([\w.()-]+)): (.*)/gm),
+    ([, pointer, dotted = "", text = ""]) => {
+      const steps = (pointer?.split("/") ?? dotted.split(".")).filter((step) => step !== "" && step !== "(root)");
+      const path = steps.map((step) => (/^\d+$/.test(step) ? Number(step) : step));
+      const unknownKeys = /^additional propert\w+ (.*) not allowed/i.exec(text)?.[1]?.match(/[\w./-]+/g);
+      return unknownKeys?.map((key) => ({ path: [...path, key] })) ?? (text === "validation failed" ? [] : [{ path }]);
+    },
+  );
   const suspects = readBy(complaints.flat(), settings);
-  return { culprits: suspects.filter(({ source, isDeclared }) => source !== "switch" || !isDeclared), blanks: [], suspects };
+  return {
+    culprits: suspects.filter(({ source, isDeclared }) => source !== "switch" || !isDeclared),
+    blanks: [],
+    suspects,
+  };
 }
 
 /** The documents that are no YAML map, each with the line of its fault and those before it, the nearest first. */
@@ -70,16 +114,22 @@ function brokenDocumentsIn(printed: string): { source: string; lines: string[] }
   let source = "";
   return documentsOf(SourceFile.fromText("", printed)).flatMap(({ text, error, value }) => {
     source = /^# Source: (.*)/m.exec(text)?.[1] ?? source;
-    if (!error && (typeof value === "object" && !Array.isArray(value) || value === undefined)) return [];
+    if (!error && ((typeof value === "object" && !Array.isArray(value)) || value === undefined)) return [];
     const end = error ? text.indexOf("\n", error.offset) : -1;
     const lines = text.slice(0, end < 0 ? undefined : end).split("\n");
-    return { source, lines: lines.filter((line) => !/^\s*(?:#|$)/.test(line)).slice(-NEAR).reverse() };
+    return {
+      source,
+      lines: lines
+        .filter((line) => !/^\s*(?:#|$)/.test(line))
+        .slice(-NEAR)
+        .reverse(),
+    };
   });
 }
 
 /** The examples and made-up values on the first of these lines that has any. */
 function printedOn(lines: readonly string[], settings: readonly ValueSetting[]): ValueSetting[] {
-  const supplied = settings.filter(({ source }) => source === "example" || source === "madeUp");
+  const supplied = settings.filter(isSupplied);
   const on = (line: string): ValueSetting[] =>
     supplied.filter(({ value }) => wordsIn(value, false).some((word) => word.length > 4 && line.includes(word)));
   return lines.map(on).find(({ length }) => length > 0) ?? [];
@@ -92,7 +142,7 @@ function follows(use: Use, printed: readonly string[]): boolean {
   return key !== undefined && [0, 1].some((back) => keyOf(use.route.branch.file.lineText(lineOf(use) - back)) === key);
 }
 
-function blankOf({ path: written, by, route }: Use, { prediction }: Attempt): Diagnosis["blanks"] {
+function blankOf({ path: written, by, route }: Blank, { prediction }: Attempt): Diagnosis["blanks"] {
   const whole = prediction.pathOf(written);
   if (!whole || route.conditions.some((condition) => prediction.truthOf(condition) === false)) return [];
   // A test of a value fails only if the map that should hold it is missing.

@@ -18,6 +18,8 @@ export const FLAGS = "ssa-lint flags";
 export const IS_INSTALL: Path = [FLAGS, "isInstall"];
 export const KUBE_VERSION: Path = [FLAGS, "kubeVersion"];
 export const APIS: Path = [FLAGS, "apis"];
+/** What is known of `.Release` and `.Chart`, by fields such as `.Release.Name`. It is never set. */
+export const CONTEXT: Path = [FLAGS, "context"];
 
 export const literal = (value: Value): Expression => ({ type: "literal", value });
 export const call = (name: string, ...args: Expression[]): Expression => ({ type: "call", name, args });

@@ -6,7 +6,7 @@ import { type Branch, branchAt } from "../branches.js";
 import type { Chart } from "../chart.js";
 import { includeGraphOf } from "../includes.js";
 import type { Batcher } from "./batch.js";
-import { type Expression, not } from "./expression.js";
+import { type Expression, FLAGS, not, pathsIn, valueNamed } from "./expression.js";
 import type { Impact } from "./impact.js";
 import { outlineOf, type Route } from "./outline.js";
 
@@ -15,11 +15,13 @@ export interface Goal {
   readonly branch?: Branch;
   /** Alternative lists of conditions, to try in order. */
   readonly ways: readonly (readonly Expression[])[];
+  readonly isOfChange?: boolean;
 }
 
 /** A helper can be included from hundreds of places. */
 const MAX_WAYS = 6;
 const MAX_PLACES = 20;
+const MAX_GUESSES = 2;
 
 export function goalsOf(chart: Chart, impact: Impact, patterns: readonly TemplatePatterns[], batcher: Batcher): Goal[] {
   const { live } = includeGraphOf(chart);
@@ -32,7 +34,7 @@ export function goalsOf(chart: Chart, impact: Impact, patterns: readonly Templat
     const affected = routesTo(branch).filter(({ template }) => impact.affects(template));
     const step = Math.ceil(affected.length / MAX_WAYS);
     const ways = affected.filter((_, index) => index % step === 0).map(({ conditions }) => conditions);
-    return ways.length > 0 ? [{ branch, ways }] : [];
+    return ways.length > 0 ? [{ branch, ways: [...ways, ...guessesFor(ways[0] ?? [], batcher)] }] : [];
   };
   // An edited condition also matters where it is now false, and a line of a helper in every template that includes it.
   const ofChange = [...impact.branches].flatMap((branch) => {
@@ -44,8 +46,25 @@ export function goalsOf(chart: Chart, impact: Impact, patterns: readonly Templat
     const lists = [...(perTemplate.length > 1 ? perTemplate.map(({ conditions }) => conditions) : []), ...opposite];
     return [...goalOf(branch), ...lists.map((conditions) => ({ ways: [conditions] }))];
   });
-  const others = [...live.keys()].filter((branch) => !impact.branches.has(branch) && matters(branch));
-  return [...ofChange, ...goalsOfClaims(chart, impact, patterns, batcher, routesTo), ...others.flatMap(goalOf)];
+  const others = [...live.keys()].filter(
+    (branch) => !impact.branches.has(branch) && matters(branch) && impact.wantsAllOf(branch.file),
+  );
+  return [
+    ...ofChange.map((goal) => ({ ...goal, isOfChange: true })),
+    ...goalsOfClaims(chart, impact, patterns, batcher, routesTo),
+    ...others.flatMap(goalOf),
+  ];
+}
+
+/** For conditions whose result cannot be predicted: the same, each time with one of the values that they read turned. */
+function guessesFor(conditions: readonly Expression[], { start: { prediction } }: Batcher): Expression[][] {
+  const unknown = conditions.filter((condition) => prediction.truthOf(condition) === undefined).toReversed();
+  return unknown
+    .flatMap(pathsIn)
+    .filter(([key]) => key !== FLAGS)
+    .slice(0, MAX_GUESSES)
+    .map(valueNamed)
+    .map((value) => [...conditions, prediction.truthOf(value) ? not(value) : value]);
 }
 
 function matters({ printedLines, actions }: Branch): boolean {

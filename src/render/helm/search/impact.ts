@@ -9,13 +9,15 @@ import { type Branch, branchesIn, chainOf, linesOf } from "../branches.js";
 import { branchesOfLine, changedTemplateLines, changedValuePaths } from "../changes.js";
 import type { Chart } from "../chart.js";
 import { actionsReading, placesOf, readsFile } from "../chart-inputs.js";
-import { isObjectTemplate } from "../includes.js";
+import { includeGraphOf, isObjectTemplate, isPartial } from "../includes.js";
 import type { ValueSet } from "../release-renderer.js";
 import { overlap } from "./expression.js";
 import { outlineOf } from "./outline.js";
 
 export interface Impact {
   readonly affects: (template: SourceFile) => boolean;
+  /** Whether the file's other lines are worth a search too. A dependency that is a chart of its own gets its own search. */
+  readonly wantsAllOf: (file: SourceFile) => boolean;
   /** The branches that have a changed line, or read a changed value. */
   readonly branches: ReadonlySet<Branch>;
   /** The branches whose condition changed. */
@@ -29,7 +31,13 @@ const DESCRIPTIVE = /^(?:description|home|icon|keywords|maintainers|sources|anno
 export function impactOn(chart: Chart, start: ValueSet, tree: Tree): Impact | undefined {
   const { change } = tree.workspace;
   const [branches, conditions, templates] = [new Set<Branch>(), new Set<Branch>(), new Set<SourceFile>()];
-  if (!change) return { affects: () => true, branches, conditions };
+  const isOwn = ({ path }: SourceFile): boolean => chart.folder === "." || path.startsWith(`${chart.folder}/`);
+  if (!change) {
+    // A library's helpers run only in the charts that use it.
+    const wantsAllOf = (file: SourceFile): boolean => tree.isInScope(file.path) && (isOwn(file) || isPartial(file));
+    const isWanted = includeGraphOf(chart).templates.some(({ file }) => wantsAllOf(file));
+    return isWanted ? { affects: isOwn, wantsAllOf, branches, conditions } : undefined;
+  }
   let affectsAll = tree.baseSettings !== undefined || start.files.some(({ path }) => change.paths.has(path));
 
   function addTemplate(before: SourceFile | undefined, file: SourceFile): void {
@@ -68,7 +76,7 @@ export function impactOn(chart: Chart, start: ValueSet, tree: Tree): Impact | un
     }
   }
   if (!affectsAll && templates.size === 0) return undefined;
-  return { affects: (template) => affectsAll || templates.has(template), branches, conditions };
+  return { affects: (template) => affectsAll || templates.has(template), wantsAllOf: isOwn, branches, conditions };
 }
 
 function definesIn(file: SourceFile | undefined): string[] {

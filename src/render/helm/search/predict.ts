@@ -10,7 +10,7 @@ import {
   type Value,
   valueAt,
 } from "../../../manifest/value.js";
-import { type Expression, ITEM } from "./expression.js";
+import { CONTEXT, type Expression, ITEM } from "./expression.js";
 
 /** Calls that are truthy if any argument is. */
 export const ANY_OF: ReadonlySet<string> = new Set(["or", "print", "merge", "concat"]);
@@ -84,6 +84,9 @@ const FUNCTIONS: Readonly<Record<string, (...args: Value[]) => Value>> = {
   print: (...parts) => parts.map(textOf).join(""),
   printf: (format, ...args) => textOf(format).replace(/%[svd]/g, () => textOf(args.shift())),
   tpl: (text) => text,
+  trunc: (length, text) => textOf(text).slice(0, Number(length)),
+  trimSuffix: (part, text) =>
+    textOf(text).endsWith(textOf(part)) ? textOf(text).slice(0, textOf(text).length - textOf(part).length) : text,
   lower: (text) => textOf(text).toLowerCase(),
   upper: (text) => textOf(text).toUpperCase(),
   contains: (part, text) => textOf(text).includes(textOf(part)),
@@ -113,7 +116,12 @@ export class Prediction {
   }
 
   resultOf(expression: Expression | undefined): Value | undefined {
-    if (!expression || expression.type === "context") return undefined;
+    if (!expression) return undefined;
+    if (expression.type === "context") {
+      const { prefix, field } = expression;
+      if (prefix.length === 0 || !field.startsWith(".Chart.")) return valueAt(this.values, [...CONTEXT, field]);
+      return field === ".Chart.Name" ? prefix.at(-1) : undefined;
+    }
     if (expression.type === "literal") return expression.value;
     if (expression.type === "value") return valueAt(this.values, this.pathOf(expression.path) ?? [ITEM]) ?? null;
     if (!this.known.has(expression)) this.known.set(expression, this.resultOfCall(expression));

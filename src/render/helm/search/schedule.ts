@@ -4,7 +4,7 @@ import type { ValueSetting } from "../../trial.js";
 import type { Branch } from "../branches.js";
 import type { Batcher } from "./batch.js";
 import type { Diagnosis } from "./diagnosis.js";
-import { overlap, pathsIn } from "./expression.js";
+import { call, literal, overlap, pathsIn, valueNamed } from "./expression.js";
 import type { Goal } from "./goals.js";
 import { type Attempt, keyOfSetting, type Solver } from "./solver.js";
 
@@ -20,10 +20,14 @@ export interface Batch extends Attempt {
   readonly members: ReadonlyMap<Pending, readonly ValueSetting[]>;
 }
 
+/** More renders at once would mostly repeat a failure that the first one teaches to avoid. */
+const BATCHES_PER_ROUND = 2;
+
 export class Schedule {
   private pending: Pending[];
   private groups = 0;
   private readonly filled = new Set<string>();
+  private readonly avoided = new Set<Diagnosis["guards"]>();
 
   constructor(
     goals: readonly Goal[],
@@ -33,11 +37,19 @@ export class Schedule {
     this.pending = goals.map((goal) => ({ goal, ways: goal.ways, group: 0 }));
   }
 
-  /** One batch for each group. The goals that do not fit in wait for the next round. */
+  /** The groups with changed lines go first, and then the largest. Goals that do not fit in wait for a later round. */
   nextRound(reached: ReadonlySet<Branch>): Batch[] {
-    this.pending = this.pending.filter(({ goal, ways }) => ways.length > 0 && !(goal.branch && reached.has(goal.branch)));
+    this.pending = this.pending.filter(
+      ({ goal, ways }) => ways.length > 0 && !(goal.branch && reached.has(goal.branch)),
+    );
+    const urgency = (group: readonly Pending[]): number => Number(group.some(({ goal }) => goal.isOfChange));
     const groups = [...groupBy(this.pending, ({ group }) => group).values()];
-    return groups.map((group) => this.batchOf(group)).filter(({ members }) => members.size > 0);
+    const batches: Batch[] = [];
+    for (const group of groups.sort((a, b) => urgency(b) - urgency(a) || b.length - a.length)) {
+      const batch = this.batchOf(group);
+      if (batch.members.size > 0 && batches.push(batch) === BATCHES_PER_ROUND) break;
+    }
+    return batches;
   }
 
   private batchOf(group: readonly Pending[]): Batch {
@@ -61,35 +73,59 @@ export class Schedule {
     for (const each of members.keys()) each.ways = each.ways.slice(1);
   }
 
-  /** Returns true if the failure is down to one goal, which needs all of the batch's settings. */
-  failed({ members, settings }: Batch, { culprits, blanks, suspects }: Diagnosis): boolean {
+  /** Returns the settings that the failure is down to, once that is known. */
+  failed(batch: Batch, diagnosis: Diagnosis): readonly ValueSetting[] | undefined {
+    const { members, settings } = batch;
+    const { suspects, guards } = diagnosis;
+    if (this.learnsFrom(diagnosis)) return undefined;
+    const needed = guards && !this.avoided.has(guards) && this.batcher.open()(guards)?.settings;
+    if (needed && needed.length > 0 && this.batcher.avoid(guards)) {
+      this.avoided.add(guards);
+      return needed;
+    }
+    if ([...members.values()].filter(({ length }) => length > 0).length > 1) {
+      this.split(batch, suspects.length > 0 ? suspects : settings);
+      return undefined;
+    }
+    const last = suspects.at(-1) ?? settings.at(-1);
+    if (settings.length > 1 && settings.every(({ value }) => typeof value !== "object")) {
+      this.batcher.avoid(settings.map(({ path, value }) => call("eq", valueNamed(path), literal(value))));
+      // Each of these settings may be fine without the others.
+      if (last?.source === "switch") return settings;
+    }
+    if (last) this.solver.refused.add(keyOfSetting(last));
+    return settings;
+  }
+
+  /** Whether the error shows a value to fill in or one to leave out, so that the same goals can be tried again. */
+  private learnsFrom({ culprits, blanks, suspects }: Diagnosis): boolean {
     const unfilled = blanks.filter(({ path }) => !this.filled.has(path.join("\n")));
     for (const { path, conditions } of unfilled) {
       this.filled.add(path.join("\n"));
       this.batcher.avoid(conditions);
     }
-    const refused = culprits.length === 0 && unfilled.length === 0 && suspects.length === 1 ? suspects.filter(({ source }) => source !== "switch") : culprits;
+    const isOnlySuspect = culprits.length === 0 && unfilled.length === 0 && suspects.length === 1;
+    const refused = isOnlySuspect ? suspects.filter(({ source }) => source !== "switch") : culprits;
     for (const setting of refused) this.solver.refused.add(keyOfSetting(setting));
-    if (refused.length > 0 || unfilled.length > 0) return false;
+    return refused.length > 0 || unfilled.length > 0;
+  }
 
-    const blamed = suspects.length > 0 ? suspects : settings;
-    const blamedOf = (each: Pending): ValueSetting[] => members.get(each)?.filter((setting) => blamed.includes(setting)) ?? [];
-    const setters = [...members.keys()].filter((each) => blamedOf(each).length > 0);
-    const isAlone = [...members.values()].filter(({ length }) => length > 0).length === 1;
-    if (isAlone) {
-      for (const setting of setters.flatMap(blamedOf).slice(-1)) this.solver.refused.add(keyOfSetting(setting));
-      return true;
-    }
+  /** Moves the goals that set a suspect into two new groups. */
+  private split({ members }: Batch, suspects: readonly ValueSetting[]): void {
+    const suspectsOf = (each: Pending): ValueSetting[] =>
+      members.get(each)?.filter((setting) => suspects.includes(setting)) ?? [];
+    const setters = [...members.keys()].filter((each) => suspectsOf(each).length > 0);
     for (const half of [setters.slice(0, setters.length >> 1), setters.slice(setters.length >> 1)]) {
-      const paths = half.flatMap(blamedOf).map(({ path }) => path);
+      const paths = half.flatMap(suspectsOf).map(({ path }) => path);
       // A goal that needs a suspect setting would set it again, so it moves with the goal that set it first.
       const needs = (each: Pending): boolean =>
         setters.length > 1 &&
         !setters.includes(each) &&
-        (each.ways[0] ?? []).some((condition) => pathsIn(condition).some((read) => paths.some((path) => overlap(read, path))));
+        (each.ways[0] ?? []).some((condition) =>
+          pathsIn(condition).some((read) => paths.some((path) => overlap(read, path))),
+        );
       this.groups++;
       for (const each of [...half, ...[...members.keys()].filter(needs)]) each.group = this.groups;
     }
-    return false;
   }
 }

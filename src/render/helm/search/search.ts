@@ -1,5 +1,4 @@
 // Searches for values that reach the lines which no written values print. Real Helm renders each batch of them.
-import { groupBy, lazy, memoize } from "../../../collections.js";
 import { fullVersionOf } from "../../../kubernetes/api-versions.js";
 import { LIMITS } from "../../../limits.js";
 import { mappingAt } from "../../../manifest/value.js";
@@ -12,13 +11,15 @@ import type { ReleaseRenderer, ValueSet } from "../release-renderer.js";
 import { switchesNearLookup } from "../upgrade/switches.js";
 import { defaultsOf, effectiveValues } from "../values.js";
 import { Batcher } from "./batch.js";
+import { withBlanksFilled } from "./blanks.js";
 import { Choices } from "./choices.js";
 import { diagnose } from "./diagnosis.js";
-import { APIS, FLAGS, KUBE_VERSION, overlap, pathsIn } from "./expression.js";
+import { APIS, CONTEXT, KUBE_VERSION } from "./expression.js";
 import { goalsOf } from "./goals.js";
 import { impactOn } from "./impact.js";
 import { outlineOf } from "./outline.js";
 import { Prediction } from "./predict.js";
+import { readersIn } from "./readers.js";
 import { Schedule } from "./schedule.js";
 import { withSetting } from "./settings.js";
 import { Solver, withSettings } from "./solver.js";
@@ -34,14 +35,21 @@ export async function searchValues(
   const impact = impactOn(chart, start, tree);
   if (!impact) return undefined;
   const outline = outlineOf(chart);
-  const values = effectiveValues([...defaultsOf(chart), ...renderer.releaseWith(start).values]);
+  const release = renderer.releaseWith(start);
+  const values = effectiveValues([...defaultsOf(chart), ...release.values]);
+  const context = { ".Release.Name": release.name, ".Release.Namespace": release.namespace, ".Chart.Name": chart.name };
   const { clusterVersion } = tree.sandbox;
   const apis = Object.fromEntries(capabilitiesOf(chart, clusterVersion).map((api) => [api, true]));
-  const withFlags = withSetting(withSetting(values, APIS, apis), KUBE_VERSION, fullVersionOf(clusterVersion));
-  const solver = new Solver(new Choices(chart, outline.uses));
+  const withFlags = withSetting(
+    withSetting(withSetting(values, APIS, apis), CONTEXT, context),
+    KUBE_VERSION,
+    fullVersionOf(clusterVersion),
+  );
+  const choices = new Choices(chart, outline.uses);
+  const solver = new Solver(choices);
   const batcher = new Batcher(solver, { settings: [], prediction: new Prediction(mappingAt(withFlags)) }, outline);
   const { run, regressionWith } = trialRunner(renderer, start, values, base);
-  const trials: Promise<Trial>[] = [];
+  const trials: Trial[] = [];
   const schedule = new Schedule(goalsOf(chart, impact, tree.templatePatterns, batcher), solver, batcher);
   const notChecked: NotChecked[] = [];
   let left: number = LIMITS.trials;
@@ -52,11 +60,15 @@ export async function searchValues(
     // The outcomes are taken in a fixed order, so that the search does not depend on which render ends first.
     for (const { batch, outcome } of outcomes) {
       if (!(outcome instanceof RenderError)) {
-        trials.push(outcome.withBase);
+        trials.push(outcome);
+        // The base renders while the search goes on. The checks wait for it, and see its error then.
+        outcome.baseUnit().catch(() => undefined);
         schedule.succeeded(batch);
       } else if (!(outcome instanceof ProgramError)) left = 0;
-      else if (schedule.failed(batch, diagnose(chart, outcome, batch)) && !isDeliberate(outcome.output))
-        notChecked.push(...(await regressionWith(batch.settings)));
+      else {
+        const cause = schedule.failed(batch, diagnose(chart, outcome, batch));
+        if (cause && !isDeliberate(outcome.output)) notChecked.push(...(await regressionWith(cause)));
+      }
     }
   }
 
@@ -64,21 +76,23 @@ export async function searchValues(
     ({ path }) => !outline.uses.some((use) => use.path.join() === path.join()),
   );
   const withLookup = hidden.length > 0 ? await run(hidden) : undefined;
-  if (withLookup && !(withLookup instanceof RenderError)) trials.push(withLookup.withBase);
+  if (withLookup && !(withLookup instanceof RenderError)) trials.push(withLookup);
 
-  const usesByTemplate = lazy(() => groupBy(outline.uses, ({ route }) => route.template.path));
-  const readBy = memoize((template: string) => [
-    ...(usesByTemplate().get(template) ?? []).map(({ path }) => path),
-    ...(usesByTemplate().get(template)?.[0]?.route.conditions.flatMap(pathsIn) ?? []),
-  ]);
+  const { usesIn, ...readers } = readersIn(outline);
   return {
-    trials: await Promise.all(trials),
+    trials,
     notChecked,
-    isReadBy: (template, { path }) => path[0] === FLAGS || readBy(template).some((read) => overlap(path, read)),
+    ...readers,
+    withBlanksFilled: (settings, template, origin) =>
+      withBlanksFilled(withSettings(batcher.start, settings), usesIn(template), origin, {
+        batcher,
+        choices,
+        outline,
+      }),
     async retry(settings) {
       const attempt = withSettings(batcher.start, settings);
       const outcome = await run((batcher.repaired(attempt, 0, () => true) ?? attempt).settings);
-      return outcome instanceof RenderError ? undefined : outcome.withBase;
+      return outcome instanceof RenderError ? undefined : outcome;
     },
   };
 }

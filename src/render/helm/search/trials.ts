@@ -14,8 +14,7 @@ import { defaultsOf, effectiveValues } from "../values.js";
 import { commandOf, labelOf, releaseWith } from "./settings.js";
 import { keyOfSetting } from "./solver.js";
 
-/** It is known as soon as the head has rendered, so that the search can go on while the base renders. */
-type Outcome = { readonly withBase: Promise<Trial> } | RenderError;
+type Outcome = Trial | RenderError;
 
 interface TrialRunner {
   readonly run: (settings: readonly ValueSetting[]) => Promise<Outcome>;
@@ -64,24 +63,15 @@ export function trialRunner(
     const release = releaseWith(head.releaseWith(start), chart, values, settings);
     const output = await head.run({ ...release, isTrial: true }).catch(asOutcome);
     if (output instanceof RenderError) return output;
-    const withBase = renderBase(settings).then((before): Trial => ({
+    const before = lazy(() => renderBase(settings));
+    const command = commandOf(chart, release, start, settings, capabilitiesOf(chart, head.tree.sandbox.clusterVersion));
+    const info = { valuesOverride: labelOf(settings), command };
+    return {
       settings,
       newSettings: base ? settings.filter(isNew) : [],
-      units(extra) {
-        const command = commandOf(
-          chart,
-          release,
-          start,
-          settings,
-          capabilitiesOf(chart, head.tree.sandbox.clusterVersion),
-        );
-        const info = { valuesOverride: labelOf(settings), command, ...extra };
-        return { head: head.unitOf(output, start, info), base: before && base?.unitOf(before, baseStart, info) };
-      },
-    }));
-    // The search awaits it later. Until then, the end of the run must not count as an unhandled rejection.
-    withBase.catch(() => undefined);
-    return { withBase };
+      unit: (extra) => head.unitOf(output, start, { ...info, ...extra }),
+      baseUnit: (extra) => before().then((old) => old && base?.unitOf(old, baseStart, { ...info, ...extra })),
+    };
   }
 
   const outcomes = new Map<string, Promise<Outcome>>();
