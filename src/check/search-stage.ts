@@ -2,6 +2,7 @@
 // that this shows, with the fewest values that show it.
 import { groupBy, lazy } from "../collections.js";
 import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
+import { LIMITS } from "../limits.js";
 import type { RenderJob, RenderResult } from "../render/job.js";
 import type { RunContext } from "../run/context.js";
 import { type PairedObjects, pairObjects } from "../scope/affected-objects.js";
@@ -11,7 +12,7 @@ import type { Unit } from "../units/unit.js";
 import { problemsOfChange, problemsOfObject } from "./check.js";
 import { duplicatesIn } from "./duplicates.js";
 import { areDocumented } from "./faults-in-values.js";
-import { type Judge, TrialSorter } from "./smallest-trials.js";
+import { type Judge, SmallestTrials } from "./smallest-trials.js";
 import { type Fault, keyOfFault } from "./trial-faults.js";
 
 export async function withSearchedValues(
@@ -29,7 +30,8 @@ export async function withSearchedValues(
     if (!search) return { units: [], notChecked: [] };
     const written = await job.render();
     const known = lazy(() => written.units.flatMap((unit) => judge(unit, objects().baseVersionOf)));
-    const kept = await new TrialSorter(search, judge).smallestTrials(known);
+    const smallest = new SmallestTrials(search, judge);
+    const kept = await smallest.find(known);
     const units = [...groupBy(kept, ({ trial }) => trial)].map(async ([trial, group]) => {
       const faults = new Set(group.map(({ fault }) => keyOfFault(fault)));
       const isDocumented = areDocumented(trial.settings);
@@ -37,7 +39,7 @@ export async function withSearchedValues(
       // Only the base's render can tell that the change introduces a fault.
       return { head: trial.unit({ faults, isDocumented: isDocumented && base !== undefined }), base };
     });
-    return { units: await Promise.all(units), notChecked: search.notChecked };
+    return { units: await Promise.all(units), notChecked: [...search.notChecked, ...pastLimit(smallest.undecided)] };
   }
 
   const results = await Promise.all(jobs.head.jobs.map(searchIn));
@@ -51,6 +53,13 @@ export async function withSearchedValues(
     },
     base: base && { ...base, units: [...base.units, ...found.flatMap((units) => units.base ?? [])] },
   };
+}
+
+function pastLimit(fault: Fault | undefined): NotChecked[] {
+  const reason = `the chart shows more faults with searched values than ${LIMITS.shrinkTrials} renders can examine`;
+  const remedy =
+    "Correct the faults that are reported, or give the values that you deploy in a `ci/*-values.yaml` file.";
+  return fault ? [{ type: "unresolved", origin: fault.origin(), reason, remedy }] : [];
 }
 
 function faultsIn(

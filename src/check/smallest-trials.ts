@@ -20,7 +20,9 @@ export interface ShownFault {
 /** The first trials have the changed lines and nearly all of the switches. */
 const MAX_WITH_ONLY_SWITCHES = 3;
 
-export class TrialSorter {
+export class SmallestTrials {
+  /** The first fault that the limit of renders left unexamined. */
+  undecided: Fault | undefined;
   private readonly smallest = new Set<Trial>();
   private readonly retried = new Set<Trial>();
   private failures = 0;
@@ -31,18 +33,33 @@ export class TrialSorter {
   ) {}
 
   /** `known` gives the faults that the chart has without any searched values. */
-  async smallestTrials(known: () => readonly Fault[]): Promise<ShownFault[]> {
+  async find(known: () => readonly Fault[]): Promise<ShownFault[]> {
     const kept: ShownFault[] = [];
     const seen: Fault[] = [];
-    for (const whole of await this.trialsToJudge())
-      for (const wanted of [...this.faultsOfObjects(whole), ...(await this.faultsOfChange(whole))]) {
-        if (isPlainlyInValues(wanted, whole.settings)) continue;
-        if ([...known(), ...seen].some((fault) => isSameFault(wanted, fault))) continue;
-        const shown = await this.smallestFor(wanted, whole);
-        seen.push(wanted, shown?.fault ?? wanted);
-        if (shown && (await this.isChartsOwn(shown))) kept.push(shown);
-      }
+    const candidates = (await Promise.all((await this.trialsToJudge()).map((trial) => this.faultsIn(trial)))).flat();
+    // The renders are limited, so the faults that the change introduces go first.
+    for (const { trial, fault } of candidates.sort((a, b) => Number(a.isOld) - Number(b.isOld))) {
+      if ([...known(), ...seen].some((other) => isSameFault(fault, other))) continue;
+      const shown = await this.smallestFor(fault, trial);
+      seen.push(fault, shown?.fault ?? fault);
+      if (shown && (await this.isChartsOwn(shown))) kept.push(shown);
+      else if (this.isAtLimit) this.undecided ??= fault;
+    }
     return kept;
+  }
+
+  private async faultsIn(trial: Trial): Promise<(ShownFault & { isOld: boolean })[]> {
+    const ofChange = this.search.compared.has(trial) ? await this.faultsOfChange(trial) : [];
+    const faults = [...this.faultsOfObjects(trial), ...ofChange].filter(
+      (fault) => !isPlainlyInValues(fault, trial.settings),
+    );
+    const base = faults.length > 0 ? await trial.baseUnit() : undefined;
+    const old = base ? this.judge(base, () => undefined) : [];
+    return faults.map((fault) => ({ trial, fault, isOld: old.some((other) => isSameFault(fault, other)) }));
+  }
+
+  private get isAtLimit(): boolean {
+    return this.retried.size + this.failures >= LIMITS.shrinkTrials;
   }
 
   /** A made-up value that the server would refuse can hide the chart's own faults, so switches are also tried alone. */
@@ -67,7 +84,7 @@ export class TrialSorter {
   });
 
   private async retry(settings: readonly ValueSetting[]): Promise<Trial | undefined> {
-    if (settings.length === 0 || this.retried.size + this.failures >= LIMITS.shrinkTrials) return undefined;
+    if (settings.length === 0 || this.isAtLimit) return undefined;
     const trial = await this.search.retry(settings);
     if (trial) this.retried.add(trial);
     else this.failures++;

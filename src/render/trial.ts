@@ -38,6 +38,8 @@ export interface Trial {
 
 export interface Search {
   readonly trials: readonly Trial[];
+  /** Those of the trials that are worth comparing with the base, to find a change that the server refuses. */
+  readonly compared: ReadonlySet<Trial>;
   /** The switches with which the chart rendered at the base, and no longer does. */
   readonly notChecked: readonly NotChecked[];
   /** Renders with these settings, and with any values that they make the chart demand. Undefined if that fails. */

@@ -63,7 +63,7 @@ export function diagnose(chart: Chart, { output, printed }: ProgramError, attemp
 /** The way by which these settings get to a line of a template. */
 function routeTo(
   chart: Chart,
-  place: { file: SourceFile | undefined; line: number } | undefined,
+  place: { file?: SourceFile; line: number } | undefined,
   { prediction }: Attempt,
 ): Route | undefined {
   if (!place?.file || !place.line) return undefined;

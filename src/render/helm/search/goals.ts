@@ -1,10 +1,10 @@
 // Decides what the search tries to reach: changed lines first, then what rules look for, then every other line.
-import { memoizeWeakly } from "../../../collections.js";
+import { groupBy, memoizeWeakly } from "../../../collections.js";
 import type { TemplatePatterns } from "../../../rules/template-patterns.js";
 import type { SourceFile } from "../../../source/file.js";
 import { type Branch, branchAt } from "../branches.js";
 import type { Chart } from "../chart.js";
-import { includeGraphOf } from "../includes.js";
+import { includeGraphOf, isPartial } from "../includes.js";
 import type { Batcher } from "./batch.js";
 import { type Expression, FLAGS, not, pathsIn, valueNamed } from "./expression.js";
 import type { Impact } from "./impact.js";
@@ -15,7 +15,8 @@ export interface Goal {
   readonly branch?: Branch;
   /** Alternative lists of conditions, to try in order. */
   readonly ways: readonly (readonly Expression[])[];
-  readonly isOfChange?: boolean;
+  /** It is about a changed line, or about what a rule looks for. */
+  readonly isUrgent?: boolean;
 }
 
 /** A helper can be included from hundreds of places. */
@@ -39,7 +40,8 @@ export function goalsOf(chart: Chart, impact: Impact, patterns: readonly Templat
   // An edited condition also matters where it is now false, and a line of a helper in every template that includes it.
   const ofChange = [...impact.branches].flatMap((branch) => {
     const all = routesTo(branch);
-    const perTemplate = [...new Map(all.toReversed().map((route) => [route.template, route])).values()];
+    const byTemplate = groupBy(all, ({ template }) => template);
+    const perTemplate = [...byTemplate.values()].flatMap((own) => own.slice(0, MAX_WAYS));
     const own = all[0]?.conditions.at(-1);
     const opposite =
       own && impact.conditions.has(branch) ? [[...(all[0]?.conditions.slice(0, -1) ?? []), not(own)]] : [];
@@ -47,13 +49,10 @@ export function goalsOf(chart: Chart, impact: Impact, patterns: readonly Templat
     return [...goalOf(branch), ...lists.map((conditions) => ({ ways: [conditions] }))];
   });
   const others = [...live.keys()].filter(
-    (branch) => !impact.branches.has(branch) && matters(branch) && impact.wantsAllOf(branch.file),
+    (branch) => !impact.branches.has(branch) && matters(branch, impact) && impact.wantsAllOf(branch.file),
   );
-  return [
-    ...ofChange.map((goal) => ({ ...goal, isOfChange: true })),
-    ...goalsOfClaims(chart, impact, patterns, batcher, routesTo),
-    ...others.flatMap(goalOf),
-  ];
+  const urgent = [...ofChange, ...goalsOfClaims(chart, impact, patterns, batcher, routesTo)];
+  return [...urgent.map((goal) => ({ ...goal, isUrgent: true })), ...others.flatMap(goalOf)];
 }
 
 /** For conditions whose result cannot be predicted: the same, each time with one of the values that they read turned. */
@@ -67,7 +66,9 @@ function guessesFor(conditions: readonly Expression[], { start: { prediction } }
     .map((value) => [...conditions, prediction.truthOf(value) ? not(value) : value]);
 }
 
-function matters({ printedLines, actions }: Branch): boolean {
+function matters({ file, printedLines, actions }: Branch, { affectsAll }: Impact): boolean {
+  // A helper that only picks a name adds no field that a changed line could clash with.
+  if (!affectsAll && isPartial(file)) return [...printedLines].some((line) => /^\s*- |:(?:\s|$)|toYaml/.test(file.lineText(line)));
   return printedLines.size > 0 || actions.length > 0;
 }
 

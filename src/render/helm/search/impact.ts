@@ -15,6 +15,8 @@ import { overlap } from "./expression.js";
 import { outlineOf } from "./outline.js";
 
 export interface Impact {
+  /** There is no base, or the change is one that can alter any object, as a dependency's new version does. */
+  readonly affectsAll: boolean;
   readonly affects: (template: SourceFile) => boolean;
   /** Whether the file's other lines are worth a search too. A dependency that is a chart of its own gets its own search. */
   readonly wantsAllOf: (file: SourceFile) => boolean;
@@ -36,7 +38,7 @@ export function impactOn(chart: Chart, start: ValueSet, tree: Tree): Impact | un
     // A library's helpers run only in the charts that use it.
     const wantsAllOf = (file: SourceFile): boolean => tree.isInScope(file.path) && (isOwn(file) || isPartial(file));
     const isWanted = includeGraphOf(chart).templates.some(({ file }) => wantsAllOf(file));
-    return isWanted ? { affects: isOwn, wantsAllOf, branches, conditions } : undefined;
+    return isWanted ? { affectsAll: true, affects: isOwn, wantsAllOf, branches, conditions } : undefined;
   }
   let affectsAll = tree.baseSettings !== undefined || start.files.some(({ path }) => change.paths.has(path));
 
@@ -71,12 +73,12 @@ export function impactOn(chart: Chart, start: ValueSet, tree: Tree): Impact | un
           templates.add(route.template);
         }
       } else if (name === "Chart.yaml") affectsAll ||= !isOnlyRelabelled(before, file);
-      else if (!name.endsWith("NOTES.txt"))
+      else if (!name.endsWith("NOTES.txt") && name !== "values.schema.json")
         affectsAll ||= actionsReading(chart, name).length > 0 || readsFile(tree.revision, chart.folder, path);
     }
   }
   if (!affectsAll && templates.size === 0) return undefined;
-  return { affects: (template) => affectsAll || templates.has(template), wantsAllOf: isOwn, branches, conditions };
+  return { affectsAll, affects: (template) => affectsAll || templates.has(template), wantsAllOf: isOwn, branches, conditions };
 }
 
 function definesIn(file: SourceFile | undefined): string[] {

@@ -37,12 +37,12 @@ export class Schedule {
     this.pending = goals.map((goal) => ({ goal, ways: goal.ways, group: 0 }));
   }
 
-  /** The groups with changed lines go first, and then the largest. Goals that do not fit in wait for a later round. */
+  /** The groups with urgent goals go first, and then the largest. Goals that do not fit in wait for a later round. */
   nextRound(reached: ReadonlySet<Branch>): Batch[] {
     this.pending = this.pending.filter(
       ({ goal, ways }) => ways.length > 0 && !(goal.branch && reached.has(goal.branch)),
     );
-    const urgency = (group: readonly Pending[]): number => Number(group.some(({ goal }) => goal.isOfChange));
+    const urgency = (group: readonly Pending[]): number => Number(group.some(({ goal }) => goal.isUrgent));
     const groups = [...groupBy(this.pending, ({ group }) => group).values()];
     const batches: Batch[] = [];
     for (const group of groups.sort((a, b) => urgency(b) - urgency(a) || b.length - a.length)) {

@@ -20,10 +20,17 @@ import { impactOn } from "./impact.js";
 import { outlineOf } from "./outline.js";
 import { Prediction } from "./predict.js";
 import { readersIn } from "./readers.js";
-import { Schedule } from "./schedule.js";
+import { type Batch, Schedule } from "./schedule.js";
 import { withSetting } from "./settings.js";
 import { Solver, withSettings } from "./solver.js";
 import { trialRunner } from "./trials.js";
+
+/** A changed line can clash with any other in its template, but the first renders print nearly all of those. */
+const RENDERS_FOR_UNCHANGED_LINES = 4;
+
+function isUrgent({ members }: Batch): boolean {
+  return [...members.keys()].some(({ goal }) => goal.isUrgent);
+}
 
 /** `start` is a set of values that renders. Undefined if the change alters none of the chart's objects. */
 export async function searchValues(
@@ -50,19 +57,25 @@ export async function searchValues(
   const batcher = new Batcher(solver, { settings: [], prediction: new Prediction(mappingAt(withFlags)) }, outline);
   const { run, regressionWith } = trialRunner(renderer, start, values, base);
   const trials: Trial[] = [];
+  const compared = new Set<Trial>();
   const schedule = new Schedule(goalsOf(chart, impact, tree.templatePatterns, batcher), solver, batcher);
   const notChecked: NotChecked[] = [];
   let left: number = LIMITS.trials;
+  let spare = RENDERS_FOR_UNCHANGED_LINES;
 
   for (let round; left > 0 && (round = schedule.nextRound(reached).slice(0, left)).length > 0;) {
     left -= round.length;
+    if (!impact.affectsAll && !round.some(isUrgent)) left = Math.min(left, (spare -= round.length));
     const outcomes = await Promise.all(round.map(async (batch) => ({ batch, outcome: await run(batch.settings) })));
     // The outcomes are taken in a fixed order, so that the search does not depend on which render ends first.
     for (const { batch, outcome } of outcomes) {
       if (!(outcome instanceof RenderError)) {
         trials.push(outcome);
-        // The base renders while the search goes on. The checks wait for it, and see its error then.
-        outcome.baseUnit().catch(() => undefined);
+        if (compared.size === 0 || isUrgent(batch) || impact.affectsAll) {
+          compared.add(outcome);
+          // The base renders while the search goes on. The checks wait for it, and see its error then.
+          outcome.baseUnit().catch(() => undefined);
+        }
         schedule.succeeded(batch);
       } else if (!(outcome instanceof ProgramError)) left = 0;
       else {
@@ -81,6 +94,7 @@ export async function searchValues(
   const { usesIn, ...readers } = readersIn(outline);
   return {
     trials,
+    compared,
     notChecked,
     ...readers,
     withBlanksFilled: (settings, template, origin) =>

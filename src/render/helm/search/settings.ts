@@ -66,7 +66,7 @@ function leavesOf(path: Path, value: Value): { path: Path; value: Value }[] {
 }
 
 /** One flag of `helm template` for each scalar. The flag is empty for what Helm assumes anyway. */
-function flagsOf(settings: readonly ValueSetting[]): { flag: string; argument: string }[] {
+function flagsOf(settings: readonly Pick<ValueSetting, "path" | "value">[]): { flag: string; argument: string }[] {
   const escaped = (text: string, special: RegExp): string => text.replace(special, "\\$&");
   return settings
     .toSorted((a, b) => compareText(a.path.join("."), b.path.join(".")))
@@ -114,7 +114,9 @@ export function commandOf(
     ...(release.isUpgrade ? ["--is-upgrade"] : []),
     ...apis.flatMap((api) => (release.absentApiVersions?.includes(api) ? [] : ["--api-versions", api])),
     ...files.flatMap(({ path }) => ["--values", path]),
-    ...flagsOf(settings).flatMap(({ flag, argument }) => (flag ? [flag, argument] : [])),
+    ...[...flagsOf(set.madeUp ?? []), ...flagsOf(settings)].flatMap(({ flag, argument }) =>
+      flag ? [flag, argument] : [],
+    ),
   ];
   return words.map(shellWord).join(" ");
 }

@@ -2,7 +2,7 @@
 import { listAt, mappingAt, type Path, startsWith, type Value, valueAt } from "../../../manifest/value.js";
 import type { ValueSetting } from "../../trial.js";
 import type { Choices } from "./choices.js";
-import { type Expression, not, operandsOf } from "./expression.js";
+import { type Expression, not, operandsOf, pathsIn } from "./expression.js";
 import { ANY_OF, FOLLOWS, isTruthy, Prediction } from "./predict.js";
 import { withSetting } from "./settings.js";
 
@@ -118,7 +118,12 @@ export class Solver {
     const { prediction } = start;
     const { choices } = this;
     const operands = [...expression.args, ...operandsOf(expression).slice(0, 2 * MAX_OPERANDS)];
-    const mentioned = [...new Set(operands.map((operand) => prediction.resultOf(operand)))].flatMap((value) =>
+    // A finding prints its settings, so the text of another value, which may be a password, is never copied.
+    const results = operands.map((operand) => {
+      const result = prediction.resultOf(operand);
+      return typeof result === "number" || typeof result === "boolean" || pathsIn(operand).length === 0 ? result : null;
+    });
+    const mentioned = [...new Set(results)].flatMap((value) =>
       expression.name === "semverCompare" ? versionsNear(value) : valuesNear(value),
     );
     const testsType =
