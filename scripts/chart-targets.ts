@@ -1,26 +1,22 @@
 // Measures how much of real charts ssa-lint reaches with no configuration.
 //
-//   npm run benchmark:charts -- [--every N] [--commits N] [--against OLD_CLI] REPOSITORY...
+//   npm run benchmark:charts -- [--every N] [--commits N] [--against OLD_CLI] [--timed N] REPOSITORY...
 //
 // `--every N` takes each Nth chart of a repository, and 0 takes none.
 // `--commits N` also checks that many commits of each repository which edit a template, in a temporary clone.
-// `--against` times those that edit one template with an older dist/cli.js too.
+// `--against` times dist/cli.js and an older one, on the first `--timed` of those commits that edit one template.
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, posix, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { lint } from "../src/lint.js";
 import { branchesOfLine, changedTemplateLines } from "../src/render/helm/changes.js";
 import { chartsOf } from "../src/render/helm/chart.js";
 import { includeGraphOf } from "../src/render/helm/includes.js";
+import type { Report } from "../src/report/finding.js";
 import type { SourceFile } from "../src/source/file.js";
 import { openWorkspace } from "../src/source/workspace.js";
-
-interface Report {
-  readonly findings: { rule: string; severity: string; file: string; line: number; message: string }[];
-  readonly coverage: { file: string; status: string; lines?: [number, number][] }[];
-  readonly summary: { objects: number };
-}
 
 const CLI = resolve(import.meta.dirname, "../dist/cli.js");
 const { values: options, positionals: repositories } = parseArgs({
@@ -29,6 +25,7 @@ const { values: options, positionals: repositories } = parseArgs({
     every: { type: "string", default: "1" },
     commits: { type: "string", default: "0" },
     against: { type: "string" },
+    timed: { type: "string", default: "Infinity" },
   },
 });
 
@@ -57,13 +54,13 @@ function git(cwd: string, ...args: string[]): string[] {
   return execFileSync("git", args, { cwd, encoding: "utf8" }).split("\n").filter(Boolean);
 }
 
-/** The seconds are processor time, Helm's included, which other work on the machine hardly changes. */
-function lint(cli: string, cwd: string, args: readonly string[]): { report: Report; seconds: number } {
-  const timed = ["-c", 'TIMEFORMAT="%U %S"; time "$@"', "bash", "node", cli, "--format=json", ...args];
-  const { stdout, stderr } = spawnSync("bash", timed, { cwd, encoding: "utf8", maxBuffer: 2 ** 28 });
-  if (stdout === "") throw new Error(stderr);
+/** Processor time, Helm's included, which other work on the machine hardly changes. */
+function secondsForChange(cli: string, cwd: string): number {
+  const timed = ["-c", 'TIMEFORMAT="%U %S"; time "$@"', "bash", "node", cli, "--base=HEAD~"];
+  const { status, stderr } = spawnSync("bash", timed, { cwd, encoding: "utf8", stdio: ["ignore", "ignore", "pipe"] });
+  if (status !== 0 && status !== 1) throw new Error(stderr);
   const [user, system] = stderr.trim().split(/\s/).slice(-2);
-  return { report: JSON.parse(stdout) as Report, seconds: Number(user) + Number(system) };
+  return Number(user) + Number(system);
 }
 
 /** Prints the findings, so that they can be read. */
@@ -76,11 +73,12 @@ function note({ findings }: Report): void {
 
 /** Counts the lines among `wanted` that the report does not list as unchecked. */
 function count(share: Share, { coverage }: Report, file: SourceFile, wanted: readonly number[]): void {
-  const gap = coverage.find((entry) => entry.file === file.path && ["partial", "unchecked"].includes(entry.status));
+  const entry = coverage.find((each) => each.file === file.path);
+  const gap = entry?.status === "partial" || entry?.status === "unchecked" ? entry : undefined;
   const isMissed = (line: number): boolean =>
     gap?.lines?.some(([first, last]) => first <= line && line <= last) ?? gap?.status === "unchecked";
   const missed = wanted.filter(isMissed);
-  if (missed.length > 0) console.error(`  not reached: ${file.path}:${missed.join(",")}`);
+  if (missed.length > 0) console.error(`  ${file.path}: not reached: ${missed.join(",")}`);
   share.add(wanted.length - missed.length, wanted.length);
 }
 
@@ -88,7 +86,7 @@ function lacksDependency({ findings }: Report): boolean {
   return findings.some(({ message }) => /missing dependency's helpers|dependency \S+ is missing/.test(message));
 }
 
-function measureCharts(cwd: string): void {
+async function measureCharts(cwd: string): Promise<void> {
   const { head } = openWorkspace({ cwd, env: process.env, paths: ["."] });
   const all = head.pathsNamed(["Chart.yaml"]).flatMap((path) => chartsOf(head)(posix.dirname(path)) ?? []);
   const own = all.filter((chart) => !all.some((other) => chart.folder.startsWith(`${other.folder}/charts/`)));
@@ -98,8 +96,8 @@ function measureCharts(cwd: string): void {
     );
     // A library, or a chart that only bundles others, prints nothing itself.
     if (branches.length === 0) continue;
-    const { report, seconds } = lint(CLI, cwd, [chart.folder]);
-    console.error(`${chart.folder}: ${report.summary.objects} objects, ${seconds.toFixed(1)} s`);
+    const report = await lint({ cwd, env: process.env, paths: [chart.folder] });
+    console.error(`${chart.folder}: ${report.summary.objects} objects`);
     note(report);
     if (lacksDependency(report)) continue;
     charts.add(Number(report.summary.objects > 0), 1);
@@ -110,20 +108,20 @@ function measureCharts(cwd: string): void {
   }
 }
 
-function measureCommit(cwd: string, commit: string): void {
-  git(cwd, "checkout", "--quiet", commit);
+async function measureCommit(cwd: string, commit: string, times: number[]): Promise<void> {
+  git(cwd, "checkout", "--quiet", "--force", commit);
   const { head, change } = openWorkspace({ cwd, env: process.env, paths: ["."], base: "HEAD~" });
   const templates = [...(change?.paths ?? [])].flatMap((path) =>
     /\/templates\/.*(?<!NOTES\.txt)$/.test(path) ? (head.files.get(path) ?? []) : [],
   );
-  const { report, seconds } = lint(CLI, cwd, ["--base=HEAD~"]);
-  const before =
-    options.against && templates.length === 1 ? lint(options.against, cwd, ["--base=HEAD~"]).seconds : undefined;
-  console.error(
-    `${commit}: ${templates.length} templates, ${seconds.toFixed(1)} s${before ? ` against ${before.toFixed(1)} s` : ""}`,
-  );
+  const report = await lint({ cwd, env: process.env, paths: ["."], base: "HEAD~" });
+  console.error(`${commit}: ${templates.length} templates`);
   note(report);
-  if (before) ratios.push(seconds / before);
+  if (options.against && templates.length === 1 && times.length < Number(options.timed)) {
+    const [now, before] = [secondsForChange(CLI, cwd), secondsForChange(resolve(options.against), cwd)];
+    console.error(`  ${now.toFixed(1)} s against ${before.toFixed(1)} s`);
+    times.push(now / before);
+  }
   if (lacksDependency(report)) return;
   commits++;
   for (const file of templates) {
@@ -133,20 +131,22 @@ function measureCommit(cwd: string, commit: string): void {
   }
 }
 
-function measureCommits(repository: string): void {
+async function measureCommits(repository: string): Promise<void> {
   const clone = mkdtempSync(join(tmpdir(), "ssa-lint-charts-"));
   try {
-    git(repository, "clone", "--quiet", "--shared", ".", clone);
+    git(repository, "clone", "--quiet", "--shared", "--no-checkout", ".", clone);
     const log = ["log", "--format=%h", "--min-parents=1", "--max-parents=1", `--max-count=${options.commits}`];
-    for (const commit of git(clone, ...log, "--", ":(glob)**/templates/**")) measureCommit(clone, commit);
+    const times: number[] = [];
+    for (const commit of git(clone, ...log, "--", ":(glob)**/templates/**")) await measureCommit(clone, commit, times);
+    ratios.push(...times);
   } finally {
     rmSync(clone, { recursive: true, force: true });
   }
 }
 
 for (const repository of repositories) {
-  if (options.every !== "0") measureCharts(resolve(repository));
-  if (options.commits !== "0") measureCommits(resolve(repository));
+  if (options.every !== "0") await measureCharts(resolve(repository));
+  if (options.commits !== "0") await measureCommits(resolve(repository));
   console.error(`After ${repository}: ${lines.toString()} of lines, ${changedLines.toString()} of changed lines`);
 }
 const ratio = ratios.toSorted((a, b) => a - b)[ratios.length >> 1];

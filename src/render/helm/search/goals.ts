@@ -68,7 +68,8 @@ function guessesFor(conditions: readonly Expression[], { start: { prediction } }
 
 function matters({ file, printedLines, actions }: Branch, { affectsAll }: Impact): boolean {
   // A helper that only picks a name adds no field that a changed line could clash with.
-  if (!affectsAll && isPartial(file)) return [...printedLines].some((line) => /^\s*- |:(?:\s|$)|toYaml/.test(file.lineText(line)));
+  if (!affectsAll && isPartial(file))
+    return [...printedLines].some((line) => /^\s*- |:(?:\s|$)|toYaml/.test(file.lineText(line)));
   return printedLines.size > 0 || actions.length > 0;
 }
 

@@ -78,7 +78,13 @@ export function impactOn(chart: Chart, start: ValueSet, tree: Tree): Impact | un
     }
   }
   if (!affectsAll && templates.size === 0) return undefined;
-  return { affectsAll, affects: (template) => affectsAll || templates.has(template), wantsAllOf: isOwn, branches, conditions };
+  return {
+    affectsAll,
+    affects: (template) => affectsAll || templates.has(template),
+    wantsAllOf: isOwn,
+    branches,
+    conditions,
+  };
 }
 
 function definesIn(file: SourceFile | undefined): string[] {
