@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { groupBy, memoize } from "../collections.js";
 import { hasManifestExtension, holdsObjects, textOf } from "../render/files.js";
 import type { Tree } from "../run/context.js";
+import type { SourceFile } from "../source/file.js";
 import type { Gap } from "../units/coverage.js";
 import { code } from "../words.js";
 import { matcherOfTemplated } from "./templated-path.js";
@@ -15,6 +16,8 @@ interface Language {
   /** The files of one folder are evaluated together, with no import between them. */
   readonly joinsFolder?: boolean;
   /** What prints the objects. */
+  /** Matches an import that names a folder, and captures its path below the module's name. */
+  readonly packageImport?: RegExp;
   readonly renderer: string;
 }
 
@@ -35,6 +38,7 @@ const LANGUAGES: readonly Language[] = [
     paths: /^(?!(?:.*\/)?cue\.mod\/).*\.cue$/,
     describesObjects: (text) => hasObject(text) || /"(?:[\w.]+\/x\/)?k8s\.io\/api\//.test(text),
     joinsFolder: true,
+    packageImport: /^(?:import |\t)(?:\w+ )?"[\w.-]+\/([\w./-]+)(?:[:@]\w+)?"\r?$/gm,
     renderer: "`cue export`",
   },
   {
@@ -113,8 +117,8 @@ export function otherLanguagesIn(tree: Tree): (path: string) => Gap | undefined 
   };
 }
 
-function gapsOf(language: Language, { revision, reads }: Tree): Map<string, Gap> {
-  const { name, paths, describesObjects, joinsFolder, renderer } = language;
+function gapsOf(language: Language, { revision, reads, workspace }: Tree): Map<string, Gap> {
+  const { name, paths, describesObjects, joinsFolder, packageImport, renderer } = language;
   const sources = [...revision.files].filter(([path]) => paths.test(path) && reads(path));
   const describing = sources.filter(([, file]) => describesObjects(textOf(file))).map(([path]) => path);
   const gaps = new Map<string, Gap>();
@@ -146,14 +150,21 @@ function gapsOf(language: Language, { revision, reads }: Tree): Map<string, Gap>
     });
   });
   // A program's entry point often has no object of its own, and only imports them.
-  for (const [path] of sources) {
-    const imported = importsOf(path).find((each) => describing.includes(each));
+  for (const [path, file] of sources) {
+    const packages = packageImport ? Array.from(textOf(file).matchAll(packageImport), ([, folder = ""]) => folder) : [];
+    const imported =
+      importsOf(path).find((each) => describing.includes(each)) ??
+      describing.find((each) =>
+        packages.some((folder) => posix.basename(folder) === posix.basename(posix.dirname(each))),
+      );
     if (imported) add(path, `It uses ${code(imported)}, which describes Kubernetes objects in ${name}.`);
   }
   const byFolder = groupBy(joinsFolder ? sources : [], ([path]) => posix.dirname(path));
   for (const source of gaps.keys()) {
     const beside = (byFolder.get(posix.dirname(source)) ?? []).filter(
-      ([path, file]) => !/\.ya?ml$/.test(path) || textOf(file).includes("#@"),
+      ([path, file]) =>
+        (!/\.ya?ml$/.test(path) || textOf(file).includes("#@")) &&
+        (describing.includes(source) || !differsOnlyInTags(file, workspace.change?.base.files.get(path))),
     );
     // A plain manifest is checked by itself, whatever else reads it.
     const inputs = importsOf(source).filter(
@@ -163,4 +174,10 @@ function gapsOf(language: Language, { revision, reads }: Tree): Map<string, Gap>
       add(path, `It is an input of ${code(source)}, which describes Kubernetes objects in ${name}.`);
   }
   return gaps;
+}
+
+/** A release bumps the tag in each set of defaults. Beside an entry point, that alone is too little to call a gap. */
+function differsOnlyInTags(file: SourceFile, before: SourceFile | undefined): boolean {
+  const withoutTags = (each: SourceFile): string => textOf(each).replace(/\b(tag|digest): +"[^"\n]*"/g, "$1");
+  return before !== undefined && before !== file && withoutTags(file) === withoutTags(before);
 }

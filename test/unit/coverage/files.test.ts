@@ -234,3 +234,15 @@ test("a link to a changed manifest is checked", async () => {
   repo.commit({}).commit({ "web.yaml": SLOW });
   expect(statusesOf(await lintIn(repo, { base: "HEAD^" }))).toEqual({ "link.yaml": "checked", "web.yaml": "checked" });
 });
+
+test.each([
+  ['values: {replicas: 3, tag: "1.0"}', "unchecked"],
+  ['values: {replicas: 2, tag: "1.1"}', "unrelated"],
+])("`%s` beside a CUE file that imports a package of objects is %s", async (text, status) => {
+  const base = {
+    "web/main.cue": 'package main\n\nimport (\n\ttemplates "example.com/web/templates"\n)\n',
+    "web/templates/service.cue": '#Service: {apiVersion: "v1", kind: "Service"}',
+    "web/values.cue": 'values: {replicas: 2, tag: "1.0"}',
+  };
+  expect(statusesOf(await lintChange(base, { "web/values.cue": text }))).toEqual({ "web/values.cue": status });
+});
