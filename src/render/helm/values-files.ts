@@ -11,7 +11,8 @@ import { defaultsOf, effectiveValues } from "./values.js";
 
 const NOT_VALUES =
   /^(?:templates|crds|charts|tests?|unittests)\/|^(?:Chart|requirements)\.|^values\.yaml$|schema[^/]*$/;
-const NAMED_AS_VALUES = /values[^/]*$|^(?:values|ci)\//;
+/** A name such as `tempo-values.yaml` is not enough, since it may hold the values of another chart. */
+const NAMED_AS_VALUES = /(?:^|\/)values[^/]*$|^(?:values|ci)\//;
 
 /** The top-level keys that the chart has a default for, or that its templates read. */
 const knownKeysOf = memoizeWeakly((chart: Chart): Set<string> => {

@@ -67,6 +67,7 @@ async function renderAsWritten(renderer: ReleaseRenderer): Promise<FirstRenders>
   const rendered = await Promise.all([...sets, ...setsBeside(chart, tree, sets)].map((set) => renderer.render(set)));
   const failure = rendered[0] && failureOf(rendered[0]);
   if (!failure || rendered.some(({ set, units }) => units.length > 0 && !set.isBeside)) return { rendered };
+  if (needsItsParent(chart, failure, tree.revision)) return { rendered };
   return { rendered, madeUp: await meetDemands(renderer, failure) };
 }
 

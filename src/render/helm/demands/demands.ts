@@ -2,12 +2,12 @@
 import { LIMITS } from "../../../limits.js";
 import { type Mapping, mappingAt, type Value, withValue } from "../../../manifest/value.js";
 import type { NotChecked } from "../../../units/not-checked.js";
-import { isDeliberate, isRefusedBySchema } from "../failure.js";
+import { isDeliberate, isRefusedBySchema, lacksValue } from "../failure.js";
 import type { ReleaseRenderer, RenderedSet, ValueSet } from "../release-renderer.js";
 import { defaultsOf, effectiveValues, mergeValues } from "../values.js";
 import type { Setting } from "./examples.js";
 import { demandsOfSchemas } from "./schema.js";
-import { demandsOfTemplates } from "./templates.js";
+import { demandsOfMissingValue, demandsOfTemplates } from "./templates.js";
 
 export function withMadeUp(set: ValueSet, settings: readonly Setting[]): ValueSet {
   const values = settings.reduce<Value>((made, { path, value }) => withValue(made, path, value), {});
@@ -26,7 +26,8 @@ export async function meetDemands(renderer: ReleaseRenderer, failure: NotChecked
 
   function attemptsFor({ reason, origin }: NotChecked, values: Mapping): Setting[][] {
     if (isRefusedBySchema(reason)) return [0, 1, 2].map((choice) => demandsOfSchemas(chart, values, reason, choice));
-    return isDeliberate(reason) ? demandsOfTemplates(chart, values, reason, origin) : [];
+    if (isDeliberate(reason)) return demandsOfTemplates(chart, values, reason, origin);
+    return lacksValue(reason) ? demandsOfMissingValue(chart, values, reason, origin) : [];
   }
 
   async function solve(given: readonly Setting[], refusal: NotChecked): Promise<Setting[] | undefined> {

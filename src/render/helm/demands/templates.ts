@@ -14,13 +14,9 @@ interface Use extends TemplatePosition {
 
 /** The sets of values that may satisfy the demand, the likeliest first. */
 export function demandsOfTemplates(top: Chart, values: Mapping, message: string, origin: Origin): Setting[][] {
-  const uses = templatesOf(top).flatMap((template) =>
-    actionsIn(template.file).map(({ start, text }): Use => ({ template, offset: start, values, text })),
-  );
+  const uses = usesIn(top, values);
   const refusals = uses.filter(({ text }) => /\b(?:required|fail)\b/.test(text));
-  const { file } = origin;
-  const isOnLine = ({ template, offset }: Use): boolean =>
-    template.file === file && file.positionAt(offset).line === file.positionAt(origin.start).line;
+  const isOnLine = (use: Use): boolean => isOnLineOf(origin, use);
   // Helm names the line of the outermost `include`, so a helper's refusal is known only by its words.
   const culprits = [...refusals.filter(isOnLine), ...refusals.filter(({ text }) => isQuotedIn(message, text))];
   const unset = (paths: readonly Path[]): Path[] =>
@@ -48,6 +44,33 @@ export function demandsOfTemplates(top: Chart, values: Mapping, message: string,
     ...(firsts.length > 1 ? [firsts] : []),
     ...options.flatMap((settings) => settings.slice(1).map((setting) => [setting])),
   ].map((settings) => [...certain, ...settings]);
+}
+
+/** The same for a template that stumbled over a value which is not there, and did not ask for it in words. */
+export function demandsOfMissingValue(top: Chart, values: Mapping, message: string, origin: Origin): Setting[][] {
+  const uses = usesIn(top, values);
+  const expression = /.*at <(.*?)>: /.exec(message)?.[1] ?? "";
+  const read = uses.filter((use) => isOnLineOf(origin, use)).flatMap(pathsReadBy);
+  const missing = read
+    .filter((path) => (valueAt(values, path) ?? null) === null && isSettable(values, path))
+    .toSorted((a, b) => Number(expression.includes(b.join("."))) - Number(expression.includes(a.join("."))))
+    .slice(0, 3);
+  return missing.flatMap((path) => {
+    const parent = path.slice(0, -1);
+    // An empty map is enough for a condition to be tested, and turns nothing on.
+    if (message.includes("nil pointer") && !valueAt(values, parent)) return [[{ path: parent, value: {} }]];
+    return valuesFor(path, uses, values).map((value) => [{ path, value }]);
+  });
+}
+
+function usesIn(top: Chart, values: Mapping): Use[] {
+  return templatesOf(top).flatMap((template) =>
+    actionsIn(template.file).map(({ start, text }) => ({ template, offset: start, values, text })),
+  );
+}
+
+function isOnLineOf({ file, start }: Origin, { template, offset }: Use): boolean {
+  return template.file === file && file.positionAt(offset).line === file.positionAt(start).line;
 }
 
 /** A value cannot be put below a scalar or into a list. */
