@@ -6,7 +6,7 @@ import { fetcherOf } from "../../run/remote/fetcher.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { isWithin } from "../../source/folders.js";
 import { type NotChecked, RenderError } from "../../units/not-checked.js";
-import { code } from "../../words.js";
+import { code, listOf } from "../../words.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
 import { builtArchiveOf } from "./archive.js";
 import { type Chart, type Dependency, withSubcharts } from "./chart.js";
@@ -34,7 +34,11 @@ export async function withBestSources<Output extends RenderOutput>(
     const isNamed = doubtful.some(({ alias }) => error.message.includes(alias));
     if (isDeliberate(error.message) && !isNamed) throw error;
     return render(withoutDoubtfulCopies(chart)).catch((second: unknown) => {
-      throw second instanceof RenderError && isDeliberate(error.message) ? error : second;
+      if (!(second instanceof RenderError) || !isDeliberate(error.message)) throw second;
+      // The first refusal is kept, since made-up values may meet it.
+      const copies = listOf(doubtful.flatMap(({ localCopy }) => (localCopy ? code(localCopy.folder) : [])));
+      const remedy = `${copies} stood in for a remote chart. Run \`helm dependency build\` first, or pass \`--allow-remote\`.`;
+      throw new RenderError(error.message, "failed", error.origin, error.content, remedy);
     });
   }
 }
@@ -121,11 +125,15 @@ function withDoubt({ document, sourceOf }: RenderedDocument, doubtful: readonly 
 
 function otherVersionsIn(top: Chart): NotChecked[] {
   return withSubcharts(top).flatMap(({ chart: owner }) =>
-    owner.dependencies.filter(hasOtherVersion).map(({ declaration, name, alias, version, versionAtHand, chart }) => ({
-      type: "otherVersion",
-      origin: declaration.trace(["version"]),
-      reason: `${code(name)} is asked for at ${code(version ?? "")}, but was rendered at ${code(versionAtHand ?? "")}, from ${code(chart?.folder ?? "charts/")}`,
-      dependency: { chart: owner.folder, alias },
-    })),
+    owner.dependencies
+      .filter(hasOtherVersion)
+      .map(({ declaration, name, alias, version, versionAtHand, chart, localCopy }) => ({
+        type: "otherVersion",
+        origin: declaration.trace(["version"]),
+        reason: `${code(name)} is asked for at ${code(version ?? "")}, but was rendered at ${code(versionAtHand ?? "")}, from ${code(chart?.folder ?? "charts/")}`,
+        // Only a copy from elsewhere in the repository gives way to a built or a fetched archive.
+        remedy: localCopy ? undefined : "Ask for the version that is there, or put the right version in its place.",
+        dependency: { chart: owner.folder, alias },
+      })),
   );
 }

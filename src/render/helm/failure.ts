@@ -17,8 +17,14 @@ export function reasonOf({ output }: ProgramError): string {
     .replace(/^template: | executing "[^"]*"(?= at )/g, "");
 }
 
-export function placeOfFailure(chart: Chart, reason: string): Origin | undefined {
+/** The first template that the message names, such as `web/charts/cache/templates/a.yaml`. */
+export function sourceOfFailure(reason: string): { source: string; line?: string } {
   const [, source = "", line] = /([\w.-]+\/(?:charts\/[^\s:]+\/)?templates\/[^\s:()]+)(?::(\d+))?/.exec(reason) ?? [];
+  return { source, line };
+}
+
+export function placeOfFailure(chart: Chart, reason: string): Origin | undefined {
+  const { source, line } = sourceOfFailure(reason);
   const { file } = resolveSource(chart, source);
   if (!file || !isReadable(file)) return undefined;
   // A helper's line may hold a value for any template that includes it.

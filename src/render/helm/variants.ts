@@ -55,9 +55,14 @@ export async function renderVariants(renderer: ReleaseRenderer): Promise<Rendere
       return layered.units.length > 0 ? layered : { ...result, notChecked: [] };
     }),
   );
+  // A release that got by with the defaults can no longer be upgraded, and made-up values are no answer to that.
+  const isNewDemand =
+    tree.isHead && other?.rendered[0]?.units.length && !own.rendered.some(({ units }) => units.length);
   return [first, ...results].map((result) => ({
     ...result,
-    notChecked: result.notChecked.flatMap((entry) => entriesToReport(entry, result.set, working, renderer)),
+    notChecked: result.notChecked.flatMap((entry) =>
+      entriesToReport(entry, result.set, isNewDemand ? undefined : working, renderer),
+    ),
   }));
 }
 

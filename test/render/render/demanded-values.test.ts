@@ -1,8 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "@jest/globals";
 import { headlines, lintIn } from "../../support/cli.js";
 import { aggregatedRole, autoscaler, deployment, lines } from "../../support/manifests.js";
 import { chartYaml, under } from "../../support/render.js";
-import { createChange, createFolder } from "../../support/repo.js";
+import { CLEAN_ENV, createChange, createFolder } from "../../support/repo.js";
 
 const FAULT = "templates/role.yaml:5 error aggregated-clusterrole-rules";
 const chartWith = (files) => ({ "Chart.yaml": chartYaml(), ...files });
@@ -16,7 +17,6 @@ describe("a chart is checked with made-up values when it demands", () => {
   test.each([
     ["a text", "host: ''", config('{{ required "no host" .Values.host }}'), "`host`"],
     ["a text in a pipeline", "db: {}", config('{{ .Values.db.url | required "needed" | quote }}'), "`db.url`"],
-    ["a value in a map that it lacks", "", config('{{ required "needed" .Values.db.url | quote }}'), "`db.url`"],
     ["its terms to be accepted", "terms: false", failUnless(".Values.terms", "Read the terms."), "`terms`"],
     ["one of two values", "{a: '', b: ''}", failUnless("or .Values.a .Values.b", "Give one."), "`a`"],
     ["both of two values", "{a: '', b: ''}", failUnless("and .Values.a .Values.b", "Give both."), "`a` and `b`"],
@@ -57,6 +57,23 @@ describe("a chart is checked with made-up values when it demands", () => {
     const subchart = { "Chart.yaml": chartYaml("db"), "templates/a.yaml": config('{{ required "x" .Values.user }}') };
     expect(problems(await lintChart(withFault(under("charts/db", subchart))))).toEqual([FAULT]);
   });
+
+  test("a value that a packed subchart names", async () => {
+    const template = config('{{ required "Please set auth.user." .Values.auth.user }}');
+    const source = createFolder({
+      "Chart.yaml": chartYaml("db"),
+      "values.yaml": "auth: {}",
+      "templates/a.yaml": template,
+    });
+    execFileSync("helm", ["package", "."], { cwd: source.root, env: CLEAN_ENV });
+    const files = { "charts/db-1.0.0.tgz": source.readBytes("db-1.0.0.tgz") };
+    expect(problems(await lintChart(withFault(files)))).toEqual([FAULT]);
+  });
+});
+
+test("a template that crashes on a missing value is reported, and its chart is checked all the same", async () => {
+  const report = await lintChart(withFault({ "templates/a.yaml": config("{{ .Values.db.name | upper }}") }));
+  expect(problems(report)).toEqual(["templates/a.yaml:5 warning render-failed", FAULT]);
 });
 
 test("a chart that refuses all values is reported as not rendered", async () => {
@@ -129,19 +146,20 @@ describe("a fault", () => {
 describe("a change", () => {
   const selecting = (labels) => deployment().replaceAll("{app: web}", `{${labels} }`);
   const DEMANDED = 'app: {{ required "needed" .Values.app }}';
+  const NEW_DEMAND = expect.stringMatching(/^templates\/web.yaml:\d error render-failed$/);
   const lintChange = (base, change) => lintIn(createChange(chartWith(base), change), { base: "main" });
 
-  test("that demands what had a default changes no selector", async () => {
+  test("that demands what had a default fails the upgrade, but changes no selector", async () => {
     const base = { "values.yaml": "app: web", "templates/web.yaml": selecting(DEMANDED) };
-    expect(problems(await lintChange(base, { "values.yaml": "app: ''" }))).toEqual([]);
+    expect(problems(await lintChange(base, { "values.yaml": "app: ''" }))).toEqual([NEW_DEMAND]);
   });
 
-  test("that demands what was written in the template changes no selector", async () => {
+  test("that demands what was written in the template does the same", async () => {
     const report = await lintChange(
       { "templates/web.yaml": deployment() },
       { "templates/web.yaml": selecting(DEMANDED) },
     );
-    expect(problems(report)).toEqual([]);
+    expect(problems(report)).toEqual([NEW_DEMAND]);
   });
 
   test("that adds a demanded value to a selector is reported", async () => {

@@ -2,7 +2,8 @@
 import { groupBy } from "../../../collections.js";
 import type { Origin } from "../../../manifest/origin.js";
 import { isMapping, isSamePath, type Mapping, type Path, type Value, valueAt } from "../../../manifest/value.js";
-import type { Chart } from "../chart.js";
+import { type Chart, resolveSource } from "../chart.js";
+import { sourceOfFailure } from "../failure.js";
 import { isPartial } from "../includes.js";
 import { assignmentOf, literalOf, pathsOf, type TemplatePosition, valuesReadBy } from "../references.js";
 import { actionsIn, guardsAt, parsePipeline, templatesOf, type Term } from "../templates.js";
@@ -14,6 +15,8 @@ interface Use extends TemplatePosition {
 
 /** The sets of values that may satisfy the demand, the likeliest first. */
 export function demandsOfTemplates(top: Chart, values: Mapping, message: string, origin: Origin): Setting[][] {
+  const failing = resolveSource(top, sourceOfFailure(message).source);
+  if (!failing.file && failing.prefix.length > 0) return demandsOfArchive(values, message, failing.prefix);
   const uses = usesIn(top, values);
   const refusals = uses.filter(({ text }) => /\b(?:required|fail)\b/.test(text));
   const isOnLine = (use: Use): boolean => isOnLineOf(origin, use);
@@ -44,6 +47,17 @@ export function demandsOfTemplates(top: Chart, values: Mapping, message: string,
     ...(firsts.length > 1 ? [firsts] : []),
     ...options.flatMap((settings) => settings.slice(1).map((setting) => [setting])),
   ].map((settings) => [...certain, ...settings]);
+}
+
+/** The templates and defaults of a packed subchart are not read, so only the paths in its message are known. */
+function demandsOfArchive(values: Mapping, message: string, prefix: Path): Setting[][] {
+  const words = message.replace(/^.*?\): /, "").replace(/\S+:\/\/\S+/g, "");
+  const settings = [...new Set(words.match(/\b[a-zA-Z]\w+(?:\.[a-zA-Z]\w+)+/g))]
+    .map((word) => word.replace(/^Values\./, "").split("."))
+    .map((steps) => (steps[0] === "global" ? steps : [...prefix, ...steps]))
+    .filter((path) => isUnset(valueAt(values, path)) && isSettable(values, path))
+    .map((path) => ({ path, value: scalarFor(path) }));
+  return [...settings.slice(0, 3).map((setting) => [setting]), settings];
 }
 
 /** The same for a template that stumbled over a value which is not there, and did not ask for it in words. */
@@ -104,8 +118,12 @@ function callsIn(term: Term): (readonly Term[])[] {
   return typeof term === "string" ? [] : [term, ...term.flatMap(callsIn)];
 }
 
-function callsOf({ text }: Use): (readonly Term[])[] {
-  return callsIn(parsePipeline(text.replace(/^(?:else )?(?:if|with|range)\b/, "").replace(/^[\s$\w,]*:?=/, "")));
+function pipelineOf({ text }: Use): Term {
+  return parsePipeline(text.replace(/^(?:else )?(?:if|with|range)\b/, "").replace(/^[\s$\w,]*:?=/, ""));
+}
+
+function callsOf(use: Use): (readonly Term[])[] {
+  return callsIn(pipelineOf(use));
 }
 
 function requiredBy(use: Use): Path[] {
@@ -141,7 +159,7 @@ function valuesFor(path: Path, all: readonly Use[], values: Mapping): Value[] {
       return literals.map((pattern) => textMatching(String(pattern).replaceAll("\\\\", "\\")));
     return /^(?:eq|ne|has|mustHas)$/.test(String(name)) ? literals.filter((value) => !isUnset(value)) : [];
   });
-  const loop = uses.find((use) => use.text.startsWith("range") && isSamePath(pathsReadBy(use)[0] ?? [], path));
+  const loop = uses.find((use) => use.text.startsWith("range") && isIt(pipelineOf(use), use));
   const fields = uses.flatMap(pathsReadBy).filter((each) => isSamePath(each.slice(0, -1), path));
   const item = (loop && itemOf(loop, path)) ?? textFor(path);
   const map = Object.fromEntries(fields.map((field) => [String(field.at(-1)), scalarFor(field)]));
@@ -151,7 +169,7 @@ function valuesFor(path: Path, all: readonly Use[], values: Mapping): Value[] {
   if (current === 0) return [countFor(path)];
   if (Array.isArray(current)) return [[item]];
   if (isMapping(current) || fields.length > 0) return [fields.length > 0 ? map : { [wordFor(path)]: item }];
-  if (loop || isPassedTo(/^(?:join|first|last)$/)) return [[item], { [wordFor(path)]: item }];
+  if (loop || isPassedTo(/^(?:join|first|last)$/)) return [[item], { [wordFor(path)]: item }, scalarFor(path)];
   if (isPassedTo(/^b64dec$/)) return [btoa(textFor(path))];
   return [
     ...new Set([...words.slice(0, 2), isPassedTo(/^(?:int|int64|gt|lt|ge|le)$/) ? countFor(path) : scalarFor(path)]),
