@@ -20,19 +20,22 @@ examples:
   wrong:
     - dryRun: true
       manifests: |
-        apiVersion: v1
-        kind: Service
+        apiVersion: networking.k8s.io/v1
+        kind: NetworkPolicy
         metadata: {name: web}
         spec:
-          ports:
-            - port: 80
-              nodePort: 30080
+          podSelector: {}
+          ingress:
+            - from:
+                - ipBlock: {cidr: 10.0.0.0/8, except: [192.168.0.0/16]}
   right:
     - dryRun: true
       manifests: |
-        apiVersion: v1
-        kind: Service
+        apiVersion: networking.k8s.io/v1
+        kind: NetworkPolicy
         metadata: {name: web}
         spec:
-          ports:
-            - port: 80
+          podSelector: {}
+          ingress:
+            - from:
+                - ipBlock: {cidr: 10.0.0.0/8, except: [10.1.0.0/16]}

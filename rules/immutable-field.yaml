@@ -46,6 +46,14 @@ faults:
       - .spec.containers[*].resources.limits
       - .spec.containers[*].volumeMounts
       - .spec.containers[*].securityContext
+      - .spec.containers[*].workingDir
+      - .spec.initContainers[*].name
+      - .spec.initContainers[*].command
+      - .spec.initContainers[*].args
+      - .spec.initContainers[*].env
+      - .spec.hostAliases
+      - .spec.hostNetwork
+      - .spec.hostname
       - .spec.securityContext
       - .spec.volumes
     doubt: {when: applierIsAssumed, says: That does not matter if the old Pod has been deleted by then.}
@@ -109,6 +117,26 @@ faults:
   - <<: *immutable
     target: PersistentVolume
     field: [.spec.hostPath, .spec.local, .spec.nfs, .spec.csi.driver, .spec.csi.volumeHandle, .spec.csi.fsType, .spec.csi.volumeAttributes, .spec.volumeMode]
+  # Of a source that has defaults, only the fields without one are listed.
+  - <<: *immutable
+    target: PersistentVolume
+    field:
+      - .spec.csi.readOnly
+      - .spec.csi.controllerPublishSecretRef
+      - .spec.csi.nodePublishSecretRef
+      - .spec.csi.nodeStageSecretRef
+      - .spec.awsElasticBlockStore
+      - .spec.azureDisk.diskURI
+      - .spec.azureFile
+      - .spec.cephfs
+      - .spec.fc
+      - .spec.flexVolume
+      - .spec.gcePersistentDisk
+      - .spec.iscsi.iqn
+      - .spec.iscsi.lun
+      - .spec.iscsi.targetPortal
+      - .spec.rbd.image
+      - .spec.rbd.monitors
   - {<<: *immutable, target: PersistentVolume, field: .spec.nodeAffinity, when: previous != null}
   - {<<: *immutable, target: VolumeAttributesClass.storage.k8s.io, field: [.driverName, .parameters]}
   - {<<: *immutable, target: CSIDriver.storage.k8s.io, field: .spec.volumeLifecycleModes, default: [Persistent]}

@@ -1,4 +1,4 @@
-// Reduces a server's OpenAPI to what decides ownership and validity: fields, types, list keys and atomicity.
+// Reduces a server's OpenAPI to what decides ownership and validity: fields, types, enums, list keys and atomicity.
 import type { ApiClient } from "../../src/cluster/api.js";
 import { compareText } from "../../src/collections.js";
 import { isMapping, listAt, type Mapping, mappingAt, textAt, type Value } from "../../src/manifest/value.js";
@@ -10,7 +10,7 @@ export interface SchemaTable {
   definitions: Record<string, Value>;
 }
 
-const KEPT = ["x-kubernetes-list-map-keys", "x-kubernetes-map-type", "x-kubernetes-preserve-unknown-fields"];
+const KEPT = ["enum", "x-kubernetes-list-map-keys", "x-kubernetes-map-type", "x-kubernetes-preserve-unknown-fields"];
 
 export async function readSchemas(api: ApiClient): Promise<SchemaTable> {
   const get = async (path: string): Promise<Value> => {

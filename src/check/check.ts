@@ -32,6 +32,7 @@ import { checkReplicasHandover } from "./replicas-handover.js";
 import { checkSchema } from "./schema.js";
 import { keyOfFault } from "./trial-faults.js";
 import { checkUpgrade } from "./upgrade.js";
+import { checkValidations } from "./validations.js";
 import { withOneFindingPerBump } from "./version-bump.js";
 import { isHiddenUnder } from "./visibility.js";
 import { worstOfEachFieldUnder } from "./worst-of-field.js";
@@ -61,6 +62,7 @@ const CHECKS: readonly Check[] = [
   { ofObject: checkOwnership },
   { ofObject: checkFaults },
   { ofObject: checkSchema },
+  { ofObject: checkValidations },
   { ofObject: checkDuplicates },
   { ofObject: checkRemovedApi },
   { ofObject: checkRepeatedKeys },

@@ -11,6 +11,7 @@ import type { Gap } from "../units/coverage.js";
 import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import { stepBeforeDeleting } from "./client-side-deletion.js";
+import { hasObjectMetadata } from "./partial-objects.js";
 import { type CheckContext, type Details, locationOf, type ObjectCheck, type Problem, problemAt } from "./problem.js";
 import { shownField } from "./secret-field.js";
 import { isPatchDirective, whyUnfinished } from "./unfinished.js";
@@ -40,7 +41,7 @@ export function schemaOf(manifest: Manifest, { definitionOf }: Pick<CheckContext
  * Whether the server's validation refuses a repeated key in this list, even when the object is not applied server-side.
  */
 function isValidated(path: Path): boolean {
-  return /^spec\.ports$|\.(?:containers|initContainers|volumes|volumeMounts)$/.test(path.join("."));
+  return /^(?:spec\.ports|webhooks)$|\.(?:containers|initContainers|volumes|volumeMounts)$/.test(path.join("."));
 }
 
 /** A shortcut: the items of most lists differ in their first key, and then their full keys need not be compared. */
@@ -53,7 +54,7 @@ function differInFirstKey(list: readonly Value[], { keys: [key] = [] }: Schema):
 const fitting = memoizeWeakly<Schema, (applier: string) => WeakSet<object>>(() => memoize(() => new WeakSet()));
 
 export const checkSchema: ObjectCheck = (manifest, context) => {
-  const root = schemaOf(manifest, context);
+  const root = schemaOf(manifest, context) ?? (hasObjectMetadata(manifest) ? Schema.ofAnyKind() : undefined);
   const known = root && fitting(root)(manifest.applySettings.applier);
   if (!known || known.has(manifest.body)) return [];
   const problems = schemaErrorsOf(manifest, root, context);

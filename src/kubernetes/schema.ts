@@ -52,10 +52,20 @@ export class Schema {
     });
   }
 
+  /** Looks up a built-in type, such as `core.v1.Container`. */
+  static ofType(name: string): Schema | undefined {
+    return Object.hasOwn(table.definitions, name) ? Schema.named(name) : undefined;
+  }
+
   static ofCustom(crd: Mapping, apiVersion: string): Schema | undefined {
     const schema = valueAt(versionOf(crd, apiVersion), ["schema", "openAPIV3Schema"]);
     return isMapping(schema) ? Schema.ofSchema(schema) : undefined;
   }
+
+  /** What is known about an object without its CRD: its metadata, which is the same in every kind. */
+  static readonly ofAnyKind = lazy(
+    () => new Schema({ properties: { metadata: "meta.v1.ObjectMeta" }, "x-kubernetes-preserve-unknown-fields": true }),
+  );
 
   static ofSchema(schema: Mapping): Schema {
     return new Schema({ ...schema, "x-kubernetes-embedded-resource": true }, true);
@@ -105,6 +115,11 @@ export class Schema {
     return listAt(this.schema, "x-kubernetes-validations").some((validation) =>
       /^(?:self==oldSelf|oldSelf==self)$/.test(textAt(validation, "rule")?.replace(/\s/g, "") ?? ""),
     );
+  }
+
+  /** The values that a built-in field's OpenAPI lists. The server does not enforce every such list. */
+  get choices(): readonly Value[] | undefined {
+    return Array.isArray(this.schema.enum) ? this.schema.enum : undefined;
   }
 
   get default(): Value | undefined {

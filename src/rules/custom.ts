@@ -16,10 +16,11 @@ export function ruleFilesIn(revision: Revision, folder: string): SourceFile[] {
 /** Reads a team's own rules. They may refer to built-in rules, but may not reuse their ids. */
 export function readCustomRules(revision: Revision, folders: readonly string[], builtIn: readonly Rule[]): Rule[] {
   const ids = builtIn.map(({ id }) => id);
-  const schema = ruleSchema.superRefine(({ id, claims, faults, fix }, context) => {
+  const schema = ruleSchema.superRefine(({ id, claims, faults, validations, fix }, context) => {
     const refuse = (path: Step[], message: string): void => context.addIssue({ code: "custom", path, message });
     if (ids.includes(id)) refuse(["id"], `there is already a rule "${id}".`);
-    if (claims.length + faults.length === 0) refuse([], "a rule needs claims or faults.");
+    if (claims.length + faults.length + validations.length === 0)
+      refuse([], "a rule needs claims, faults or validations.");
     const checkFirstStep = (firstDo: string | undefined, ...path: Step[]): void => {
       if (firstDo !== undefined && !ids.includes(firstDo))
         refuse([...path, "fix", "firstDo"], unknownChoice("rule", firstDo, ids));

@@ -15,6 +15,7 @@ const VARIABLES = [
   "annotations",
   "labels",
   "value",
+  "self",
   "item",
   "key",
   "variables",

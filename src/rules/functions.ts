@@ -1,7 +1,9 @@
 // The functions that ssa-lint adds to CEL for reading Kubernetes objects.
 import { memoizeWeakly } from "../collections.js";
+import { builtInTraits, groupKindOf } from "../kubernetes/kinds.js";
 import { annotationBytesOf } from "../kubernetes/last-applied.js";
 import { quantityOf } from "../kubernetes/normalize.js";
+import { missesLabels } from "../kubernetes/selectors.js";
 import { commandLineOf, containersOf, flagsOf } from "../kubernetes/workloads.js";
 import { holdsPlaceholder } from "../manifest/placeholders.js";
 import { listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
@@ -33,5 +35,11 @@ export const FUNCTIONS: Record<string, (value: Value, name: string) => unknown> 
     }
   },
   "annotationBytes(dyn): double": (value) => bytesOf(mappingAt(value)),
+  "dataBytes(dyn): double": (map) =>
+    Object.values(mappingAt(map)).reduce<number>((sum, value) => sum + Buffer.byteLength(textAt(value) ?? ""), 0),
+  "keyBytes(dyn): double": (map) => Buffer.byteLength(Object.keys(mappingAt(map)).join("")),
+  "missesLabels(dyn, dyn): bool": missesLabels,
+  "isNamespaced(dyn): bool": (object) =>
+    builtInTraits(groupKindOf(textAt(object, "apiVersion") ?? "", textAt(object, "kind") ?? ""))?.namespaced === true,
   "code(dyn): string": (value) => code(textAt(value) ?? JSON.stringify(value)),
 };

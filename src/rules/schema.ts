@@ -1,7 +1,9 @@
 // The format of a rule file, which docs/writing-rules.md explains by example. Released versions must stay readable.
 import * as z from "zod";
 import { APPLIER_NAMES } from "../appliers/appliers.js";
+import { FORMAT_NAMES } from "../kubernetes/formats.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
+import { Schema } from "../kubernetes/schema.js";
 import { parsePattern } from "../manifest/field-pattern.js";
 import { choice, closedObject, mapOver } from "../manifest/validate.js";
 import { errorInExpression, expressionsIn } from "./expression.js";
@@ -123,6 +125,34 @@ const fault = closedObject({
   says: template,
 });
 
+const format = choice("format", FORMAT_NAMES);
+const builtInType = z
+  .string()
+  .refine((name) => Schema.ofType(name), "expected a built-in type, such as core.v1.Container.");
+
+const validation = closedObject({
+  in: listOf(builtInType).optional().describe("The types that have the field. By default, the root of every object."),
+  field: listOf(field).optional().describe("A path from the type. By default, the value of that type itself."),
+  required: z.boolean().optional().describe("The field must be set, and not to an empty string, an empty list or 0."),
+  enum: z
+    .union([z.literal("openapi"), z.array(z.string())])
+    .optional()
+    .describe("The allowed strings. With openapi, those that Kubernetes publishes for the field."),
+  format: format.optional().describe("The form of a string."),
+  keys: format.optional().describe("The form of a map's keys."),
+  maxLength: z.number().optional(),
+  min: z.number().optional(),
+  max: z.number().optional(),
+  anyOf: z.array(z.string()).optional().describe("At least one of these keys must be set."),
+  exclusive: z.array(z.string()).optional().describe("At most one of these keys may be set."),
+  unique: z.string().optional().describe("A key whose value must differ between the items of a list."),
+  when: expression.optional().describe("It applies only if this holds. With no other constraint, this is the fault."),
+  says: template.optional().describe("What is wrong, as the rest of a sentence that starts with the field."),
+}).refine(
+  ({ in: _types, field: _field, when, says, ...constraints }) => Object.keys(constraints).length > 0 || (when && says),
+  "a validation needs a constraint, or both when and says.",
+);
+
 const example = closedObject({
   about: z.string().optional(),
   applier: applier.optional(),
@@ -145,6 +175,7 @@ export const ruleSchema = closedObject({
   evidence: listOf(z.url()).default([]),
   claims: z.array(claim).default([]).describe("Fields that a controller writes."),
   faults: z.array(fault).default([]).describe("Fields that are wrong in themselves, or that must not change."),
+  validations: z.array(validation).default([]).describe("What the API server demands of a type, wherever it occurs."),
   messages: z.record(z.string(), template).default({}).describe("The messages of a rule that is checked by code."),
   snippets: z.record(z.string(), template).default({}).describe("Text that the advice uses more than once."),
   advice: template,
@@ -161,4 +192,5 @@ export const ruleSchema = closedObject({
 export type Rule = z.output<typeof ruleSchema>;
 export type ClaimRule = Rule["claims"][number];
 export type FaultRule = Rule["faults"][number];
+export type Validation = Rule["validations"][number];
 export type Example = Rule["examples"]["wrong"][number];

@@ -114,6 +114,8 @@ export interface UnitInfo extends UnitRef {
   readonly isDocumented?: boolean;
   /** Why the objects may be deployed differently from how they were rendered here. */
   readonly doubt?: string;
+  /** It holds the resources of a kustomization that could not be built, without its patches and replacements. */
+  readonly isUnbuilt?: boolean;
 }
 
 interface Contents {
@@ -144,6 +146,7 @@ export class Unit implements UnitInfo {
   declare readonly faults?: ReadonlySet<string>;
   declare readonly isDocumented?: boolean;
   declare readonly doubt?: string;
+  declare readonly isUnbuilt?: boolean;
   private contents: () => Contents;
 
   constructor(info: UnitInfo, load: (unit: Unit) => readonly LazyDocument[]) {

@@ -90,6 +90,8 @@ function confirms(observation: ContestedField | Rejection, { outcome, path = [],
   if (path.length === 0) return observation.path.length === 0 || observation.field === ".metadata.resourceVersion";
   // A missing field is reported on its parent, and must not confirm a finding about one of its siblings.
   const isMissing = observation.outcome === "rejected" && observation.reason.startsWith("Required value");
+  const isSameMissing = isMissing && startsWith(path, observation.path) && path.length > observation.path.length;
+  if (isSameMissing && observation.field?.split(/\W/).includes(String(path[observation.path.length]))) return true;
   // The server may name an atomic field or a list where the rule names a part of it, or the other way round.
   return startsWith(observation.path, path) || (!isMissing && startsWith(path, observation.path));
 }

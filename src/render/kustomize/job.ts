@@ -109,6 +109,7 @@ export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Prom
         type: "stream",
         namespace: textAt(declaration.value, "namespace") ?? "default",
         doubt,
+        isUnbuilt: true,
       },
       (unit) =>
         files.flatMap((file) =>

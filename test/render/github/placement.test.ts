@@ -82,7 +82,7 @@ describe("a suggestion", () => {
     apiVersion: "rbac.authorization.k8s.io/v1",
     kind: "ClusterRole",
     metadata: { name: "a", annotations: { note: "```` fence" } },
-    aggregationRule: {},
+    aggregationRule: { clusterRoleSelectors: [{}] },
   });
   const pairs = (role: object) => Object.entries(role).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   const styles: ((role: object) => string)[] = [

@@ -83,7 +83,8 @@ describe("what is posted", () => {
 
   test("a suggestion spans the lines that its fix needs", async () => {
     const role = { apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole", metadata: { name: "a" } };
-    const json = (rest: object) => JSON.stringify({ ...role, aggregationRule: {}, ...rest }, null, 2);
+    const json = (rest: object) =>
+      JSON.stringify({ ...role, aggregationRule: { clusterRoleSelectors: [{}] }, ...rest }, null, 2);
     const text = json({ rules: [] }).replaceAll("\n", "\r\n");
     const { github, run, threads } = await openPullRequest({}, { "role.json": text });
     await run();

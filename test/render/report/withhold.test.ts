@@ -314,7 +314,7 @@ describe("SOPS", () => {
     apiVersion: "rbac.authorization.k8s.io/v1",
     kind: "ClusterRole",
     metadata: { name: "viewer" },
-    aggregationRule: {},
+    aggregationRule: { clusterRoleSelectors: [{}] },
     rules: [],
   };
   const secret = lines("apiVersion: v1", "kind: Secret", "metadata: {name: key}", `sops: ${JSON.stringify(sops)}`);

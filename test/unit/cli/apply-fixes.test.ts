@@ -42,7 +42,10 @@ test.each([
   ["indented", 2],
   ["minified", 0],
 ])("%s JSON stays JSON", async (_, indent) => {
-  const role = (name) => ({ metadata: { name, annotations: { note: "é😀" } }, aggregationRule: {} });
+  const role = (name) => ({
+    metadata: { name, annotations: { note: "é😀" } },
+    aggregationRule: { clusterRoleSelectors: [{}] },
+  });
   const list = (items) =>
     JSON.stringify({ apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRoleList", items }, null, indent);
   const folder = createFolder({

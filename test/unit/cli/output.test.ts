@@ -91,7 +91,7 @@ describe("a Secret's value is in no output", () => {
     apiVersion: "rbac.authorization.k8s.io/v1",
     kind: "ClusterRole",
     metadata: { name: "viewer" },
-    aggregationRule: {},
+    aggregationRule: { clusterRoleSelectors: [{}] },
     rules: [],
   };
 

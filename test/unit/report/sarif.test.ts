@@ -58,7 +58,7 @@ test("a clean run has no results, and every rule has what code scanning requires
 test("a fix deletes what --fix deletes, and quotes no Secret", async () => {
   const secret = '{"apiVersion":"v1","kind":"Secret","metadata":{"name":"s"},"stringData":{"key":"hunter2"}}';
   const role = '{"apiVersion":"rbac.authorization.k8s.io/v1","kind":"ClusterRole","metadata":{"name":"🙂"}';
-  const text = `{"apiVersion":"v1","kind":"List","items":[${secret},${role},"aggregationRule":{},"rules":[]}]}`;
+  const text = `{"apiVersion":"v1","kind":"List","items":[${secret},${role},"aggregationRule":{"clusterRoleSelectors":[{}]},"rules":[]}]}`;
   const run = await runOf({ "all.json": text });
   const { startColumn, endColumn } = run.results[0].fixes[0].artifactChanges[0].replacements[0].deletedRegion;
   expect(text.slice(startColumn - 1, endColumn - 1)).toBe(',"rules":[]');

@@ -94,7 +94,7 @@ test.each([
   ["target: Deployment.apps", "target: apps/Deployment", 4, "expected Kind.group"],
   ["id: queue-workers", "id: autoscaled-replicas", 1, "there is already a rule"],
   ["id: queue-workers", "version: 2\nid: queue-workers", 1, "needs a newer ssa-lint"],
-  [/claims:[^]*(?=advice)/, "", 1, "a rule needs claims or faults"],
+  [/claims:[^]*(?=advice)/, "", 1, "a rule needs claims, faults or validations"],
 ])("in place of %p, %p is refused on line %i", async (good, bad, line, reason) => {
   const error = await lintIn(createFolder(withRule(TEN_LINES.replace(good, () => bad)))).catch((error) => error);
   expect(error).toBeInstanceOf(SetupError);

@@ -134,7 +134,9 @@ describe("a closed pipe", () => {
 test("JSON objects with nothing between them are read one by one, and a Secret's line is not quoted", async () => {
   const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "login" } };
   const role = { apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole", metadata: { name: "viewer" } };
-  const stream = [secret, { ...role, aggregationRule: {}, rules: [] }].map((object) => JSON.stringify(object));
+  const stream = [secret, { ...role, aggregationRule: { clusterRoleSelectors: [{}] }, rules: [] }].map((object) =>
+    JSON.stringify(object),
+  );
   for (const content of [stream.join(""), stream.toReversed().join(" ")]) {
     const { findings, summary } = await lintIn(createFolder({ "all.json": content }));
     expect(summary).toMatchObject({ objects: 2, notChecked: 0 });

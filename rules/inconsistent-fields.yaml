@@ -1,0 +1,160 @@
+id: inconsistent-fields
+summary: Two fields of an object do not fit together, so the API server refuses it.
+description: >
+  Each field is valid alone, but not beside the other. A selector misses the labels of its own pods, a mount names no
+  volume, a request exceeds its limit, two ports have one name, or two fields exclude each other.
+severity: error
+evidence:
+  - https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/core/validation/validation.go
+  - https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/apps/validation/validation.go
+
+validations:
+  - in: &workloads [apps.v1.DeploymentSpec, apps.v1.StatefulSetSpec, apps.v1.DaemonSetSpec, apps.v1.ReplicaSetSpec]
+    field: .template.metadata.labels
+    when: missesLabels(self.selector, value)
+    says: does not match `.spec.selector`
+  - in: *workloads
+    field: .template.metadata.labels
+    required: true
+    when: 'has(self.template.spec) && missesLabels(self.selector, {})'
+    says: is missing, but must match `.spec.selector`
+  - in: core.v1.PodSpec
+    field: [".containers[*].volumeMounts[*].name", ".initContainers[*].volumeMounts[*].name"]
+    # A volume with no name is reported by itself.
+    when: >
+      !self.?volumes.orValue([]).exists(volume, volume.name == value || volume.name == "" || isPlaceholder(volume.name)) &&
+      !object.spec.?volumeClaimTemplates.orValue([]).exists(claim, claim.metadata.name == value || isPlaceholder(claim.metadata.name))
+    says: is ${code(value)}, and the pod has no volume of that name
+  - in: core.v1.ResourceRequirements
+    field: .requests[*]
+    when: key in self.?limits.orValue({}) && quantity(value) > quantity(self.limits[key])
+    says: is ${code(value)}, which is more than its limit of ${code(self.limits[key])}
+  # A device cannot be shared, so no pod may get more of it than it requests.
+  - in: core.v1.ResourceRequirements
+    field: .requests[*]
+    when: >
+      (key.contains("/") && !key.contains("kubernetes.io/") || key.startsWith("hugepages-")) && !isPlaceholder(key) &&
+      (!(key in self.?limits.orValue({})) || quantity(value) < quantity(self.limits[key]))
+    says: needs a limit of the same amount
+  - in: core.v1.PodSpec
+    field: .initContainers[*].name
+    when: self.containers.exists(container, container.name == value)
+    says: is ${code(value)}, which is also the name of a container
+  - in: core.v1.PodSpec
+    field: [".initContainers[*].livenessProbe", ".initContainers[*].readinessProbe", ".initContainers[*].startupProbe", ".initContainers[*].lifecycle"]
+    when: '!has(item.restartPolicy)'
+    says: "is allowed in an init container only with `restartPolicy: Always`"
+  # In a template the server compares the two only if the host's port is set.
+  - in: core.v1.PodSpec
+    field: .containers[*].ports[*].hostPort
+    when: self.hostNetwork == true && value != 0.0 && item.containerPort > 0.0 && value != item.containerPort
+    says: must equal `containerPort`, as the pod has `hostNetwork`
+  - {in: *workloads, field: .template.spec.activeDeadlineSeconds, when: "true", says: is allowed only in a Job or a Pod}
+  - {in: [core.v1.Container, core.v1.ServiceSpec], field: .ports, unique: name}
+  - {in: core.v1.SecurityContext, field: .privileged, when: value == true && self.allowPrivilegeEscalation == false, says: "cannot be true beside `allowPrivilegeEscalation: false`"}
+  - {in: [core.v1.SeccompProfile, core.v1.AppArmorProfile], field: .localhostProfile, when: 'self.type in ["RuntimeDefault", "Unconfined"]', says: is allowed only with the type `Localhost`}
+  - {in: core.v1.Toleration, field: .value, when: self.operator == "Exists", says: must be empty with the operator `Exists`}
+  - {in: core.v1.Toleration, field: .tolerationSeconds, when: 'self.?effect.orValue("") in ["", "NoSchedule", "PreferNoSchedule"]', says: is allowed only with the effect `NoExecute`}
+  - in: [core.v1.NodeSelectorRequirement, meta.v1.LabelSelectorRequirement]
+    field: .values
+    when: 'self.operator in ["Exists", "DoesNotExist"] && size(value) > 0 && object.kind != "HorizontalPodAutoscaler"'
+    says: must be empty with the operator ${code(self.operator)}
+
+  - {in: core.v1.EnvVar, exclusive: [value, valueFrom]}
+  - {in: core.v1.EnvVarSource, exclusive: [fieldRef, resourceFieldRef, configMapKeyRef, secretKeyRef]}
+  - {in: core.v1.EnvFromSource, exclusive: [configMapRef, secretRef]}
+  - {in: [core.v1.Probe, core.v1.LifecycleHandler], exclusive: [exec, httpGet, tcpSocket, grpc, sleep]}
+  - {in: core.v1.VolumeMount, exclusive: [subPath, subPathExpr]}
+  - {in: core.v1.VolumeProjection, exclusive: [secret, configMap, downwardAPI, serviceAccountToken]}
+  - in: [core.v1.Volume, core.v1.PersistentVolumeSpec]
+    exclusive: [emptyDir, hostPath, configMap, secret, persistentVolumeClaim, projected, downwardAPI, ephemeral, csi, nfs, local, iscsi, fc, rbd, cephfs, azureDisk, azureFile, awsElasticBlockStore, gcePersistentDisk]
+  - {in: policy.v1.PodDisruptionBudgetSpec, exclusive: [minAvailable, maxUnavailable]}
+  - {in: networking.v1.IngressBackend, exclusive: [service, resource]}
+  - {in: networking.v1.ServiceBackendPort, exclusive: [name, number]}
+  - {in: networking.v1.NetworkPolicyPort, field: .endPort, when: '!has(self.port) || value < self.port', says: needs a `port` that is not above it}
+  - {in: networking.v1.NetworkPolicyPeer, exclusive: [ipBlock, podSelector]}
+  - {in: networking.v1.NetworkPolicyPeer, exclusive: [ipBlock, namespaceSelector]}
+  - {in: [admissionregistration.v1.WebhookClientConfig, apiextensions.v1.WebhookClientConfig], exclusive: [url, service]}
+  - {in: rbac.v1.PolicyRule, exclusive: [resources, nonResourceURLs]}
+  - {in: rbac.v1.PolicyRule, exclusive: [apiGroups, nonResourceURLs], when: '!has(self.resources)'}
+  - {in: rbac.v1.Role, field: ".rules[*].nonResourceURLs", when: size(value) > 0, says: is allowed only in a ClusterRole}
+  - {in: core.v1.ConfigMap, field: ".binaryData[*]", when: key in self.data, says: is also a key of `data`}
+
+  - {in: apps.v1.DeploymentStrategy, field: .rollingUpdate, when: self.type == "Recreate", says: "cannot be set together with `type: Recreate`"}
+  - {in: apps.v1.StatefulSetUpdateStrategy, field: .rollingUpdate, when: self.type == "OnDelete", says: "cannot be set together with `type: OnDelete`"}
+  - {in: apps.v1.RollingUpdateDeployment, field: .maxUnavailable, when: 'value in [0.0, "0%"] && self.maxSurge in [0.0, "0%"]', says: cannot be 0 while `maxSurge` is 0}
+  - {in: apps.v1.DeploymentSpec, field: .progressDeadlineSeconds, when: 'value <= self.?minReadySeconds.orValue(0.0)', says: must be more than `minReadySeconds`}
+  - {in: [autoscaling.v1.HorizontalPodAutoscalerSpec, autoscaling.v2.HorizontalPodAutoscalerSpec], field: .minReplicas, when: self.maxReplicas > 0.0 && value > self.maxReplicas, says: is more than `maxReplicas`}
+  - in: autoscaling.v2.MetricSpec
+    field: .type
+    when: 'size(self) > 1 && !({"Resource": "resource", "ContainerResource": "containerResource", "Pods": "pods", "Object": "object", "External": "external"}[value] in self)'
+    says: is ${code(value)}, and the metric has no block of that name
+
+  - {in: core.v1.ServiceSpec, field: ".ports[*].nodePort", when: 'value != 0.0 && self.?type.orValue("") in ["", "ClusterIP"]', says: is allowed only with the type `NodePort` or `LoadBalancer`}
+  - {in: core.v1.ServiceSpec, field: .clusterIP, when: 'value == "None" && self.type in ["NodePort", "LoadBalancer"]', says: "cannot be `None` with the type ${code(self.type)}"}
+  - in: core.v1.ServiceSpec
+    field: .externalTrafficPolicy
+    when: 'self.?type.orValue("") in ["", "ClusterIP"] && size(self.?externalIPs.orValue([])) == 0'
+    says: is allowed only with the type `NodePort` or `LoadBalancer`, or with `externalIPs`
+  - in: core.v1.ServiceSpec
+    field: [.loadBalancerSourceRanges, .loadBalancerClass, .allocateLoadBalancerNodePorts]
+    when: 'self.?type.orValue("") in ["", "ClusterIP", "NodePort"] && value != []'
+    says: is allowed only with the type `LoadBalancer`
+
+  - in: apiextensions.v1.CustomResourceDefinition
+    field: .metadata.name
+    when: 'self.spec.names.plural != "" && self.spec.group != "" && value != self.spec.names.plural + "." + self.spec.group && !isPlaceholder([self.spec.names.plural, self.spec.group])'
+    says: must be the plural and the group, ${code(self.spec.names.plural + "." + self.spec.group)}
+  - in: apiextensions.v1.CustomResourceDefinitionSpec
+    field: .versions
+    when: 'size(value) > 0 && size(value.filter(version, version.?storage.orValue(false))) != 1'
+    says: "must have exactly one version with `storage: true`"
+  - in: apiregistration.v1.APIService
+    field: .metadata.name
+    when: 'value != self.spec.version + "." + self.spec.group && !isPlaceholder([self.spec.version, self.spec.group])'
+    says: must be the version and the group, ${code(self.spec.version + "." + self.spec.group)}
+  - {in: apiregistration.v1.APIServiceSpec, field: .insecureSkipTLSVerify, when: 'value == true && self.caBundle != "" && !isPlaceholder(self.caBundle)', says: cannot be true beside a `caBundle`}
+
+messages:
+  default: The API server will refuse ${title}, because ${field} ${says}.
+
+advice: >
+  ${path.name == "labels" ?
+  "Give the pods the labels that the selector asks for. The selector of an existing workload cannot be changed." :
+  "Correct one of the two fields, or delete the one that you do not mean."}
+
+examples:
+  wrong:
+    - manifests: |
+        apiVersion: apps/v1
+        kind: DaemonSet
+        metadata: {name: agent}
+        spec:
+          selector: {matchLabels: {app: agent, tier: node}}
+          template:
+            metadata:
+              labels: {app: agent}
+            spec: {containers: [{name: main, image: "example.com/agent:1"}]}
+    - manifests: |
+        apiVersion: policy/v1
+        kind: PodDisruptionBudget
+        metadata: {name: web}
+        spec:
+          minAvailable: 1
+          maxUnavailable: 1
+  right:
+    - about: A StatefulSet's claim templates are volumes too.
+      manifests: |
+        apiVersion: apps/v1
+        kind: StatefulSet
+        metadata: {name: db}
+        spec:
+          selector: {matchLabels: {app: db}}
+          volumeClaimTemplates:
+            - metadata: {name: data}
+              spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+          template:
+            metadata: {labels: {app: db}}
+            spec:
+              containers:
+                - {name: main, image: "example.com/db:1", volumeMounts: [{name: data, mountPath: /data}]}

@@ -1,0 +1,25 @@
+import { holdsPlaceholder } from "../manifest/placeholders.js";
+import { listAt, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
+
+/** Whether a label selector is sure not to select these labels, whatever their placeholders become. */
+export function missesLabels(selector: Value, labels: Value): boolean {
+  const requirements = [
+    ...Object.entries(mappingAt(selector, "matchLabels")).map(([key, value]) => ({
+      key,
+      operator: "In",
+      values: [value],
+    })),
+    ...listAt(selector, "matchExpressions"),
+  ];
+  return requirements.some((requirement) => {
+    const label = valueAt(labels, [textAt(requirement, "key") ?? ""]);
+    return isUnmet(requirement, label) && !holdsPlaceholder([requirement, label ?? Object.keys(mappingAt(labels))]);
+  });
+}
+
+function isUnmet(requirement: Value, label: Value | undefined): boolean {
+  const isListed = label !== undefined && listAt(requirement, "values").includes(label);
+  const operator = textAt(requirement, "operator");
+  if (operator === "In" || operator === "NotIn") return isListed === (operator === "NotIn");
+  return operator === (label === undefined ? "Exists" : "DoesNotExist");
+}
