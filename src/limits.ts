@@ -30,6 +30,8 @@ export const LIMITS = {
   renderSeconds: 60,
   /** Renders of one chart in search of values that reach its lines. */
   trials: 48,
+  /** Such renders of all the charts of a run. Each chart gets an equal share, and at least four. */
+  trialsOfRun: 600,
   /** Renders of one chart to find the fewest values that show its faults. */
   shrinkTrials: 100,
   /** Actions followed through a chart's includes, to learn the conditions around its lines. */

@@ -1,5 +1,7 @@
 // The search stage: has each chart rendered with values that reach its other lines, and keeps a unit for each fault
 // that this shows, with the fewest values that show it.
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
 import { groupBy, lazy } from "../collections.js";
 import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
 import { LIMITS } from "../limits.js";
@@ -15,6 +17,8 @@ import { areDocumented } from "./faults-in-values.js";
 import { type Judge, SmallestTrials } from "./smallest-trials.js";
 import { type Fault, keyOfFault } from "./trial-faults.js";
 
+const MIN_RENDERS = 4;
+
 export async function withSearchedValues(
   jobs: BothRevisions<SelectedJobs>,
   rendered: BothRevisions<RenderResult>,
@@ -23,10 +27,13 @@ export async function withSearchedValues(
   const objects = lazy(() => pairObjects(rendered, run));
   const judge: Judge = (unit, baseVersionOf) => faultsIn(unit, baseVersionOf, objects(), run);
 
+  const charts = jobs.head.jobs.filter(({ search }) => search);
+  const renders = Math.min(LIMITS.trials, Math.max(MIN_RENDERS, Math.floor(LIMITS.trialsOfRun / charts.length)));
+
   async function searchIn(
     job: RenderJob,
   ): Promise<{ units: BothRevisions<Unit>[]; notChecked: readonly NotChecked[] }> {
-    const search = await job.search?.(jobs.base?.all.tree);
+    const search = await job.search?.(jobs.base?.all.tree, renders);
     if (!search) return { units: [], notChecked: [] };
     const written = await job.render();
     const known = lazy(() => written.units.flatMap((unit) => judge(unit, objects().baseVersionOf)));
@@ -42,7 +49,8 @@ export async function withSearchedValues(
     return { units: await Promise.all(units), notChecked: [...search.notChecked, ...pastLimit(smallest.undecided)] };
   }
 
-  const results = await Promise.all(jobs.head.jobs.map(searchIn));
+  // A search holds all of its renders in memory until it ends.
+  const results = await pLimit(availableParallelism() + 1).map(charts, searchIn);
   const found = results.flatMap(({ units }) => units);
   const { head, base } = rendered;
   return {

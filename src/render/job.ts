@@ -43,7 +43,7 @@ export interface RenderJob extends UnitRef {
   readonly dependsOn: (paths: PathSet) => boolean;
   readonly render: () => Promise<RenderResult>;
   /** Looks for values that print what `render` did not, and renders the base with them too. Only the head's jobs are asked. */
-  readonly search?: (base: Tree | undefined) => Promise<Search | undefined>;
+  readonly search?: (base: Tree | undefined, renders: number) => Promise<Search | undefined>;
   /**
    * Says how much of each of these files the job checked, and leaves out those that it does not read. A job needs this
    * only if it knows more than its `NotChecked` entries say, as a chart does of the lines that it never printed.

@@ -7,6 +7,13 @@ const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
 export class TimeoutError extends SetupError {}
 
+const halfTimes = new WeakMap<AbortSignal, number>();
+
+/** Whether the run with this signal has used half of its time, so that work which can be left out should stop. */
+export function isPastHalfTime(signal: AbortSignal | undefined): boolean {
+  return performance.now() > ((signal && halfTimes.get(signal)) ?? Infinity);
+}
+
 /**
  * Runs the job with a signal that aborts at the timeout. After a timeout it always throws, so no partial result is
  * used.
@@ -20,6 +27,7 @@ export async function withDeadline<T>(
     throw new SetupError(`the timeout must be a number of seconds above 0, not "${printable(timeout ?? "")}".`);
   }
   const controller = new AbortController();
+  halfTimes.set(controller.signal, performance.now() + seconds * 500);
   const expire = (): void =>
     controller.abort(
       new TimeoutError(`the run did not finish in ${seconds} s. Raise the timeout, or check fewer paths.`),

@@ -64,7 +64,8 @@ export class Instrumenter {
   /** Splits what Helm printed into the branches that ran, and the output of the chart itself. */
   read(printed: string): { output: string; reached: Set<Branch> } {
     const reached = new Set<Branch>();
-    const reports = new RegExp(`^---\\n# Source: .*\\n${REPORT}([ \\d]*)(?:\\n|$)`, "gm");
+    // If a template ends with `---`, Helm leaves the next separator inside the document.
+    const reports = new RegExp(`^---\\n# Source: .*\\n(?:---\\s*)*${REPORT}([ \\d]*)(?:\\n|$)`, "gm");
     const output = printed.replace(reports, (_, ids: string) => {
       for (const branch of ids.match(/\d+/g)?.flatMap((id) => this.branches[Number(id)] ?? []) ?? [])
         reached.add(branch);

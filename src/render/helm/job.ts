@@ -23,9 +23,9 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
       chartDependsOn(chart, pathSet) ||
       configured.some(({ files }) => files.some((path) => pathSet.hasFile(posix.normalize(path)))),
     render: lazy(async () => combine(await variants())),
-    async search(base) {
+    async search(base, renders) {
       const [start] = await workingSets();
-      return start && searchValues(renderer, start, base);
+      return start && searchValues(renderer, start, base, renders);
     },
     coverageOf: async (paths) => chartCoverageOf(chart, tree, await workingSets(), paths),
   };

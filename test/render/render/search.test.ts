@@ -82,6 +82,11 @@ describe("lines", () => {
     ]);
   });
 
+  test("are reached in a template that ends with a separator", async () => {
+    const { coverage } = await lintChart("use: false", lines(...when("if .Values.use", configMap("---"))));
+    expect(coverage).toEqual([]);
+  });
+
   test("are reached when only the error names the value that they need", async () => {
     const values = `auth: {enabled: false, user: "", line: '{{ required "auth.user is required" .Values.auth.user }}'}`;
     const { coverage } = await lintChart(

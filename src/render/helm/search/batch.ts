@@ -34,9 +34,9 @@ export class Batcher {
   constructor(
     private readonly solver: Solver,
     readonly start: Attempt,
-    { refusals }: Outline,
+    readonly outline: Outline,
   ) {
-    for (const conditions of refusals) this.avoid(conditions);
+    for (const conditions of outline.refusals) this.avoid(conditions);
   }
 
   /**

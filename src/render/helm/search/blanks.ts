@@ -6,7 +6,7 @@ import { branchAt } from "../branches.js";
 import type { Batcher } from "./batch.js";
 import type { Choices } from "./choices.js";
 import { FLAGS, valueNamed } from "./expression.js";
-import type { Outline, Use } from "./outline.js";
+import type { Use } from "./outline.js";
 import { isTruthy } from "./predict.js";
 import type { Attempt } from "./solver.js";
 
@@ -18,14 +18,15 @@ export function withBlanksFilled(
   start: Attempt,
   uses: readonly Use[],
   origin: Origin,
-  { batcher, choices, outline }: { batcher: Batcher; choices: Choices; outline: Outline },
+  batcher: Batcher,
+  choices: Choices,
 ): ValueSetting[] {
   const add = batcher.open(start);
   let current = start;
   const mayRun = ({ conditions }: Use["route"]): boolean =>
     conditions.every((condition) => current.prediction.truthOf(condition) !== false);
   const branch = branchAt(origin.file, origin.start);
-  const own = (branch && outline.routes.get(branch))?.find(
+  const own = (branch && batcher.outline.routes.get(branch))?.find(
     (route) => route.template === uses[0]?.route.template && mayRun(route),
   );
   add(own?.conditions.filter((condition) => start.prediction.truthOf(condition) === true) ?? []);

@@ -7,7 +7,7 @@ import { isSupplied, type ValueSetting, wordsIn } from "../../trial.js";
 import { branchAt } from "../branches.js";
 import { type Chart, resolveSource } from "../chart.js";
 import { type Expression, not, overlap, valueNamed } from "./expression.js";
-import { outlineOf, type Route, type Use } from "./outline.js";
+import type { Outline, Route, Use } from "./outline.js";
 import { isTruthy } from "./predict.js";
 import type { Attempt } from "./solver.js";
 
@@ -27,7 +27,12 @@ type Blank = Pick<Use, "path" | "by" | "route">;
 /** A parser often notices a fault a few lines after it. */
 const NEAR = 4;
 
-export function diagnose(chart: Chart, { output, printed }: ProgramError, attempt: Attempt): Diagnosis {
+export function diagnose(
+  chart: Chart,
+  outline: Outline,
+  { output, printed }: ProgramError,
+  attempt: Attempt,
+): Diagnosis {
   const error = output.replace(/^[^]*?^Error: /m, "").replace(/^(?:helm\.go:\d+|level=)[^]*/m, "");
   if (error.includes("meet the specifications")) return ofSchema(error, attempt.settings);
   const places = Array.from(
@@ -35,7 +40,7 @@ export function diagnose(chart: Chart, { output, printed }: ProgramError, attemp
     ([, source = "", line]) => ({ ...resolveSource(chart, source), line: Number(line) }),
   );
   const usesIn = (template: SourceFile | undefined): Use[] =>
-    outlineOf(chart).uses.filter(({ route }) => route.template === template);
+    outline.uses.filter(({ route }) => route.template === template);
   const inTemplate = usesIn(places[0]?.file);
   const onLines = places
     .toReversed()
@@ -48,7 +53,7 @@ export function diagnose(chart: Chart, { output, printed }: ProgramError, attemp
     return { culprits, near: culprits.length > 0 ? [] : uses.filter((use) => follows(use, lines)) };
   });
   const failing = [...(onLines.find(({ length }) => length > 0) ?? []), ...broken.flatMap(({ near }) => near)];
-  const route = routeTo(chart, places[0], attempt);
+  const route = routeTo(outline, places[0], attempt);
   const isSuppliedThere = readBy(onLines.flat(), attempt.settings).some(isSupplied);
   return {
     culprits: broken.flatMap(({ culprits }) => culprits),
@@ -62,14 +67,14 @@ export function diagnose(chart: Chart, { output, printed }: ProgramError, attemp
 
 /** The way by which these settings get to a line of a template. */
 function routeTo(
-  chart: Chart,
+  outline: Outline,
   place: { file?: SourceFile; line: number } | undefined,
   { prediction }: Attempt,
 ): Route | undefined {
   if (!place?.file || !place.line) return undefined;
   const { file, line } = place;
   const branch = branchAt(file, file.offsetOfLine(line));
-  const routes = (branch && outlineOf(chart).routes.get(branch)) ?? [];
+  const routes = (branch && outline.routes.get(branch)) ?? [];
   return routes.find(({ conditions }) => conditions.every((condition) => prediction.truthOf(condition) !== false));
 }
 

@@ -8,7 +8,7 @@ import { includeGraphOf, isPartial } from "../includes.js";
 import type { Batcher } from "./batch.js";
 import { type Expression, FLAGS, not, pathsIn, valueNamed } from "./expression.js";
 import type { Impact } from "./impact.js";
-import { outlineOf, type Route } from "./outline.js";
+import type { Route } from "./outline.js";
 
 export interface Goal {
   /** The goal is met once this branch has run. Without one, it is met once its conditions have been rendered. */
@@ -26,7 +26,7 @@ const MAX_GUESSES = 2;
 
 export function goalsOf(chart: Chart, impact: Impact, patterns: readonly TemplatePatterns[], batcher: Batcher): Goal[] {
   const { live } = includeGraphOf(chart);
-  const { routes } = outlineOf(chart);
+  const { routes } = batcher.outline;
   const unmet = ({ conditions }: Route): number =>
     conditions.filter((condition) => batcher.start.prediction.truthOf(condition) !== true).length;
   const routesTo = (branch: Branch | undefined): Route[] =>

@@ -12,7 +12,7 @@ import { actionsReading, placesOf, readsFile } from "../chart-inputs.js";
 import { includeGraphOf, isObjectTemplate, isPartial } from "../includes.js";
 import type { ValueSet } from "../release-renderer.js";
 import { overlap } from "./expression.js";
-import { outlineOf } from "./outline.js";
+import type { Outline } from "./outline.js";
 
 export interface Impact {
   /** There is no base, or the change is one that can alter any object, as a dependency's new version does. */
@@ -30,7 +30,7 @@ export interface Impact {
 const DESCRIPTIVE = /^(?:description|home|icon|keywords|maintainers|sources|annotations|deprecated)$/;
 
 /** `start` is the set of values that the search adds to. Undefined if the change alters no object of the chart. */
-export function impactOn(chart: Chart, start: ValueSet, tree: Tree): Impact | undefined {
+export function impactOn(chart: Chart, start: ValueSet, tree: Tree, outline: () => Outline): Impact | undefined {
   const { change } = tree.workspace;
   const [branches, conditions, templates] = [new Set<Branch>(), new Set<Branch>(), new Set<SourceFile>()];
   const isOwn = ({ path }: SourceFile): boolean => chart.folder === "." || path.startsWith(`${chart.folder}/`);
@@ -53,7 +53,7 @@ export function impactOn(chart: Chart, start: ValueSet, tree: Tree): Impact | un
       [...branches].flatMap((branch) => (branch.file === file ? chainOf(branch).slice(0, 1) : [])),
     );
     for (const branch of outermost)
-      for (const { template } of outlineOf(chart).routes.get(branch) ?? []) templates.add(template);
+      for (const { template } of outline().routes.get(branch) ?? []) templates.add(template);
     // A helper that is gone may uncover a subchart's of the same name.
     const names = branchesIn(file).map(({ expression }) => expression);
     affectsAll ||= definesIn(before).some((name) => !names.includes(name));
@@ -67,7 +67,7 @@ export function impactOn(chart: Chart, start: ValueSet, tree: Tree): Impact | un
       if (isObjectTemplate(name) && file && isReadable(file)) addTemplate(before, file);
       else if (name === "values.yaml") {
         const changed = changedValuePaths(before, file).map((at) => (at[0] === "global" ? at : [...prefix, ...at]));
-        const uses = changed.length === 0 ? [] : outlineOf(chart).uses;
+        const uses = changed.length === 0 ? [] : outline().uses;
         for (const { route } of uses.filter((use) => changed.some((at) => overlap(at, use.path)))) {
           branches.add(route.branch);
           templates.add(route.template);

@@ -63,7 +63,7 @@ const MAX_INCLUDE_DEPTH = 10;
 /** The API versions that `helm template` always reports. */
 const BUILT_IN_API = /^(?:v1|(?:\w+|(?!gateway|autoscaling|snapshot|metrics)[\w.]+\.k8s\.io)\/v\w+)$/;
 
-export const outlineOf = memoizeWeakly((top: Chart): Outline => {
+export function outlineOf(top: Chart): Outline {
   const walker = new Walker(includeGraphOf(top).definitions);
   for (const { chart, prefix } of withSubcharts(top)) {
     const conditions = conditionsOfSubchart(top, prefix);
@@ -78,7 +78,7 @@ export const outlineOf = memoizeWeakly((top: Chart): Outline => {
   // The notes are followed only for their refusals.
   const printing = routes.filter(({ template }) => !template.path.endsWith("NOTES.txt"));
   return { routes: groupBy(printing, ({ branch }) => branch), uses, refusals };
-});
+}
 
 function scopeOf(route: Route, dot: Expression, helpers: readonly Branch[]): Scope {
   return { route, dot, helpers, variables: new Map([["$", { value: dot, depth: route.conditions.length }]]) };

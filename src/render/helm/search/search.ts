@@ -1,8 +1,9 @@
 // Searches for values that reach the lines which no written values print. Real Helm renders each batch of them.
+import { lazy } from "../../../collections.js";
 import { fullVersionOf } from "../../../kubernetes/api-versions.js";
-import { LIMITS } from "../../../limits.js";
 import { mappingAt } from "../../../manifest/value.js";
 import type { Tree } from "../../../run/context.js";
+import { isPastHalfTime } from "../../../run/deadline.js";
 import { type NotChecked, ProgramError, RenderError } from "../../../units/not-checked.js";
 import type { Search, Trial } from "../../trial.js";
 import { capabilitiesOf } from "../capabilities.js";
@@ -37,11 +38,15 @@ export async function searchValues(
   renderer: ReleaseRenderer,
   start: ValueSet,
   base: Tree | undefined,
+  renders: number,
 ): Promise<Search | undefined> {
   const { chart, tree, reached } = renderer;
-  const impact = impactOn(chart, start, tree);
+  // Lines that are not reached are a gap in the report, but a timeout would lose the whole run.
+  const isLate = (): boolean => isPastHalfTime(tree.sandbox.options.signal);
+  const outlined = lazy(() => outlineOf(chart));
+  const impact = isLate() ? undefined : impactOn(chart, start, tree, outlined);
   if (!impact) return undefined;
-  const outline = outlineOf(chart);
+  const outline = outlined();
   const release = renderer.releaseWith(start);
   const values = effectiveValues([...defaultsOf(chart), ...release.values]);
   const context = { ".Release.Name": release.name, ".Release.Namespace": release.namespace, ".Chart.Name": chart.name };
@@ -60,10 +65,10 @@ export async function searchValues(
   const compared = new Set<Trial>();
   const schedule = new Schedule(goalsOf(chart, impact, tree.templatePatterns, batcher), solver, batcher);
   const notChecked: NotChecked[] = [];
-  let left: number = LIMITS.trials;
+  let left = renders;
   let spare = RENDERS_FOR_UNCHANGED_LINES;
 
-  for (let round; left > 0 && (round = schedule.nextRound(reached).slice(0, left)).length > 0;) {
+  for (let round; left > 0 && !isLate() && (round = schedule.nextRound(reached).slice(0, left)).length > 0;) {
     left -= round.length;
     if (!impact.affectsAll && !round.some(isUrgent)) left = Math.min(left, (spare -= round.length));
     const outcomes = await Promise.all(round.map(async (batch) => ({ batch, outcome: await run(batch.settings) })));
@@ -79,7 +84,7 @@ export async function searchValues(
         schedule.succeeded(batch);
       } else if (!(outcome instanceof ProgramError)) left = 0;
       else {
-        const cause = schedule.failed(batch, diagnose(chart, outcome, batch));
+        const cause = schedule.failed(batch, diagnose(chart, outline, outcome, batch));
         if (cause && !isDeliberate(outcome.output)) notChecked.push(...(await regressionWith(cause)));
       }
     }
@@ -98,11 +103,7 @@ export async function searchValues(
     notChecked,
     ...readers,
     withBlanksFilled: (settings, template, origin) =>
-      withBlanksFilled(withSettings(batcher.start, settings), usesIn(template), origin, {
-        batcher,
-        choices,
-        outline,
-      }),
+      withBlanksFilled(withSettings(batcher.start, settings), usesIn(template), origin, batcher, choices),
     async retry(settings) {
       const attempt = withSettings(batcher.start, settings);
       const outcome = await run((batcher.repaired(attempt, 0, () => true) ?? attempt).settings);
