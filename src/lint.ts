@@ -27,7 +27,7 @@ export async function lint(request: LintRequest): Promise<Report> {
     const rendered = await withSearchedValues(jobs, written, run);
     const objects = pairObjects(rendered, run);
     const checked = await withConfigChange(check(objects, rendered, run), run);
-    const plan = await planOf(jobs, written, checked);
+    const plan = await planOf(jobs, rendered, checked);
     const verified = await verify(checked, snapshot, request);
     const coverage = await coverageOf(jobs, rendered, checked, policyFilesOf(request, run));
     const lapsed = await lapsedSuppressions(objects.candidates, verified.problems, run);

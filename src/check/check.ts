@@ -152,7 +152,7 @@ export function problemsOfChange(manifest: Manifest, before: Manifest | undefine
   ).filter(isWantedByUnit);
 }
 
-function isWantedByUnit(problem: Problem): boolean {
+export function isWantedByUnit(problem: Problem): boolean {
   return problem.manifest?.unit.faults?.has(keyOfFault(problem)) ?? true;
 }
 

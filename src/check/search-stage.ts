@@ -12,6 +12,7 @@ import type { BaseVersions } from "../scope/base-versions.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Unit } from "../units/unit.js";
 import { problemsOfChange, problemsOfObject } from "./check.js";
+import { droppedDataIn } from "./dropped-data.js";
 import { duplicatesIn } from "./duplicates.js";
 import { areDocumented } from "./faults-in-values.js";
 import { type Judge, SmallestTrials } from "./smallest-trials.js";
@@ -25,7 +26,11 @@ export async function withSearchedValues(
   run: RunContext,
 ): Promise<BothRevisions<RenderResult>> {
   const objects = lazy(() => pairObjects(rendered, run));
-  const judge: Judge = (unit, baseVersionOf) => faultsIn(unit, baseVersionOf, objects(), run);
+  const judge: Judge = (unit, baseVersionOf, base) => [
+    ...faultsIn(unit, baseVersionOf, objects(), run),
+    ...droppedDataIn(unit, base, run.rules).map((problem) => ({ ...problem, isOfChange: true })),
+  ];
+  const atBase = ({ id }: Unit): Unit | undefined => rendered.base?.units.find((unit) => unit.id === id);
 
   const charts = jobs.head.jobs.filter(({ search }) => search);
   const renders = Math.min(LIMITS.trials, Math.max(MIN_RENDERS, Math.floor(LIMITS.trialsOfRun / charts.length)));
@@ -36,7 +41,7 @@ export async function withSearchedValues(
     const search = await job.search?.(jobs.base?.all.tree, renders);
     if (!search) return { units: [], notChecked: [] };
     const written = await job.render();
-    const known = lazy(() => written.units.flatMap((unit) => judge(unit, objects().baseVersionOf)));
+    const known = lazy(() => written.units.flatMap((unit) => judge(unit, objects().baseVersionOf, atBase(unit))));
     const smallest = new SmallestTrials(search, judge);
     const kept = await smallest.find(known);
     const units = [...groupBy(kept, ({ trial }) => trial)].map(async ([trial, group]) => {

@@ -10,7 +10,7 @@ import { areDocumented, dependsOnContent, isInValues, isPlainlyInValues } from "
 import { shrink } from "./shrink.js";
 import { type Fault, isSameFault } from "./trial-faults.js";
 
-export type Judge = (unit: Unit, baseVersionOf: BaseVersions) => Fault[];
+export type Judge = (unit: Unit, baseVersionOf: BaseVersions, base?: Unit) => Fault[];
 
 export interface ShownFault {
   readonly trial: Trial;
@@ -80,7 +80,7 @@ export class SmallestTrials {
 
   private readonly faultsOfChange = memoizeWeakly(async (trial: Trial) => {
     const [head, base] = [this.unitOf(trial), await trial.baseUnit()];
-    return base ? this.judge(head, baseVersionsIn([base], [head])).filter(({ isOfChange }) => isOfChange) : [];
+    return base ? this.judge(head, baseVersionsIn([base], [head]), base).filter(({ isOfChange }) => isOfChange) : [];
   });
 
   private async retry(settings: readonly ValueSetting[]): Promise<Trial | undefined> {

@@ -13,7 +13,7 @@ import { code, count, listOf } from "../words.js";
 import { Causes } from "./cause.js";
 import type { Both, Change, Changes } from "./changes.js";
 import { keyOfCluster } from "./clusters.js";
-import { CLAIM, claimTemplatesOf, deletesItsClaims, isRetained, mayHoldData, NAMESPACE } from "./data.js";
+import { CLAIM, claimTemplatesOf, deletesItsClaims, isRetained, mayHoldData, NAMESPACE } from "../units/stored-data.js";
 import type { Inventory } from "./inventories.js";
 import { nameOf } from "./removals.js";
 import { destroys, rootCauseOf, type Step } from "./step.js";

@@ -99,7 +99,11 @@ export async function inventoriesOf(selected: SelectedJobs, rendered: RenderResu
       .filter(({ id }) => !withDeclaration.has(id))
       .map(async (job) => {
         const { units, notChecked } = await job.render();
-        return flatMap(units, (unit) => inventoryOfRoot(unit, job, contentsIn(unit, notChecked), tree));
+        const folder = units[0]?.renderedFrom?.folder;
+        const searched = rendered.units.filter((unit) => unit.valuesOverride && unit.renderedFrom?.folder === folder);
+        return flatMap([...units, ...searched], (unit) =>
+          inventoryOfRoot(unit, job, contentsIn(unit, notChecked), tree),
+        );
       }),
   );
   return [...ofDeclarations, ...roots.flat(), ...inventoriesOfFiles(all.plain, contentsIn, tree)];

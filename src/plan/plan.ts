@@ -1,4 +1,5 @@
 // The plan stage: says what the deploy does to each object that the change affects, and finds the steps that do harm.
+import { isWantedByUnit } from "../check/check.js";
 import type { CheckContext, Problem } from "../check/problem.js";
 import { compareText, groupBy } from "../collections.js";
 import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
@@ -31,7 +32,7 @@ export async function planOf(
   const trees = { base: jobs.base.all.tree, head: jobs.head.all.tree };
   const identify = identifierWith(context.definitionOf);
   const all = await changesOf({ ...jobs, base: jobs.base }, { ...rendered, base: rendered.base }, identify);
-  const successors = new Successors(all, identify, trees.head);
+  const successors = new Successors(all, identify, jobs.head.all);
   const removals = new Removals(all, successors, identify, trees.base);
 
   const writes: Step[] = [];
@@ -45,7 +46,9 @@ export async function planOf(
     ...harmIn(steps, all, successors, trees, context.rules),
     ...refusalsIn(all.changes, steps, context),
   ];
-  return { steps: publicSteps(steps, context), problems };
+  // Nobody is known to deploy a chart with the values that the search found, so those give findings but no steps.
+  const deployed = steps.filter(({ object }) => !object.unit.valuesOverride);
+  return { steps: publicSteps(deployed, context), problems: problems.filter(isWantedByUnit) };
 }
 
 /** Hands the objects that leave the inventory to `removals`, and returns the steps of those that it keeps. */
@@ -61,9 +64,13 @@ async function stepsWithin(change: Change, removals: Removals, context: CheckCon
   for (const object of removed) await removals.remove(object, base, change);
   const steps: Step[] = [];
   for (const { before, after } of kept) {
-    const isPrunedAsHook = !base.pruning.hookOf?.(before) && head?.pruning.hookOf?.(after)?.runsBeforePruning;
-    if (isPrunedAsHook) await removals.remove(before, base, change);
-    else steps.push(...updateOf(before, after, change, context));
+    const hook = base.pruning.hookOf?.(before) ? undefined : change.latest.pruning.hookOf?.(after);
+    if (hook?.runsBeforePruning && !hook.runsOnUpgrade) await removals.remove(before, base, change);
+    // The hook takes the old object's place, so only its own protection counts when the upgrade prunes.
+    else if (hook?.runsBeforePruning && !base.pruning.protectionOf?.(after, "removal")) {
+      const reason = "It has become a hook, so it has left the release, and the upgrade deletes it after it has run.";
+      await removals.add({ action: "delete", object: before, inventory: base, change, reason, doubt: change.doubt });
+    } else steps.push(...updateOf(before, after, change, context));
   }
   return steps;
 }
@@ -93,6 +100,7 @@ function withMovesSettled(
   const settled = removals.flatMap((step): Step[] => {
     const { action, object, inventory, successor, change } = step;
     if (action !== "move" || !successor || inventory.type === "declared") return [step];
+    if (successor.inventory === inventory) return [];
     // Helm knows which release has an object. To kubectl, one file or folder is as good as another.
     if (inventory.type === "root" && step.mayDelete) return [step];
     return change ? updateOf(object, successor.object, { ...change, latest: successor.inventory }, context) : [];

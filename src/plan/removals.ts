@@ -11,7 +11,7 @@ import { identityOf, type Manifest, titleOf } from "../units/unit.js";
 import { code } from "../words.js";
 import type { Change, Changes } from "./changes.js";
 import { keyOfCluster } from "./clusters.js";
-import { NAMESPACE } from "./data.js";
+import { NAMESPACE } from "../units/stored-data.js";
 import { type Identify, objectsIn } from "./difference.js";
 import { type Inventory, releasesOf } from "./inventories.js";
 import type { Step } from "./step.js";

@@ -1,14 +1,15 @@
 // Finds who deploys an object at the head, once the deployer that had it at the base no longer does.
 import { flatMap, groupBy, memoize } from "../collections.js";
 import { isInstalledOnce } from "../check/chart-crd.js";
-import type { Tree } from "../run/context.js";
+import type { RevisionJobs } from "../deployers/discovery.js";
 import { filesWithNames } from "../scope/affected-files.js";
 import { pathSetOf } from "../source/path-set.js";
+import { destinationOf } from "../units/destination.js";
 import type { Manifest } from "../units/unit.js";
 import type { Change, Changes } from "./changes.js";
 import { find, type Identify, mayBeSameObject } from "./difference.js";
 import type { Inventory } from "./inventories.js";
-import { mayHoldData } from "./data.js";
+import { mayHoldData } from "../units/stored-data.js";
 
 export interface Successor {
   readonly object: Manifest;
@@ -23,7 +24,7 @@ export class Successors {
   constructor(
     private readonly all: Changes,
     private readonly identify: Identify,
-    private readonly head: Tree,
+    private readonly head: RevisionJobs,
   ) {
     const added = flatMap(all.changes, (change) =>
       change.added.map((object) => ({ object, inventory: change.latest, change })),
@@ -50,6 +51,7 @@ export class Successors {
       (each) => fits(each.inventory) && isDeployed(each.object, each.inventory),
     );
     const arrival = arrivals.find(({ inventory }) => inventory.cluster.root === from.cluster.root) ?? arrivals[0];
+    if (!arrival && from.type === "file") return this.copyInAnotherFile(object, from);
     // Another deployer may have had it all along. Looking for that takes renders, which only data is worth.
     if (arrival || from.type !== "declared" || !mayHoldData(object)) return arrival;
     const files = this.filesNaming(object);
@@ -61,8 +63,18 @@ export class Successors {
     return undefined;
   }
 
+  /** Plain files in one folder are applied together, so the object stays in the inventory that it was in. */
+  private copyInAnotherFile(object: Manifest, from: Inventory): Successor | undefined {
+    const copy = this.head.plain.units
+      .flatMap((unit) => unit.named(object.kind, object.name))
+      .find(
+        (other) => this.identify(other) === this.identify(object) && destinationOf(other) === destinationOf(object),
+      );
+    return copy && { object: copy, inventory: from };
+  }
+
   /** An overlay may have named the object, so its own file counts too. */
   private readonly filesNaming = memoize((object: Manifest) =>
-    pathSetOf([object.file, ...filesWithNames([object], this.head)]),
+    pathSetOf([object.file, ...filesWithNames([object], this.head.tree)]),
   );
 }

@@ -1,7 +1,7 @@
 // Which objects hold data that is lost with them.
 import { CRD } from "../kubernetes/kinds.js";
 import { listAt, textAt } from "../manifest/value.js";
-import type { Manifest } from "../units/unit.js";
+import type { Manifest } from "./unit.js";
 
 export const CLAIM = "PersistentVolumeClaim";
 export const VOLUME = "PersistentVolume";
