@@ -10,8 +10,7 @@ import { claim, planOfChange, resource } from "../../support/plan.js";
 import { helmDeploy, liveObjects } from "../../support/real-deploy.js";
 import { createFolder } from "../../support/repo.js";
 
-// The throwaway control plane turns off the plugin that refuses a pod without its account. A real cluster has it.
-const server = useControlPlane({ admitsLikeCluster: true });
+const server = useControlPlane();
 
 const chart = (...objects) => ({
   "chart/Chart.yaml": CHART,
@@ -100,9 +99,9 @@ test.each([
   const withAccount = (annotations) => chart(hook, resource("v1 ServiceAccount", account, {}, { annotations }));
   const files = withAccount(annotationsFrom((await lintFiles(withAccount({}))).findings[0].help));
   expect((await lintFiles(files)).findings.map(({ rule }) => rule)).toEqual(fails ? ["deploy-order"] : []);
-  // No node runs the pod, so Helm gives up on it either way. What counts is whether the server took it.
+  // No node runs the pod, so Helm waits for it in vain. What exists then is what the hook had.
   const namespace = title.replaceAll(" ", "-");
-  const error = await helmDeploy(server, namespace, files);
-  expect(error.includes(`serviceaccount "${account}" not found`)).toBe(fails);
-  expect((await liveObjects(server, namespace, "pods")).size).toBe(fails ? 0 : 1);
+  await helmDeploy(server, namespace, files);
+  const live = await liveObjects(server, namespace, "pods,serviceaccounts");
+  expect([live.has("Pod/prepare"), live.has(`ServiceAccount/${account}`)]).toEqual([true, !fails]);
 });
