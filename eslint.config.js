@@ -7,6 +7,7 @@ import { noImportCycles } from "./scripts/eslint/no-import-cycles.js";
 /** The folders of src/. Each imports only from those before it. */
 const LAYERS = [
   "processes",
+  "shell",
   "source",
   "manifest",
   "kubernetes",

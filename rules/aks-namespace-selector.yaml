@@ -3,7 +3,8 @@ summary: On AKS, a webhook sets the `namespaceSelector` that the platform extend
 description: >
   AKS adds terms to every webhook's namespace selector, to keep the webhook away from system namespaces. A selector is
   atomic, so AKS then owns the whole selector, including the manifest's terms. AKS is closed source, so this rule rests
-  on its users' reports. It applies only with `platform: aks`.
+  on its users' reports. It applies with
+  `platform: aks`, and as a warning where the repository's objects show that platform.
 severity: error
 severityOnReset: warning
 evidence:
@@ -11,6 +12,7 @@ evidence:
 
 claims:
   - platform: aks
+    inferPlatform: true
     target:
       - ValidatingWebhookConfiguration.admissionregistration.k8s.io
       - MutatingWebhookConfiguration.admissionregistration.k8s.io
@@ -47,7 +49,7 @@ examples:
             clientConfig:
               service: {name: webhook, namespace: default}
   right:
-    - about: The rule is off unless its platform is configured.
+    - about: The rule is off unless its platform is named, or other objects show it.
       manifests: |
         apiVersion: admissionregistration.k8s.io/v1
         kind: ValidatingWebhookConfiguration

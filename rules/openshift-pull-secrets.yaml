@@ -2,8 +2,8 @@ id: openshift-pull-secrets
 summary: On OpenShift, a ServiceAccount sets the `imagePullSecrets` that the platform extends.
 description: >
   OpenShift adds a pull secret for its internal registry to every ServiceAccount. `imagePullSecrets` is an atomic list,
-  so OpenShift then owns the whole list, including the manifest's entries. The rule applies only with
-  `platform: openshift`.
+  so OpenShift then owns the whole list, including the manifest's entries. The rule applies with
+  `platform: openshift`, and as a warning where the repository's objects show that platform.
 severity: error
 severityOnReset: warning
 evidence:
@@ -11,6 +11,7 @@ evidence:
 
 claims:
   - platform: openshift
+    inferPlatform: true
     target: ServiceAccount
     field: .imagePullSecrets
     onlyIfSet: true
@@ -30,7 +31,7 @@ examples:
         metadata: {name: web}
         imagePullSecrets: [{name: registry}]
   right:
-    - about: The rule is off unless its platform is configured.
+    - about: The rule is off unless its platform is named, or other objects show it.
       manifests: |
         apiVersion: v1
         kind: ServiceAccount

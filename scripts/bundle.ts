@@ -26,7 +26,10 @@ const loadOnDemand: Plugin = {
     bundler.onLoad({ filter: /src[\\/]undici\.ts$/ }, () => ({
       contents: 'export const loadUndici = () => require("./undici.js");',
     }));
-    bundler.onResolve({ filter: /^\.\/(re2js|undici)\.js$/ }, () => ({ external: true }));
+    bundler.onLoad({ filter: /src[\\/]unbash\.ts$/ }, () => ({
+      contents: 'export const loadUnbash = () => require("./unbash.js");',
+    }));
+    bundler.onResolve({ filter: /^\.\/(re2js|unbash|undici)\.js$/ }, () => ({ external: true }));
   },
 };
 
@@ -37,6 +40,7 @@ const { metafile } = await build({
     action: "src/action.ts",
     post: "src/post.ts",
     re2js: "re2js",
+    unbash: "unbash",
     undici: "./node_modules/undici/index.js",
   },
   outdir,

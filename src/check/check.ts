@@ -15,6 +15,7 @@ import { checkDeployerPaths, withoutNoticesAt } from "./broken-paths.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import { type JudgedClaim, protectLiveValues } from "./client-side-deletion.js";
 import { checkCrdOrder, checkHookOrder } from "./deploy-order.js";
+import { checkAtomicDefaults, checkDroppedValues, checkSelfDeletingJob } from "./drift.js";
 import { checkDuplicates, duplicatesIn } from "./duplicates.js";
 import { checkChangedFields, checkFaults } from "./faults.js";
 import { checkFrozenFields } from "./frozen-fields.js";
@@ -72,6 +73,9 @@ const CHECKS: readonly Check[] = [
   { ofObject: checkUpgrade },
   { ofObject: checkRegeneratedPassword },
   { ofObject: checkJobImage },
+  { ofObject: checkDroppedValues },
+  { ofObject: checkAtomicDefaults },
+  { ofObject: checkSelfDeletingJob },
   { ofChange: unlessInstalledOnce(checkReplicasHandover) },
   { ofChange: unlessInstalledOnce(checkChangedFields) },
   { ofChange: unlessInstalledOnce(checkFrozenFields) },

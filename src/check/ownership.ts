@@ -1,5 +1,6 @@
 // Decides what a deploy does to a field that a controller also writes: it conflicts, resets the field, or does no harm.
 import { deployerOf } from "../deployers/deployers.js";
+import { titleOfPlatform } from "../kubernetes/platforms.js";
 import { isRequiredSecretKey } from "../kubernetes/secrets.js";
 import { type Path, startsWith, valueAt } from "../manifest/value.js";
 import { type Claim, managersOf } from "../rules/claims.js";
@@ -12,10 +13,10 @@ import { applierOf } from "../units/apply-settings.js";
 import { titleOf } from "../units/unit.js";
 import { code, listOf } from "../words.js";
 import { HANDOVER, handoverAdvice } from "./handover-advice.js";
-import { adviceForRelease, adviceOf, locationOf, messageVariables, type Problem, problemAt } from "./problem.js";
+import { adviceForRelease, adviceOf, locationOf, messageVariables, type Problem, problemAt, type RelatedLocation } from "./problem.js";
 
 export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
-  const { rule, spec, target, path, source } = claim;
+  const { rule, spec, target, path } = claim;
   const { applySettings } = target;
   const { mode, mergeFor, resetsOmittedFields, hasRebaseRules } = applierOf(target);
   const isSet = valueAt(target.body, path) !== undefined;
@@ -43,6 +44,7 @@ export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
   // A PUT replaces what the controller wrote as well, so the server sees no invalid mix of the two.
   const refusal = mode === "put" ? undefined : spec.refusal;
   const outcome = refusal ? "rejected" : failure;
+  if (outcome === "reset" && spec.expectsReset && holds(spec.expectsReset, claim.bindings)) return undefined;
   const severity = outcome === "reset" ? (rule.severityOnReset ?? rule.severity) : rule.severity;
   const doubt = doubtAbout(claim, words);
   const replaceRule = rules.get("replace-resets-field");
@@ -69,7 +71,7 @@ export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
     message: [...sentences.map((sentence) => sentence && fill(sentence, words)), partlyIgnored, doubt]
       .filter(Boolean)
       .join(" "),
-    related: source && [locationOf(source.manifest, source.path, `${titleOf(source.manifest)} refers to it here.`)],
+    related: evidenceOf(claim),
     ...(needsIgnoreRule || ignoreAdvice
       ? { help: ignoreAdvice ?? adviceOf(replaceRule, target, words) }
       : remedyOf(claim, words, rules)),
@@ -85,7 +87,15 @@ export function ignorablePartsOf({ spec, target, path }: Claim): Path[] {
   return parts.map((part) => part.path).filter((part) => startsWith(part, path));
 }
 
-function doubtAbout({ source, isAmbiguous, spec }: Claim, words: Bindings): string | undefined {
+function evidenceOf({ source, shownPlatform }: Claim): RelatedLocation[] | undefined {
+  if (source) return [locationOf(source.manifest, source.path, `${titleOf(source.manifest)} refers to it here.`)];
+  const origin = shownPlatform?.origin;
+  return origin && [{ origin, message: `This points to ${titleOfPlatform(shownPlatform.platform)}.` }];
+}
+
+function doubtAbout({ source, isAmbiguous, spec, shownPlatform }: Claim, words: Bindings): string | undefined {
+  if (shownPlatform)
+    return `The platform is taken to be ${titleOfPlatform(shownPlatform.platform)}, because ${shownPlatform.because}.`;
   if (source && isAmbiguous)
     return `${titleOf(source.manifest)} could as well mean another copy of this object; this holds only if the two are deployed together.`;
   return spec.doubt && holds(spec.doubt.when, words) ? fill(spec.doubt.says, words) : undefined;

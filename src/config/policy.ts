@@ -41,6 +41,7 @@ export function applySettingsFrom(
           ? "the configuration says so"
           : (known?.reason ?? "the default"),
       isAssumed: !told && !detected,
+      isNamed: told !== undefined,
       forObject,
     };
   };

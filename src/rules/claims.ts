@@ -3,12 +3,15 @@ import { flatMap, groupBy, lazy, memoize } from "../collections.js";
 import { kindOf } from "../kubernetes/kinds.js";
 import { asStored, asWritten } from "../kubernetes/normalize.js";
 import type { Platform } from "../kubernetes/platforms.js";
+import { Schema } from "../kubernetes/schema.js";
 import { scalePathOf } from "../kubernetes/workloads.js";
 import type { PatternMatch } from "../manifest/field-pattern.js";
-import { listAt, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
+import type { Origin } from "../manifest/origin.js";
+import { isSamePath, listAt, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
 import { type Manifest, titleOf, type Unit } from "../units/unit.js";
 import { bindingsOf } from "./bindings.js";
 import { type Bindings, evaluate, fill, holds } from "./expression.js";
+import { fieldsChangedBy } from "./kubectl-claims.js";
 import { matchesIn, withVariables } from "./matches.js";
 import { ANY, namesBuiltIn, objectsIn, resolve, type Source, sourcesIn } from "./references.js";
 import type { ClaimRule, Rule } from "./schema.js";
@@ -25,7 +28,16 @@ export interface Claim {
   readonly source?: Source;
   /** The repository has several copies of the target, and the source may refer to another one. */
   readonly isAmbiguous?: boolean;
+  /** Present if the claim rests on a platform that the user has not named. */
+  readonly shownPlatform?: ShownPlatform;
   readonly bindings: Bindings;
+}
+
+export interface ShownPlatform {
+  readonly platform: Platform;
+  /** A clause that cites the evidence. */
+  readonly because: string;
+  readonly origin?: () => Origin;
 }
 
 /** The kinds and the names of the objects that a change touches, and the words in their text. */
@@ -56,11 +68,12 @@ export class Claims {
 
   constructor(
     rules: readonly Rule[],
-    platform: Platform | undefined,
+    private readonly platform: Platform | undefined,
     private readonly definitionOf: (manifest: Manifest) => Manifest | undefined,
+    private readonly shownPlatformOf?: (manifest: Manifest) => ShownPlatform | undefined,
   ) {
     const entries = rules.flatMap((rule) => rule.claims.map((spec) => ({ rule, spec })));
-    this.entries = entries.filter(({ spec }) => (spec.platform ?? platform) === platform);
+    this.entries = entries.filter(({ spec }) => (spec.platform ?? platform) === platform || (!platform && spec.inferPlatform));
   }
 
   on(target: Manifest): Claim[] {
@@ -69,7 +82,7 @@ export class Claims {
     const referred = flatMap(this.inUse(target.unit)(sourced), (byName) =>
       flatMap([target.name, ANY], (name) => byName.get(name)?.claims().get(target) ?? []),
     );
-    return [...referred, ...own];
+    return withoutNeedlessGuesses([...referred, ...own]);
   }
 
   /**
@@ -86,12 +99,14 @@ export class Claims {
         return isLifted ? this.claimedByItself(entry, unit) : [];
       }
       const isScale = subresource === "scale";
+      // A Job's script may be in a ConfigMap.
+      const hasOtherInputs = haveChanged(source.runsKubectl ? ["ConfigMap"] : except?.kinds);
       if (target && !isScale && ![target, source.kinds, except?.kinds].some(haveChanged)) return [];
       // A changed CRD in any unit can move a custom resource's replica field, so such a reference is always followed.
       const mayDiffer = ({ manifest, reference }: Source): boolean =>
         names.has(manifest.name) || (isScale && !namesBuiltIn(reference));
       return [...this.referrersIn(unit)(entry)].flatMap(([name, { sources, claims }]) =>
-        name === ANY || names.has(name) || haveChanged(except?.kinds) || sources.some(mayDiffer)
+        name === ANY || names.has(name) || hasOtherInputs || sources.some(mayDiffer)
           ? [...claims().keys()]
           : [],
       );
@@ -171,12 +186,18 @@ export class Claims {
         reference: source.reference,
       }),
     }));
-    return this.fieldsOf(spec, target, stored, shared).flatMap(({ path, item, key }) => {
+    const fields = source?.writes
+      ? fieldsChangedBy(source.writes, stored, this.schemaOf(target))
+      : this.fieldsOf(spec, target, stored, shared);
+    return fields.flatMap(({ path, item, key }) => {
       const value = valueAt(stored, path);
       if (spec.onlyIfSet && value === undefined) return [];
       const bindings = withVariables({ ...shared(), item, key, value: value ?? spec.default ?? null }, spec.variables);
       if (spec.when && !holds(spec.when, bindings)) return [];
       if (isSwitchedOff(spec, target.unit, bindings)) return [];
+      const isInferred = spec.platform !== undefined && this.platform === undefined;
+      const shownPlatform = isInferred ? this.shownPlatformOf?.(target) : undefined;
+      if (isInferred && shownPlatform?.platform !== spec.platform) return [];
       return {
         rule,
         spec,
@@ -184,9 +205,15 @@ export class Claims {
         path: asWritten(target.body, path),
         manager: fill(spec.manager ?? "", bindings) || undefined,
         source,
+        shownPlatform,
         bindings,
       };
     });
+  }
+
+  private schemaOf(target: Manifest): Schema | undefined {
+    const crd = this.definitionOf(target);
+    return crd ? Schema.ofCustom(crd.body, target.apiVersion) : Schema.ofBuiltIn(target.apiVersion, target.kind);
   }
 
   private fieldsOf(spec: ClaimRule, target: Manifest, stored: Value, bindings: () => Bindings): PatternMatch[] {
@@ -205,6 +232,14 @@ export class Claims {
 export function managersOf({ manager, spec, bindings }: Claim): (string | undefined)[] {
   const others = spec.otherManagers?.map((name) => fill(name, bindings)).filter(Boolean) ?? [];
   return [...new Set([manager, ...others])];
+}
+
+/** A rule that knows the writer has its name and the better advice. Among indirect claims on a field, the first stays. */
+function withoutNeedlessGuesses(claims: Claim[]): Claim[] {
+  if (!claims.some(({ spec }) => spec.indirect)) return claims;
+  const kept = claims.filter(({ spec }) => !spec.indirect);
+  for (const claim of claims) if (!kept.some(({ path }) => isSamePath(path, claim.path))) kept.push(claim);
+  return kept;
 }
 
 function isAnySet(claims: readonly Claim[]): boolean {

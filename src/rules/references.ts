@@ -1,8 +1,10 @@
 // Resolves references between objects, such as an autoscaler's `scaleTargetRef`.
 import { builtInTraits, groupKindOf, kindOf } from "../kubernetes/kinds.js";
+import type { KubectlWrite } from "../kubernetes/kubectl-writes.js";
 import { type Path, textAt, type Value } from "../manifest/value.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { evaluate, holds } from "./expression.js";
+import { kubectlTargetsOf } from "./kubectl-claims.js";
 import { matchesIn } from "./matches.js";
 import type { ClaimRule } from "./schema.js";
 
@@ -13,13 +15,16 @@ export interface Source {
   readonly manifest: Manifest;
   readonly path: Path;
   readonly reference: Value;
+  /** Present if the source runs kubectl on the target. */
+  readonly writes?: readonly KubectlWrite[];
 }
 
 export function sourcesIn(unit: Unit, { source: spec, target, mentions }: ClaimRule): Source[] {
   if (!spec || target?.some((groupKind) => unit.mayHold(kindOf(groupKind)).length > 0) === false) return [];
-  return objectsIn(unit, spec.kinds, mentions).flatMap((manifest) => {
+  return objectsIn(unit, spec.kinds, mentions).flatMap((manifest): Source[] => {
     const bindings = { source: manifest.body };
     if (spec.when && !holds(spec.when, bindings)) return [];
+    if (spec.refersTo === undefined) return kubectlTargetsOf(manifest).map((found) => ({ manifest, ...found }));
     const path = matchesIn(manifest.body, [spec.at ?? ".kind"])[0]?.path ?? ["kind"];
     return [evaluate(spec.refersTo, bindings) as Value].flat(3).map((reference) => ({ manifest, path, reference }));
   });

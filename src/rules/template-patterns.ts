@@ -20,7 +20,7 @@ export function templatePatternsOf(rules: readonly Rule[]): TemplatePatterns[] {
     claims.flatMap(({ mentions, source, field, platform }) => {
       const evidence = mentions ? anyOf(mentions) : source && `kind: *["']?(?:${anyOf(source.kinds.map(kindOf))})\\b`;
       const keys = field.map((text) => parsePattern(text)?.findLast((step) => typeof step === "string") ?? "");
-      return evidence && !platform
+      return evidence && !platform && keys.length > 0
         ? { evidence: new RegExp(evidence, "g"), field: new RegExp(`\\b(?:${anyOf(keys)})"?:`, "g") }
         : [];
     }),

@@ -14,6 +14,7 @@ import type { LazyDocument, Manifest, Unit } from "../units/unit.js";
 import { type BaseVersions, baseVersionsIn, sameTemplateObjectsOf } from "./base-versions.js";
 import { documentsOnlyIn } from "./changed-documents.js";
 import { kindsDefinedBy } from "./custom-kinds.js";
+import { shownPlatformsIn } from "./shown-platform.js";
 
 export interface PairedObjects extends ObjectIndex {
   readonly hasBase: boolean;
@@ -35,11 +36,14 @@ export interface ObjectIndex {
 }
 
 export function pairObjects({ head, base }: BothRevisions<RenderResult>, run: RunContext): PairedObjects {
-  const { rules, platform, extraDefinitions } = run;
+  const { rules, platform, extraDefinitions, workspace } = run;
   const definitionOf = inOwnRevision({ head, base }, ({ units, writtenObjects }) =>
     definitionsIn([...units, ...extraDefinitions], writtenObjects),
   );
-  const claims = new Claims(rules.all, platform, definitionOf);
+  const shownPlatformOf = inOwnRevision({ head, base }, (result) =>
+    shownPlatformsIn((result === base ? workspace.change?.base : undefined) ?? workspace.head, run),
+  );
+  const claims = new Claims(rules.all, platform, definitionOf, shownPlatformOf);
   const claimsOn = memoize((manifest: Manifest) => claims.on(manifest));
 
   const inRepository = baseVersionsIn(base?.units ?? [], head.units);

@@ -10,9 +10,11 @@ import type { SourceFile } from "../source/file.js";
 import type { Revision } from "../source/revision.js";
 import { filesWithNames, namesIn, namesLostBy } from "./affected-files.js";
 import type { Discovered } from "./discover.js";
+import { changesShownPlatform } from "./shown-platform.js";
 
 /** Whether the change edits a setting that holds for the whole repository. */
-export function affectsEverything({ workspace: { head, change }, baseSettings }: RunContext): boolean {
+export function affectsEverything(run: RunContext): boolean {
+  const { head, change } = run.workspace;
   if (!change) return false;
   const paths = [...change.paths].filter(hasManifestExtension);
   const changedIn = ({ files }: Revision): SourceFile[] => paths.flatMap((path) => files.get(path) ?? []);
@@ -22,7 +24,7 @@ export function affectsEverything({ workspace: { head, change }, baseSettings }:
       changedIn(revision).flatMap((file) => DEPLOYERS.flatMap((each) => each.repositorySettingsIn?.(file) ?? [])),
       namesOpenShift && platformApisOf(revision),
     ]);
-  return baseSettings !== undefined || settingsIn(head) !== settingsIn(change.base);
+  return run.baseSettings !== undefined || settingsIn(head) !== settingsIn(change.base) || changesShownPlatform(run);
 }
 
 export function filesTreatedDifferently({ head, base, changedFiles }: Discovered): string[] {

@@ -44,6 +44,8 @@ export interface ApplySettings {
   readonly reason: string;
   /** Nothing names an applier, so this is the default one. */
   readonly isAssumed: boolean;
+  /** A flag or the configuration names the applier. */
+  readonly isNamed?: boolean;
   /** The repository has deployers, but none of them covers this object. */
   readonly isGuess?: boolean;
   readonly declaredBy?: DeclaredBy;
@@ -57,6 +59,8 @@ export interface ApplySettings {
   readonly upgradesChartCrds?: boolean;
   /** The declaration has live objects compared with the manifests between upgrades, and differences undone. */
   readonly correctsDrift?: boolean;
+  /** Argo CD has been told to ask the server what a sync would change. */
+  readonly diffsOnServer?: boolean;
   /** The method that the declaration sets for Helm's upgrades. */
   readonly helmMethod?: HelmMethod;
   /**

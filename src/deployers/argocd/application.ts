@@ -14,7 +14,7 @@ import type { DiscoveryResult } from "../deployer.js";
 import { repositoryIndexOf } from "../repository-index.js";
 import { applicationsOf } from "./application-set.js";
 import { overrideFilesIn, sourcesOf, withOverrides } from "./application-sources.js";
-import { applicationSettings, declaredByArgo } from "./apply-settings.js";
+import { applicationSettings, declaredByArgo, diffsOnServer } from "./apply-settings.js";
 import { argoSettingsIn } from "./argocd-cm.js";
 import { withBuildVariables } from "./build-variables.js";
 import { folderSource } from "./folder-source.js";
@@ -104,13 +104,17 @@ export function discoverApplication(object: Manifest, tree: Tree): DiscoveryResu
       };
     });
     if (sources.length === 0) return [];
+    const detected = {
+      ...applicationSettings(spec.value, declaredBy, tree.once(argoSettingsIn)),
+      diffsOnServer: diffsOnServer(written.value, tree.once(argoSettingsIn)),
+    };
     const settings = [
       declared.map(({ value }) => value),
       valueAt(spec.value, ["ignoreDifferences"]),
       valueAt(spec.value, ["syncPolicy", "syncOptions"]),
       tree.once(argoSettingsIn),
+      detected.diffsOnServer,
     ];
-    const detected = applicationSettings(spec.value, declaredBy, tree.once(argoSettingsIn));
     const job = deployJobOf(
       { declaredBy, name: application.name, detected, namespace, sources, settings, generatedFrom },
       tree,

@@ -31,6 +31,14 @@ export function declaredByArgo(object: Manifest, isSet: boolean): DeclaredBy {
   };
 }
 
+/** An Application's own compare option wins over the controller's setting. */
+export function diffsOnServer(application: Value, settings: ArgoSettings): boolean {
+  const options = textAt(application, "metadata", "annotations", "argocd.argoproj.io/compare-options") ?? "";
+  return (
+    !options.includes("ServerSideDiff=false") && (settings.diffsOnServer || options.includes("ServerSideDiff=true"))
+  );
+}
+
 /** How an Application with this `spec` applies its objects. */
 export function applicationSettings(spec: Value, declaredBy: DeclaredBy, settings: ArgoSettings): DetectedSettings {
   const has = (option: string): boolean => listAt(spec, "syncPolicy", "syncOptions").includes(option);

@@ -12,12 +12,22 @@ const ARGO_SETTING = /resource\.(?:customizations|compareoptions)/;
 
 const IGNORE_PREFIX = "resource.customizations.ignoreDifferences.";
 
-export const mentionsArgoSetting = memoizeWeakly((file: SourceFile) => ARGO_SETTING.test(textOf(file)));
+/** A key of `argocd-cmd-params-cm`. It is also written in the values of Argo CD's chart, and as a generator's literal. */
+const SERVER_SIDE_DIFF = /(?<=^[ \t"'-]*)controller\.diff\.server\.side["']?[:=] *["']?true/m;
+
+function turnsOnServerSideDiff(file: SourceFile): boolean {
+  return textOf(file).includes("controller.diff.server.side") && SERVER_SIDE_DIFF.test(textOf(file));
+}
+
+export const mentionsArgoSetting = memoizeWeakly(
+  (file: SourceFile) => ARGO_SETTING.test(textOf(file)) || turnsOnServerSideDiff(file),
+);
 
 export interface ArgoSettings {
   /** In the form of an Application's `ignoreDifferences`. */
   readonly ignores: Value[];
   readonly hidesAggregatedRules: boolean;
+  readonly diffsOnServer: boolean;
 }
 
 /** Searches every YAML file, because the settings may also be in the values of Argo CD's chart or in `extraConfig`. */
@@ -28,6 +38,7 @@ export function argoSettingsIn(tree: Tree): ArgoSettings {
   const data = files.flatMap(tracedValuesIn).flatMap(({ value }) => settingsWithin(value));
   return {
     ignores: data.flatMap(ignoresIn),
+    diffsOnServer: files.some(turnsOnServerSideDiff),
     hidesAggregatedRules: data.some(
       (settings) => valueAt(parseSetting(settings["resource.compareoptions"]), ["ignoreAggregatedRoles"]) === true,
     ),
