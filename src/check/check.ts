@@ -15,6 +15,7 @@ import { checkDeployerPaths, withoutNoticesAt } from "./broken-paths.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import { type JudgedClaim, protectLiveValues } from "./client-side-deletion.js";
 import { checkCrdOrder, checkHookOrder } from "./deploy-order.js";
+import { checkNamespace, checkUnsetVariables } from "./deployer-build.js";
 import { checkAtomicDefaults, checkDroppedValues, checkSelfDeletingJob } from "./drift.js";
 import { checkDuplicates, duplicatesIn } from "./duplicates.js";
 import { checkChangedFields, checkFaults } from "./faults.js";
@@ -76,6 +77,8 @@ const CHECKS: readonly Check[] = [
   { ofObject: checkDroppedValues },
   { ofObject: checkAtomicDefaults },
   { ofObject: checkSelfDeletingJob },
+  { ofObject: checkNamespace },
+  { ofObject: checkUnsetVariables },
   { ofChange: unlessInstalledOnce(checkReplicasHandover) },
   { ofChange: unlessInstalledOnce(checkChangedFields) },
   { ofChange: unlessInstalledOnce(checkFrozenFields) },

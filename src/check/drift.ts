@@ -65,8 +65,8 @@ export const checkSelfDeletingJob: ObjectCheck = (manifest, { rules }) => {
 };
 
 /** A Job that differs from release to release needs its time to live, because Helm cannot update the old one. */
-function isNewInEachRelease({ rehearsal }: Manifest): boolean {
-  if (!rehearsal) return false;
-  const { installed, upgraded, raised = installed } = rehearsal;
+function isNewInEachRelease({ upgrade }: Manifest): boolean {
+  if (!upgrade) return false;
+  const { installed, upgraded, raised = installed } = upgrade;
   return [upgraded, raised].some((later) => !isSameValue(later?.spec, installed.spec));
 }

@@ -61,6 +61,8 @@ export interface ApplySettings {
   readonly correctsDrift?: boolean;
   /** Argo CD has been told to ask the server what a sync would change. */
   readonly diffsOnServer?: boolean;
+  /** It has no default namespace, so it refuses an object that needs one and has none. */
+  readonly needsNamespace?: boolean;
   /** The method that the declaration sets for Helm's upgrades. */
   readonly helmMethod?: HelmMethod;
   /**

@@ -12,6 +12,12 @@ import { DocumentIndex, type IndexedDocument } from "./document-index.js";
 import type { KubernetesObject } from "./object.js";
 import type { UpgradeRenders } from "./upgrade-renders.js";
 
+/** The `${variables}` in one field that the deployer substitutes, and has no value for. */
+export interface UnsetVariables {
+  readonly path: Path;
+  readonly names: readonly string[];
+}
+
 /** What a renderer knows about one object besides its content. */
 export interface ObjectSource {
   readonly unit: Unit;
@@ -27,6 +33,7 @@ export interface ObjectSource {
   readonly isChartCrd?: boolean;
   /** What its chart prints for it in an upgrade, where that may differ from the install. */
   readonly upgrade?: UpgradeRenders;
+  readonly unsetVariables?: readonly UnsetVariables[];
   /** If the file is a committed copy of a chart's output, the template that its `# Source:` comment names. */
   readonly copyOf?: string;
   /** Why this object, unlike the rest of its unit, may be deployed differently from how it was rendered here. */
@@ -62,6 +69,7 @@ export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace
     file,
     isChartCrd,
     upgrade: source.upgrade,
+    unsetVariables: source.unsetVariables,
     copyOf,
     doubt,
     text,

@@ -37,6 +37,7 @@ export function kustomizationSettings(kustomization: Manifest): DetectedSettings
     applier: "flux",
     reason: `Flux's ${declaredBy.title}`,
     declaredBy,
+    needsNamespace: !textAt(body, "spec", "targetNamespace"),
     recreates: valueAt(body, ["spec", "force"]) === true,
     ignoreModeOf: (manifest, path) => (ignores(listAt(body, "spec", "ignore"), manifest, path) ? "kept" : undefined),
   };

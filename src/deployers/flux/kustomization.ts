@@ -63,20 +63,20 @@ export function discoverKustomization(kustomization: Manifest, tree: Tree): Disc
     return { jobs: [job], paths, notChecked: () => [] };
   }
 
-  const { variables, inputs } = variablesOf(kustomization, repository);
+  const { substitution, inputs } = variablesOf(kustomization, repository);
   // The patterns of a source in another repository, which includes this one, are about other paths.
   const ownSource = repository.isThisRepository(textAt(object?.body, "spec", "url")) ? object : undefined;
   const artifact = artifactOf(ownSource, tree);
   const includes = listAt(object?.body, "spec", "include").map(includeOf);
   const sources = paths.map((folder): ManifestSource => {
-    const source = sourceOf(folder, spec, variables !== undefined, artifact, tree);
+    const source = sourceOf(folder, spec, substitution !== undefined, artifact, tree);
     return {
       ...source,
       isUnedited: source.isUnedited && !valueAt(spec.value, ["postBuild"]),
       async render() {
         const built = await source.render();
         const notices = artifactNotices(ownSource, folder, source.covers(), kustomization, tree);
-        const { outputs, notChecked } = variables ? withVariables(built, variables, kustomization) : built;
+        const { outputs, notChecked } = substitution ? withVariables(built, substitution, kustomization) : built;
         return {
           outputs: withCommonMetadata(outputs, partOf(spec, "commonMetadata")),
           notChecked: [...notChecked.map((entry) => excuseIncludes(entry, includes)), ...notices],
@@ -88,7 +88,7 @@ export function discoverKustomization(kustomization: Manifest, tree: Tree): Disc
     {
       ...common,
       sources,
-      settings: [settings, paths, variables && [...variables], artifact.settings],
+      settings: [settings, paths, substitution && [[...substitution.values], substitution.allNames], artifact.settings],
       inputs: [...inputs, ...paths.flatMap(artifact.inputsFor)],
     },
     tree,

@@ -1,11 +1,12 @@
 // Flux's variables: https://fluxcd.io/flux/components/kustomize/kustomizations/#post-build-variable-substitution
+import { asStored } from "../../kubernetes/normalize.js";
 import { Document } from "../../manifest/document.js";
-import { childrenOf, listAt, mappingAt, textAt } from "../../manifest/value.js";
+import { childrenOf, listAt, mappingAt, type Path, textAt, type Value } from "../../manifest/value.js";
 import { scalarAt } from "../../render/helm/release.js";
-import type { RenderOutput } from "../../render/rendered-document.js";
+import type { RenderedDocument, RenderOutput } from "../../render/rendered-document.js";
 import { SourceFile } from "../../source/file.js";
 import type { NotChecked } from "../../units/not-checked.js";
-import type { Manifest } from "../../units/unit.js";
+import type { Manifest, UnsetVariables } from "../../units/unit.js";
 import { code, listOf } from "../../words.js";
 import type { RepositoryIndex } from "../repository-index.js";
 
@@ -14,11 +15,20 @@ const SUBSTITUTION_DISABLED = /^ {4}kustomize\.toolkit\.fluxcd\.io\/substitute: 
 
 type Variables = ReadonlyMap<string, string>;
 
-/** `variables` is undefined if Flux substitutes nothing. A Secret is never read, because findings could show its values. */
+export interface Substitution {
+  readonly values: Variables;
+  /** The name of every variable that Flux has. Absent unless all of its sources are in the repository. */
+  readonly allNames?: readonly string[];
+}
+
+/**
+ * `substitution` is undefined if Flux substitutes nothing. Only the keys of a Secret are read, because findings could show
+ * its values.
+ */
 export function variablesOf(
   kustomization: Manifest,
   repository: RepositoryIndex,
-): { variables?: Variables; inputs: string[] } {
+): { substitution?: Substitution; inputs: string[] } {
   const postBuild = mappingAt(kustomization.body, "spec", "postBuild");
   const references = listAt(postBuild, "substituteFrom");
   const configMaps = references.flatMap((entry) =>
@@ -29,26 +39,41 @@ export function variablesOf(
   const entries = [...configMaps.map(({ body }) => body.data), postBuild.substitute].flatMap(childrenOf);
   const substitutes =
     entries.length > 0 || references.length > configMaps.length || postBuild.substituteStrategy === "Always";
-  const variables = new Map(
+  const values = new Map(
     entries.map(([name, value]) => [String(name), scalarAt(value)?.replaceAll("\n", "") ?? ""]),
   );
-  return { variables: substitutes ? variables : undefined, inputs: configMaps.map(({ file }) => file) };
+  // An overlay's patch can add keys, so every object of the name counts.
+  const copies = references.map((entry) => repository.unit.named(textAt(entry, "kind") ?? "", textAt(entry, "name") ?? ""));
+  const keys = copies.map((objects) => objects.flatMap(({ body }) => Object.keys(mappingAt(asStored(body), "data"))));
+  const allNames = keys.every(({ length }) => length > 0) ? [...new Set([...values.keys(), ...keys.flat()])] : undefined;
+  const inputs = [...new Set([...configMaps, ...copies.flat()].map(({ file }) => file))];
+  return { substitution: substitutes ? { values, allNames } : undefined, inputs };
 }
 
 /** Fills in the variables. An unknown one stays as written, and the checks then treat it as a placeholder. */
 export function withVariables(
   { outputs, notChecked }: RenderOutput,
-  variables: Variables,
+  { values, allNames }: Substitution,
   declaredBy: Manifest,
 ): RenderOutput {
   const unknown = new Set<string>();
-  const filled = outputs.map(({ document, sourceOf }) => {
-    const text = SUBSTITUTION_DISABLED.test(document.text)
-      ? document.text
-      : substitute(document.text, variables, unknown);
+  const isUnset = (name: string): boolean => allNames?.includes(name) === false;
+  const unsetIn = (value: Value, path: Path): UnsetVariables[] => {
+    if (typeof value !== "string") return childrenOf(value).flatMap(([key, child]) => unsetIn(child, [...path, key]));
+    const missing = new Set<string>();
+    substitute(value, values, missing);
+    const names = [...missing].filter(isUnset);
+    return names.length > 0 ? [{ path, names }] : [];
+  };
+  const filled = outputs.map(({ document, sourceOf }): RenderedDocument => {
+    if (SUBSTITUTION_DISABLED.test(document.text)) return { document, sourceOf };
+    const missing = new Set<string>();
+    const text = substitute(document.text, values, missing);
+    for (const name of missing) if (!isUnset(name)) unknown.add(name);
+    const written = [...missing].some(isUnset) ? document.objects() : [];
     return {
       document: text === document.text ? document : new Document(SourceFile.fromText("", text), 0, text),
-      sourceOf,
+      sourceOf: (body, index) => ({ ...sourceOf(body, index), unsetVariables: unsetIn(written[index]?.body ?? null, []) }),
     };
   });
   const names = listOf([...unknown].sort().map(code));

@@ -267,3 +267,31 @@ test.each([
   expect(ours).toHaveLength(3);
   expect(differences(byName(ours.map(({ body }) => body)), byName(theirs))).toEqual([]);
 });
+
+test("Flux refuses exactly the objects that flux-missing-namespace reports", async () => {
+  const objects = [
+    { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "nowhere" } },
+    { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "placed", namespace: "default" } },
+    { apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole", metadata: { name: "global" } },
+  ];
+  const files = Object.fromEntries(objects.map((object) => [`app/${object.metadata.name}.yaml`, stringify(object)]));
+  const { findings } = await lintIn(createFolder({ ...files, "sync.yaml": fluxKustomization({ path: "app" }) }));
+  const refused = (await diff(objects)).filter(({ isAccepted }) => !isAccepted).map(({ sent }) => sent.metadata["name"]);
+
+  expect(refused).toEqual(["nowhere"]);
+  expect(findings.map(({ rule, object }) => [rule, object.name])).toEqual([["flux-missing-namespace", "nowhere"]]);
+});
+
+test("Flux empties exactly the variables that flux-unset-variable reports", async () => {
+  const forms = ["${own}", "${1}", "${own%.tar}", "${own^^}", "${none:-${own}}", "${ZONE}", "$own", "$${own}", "${own:=a}", "${own:-a}"];
+  const data = Object.fromEntries(forms.map((form, index) => [`k${index}`, `[${form}]`]));
+  const spec = { path: "app", targetNamespace: "default", postBuild: { substitute: { ZONE: "east" } } };
+  const folder = createFolder({ "sync.yaml": fluxKustomization(spec), "app/a.yaml": configMap("script", data) });
+  const { findings } = await lintIn(folder);
+  const build = "flux build kustomization web --dry-run --path app --kustomization-file sync.yaml";
+  const [built] = parseAllDocuments(await shell(server, folder, build)).map((document) => document.toJS());
+  const emptied = Object.keys(data).filter((key) => built.data[key] === "[]");
+
+  expect(emptied).toHaveLength(5);
+  expect(findings.map(({ rule, field }) => `${rule} ${field}`)).toEqual(emptied.map((key) => `flux-unset-variable .data.${key}`));
+});

@@ -78,7 +78,7 @@ function lintText(head: string, base: string | undefined, applier: Tool, platfor
     rules: RULES,
     platform,
     extraDefinitions: [],
-    workspace: {},
+    workspace: { head: { files: new Map() } },
     sandbox: { clusterVersion: ASSUMED_VERSION },
     reports: () => true,
     isTouched: () => true,
