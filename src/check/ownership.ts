@@ -13,7 +13,15 @@ import { applierOf } from "../units/apply-settings.js";
 import { titleOf } from "../units/unit.js";
 import { code, listOf } from "../words.js";
 import { HANDOVER, handoverAdvice } from "./handover-advice.js";
-import { adviceForRelease, adviceOf, locationOf, messageVariables, type Problem, problemAt, type RelatedLocation } from "./problem.js";
+import {
+  adviceForRelease,
+  adviceOf,
+  locationOf,
+  messageVariables,
+  type Problem,
+  problemAt,
+  type RelatedLocation,
+} from "./problem.js";
 
 export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
   const { rule, spec, target, path } = claim;

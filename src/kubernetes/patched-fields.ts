@@ -1,5 +1,14 @@
 // The fields of an object to which a patch gives a value.
-import { childrenOf, isMapping, isSameValue, listAt, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
+import {
+  childrenOf,
+  isMapping,
+  isSameValue,
+  listAt,
+  type Path,
+  textAt,
+  type Value,
+  valueAt,
+} from "../manifest/value.js";
 import type { Schema } from "./schema.js";
 
 export interface PatchedField {
@@ -8,10 +17,16 @@ export interface PatchedField {
 }
 
 /** A field that the patch removes is left out. Nobody owns it afterwards, so the next apply simply sets it again. */
-export function patchedFieldsOf(body: Value, patch: Value, schema: Schema | undefined, isStrategic: boolean): PatchedField[] {
+export function patchedFieldsOf(
+  body: Value,
+  patch: Value,
+  schema: Schema | undefined,
+  isStrategic: boolean,
+): PatchedField[] {
   const merged = (path: Path, value: Value | undefined, mergesLists: boolean): PatchedField[] => {
     if (value == null) return [];
-    if (isMapping(value)) return childrenOf(value).flatMap(([key, child]) => merged([...path, key], child, mergesLists));
+    if (isMapping(value))
+      return childrenOf(value).flatMap(([key, child]) => merged([...path, key], child, mergesLists));
     const list = schemaAt(schema, path);
     if (!Array.isArray(value) || !list?.keys || !mergesLists) return [{ path, value }];
     return value.flatMap((item) => {

@@ -43,18 +43,25 @@ export interface PlatformSign {
   readonly path: Path;
 }
 
-const MAPS: readonly Path[] = [[], ["spec", "template"], ["spec", "jobTemplate", "spec", "template"]].flatMap((root) => [
-  [...root, "metadata", "labels"],
-  [...root, "metadata", "annotations"],
-  [...root, "spec", "nodeSelector"],
-]);
+const MAPS: readonly Path[] = [[], ["spec", "template"], ["spec", "jobTemplate", "spec", "template"]].flatMap(
+  (root) => [
+    [...root, "metadata", "labels"],
+    [...root, "metadata", "annotations"],
+    [...root, "spec", "nodeSelector"],
+  ],
+);
 
 export function platformSignOf(body: Mapping): PlatformSign | undefined {
   if (body.kind === "ConfigMap" && textAt(body, "metadata", "name") === "aws-auth")
     return { platform: "eks", name: "aws-auth", path: ["metadata", "name"] };
   const candidates = [
-    ...[["apiVersion"], ["provisioner"], ["spec", "csi", "driver"]].map((path) => ({ path, name: textAt(body, ...path) ?? "" })),
-    ...MAPS.flatMap((map) => childrenOf(valueAt(body, map)).map(([key]) => ({ path: [...map, key], name: String(key) }))),
+    ...[["apiVersion"], ["provisioner"], ["spec", "csi", "driver"]].map((path) => ({
+      path,
+      name: textAt(body, ...path) ?? "",
+    })),
+    ...MAPS.flatMap((map) =>
+      childrenOf(valueAt(body, map)).map(([key]) => ({ path: [...map, key], name: String(key) })),
+    ),
   ];
   for (const candidate of candidates) {
     const platform = PLATFORMS.find((each) => SIGNS[each].names.test(candidate.name));

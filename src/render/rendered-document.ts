@@ -15,7 +15,9 @@ export interface RenderedDocument {
   readonly sourceOf: (
     body: Mapping,
     index: number,
-  ) => Pick<ObjectSource, "file" | "trace" | "isChartCrd" | "upgrade" | "unsetVariables" | "doubt"> & { readonly body: Mapping };
+  ) => Pick<ObjectSource, "file" | "trace" | "isChartCrd" | "upgrade" | "unsetVariables" | "doubt"> & {
+    readonly body: Mapping;
+  };
 }
 
 export function lazyDocumentsOf(

@@ -73,7 +73,9 @@ export class Claims {
     private readonly shownPlatformOf?: (manifest: Manifest) => ShownPlatform | undefined,
   ) {
     const entries = rules.flatMap((rule) => rule.claims.map((spec) => ({ rule, spec })));
-    this.entries = entries.filter(({ spec }) => (spec.platform ?? platform) === platform || (!platform && spec.inferPlatform));
+    this.entries = entries.filter(
+      ({ spec }) => (spec.platform ?? platform) === platform || (!platform && spec.inferPlatform),
+    );
   }
 
   on(target: Manifest): Claim[] {
@@ -106,9 +108,7 @@ export class Claims {
       const mayDiffer = ({ manifest, reference }: Source): boolean =>
         names.has(manifest.name) || (isScale && !namesBuiltIn(reference));
       return [...this.referrersIn(unit)(entry)].flatMap(([name, { sources, claims }]) =>
-        name === ANY || names.has(name) || hasOtherInputs || sources.some(mayDiffer)
-          ? [...claims().keys()]
-          : [],
+        name === ANY || names.has(name) || hasOtherInputs || sources.some(mayDiffer) ? [...claims().keys()] : [],
       );
     });
   }

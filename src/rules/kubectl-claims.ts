@@ -16,7 +16,11 @@ export interface KubectlTarget {
   readonly writes: readonly KubectlWrite[];
 }
 
-const POD_SPECS: readonly Path[] = [["spec", "jobTemplate", "spec", "template", "spec"], ["spec", "template", "spec"], ["spec"]];
+const POD_SPECS: readonly Path[] = [
+  ["spec", "jobTemplate", "spec", "template", "spec"],
+  ["spec", "template", "spec"],
+  ["spec"],
+];
 
 const kindsIn = memoizeWeakly((documents: ReturnType<Unit["documents"]>) => [
   ...new Set(documents.flatMap(({ kind }) => kind ?? [])),
@@ -60,22 +64,32 @@ function commandsOf(container: Value, scripts: ReadonlyMap<string, string>): Wor
   // The kubelet fills in `$(NAME)` before any shell sees it.
   const wordsAt = (key: string): string[] =>
     listAt(container, key).map((word) =>
-      (textAt(word) ?? JSON.stringify(word)).replace(/\$\((\w+)\)/g, (whole, name: string) => variables.get(name) ?? whole),
+      (textAt(word) ?? JSON.stringify(word)).replace(
+        /\$\((\w+)\)/g,
+        (whole, name: string) => variables.get(name) ?? whole,
+      ),
     );
   const [command, args] = [wordsAt("command"), wordsAt("args")];
   // The images that are named after kubectl have it as their entry point.
   const startsKubectl = command.length === 0 && /kubectl(?:[:@]|$)/.test(textAt(container, "image") ?? "");
-  const scriptAt = (path: string): string | undefined => (path.includes("/") ? scripts.get(posix.basename(path)) : undefined);
+  const scriptAt = (path: string): string | undefined =>
+    path.includes("/") ? scripts.get(posix.basename(path)) : undefined;
   return commandsRunBy([...(startsKubectl ? ["kubectl"] : command), ...args], { variables, scriptAt });
 }
 
 /** The fields that the manifest sets, and that the writes leave with another value. `item` is the verb and the manager. */
-export function fieldsChangedBy(writes: readonly KubectlWrite[], body: Value, schema: Schema | undefined): PatternMatch[] {
+export function fieldsChangedBy(
+  writes: readonly KubectlWrite[],
+  body: Value,
+  schema: Schema | undefined,
+): PatternMatch[] {
   const selects = ({ labels }: KubectlWrite): boolean =>
     childrenOf(labels).every(([key, value]) => valueAt(body, ["metadata", "labels", key]) === value);
   const patched = writes
     .filter(selects)
-    .flatMap((write) => patchedFieldsOf(body, write.patch, schema, write.isStrategic).map((field) => ({ ...field, write })));
+    .flatMap((write) =>
+      patchedFieldsOf(body, write.patch, schema, write.isStrategic).map((field) => ({ ...field, write })),
+    );
   const changed = [...groupBy(patched, ({ path }) => JSON.stringify(path)).values()].flatMap((history) => {
     const last = history.at(-1) ?? history[0];
     const own = valueAt(body, last.path);

@@ -53,10 +53,15 @@ const claim = closedObject({
   source: closedObject({
     kinds,
     when: expression.optional(),
-    refersTo: expression.optional().describe(
-      'The target, or a list of them: name, and optionally apiVersion, kind and namespace. A name or namespace may be "*".',
-    ),
-    runsKubectl: z.literal(true).optional().describe("In place of refersTo and field: the source's kubectl commands name both."),
+    refersTo: expression
+      .optional()
+      .describe(
+        'The target, or a list of them: name, and optionally apiVersion, kind and namespace. A name or namespace may be "*".',
+      ),
+    runsKubectl: z
+      .literal(true)
+      .optional()
+      .describe("In place of refersTo and field: the source's kubectl commands name both."),
     at: field.optional().describe("The line to show as the related location."),
   })
     .refine(({ refersTo, runsKubectl }) => !refersTo !== !runsKubectl, "a source needs either refersTo or runsKubectl.")
@@ -65,7 +70,9 @@ const claim = closedObject({
   ...shared,
   field: shared.field.default([]),
   indirect: z.boolean().optional().describe("The evidence is indirect, so any other claim on the field comes first."),
-  expectsReset: expression.optional().describe("The writer counts on the deploy to overwrite the field, so only a conflict is reported."),
+  expectsReset: expression
+    .optional()
+    .describe("The writer counts on the deploy to overwrite the field, so only a conflict is reported."),
   keys: expression.optional().describe("The keys below the field that are claimed, where they depend on the objects."),
   mentions: mentions
     .optional()
@@ -75,7 +82,10 @@ const claim = closedObject({
   platform: choice("platform", PLATFORMS)
     .optional()
     .describe("The claim holds only where the user has named this platform."),
-  inferPlatform: z.boolean().optional().describe("It also holds, as a warning, where the repository's objects show the platform."),
+  inferPlatform: z
+    .boolean()
+    .optional()
+    .describe("It also holds, as a warning, where the repository's objects show the platform."),
   when: expression.optional().describe("The controller writes the field only if this holds."),
   except: closedObject({ kinds, mentions: mentions.optional(), when: expression })
     .optional()
@@ -109,10 +119,12 @@ const claim = closedObject({
   harm: template.optional().describe("What breaks when the field is reset, if that is not obvious."),
   advice: template.optional().describe("Replaces the rule's advice and fix for this claim."),
   fix: fix.optional().describe("Replaces the rule's fix for this claim."),
-}).refine(
-  ({ target, source, mentions }) => target ?? source ?? mentions,
-  "a claim needs a target, a source or mentions.",
-).refine(({ field, source }) => field.length > 0 || source?.runsKubectl, "a claim needs a field.");
+})
+  .refine(
+    ({ target, source, mentions }) => target ?? source ?? mentions,
+    "a claim needs a target, a source or mentions.",
+  )
+  .refine(({ field, source }) => field.length > 0 || source?.runsKubectl, "a claim needs a field.");
 
 const fault = closedObject({
   target: kinds.optional().describe("Any kind by default."),

@@ -31,7 +31,11 @@ function folderShownBy(path: string): string {
 function shownBy(body: Value, { platform, name }: PlatformSign, origin: () => Origin): ShownPlatform {
   const kind = textAt(body, "kind") ?? "";
   const title = `${/^\w+$/.test(kind) ? kind : code(kind)} ${code(textAt(body, "metadata", "name") ?? "")}`;
-  return { platform, because: name === "aws-auth" ? `there is a ${title}` : `${title} uses ${code(name)}`, origin: lazy(origin) };
+  return {
+    platform,
+    because: name === "aws-auth" ? `there is a ${title}` : `${title} uses ${code(name)}`,
+    origin: lazy(origin),
+  };
 }
 
 const evidenceIn = memoizeWeakly((file: SourceFile): Evidence[] => {
@@ -42,7 +46,10 @@ const evidenceIn = memoizeWeakly((file: SourceFile): Evidence[] => {
     document.objects().flatMap(({ body, path }) => {
       const sign = platformSignOf(body);
       if (!sign) return [];
-      return { ...shownBy(body, sign, () => originIn(document, [...path, ...sign.path])), folder: folderShownBy(file.path) };
+      return {
+        ...shownBy(body, sign, () => originIn(document, [...path, ...sign.path])),
+        folder: folderShownBy(file.path),
+      };
     }),
   );
 });
@@ -57,7 +64,10 @@ function evidenceAt(paths: Iterable<string>, { files }: Revision, { reads }: Run
 /** Matches a chart's value such as `provider=aks` or `openshift.enabled=true`. */
 const NAMED_IN_VALUES = PLATFORMS.map((platform) => ({
   platform,
-  pattern: new RegExp(`(?<=^|,)(?:[\\w.]+=${platform}|(?:[\\w.]+\\.)?(?:is)?${platform}(?:\\.enabled)?=true)(?=,|$)`, "i"),
+  pattern: new RegExp(
+    `(?<=^|,)(?:[\\w.]+=${platform}|(?:[\\w.]+\\.)?(?:is)?${platform}(?:\\.enabled)?=true)(?=,|$)`,
+    "i",
+  ),
 }));
 
 const evidenceOfUnit = memoizeWeakly((unit: Unit): ShownPlatform[] => {
@@ -74,10 +84,15 @@ const evidenceOfUnit = memoizeWeakly((unit: Unit): ShownPlatform[] => {
 });
 
 /** The objects that are deployed with one decide. Failing that, the nearest files do. Mixed signs show nothing. */
-export function shownPlatformsIn(revision: Revision, run: RunContext): (manifest: Manifest) => ShownPlatform | undefined {
+export function shownPlatformsIn(
+  revision: Revision,
+  run: RunContext,
+): (manifest: Manifest) => ShownPlatform | undefined {
   const all = lazy(() => evidenceAt(revision.files.keys(), revision, run));
   const nearestTo = ({ sourceRoot, applySettings: { declaredBy } }: Manifest): Evidence[] => {
-    const fitting = all().filter(({ folder }) => isWithin(sourceRoot, folder) || isWithin(declaredBy?.file ?? "", folder));
+    const fitting = all().filter(
+      ({ folder }) => isWithin(sourceRoot, folder) || isWithin(declaredBy?.file ?? "", folder),
+    );
     const specific = fitting.filter(({ folder }) => folder !== ".");
     return specific.length > 0 ? specific : fitting;
   };

@@ -39,13 +39,15 @@ export function variablesOf(
   const entries = [...configMaps.map(({ body }) => body.data), postBuild.substitute].flatMap(childrenOf);
   const substitutes =
     entries.length > 0 || references.length > configMaps.length || postBuild.substituteStrategy === "Always";
-  const values = new Map(
-    entries.map(([name, value]) => [String(name), scalarAt(value)?.replaceAll("\n", "") ?? ""]),
-  );
+  const values = new Map(entries.map(([name, value]) => [String(name), scalarAt(value)?.replaceAll("\n", "") ?? ""]));
   // An overlay's patch can add keys, so every object of the name counts.
-  const copies = references.map((entry) => repository.unit.named(textAt(entry, "kind") ?? "", textAt(entry, "name") ?? ""));
+  const copies = references.map((entry) =>
+    repository.unit.named(textAt(entry, "kind") ?? "", textAt(entry, "name") ?? ""),
+  );
   const keys = copies.map((objects) => objects.flatMap(({ body }) => Object.keys(mappingAt(asStored(body), "data"))));
-  const allNames = keys.every(({ length }) => length > 0) ? [...new Set([...values.keys(), ...keys.flat()])] : undefined;
+  const allNames = keys.every(({ length }) => length > 0)
+    ? [...new Set([...values.keys(), ...keys.flat()])]
+    : undefined;
   const inputs = [...new Set([...configMaps, ...copies.flat()].map(({ file }) => file))];
   return { substitution: substitutes ? { values, allNames } : undefined, inputs };
 }
@@ -73,7 +75,10 @@ export function withVariables(
     const written = [...missing].some(isUnset) ? document.objects() : [];
     return {
       document: text === document.text ? document : new Document(SourceFile.fromText("", text), 0, text),
-      sourceOf: (body, index) => ({ ...sourceOf(body, index), unsetVariables: unsetIn(written[index]?.body ?? null, []) }),
+      sourceOf: (body, index) => ({
+        ...sourceOf(body, index),
+        unsetVariables: unsetIn(written[index]?.body ?? null, []),
+      }),
     };
   });
   const names = listOf([...unknown].sort().map(code));

@@ -276,14 +276,27 @@ test("Flux refuses exactly the objects that flux-missing-namespace reports", asy
   ];
   const files = Object.fromEntries(objects.map((object) => [`app/${object.metadata.name}.yaml`, stringify(object)]));
   const { findings } = await lintIn(createFolder({ ...files, "sync.yaml": fluxKustomization({ path: "app" }) }));
-  const refused = (await diff(objects)).filter(({ isAccepted }) => !isAccepted).map(({ sent }) => sent.metadata["name"]);
+  const refused = (await diff(objects))
+    .filter(({ isAccepted }) => !isAccepted)
+    .map(({ sent }) => sent.metadata["name"]);
 
   expect(refused).toEqual(["nowhere"]);
   expect(findings.map(({ rule, object }) => [rule, object.name])).toEqual([["flux-missing-namespace", "nowhere"]]);
 });
 
 test("Flux empties exactly the variables that flux-unset-variable reports", async () => {
-  const forms = ["${own}", "${1}", "${own%.tar}", "${own^^}", "${none:-${own}}", "${ZONE}", "$own", "$${own}", "${own:=a}", "${own:-a}"];
+  const forms = [
+    "${own}",
+    "${1}",
+    "${own%.tar}",
+    "${own^^}",
+    "${none:-${own}}",
+    "${ZONE}",
+    "$own",
+    "$${own}",
+    "${own:=a}",
+    "${own:-a}",
+  ];
   const data = Object.fromEntries(forms.map((form, index) => [`k${index}`, `[${form}]`]));
   const spec = { path: "app", targetNamespace: "default", postBuild: { substitute: { ZONE: "east" } } };
   const folder = createFolder({ "sync.yaml": fluxKustomization(spec), "app/a.yaml": configMap("script", data) });
@@ -293,5 +306,7 @@ test("Flux empties exactly the variables that flux-unset-variable reports", asyn
   const emptied = Object.keys(data).filter((key) => built.data[key] === "[]");
 
   expect(emptied).toHaveLength(5);
-  expect(findings.map(({ rule, field }) => `${rule} ${field}`)).toEqual(emptied.map((key) => `flux-unset-variable .data.${key}`));
+  expect(findings.map(({ rule, field }) => `${rule} ${field}`)).toEqual(
+    emptied.map((key) => `flux-unset-variable .data.${key}`),
+  );
 });

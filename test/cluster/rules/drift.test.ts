@@ -30,7 +30,12 @@ test("the server drops exactly the values of the table", async () => {
   const places = DROPPED_VALUES[CRD];
   const property = { type: "string", ...DROPPED_FROM_SCHEMA, minLength: 0, default: "" };
   const schema = { openAPIV3Schema: { type: "object", properties: { nullable: { type: "array", items: property } } } };
-  const column = { name: "A", type: "string", jsonPath: ".a", ...places[".spec.versions[*].additionalPrinterColumns[*]"] };
+  const column = {
+    name: "A",
+    type: "string",
+    jsonPath: ".a",
+    ...places[".spec.versions[*].additionalPrinterColumns[*]"],
+  };
   const crd = {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
@@ -50,7 +55,13 @@ test("the server drops exactly the values of the table", async () => {
     apiVersion: "apiregistration.k8s.io/v1",
     kind: "APIService",
     metadata: { name: "v1.example.org" },
-    spec: { group: "example.org", version: "v1", groupPriorityMinimum: 1, versionPriority: 1, ...DROPPED_VALUES[API_SERVICE][".spec"] },
+    spec: {
+      group: "example.org",
+      version: "v1",
+      groupPriorityMinimum: 1,
+      versionPriority: 1,
+      ...DROPPED_VALUES[API_SERVICE][".spec"],
+    },
   };
 
   for (const body of [crd, service]) {
@@ -104,7 +115,11 @@ test("the server adds a divisor, and a claim template's type, and keeps what the
 });
 
 test("the server adds a CRD's defaults, of which those in atomic values count", async () => {
-  const items = { type: "object", required: ["name"], properties: { name: { type: "string" }, weight: { type: "integer", default: 1 } } };
+  const items = {
+    type: "object",
+    required: ["name"],
+    properties: { name: { type: "string" }, weight: { type: "integer", default: 1 } },
+  };
   const properties = {
     atomic: { type: "array", items },
     keyed: { type: "array", items, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"] },
@@ -113,7 +128,9 @@ test("the server adds a CRD's defaults, of which those in atomic values count", 
   };
   const crd = parse(widgets({ properties }));
   await stored(crd, []);
-  const body = parse(widget("atomic: [{name: a}, {name: b, weight: 0}]", "keyed: [{name: a}]", "whole: {name: a}", "plain: {name: a}"));
+  const body = parse(
+    widget("atomic: [{name: a}, {name: b, weight: 0}]", "keyed: [{name: a}]", "whole: {name: a}", "plain: {name: a}"),
+  );
   const { missing, live } = await expectDefaults(body, crd, 2);
 
   expect(missing.map(({ parent }) => parent.join("."))).toEqual(["spec.atomic.0", "spec.whole"]);

@@ -19,18 +19,25 @@ function workload(name) {
 }
 
 const POD = "/spec/template/spec";
-const patch = (name, body, type = "strategic") => `kubectl patch deploy ${name} --type ${type} -p '${JSON.stringify(body)}'`;
+const patch = (name, body, type = "strategic") =>
+  `kubectl patch deploy ${name} --type ${type} -p '${JSON.stringify(body)}'`;
 const inPod = (spec) => ({ spec: { template: { spec } } });
 
 /** Each script works on the Deployment of its own name. The number is that of the conflicts. */
 const SCRIPTS = {
   scaled: ["kubectl -n default scale deployments.apps/scaled --replicas 0", 1],
   labelled: ["for name in labelled; do kubectl label --overwrite deploy $name tier=b other=c; done", 1],
-  annotated: ['K="kubectl -ndefault"; $K annotate deployment -l tier=annotated "example.com/state=$(date)" --overwrite', 1],
+  annotated: [
+    'K="kubectl -ndefault"; $K annotate deployment -l tier=annotated "example.com/state=$(date)" --overwrite',
+    1,
+  ],
   merged: [patch("merged", inPod({ containers: [{ name: "main", env: [{ name: "MODE", value: "fast" }] }] })), 1],
   atomic: [`${patch("atomic", inPod({ nodeSelector: { pool: "b" } }), "merge")} --field-manager=mover`, 1],
   appended: [patch("appended", [{ op: "add", path: `${POD}/containers/0/args/-`, value: "-v" }], "json"), 1],
-  escaped: [patch("escaped", [{ op: "replace", path: "/metadata/annotations/example.com~1state", value: "old" }], "json"), 1],
+  escaped: [
+    patch("escaped", [{ op: "replace", path: "/metadata/annotations/example.com~1state", value: "old" }], "json"),
+    1,
+  ],
   added: [patch("added", [{ op: "add", path: `${POD}/containers/0/env/-`, value: { name: "B" } }], "json"), 0],
   removed: [patch("removed", { metadata: { labels: { tier: null } } }), 0],
   same: ["kubectl scale deploy same --replicas=2", 0],
@@ -41,8 +48,13 @@ const SCRIPTS = {
 };
 
 test("the findings name the fields and the managers of the server's conflicts", async () => {
-  const script = Object.values(SCRIPTS).map(([text]) => text).join("\n");
-  const pod = { restartPolicy: "Never", containers: [{ name: "main", image: "tools", command: ["bash", "-ec", script] }] };
+  const script = Object.values(SCRIPTS)
+    .map(([text]) => text)
+    .join("\n");
+  const pod = {
+    restartPolicy: "Never",
+    containers: [{ name: "main", image: "tools", command: ["bash", "-ec", script] }],
+  };
   const folder = createFolder({
     ...Object.fromEntries(Object.keys(SCRIPTS).map((name) => [`${name}.yaml`, workload(name)])),
     "job.yaml": object("batch/v1 Job", "{name: tune}", `spec: {template: {spec: ${JSON.stringify(pod)}}}`),
@@ -52,8 +64,12 @@ test("the findings name the fields and the managers of the server's conflicts", 
 
   for (const [name, [, conflicts]] of Object.entries(SCRIPTS)) {
     const { stderr } = await server.kubectl(["apply", "--server-side", "-f", "-"], workload(name));
-    const actual = [...stderr.matchAll(/conflict with "(.*?)".*?: (\..*)/g)].map(([, manager, field]) => `${manager} ${field}`);
-    const predicted = findings.filter(({ file }) => file === `${name}.yaml`).map(({ manager, field }) => `${manager} ${field}`);
+    const actual = [...stderr.matchAll(/conflict with "(.*?)".*?: (\..*)/g)].map(
+      ([, manager, field]) => `${manager} ${field}`,
+    );
+    const predicted = findings
+      .filter(({ file }) => file === `${name}.yaml`)
+      .map(({ manager, field }) => `${manager} ${field}`);
     expect({ name, conflicts: actual.length, predicted }).toEqual({ name, conflicts, predicted: actual });
   }
 });

@@ -1,7 +1,15 @@
 // Who is told about what never converges. test/cluster/rules/drift.test.ts holds the tables against a server.
 import { expect, test } from "@jest/globals";
 import { stringify } from "yaml";
-import { annotated, application, configMap, fluxKustomization, job, lintChange, lintFiles } from "../../support/deployers.js";
+import {
+  annotated,
+  application,
+  configMap,
+  fluxKustomization,
+  job,
+  lintChange,
+  lintFiles,
+} from "../../support/deployers.js";
 import { CHART, object } from "../../support/objects.js";
 
 const SERVICE = object(
@@ -21,7 +29,10 @@ const [DROPPED, DEFAULT, RERUN] = ["dropped-value", "default-in-atomic-list", "j
 const argo = (spec = {}) => application({ source: { path: "app" }, ...spec });
 const SERVER_SIDE = { syncPolicy: { syncOptions: ["ServerSideApply=true"] } };
 const withCompareOption = (option) =>
-  argo(SERVER_SIDE).replace("metadata:\n", `metadata:\n  annotations: {argocd.argoproj.io/compare-options: ${option}}\n`);
+  argo(SERVER_SIDE).replace(
+    "metadata:\n",
+    `metadata:\n  annotations: {argocd.argoproj.io/compare-options: ${option}}\n`,
+  );
 const PARAMETERS = configMap("argocd-cmd-params-cm", { "controller.diff.server.side": "true" });
 const chart = (...texts) => ({ "app/Chart.yaml": CHART, "app/templates/all.yaml": texts.join("---\n") });
 const rulesIn = ({ findings }) => findings.filter(({ severity }) => severity !== "notice").map(({ rule }) => rule);
@@ -33,10 +44,21 @@ test.each([
   ["a server-side sync", { "sync.yaml": argo(SERVER_SIDE) }, [DROPPED, DEFAULT, RERUN]],
   ["the Application's server-side diff", { "sync.yaml": withCompareOption("ServerSideDiff=true") }, [RERUN]],
   ["the controller's server-side diff", { "sync.yaml": argo(SERVER_SIDE), "cm.yaml": PARAMETERS }, [RERUN]],
-  ["an Application that opts out of it", { "sync.yaml": withCompareOption("ServerSideDiff=false"), "cm.yaml": PARAMETERS }, [DROPPED, DEFAULT, RERUN]],
+  [
+    "an Application that opts out of it",
+    { "sync.yaml": withCompareOption("ServerSideDiff=false"), "cm.yaml": PARAMETERS },
+    [DROPPED, DEFAULT, RERUN],
+  ],
   [
     "ignoreDifferences",
-    { "sync.yaml": argo({ ...SERVER_SIDE, ignoreDifferences: [{ group: "*", kind: "*", jqPathExpressions: [".spec.insecureSkipTLSVerify", ".spec.rules[].backendRefs[]"] }] }) },
+    {
+      "sync.yaml": argo({
+        ...SERVER_SIDE,
+        ignoreDifferences: [
+          { group: "*", kind: "*", jqPathExpressions: [".spec.insecureSkipTLSVerify", ".spec.rules[].backendRefs[]"] },
+        ],
+      }),
+    },
     [RERUN],
   ],
 ])("under %s", async (_, files, rules) => {

@@ -14,7 +14,9 @@ const webhook = (field) =>
     "  - name: checks.example.com",
     "    admissionReviewVersions: [v1]",
     "    sideEffects: None",
-    ...(field.startsWith("caBundle") ? ["    clientConfig:", `      {url: "https://example.com", ${field}}`] : ['    clientConfig: {url: "https://example.com"}', `    ${field}`]),
+    ...(field.startsWith("caBundle")
+      ? ["    clientConfig:", `      {url: "https://example.com", ${field}}`]
+      : ['    clientConfig: {url: "https://example.com"}', `    ${field}`]),
   );
 const role = (rule) =>
   object(
@@ -43,8 +45,15 @@ test("a rule that knows the controller comes first, also where both are warnings
 
 function job(container, annotations = {}) {
   const volumes = [{ name: "scripts", configMap: { name: "scripts" } }];
-  const pod = { restartPolicy: "Never", volumes, containers: [{ name: "main", image: "example.com/kubectl:1", ...container }] };
-  return annotated(object("batch/v1 Job", "{name: tune}", `spec: {template: {spec: ${JSON.stringify(pod)}}}`), annotations);
+  const pod = {
+    restartPolicy: "Never",
+    volumes,
+    containers: [{ name: "main", image: "example.com/kubectl:1", ...container }],
+  };
+  return annotated(
+    object("batch/v1 Job", "{name: tune}", `spec: {template: {spec: ${JSON.stringify(pod)}}}`),
+    annotations,
+  );
 }
 const WEB = { "web.yaml": deployment({ replicas: 3 }) };
 const SCALE = { args: ["scale", "deploy/$(NAME)", "--replicas=0"], env: [{ name: "NAME", value: "web" }] };
@@ -80,7 +89,11 @@ test.each([
   ["a folder for one platform", { "overlays/azure/a.yaml": AZURE }, []],
   ["a sample", { "examples/a.yaml": AZURE }, []],
   ["folders that disagree", { "one/a.yaml": AZURE, "two/a.yaml": AMAZON }, []],
-  ["each platform's folder", { "aks/a.yaml": AZURE, "aks/hook.yaml": SELECTING, "eks/a.yaml": AMAZON }, [selectorIn("aks/hook.yaml")]],
+  [
+    "each platform's folder",
+    { "aks/a.yaml": AZURE, "aks/hook.yaml": SELECTING, "eks/a.yaml": AMAZON },
+    [selectorIn("aks/hook.yaml")],
+  ],
 ])("signs of a platform in %s", async (_, files, expected) => {
   expect(await findingsIn({ "apps/hook.yaml": SELECTING, ...files })).toEqual(expected);
 });
@@ -99,9 +112,9 @@ test("a chart shows a platform by a setting, and not by the files around it", as
   const optional = `{{- if eq .Values.cloud "aks" }}\n${configMap("azure", {})}{{- end }}\n`;
 
   expect(await findingsIn(files)).toEqual([]);
-  expect(await findingsIn({ ...files, "chart/values.yaml": "cloud: none", "chart/templates/azure.yaml": optional })).toEqual([
-    selectorIn("chart/templates/hook.yaml"),
-  ]);
+  expect(
+    await findingsIn({ ...files, "chart/values.yaml": "cloud: none", "chart/templates/azure.yaml": optional }),
+  ).toEqual([selectorIn("chart/templates/hook.yaml")]);
 });
 
 test.each([
@@ -109,7 +122,11 @@ test.each([
   ["a Job", WEB, { "job.yaml": job(SCALE) }, SCALED],
   [
     "a mounted script",
-    { ...WEB, "job.yaml": job({ command: ["sh", "/scripts/run.sh"] }), "cm.yaml": configMap("scripts", { "run.sh": "true" }) },
+    {
+      ...WEB,
+      "job.yaml": job({ command: ["sh", "/scripts/run.sh"] }),
+      "cm.yaml": configMap("scripts", { "run.sh": "true" }),
+    },
     { "cm.yaml": configMap("scripts", { "run.sh": "kubectl scale deploy web --replicas=0" }) },
     SCALED,
   ],

@@ -5,7 +5,7 @@ const read = (script, surroundings?) =>
   commandsIn(script, surroundings).map((words) => words.join("|").replaceAll(UNKNOWN, "?"));
 
 test.each([
-  ["a 'b c' \"d\\\"e\" \\\n f # g", ['a|b c|d"e|f']],
+  ['a \'b c\' "d\\"e" \\\n f # g', ['a|b c|d"e|f']],
   ['x=1; export y="$x 2"; a $y "${y}" $z', ["export", "a|1|2|1 2|?"]],
   ["x=1 a; b $x", ["a", "b|?"]],
   ["x=$(a); b $x", ["a", "b|?"]],
