@@ -1,6 +1,8 @@
+import path from "node:path";
 import { stringify } from "yaml";
 import { headlines, lintIn } from "./cli.js";
 import { autoscaler, deployment, joinDocuments, lines } from "./manifests.js";
+import { PROJECT_ROOT } from "./paths.js";
 import { createChange, createFolder } from "./repo.js";
 
 export const REPOSITORY = "https://example.com/shop.git";
@@ -79,12 +81,20 @@ export function scaledAt(file: string, severity = "error"): string {
   return `${file}:5 ${severity} autoscaled-replicas`;
 }
 
+export const WITHOUT_NAMESPACES = { config: path.join(PROJECT_ROOT, "test/fixtures/without-namespaces.yaml") };
+
+/** Lets Flux deploy the builders' objects, which have no namespace, unless the files have their own configuration. */
+export function requestFor(...revisions: object[]) {
+  const text = JSON.stringify(revisions);
+  return text.includes("kustomize.toolkit.fluxcd.io/v1") && !text.includes(".ssa-lint.y") ? WITHOUT_NAMESPACES : {};
+}
+
 export function lintFiles(files, request = {}) {
-  return lintIn(createFolder(files), request);
+  return lintIn(createFolder(files), { ...requestFor(files), ...request });
 }
 
 export function lintChange(base, change, request = {}) {
-  return lintIn(createChange(base, change), { base: "main", ...request });
+  return lintIn(createChange(base, change), { base: "main", ...requestFor(base, change), ...request });
 }
 
 export async function findingsIn(files, request = {}) {
