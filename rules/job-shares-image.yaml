@@ -31,7 +31,7 @@ examples:
         shop/web.yaml: |
           apiVersion: apps/v1
           kind: Deployment
-          metadata: {name: web}
+          metadata: {name: web, namespace: shop}
           spec:
             selector: {matchLabels: {app: web}}
             template:
@@ -40,7 +40,7 @@ examples:
       manifests: |
         apiVersion: batch/v1
         kind: Job
-        metadata: {name: migrate}
+        metadata: {name: migrate, namespace: shop}
         spec:
           template:
             spec:
@@ -54,6 +54,7 @@ examples:
         kind: Job
         metadata:
           name: migrate
+          namespace: shop
           annotations: {kustomize.toolkit.fluxcd.io/force: enabled}
         spec:
           template:

@@ -9,8 +9,7 @@ import {
   helmRelease,
   kustomization,
   lineOf,
-  REPOSITORY,
-} from "../../support/deployers.js";
+  REPOSITORY, requestFor } from "../../support/deployers.js";
 import { createChange, type Files } from "../../support/repo.js";
 
 const SETTINGS = configMap("settings", { size: "small" });
@@ -46,7 +45,7 @@ const CHART = {
 function lintWithRemote(base: Files, change: Files, request = {}) {
   const repo = createChange(base, change);
   repo.git("remote", "add", "origin", REPOSITORY);
-  return lintIn(repo, { base: "main", ...request });
+  return lintIn(repo, { base: "main", ...requestFor(base, change), ...request });
 }
 
 /** The severity and the line of each error and warning. */

@@ -14,8 +14,7 @@ import {
   REPOSITORY,
   RESPECT,
   SCALED,
-  scaledAt,
-} from "../../support/deployers.js";
+  scaledAt, WITHOUT_NAMESPACES } from "../../support/deployers.js";
 import { joinDocuments } from "../../support/manifests.js";
 import { createFolder, createRepo } from "../../support/repo.js";
 
@@ -121,7 +120,7 @@ describe("a deployer's URL is compared with the git remotes", () => {
       { file: "web/web.yaml", severity: "warning" },
     ]);
     repo.git("remote", "add", "upstream", "git@example.com:Shop");
-    expect(headlines(await lintIn(repo))).toEqual([scaledAt("web/web.yaml")]);
+    expect(headlines(await lintIn(repo, WITHOUT_NAMESPACES))).toEqual([scaledAt("web/web.yaml")]);
   });
 });
 
