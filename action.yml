@@ -28,6 +28,12 @@ inputs:
     description: The lowest severity at which a new finding fails the step. One of error (default), warning or never.
   fail-on-unchecked:
     description: Whether a file that could not be checked in full fails the step. true or false (default).
+  accept:
+    description: >-
+      The breaks that the change intends, one per line, as RULE or RULE:Kind/name. Only findings about the change can be
+      accepted. They stay in the report, and do not fail the step.
+  accept-label:
+    description: The pull request's label that accepts every finding about the change. ssa-lint:accept by default.
   config:
     description: The configuration file. .ssa-lint.yaml by default.
   config-from:

@@ -1,5 +1,9 @@
 name: ssa-lint
-on: [pull_request, merge_group]
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled] # a label accepts an intended break
+  merge_group:
+concurrency: ssa-lint-${{ github.ref }}
 permissions:
   contents: read
   pull-requests: write

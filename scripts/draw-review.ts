@@ -1,6 +1,7 @@
-// Draws docs/review.png: the comments and the summary that a pull request adding examples/ would get. Needs chromium.
+// Draws docs/review.png: the comments and the summary of a pull request that adds examples/ and takes a volume claim out
+// of a chart. Needs chromium and helm.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -9,11 +10,18 @@ import { gfm, gfmHtml } from "micromark-extension-gfm";
 import { openBody } from "../src/github/comment-body.js";
 import { suggestionOf } from "../src/github/suggestion.js";
 import { lint } from "../src/lint.js";
-import type { Finding } from "../src/report/finding.js";
+import type { Finding, Report } from "../src/report/finding.js";
 import { formatMarkdown } from "../src/report/markdown.js";
 import { fenced } from "../src/report/markdown-text.js";
 
 const RUN_INFO = { job: "example", head: "0".repeat(40), filesUrl: "https://example.com" };
+const CLAIM = `{{- if .Values.persistence }}
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: uploads}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+{{- end }}
+`;
 const STYLE = `
   body { margin: 16px; }
   section { border: 1px solid #d1d9e0; border-radius: 6px; margin-bottom: 16px; overflow: hidden; }
@@ -38,9 +46,23 @@ function threadOf(finding: Finding): string {
   return `<header>${finding.file}</header>${render(fenced("", marked("+")))}<article>${render(shown)}</article>`;
 }
 
-const report = await lint({ cwd: process.cwd(), env: process.env, paths: ["examples"] });
-const summary = formatMarkdown({ ...report, base: RUN_INFO.head }, RUN_INFO);
-const sections = [...report.findings.map(threadOf), `<header>Check run</header><article>${render(summary)}</article>`];
+async function reportOfChange(repository: string): Promise<Report> {
+  const git = (...args: string[]): Buffer =>
+    execFileSync("git", ["-c", "user.name=Example", "-c", "user.email=example@example.com", ...args], { cwd: repository });
+  const chart = join(repository, "charts/media");
+  mkdirSync(join(chart, "templates"), { recursive: true });
+  writeFileSync(join(chart, "Chart.yaml"), "{apiVersion: v2, name: media, version: 1.0.0}\n");
+  writeFileSync(join(chart, "templates/claim.yaml"), CLAIM);
+  writeFileSync(join(chart, "values.yaml"), "persistence: true\n");
+  git("init", "--quiet");
+  git("add", "--all");
+  git("commit", "--quiet", "--message", "Base");
+  writeFileSync(join(chart, "values.yaml"), "persistence: false\n");
+  cpSync("examples", join(repository, "examples"), { recursive: true });
+  const acceptLabel = { name: "ssa-lint:accept", isSet: () => Promise.resolve(false) };
+  return lint({ cwd: repository, env: process.env, paths: ["."], base: "HEAD", acceptLabel });
+}
+
 const css = readFileSync(
   createRequire(import.meta.url).resolve("github-markdown-css/github-markdown-light.css"),
   "utf8",
@@ -48,6 +70,9 @@ const css = readFileSync(
 
 const folder = mkdtempSync(join(tmpdir(), "review-picture-"));
 try {
+  const report = await reportOfChange(join(folder, "repository"));
+  const summary = `<header>Check run</header><article>${render(formatMarkdown(report, RUN_INFO))}</article>`;
+  const sections = [...report.findings.map(threadOf).filter(Boolean), summary];
   const page = join(folder, "page.html");
   const body = sections.map((section) => `<section>${section}</section>`).join("");
   writeFileSync(
@@ -58,7 +83,7 @@ try {
     ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--hide-scrollbars"],
     ["--disable-background-networking", "--disable-component-update", "--disable-sync"],
     process.getuid?.() === 0 ? ["--no-sandbox"] : [],
-    [`--user-data-dir=${folder}`, "--window-size=960,1290", `--screenshot=${resolve("docs/review.png")}`],
+    [`--user-data-dir=${folder}`, "--window-size=960,1600", `--screenshot=${resolve("docs/review.png")}`],
   ];
   execFileSync("chromium", [...flags.flat(), page], { stdio: "pipe" });
 } finally {

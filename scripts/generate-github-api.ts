@@ -17,6 +17,7 @@ const WANTED = [
   "pulls/list-review-comments",
   "pulls/list-reviews",
   "pulls/update-review-comment",
+  "repos/list-pull-requests-associated-with-commit",
   "users/get-authenticated",
 ];
 

@@ -1,12 +1,14 @@
 // The stages of a run. Both the command and the Action call `lint`.
 import { check } from "./check/check.js";
 import { withConfigChange } from "./check/config-change.js";
+import { withAnnouncedBreaks } from "./check/major-version.js";
 import { withSearchedValues } from "./check/search-stage.js";
 import { policyFilesOf } from "./config/config.js";
 import { coverageOf } from "./coverage/coverage.js";
 import { load, type LoadRequest } from "./load.js";
 import { planOf } from "./plan/plan.js";
 import type { RenderResult } from "./render/job.js";
+import { acceptorOf, type AcceptRequest } from "./report/acceptance.js";
 import { buildReport } from "./report/build-report.js";
 import type { Report } from "./report/finding.js";
 import { lapsedSuppressions } from "./report/lapsed-suppressions.js";
@@ -16,13 +18,14 @@ import { renderAffected } from "./scope/render-affected.js";
 import { loadSnapshot } from "./verify/snapshot/load.js";
 import { verify, type VerifyRequest } from "./verify/verify.js";
 
-export type LintRequest = LoadRequest & VerifyRequest & GateRequest;
+export type LintRequest = LoadRequest & VerifyRequest & GateRequest & AcceptRequest;
 
 export async function lint(request: LintRequest): Promise<Report> {
   // A snapshot that cannot be read should fail the run before any time is spent on rendering.
   const snapshot = request.snapshot === undefined ? undefined : loadSnapshot(request.cwd, request.snapshot);
   const run = await load({ ...request, crds: request.dryRun?.crds });
   try {
+    const accept = acceptorOf(request, run);
     const { jobs, rendered: written } = await renderAffected(run);
     const rendered = await withSearchedValues(jobs, written, run);
     const objects = pairObjects(rendered, run);
@@ -31,12 +34,13 @@ export async function lint(request: LintRequest): Promise<Report> {
     const verified = await verify(checked, snapshot, request);
     const coverage = await coverageOf(jobs, rendered, checked, policyFilesOf(request, run));
     const lapsed = await lapsedSuppressions(objects.candidates, verified.problems, run);
+    const problems = [...verified.problems, ...lapsed, ...(plan?.problems ?? [])];
     return await buildReport(
-      { ...verified, problems: [...verified.problems, ...lapsed, ...(plan?.problems ?? [])], plan: plan?.steps },
+      { ...verified, problems: withAnnouncedBreaks(problems, checked.baseVersionOf, run), plan: plan?.steps },
       coverage,
       rendered.head,
       run,
-      request,
+      { ...request, accept },
     );
   } finally {
     await run.sandbox.close();

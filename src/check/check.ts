@@ -156,7 +156,9 @@ export function problemsOfObject(manifest: Manifest, context: CheckContext): Pro
 export function problemsOfChange(manifest: Manifest, before: Manifest | undefined, context: CheckContext): Problem[] {
   return flatMap(CHECKS, ({ ofChange }) =>
     ofChange ? ownProblemsOf(manifest, (each) => ofChange(each, before, context), before) : [],
-  ).filter(isWantedByUnit);
+  )
+    .filter(isWantedByUnit)
+    .map((problem) => ({ ...problem, isAboutChange: true }));
 }
 
 export function isWantedByUnit(problem: Problem): boolean {

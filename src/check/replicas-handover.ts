@@ -46,6 +46,7 @@ export function checkReplicasHandover(
   return [
     problemAt(rule, manifest, count, {
       outcome: "reset",
+      isAboutChange: true,
       says: isAlwaysServerSide ? "default" : isServerSide(applier) ? "eitherMethod" : "always",
       bindings: { previous: code(JSON.stringify(previous)) },
       help:

@@ -12,6 +12,7 @@ const OPTIONS = {
   "field-manager": { type: "string" },
   "fail-on": { type: "string" },
   "fail-on-unchecked": { type: "boolean" },
+  accept: { type: "string", multiple: true },
   config: { type: "string" },
   "config-from": { type: "string" },
   exclude: { type: "string", multiple: true },
@@ -26,6 +27,7 @@ const OPTIONS = {
   "allow-remote": { type: "string", multiple: true },
   format: { type: "string" },
   "show-units": { type: "boolean" },
+  "show-plan": { type: "boolean" },
   fix: { type: "boolean" },
   "unsafe-fixes": { type: "boolean" },
   explain: { type: "string" },
@@ -71,6 +73,9 @@ What to do
   --format FORMAT          text (default), json, sarif or markdown
   --fail-on LEVEL          error (default), warning or never
   --fail-on-unchecked      Also fail if a file could not be checked in full
+  --accept RULE[:KIND/NAME]
+                           Accept a break that the change intends (repeatable)
+  --show-plan              List every step of the plan, not only the first few
   --show-units             List each unit with its applier, and the reason
   --fix                    Make the edits that are safe
   --unsafe-fixes           Also make the edits that need a step first

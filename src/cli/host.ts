@@ -1,4 +1,4 @@
-import type { Terminal } from "../report/text.js";
+import type { Terminal } from "../report/text-options.js";
 import type { Environment } from "../source/git.js";
 
 /** What the CLI needs from its process. Tests pass their own. */

@@ -14,7 +14,8 @@ import { formatMarkdown } from "../report/markdown.js";
 import { plainLines } from "../report/prose.js";
 import { formatSarif } from "../report/sarif.js";
 import { GATES } from "../report/summary.js";
-import { formatText, formatUnits, type Terminal } from "../report/text.js";
+import { formatText, formatUnits } from "../report/text.js";
+import type { TextOptions } from "../report/text-options.js";
 import { withDeadline } from "../run/deadline.js";
 import { refuseOversize, SourceFile, STREAM_NAME } from "../source/file.js";
 import { openWorkspace } from "../source/workspace.js";
@@ -28,7 +29,7 @@ const FORMATS = {
   json: formatJson,
   sarif: formatSarif,
   markdown: (report) => formatMarkdown(report),
-} satisfies Record<string, (report: Report, terminal: Terminal) => string>;
+} satisfies Record<string, (report: Report, options: TextOptions) => string>;
 
 /** Resolves to true unless the verdict is `failed`. */
 export async function run(args: string[], given: Host): Promise<boolean> {
@@ -51,7 +52,7 @@ export async function run(args: string[], given: Host): Promise<boolean> {
   if (request.paths.includes(".") && request.base === undefined && readdirSync(host.cwd).length === 0)
     throw new SetupError("the current folder is empty, so there is nothing to check. Is the checkout missing?");
   if (values["show-units"] && format === formatText) host.print(formatUnits(report));
-  host.print(format(report, host.terminal));
+  host.print(format(report, { ...host.terminal, showsWholePlan: values["show-plan"] }));
   return report.summary.passed;
 }
 
@@ -88,6 +89,8 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
   const readsInput = positionals.includes("-");
   if (readsInput && (values.fix || values["unsafe-fixes"]))
     throw new SetupError("--fix edits files, and cannot edit standard input.");
+  if (values["show-plan"] && values.base === undefined)
+    throw new SetupError("--show-plan needs --base, because a plan is made from a change.");
   const setting: ReadSetting = (name) => values[name];
   rejectInapplicableFlags(setting, values.crds ?? []);
   return {
@@ -104,6 +107,7 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
     fieldManager: values["field-manager"],
     failOn: optionalOneOf("--fail-on level", values["fail-on"], GATES),
     failOnUnchecked: values["fail-on-unchecked"],
+    accept: values.accept,
     config: values.config,
     configFrom: optionalOneOf("--config-from value", values["config-from"], CONFIG_SOURCES),
     dryRun: dryRunSettings(setting, values.crds ?? []),

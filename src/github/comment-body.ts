@@ -1,7 +1,8 @@
 // Writes the text of a review comment.
+import { fullHelpOf } from "../report/acceptance.js";
 import type { Finding } from "../report/finding.js";
 import { digestOf, fingerprintOf } from "../report/fingerprint.js";
-import { SEVERITY_ICONS } from "../report/markdown.js";
+import { ACCEPTED_ICON, SEVERITY_ICONS } from "../report/markdown.js";
 import { codeSpan, fenced, inline, placeLink, proseToMarkdown } from "../report/markdown-text.js";
 import { formatMarker, type Marker, type State } from "./marker.js";
 import type { Placement } from "./placement.js";
@@ -19,7 +20,8 @@ export interface RunInfo {
 }
 
 export function markerOf(finding: Finding, job: string): Marker {
-  const { rule, severity, message, help, related, fix } = finding;
+  const { rule, severity, message, related, fix } = finding;
+  const help = fullHelpOf(finding);
   const suggestion = fix && suggestionOf(fix);
   const files = [...new Set([finding, ...related.slice(0, MAX_RELATED)].map(({ file }) => file))];
   return {
@@ -30,25 +32,32 @@ export function markerOf(finding: Finding, job: string): Marker {
     isIndirect: finding.isRendered === true || finding.evidence !== "static",
     // The deleted lines could hold a secret, so only their number goes into the digest.
     content: digestOf([severity, message, help, files, fix?.isSafe, suggestion?.before.length, suggestion?.after]),
-    state: "open",
+    state: finding.accepted ? "accepted" : "open",
   };
 }
 
 /** `placement` is undefined for an outdated comment, whose lines are unknown. */
 export function openBody(finding: Finding, placement: Placement | undefined, { job, filesUrl }: RunInfo): string {
-  const { severity, rule, message, help, related, file, line } = finding;
+  const { severity, rule, message, accepted, related, file, line } = finding;
   const anchor = placement?.anchor;
   const isOnItsLine = anchor?.path === file && anchor.first <= line && line <= anchor.last;
+  const title = accepted
+    ? `${ACCEPTED_ICON} **Accepted** ssa-lint ${severity}`
+    : `${SEVERITY_ICONS[severity]} **ssa-lint ${severity}**`;
   const opening = [
     formatMarker(markerOf(finding, job)),
-    `${SEVERITY_ICONS[severity]} **ssa-lint ${severity}** ${codeSpan(rule)}${isOnItsLine ? "" : ` at ${placeLink(finding, filesUrl)}`}`,
+    `${title} ${codeSpan(rule)}${isOnItsLine ? "" : ` at ${placeLink(finding, filesUrl)}`}`,
     inline(shorten(message.replace(/\s*\n\s*/g, " "))),
   ];
   const evidence = related
     .slice(0, MAX_RELATED)
     .map((place) => `- ${placeLink(place, filesUrl)}: ${inline(shorten(place.message))}`)
     .concat(related.length > MAX_RELATED ? `- and ${related.length - MAX_RELATED} more` : []);
-  const rest = [evidence.join("\n"), proseToMarkdown(help), ...suggestionBlockOf(finding, placement?.suggestion)];
+  const rest = [
+    evidence.join("\n"),
+    proseToMarkdown(fullHelpOf(finding)),
+    ...suggestionBlockOf(finding, placement?.suggestion),
+  ];
   const body = [...opening, ...rest].filter(Boolean).join("\n\n");
   if (Buffer.byteLength(body) <= MAX_BYTES) return body;
   return [...opening, "Cut to GitHub's size limit. The rest is in the log and the JSON report."].join("\n\n");
@@ -64,7 +73,7 @@ function suggestionBlockOf({ fix }: Finding, suggestion: Suggestion | undefined)
   return fix.isSafe ? [block] : ["**Commit this only after the step above.**", block];
 }
 
-export type ClosedState = Exclude<State, "open">;
+export type ClosedState = Exclude<State, "open" | "accepted">;
 
 const CLOSING_LINES: Record<ClosedState, (commit: string) => string> = {
   fixed: (commit) => `✅ **Fixed** as of ${commit}.`,

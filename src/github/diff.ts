@@ -50,6 +50,11 @@ export function hunksOf(patch: string): Hunk[] {
   return hunks;
 }
 
+/** A deleted file's patch is one hunk with all of its lines, and none at the head. */
+export function showsDeletedFile(diff: Diff, path: string): boolean {
+  return diff.get(path)?.[0]?.first === 0;
+}
+
 /** The text of these lines, if one hunk holds them all. */
 export function textsAt(diff: Diff, path: string, { first, last }: Lines): string[] | undefined {
   const hunk = diff.get(path)?.find((hunk) => hunk.first <= first && last < hunk.first + hunk.texts.length);

@@ -1,5 +1,5 @@
 // Reads from the workflow's event which commits to compare.
-import { type Mapping, textAt, valueAt } from "../manifest/value.js";
+import { listAt, type Mapping, textAt, valueAt } from "../manifest/value.js";
 
 /** What an event asks to check. Without a base, everything is checked. */
 export interface Trigger {
@@ -9,6 +9,10 @@ export interface Trigger {
   readonly isBaseRequired?: boolean;
   /** The default branch, when another branch was pushed. */
   readonly branchedFrom?: string;
+  /** The branch that was pushed. */
+  readonly branch?: string;
+  /** The pull request that a merge queue tests. Those ahead of it in the queue are part of the base. */
+  readonly queuedPull?: number;
   readonly isForced?: boolean;
   readonly pullRequest?: PullRequest;
   /**
@@ -23,6 +27,8 @@ export interface PullRequest {
   readonly isFork: boolean;
   /** The branch that it is to be merged into. */
   readonly target: string | undefined;
+  /** As they were at the time of the event. */
+  readonly labels: readonly string[];
 }
 
 export function triggerOf(eventName: string, payload: Mapping): Trigger {
@@ -45,6 +51,7 @@ export function triggerOf(eventName: string, payload: Mapping): Trigger {
           number: Number(valueAt(payload, ["pull_request", "number"]) ?? payload.number),
           isFork: base !== head,
           target: textAt(payload, "pull_request", "base", "ref"),
+          labels: listAt(payload, "pull_request", "labels").flatMap((label) => textAt(label, "name") ?? []),
         },
         isPrivileged: eventName === "pull_request_target",
       };
@@ -53,6 +60,7 @@ export function triggerOf(eventName: string, payload: Mapping): Trigger {
       return {
         base: commitAt("merge_group", "base_sha"),
         head: commitAt("merge_group", "head_sha"),
+        queuedPull: queuedPullOf(textAt(payload, "merge_group", "head_ref")),
         isBaseRequired: true,
       };
     case "push": {
@@ -63,10 +71,17 @@ export function triggerOf(eventName: string, payload: Mapping): Trigger {
         // For an annotated tag, `after` is the tag object and not its commit.
         head: textAt(payload, "ref")?.startsWith("refs/tags/") ? commitAt("head_commit", "id") : commitAt("after"),
         branchedFrom: branch && branch !== defaultBranch ? defaultBranch : undefined,
+        branch,
         isForced: payload.forced === true,
       };
     }
     default:
       return {};
   }
+}
+
+/** The event names the pull request only in its branch, as in `gh-readonly-queue/main/pr-12-SHA`. */
+function queuedPullOf(ref = ""): number | undefined {
+  const number = /(?:^|\/)gh-readonly-queue\/.+\/pr-(\d+)-[^/]+$/.exec(ref)?.[1];
+  return number === undefined ? undefined : Number(number);
 }

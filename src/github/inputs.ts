@@ -34,6 +34,7 @@ export function lintInputs(input: ReadInput): Omit<LintRequest, "cwd" | "env"> {
     fieldManager: input("field-manager"),
     failOn: optionalOneOf("fail-on level", input("fail-on"), GATES),
     failOnUnchecked: booleanInput(input, "fail-on-unchecked", false),
+    accept: listInput(input("accept")),
     config: input("config"),
     configFrom: optionalOneOf("config-from value", input("config-from"), CONFIG_SOURCES),
   };

@@ -2,6 +2,7 @@
 // repository must be logged through this file.
 import * as core from "@actions/core";
 import { groupBy } from "../collections.js";
+import { fullHelpOf } from "../report/acceptance.js";
 import type { Finding } from "../report/finding.js";
 import { plainLines } from "../report/prose.js";
 import { byUrgency, isGated } from "../report/summary.js";
@@ -30,18 +31,24 @@ export function warn(text: string): void {
   core.warning(escapeCommands(text));
 }
 
-export function annotationText({ message, help, related }: Finding): string {
+export function annotationText(finding: Finding): string {
+  const { message, related } = finding;
   const relatedLines = related.map(({ file, line, message }) => `${printable(file)}:${line}: ${message}`);
-  return [message, ...relatedLines, "", ...plainLines(help, Infinity)].join("\n");
+  return [message, ...relatedLines, "", ...plainLines(fullHelpOf(finding), Infinity)].join("\n");
 }
 
-/** A finding that the base has too does not fail the check, so it is shown as a notice. */
+/** A finding that is accepted, or that the base has too, does not fail the check, so it is shown as a notice. */
 export function annotationLevel(finding: Finding): Finding["severity"] {
   return isGated(finding) ? finding.severity : "notice";
 }
 
 export function annotationTitle(finding: Finding): string {
-  return `ssa-lint: ${finding.rule}${isGated(finding) ? "" : ` (${finding.severity} already at the base)`}`;
+  const { rule, severity, accepted, deletedFrom } = finding;
+  const remarks = [
+    accepted ? `accepted ${severity}` : !isGated(finding) && `${severity} already at the base`,
+    deletedFrom && "in a deleted file",
+  ].filter(Boolean);
+  return `ssa-lint: ${rule}${remarks.length > 0 ? ` (${remarks.join(", ")})` : ""}`;
 }
 
 /** Annotates with workflow commands, which need no token. Returns a remark if there are more than GitHub shows. */

@@ -1,7 +1,7 @@
 // The marker is a hidden HTML comment on the first line of a review comment. It is the only state that one run leaves
 // for the next.
 
-const STATES = ["open", "fixed", "existing", "silenced"] as const;
+const STATES = ["open", "accepted", "fixed", "existing", "silenced"] as const;
 
 export type State = (typeof STATES)[number];
 
@@ -17,6 +17,11 @@ export interface Marker {
   /** A digest of what the comment says, without line numbers and commits. If it changes, the comment is edited. */
   readonly content: string;
   readonly state: State;
+}
+
+/** Whether the comment shows a finding of the change, as opposed to one that is gone. */
+export function isCurrent({ state }: Marker): boolean {
+  return state === "open" || state === "accepted";
 }
 
 export function formatMarker({ files, isIndirect, ...words }: Marker): string {

@@ -4,6 +4,7 @@ import { textAt } from "../manifest/value.js";
 import { candidatesIn } from "../render/files.js";
 import type { CheckedScope, Finding } from "../report/finding.js";
 import { fingerprintOf } from "../report/fingerprint.js";
+import { isCurrent } from "./marker.js";
 import type { OwnComment } from "./own-comments.js";
 
 /**
@@ -25,7 +26,7 @@ export function matchComments(
     pairs.set(comment, finding);
     candidates.splice(candidates.indexOf(finding), 1);
   };
-  const open = comments.filter(({ marker }) => marker.state === "open");
+  const open = comments.filter(({ marker }) => isCurrent(marker));
   for (const comment of new Set([...open, ...comments]))
     pair(comment, (candidates, file) => candidates.find((finding) => finding.file === file));
   for (const comment of comments.filter((comment) => !pairs.has(comment) && comment.marker.state !== "fixed"))
@@ -58,7 +59,7 @@ function hasSameSource(
 
 function hasMoved(finding: Finding, from: string, { marker }: OwnComment, scope: CheckedScope): boolean {
   // A finding that the base has too is in a copy that was always there, so it did not move in this pull request.
-  if (!finding.isNew && marker.state === "open") return false;
+  if (!finding.isNew && isCurrent(marker)) return false;
   const file = scope.fileAt(from);
   if (!file) return true;
   const { object, isRendered } = finding;

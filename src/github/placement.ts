@@ -5,11 +5,13 @@ import { documentsOf } from "../manifest/document.js";
 import type { CheckedScope, Finding, Location } from "../report/finding.js";
 import { UnreadableFile } from "../source/file.js";
 import { likeliestCause } from "./cause.js";
-import { type Diff, type Lines, nearestChange, textsAt } from "./diff.js";
+import { type Diff, type Lines, nearestChange, showsDeletedFile, textsAt } from "./diff.js";
 import { type Suggestion, suggestionOf } from "./suggestion.js";
 
 export interface Anchor extends Lines {
   readonly path: string;
+  /** The lines are those of the base, in a file that the change deletes. */
+  readonly isDeleted?: true;
 }
 
 export interface Placement {
@@ -41,6 +43,8 @@ export function applicableSuggestion({ file, fix, excerpt }: Finding, diff: Diff
  */
 export function placeOnOneLine(finding: Finding, diff: Diff, scope: CheckedScope): Placement | undefined {
   const on = (path: string, line: number): Placement => ({ anchor: { path, first: line, last: line } });
+  if (finding.deletedFrom && showsDeletedFile(diff, finding.file))
+    return { anchor: { ...on(finding.file, finding.line).anchor, isDeleted: true } };
   if (textsAt(diff, finding.file, { first: finding.line, last: finding.line })) return on(finding.file, finding.line);
   const fieldOf = ({ line, endLine }: Location): Lines => ({ first: line, last: endLine });
   const objectOf = (location: Location): Lines => documentAround(location, scope) ?? fieldOf(location);

@@ -1,7 +1,7 @@
 // Publishes the report as a review, a check run, annotations and a job summary, as far as the token allows.
 import type { Report } from "../report/finding.js";
 import { headlineOf } from "../report/verdict.js";
-import { connect } from "./api.js";
+import type { Api } from "./api.js";
 import { postCheckRun } from "./check-run.js";
 import type { Recheck } from "./closed-states.js";
 import type { Trigger } from "./event.js";
@@ -13,6 +13,8 @@ import { review } from "./review.js";
 import type { Runner } from "./runner.js";
 
 export interface PublishContext extends PublishInputs {
+  /** Absent without a token. */
+  readonly api: Api | undefined;
   readonly runner: Runner;
   readonly trigger: Trigger;
   /** The commit that gets the comments and the check run. */
@@ -21,7 +23,7 @@ export interface PublishContext extends PublishInputs {
 }
 
 export async function publish(report: Report, publication: PublishContext): Promise<void> {
-  const { runner, trigger, head, token } = publication;
+  const { runner, trigger, head, api } = publication;
   const { pullRequest } = trigger;
   const repositoryUrl = `${runner.serverUrl}/${runner.repository}`;
   const links = {
@@ -31,8 +33,7 @@ export async function publish(report: Report, publication: PublishContext): Prom
   const notes = new PublishWarnings(pullRequest?.isFork === true && !trigger.isPrivileged);
 
   let hasCheckRun = false;
-  if (token) {
-    const api = connect(token, runner.apiUrl, runner.repository);
+  if (api) {
     if (publication.postsReview && pullRequest) {
       const context = { ...publication, ...links, head, notes, pull: pullRequest.number };
       await notes.attempt(REVIEW, () => review(api, report, context));

@@ -7,6 +7,7 @@ import { possibleCausesOf } from "./cause.js";
 import { closedStatesOf, type Recheck } from "./closed-states.js";
 import { closedBody, type ClosedState, markerOf, openBody, type RunInfo } from "./comment-body.js";
 import type { Diff } from "./diff.js";
+import { isCurrent } from "./marker.js";
 import { matchComments } from "./matching.js";
 import type { OwnComment } from "./own-comments.js";
 import { applicableSuggestion, place, placeOnOneLine } from "./placement.js";
@@ -18,6 +19,7 @@ export const MAX_COMMENTS = 30;
 export interface Edit {
   readonly comment: OwnComment;
   readonly body: string;
+  /** Whether the thread still needs an answer. */
   readonly isOpen: boolean;
 }
 
@@ -47,7 +49,7 @@ export async function planReview(
   const closedStates = await closedStatesOf(vanished, report, context.recheck);
   const changed: [OwnComment, Finding][] = [];
   for (const [comment, finding] of pairs) {
-    if (isGated(finding)) {
+    if (belongsInReview(finding)) {
       if (!isOpen(comment) || comment.marker.content !== markerOf(finding, context.job).content)
         changed.push([comment, finding]);
     } else if (comment.marker.state !== "existing") closedStates.set(comment, "existing");
@@ -57,7 +59,7 @@ export async function planReview(
   const isSaidElsewhere = saidByOtherJobs(comments, context.job);
   const uncommented = byUrgency(report.findings).filter(
     (finding) =>
-      isGated(finding) && finding.severity !== "notice" && !commented.has(finding) && !isSaidElsewhere(finding),
+      belongsInReview(finding) && finding.severity !== "notice" && !commented.has(finding) && !isSaidElsewhere(finding),
   );
   const findingsToWrite = [...uncommented, ...changed.map(([, finding]) => finding)];
   const paths = findingsToWrite.flatMap((finding) => [finding, ...finding.related].map(({ file }) => file));
@@ -87,8 +89,13 @@ export async function planReview(
   return plan;
 }
 
+/** A label also accepts what later commits break, so an accepted finding gets a comment that lets reviewers notice it. */
+function belongsInReview(finding: Finding): boolean {
+  return isGated(finding) || finding.accepted === true;
+}
+
 function isOpen({ marker }: OwnComment): boolean {
-  return marker.state === "open";
+  return isCurrent(marker);
 }
 
 /**
@@ -107,7 +114,7 @@ function rewrite(comment: OwnComment, finding: Finding, diff: Diff, runInfo: Run
   const suggestion = applicableSuggestion(finding, diff);
   const fits = isDeepStrictEqual(anchor, { path: finding.file, first: suggestion?.first, last: suggestion?.last });
   const placement = anchor && { anchor, suggestion: fits ? suggestion : undefined };
-  return { comment, body: openBody(finding, placement, runInfo), isOpen: true };
+  return { comment, body: openBody(finding, placement, runInfo), isOpen: !finding.accepted };
 }
 
 function close(comment: OwnComment, state: ClosedState, runInfo: RunInfo): Edit {

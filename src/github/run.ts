@@ -1,12 +1,15 @@
 // The Action: reads its inputs, fetches the base, runs the check and publishes the report.
+import { lazy } from "../collections.js";
 import { lint } from "../lint.js";
 import type { Report } from "../report/finding.js";
 import { formatText } from "../report/text.js";
 import { withDeadline } from "../run/deadline.js";
+import { connect } from "./api.js";
 import { fetchedCommit, openCheckout } from "./checkout.js";
 import { fetchCommits } from "./commits.js";
 import { triggerOf } from "./event.js";
 import { dryRunInputs, lintInputs, publishInputs } from "./inputs.js";
+import { hasLabel } from "./label.js";
 import { info } from "./log.js";
 import { setOutputs, writeSarif } from "./outputs.js";
 import { publish } from "./publish.js";
@@ -29,6 +32,12 @@ export async function run(runner: Runner): Promise<boolean> {
       : "There is no base to compare with, so every finding counts as new.",
   );
 
+  const api = publication.token ? connect(publication.token, runner.apiUrl, runner.repository) : undefined;
+  const label = input("accept-label") ?? "ssa-lint:accept";
+  const isRerun = Number(env.GITHUB_RUN_ATTEMPT) > 1;
+  const acceptLabel = { name: label, isSet: lazy(() => hasLabel(label, { api, trigger, git, isRerun })) };
+  // One workflow serves events with and without a base, so `accept` is no mistake where there is none.
+  const accept = commits.base ? inputs.accept : [];
   const configFrom = trigger.isPrivileged ? "base" : commits.base ? inputs.configFrom : "head";
   const check = (alsoCheck?: ReadonlySet<string>): Promise<Report> =>
     withDeadline(input("timeout"), (signal) =>
@@ -36,6 +45,8 @@ export async function run(runner: Runner): Promise<boolean> {
         alsoCheck,
         ...inputs,
         ...commits,
+        accept,
+        acceptLabel,
         configFrom,
         cwd: workspace,
         env,
@@ -47,9 +58,9 @@ export async function run(runner: Runner): Promise<boolean> {
     );
   const report = await check();
 
-  info(formatText(report, { hasColour: false, width: 120 }));
+  info(formatText(report, { hasColour: false, width: 120, showsWholePlan: true }));
   setOutputs(report, runner);
   if (publication.sarifFile) writeSarif(report, publication.sarifFile, runner);
-  await publish(report, { ...publication, runner, trigger, head, recheck: check });
+  await publish(report, { ...publication, api, runner, trigger, head, recheck: check });
   return report.summary.passed;
 }

@@ -96,6 +96,7 @@ function batchesOf(drafts: readonly Draft[]): (readonly Comment[])[] {
   return [drafts, plain, ...partial.reverse()];
 }
 
-function payloadOf({ anchor: { path, first, last }, body }: Comment): Payload {
-  return { path, body, line: last, side: "RIGHT", ...(first < last && { start_line: first, start_side: "RIGHT" }) };
+function payloadOf({ anchor: { path, first, last, isDeleted }, body }: Comment): Payload {
+  const side = isDeleted ? "LEFT" : "RIGHT";
+  return { path, body, line: last, side, ...(first < last && { start_line: first, start_side: side }) };
 }

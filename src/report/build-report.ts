@@ -7,6 +7,7 @@ import { matcherOf } from "../source/globs.js";
 import { type FileCoverage, hasGap } from "../units/coverage.js";
 import { identityOf } from "../units/unit.js";
 import type { Verified } from "../verify/verify.js";
+import type { Acceptor } from "./acceptance.js";
 import { collectFindings } from "./collect.js";
 import type { Report } from "./finding.js";
 import { withoutCredentialsIn } from "./gaps.js";
@@ -21,7 +22,7 @@ export async function buildReport(
   coverage: readonly FileCoverage[],
   head: RenderResult,
   run: RunContext,
-  request: ConfigRequest & GateRequest,
+  request: ConfigRequest & GateRequest & { readonly accept: Acceptor },
 ): Promise<Report> {
   const { workspace, config, rules, reads, reports, isTouched, isInScope } = run;
   const { change } = workspace;
@@ -30,7 +31,8 @@ export async function buildReport(
     /\.(?:ya?ml|tpl)$/i.test(path) && isInScope(path) && !isCustomRule(path) ? file : [],
   );
   const unused = unusedSuppressions(checkedFiles, problems, rules);
-  const { findings, suppressed, silenced } = collectFindings([...problems, ...unused], run);
+  const { findings: collected, suppressed, silenced } = collectFindings([...problems, ...unused], run);
+  const findings = await request.accept(collected);
 
   const objectsInScope = head.units.flatMap((unit) => unit.objectsInScope());
   // A chart is rendered with many sets of values, but each of its objects counts once.

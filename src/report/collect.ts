@@ -43,9 +43,13 @@ export function collectFindings(
   const fixable = new Set(reported.flatMap(({ removal, origin }) => (removal ? origin().file : [])));
   const uneditable = new Set([...generatedAmong([...fixable], workspace.git), ...(stream ? [stream] : [])]);
   const findCut = limitedCutFinder();
+  const isDeleted = (path: string): boolean =>
+    !workspace.head.files.has(path) && workspace.change?.base.files.has(path) === true;
   const findings = groups.flatMap((group) => {
     const finding = merge(group, uneditable, findCut);
     if (!finding) return [];
+    if (finding.isAboutChange && isDeleted(finding.file))
+      return { ...finding, deletedFrom: workspace.change?.baseCommit };
     return !finding.fix && isSharedByAlias(group) ? withoutFix(finding, ALIASED) : finding;
   });
   findings.sort(

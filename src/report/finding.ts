@@ -38,6 +38,14 @@ export interface Finding extends Location {
   readonly isNew: boolean;
   /** It was seen to fail on the user's own cluster, so it can fail the check even if it is not new. */
   readonly isLive?: boolean;
+  /** It is about the step from the base to the head, and about no fault that stays, so it can be accepted. */
+  readonly isAboutChange?: boolean;
+  /** The break is intended, so it does not fail the check. */
+  readonly accepted?: true;
+  /** For a finding about the change: a sentence on how to accept it, or on what has accepted it. */
+  readonly acceptance?: string;
+  /** Present if the change deletes the finding's file. It is the base commit, which the line numbers are then of. */
+  readonly deletedFrom?: string;
   readonly object?: {
     readonly apiVersion: string;
     readonly kind: string;
@@ -70,6 +78,8 @@ export interface Summary {
   readonly errors: number;
   readonly warnings: number;
   readonly notices: number;
+  /** How many of those findings are accepted. Absent if none. */
+  readonly accepted?: number;
   readonly suppressed: number;
   readonly files: number;
   readonly objects: number;

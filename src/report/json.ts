@@ -1,4 +1,5 @@
 import { type FileCoverage, hasGap } from "../units/coverage.js";
+import { fullHelpOf } from "./acceptance.js";
 import type { Finding, Report } from "./finding.js";
 import { listingOf } from "./listing.js";
 
@@ -7,6 +8,7 @@ const PUBLIC_FIELDS = [
   "rule",
   "severity",
   "isNew",
+  "accepted",
   "file",
   "line",
   "column",
@@ -19,12 +21,13 @@ const PUBLIC_FIELDS = [
   "outcome",
   "evidence",
   "message",
-  "help",
 ] as const;
 
 function publicFields(finding: Finding): object {
   return {
     ...Object.fromEntries(PUBLIC_FIELDS.map((name) => [name, finding[name]])),
+    help: fullHelpOf(finding),
+    isInDeletedFile: finding.deletedFrom === undefined ? undefined : true,
     related: finding.related.map(({ file, line, message }) => ({ file, line, message })),
     fix: finding.fix && (finding.fix.isSafe ? "safe" : "unsafe"),
   };

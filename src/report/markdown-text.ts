@@ -1,7 +1,10 @@
 // Escapes text for Markdown. All text from the repository must go through these functions, so that it cannot add links,
 // mentions or markup.
 import { printable } from "../words.js";
+import type { Finding } from "./finding.js";
 import { blocksOf } from "./prose.js";
+
+type Place = Pick<Finding, "file" | "line" | "deletedFrom">;
 
 function ticksAround(text: string, least: number): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
@@ -43,7 +46,9 @@ export function proseToMarkdown(prose: string): string {
   // GitHub shows a `suggestion` block with a commit button. Only a verified fix may have one, so drop that language.
   return blocksOf(prose)
     .map((block) =>
-      block.type === "code" ? fenced(block.language.replace(/^suggestion$/i, ""), block.text) : inline(block.text),
+      block.type === "code"
+        ? fenced(block.language.replace(/^suggestion$/i, ""), block.text)
+        : `${block.type === "item" ? block.marker : ""}${inline(block.text)}`,
     )
     .join("\n\n");
 }
@@ -53,7 +58,14 @@ export function encodePath(path: string): string {
 }
 
 /** `filesUrl` is where a commit's files can be read, such as https://github.com/org/repo/blob/SHA. */
-export function placeLink({ file, line }: { file: string; line: number }, filesUrl: string | undefined): string {
+export function placeLink({ file, line, deletedFrom }: Place, filesUrl: string | undefined): string {
   const label = codeSpan(`${file}:${line}`);
-  return filesUrl ? `[${label}](${filesUrl}/${encodePath(file)}#L${line})` : label;
+  // A deleted file has a page only at the base.
+  const commitUrl = deletedFrom ? filesUrl?.replace(/[^/]+$/, deletedFrom) : filesUrl;
+  return `${commitUrl ? `[${label}](${commitUrl}/${encodePath(file)}#L${line})` : label}${deletedFrom ? " (deleted)" : ""}`;
+}
+
+/** `title` is HTML, so it must hold no text from the repository. */
+export function folded(title: string, body: string): string {
+  return `<details><summary>${title}</summary>\n\n${body}\n\n</details>`;
 }

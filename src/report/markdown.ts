@@ -13,7 +13,8 @@ import {
   placeOfGap,
 } from "./gaps.js";
 import { describeOmission, listingOf } from "./listing.js";
-import { codeSpan, encodePath, inline, placeLink, proseToMarkdown, tableRow } from "./markdown-text.js";
+import { codeSpan, encodePath, folded, inline, placeLink, proseToMarkdown, tableRow } from "./markdown-text.js";
+import { planVersionsOf } from "./plan-markdown.js";
 import type { PolicyChanges } from "./policy-changes.js";
 import { byUrgency, describeSnapshot, isGated, tally } from "./summary.js";
 import { summaryWordsOf } from "./verdict.js";
@@ -27,6 +28,8 @@ export interface MarkdownOptions {
 
 export const SEVERITY_ICONS = { error: "❌", warning: "⚠️", notice: "ℹ️" } as const;
 
+export const ACCEPTED_ICON = "☑️";
+
 const VERDICT_ICONS = { passed: "✅", incomplete: "⚠️", failed: "❌" } as const;
 const MAX_NAMED_SUPPRESSIONS = 10;
 
@@ -34,14 +37,18 @@ const MAX_NAMED_SUPPRESSIONS = 10;
 interface Lists {
   readonly findings: readonly Finding[];
   readonly gaps: readonly GapGroup[];
+  readonly plan: string;
 }
 
-/** If the text exceeds `maxBytes`, the least urgent findings and the rarest gaps are left out, and the summary says so. */
+/**
+ * If the text exceeds `maxBytes`, the plan's steps are left out first, and then the least urgent findings and the rarest
+ * gaps. The summary says so.
+ */
 export function formatMarkdown(report: Report, options: MarkdownOptions = {}): string {
   const { kept, notes: foldNotes } = foldNotices(distinctFindingsOf(report));
   const listing = listingOf(kept);
   const [findings, gaps] = [byUrgency(listing.listed), gapGroupsOf(report)];
-  for (let most = Math.max(findings.length, gaps.length); ; most = Math.floor(most * 0.8)) {
+  const textWith = (most: number, plan: string): string => {
     const cuts = [
       findings.length > most ? count(findings.length - most, "more finding") : [],
       gaps.length > most ? `${count(gaps.length - most, "more cause")} of unchecked files` : [],
@@ -54,18 +61,29 @@ export function formatMarkdown(report: Report, options: MarkdownOptions = {}): s
         ? [`Cut to GitHub's size limit: ${listOf(cuts)} can be read in the log and the JSON report.`]
         : []),
     ];
-    const text = compose(
+    return compose(
       report,
-      { findings: findings.slice(0, most), gaps: gaps.slice(0, most) },
+      { findings: findings.slice(0, most), gaps: gaps.slice(0, most), plan },
       { ...options, notes },
     );
-    if (most === 0 || Buffer.byteLength(text) <= (options.maxBytes ?? Infinity)) return text;
+  };
+  const fits = (text: string): boolean => Buffer.byteLength(text) <= (options.maxBytes ?? Infinity);
+  let most = Math.max(findings.length, gaps.length);
+  let [plan, text] = ["", ""];
+  for (plan of planVersionsOf(report)) {
+    text = textWith(most, plan);
+    if (fits(text)) break;
   }
+  while (most > 0 && !fits(text)) {
+    most = Math.floor(most * 0.8);
+    text = textWith(most, plan);
+  }
+  return text;
 }
 
-function compose(report: Report, { findings, gaps }: Lists, { filesUrl, notes = [] }: MarkdownOptions): string {
+function compose(report: Report, { findings, gaps, plan }: Lists, { filesUrl, notes = [] }: MarkdownOptions): string {
   const sections = groupBy(findings, (finding) =>
-    isGapNotice(finding) ? "notices" : isGated(finding) ? "new" : "old",
+    isGapNotice(finding) ? "notices" : isGated(finding) || finding.accepted ? "new" : "old",
   );
   const [fresh, old, notices] = [sections.get("new"), sections.get("old"), sections.get("notices")];
   const { headline, details } = summaryWordsOf(report);
@@ -78,6 +96,7 @@ function compose(report: Report, { findings, gaps }: Lists, { filesUrl, notes = 
     ...notes.map((note) => `> ${inline(note)}`),
     fresh && table(fresh, filesUrl),
     fresh && folded("How to fix", adviceOf(fresh, filesUrl)),
+    plan,
     gaps.length > 0 && gapTable(gaps, ({ file }) => (isInHead(file) ? filesUrl : undefined)),
     old && folded(`Already at the base: ${tally(old)}`, table(old, filesUrl)),
     notices && folded(gaps.length > 0 ? "Also not checked" : "Not checked", findingList(notices, filesUrl)),
@@ -110,15 +129,22 @@ function describePolicyChanges({ configFiles, suppressions }: PolicyChanges, fil
 
 function table(findings: readonly Finding[], filesUrl: string | undefined): string {
   const rows = findings.map((finding) => [
-    `${SEVERITY_ICONS[finding.severity]}&nbsp;${finding.severity}`,
+    finding.accepted
+      ? `${ACCEPTED_ICON}&nbsp;accepted ${finding.severity}`
+      : `${SEVERITY_ICONS[finding.severity]}&nbsp;${finding.severity}`,
     `${placeLink(finding, filesUrl)}<br>${codeSpan(finding.rule)}`,
-    inline(finding.message),
+    [finding.message, ...(finding.acceptance ? [finding.acceptance] : [])].map(inline).join("<br>"),
   ]);
   return [["Level", "Where", "What"], ["---", "---", "---"], ...rows].map(tableRow).join("\n");
 }
 
 export function findingList(findings: readonly Finding[], filesUrl: string | undefined): string {
-  return findings.map((finding) => `- ${placeLink(finding, filesUrl)}: ${inline(finding.message)}`).join("\n");
+  return findings
+    .map(
+      (finding) =>
+        `- ${placeLink(finding, filesUrl)}${finding.accepted ? " (accepted)" : ""}: ${inline(finding.message)}`,
+    )
+    .join("\n");
 }
 
 function adviceOf(findings: readonly Finding[], filesUrl: string | undefined): string {
@@ -128,8 +154,4 @@ function adviceOf(findings: readonly Finding[], filesUrl: string | undefined): s
         `${group.map((finding) => placeLink(finding, filesUrl)).join(", ")}\n\n${proseToMarkdown(help)}`,
     )
     .join("\n\n");
-}
-
-function folded(title: string, body: string): string {
-  return `<details><summary>${title}</summary>\n\n${body}\n\n</details>`;
 }

@@ -36,6 +36,7 @@ export function merge(
     severity: problem.severity,
     isNew: group.some(({ isNew }) => isNew),
     isLive: group.some(({ isLive }) => isLive),
+    isAboutChange: group.every(({ isAboutChange }) => isAboutChange),
     ...locate(origin),
     object: manifest && {
       apiVersion: manifest.apiVersion,

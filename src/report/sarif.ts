@@ -3,6 +3,7 @@ import type * as Sarif from "sarif";
 import packageJson from "../../package.json" with { type: "json" };
 import type { Rule } from "../rules/schema.js";
 import { count } from "../words.js";
+import { fullHelpOf } from "./acceptance.js";
 import { describeRule } from "./explain.js";
 import type { Finding, Fix, Location, Report } from "./finding.js";
 import { digestOf, fingerprintOf } from "./fingerprint.js";
@@ -90,12 +91,14 @@ function descriptorOf(rule: Rule): Sarif.ReportingDescriptor {
 }
 
 function resultOf(finding: Finding, { rules, base }: Report): Sarif.Result {
-  const { rule, message, help, related, fix } = finding;
+  const { rule, message, accepted, acceptance = "", related, fix } = finding;
   return {
     ruleId: rule,
     ruleIndex: rules.findIndex(({ id }) => id === rule),
-    level: LEVELS[finding.severity],
-    message: messageOf(`${message}\n\n${help}`),
+    // Code scanning does not read `suppressions`, and would fail its own check for an accepted error.
+    level: LEVELS[accepted ? "notice" : finding.severity],
+    message: messageOf(`${accepted ? "Accepted: " : ""}${message}\n\n${fullHelpOf(finding)}`),
+    suppressions: accepted && [{ kind: "external", status: "accepted", justification: plainText(acceptance) }],
     locations: [locationOf(finding)],
     relatedLocations: related
       .slice(0, MAX_RELATED)

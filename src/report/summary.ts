@@ -16,17 +16,18 @@ export interface GateRequest {
   readonly failOnUnchecked?: boolean;
 }
 
-/** Whether the finding counts for `--fail-on`: it is new, or it was seen to fail on the user's cluster. */
-export function isGated({ isNew, isLive }: Finding): boolean {
-  return isNew || isLive === true;
+/** Whether the finding counts for `--fail-on`: it is new or was seen to fail on the user's cluster, and is not accepted. */
+export function isGated({ isNew, isLive, accepted }: Finding): boolean {
+  return (isNew || isLive === true) && !accepted;
 }
 
 /**
- * Sorts the findings that count for `--fail-on` first, and then by severity, for outputs that have room for only some.
+ * For outputs that have room for only some findings. Those that count for `--fail-on` come first, then the accepted
+ * ones, then the old ones, each by severity.
  */
 export function byUrgency(findings: readonly Finding[]): Finding[] {
   const rank = (finding: Finding): number =>
-    (isGated(finding) ? 0 : SEVERITIES.length) + SEVERITIES.indexOf(finding.severity);
+    (isGated(finding) ? 0 : finding.accepted ? 1 : 2) * SEVERITIES.length + SEVERITIES.indexOf(finding.severity);
   return findings.toSorted((a, b) => rank(a) - rank(b));
 }
 
@@ -51,6 +52,7 @@ export function summarize(
     errors: total("error"),
     warnings: total("warning"),
     notices: total("notice"),
+    accepted: findings.filter(({ accepted }) => accepted).length || undefined,
     ...counts,
     notChecked: gaps.length,
     changedNotChecked: (hasBase && gaps.filter(({ isNew }) => isNew).length) || undefined,

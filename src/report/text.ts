@@ -3,23 +3,19 @@ import { count, printable } from "../words.js";
 import type { Finding, Location, Report } from "./finding.js";
 import { distinctFindingsOf, foldNotices, type GapGroup, gapGroupsOf, listFiles, placeOfGap } from "./gaps.js";
 import { describeOmission, listingOf } from "./listing.js";
+import { linesOfPlan } from "./plan-text.js";
 import { plainLines } from "./prose.js";
 import { describeSnapshot } from "./summary.js";
+import type { Palette, TextOptions } from "./text-options.js";
 import { resultLineOf } from "./verdict.js";
-
-export interface Terminal {
-  readonly hasColour: boolean;
-  readonly width: number;
-}
-
-type Palette = ReturnType<typeof picocolors.createColors>;
 
 const COLOURS = { error: "red", warning: "yellow", notice: "blue" } as const;
 const VERDICT_COLOURS = { passed: "green", incomplete: "yellow", failed: "red" } as const;
 const GAP_LABEL = "Not checked:";
 const EXCERPT_WIDTH = 100;
 
-export function formatText(report: Report, { hasColour, width }: Terminal): string {
+export function formatText(report: Report, options: TextOptions): string {
+  const { hasColour, width } = options;
   const palette = picocolors.createColors(hasColour);
   const lastHelp = new Map<string, string>();
   const { kept, notes } = foldNotices(distinctFindingsOf(report));
@@ -41,7 +37,8 @@ export function formatText(report: Report, { hasColour, width }: Terminal): stri
     ...fixHints(report.findings),
     palette.bold(palette[VERDICT_COLOURS[report.summary.verdict]](resultLineOf(report))),
   ];
-  return `${[...sections, ...gaps, ending.join("\n")].join("\n\n")}\n`;
+  const plan = linesOfPlan(report, palette, options).join("\n");
+  return `${[...sections, ...gaps, plan, ending.join("\n")].filter(Boolean).join("\n\n")}\n`;
 }
 
 function linesOfGaps(group: GapGroup, palette: Palette, width: number): string[] {
@@ -64,10 +61,14 @@ function helpLines(help: string, palette: Palette, width: number): string[] {
 }
 
 function linesOf(finding: Finding, help: string, palette: Palette, width: number): string[] {
-  const paint = palette[COLOURS[finding.severity]];
-  const age = finding.isNew ? "" : palette.dim(" (already at the base)");
+  const { isNew, accepted, acceptance, deletedFrom } = finding;
+  const paint = accepted ? palette.dim : palette[COLOURS[finding.severity]];
+  const remarks = [!isNew && "already at the base", accepted && "accepted", deletedFrom && "in a deleted file"].filter(
+    Boolean,
+  );
+  const aside = remarks.length > 0 ? palette.dim(` (${remarks.join(", ")})`) : "";
   return [
-    `${palette.bold(placeOf(finding))}: ${palette.bold(paint(finding.severity))} ${palette.dim(`[${finding.rule}]`)}${age}`,
+    `${palette.bold(placeOf(finding))}: ${palette.bold(paint(finding.severity))} ${palette.dim(`[${finding.rule}]`)}${aside}`,
     ...indented(finding.message, width),
     ...frameOf(finding, paint, palette),
     ...finding.related.flatMap((related) => [
@@ -75,6 +76,8 @@ function linesOf(finding: Finding, help: string, palette: Palette, width: number
       ...frameOf(related, palette.cyan, palette),
     ]),
     ...helpLines(help, palette, width),
+    // It is not wrapped, so that its flag can be pasted.
+    ...(acceptance ? indented(acceptance, Infinity) : []),
   ];
 }
 

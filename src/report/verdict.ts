@@ -9,9 +9,9 @@ const NAMES = { passed: "Passed", incomplete: "Incomplete", failed: "Failed" } a
 
 /** The whole result in one line, such as "Incomplete: 3 of 5 changed files were checked. No findings." */
 export function resultLineOf(report: Report): string {
-  const findings = distinctFindingsOf(report);
+  const findings = distinctFindingsOf(report).filter(({ accepted }) => !accepted);
   const [fresh, old] = [true, false].map((isNew) => tally(findings.filter((finding) => finding.isNew === isNew)));
-  const found = fresh ? `${fresh}${old ? " new" : ""}` : `no ${old ? "new " : ""}findings`;
+  const found = withAccepted(fresh && `${fresh}${old ? " new" : ""}`, report) || `no ${old ? "new " : ""}findings`;
   const { headline, details } = wordsOf(report, `${found}${old ? `; ${old} already at the base` : ""}`);
   return `${headline}. ${details}`;
 }
@@ -28,12 +28,18 @@ export function summaryWordsOf(report: Report): VerdictWords {
   const { findings, base } = report;
   const tallyOf = (isCounted: (finding: Finding) => boolean): string =>
     tally(findings.filter(isCounted), ["error", "warning"]);
-  const fresh = tallyOf(({ isNew }) => isNew).replace(/\d+ /g, base ? "$&new " : "$&");
+  const gated = tallyOf((finding) => isGated(finding) && finding.isNew).replace(/\d+ /g, base ? "$&new " : "$&");
+  const fresh = withAccepted(gated, report);
   const live = tallyOf((finding) => isGated(finding) && !finding.isNew);
   return wordsOf(
     report,
     `${fresh || `no ${base ? "new " : ""}errors or warnings`}${live && `, ${live} on the cluster`}`,
   );
+}
+
+function withAccepted(others: string | undefined, { findings }: Report): string {
+  const accepted = tally(findings.filter((finding) => finding.accepted)).replace(/\d+ /g, "$&accepted ");
+  return [others, accepted].filter(Boolean).join(", ");
 }
 
 export function headlineOf(report: Report): string {

@@ -20,7 +20,7 @@ import type { ContestedField, Observation, Rejection, Unverified, VerifyResult }
 export function mergeObservations(
   problems: readonly Problem[],
   verified: VerifyResult,
-  context: CheckContext,
+  context: CheckContext & { readonly hasBase: boolean },
 ): Problem[] {
   const { rules } = context;
   const { results, isLive, server, evidence = "server" } = verified;
@@ -55,7 +55,8 @@ export function mergeObservations(
     }
     if (matches.length === 0 && deservesFinding(observation)) {
       const problem = downgradeIfUncertain({ ...problemOf(observation, server, rules), evidence }, observation.doubt);
-      added.push({ ...problem, isNew: !isOld, isLive: isFailure });
+      const isAboutChange = context.hasBase && !isOld && needsEarlierVersion(observation);
+      added.push({ ...problem, isNew: !isOld, isLive: isFailure, isAboutChange });
     }
   }
   return [
@@ -108,11 +109,15 @@ function deservesFinding(observation: ContestedField | Rejection): boolean {
 function isAllowedByDeployer(observation: ContestedField | Rejection, context: CheckContext): boolean {
   const { manifest } = observation;
   if (observation.outcome === "rejected")
-    return (
-      manifest.applySettings.recreates === true &&
-      /immutable|may not (?:change|be changed)|updates to|cannot change/.test(observation.reason)
-    );
+    return manifest.applySettings.recreates === true && needsEarlierVersion(observation);
   return isLeftAlone(observation, context);
+}
+
+/** Whether it happens only to an object that exists already, and not to one that is created from the same manifest. */
+function needsEarlierVersion(observation: ContestedField | Rejection): boolean {
+  return observation.outcome === "rejected"
+    ? /immutable|may not (?:change|be changed)|updates to|cannot change/.test(observation.reason)
+    : observation.outcome === "left-behind";
 }
 
 function confirmationOf(observation: ContestedField | Rejection, server: string): string {

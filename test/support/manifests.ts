@@ -63,6 +63,18 @@ export function crd({ property = "size", shortNames = ["wd"] } = {}): string {
   );
 }
 
+export function volumeClaim(name = "uploads"): string {
+  return lines(
+    ...header("v1", "PersistentVolumeClaim", { name }),
+    "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}",
+  );
+}
+
+/** The Deployment `web` with another selector, which is on line 5 and which no update may change. */
+export function reselected(workload: Workload = {}): string {
+  return deployment(workload).replaceAll("{app: ", "{tier: ");
+}
+
 export function joinDocuments(...documents: string[]): string {
   return documents.join("---\n");
 }

@@ -89,7 +89,7 @@ function unwrittenFaults({ id, body: request }: Call): string[] {
     [body, ...comments.map(({ body }) => body)].some((text) => bytes(text) > 65_536) && "a body is too long",
     bytes(output?.summary) > 65_535 && "the summary is too long",
     ...comments.flatMap(({ line, side, start_line, start_side }) => [
-      (!line || side !== "RIGHT") && "a comment needs a line and a side",
+      (!line || (side !== "RIGHT" && side !== "LEFT")) && "a comment needs a line and a side",
       start_line !== undefined && (start_line >= line || start_side !== side) && "a range is wrong",
     ]),
     ...(output?.annotations ?? []).flatMap(({ start_line, end_line, start_column, end_column, title, message }) => [

@@ -20,6 +20,10 @@ export class PullRequest {
     return this.git("rev-parse", "change").trim();
   }
 
+  commits(): string[] {
+    return this.git("rev-list", "main..change").split("\n");
+  }
+
   files(commit = "change"): ChangedFile[] {
     const names = this.git("diff", "--name-only", "-z", `main...${commit}`).split("\0").slice(0, -1);
     const diffs = this.git("diff", `main...${commit}`)
@@ -31,13 +35,14 @@ export class PullRequest {
     }));
   }
 
-  /** Whether one hunk holds all of each comment's lines. */
+  /** Whether one hunk holds all of each comment's lines, on the comment's side. */
   holds(commit: string, comments: NewComment[]): boolean {
     const files = this.files(commit).slice(0, 3000);
-    return comments.every(({ path, line, start_line = line }) =>
-      [...(files.find(({ filename }) => filename === path)?.patch ?? "").matchAll(HUNK_HEADER)].some(
-        ([, , , start, length = "1"]) => Number(start) <= start_line && line < Number(start) + Number(length),
-      ),
+    return comments.every(({ path, line, start_line = line, side }) =>
+      [...(files.find(({ filename }) => filename === path)?.patch ?? "").matchAll(HUNK_HEADER)].some((header) => {
+        const [start, length = "1"] = header.slice(side === "LEFT" ? 1 : 3);
+        return Number(start) <= start_line && line < Number(start) + Number(length);
+      }),
     );
   }
 

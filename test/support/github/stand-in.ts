@@ -6,6 +6,7 @@ import { text } from "node:stream/consumers";
 import { memoize } from "../../../src/collections.js";
 import { type Annotation, type Body, type Call, type NewComment, readCall } from "./contract.js";
 import { PullRequest } from "./pull-request.js";
+import { PULL_NUMBER } from "./remote.js";
 
 export interface Comment extends NewComment {
   id: number;
@@ -59,6 +60,12 @@ export class StandIn {
   /** Requests that GitHub would refuse as malformed. */
   readonly violations: string[] = [];
   readonly faults: Fault[] = [];
+  /** The pull request's labels as they are now. */
+  labels: string[] = [];
+  /** The commits on `main` that merged the pull request. While there are none, it is open. */
+  mergedAs: string[] = [];
+  /** Whether the token has `pull-requests: read`. */
+  readsPulls = true;
   login = "github-actions[bot]";
   writes = ["pull-requests", "checks"];
   apiUrl = "";
@@ -102,6 +109,8 @@ export class StandIn {
       faults.push("Line could not be resolved");
     this.violations.push(...faults);
     if (faults.length > 0) return { status: 422, body: { message: "Unprocessable Entity", errors: faults } };
+    if ((call.parameters.pull_number ?? PULL_NUMBER) !== PULL_NUMBER)
+      return { status: 404, body: { message: "Not Found" } };
     if (call.id in PERMISSIONS && !this.writes.includes(PERMISSIONS[call.id]))
       return { status: 403, body: { message: DENIAL } };
 
@@ -121,7 +130,11 @@ export class StandIn {
       case "users/get-authenticated":
         return this.login.endsWith("[bot]") ? undefined : { login: this.login };
       case "pulls/get":
-        return { head: { sha: this.pull.head }, changed_files: this.pull.files().length };
+        return { ...this.details(), changed_files: this.pull.files().length };
+      case "repos/list-pull-requests-associated-with-commit": {
+        const commits = this.mergedAs.length > 0 ? this.mergedAs : this.pull.commits();
+        return !this.readsPulls ? undefined : commits.includes(String(parameters.commit_sha)) ? [this.details()] : [];
+      }
       case "pulls/list-files":
         return this.pull.files().slice(0, 3000);
       case "pulls/list-reviews":
@@ -149,10 +162,23 @@ export class StandIn {
     }
   }
 
+  private details(): object {
+    const isMerged = this.mergedAs.length > 0;
+    return {
+      state: isMerged ? "closed" : "open",
+      merged_at: isMerged ? "2026-01-01T00:00:00Z" : null,
+      head: { sha: this.pull.head, ref: "change" },
+      base: { ref: "main" },
+      labels: this.labels.map((name) => ({ name })),
+    };
+  }
+
   private currentComments(): object[] {
     const followerOf = memoize((key: string) => this.pull.follower(key.slice(0, 40), key.slice(40)));
     return this.comments.map((comment) => {
       const follow = followerOf(comment.original_commit_id + comment.path);
+      // The base's lines do not move with the branch.
+      if (comment.side === "LEFT") return { ...comment, original_line: comment.line, start_line: null };
       const start_line = comment.start_line ? follow(comment.start_line) : null;
       return { ...comment, original_line: comment.line, line: follow(comment.line), start_line };
     });
