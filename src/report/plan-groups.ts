@@ -2,7 +2,7 @@
 import { groupBy } from "../collections.js";
 import { withoutCredentials } from "../credentials.js";
 import { groupKindOf } from "../kubernetes/kinds.js";
-import { mayHoldData } from "../plan/data.js";
+import { mayHoldData } from "../units/stored-data.js";
 import { hasGap } from "../units/coverage.js";
 import { type Action, ACTIONS, type PlanStep } from "../units/plan.js";
 import { code, count, listOf } from "../words.js";
