@@ -36,6 +36,8 @@ export const LIMITS = {
   shrinkTrials: 100,
   /** Actions followed through a chart's includes, to learn the conditions around its lines. */
   outlineSteps: 500_000,
+  /** Steps that a CRD's defaults, patterns and rules may take for each value of a custom resource. */
+  validationSteps: 300,
   /** Extra renders of one chart to find the values that it demands. */
   demandRenders: 24,
   /** Values files beside one chart that are rendered although the change leaves them alone. */

@@ -32,7 +32,8 @@ export async function lint(request: LintRequest): Promise<Report> {
     const checked = await withConfigChange(check(objects, rendered, run), run);
     const plan = await planOf(jobs, rendered, checked);
     const verified = await verify(checked, snapshot, request);
-    const coverage = await coverageOf(jobs, rendered, checked, policyFilesOf(request, run));
+    const gaps = checked.gaps.filter(({ isLeftToServer }) => !(isLeftToServer && request.dryRun));
+    const coverage = await coverageOf(jobs, rendered, { gaps }, policyFilesOf(request, run));
     const lapsed = await lapsedSuppressions(objects.candidates, verified.problems, run);
     const problems = [...verified.problems, ...lapsed, ...(plan?.problems ?? [])];
     return await buildReport(

@@ -31,6 +31,10 @@ interface Matcher {
   test(text: string): boolean;
 }
 
+interface Program extends Matcher {
+  programSize(): number;
+}
+
 class Pattern {
   /** Absent if JavaScript rejects the pattern, as it does `(?i)a`. */
   readonly javaScript: Matcher | undefined;
@@ -56,7 +60,7 @@ class Pattern {
   }
 
   /** Returns nothing if RE2 rejects the pattern, as it does a lookahead or a backreference. */
-  readonly re2 = lazy((): Matcher | undefined => {
+  readonly re2 = lazy((): Program | undefined => {
     const { RE2JS, RE2JSException } = loadRe2();
     try {
       return RE2JS.compile(this.source);
@@ -100,4 +104,37 @@ export function mayMatch(source: string, text: string): boolean {
   const javaScript = steps <= MAX_STEPS ? pattern.javaScript : undefined;
   if (javaScript && steps < QUICK_STEPS && !pattern.enginesMayDisagreeOn(text)) return javaScript.test(text);
   return (pattern.re2() ?? javaScript)?.test(text) ?? true;
+}
+
+/** The most instructions that a CRD's pattern may compile to. `a{1000}` alone takes a thousand. */
+const LARGEST_PROGRAM = 100_000;
+
+/** An upper bound that needs no compiling. RE2 refuses counts that multiply to more than 1000. */
+const programBoundOf = memoize((source: string) => {
+  const counts = Array.from(source.matchAll(/\{(?:\d+,)?(\d+),?\}/g), ([, most]) => Math.max(1, Number(most)));
+  return (
+    source.length *
+    Math.min(
+      1000,
+      counts.reduce((product, most) => product * most, 1),
+    )
+  );
+});
+
+/**
+ * Runs a CRD's pattern, and returns `undefined` if RE2 rejects it or it is too large. `spend` is told the most steps that
+ * the match can take before it starts, and may throw.
+ */
+export function matchesInRe2(source: string, text: string, spend: (steps: number) => void): boolean | undefined {
+  if (programBoundOf(source) > LARGEST_PROGRAM) return undefined;
+  const pattern = compile(source);
+  const steps = pattern.javaScriptStepsOn(text);
+  // JavaScript's engine is compiled to machine code, and so takes its steps far faster.
+  if (pattern.javaScript && steps < QUICK_STEPS && !pattern.enginesMayDisagreeOn(text)) {
+    spend(steps / 200);
+    return pattern.javaScript.test(text);
+  }
+  const program = pattern.re2();
+  spend((program?.programSize() ?? 0) * (text.length + 1));
+  return program?.test(text);
 }

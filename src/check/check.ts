@@ -14,6 +14,7 @@ import type { Manifest, Unit } from "../units/unit.js";
 import { checkDeployerPaths, withoutNoticesAt } from "./broken-paths.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
 import { type JudgedClaim, protectLiveValues } from "./client-side-deletion.js";
+import { checkCustomResource, checkTransitionRules, withRatcheting } from "./custom-resources.js";
 import { checkCrdOrder, checkHookOrder } from "./deploy-order.js";
 import { checkNamespace, checkUnsetVariables } from "./deployer-build.js";
 import { checkAtomicDefaults, checkDroppedValues, checkSelfDeletingJob } from "./drift.js";
@@ -65,6 +66,7 @@ const CHECKS: readonly Check[] = [
   { ofObject: checkFaults },
   { ofObject: checkSchema },
   { ofObject: checkValidations },
+  { ofObject: checkCustomResource },
   { ofObject: checkDuplicates },
   { ofObject: checkRemovedApi },
   { ofObject: checkRepeatedKeys },
@@ -83,6 +85,7 @@ const CHECKS: readonly Check[] = [
   { ofChange: unlessInstalledOnce(checkChangedFields) },
   { ofChange: unlessInstalledOnce(checkFrozenFields) },
   { ofChange: unlessInstalledOnce(checkUpdateCreates) },
+  { ofChange: checkTransitionRules },
   { ofChange: checkChartCrd },
 ];
 
@@ -102,9 +105,9 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
   const { rules, config } = run;
   const { clusterVersion } = run.sandbox;
   const isHidden = isHiddenUnder(run);
-  const { hasBase, claimsOn, definitionOf, baseVersionOf } = objects;
+  const { hasBase, claimsOn, definitionOf, definitionCopiesOf, baseVersionOf } = objects;
   const duplicatesOf = inOwnRevision(rendered, ({ units, sameClusterUnits }) => duplicatesIn(units, sameClusterUnits));
-  const context: CheckContext = { rules, claimsOn, definitionOf, duplicatesOf, clusterVersion };
+  const context: CheckContext = { rules, claimsOn, definitionOf, definitionCopiesOf, duplicatesOf, clusterVersion };
   const worstOfEachField = worstOfEachFieldUnder(config);
 
   const problemsOf = (manifest: Manifest): Problem[] => worstOfEachField(problemsOfObject(manifest, context));
@@ -120,7 +123,9 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
       return index >= 0 && earlier.splice(index, 1).length > 0;
     };
     return withOneFindingPerBump(
-      problems.map((problem) => (takeEarlier(problem) ? asOld(problem) : problem)),
+      problems.map((problem) =>
+        takeEarlier(problem) ? asOld(problem) : withRatcheting(problem, baseVersionOf, context),
+      ),
       objects.isComparable(manifest) ? problemsOfChangeTo(manifest) : [],
     );
   }

@@ -6,18 +6,21 @@ import { isPlaceholder } from "../manifest/placeholders.js";
 import { type Path, valueAt } from "../manifest/value.js";
 import type { Gap } from "../units/coverage.js";
 import { type Manifest, titleOf } from "../units/unit.js";
-import { code } from "../words.js";
+import { code, listOf } from "../words.js";
+import { skippedIn } from "./custom-resources.js";
 import { differencesOf } from "./differences.js";
 import { failedRulesOn } from "./failed-rules.js";
 import type { CheckContext } from "./problem.js";
 import { checkRemovedApi } from "./removed-api.js";
 import { schemaGapsOf } from "./schema.js";
 
-export type FileGap = { readonly file: string } & Gap;
+export type FileGap = { readonly file: string } & Omit<ObjectGap, "fields">;
 
 /** `fields` are the parts of the object that were not judged. An empty path is the whole object. */
 interface ObjectGap extends Gap {
   readonly fields: readonly Path[];
+  /** A dry run judges what was skipped. */
+  readonly isLeftToServer?: boolean;
 }
 
 /** With a base version, a gap counts only if the change edits a field in it, and belongs to the file that sets that field. */
@@ -25,7 +28,8 @@ export function gapsOf(manifest: Manifest, before: () => Manifest | undefined, c
   if (manifest.unit.valuesOverride) return [];
   const own = hiddenKindOf(manifest) ?? unrenderedContentOf(manifest) ?? unknownVersionOf(manifest, context);
   const ofChecks = (): Gap[] => [...schemaGapsOf(manifest, context), ...failedRulesOn(manifest, context)];
-  const gaps = own ? [own] : ofChecks().map((gap) => ({ ...gap, fields: [[]] }));
+  const gaps = own ? [own] : ofChecks().map((gap): ObjectGap => ({ ...gap, fields: [[]] }));
+  gaps.push(...skippedRulesOf(manifest, before, context));
   return gaps.flatMap(({ fields, ...gap }): FileGap | [] => {
     const earlier = before();
     if (!earlier) return { ...gap, file: manifest.file };
@@ -37,6 +41,22 @@ export function gapsOf(manifest: Manifest, before: () => Manifest | undefined, c
       .find(([top, key]) => top !== "metadata" || key !== "labels");
     return edited ? { ...gap, file: manifest.trace(edited).file.path } : [];
   });
+}
+
+function skippedRulesOf(manifest: Manifest, before: () => Manifest | undefined, context: CheckContext): ObjectGap[] {
+  const skipped = skippedIn(manifest, before, context);
+  if (skipped.length === 0) return [];
+  const lacking = [...new Set(skipped.flatMap((each) => each.lacking ?? []))];
+  const why = lacking.length > 0 ? `ssa-lint cannot evaluate ${listOf(lacking)}` : "that takes too many steps";
+  return [
+    {
+      fields: skipped.map(({ path }) => path),
+      isLeftToServer: true,
+      cause: "Some of a CRD's validation rules were skipped.",
+      reason: `${titleOf(manifest)} was not held against every validation rule of its CRD, as ${why}.`,
+      help: "Add `--dry-run local`, so that an API server runs them.",
+    },
+  ];
 }
 
 function hiddenKindOf({ apiVersion, kind, body }: Manifest): ObjectGap | undefined {

@@ -1,6 +1,7 @@
 // Finds objects in an API version that the cluster no longer serves.
 import { removalOf } from "../kubernetes/api-versions.js";
 import { code } from "../words.js";
+import { isInputOfLaterStep } from "./partial-objects.js";
 import { downgradeIfUncertain, type ObjectCheck, problemAt } from "./problem.js";
 
 /** The Kubernetes project maintains its three latest releases. */
@@ -11,7 +12,7 @@ const UNSEEN_CHOICE = "That does not happen if it comes from a chart that asks t
 export const checkRemovedApi: ObjectCheck = (manifest, { rules, clusterVersion }) => {
   const { apiVersion, kind } = manifest;
   const removal = removalOf(apiVersion, kind, clusterVersion);
-  if (!removal) return [];
+  if (!removal || isInputOfLaterStep(manifest)) return [];
   const { isThirdParty, mayFollowHelmsApis } = manifest.trace(["apiVersion"]);
   if (mayFollowHelmsApis) return [];
   const { minor, isAssumed = false } = clusterVersion;

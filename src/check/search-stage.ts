@@ -78,10 +78,17 @@ function pastLimit(fault: Fault | undefined): NotChecked[] {
 function faultsIn(
   unit: Unit,
   baseVersionOf: BaseVersions,
-  { claimsOn, definitionOf }: PairedObjects,
+  { claimsOn, definitionOf, definitionCopiesOf }: PairedObjects,
   { rules, sandbox: { clusterVersion } }: RunContext,
 ): Fault[] {
-  const context = { rules, claimsOn, definitionOf, clusterVersion, duplicatesOf: duplicatesIn([unit]) };
+  const context = {
+    rules,
+    claimsOn,
+    definitionOf,
+    definitionCopiesOf,
+    clusterVersion,
+    duplicatesOf: duplicatesIn([unit]),
+  };
   return unit.objectsInScope().flatMap((manifest) => {
     const before = baseVersionOf(manifest);
     const ofChange = before ? problemsOfChange(manifest, before, context) : [];

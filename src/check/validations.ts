@@ -60,7 +60,10 @@ function problemOf(violation: Violation, manifest: Manifest): Problem {
 }
 
 /** A chart that no deployer installs was rendered without its installer's values, and named after itself. */
-function doubtAboutChart({ path, isTooLong }: Violation, manifest: Manifest): string | undefined {
+export function doubtAboutChart(
+  { path, isTooLong }: Pick<Violation, "path" | "isTooLong">,
+  manifest: Manifest,
+): string | undefined {
   const { unit, applySettings, body, isChartCrd } = manifest;
   if (unit.type !== "helm" || isChartCrd || applySettings.declaredBy) return undefined;
   const value = valueAt(body, path);

@@ -33,13 +33,16 @@ export interface PairedObjects extends ObjectIndex {
 export interface ObjectIndex {
   readonly claimsOn: (manifest: Manifest) => readonly Claim[];
   readonly definitionOf: Definitions;
+  /** Each copy of a custom resource's CRD that its cluster may have. */
+  readonly definitionCopiesOf: (manifest: Manifest) => readonly Manifest[];
 }
 
 export function pairObjects({ head, base }: BothRevisions<RenderResult>, run: RunContext): PairedObjects {
   const { rules, platform, extraDefinitions, workspace } = run;
-  const definitionOf = inOwnRevision({ head, base }, ({ units, writtenObjects }) =>
+  const findDefinition = inOwnRevision({ head, base }, ({ units, writtenObjects }) =>
     definitionsIn([...units, ...extraDefinitions], writtenObjects),
   );
+  const definitionOf: Definitions = (manifest) => findDefinition(manifest)?.crd;
   const shownPlatformOf = inOwnRevision({ head, base }, (result) =>
     shownPlatformsIn((result === base ? workspace.change?.base : undefined) ?? workspace.head, run),
   );
@@ -76,6 +79,7 @@ export function pairObjects({ head, base }: BothRevisions<RenderResult>, run: Ru
   return {
     claimsOn,
     definitionOf,
+    definitionCopiesOf: (manifest) => findDefinition(manifest)?.copies ?? [],
     hasBase: base !== undefined,
     candidates: [...new Set([...touched, ...head.units.flatMap(claimedIn)])],
     isAffected: (manifest) =>

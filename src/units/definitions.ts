@@ -7,11 +7,20 @@ import type { Manifest, Unit } from "./unit.js";
 /** Finds the CRD of a custom resource. */
 export type Definitions = (manifest: Manifest) => Manifest | undefined;
 
+export interface Definition {
+  readonly crd: Manifest;
+  /** Each copy that the object's cluster may have, `crd` among them. */
+  readonly copies: readonly Manifest[];
+}
+
 /**
  * CRDs are often deployed apart from their objects, so any unit's count: the object's own first, then the nearest.
  * `writtenObjects` has them as written, for those whose unit the change gave no cause to render.
  */
-export function definitionsIn(units: readonly Unit[], writtenObjects?: Unit): Definitions {
+export function definitionsIn(
+  units: readonly Unit[],
+  writtenObjects?: Unit,
+): (manifest: Manifest) => Definition | undefined {
   const [deployed, written] = [
     finderIn(units.filter(({ valuesOverride }) => !valuesOverride)),
     finderIn(writtenObjects ? [writtenObjects] : []),
@@ -26,11 +35,9 @@ export function definitionsIn(units: readonly Unit[], writtenObjects?: Unit): De
     const found = copiesOf(groupKind);
     if (!found) return undefined;
     const { copies, index } = found;
-    return (
-      (unit.type === "plain" ? undefined : copies.find((copy) => copy.unit === unit)) ??
-      index.nearest(sourceRoot)[0] ??
-      copies[0]
-    );
+    const own = unit.type === "plain" ? undefined : copies.find((copy) => copy.unit === unit);
+    const crd = own ?? index.nearest(sourceRoot)[0] ?? copies[0];
+    return crd && { crd, copies: own ? [own] : copies };
   };
 }
 
