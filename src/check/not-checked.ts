@@ -58,10 +58,10 @@ export function reportNotChecked(
   return [...groupBy(judged, (gap) => (isShared(gap) ? `${gap.type} ${gap.remedy ?? ""}` : gap)).values()].map(
     (group) => {
       const sorted = group.toSorted((a, b) => Number(b.isNew) - Number(a.isNew));
-      const { type, origin, reason, remedy, unit, isNew } = sorted[0] ?? group[0];
+      const { type, origin, reason, remedy, unit, isNew, renderedAtBase } = sorted[0] ?? group[0];
       const rule = rules.get(RULE_OF[type]);
       // A failure with a remedy of its own, such as a server that is down, is not the fault of the change.
-      const isBroken = type === "failed" && !remedy && rendered.has(unit?.id ?? "");
+      const isBroken = type === "failed" && !remedy && (renderedAtBase ?? rendered.has(unit?.id ?? ""));
       const words = {
         reason,
         quotedReason: code(reason),

@@ -26,6 +26,8 @@ export interface NotChecked {
   readonly reason: string;
   /** The unit that could not be rendered because of it. */
   readonly unit?: { readonly id: string; readonly label: string };
+  /** The base rendered with the same values, although it has no unit for them. */
+  readonly renderedAtBase?: boolean;
   /**
    * The settings that went unchecked. If they differ from the base's, the entry is new even if its reason is the same.
    */

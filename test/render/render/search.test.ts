@@ -160,10 +160,15 @@ describe("a change behind a switch", () => {
     expect(summary).toMatchObject({ verdict: "passed" });
   });
 
-  test("is reported if the chart no longer renders with it", async () => {
-    const version = (value) => configMap(...when("if .Values.debug", `  b: ${value}`));
-    const { findings } = await lintEdit("debug: false", version("x"), version('{{ include "absent" . }}'));
-    expect(findings).toMatchObject([{ rule: "render-failed", message: expect.stringContaining("debug=true") }]);
+  test.each([
+    ["error", "if .Values.debug", "  b: x", "  b: {{ .Values.absent.key }}"],
+    ["warning", "with .Values.more", "{{ toYaml . | indent 2 }}", "{{ toYaml . | indent 4 }}"],
+  ])("is of severity %s if the chart no longer renders behind `%s`", async (severity, guard, before, after) => {
+    const version = (line) => configMap(...when("if .Values.other", "  c: x"), ...when(guard, line));
+    const { findings } = await lintEdit("{debug: false, other: false, more: {}}", version(before), version(after));
+    expect(findings).toMatchObject([
+      { rule: "render-failed", severity, message: expect.not.stringContaining("other") },
+    ]);
   });
 });
 

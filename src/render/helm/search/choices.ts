@@ -75,7 +75,7 @@ export class Choices {
 
   /** The values that are not empty, the best first. */
   truthy(path: Path, current: Value): ValueSetting[] {
-    const [shape = "string", ...others] = this.shapesOf(path, current);
+    const [shape = "string", ...others] = new Set([...this.shapesOf(path, current), ...this.testedShapesOf(path)]);
     if (shape === "boolean") return [this.settingOf(path, true, "switch")];
     const examples = this.examplesOf(path).filter(
       (value) => shapeOf(value) === shape || others.includes(shapeOf(value)),
@@ -156,6 +156,14 @@ export class Choices {
     const isOnlyTested = this.usesOf(path).length > 0 && this.usesOf(path).every(({ by }) => TESTS.test(by));
     if (isOnlyTested || /^(?:enabled?|create)$/.test(name) || path[0] === FLAGS) return ["boolean"];
     return NUMBER_NAME.test(name) || isUsed(/^(?:int|[lg][te])$/) ? ["number", "string"] : ["string", "number"];
+  }
+
+  /** Some charts take either a map or a list, and test which it is. */
+  private testedShapesOf(path: Path): Shape[] {
+    const kinds = this.usesOf(path).flatMap(({ by, beside: [kind] }) =>
+      by === "kindIs" && kind?.type === "literal" ? [kind.value] : [],
+    );
+    return [...(kinds.includes("map") ? ["map" as const] : []), ...(kinds.includes("slice") ? ["list" as const] : [])];
   }
 
   private usagesOf(path: Path): Usage[] {

@@ -73,15 +73,21 @@ export class Schedule {
     for (const each of members.keys()) each.ways = each.ways.slice(1);
   }
 
-  /** Returns the settings that the failure is down to, once that is known. */
+  /** The fewest settings that get to the line or the value which the error names. Ask before calling `failed`. */
+  likelyCauseOf({ members }: Batch, { culprits, guards }: Diagnosis): readonly ValueSetting[] | undefined {
+    const [setter] = [...members].find(([, added]) => added.some((setting) => culprits.includes(setting))) ?? [];
+    const conditions = setter?.ways[0] ?? guards;
+    return conditions && this.batcher.open()(conditions)?.settings;
+  }
+
+  /** Returns the batch's settings if one goal alone needs them, so that the failure is down to them. */
   failed(batch: Batch, diagnosis: Diagnosis): readonly ValueSetting[] | undefined {
     const { members, settings } = batch;
     const { suspects, guards } = diagnosis;
     if (this.learnsFrom(diagnosis)) return undefined;
-    const needed = guards && !this.avoided.has(guards) && this.batcher.open()(guards)?.settings;
-    if (needed && needed.length > 0 && this.batcher.avoid(guards)) {
+    if (guards && !this.avoided.has(guards) && this.batcher.avoid(guards)) {
       this.avoided.add(guards);
-      return needed;
+      return undefined;
     }
     if ([...members.values()].filter(({ length }) => length > 0).length > 1) {
       this.split(batch, suspects.length > 0 ? suspects : settings);

@@ -84,8 +84,12 @@ export async function searchValues(
         schedule.succeeded(batch);
       } else if (!(outcome instanceof ProgramError)) left = 0;
       else {
-        const cause = schedule.failed(batch, diagnose(chart, outline, outcome, batch));
-        if (cause && !isDeliberate(outcome.output)) notChecked.push(...(await regressionWith(cause)));
+        const diagnosis = diagnose(chart, outline, outcome, batch);
+        const likely = base && schedule.likelyCauseOf(batch, diagnosis);
+        const cause = schedule.failed(batch, diagnosis) ?? likely;
+        // One broken line usually fails several batches.
+        if (cause && notChecked.length === 0 && !isDeliberate(outcome.output))
+          notChecked.push(...(await regressionWith(cause)));
       }
     }
   }

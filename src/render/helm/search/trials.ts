@@ -4,9 +4,10 @@ import { type Mapping, valueAt } from "../../../manifest/value.js";
 import type { Tree } from "../../../run/context.js";
 import { type NotChecked, notCheckedFrom, RenderError } from "../../../units/not-checked.js";
 import { code } from "../../../words.js";
-import type { Trial, ValueSetting } from "../../trial.js";
+import { isSupplied, type Trial, type ValueSetting, wordsIn } from "../../trial.js";
 import { chartsOf } from "../chart.js";
 import { capabilitiesOf } from "../capabilities.js";
+import { isDeliberate } from "../failure.js";
 import { ReleaseRenderer, type ValueSet } from "../release-renderer.js";
 import type { ChartOutput } from "../render-chart.js";
 import { templatesOf } from "../templates.js";
@@ -18,7 +19,7 @@ type Outcome = Trial | RenderError;
 
 interface TrialRunner {
   readonly run: (settings: readonly ValueSetting[]) => Promise<Outcome>;
-  /** For settings with which the head fails: the failure, if they are switches that rendered at the base. */
+  /** The head's failure with these settings, if the base renders with them and the head does not. */
   readonly regressionWith: (settings: readonly ValueSetting[]) => Promise<NotChecked[]>;
 }
 
@@ -83,14 +84,23 @@ export function trialRunner(
       return outcome;
     },
     async regressionWith(settings) {
-      const areOldSwitches = settings.every((each) => each.source === "switch" && each.isDeclared && !isNew(each));
-      if (!areOldSwitches || !(await renderBase(settings))) return [];
+      const areOld = settings.every(
+        (each) => each.isDeclared && !isNew(each) && (each.source === "switch" || isSupplied(each)),
+      );
+      const before = areOld && settings.length > 0 ? await renderBase(settings) : undefined;
+      // A value that the base did not print may just have the wrong shape.
+      const isPrinted = ({ value }: ValueSetting): boolean =>
+        wordsIn(value, false).every((word) => before?.outputs.some(({ document }) => document.text.includes(word)));
+      const supplied = settings.filter(isSupplied);
+      if (!before || !supplied.every(isPrinted)) return [];
       const label = labelOf(settings);
       const unit = { id: `${chart.folder}:${label}`, label: `${code(chart.folder)} with ${code(label)}` };
-      return head.run(releaseWith(head.releaseWith(start), chart, values, settings)).then(
-        () => [],
-        (error: unknown) => [notCheckedFrom(error, chart.metadata.trace(["name"]), unit)],
-      );
+      const failure = await head.run(releaseWith(head.releaseWith(start), chart, values, settings)).catch(asOutcome);
+      if (!(failure instanceof RenderError) || isDeliberate(failure.message)) return [];
+      // Any other error may come from what a supplied value lacks.
+      if (supplied.length > 0 && !failure.message.includes("YAML parse error")) return [];
+      const renderedAtBase = supplied.length === 0 && !start.madeUp;
+      return [{ ...notCheckedFrom(failure, chart.metadata.trace(["name"]), unit), renderedAtBase }];
     },
   };
 }
