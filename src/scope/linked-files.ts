@@ -34,10 +34,11 @@ export function linkedFilesOf(pass: Pass, known: LinkedFiles): LinkedFiles | und
     ...customKindsOf(lackingCrd).flatMap((groupKind) => likelySourcesOfCrd(groupKind, tree)),
   ];
   const isDeployed = ({ applySettings }: Manifest): boolean => applySettings.declaredBy?.cluster !== undefined;
-  const namesakes = [
-    ...filesThatMayDeclare(now.filter(isDeployed), tree),
-    ...filesThatMayMakeName(edited.filter(isDeployed), tree),
-  ];
+  // Most templates could print any name. One far from the change is not worth a search of hundreds of deployers.
+  const templated = filesThatMayMakeName(edited.filter(isDeployed), tree).filter((path) =>
+    discovered.hasDeployersOf([path]),
+  );
+  const namesakes = [...filesThatMayDeclare(now.filter(isDeployed), tree), ...templated];
   // A release is rendered only with a unit that is checked.
   const releases = withReleases(namesakes, [tree]).slice(namesakes.length);
   const plainReleases = plainReleasesOf(deployedUnitsOf(rendered.head), deployedUnitsOf(rendered.base), tree);
