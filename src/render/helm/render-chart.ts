@@ -24,7 +24,7 @@ import { filesNeedingHelpers, parentsOfValues, withInputs } from "./missing-depe
 import { isEnabled, type Package, packageOf } from "./package.js";
 import { traceTemplate } from "./trace.js";
 import { traceLiveObject } from "./upgrade/trace-lookup.js";
-import { mayLackLiveObjects, type WithUpgrades, withUpgrades } from "./upgrade/upgrades.js";
+import { mayLackLiveObjects, startsAsUpgrade, type WithUpgrades, withUpgrades } from "./upgrade/upgrades.js";
 import { defaultsOf, effectiveValues, generatedValues } from "./values.js";
 
 export type { Release } from "./command.js";
@@ -75,7 +75,7 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
     copy: ChartCopy,
     parents?: Mapping,
     tracksBranches = release.tracksBranches,
-    isUpgrade = release.isUpgrade,
+    isUpgrade = startsAsUpgrade(copy, release),
   ): Promise<{ copy: ChartCopy; args: string[]; output: string } & WithUpgrades> {
     const layers = parents ? [generatedValues(chart, parents), ...release.values] : release.values;
     const args = argumentsFor({ ...release, isUpgrade, values: layers }, flags, sandbox);

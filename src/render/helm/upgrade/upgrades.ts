@@ -19,6 +19,14 @@ export interface WithUpgrades extends Pick<FirstRender, "documents" | "reached">
 /** The upgrade that has been rendered for each risk, or why it did not render. */
 const upgradesOf = memoizeWeakly<ChartCopy, Map<string, Promise<Upgrade | RenderError>>>(() => new Map());
 
+/** The charts that refused an upgrade without a cluster, with values that someone wrote. */
+const refusing = new WeakSet<ChartCopy>();
+
+/** A chart that refuses an upgrade costs three renders. For each trial of the search, the install alone will do. */
+export function startsAsUpgrade(copy: ChartCopy, { isUpgrade, isTrial }: Release): boolean {
+  return isUpgrade && !(isTrial && refusing.has(copy));
+}
+
 /** Whether an upgrade may have failed only because `lookup` did not find what the install makes. */
 export function mayLackLiveObjects(reason: string, copy: ChartCopy, { upgrades }: Release): boolean {
   if (upgrades !== "in-cluster" || !(isDeliberate(reason) || lacksValue(reason))) return false;
@@ -32,7 +40,8 @@ export function mayLackLiveObjects(reason: string, copy: ChartCopy, { upgrades }
  */
 export async function withUpgrades(chart: Chart, render: FirstRender, values: Mapping): Promise<WithUpgrades> {
   const { release, isUpgrade, copy, documents, reached } = render;
-  const wasRefused = release.isUpgrade && !isUpgrade;
+  const wasRefused = !isUpgrade && startsAsUpgrade(copy, release);
+  if (wasRefused && !release.isTrial) refusing.add(copy);
   const risks = release.upgrades ? risksIn(chart, render, values) : new Map<Mapping, Risk>();
   const known = upgradesOf(copy);
   const open = [...risks.values()].filter(({ key }) => !known.has(key));
