@@ -13,7 +13,7 @@ messages:
   default: >
     ${field} of ${title} is immutable, and changes with the chart's `version` or `appVersion`. The ${deploy} to the next
     version fails wherever the object exists.
-  raised: It changes with the chart's `version` or `appVersion`.
+  raised: The field changes with the chart's `version` or `appVersion`.
 
 advice: >
   ${object.kind in ["Job", "Pod"] ?
