@@ -15,9 +15,8 @@ import type { RenderResult } from "../job.js";
 import { type RenderedDocument, unitOf } from "../rendered-document.js";
 import type { Branch } from "./branches.js";
 import type { Chart } from "./chart.js";
-import type { Setting } from "./demands/examples.js";
 import { type ChartOutput, type Release, renderChart } from "./render-chart.js";
-import { generatedValues, valuesIn } from "./values.js";
+import { generatedValues, type Setting, valuesIn } from "./values.js";
 
 /** Values to render a chart with, on top of its defaults. */
 export interface ValueSet {

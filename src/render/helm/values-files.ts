@@ -5,9 +5,8 @@ import { childrenOf, mappingAt, type Path, type Value } from "../../manifest/val
 import type { SourceFile } from "../../source/file.js";
 import type { Chart } from "./chart.js";
 import { actionsReading } from "./chart-inputs.js";
-import type { Setting } from "./demands/examples.js";
 import { templatesOf } from "./templates.js";
-import { defaultsOf, effectiveValues } from "./values.js";
+import { defaultsOf, effectiveValues, type Setting } from "./values.js";
 
 const NOT_VALUES =
   /^(?:templates|crds|charts|tests?|unittests)\/|^(?:Chart|requirements)\.|^values\.yaml$|schema[^/]*$/;

@@ -6,6 +6,12 @@ import type { SourceFile } from "../../source/file.js";
 import { requireParsable } from "../files.js";
 import { type Chart, withSubcharts } from "./chart.js";
 
+/** One value at its path, as `--set` gives it. */
+export interface Setting {
+  readonly path: Path;
+  readonly value: Value;
+}
+
 /** Merges maps key by key, as Helm does. Any other value replaces the earlier one. */
 export function mergeValues(base: Value | undefined, override: Value): Value {
   if (!isMapping(base) || !isMapping(override)) return override;

@@ -10,11 +10,11 @@ import type { SourceFile } from "../../source/file.js";
 import type { NotChecked } from "../../units/not-checked.js";
 import { type Chart, chartsOf } from "./chart.js";
 import { failureOf, meetDemands, NO_VALUES, withMadeUp } from "./demands/demands.js";
-import { isUnset, type Setting } from "./demands/examples.js";
+import { isUnset } from "./demands/examples.js";
 import { failsWithAnyValues, isDeliberate } from "./failure.js";
 import { configurationOf, type ReleaseRenderer, type RenderedSet, type ValueSet } from "./release-renderer.js";
 import { needsItsParent } from "./subcharts.js";
-import { defaultsOf, effectiveValues } from "./values.js";
+import { defaultsOf, effectiveValues, type Setting } from "./values.js";
 import { holdsValuesFor, placeholdersIn } from "./values-files.js";
 
 const GIVE_VALUES = "Give the chart its values in a `ci/*-values.yaml` file, or under `charts` in `.ssa-lint.yaml`.";

@@ -24,6 +24,13 @@ describe("a chart is checked with made-up values when it demands", () => {
     ["a pattern", "id: ''", failUnless('regexMatch "^[0-9]{12}$" .Values.id', "Bad id."), "`id`"],
     ["a list", "zones: []", failUnless(".Values.zones", "Name a zone."), "`zones`"],
     [
+      "a value that is passed to a helper",
+      "db: {url: null}",
+      '{{- define "address" }}{{ required "An address is missing." . }}{{ end }}\n' +
+        config('{{ include "address" .Values.db.url }}'),
+      "`db.url`",
+    ],
+    [
       "a value through a helper",
       "region: ''",
       '{{- define "region" }}{{ required "The region is missing." .Values.region }}{{ end }}\n' +

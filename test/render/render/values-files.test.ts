@@ -18,12 +18,14 @@ const REPEATED = "env: [{name: A, value: a}, {name: A, value: b}]\n";
 const lintChart = (files) => lintIn(createFolder({ ...CHART, ...files }));
 const lintChange = (base, change) => lintIn(createChange({ ...CHART, ...base }, change), { base: "main" });
 
-test("each values file beside a chart is a variant", async () => {
-  const names = ["values-prod.yaml", "values/eu.yaml", "examples/small.yml", "ci/full.yaml"];
-  const { findings } = await lintChart(Object.fromEntries(names.map((name) => [name, REPEATED])));
-  expect(findings.map(({ rule }) => rule)).toEqual(["repeated-list-key"]);
-  expect(JSON.stringify(findings[0])).toMatch(/4 |values-prod/);
-});
+test.each(["values-prod.yaml", "values/eu.yaml", "examples/small.yml", "ci/full.yaml"])(
+  "%s is a variant",
+  async (name) => {
+    const report = await lintChart({ [name]: REPEATED });
+    expect(headlines(report)).toEqual([expect.stringMatching(/ error repeated-list-key$/)]);
+    expect(report.findings[0].message).toContain(name);
+  },
+);
 
 test.each([
   ["another program's settings", "examples/agent.yaml", `${REPEATED}scrape: 1\nlisten: 2\n`],

@@ -4,8 +4,7 @@ import { type Mapping, mappingAt, type Value, withValue } from "../../../manifes
 import type { NotChecked } from "../../../units/not-checked.js";
 import { isDeliberate, isRefusedBySchema, lacksValue } from "../failure.js";
 import type { ReleaseRenderer, RenderedSet, ValueSet } from "../release-renderer.js";
-import { defaultsOf, effectiveValues, mergeValues } from "../values.js";
-import type { Setting } from "./examples.js";
+import { defaultsOf, effectiveValues, mergeValues, type Setting } from "../values.js";
 import { demandsOfSchemas } from "./schema.js";
 import { demandsOfMissingValue, demandsOfTemplates } from "./templates.js";
 

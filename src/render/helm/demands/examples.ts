@@ -3,11 +3,6 @@ import { createHash } from "node:crypto";
 import { childrenOf, listAt, type Path, textAt, type Value, valueAt } from "../../../manifest/value.js";
 import { MADE_UP_WORD } from "../../../units/made-up-values.js";
 
-export interface Setting {
-  readonly path: Path;
-  readonly value: Value;
-}
-
 /** Only such a value is ever made up. One that someone wrote down stays as it is. */
 export function isUnset(value: Value | undefined): boolean {
   return typeof value === "object" ? childrenOf(value).length === 0 : !value;

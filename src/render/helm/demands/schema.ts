@@ -11,7 +11,8 @@ import {
   valueAt,
 } from "../../../manifest/value.js";
 import { type Chart, withSubcharts } from "../chart.js";
-import { choicesIn, countFor, isUnset, type Setting, textFor, textMatching, typeIn, wordFor } from "./examples.js";
+import type { Setting } from "../values.js";
+import { choicesIn, countFor, isUnset, textFor, textMatching, typeIn, wordFor } from "./examples.js";
 
 /** References can form a cycle, or multiply a small schema many times over. */
 const MAX_STEPS = 20_000;

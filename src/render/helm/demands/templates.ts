@@ -1,13 +1,23 @@
 // Finds the values that a `required` or a `fail` demands, from its message and the conditions around it.
 import { groupBy } from "../../../collections.js";
 import type { Origin } from "../../../manifest/origin.js";
-import { isMapping, isSamePath, type Mapping, type Path, type Value, valueAt } from "../../../manifest/value.js";
+import {
+  isMapping,
+  isSamePath,
+  type Mapping,
+  mappingAt,
+  type Path,
+  textAt,
+  type Value,
+  valueAt,
+} from "../../../manifest/value.js";
 import { type Chart, resolveSource } from "../chart.js";
 import { sourceOfFailure } from "../failure.js";
 import { isPartial } from "../includes.js";
 import { assignmentOf, literalOf, pathsOf, type TemplatePosition, valuesReadBy } from "../references.js";
 import { actionsIn, guardsAt, parsePipeline, templatesOf, type Term } from "../templates.js";
-import { countFor, isUnset, scalarFor, type Setting, textFor, textMatching, wordFor } from "./examples.js";
+import type { Setting } from "../values.js";
+import { countFor, isUnset, scalarFor, textFor, textMatching, wordFor } from "./examples.js";
 
 interface Use extends TemplatePosition {
   readonly text: string;
@@ -31,7 +41,10 @@ export function demandsOfTemplates(top: Chart, values: Mapping, message: string,
   const named = pathsNamedIn(message, prefix, values);
   const read = culprits.flatMap((use) => [...requiredBy(use), ...testedAround(use)]);
   const isNamed = (path: Path): boolean => named.some((other) => isSamePath(other, path));
-  const paths = unset([...culprits.slice(0, 1).flatMap(requiredBy), ...read.filter(isNamed), ...named, ...read]);
+  const passed = culprits.slice(0, 1).flatMap((use) => passedTo(use, uses));
+  const inMaps = [...named, ...passed].flatMap((path) => keysNamedIn(message, path, values));
+  const likeliest = [...culprits.slice(0, 1).flatMap(requiredBy), ...read.filter(isNamed), ...named];
+  const paths = unset([...likeliest, ...read, ...inMaps, ...passed]);
   const options = paths.slice(0, 6).map((path) => valuesFor(path, uses, values).map((value) => ({ path, value })));
   const firsts = options.flatMap((settings) => settings.slice(0, 1));
 
@@ -64,7 +77,8 @@ function demandsOfArchive(values: Mapping, message: string, prefix: Path): Setti
 export function demandsOfMissingValue(top: Chart, values: Mapping, message: string, origin: Origin): Setting[][] {
   const uses = usesIn(top, values);
   const expression = /.*at <(.*?)>: /.exec(message)?.[1] ?? "";
-  const read = uses.filter((use) => isOnLineOf(origin, use)).flatMap(pathsReadBy);
+  const failing = uses.filter((use) => isOnLineOf(origin, use));
+  const read = [...failing.flatMap(pathsReadBy), ...failing.slice(0, 1).flatMap((use) => passedTo(use, uses))];
   const missing = read
     .filter((path) => (valueAt(values, path) ?? null) === null && isSettable(values, path))
     .toSorted((a, b) => Number(expression.includes(b.join("."))) - Number(expression.includes(a.join("."))))
@@ -75,6 +89,27 @@ export function demandsOfMissingValue(top: Chart, values: Mapping, message: stri
     if (message.includes("nil pointer") && !valueAt(values, parent)) return [[{ path: parent, value: {} }]];
     return valuesFor(path, uses, values).map((value) => [{ path, value }]);
   });
+}
+
+const MAX_CALL_DEPTH = 3;
+
+/** The values that the callers of a helper pass to it. Inside the helper they have no path. */
+function passedTo(use: Use, uses: readonly Use[]): Path[] {
+  const nameAround = ({ template, offset }: Use): string | [] =>
+    guardsAt(template.file, offset).find(({ keyword }) => keyword === "define")?.expression ?? [];
+  const callers = new Set<Use>();
+  for (let depth = 0, names = [use].flatMap(nameAround); depth < MAX_CALL_DEPTH && names.length > 0; depth++) {
+    const direct = uses.filter(({ text }) => !text.startsWith("define") && names.some((name) => text.includes(name)));
+    for (const caller of direct) callers.add(caller);
+    names = [...new Set(direct.flatMap(nameAround))];
+  }
+  return [...callers].flatMap(pathsReadBy);
+}
+
+/** A message may name a map, and then the keys of it that it wants. */
+function keysNamedIn(message: string, path: Path, values: Mapping): Path[] {
+  const words = new Set(message.match(/[\w-]+/g));
+  return Object.keys(mappingAt(valueAt(values, path))).flatMap((key) => (words.has(key) ? [[...path, key]] : []));
 }
 
 function usesIn(top: Chart, values: Mapping): Use[] {
@@ -156,7 +191,7 @@ function valuesFor(path: Path, all: readonly Use[], values: Mapping): Value[] {
   const words = calls.flatMap(({ call: [name, ...args], use }) => {
     const literals = args.flatMap((term) => literalsIn(term, use));
     if (/^(?:must)?regexMatch$/i.test(String(name)))
-      return literals.map((pattern) => textMatching(String(pattern).replaceAll("\\\\", "\\")));
+      return literals.map((pattern) => textMatching((textAt(pattern) ?? "").replaceAll("\\\\", "\\")));
     return /^(?:eq|ne|has|mustHas)$/.test(String(name)) ? literals.filter((value) => !isUnset(value)) : [];
   });
   const loop = uses.find((use) => use.text.startsWith("range") && isIt(pipelineOf(use), use));
