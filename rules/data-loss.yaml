@@ -54,7 +54,7 @@ snippets:
   deployer: &keepDataFirst |
     To keep the data, take two steps:
 
-    1. For each object that holds data, ${keep}, and deploy that.
+    1. For each of these objects, ${keep}, and deploy that.
     2. Then make this change. Those objects stay in the cluster.
   reinstall: *keepDataFirst
   leftBehind: |

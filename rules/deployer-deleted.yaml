@@ -13,7 +13,7 @@ evidence:
 
 messages:
   default: >
-    This change deletes ${title}, which takes ${running} with it. ${reason}
+    This change deletes ${title}, which takes ${running == "" ? "all that it deployed" : running} with it. ${reason}
   uninstall: >
     This change deletes ${title}, so Flux uninstalls the release${running == "" ? " and deletes its objects" : ", which stops " + running}.
     ${reason}

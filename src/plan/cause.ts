@@ -2,7 +2,8 @@
 import { posix } from "node:path";
 import { lazy, memoize } from "../collections.js";
 import { type Origin, originAt } from "../manifest/origin.js";
-import { isReadable } from "../render/files.js";
+import { holdsObjects, isReadable } from "../render/files.js";
+import { KUSTOMIZATION_NAMES } from "../render/kustomize/graph.js";
 import { settingsFilesOf } from "../render/renderers.js";
 import type { Tree } from "../run/context.js";
 import { changedLinesOf, lineAtHead } from "../source/changed-lines.js";
@@ -70,10 +71,19 @@ export class Causes {
     const inputs = this.editedFiles().filter(({ path }) =>
       [inventory, change?.base].some((each) => each?.dependsOn(pathSetOf([path]))),
     );
+    // Another manifest may mention the object too, but only a list of resources or a chart's values can drop it.
+    const lists = inputs.filter(
+      ({ path, before }) => isKustomization(path) || !holdsObjects(before) || path === inventory.declaration?.file,
+    );
     const words = [object.name, ...object.file.split("/").reverse()].filter((word) => !COMMON_NAMES.has(word));
     for (const word of words.slice(0, 4))
-      for (const { before, after } of inputs) {
-        const lost = this.lostLinesOf(before)(after).find((line) => before.lineText(line).includes(word));
+      for (const { before, after } of lists) {
+        const lost = this.lostLinesOf(before)(after).find((line) =>
+          before
+            .lineText(line)
+            .split(/[^\w.-]+/)
+            .includes(word),
+        );
         if (lost !== undefined) return originOfLine(after, lineAtHead(before, after, lost).line);
       }
     // If the object's own file is gone, that is the cause, and other edits are not.
@@ -98,6 +108,10 @@ export class Causes {
     const file = paths.flatMap((path) => revision.files.get(path) ?? []).find(isReadable);
     return file ? originOfLine(file, 1) : object.trace(["kind"]);
   }
+}
+
+function isKustomization(path: string): boolean {
+  return KUSTOMIZATION_NAMES.includes(posix.basename(path));
 }
 
 function fieldThatDiffers(object: Manifest, heir: Manifest): string[] {

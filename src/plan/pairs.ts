@@ -1,5 +1,6 @@
 // Pairs each inventory at the base with the same one at the head.
 import { groupBy } from "../collections.js";
+import { identityOf, type Manifest } from "../units/unit.js";
 import { type Cluster, keyOfCluster, sameClusterTest } from "./clusters.js";
 import type { Inventory } from "./inventories.js";
 
@@ -14,6 +15,8 @@ export interface Pair {
 export interface PairedInventories {
   readonly pairs: readonly Pair[];
   readonly mayBeSameCluster: (a: Cluster, b: Cluster) => boolean;
+  /** The inventories at the base that an object of `parent` declares. */
+  readonly declaredBy: (object: Manifest, parent: Inventory) => readonly Inventory[];
 }
 
 export function pairInventories(base: readonly Inventory[], head: readonly Inventory[]): PairedInventories {
@@ -55,6 +58,7 @@ export function pairInventories(base: readonly Inventory[], head: readonly Inven
     () => "",
     (a, b) => !a.isGuess && !b.isGuess && mayBeSameCluster(a.home, b.home),
   );
+  const declared = groupBy(base.filter(isDeclared), ({ id, home }) => `${id}\n${keyOfCluster(home)}`);
   return {
     pairs: [
       ...pairs,
@@ -62,5 +66,6 @@ export function pairInventories(base: readonly Inventory[], head: readonly Inven
       ...unpairedHead.map((inventory) => ({ head: inventory, latest: inventory })),
     ],
     mayBeSameCluster,
+    declaredBy: (object, { cluster }) => declared.get(`${identityOf(object)}\n${keyOfCluster(cluster)}`) ?? [],
   };
 }

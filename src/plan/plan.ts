@@ -10,7 +10,7 @@ import type { Manifest } from "../units/unit.js";
 import { type Change, changesOf } from "./changes.js";
 import { nameOfCluster } from "./clusters.js";
 import { identifierWith, isClusterScoped } from "./difference.js";
-import { harmIn } from "./harm.js";
+import { harmIn } from "./harm/problems.js";
 import { refusalsIn } from "./refusals.js";
 import { Removals } from "./removals.js";
 import type { Step } from "./step.js";

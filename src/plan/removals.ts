@@ -1,5 +1,5 @@
 // The steps for the objects that the base has and the head lacks, and for all that their deletion takes along.
-import { groupBy, memoize } from "../collections.js";
+import { memoize } from "../collections.js";
 import { isInstalledOnce } from "../check/chart-crd.js";
 import { type Decision, deletes, leaves } from "../deployers/pruning.js";
 import { CRD, definedKindOf, kindOf } from "../kubernetes/kinds.js";
@@ -24,7 +24,6 @@ type Context = Pick<Step, "change" | "cause">;
 
 export class Removals {
   private readonly byObject = new Map<string, Step>();
-  private readonly declaredBy: Map<string, Inventory[]>;
   private readonly changeOf: Map<Inventory | undefined, Change>;
 
   constructor(
@@ -33,8 +32,6 @@ export class Removals {
     private readonly identify: Identify,
     private readonly base: Tree,
   ) {
-    const declared = all.pairs.flatMap(({ base }) => (base?.type === "declared" ? base : []));
-    this.declaredBy = groupBy(declared, ({ id, home }) => `${id}\n${keyOfCluster(home)}`);
     this.changeOf = new Map(all.changes.map((change) => [change.base, change]));
   }
 
@@ -70,8 +67,8 @@ export class Removals {
   }
 
   /** Records the step, and follows what it takes along. A deletion wins over any other step for the same object. */
-  async add(step: Step): Promise<void> {
-    const { action, object, inventory } = step;
+  async add(given: Step): Promise<void> {
+    const { action, object, inventory } = given;
     const key = [
       this.identify(object),
       keyOfCluster(inventory.cluster),
@@ -79,9 +76,13 @@ export class Removals {
     ].join("\n");
     const earlier = this.byObject.get(key);
     if (earlier && (earlier.action === "delete" || action !== "delete")) return;
+    const children = action === "move" ? [] : await this.inventoriesDeclaredBy(object, inventory);
+    const cascading = action === "delete" ? children.filter(({ pruning }) => pruning.onDeletion?.deletes) : [];
+    const contents = await Promise.all(cascading.map((child) => child.contents()));
+    const step = contents.includes(undefined) ? { ...given, deletesUnseen: true } : given;
     this.byObject.set(key, step);
     if (action === "move") return;
-    for (const child of await this.inventoriesDeclaredBy(object, inventory)) await this.followDeployer(child, step);
+    for (const child of children) await this.followDeployer(child, step);
     if (action !== "orphan" && (object.groupKind === NAMESPACE || object.groupKind === CRD))
       await this.followContainer(step);
   }
@@ -99,9 +100,11 @@ export class Removals {
   }
 
   /** A release in a parent that the change does not affect is not among the known inventories. */
-  private async inventoriesDeclaredBy(object: Manifest, parent: Inventory): Promise<Inventory[]> {
-    const known = this.declaredBy.get(`${identityOf(object)}\n${keyOfCluster(parent.cluster)}`);
-    return known ?? (await this.releasesIn(parent)).filter(({ declaration }) => declaration === object);
+  private async inventoriesDeclaredBy(object: Manifest, parent: Inventory): Promise<readonly Inventory[]> {
+    const known = this.all.declaredBy(object, parent);
+    return known.length > 0
+      ? known
+      : (await this.releasesIn(parent)).filter(({ declaration }) => declaration === object);
   }
 
   private readonly releasesIn = memoize((parent: Inventory) => releasesOf(parent, this.base));

@@ -17,6 +17,8 @@ export interface Step {
   readonly cause?: Step;
   /** The head's version of an object that is moved or replaced. */
   readonly successor?: { readonly object: Manifest; readonly inventory: Inventory };
+  /** The object is a deployer that takes its objects along, and those could not be rendered. */
+  readonly deletesUnseen?: boolean;
   /** For a move: the old deployer deletes the object unless the new one has taken it first. */
   readonly mayDelete?: boolean;
 }

@@ -58,6 +58,14 @@ describe("a pruned Application", () => {
     });
   });
 
+  test("whose chart cannot be read is a warning all the same", async () => {
+    const source = { repoURL: "https://charts.example.com", chart: "web", targetRevision: "1.0.0" };
+    const base = { "root.yaml": app("apps"), ...apps(app("shop", { source }, CASCADES)) };
+    expect((await planOfChange(base, apps())).findings).toEqual([
+      "warning deployer-deleted Application/shop apps/all.yaml",
+    ]);
+  });
+
   test("without it deletes nothing else", async () => {
     const { steps, findings } = await planOfChange(
       { "root.yaml": app("apps"), ...apps(app("shop")), ...contents },
