@@ -1,8 +1,9 @@
 // Measures how much of real charts ssa-lint reaches with no configuration.
 //
-//   npm run benchmark:charts -- [--every N] [--commits N] [--against OLD_CLI] [--timed N] REPOSITORY...
+//   npm run benchmark:charts -- [--every N] [--commits N] [--against OLD_CLI] [--timed N] [--except NAME] REPOSITORY...
 //
 // `--every N` takes each Nth chart of a repository, and 0 takes none.
+// `--except NAME` leaves out the chart in a folder of that name, and the edits to it. It can be repeated.
 // `--commits N` also checks that many commits of each repository which edit a template, in a temporary clone.
 // `--against` times dist/cli.js and an older one, on the first `--timed` of those commits that edit one template.
 import { execFileSync, spawnSync } from "node:child_process";
@@ -25,6 +26,7 @@ const { values: options, positionals: repositories } = parseArgs({
     every: { type: "string", default: "1" },
     commits: { type: "string", default: "0" },
     against: { type: "string" },
+    except: { type: "string", multiple: true, default: [] },
     timed: { type: "string", default: "Infinity" },
   },
 });
@@ -95,7 +97,7 @@ async function measureCharts(cwd: string): Promise<void> {
       file.path.startsWith(`${chart.folder}/`),
     );
     // A library, or a chart that only bundles others, prints nothing itself.
-    if (branches.length === 0) continue;
+    if (branches.length === 0 || options.except.includes(posix.basename(chart.folder))) continue;
     const report = await lint({ cwd, env: process.env, paths: [chart.folder] });
     console.error(`${chart.folder}: ${report.summary.objects} objects`);
     note(report);
@@ -105,6 +107,7 @@ async function measureCharts(cwd: string): Promise<void> {
       count(lines, report, file, [
         ...new Set(branches.flatMap((each) => (each.file === file ? [...each.printedLines] : []))),
       ]);
+    console.error(`  so far, ${lines.toString()} of lines`);
   }
 }
 
@@ -129,6 +132,7 @@ async function measureCommit(cwd: string, commit: string, times: number[]): Prom
       branchesOfLine(file, line).some(({ printedLines }) => printedLines.has(line));
     count(changedLines, report, file, changedTemplateLines(change?.base.files.get(file.path), file).filter(prints));
   }
+  console.error(`  so far, ${changedLines.toString()} of changed lines`);
 }
 
 async function measureCommits(repository: string): Promise<void> {
@@ -136,8 +140,10 @@ async function measureCommits(repository: string): Promise<void> {
   try {
     git(repository, "clone", "--quiet", "--shared", "--no-checkout", ".", clone);
     const log = ["log", "--format=%h", "--min-parents=1", "--max-parents=1", `--max-count=${options.commits}`];
+    const excluded = options.except.map((name) => `:(glob,exclude)**/${name}/**`);
     const times: number[] = [];
-    for (const commit of git(clone, ...log, "--", ":(glob)**/templates/**")) await measureCommit(clone, commit, times);
+    for (const commit of git(clone, ...log, "--", ":(glob)**/templates/**", ...excluded))
+      await measureCommit(clone, commit, times);
     ratios.push(...times);
   } finally {
     rmSync(clone, { recursive: true, force: true });
@@ -147,7 +153,6 @@ async function measureCommits(repository: string): Promise<void> {
 for (const repository of repositories) {
   if (options.every !== "0") await measureCharts(resolve(repository));
   if (options.commits !== "0") await measureCommits(resolve(repository));
-  console.error(`After ${repository}: ${lines.toString()} of lines, ${changedLines.toString()} of changed lines`);
 }
 const ratio = ratios.toSorted((a, b) => a - b)[ratios.length >> 1];
 console.log(`| Measure | Result | Target |

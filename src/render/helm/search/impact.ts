@@ -1,4 +1,5 @@
 // Finds the templates whose objects a change can alter. The search leaves the others alone.
+import { groupBy } from "../../../collections.js";
 import { tracedValueIn } from "../../../manifest/traced-value.js";
 import { resolveScalar } from "../../../manifest/scalars.js";
 import { textAt } from "../../../manifest/value.js";
@@ -36,7 +37,10 @@ export function impactOn(chart: Chart, start: ValueSet, tree: Tree, outline: () 
   const isOwn = ({ path }: SourceFile): boolean => chart.folder === "." || path.startsWith(`${chart.folder}/`);
   if (!change) {
     // A library's helpers run only in the charts that use it.
-    const wantsAllOf = (file: SourceFile): boolean => tree.isInScope(file.path) && (isOwn(file) || isPartial(file));
+    const byChart = groupBy(includeGraphOf(chart).templates, ({ prefix }) => prefix.join("/"));
+    const libraries = [...byChart.values()].filter((group) => group.every(({ file }) => isPartial(file)));
+    const shared = new Set(libraries.flat().map(({ file }) => file));
+    const wantsAllOf = (file: SourceFile): boolean => tree.isInScope(file.path) && (isOwn(file) || shared.has(file));
     const isWanted = includeGraphOf(chart).templates.some(({ file }) => wantsAllOf(file));
     return isWanted ? { affectsAll: true, affects: isOwn, wantsAllOf, branches, conditions } : undefined;
   }

@@ -28,6 +28,7 @@ import { trialRunner } from "./trials.js";
 
 /** A changed line can clash with any other in its template, but the first renders print nearly all of those. */
 const RENDERS_FOR_UNCHANGED_LINES = 4;
+const RENDERS_IF_ALL_IS_AFFECTED = 10;
 
 function isUrgent({ members }: Batch): boolean {
   return [...members.keys()].some(({ goal }) => goal.isUrgent);
@@ -66,11 +67,11 @@ export async function searchValues(
   const schedule = new Schedule(goalsOf(chart, impact, tree.templatePatterns, batcher), solver, batcher);
   const notChecked: NotChecked[] = [];
   let left = renders;
-  let spare = RENDERS_FOR_UNCHANGED_LINES;
+  let spare = impact.affectsAll ? RENDERS_IF_ALL_IS_AFFECTED : RENDERS_FOR_UNCHANGED_LINES;
 
   for (let round; left > 0 && !isLate() && (round = schedule.nextRound(reached).slice(0, left)).length > 0;) {
     left -= round.length;
-    if (!impact.affectsAll && !round.some(isUrgent)) left = Math.min(left, (spare -= round.length));
+    if (tree.workspace.change && !round.some(isUrgent)) left = Math.min(left, (spare -= round.length));
     const outcomes = await Promise.all(round.map(async (batch) => ({ batch, outcome: await run(batch.settings) })));
     // The outcomes are taken in a fixed order, so that the search does not depend on which render ends first.
     for (const { batch, outcome } of outcomes) {
