@@ -48,7 +48,9 @@ function threadOf(finding: Finding): string {
 
 async function reportOfChange(repository: string): Promise<Report> {
   const git = (...args: string[]): Buffer =>
-    execFileSync("git", ["-c", "user.name=Example", "-c", "user.email=example@example.com", ...args], { cwd: repository });
+    execFileSync("git", ["-c", "user.name=Example", "-c", "user.email=example@example.com", ...args], {
+      cwd: repository,
+    });
   const chart = join(repository, "charts/media");
   mkdirSync(join(chart, "templates"), { recursive: true });
   writeFileSync(join(chart, "Chart.yaml"), "{apiVersion: v2, name: media, version: 1.0.0}\n");

@@ -72,6 +72,7 @@ export function triggerOf(eventName: string, payload: Mapping): Trigger {
         head: textAt(payload, "ref")?.startsWith("refs/tags/") ? commitAt("head_commit", "id") : commitAt("after"),
         branchedFrom: branch && branch !== defaultBranch ? defaultBranch : undefined,
         branch,
+        queuedPull: queuedPullOf(branch),
         isForced: payload.forced === true,
       };
     }

@@ -56,10 +56,9 @@ async function labelsOfPush({ octokit, repo }: Api, { trigger, git }: LabelConte
     const merged = pulls.filter((pull) => pull.merged_at && pull.base.ref === branch);
     // A pull request that leads out of the default branch, as for a release, says nothing about one push to it.
     const open = pulls.filter((pull) => pull.state === "open" && pull.head.ref === branch && trigger.branchedFrom);
-    if (open.length > 0) return open.flatMap((pull) => pull.labels.map(({ name }) => name));
-    // No label covers a commit that was pushed directly.
-    if (merged.length === 0) return [];
-    labels.push(...merged.flatMap((pull) => pull.labels.map(({ name }) => name)));
+    labels.push(...[...merged, ...open].flatMap((pull) => pull.labels.map(({ name }) => name)));
+    // An open pull request has the branch's earlier commits too. No label covers a commit that was pushed directly.
+    if (merged.length === 0) return open.length > 0 ? labels : [];
   }
   return labels;
 }

@@ -26,8 +26,6 @@ export interface StepGroup {
   readonly reason?: string;
 }
 
-export const INCOMPLETE_PLAN = "What was not checked may add steps.";
-
 /** Such as "Plan: 1 to delete, 2 to update." */
 export function planLineOf({ plan = [], coverage }: Report): string {
   const byAction = groupBy(plan, ({ action }) => action);
@@ -37,7 +35,7 @@ export function planLineOf({ plan = [], coverage }: Report): string {
   });
   const { size } = new Set(plan.flatMap(({ clusters = [] }) => clusters));
   const steps = `${counts.join(", ")}${size > 1 ? `, in ${count(size, "cluster")}` : ""}`;
-  return coverage.some(hasGap) ? `Incomplete plan: ${steps}. ${INCOMPLETE_PLAN}` : `Plan: ${steps}.`;
+  return coverage.some(hasGap) ? `Incomplete plan: ${steps}. What was not checked may add steps.` : `Plan: ${steps}.`;
 }
 
 /** Deletions come first. Within an action, the objects that hold data do, so that they are the last to be cut. */
@@ -81,14 +79,10 @@ export function hasSeveralClusters(groups: readonly StepGroup[]): boolean {
   return new Set(groups.flatMap(({ clusters }) => clusters)).size > 1;
 }
 
-export function stepsIn(objects: readonly PlannedObject[]): number {
-  return objects.reduce((sum, { steps }) => sum + steps, 0);
-}
-
-/** Such as "40 more steps, 3 of them deletions". `shown` holds the objects that are listed. */
+/** Such as "40 more steps, including 3 deletions". `shown` holds the objects that are listed. */
 export function describeUnlisted(groups: readonly StepGroup[], shown: ReadonlySet<PlannedObject>): string | undefined {
   const unlistedIn = (some: readonly StepGroup[]): number =>
-    stepsIn(some.flatMap(({ objects }) => objects).filter((object) => !shown.has(object)));
+    some.flatMap(({ objects }) => objects).reduce((sum, object) => (shown.has(object) ? sum : sum + object.steps), 0);
   const [all, deletions] = [unlistedIn(groups), unlistedIn(groups.filter(({ action }) => action === "delete"))];
   if (all === 0) return undefined;
   if (deletions === all) return count(all, "more deletion");

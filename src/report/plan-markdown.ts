@@ -1,6 +1,6 @@
 // The plan in a summary. Deletions are in view, and the rest is folded.
 import { groupBy } from "../collections.js";
-import { code, count } from "../words.js";
+import { code } from "../words.js";
 import type { Report } from "./finding.js";
 import { folded, inline, tableRow } from "./markdown-text.js";
 import {
@@ -11,7 +11,6 @@ import {
   planLineOf,
   type StepGroup,
   stepGroupsOf,
-  stepsIn,
 } from "./plan-groups.js";
 
 const MAX_ROWS = 100;
@@ -38,13 +37,11 @@ function compose(line: string, groups: readonly StepGroup[], rows: number): stri
   const inFold = [table(rest, namesClusters), ...note].join("\n\n");
   if (open.length === 0 && rest.length > 0) return folded(`<b>${line}</b>`, inFold);
 
-  const others = groups.slice(open.length);
-  const deletions = stepsIn(others.flatMap(({ action, objects }) => (action === "delete" ? objects : [])));
-  const title = `${count(stepsIn(others.flatMap(({ objects }) => objects)), "more step")}${deletions > 0 ? `, including ${count(deletions, "deletion")}` : ""}`;
+  const title = describeUnlisted(groups.slice(open.length), new Set());
   return [
     `**${line}**`,
     ...(open.length > 0 ? [table(open, namesClusters)] : []),
-    ...(rest.length > 0 ? [folded(title, inFold)] : note),
+    ...(title && rest.length > 0 ? [folded(title, inFold)] : note),
   ].join("\n\n");
 }
 

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "@jest/globals";
-import { application } from "../../support/deployers.js";
 import { PULL_NUMBER } from "../../support/github/remote.js";
 import { annotationsOf, runAction, SERVER_URL } from "../../support/github/runner.js";
 import { openPullRequest } from "../../support/github/scenario.js";
@@ -105,23 +104,19 @@ describe("a push", () => {
 });
 
 test("a finding in a deleted file is commented on its deleted line, and links to the base", async () => {
-  const app = application({ source: { path: "web" }, syncPolicy: { automated: { prune: true } } });
-  const base = { "app.yaml": app, "web/web.yaml": deployment(), "web/claim.yaml": volumeClaim() };
-  const cascading = app.replace("  name: web\n", "$&  finalizers: [resources-finalizer.argocd.argoproj.io]\n");
-  const { github, remote, run, push, threads } = await openPullRequest(
-    { ...base, "app.yaml": cascading },
-    { "app.yaml": null, web: null },
-  );
-  const step = await run();
-  expect(step.findings).toEqual([expect.stringMatching(/^app.yaml:2 \w+ data-loss$/)]);
-  expect(github.comments).toMatchObject([{ path: "app.yaml", line: 2, side: "LEFT" }]);
+  const base = { "web.yaml": deployment(), "claim.yaml": volumeClaim() };
+  const { github, remote, run, push, threads } = await openPullRequest(base, { "claim.yaml": null });
+  const inputs = { applier: "kapp" };
+  const step = await run(inputs);
+  expect(step.findings).toEqual(["claim.yaml:2 error data-loss"]);
+  expect(github.comments).toMatchObject([{ path: "claim.yaml", line: 2, side: "LEFT" }]);
   expect(step.summary).toContain(
-    `(${SERVER_URL}/acme/deploy/blob/${remote.author.commitId("main")}/app.yaml#L2) (deleted)`,
+    `(${SERVER_URL}/acme/deploy/blob/${remote.author.commitId("main")}/claim.yaml#L2) (deleted)`,
   );
   expect(github.checkRuns[0].output.annotations).toMatchObject([
     { title: expect.stringContaining("in a deleted file") },
   ]);
-  await run();
-  await push({ ...base, "app.yaml": cascading });
-  expect(threads()).toEqual(["app.yaml:2 fixed"]);
+  await run(inputs);
+  await push(base, inputs);
+  expect(threads()).toEqual(["claim.yaml:2 fixed"]);
 });

@@ -70,6 +70,28 @@ test("a repeated key is refused at the later entry, and only by server-side appl
   expect(answers(await throwaway.rehearse(text, { applier: "kubectl-client" }))).toEqual([]);
 });
 
+test("a refused update can be accepted, whether or not a rule knows it, and a refused object cannot", async () => {
+  const objects = (role, driver, name) =>
+    [
+      object(
+        "rbac.authorization.k8s.io/v1 RoleBinding",
+        "{name: a}",
+        `roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ${role}}`,
+      ),
+      object("storage.k8s.io/v1 CSINode", "{name: a}", `spec: {drivers: [{name: a.example.com, nodeID: ${driver}}]}`),
+      object("v1 ConfigMap", "{name: a}", `data: {"${name}": a}`),
+    ].join("---\n");
+  const acceptLabel = { name: "intended", isSet: async () => true };
+  const { findings } = await throwaway.rehearseChange(objects("a", "a", "a"), objects("b", "b", "a b"), {
+    acceptLabel,
+  });
+  expect(findings.map(({ object, rule, evidence, accepted }) => [object.kind, rule, evidence, accepted])).toEqual([
+    ["RoleBinding", "immutable-field", "server", true],
+    ["CSINode", "apply-rejected", "server", true],
+    ["ConfigMap", expect.any(String), "server", undefined],
+  ]);
+});
+
 describe("what failed at the base", () => {
   const old = "- {name: old, port: 80, nodePort: 30080}";
 
