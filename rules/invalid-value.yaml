@@ -57,6 +57,7 @@ validations:
   - {in: admissionregistration.v1.ValidatingAdmissionPolicyBindingSpec, field: ".validationActions[*]", enum: [Deny, Warn, Audit]}
   - {in: admissionregistration.v1.RuleWithOperations, field: .scope, enum: [Cluster, Namespaced, "*"]}
   - {in: apiextensions.v1.CustomResourceDefinitionSpec, field: .scope, enum: [Namespaced, Cluster]}
+  - {in: apiextensions.v1.JSONSchemaProps, field: .type, enum: [object, array, string, integer, number, boolean]}
   - {in: apiextensions.v1.CustomResourceColumnDefinition, field: .type, enum: [integer, number, string, boolean, date]}
   - in: core.v1.EnvVarSource
     field: .fieldRef.fieldPath

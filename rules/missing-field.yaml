@@ -127,6 +127,11 @@ validations:
   - {in: apiextensions.v1.CustomResourceDefinitionNames, field: [.kind, .plural], required: true}
   - {in: apiextensions.v1.CustomResourceDefinitionVersion, field: [.name, .schema.openAPIV3Schema], required: true}
   - {in: apiextensions.v1.CustomResourceValidation, field: .openAPIV3Schema.type, required: true, when: '!("x-kubernetes-preserve-unknown-fields" in self.openAPIV3Schema)'}
+  - in: apiextensions.v1.JSONSchemaProps
+    field: .properties[*].type
+    required: true
+    when: '!("x-kubernetes-preserve-unknown-fields" in item || "x-kubernetes-int-or-string" in item)'
+  - {in: apiextensions.v1.JSONSchemaProps, field: .items, required: true, when: 'self.?type.orValue("") == "array"'}
   - {in: apiextensions.v1.CustomResourceColumnDefinition, field: [.name, .type, .jsonPath], required: true}
   - {in: meta.v1.OwnerReference, field: [.apiVersion, .kind, .name, .uid], required: true, when: self in object.metadata.ownerReferences}
 

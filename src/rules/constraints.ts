@@ -76,7 +76,7 @@ function breachOfFormat(text: string, name: FormatName | undefined, limit?: numb
   const isTooLong = text.length > maxLength;
   if ((!isTooLong && format?.fits(text) !== false) || isPlaceholder(text)) return undefined;
   // A port that is named `HTTP` is a common mistake, and seldom a placeholder.
-  if (name !== "port-name" && TO_BE_REPLACED.test(text)) return undefined;
+  if ((name !== "port-name" || text.includes("PORT")) && TO_BE_REPLACED.test(text)) return undefined;
   return isTooLong
     ? { says: `has ${text.length} characters, but may have at most ${maxLength}`, isTooLong }
     : mustBe(text, format?.wanted ?? "");

@@ -56,6 +56,9 @@ function violationsIn(body: Mapping, byType: ReadonlyMap<string, readonly Entry[
       const value = written === null && place.schema()?.type === "string" ? "" : written;
       const breaches = breachesOf(spec, value, place);
       if (breaches.length === 0) continue;
+      // A value of the wrong type is reported as that, unless it is a placeholder.
+      const wanted = place.schema()?.type;
+      if (value != null && wanted && !fitsType(typeOf(value), wanted)) continue;
       const bindings = { object, self, item, key, value: value ?? null };
       if (spec.when && !holds(spec.when, bindings)) continue;
       const isBesideUnknownKey = hasUnknownKey(self, schema) || hasUnknownKey(value, place.schema());
@@ -71,16 +74,19 @@ function violationsIn(body: Mapping, byType: ReadonlyMap<string, readonly Entry[
     }
   }
 
+  // The server ignores the status that a manifest sends. A generated schema is well-formed, and can have megabytes.
+  const isGenerated = textAt(body, "metadata", "annotations", "controller-gen.kubebuilder.io/version") !== undefined;
+  const isSkipped = (key: string): boolean =>
+    key === "status" ? path.at(-1) !== "properties" : isGenerated && key === "openAPIV3Schema";
+
   function visit(value: Value, schema: Schema): void {
     const { type, definition } = schema;
     if (value === null || (type && !fitsType(typeOf(value), type)) || violations.length > LIMITS.faults) return;
     if (definition) for (const entry of byType.get(definition) ?? []) test(entry, value, schema);
-    // A CRD's schema can have megabytes, and no validation is about its inside.
-    if (typeof value !== "object" || definition === "apiextensions.v1.JSONSchemaProps") return;
+    if (typeof value !== "object") return;
     for (const key of Object.keys(value)) {
       const step = Array.isArray(value) ? Number(key) : key;
-      // The server ignores the status that a manifest sends.
-      const child = key === "status" ? undefined : schema.child(step);
+      const child = definition === JSON_SCHEMA ? innerSchemaAt(key, schema) : isSkipped(key) ? undefined : schema.child(step);
       if (!child || child.type === "string") continue;
       path.push(step);
       visit((value as Mapping)[key] as Value, child);
@@ -91,6 +97,14 @@ function violationsIn(body: Mapping, byType: ReadonlyMap<string, readonly Entry[
   if (root) visit(object, root);
   for (const entry of byType.get(ROOT) ?? []) test(entry, object, root);
   return violations;
+}
+
+const JSON_SCHEMA = "apiextensions.v1.JSONSchemaProps";
+
+/** The parts of a CRD's schema that describe fields. Other rules hold under `anyOf` and its like. */
+function innerSchemaAt(key: string, schema: Schema): Schema | undefined {
+  if (key === "properties") return schema.child(key);
+  return key === "items" || key === "additionalProperties" ? schema : undefined;
 }
 
 function hasUnknownKey(value: Value | undefined, schema: Schema | undefined): boolean {
