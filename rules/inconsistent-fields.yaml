@@ -2,7 +2,8 @@ id: inconsistent-fields
 summary: Two fields of an object do not fit together, so the API server refuses it.
 description: >
   Each field is valid alone, but not beside the other. A selector misses the labels of its own pods, a mount names no
-  volume, a request exceeds its limit, two ports have one name, or two fields exclude each other.
+  volume, a request exceeds its limit, two ports have one name, or two fields exclude each other. A chart
+  that lets a value choose the update strategy, but always prints `rollingUpdate`, gets a warning.
 severity: error
 evidence:
   - https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/apis/core/validation/validation.go
@@ -117,6 +118,10 @@ validations:
 
 messages:
   default: The API server will refuse ${title}, because ${field} ${says}.
+  strategy: The API server will refuse ${title} if the chart is installed with ${setting}, because ${field} is printed whatever the type is.
+
+snippets:
+  strategy: Print `rollingUpdate` only if the type is `RollingUpdate`.
 
 advice: >
   ${path.name == "labels" ?

@@ -13,6 +13,7 @@ import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { checkDeployerPaths, withoutNoticesAt } from "./broken-paths.js";
 import { checkChartCrd, isInstalledOnce } from "./chart-crd.js";
+import { checkChartStrategy } from "./chart-strategy.js";
 import { type JudgedClaim, protectLiveValues } from "./client-side-deletion.js";
 import { checkCustomResource, checkTransitionRules, withRatcheting } from "./custom-resources.js";
 import { checkCrdOrder, checkHookOrder } from "./deploy-order.js";
@@ -66,6 +67,7 @@ const CHECKS: readonly Check[] = [
   { ofObject: checkFaults },
   { ofObject: checkSchema },
   { ofObject: checkValidations },
+  { ofObject: checkChartStrategy },
   { ofObject: checkCustomResource },
   { ofObject: checkDuplicates },
   { ofObject: checkRemovedApi },

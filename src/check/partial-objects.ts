@@ -10,6 +10,9 @@ import type { Manifest } from "../units/unit.js";
 const TOOL_GROUPS =
   /(?:^|\.)(?:config\.k8s\.io|config\.kubernetes\.io|(?:kubeadm|kops|audit|apiserver)\.k8s\.io|kind\.x-k8s\.io|backstage\.io|eksctl\.io|k3d\.io|kpt\.dev|(?:cli|chainsaw)\.kyverno\.io|kuttl\.dev|meta\.pkg\.crossplane\.io|score\.dev|grizzly\.grafana\.com|ctlptl\.dev|(?:kapp|kbld|vendir)\.k14s\.io|kots\.io|deploy\.cloud\.google\.com)$/;
 
+/** The paths of patches, and of what a test expects to find, as with KUTTL and Chainsaw. */
+const NEVER_APPLIED = /(?:^|[^a-z])(?:patch(?:es)?|asserts?|expected)[^a-z]/i;
+
 /** Whether a kind with no schema at hand is one that a cluster serves, so that its metadata is Kubernetes' own. */
 export function hasObjectMetadata({ groupKind, body }: Manifest): boolean {
   if (!isCustomKind(groupKind) || isPlaceholder(groupKind) || TOOL_GROUPS.test(groupOf(groupKind))) return false;
@@ -22,7 +25,7 @@ export function hasObjectMetadata({ groupKind, body }: Manifest): boolean {
 export function isInputOfLaterStep({ unit, file, body, applySettings }: Manifest): boolean {
   if (unit.isUnbuilt || body.sops !== undefined) return true;
   if (textAt(body, "metadata", "annotations", "config.kubernetes.io/local-config") === "true") return true;
-  return unit.type === "plain" && !applySettings.declaredBy && /(?:^|[^a-z])patch(?:es)?[^a-z]/i.test(file);
+  return unit.type === "plain" && !applySettings.declaredBy && NEVER_APPLIED.test(file);
 }
 
 /** Whether it plainly sets only some fields of an object that exists already, as a server-side apply can. */
@@ -32,7 +35,7 @@ export function isPartial(manifest: Manifest): boolean {
   return (
     annotation("kustomize.toolkit.fluxcd.io/ssa").toLowerCase() === "merge" ||
     /^(?=.*ServerSideApply=true).*Validate=false/.test(annotation("argocd.argoproj.io/sync-options")) ||
-    Object.keys(body).every((key) => ["apiVersion", "kind", "metadata"].includes(key)) ||
+    Object.keys(body).every((key) => ["apiVersion", "kind", "metadata", "status"].includes(key)) ||
     lacksEssentials(manifest)
   );
 }
