@@ -10,7 +10,12 @@ import { titleOf } from "../units/unit.js";
 export function coverageOfUnsearchedCrds(rendered: BothRevisions<RenderResult>, tree: Tree): FileCoverage[] {
   const wereAllRendered = !tree.hasBase || tree.isInScope === tree.reports;
   if (wereAllRendered || tree.once(fetchingFilesIn).length <= MAX_SEARCHED) return [];
-  return withoutCrd(changedObjectsIn(rendered).edited, rendered.head, tree)
+  const { edited, reshaped } = changedObjectsIn(rendered);
+  return withoutCrd(
+    edited.filter((object) => reshaped.has(object)),
+    rendered.head,
+    tree,
+  )
     .filter((object) => mayComeFromAnyChart(object) && tree.isTouched(object.file) && tree.reports(object.file))
     .map((object) => ({
       file: object.file,

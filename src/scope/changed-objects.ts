@@ -1,4 +1,5 @@
 // Sorts the objects that differ between the output of the base and the head, by how far the difference can reach.
+import { memoize } from "../collections.js";
 import type { BothRevisions } from "../deployers/render-jobs.js";
 import type { RenderResult } from "../render/job.js";
 import { destinationOf } from "../units/destination.js";
@@ -6,9 +7,10 @@ import { identityOf, type Manifest, type Unit } from "../units/unit.js";
 import { documentsOnlyIn } from "./changed-documents.js";
 
 export interface ChangedObjects {
-  /** The head's versions, and the base's. */
+  /** The head's versions. */
   readonly now: readonly Manifest[];
-  readonly before: readonly Manifest[];
+  /** The versions, in either revision, of those that differ in more than `metadata`. A CRD has no say in the others. */
+  readonly reshaped: ReadonlySet<Manifest>;
   /** Those of `now` that are new, or differ in more than a version or an image. */
   readonly edited: readonly Manifest[];
 }
@@ -21,10 +23,18 @@ export function changedObjectsIn({ head, base }: BothRevisions<RenderResult>): C
   const objectsOnlyIn = (own: readonly Unit[], others: readonly Unit[]): Manifest[] =>
     documentsOnlyIn(own, others).flatMap((document) => document.manifests());
   const [now, before] = [objectsOnlyIn(units, earlier), objectsOnlyIn(earlier, units)];
-  const keyOf = (object: Manifest): string =>
-    [identityOf(object), destinationOf(object), object.text.replace(VERSION, "$1")].join("\n");
-  const keys = new Set(before.map(keyOf));
-  return { now, before, edited: now.filter((object) => !keys.has(keyOf(object))) };
+  const differing = (own: Manifest[], others: Manifest[], contentOf: (object: Manifest) => string): Manifest[] => {
+    const keyOf = (object: Manifest): string =>
+      [identityOf(object), destinationOf(object), contentOf(object)].join("\n");
+    const keys = new Set(others.map(keyOf));
+    return own.filter((object) => !keys.has(keyOf(object)));
+  };
+  const withoutMetadata = memoize(({ body }: Manifest) => JSON.stringify({ ...body, metadata: null }));
+  return {
+    now,
+    reshaped: new Set([...differing(now, before, withoutMetadata), ...differing(before, now, withoutMetadata)]),
+    edited: differing(now, before, ({ text }) => text.replace(VERSION, "$1")),
+  };
 }
 
 export function deployedUnitsOf(result: RenderResult | undefined): Unit[] {

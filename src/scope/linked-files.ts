@@ -1,7 +1,8 @@
 // Compares the output of the base and the head, to find the units that were not rendered but bear on the findings.
+import { memoize } from "../collections.js";
 import { releasesIn } from "../deployers/deployers.js";
 import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
-import { groupKindOf, isCustomKind } from "../kubernetes/kinds.js";
+import { CRD, groupKindOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
 import { textAt } from "../manifest/value.js";
 import type { RenderJob, RenderResult } from "../render/job.js";
 import type { Tree } from "../run/context.js";
@@ -26,12 +27,19 @@ interface Pass {
 export function linkedFilesOf(pass: Pass, known: LinkedFiles): LinkedFiles | undefined {
   const { rendered, discovered } = pass;
   const { tree } = discovered.head;
-  const { now, before, edited } = changedObjectsIn(rendered);
-  const lackingCrd = withoutCrd(edited, rendered.head, tree);
+  const { now, reshaped, edited } = changedObjectsIn(rendered);
+  const lackingCrd = withoutCrd(
+    edited.filter((object) => reshaped.has(object)),
+    rendered.head,
+    tree,
+  );
+  // An overlay or a chart that deploys a CRD is judged by that copy, whatever the others say.
+  const ownKindsOf = memoize((unit: Unit) => (unit.type === "plain" ? [] : kindsDefinedBy(unit.ofKind(kindOf(CRD)))));
+  const judged = now.filter((object) => reshaped.has(object) && !ownKindsOf(object.unit).includes(object.groupKind));
   const byCrds = [
-    ...filesThatMayUse(kindsDefinedBy([...now, ...before]), tree),
-    ...customKindsOf(now).flatMap((groupKind) => filesThatDecideCrdOf(groupKind, tree)),
-    ...customKindsOf(lackingCrd).flatMap((groupKind) => likelySourcesOfCrd(groupKind, tree)),
+    ...filesThatMayUse(kindsDefinedBy([...reshaped]), tree),
+    ...customKindsOf(judged, now).flatMap((groupKind) => filesThatDecideCrdOf(groupKind, tree)),
+    ...customKindsOf(lackingCrd, lackingCrd).flatMap((groupKind) => likelySourcesOfCrd(groupKind, tree)),
   ];
   const isDeployed = ({ applySettings }: Manifest): boolean => applySettings.declaredBy?.cluster !== undefined;
   // Most templates could print any name. One far from the change is not worth a search of hundreds of deployers.
@@ -79,13 +87,15 @@ function rendersMore(next: SelectedJobs, last: SelectedJobs, tree: Tree): boolea
   );
 }
 
-/** The custom kinds of these objects, and of those that they scale. A CRD says where the replica count is. */
-function customKindsOf(objects: readonly Manifest[]): string[] {
+/** The custom kinds of these objects, and of those that `autoscalers` scale. A CRD says where the replica count is. */
+function customKindsOf(objects: readonly Manifest[], autoscalers: readonly Manifest[]): string[] {
   const scaledBy = ({ body }: Manifest): string[] => {
     const [apiVersion, kind] = ["apiVersion", "kind"].map((key) => textAt(body, "spec", "scaleTargetRef", key));
     return apiVersion && kind ? [groupKindOf(apiVersion, kind)] : [];
   };
-  return [...new Set(objects.flatMap((object) => [object.groupKind, ...scaledBy(object)]))].filter(isCustomKind);
+  return [...new Set([...objects.map(({ groupKind }) => groupKind), ...autoscalers.flatMap(scaledBy)])].filter(
+    isCustomKind,
+  );
 }
 
 /**

@@ -131,3 +131,10 @@ test("the Action renders a chart's new version with `allow-remote: base`, and is
   expect(await run({ "allow-remote": "base" })).toMatchObject({ status: 1, outputs: { verdict: "failed" } });
   expect(github.comments).toMatchObject([{ path: "app.yaml", body: expect.stringContaining("autoscaled-replicas") }]);
 });
+
+test("an annotation on a CRD and on its object fetches no chart", async () => {
+  const base = { "app.yaml": remote("2.0.0"), "own/all.yaml": `${crd()}---\n${widget({ size: "s" })}` };
+  const own = (rest) => ({ "own/kustomization.yaml": kustomization({ resources: ["all.yaml"], ...rest }) });
+  const { summary } = await lintFetching({ ...base, ...own({}) }, own({ commonAnnotations: { team: "shop" } }));
+  expect([summary.verdict, server.requests]).toEqual(["passed", []]);
+});
