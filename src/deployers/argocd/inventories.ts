@@ -65,6 +65,7 @@ function manifestFrom(application: Value, set: Manifest): Manifest {
     kind: "Application",
     metadata: {
       ...mappingAt(template, "metadata"),
+      name: textAt(template, "metadata", "name") ?? set.name,
       namespace: set.namespace,
       finalizers: own.length > 0 || preserves ? [...own] : [RESOURCES_FINALIZER],
     },

@@ -111,6 +111,13 @@ describe("an ApplicationSet", () => {
     ).toEqual(steps);
   });
 
+  test("whose template has no name is planned all the same", async () => {
+    const nameless = (...names) => set(tenants(...names), { template: { spec: appSpec("shop") } });
+    expect(await destructive({ ...nameless("north"), ...shop(DATA) }, nameless())).toContain(
+      "delete Application/shops",
+    );
+  });
+
   test("loses its last element", async () => {
     expect(await destructive({ ...set(tenants("north")), ...shop(DATA) }, set(tenants()))).toContain(
       "delete Application/north",
