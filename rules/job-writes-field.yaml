@@ -19,6 +19,8 @@ claims:
           source.metadata.?annotations[?name].orValue("Sync").matches("post-install|upgrade|Sync *(,|$)"))
       runsKubectl: true
     indirect: true
+    # A Scale object omits a count of zero, so the server records no owner for it.
+    leavesNoOwner: item.verb == "scale" && item.value == 0.0
     expectsReset: >
       ["helm.sh/hook", "argocd.argoproj.io/hook"].exists(name,
         source.metadata.annotations[name].matches("^( *(pre-[a-z]+|PreSync) *,?)+$"))

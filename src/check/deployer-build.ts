@@ -24,7 +24,6 @@ function isNamespaced({ groupKind }: Manifest, crd: Manifest | undefined): boole
 export const checkUnsetVariables: ObjectCheck = (manifest, { rules }) =>
   (manifest.unsetVariables ?? []).map(({ path, names }) =>
     problemAt(rules.get("flux-unset-variable"), manifest, path, {
-      item: names.join(" "),
       bindings: {
         // What looks like a variable in a Secret may be a part of a password.
         names: manifest.kind === "Secret" ? "a variable" : listOf(names.map((name) => code(`\${${name}}`))),

@@ -48,7 +48,8 @@ export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
     manager: claim.manager ? code(claim.manager) : "the controller",
   };
   // The server tracks no owner for `stringData`, so it overwrites the value without a conflict.
-  const failure = mode === "apply" && path[0] !== "stringData" ? "conflict" : "reset";
+  const isOwned = path[0] !== "stringData" && !(spec.leavesNoOwner && holds(spec.leavesNoOwner, claim.bindings));
+  const failure = mode === "apply" && isOwned ? "conflict" : "reset";
   // A PUT replaces what the controller wrote as well, so the server sees no invalid mix of the two.
   const refusal = mode === "put" ? undefined : spec.refusal;
   const outcome = refusal ? "rejected" : failure;

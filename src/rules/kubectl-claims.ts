@@ -77,7 +77,7 @@ function commandsOf(container: Value, scripts: ReadonlyMap<string, string>): Wor
   return commandsRunBy([...(startsKubectl ? ["kubectl"] : command), ...args], { variables, scriptAt });
 }
 
-/** The fields that the manifest sets, and that the writes leave with another value. `item` is the verb and the manager. */
+/** The fields that the manifest sets, and that the writes leave with another value. `item` describes the write. */
 export function fieldsChangedBy(
   writes: readonly KubectlWrite[],
   body: Value,
@@ -97,9 +97,9 @@ export function fieldsChangedBy(
     const isRestored = isSameValue(last.value, own) || (last.value === UNKNOWN && history[0].value !== UNKNOWN);
     return own === undefined || isRestored ? [] : { ...last, path: ownedFieldOf(last.path, schema) };
   });
-  return [...groupBy(changed, ({ path }) => JSON.stringify(path)).values()].map(([{ path, write }]) => ({
+  return [...groupBy(changed, ({ path }) => JSON.stringify(path)).values()].map(([{ path, value, write }]) => ({
     path,
-    item: { verb: write.verb, manager: write.manager.includes(UNKNOWN) ? "" : write.manager },
+    item: { value, verb: write.verb, manager: write.manager.includes(UNKNOWN) ? "" : write.manager },
     key: "",
   }));
 }

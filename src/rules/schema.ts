@@ -70,6 +70,9 @@ const claim = closedObject({
   ...shared,
   field: shared.field.default([]),
   indirect: z.boolean().optional().describe("The evidence is indirect, so any other claim on the field comes first."),
+  leavesNoOwner: expression
+    .optional()
+    .describe("The write leaves the field without an owner, so an apply resets it instead of conflicting."),
   expectsReset: expression
     .optional()
     .describe("The writer counts on the deploy to overwrite the field, so only a conflict is reported."),

@@ -17,6 +17,7 @@ import { BuildDirectory } from "./build-directory.js";
 import { graphOf, isComponent, type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
 import { patchesOf, withInputs } from "./left-out.js";
 import { isGeneratorInput, referencesIn } from "./references.js";
+import { doubtAboutBase } from "./tested-bases.js";
 
 type Builder = (kustomization: Kustomization) => Promise<RenderOutput>;
 
@@ -58,7 +59,8 @@ export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Prom
 
   const renderAlone = memoize(async (kustomization: Kustomization): Promise<RenderResult> => {
     const { folder, declaration } = kustomization;
-    const info = { id: folder, label: code(folder), type: "kustomize", namespace: "default" } as const;
+    const doubt = doubtAboutBase(kustomization, tree);
+    const info = { id: folder, label: code(folder), type: "kustomize", namespace: "default", doubt } as const;
     try {
       const { outputs, notChecked } = await buildOnce(kustomization, tree);
       const shared = withUsedBy(outputs, tree.usersOf);

@@ -6,6 +6,7 @@ import type { Renderer } from "../job.js";
 import { remoteSourcesOf } from "./remote-sources.js";
 import { graphOf, isComponent, type Kustomization } from "./graph.js";
 import { buildOnce, kustomizationRenderer } from "./job.js";
+import { testedBasesOf } from "./tested-bases.js";
 
 /** With fewer kustomizations, deployer discovery is so quick that starting a build early would gain nothing. */
 const MANY_KUSTOMIZATIONS = 100;
@@ -77,12 +78,14 @@ function kustomizationsIn({ revision, reads }: Tree): Kustomization[] {
   return graph.kustomizations().filter(({ folder }) => reads(graph.fileOf(folder)?.path ?? folder));
 }
 
-/** The kustomizations that no other builds on. */
+/** The kustomizations that no other builds on, apart from tests. */
 function rootsOf(tree: Tree): Kustomization[] {
   const graph = graphOf(tree.revision);
   const kustomizations = tree.once(kustomizationsIn);
   const used = new Set(flatMap(kustomizations, (kustomization) => graph.linksOf(kustomization).bases));
-  const roots = kustomizations.filter((kustomization) => !used.has(kustomization));
+  const roots = kustomizations.filter(
+    (kustomization) => !used.has(kustomization) || tree.once(testedBasesOf).has(kustomization),
+  );
   // Kustomizations that only refer to each other have no root. They count as roots, so that their failure is reported.
   const reached = new Set(flatMap(roots, graph.closureOf));
   return [...roots, ...kustomizations.filter((kustomization) => !reached.has(kustomization))];

@@ -5,6 +5,7 @@ import { formatPath, pathOf } from "../../kubernetes/field-path.js";
 import { isMapping, isSameValue, mappingAt, type Value, valueAt, withValue } from "../../manifest/value.js";
 import type { Claim } from "../../rules/claims.js";
 import { evaluate, holds } from "../../rules/expression.js";
+import { applierOf } from "../../units/apply-settings.js";
 import { fieldOf } from "../../units/unit.js";
 import { type DynamicClient, MAX_ATTEMPTS } from "./dynamic-client.js";
 import { fieldsOfOthers } from "./observe.js";
@@ -23,7 +24,10 @@ export function managerOf({ manager }: Claim): string {
 /** Resolves to whether a write was made. */
 export async function standIn(objects: DynamicClient, claim: Claim): Promise<boolean> {
   const { spec, bindings } = claim;
-  if (spec.unless && holds(spec.unless, bindings)) return false;
+  // A stand-in owns what it writes, so it cannot play a write that leaves no owner. An expected reset needs no proof.
+  const isExpected = applierOf(claim.target).mode === "apply" ? undefined : spec.expectsReset;
+  const reasonsToSkip = [spec.unless, spec.leavesNoOwner, isExpected];
+  if (reasonsToSkip.some((condition) => condition && holds(condition, bindings))) return false;
   for (const value of candidatesFor(claim)) {
     const status = await write(objects, claim, value);
     if (status !== 400 && status !== 422) return status === 200;

@@ -25,7 +25,8 @@ const inPod = (spec) => ({ spec: { template: { spec } } });
 
 /** Each script works on the Deployment of its own name. The number is that of the conflicts. */
 const SCRIPTS = {
-  scaled: ["kubectl -n default scale deployments.apps/scaled --replicas 0", 1],
+  scaled: ["kubectl -n default scale deployments.apps/scaled --replicas 5", 1],
+  stopped: ["kubectl scale deploy stopped --replicas=0", 0],
   labelled: ["for name in labelled; do kubectl label --overwrite deploy $name tier=b other=c; done", 1],
   annotated: [
     'K="kubectl -ndefault"; $K annotate deployment -l tier=annotated "example.com/state=$(date)" --overwrite',
@@ -62,14 +63,18 @@ test("the findings name the fields and the managers of the server's conflicts", 
   const { findings } = await lintIn(folder);
   await shell(server, folder, `kubectl apply --server-side -f .\n${script}`);
 
-  for (const [name, [, conflicts]] of Object.entries(SCRIPTS)) {
+  expect(findings.filter(({ outcome }) => outcome !== "conflict")).toMatchObject([
+    { file: "stopped.yaml", outcome: "reset" },
+  ]);
+  const compare = async ([name, [, conflicts]]) => {
     const { stderr } = await server.kubectl(["apply", "--server-side", "-f", "-"], workload(name));
     const actual = [...stderr.matchAll(/conflict with "(.*?)".*?: (\..*)/g)].map(
       ([, manager, field]) => `${manager} ${field}`,
     );
     const predicted = findings
-      .filter(({ file }) => file === `${name}.yaml`)
+      .filter(({ file, outcome }) => file === `${name}.yaml` && outcome === "conflict")
       .map(({ manager, field }) => `${manager} ${field}`);
     expect({ name, conflicts: actual.length, predicted }).toEqual({ name, conflicts, predicted: actual });
-  }
+  };
+  await Promise.all(Object.entries(SCRIPTS).map(compare));
 });

@@ -56,7 +56,7 @@ function job(container, annotations = {}) {
   );
 }
 const WEB = { "web.yaml": deployment({ replicas: 3 }) };
-const SCALE = { args: ["scale", "deploy/$(NAME)", "--replicas=0"], env: [{ name: "NAME", value: "web" }] };
+const SCALE = { args: ["scale", "deploy/$(NAME)", "--replicas=1"], env: [{ name: "NAME", value: "web" }] };
 const SCALED = "web.yaml:5 warning job-writes-field";
 
 test.each([
