@@ -14,6 +14,7 @@ import {
   isNumeric,
   List,
   Optional,
+  Url,
 } from "./cel-values.js";
 
 /** A method's receiver is its first argument. No argument is itself unknown or an error, but its content may be. */
@@ -59,6 +60,9 @@ const sum = arithmetic(
 function inUnits(nanoseconds: number): CelFunction {
   return ([of]) => (of instanceof Duration ? BigInt(Math.trunc(of.nanoseconds / nanoseconds)) : undefined);
 }
+
+/** Go's parser surely takes a URL of this form. */
+const PLAIN_URL = /^[a-z]+:\/\/[\w.-]+(?::\d+)?(?:\/[\w./~-]*)?$/;
 
 const TYPE_NAMES: Record<string, string | undefined> = {
   bigint: "int",
@@ -137,6 +141,9 @@ const TABLE: Record<string, CelFunction> = {
   },
   // Kubernetes refuses an address with a zone, and an IPv4 address that is written as IPv6.
   isIP: ofTexts(1, (text) => (isIP(text) !== 0 && /%|ffff:/i.test(text) ? undefined : isIP(text) !== 0)),
+  isURL: ofTexts(1, (text) => PLAIN_URL.test(text) || undefined),
+  url: ofTexts(1, (text) => (PLAIN_URL.test(text) ? new Url(text.slice(0, text.indexOf(":"))) : undefined)),
+  getScheme: ([of]) => (of instanceof Url ? of.scheme : undefined),
   "sets.contains": ([all, some], budget) =>
     all instanceof List && some instanceof List
       ? combine(false, some.items, (item) => contains(all, item, budget))

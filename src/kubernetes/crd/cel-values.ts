@@ -22,6 +22,10 @@ export class Duration {
   constructor(readonly nanoseconds: number) {}
 }
 
+export class Url {
+  constructor(readonly scheme: string) {}
+}
+
 export class CelType {
   constructor(readonly name: string) {}
 }
@@ -42,7 +46,19 @@ export class CelMap {
 }
 
 export type CelValue =
-  null | boolean | bigint | number | string | List | CelMap | Optional | Duration | CelType | Unknown | MissingKey;
+  | null
+  | boolean
+  | bigint
+  | number
+  | string
+  | List
+  | CelMap
+  | Optional
+  | Duration
+  | Url
+  | CelType
+  | Unknown
+  | MissingKey;
 
 export const UNKNOWN = new Unknown();
 /** A field that may not be set at all. */
@@ -123,7 +139,7 @@ export function equals(a: CelValue, b: CelValue, budget: Budget): CelValue {
     return a.value === undefined || b.value === undefined ? a.value === b.value : equals(a.value, b.value, budget);
   if (a instanceof Duration && b instanceof Duration) return a.nanoseconds === b.nanoseconds;
   if (a instanceof CelType && b instanceof CelType) return a.name === b.name;
-  return a === b;
+  return a instanceof Url ? new Unknown("a comparison of URLs") : a === b;
 }
 
 export function contains({ items }: List, wanted: CelValue, budget: Budget): CelValue {
