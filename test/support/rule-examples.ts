@@ -9,8 +9,11 @@ export interface RuleExample {
   example: Example;
 }
 
-/** An expression that cannot be evaluated is filled with "?", and only a URL has one otherwise. */
-export const UNFILLED = /\$\{|\?(?!\w+=)|\bundefined\b|\[object /;
+/**
+ * An expression that cannot be evaluated is filled with "?", and only a URL has one otherwise. `${file}` is a shell
+ * variable that one message quotes.
+ */
+export const UNFILLED = /\$\{(?!file\})|\?(?!\w+=)|\bundefined\b|\[object /;
 
 /** Every rule's examples of one sort, as rows for `test.each`. */
 export function ruleExamples(sort: "wrong" | "right"): RuleExample[] {
