@@ -2,7 +2,7 @@
 //
 // A few kinds of fault are known to come from a template's text, whatever values reach it. Any other, including that of
 // a rule that is added later, is taken to lie in the values unless the tests here show otherwise.
-import { childrenOf, type Value, valueAt } from "../manifest/value.js";
+import { childrenOf, isMapping, type Value, valueAt } from "../manifest/value.js";
 import { isSupplied, MADE_UP, type Trial, type ValueSetting, wordsIn } from "../render/trial.js";
 import type { Fault } from "./trial-faults.js";
 
@@ -96,6 +96,7 @@ export function isInValues(fault: Fault, { settings, newSettings }: Trial): bool
       settings.some((setting) => /version|legacy|beta/i.test(setting.path.join(".")))
     );
   if (dependsOnContent(fault)) {
+    if (isLeftToUser(fault)) return true;
     // A word or a number that satisfies a condition need not be one that the field allows.
     const chosen = settings.flatMap((setting) => (typeof setting.value === "boolean" ? [] : wordsIn(setting.value)));
     if (typeof value !== "object" && chosen.includes(String(value))) return true;
@@ -108,10 +109,29 @@ export function isInValues(fault: Fault, { settings, newSettings }: Trial): bool
   return path.length === 0 ? supplied.length > 0 : wordsIn(value).some(suppliedBy(supplied));
 }
 
+/** Whether something is missing or empty in a part that the template copies from the values, where a user can add it. */
+function isLeftToUser({ manifest, path = [], origin }: Fault): boolean {
+  const value = valueAt(manifest?.body, path) ?? "";
+  if (value !== "" && typeof value !== "object") return false;
+  const { file, start, via } = origin();
+  return via !== undefined || /\bto(?:Yaml|Json)\b/.test(file.lineText(file.positionAt(start).line));
+}
+
 /** Whether the template has the field's value as plain text. */
 function isWrittenOut({ origin }: Fault): boolean {
   const { file, start, isGuess, via } = origin();
   return !isGuess && !via && !file.lineText(file.positionAt(start).line).includes("{{");
+}
+
+/** Whether the map that has or lacks the field takes keys from these settings, so that a user can add the field too. */
+export function isInSuppliedMap({ manifest, path = [] }: Fault, settings: readonly ValueSetting[]): boolean {
+  const maps = settings.filter((setting) => isSupplied(setting) && typeof setting.value === "object");
+  const keys = new Set(maps.flatMap(({ value }) => wordsIn(value)));
+  const map = [path, path.slice(0, -1)].map((at) => valueAt(manifest?.body, at)).find(isMapping);
+  return childrenOf(map).some(
+    ([key, child]) =>
+      MADE_UP_TEXT.test(String(key)) || (keys.has(String(key)) && typeof child !== "object" && keys.has(String(child))),
+  );
 }
 
 /** Whether a user who follows the chart's `values.yaml` can arrive at these values. */

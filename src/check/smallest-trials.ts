@@ -6,7 +6,7 @@ import { valueAt } from "../manifest/value.js";
 import type { Search, Trial, ValueSetting } from "../render/trial.js";
 import { type BaseVersions, baseVersionsIn } from "../scope/base-versions.js";
 import type { Manifest, Unit } from "../units/unit.js";
-import { areDocumented, dependsOnContent, isInValues, isPlainlyInValues } from "./faults-in-values.js";
+import { areDocumented, dependsOnContent, isInSuppliedMap, isInValues, isPlainlyInValues } from "./faults-in-values.js";
 import { shrink } from "./shrink.js";
 import { type Fault, isSameFault } from "./trial-faults.js";
 
@@ -132,7 +132,7 @@ export class SmallestTrials {
       return typeof value === "object" && value !== null ? typeof value : value;
     };
     return (again ? this.faultsOfObjects(again) : []).some(
-      (other) => isSameFault(fault, other) && valueOf(other) === valueOf(fault),
+      (other) => isSameFault(fault, other) && valueOf(other) === valueOf(fault) && !isInSuppliedMap(other, filled),
     );
   }
 

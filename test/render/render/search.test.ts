@@ -215,8 +215,10 @@ describe("a fault that the values cause is not reported", () => {
       ["  owner: taem", ...when("with .Values.note", "  note: {{ . }}")],
       ["no-owner"],
     ],
+    ["the map is the user's to fill", "more: {}", when("with .Values.more", "{{ toYaml . | indent 2 }}"), []],
+    ["a copied map has an empty value", "more: {owner: ''}", ["{{ toYaml .Values.more | indent 2 }}"], []],
     ["the template lacks the field", "note: ''", when("with .Values.note", "  note: {{ . }}"), ["no-owner"]],
-  ])("and the chart's own is: %s", async (_, values, data, rules) => {
+  ])("by any rule, unless it is the chart's own: %s", async (_, values, data, rules) => {
     const { findings } = await lintChart(lines("use: false", values), owned(...data), RULE);
     expect(findings.map(({ rule }) => rule)).toEqual(rules);
   });

@@ -119,7 +119,7 @@ function brokenDocumentsIn(printed: string): { source: string; lines: string[] }
   let source = "";
   return documentsOf(SourceFile.fromText("", printed)).flatMap(({ text, error, value }) => {
     source = /^# Source: (.*)/m.exec(text)?.[1] ?? source;
-    if (!error && ((typeof value === "object" && !Array.isArray(value)) || value === undefined)) return [];
+    if (!error && typeof value === "object" && !Array.isArray(value)) return [];
     const end = error ? text.indexOf("\n", error.offset) : -1;
     const lines = text.slice(0, end < 0 ? undefined : end).split("\n");
     return {

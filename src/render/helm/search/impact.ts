@@ -2,7 +2,7 @@
 import { groupBy } from "../../../collections.js";
 import { tracedValueIn } from "../../../manifest/traced-value.js";
 import { resolveScalar } from "../../../manifest/scalars.js";
-import { textAt } from "../../../manifest/value.js";
+import { type Path, textAt } from "../../../manifest/value.js";
 import type { Tree } from "../../../run/context.js";
 import type { SourceFile } from "../../../source/file.js";
 import { isReadable, textOf } from "../../files.js";
@@ -34,7 +34,8 @@ const DESCRIPTIVE = /^(?:description|home|icon|keywords|maintainers|sources|anno
 export function impactOn(chart: Chart, start: ValueSet, tree: Tree, outline: () => Outline): Impact | undefined {
   const { change } = tree.workspace;
   const [branches, conditions, templates] = [new Set<Branch>(), new Set<Branch>(), new Set<SourceFile>()];
-  const isOwn = ({ path }: SourceFile): boolean => chart.folder === "." || path.startsWith(`${chart.folder}/`);
+  const isOwn = ({ path }: Pick<SourceFile, "path">): boolean =>
+    chart.folder === "." || path.startsWith(`${chart.folder}/`);
   if (!change) {
     // A library's helpers run only in the charts that use it.
     const byChart = groupBy(includeGraphOf(chart).templates, ({ prefix }) => prefix.join("/"));
@@ -68,6 +69,7 @@ export function impactOn(chart: Chart, start: ValueSet, tree: Tree, outline: () 
     // A changed CRD can give any object a finding.
     affectsAll ||= /\.ya?ml$/.test(path) && [before, file].some(holdsCrd);
     for (const { name, prefix } of placesOf(chart, path)) {
+      if (!isOwn({ path }) && isSearchedAlone(chart, prefix)) continue;
       if (isObjectTemplate(name) && file && isReadable(file)) addTemplate(before, file);
       else if (name === "values.yaml") {
         const changed = changedValuePaths(before, file).map((at) => (at[0] === "global" ? at : [...prefix, ...at]));
@@ -89,6 +91,15 @@ export function impactOn(chart: Chart, start: ValueSet, tree: Tree, outline: () 
     branches,
     conditions,
   };
+}
+
+/** A dependency that is published, and is no library, renders without its parent and so has a search of its own. */
+function isSearchedAlone(chart: Chart, [alias]: Path): boolean {
+  const declaration = chart.dependencies.find((dependency) => dependency.alias === alias)?.declaration.value;
+  const templates = includeGraphOf(chart).templates.filter(({ prefix }) => prefix[0] === alias);
+  return (
+    /^(?:https?|oci):/.test(textAt(declaration, "repository") ?? "") && templates.some(({ file }) => !isPartial(file))
+  );
 }
 
 function definesIn(file: SourceFile | undefined): string[] {
