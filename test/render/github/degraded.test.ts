@@ -2,7 +2,7 @@ import { describe, expect, test } from "@jest/globals";
 import { connect } from "../../../src/github/api.js";
 import type { Call } from "../../support/github/contract.js";
 import { faultyRole, faultyRoles } from "../../support/github/manifests.js";
-import { REPOSITORY } from "../../support/github/remote.js";
+import { PULL_NUMBER, REPOSITORY } from "../../support/github/remote.js";
 import { annotationsOf, runAction, type Step } from "../../support/github/runner.js";
 import { openPullRequest } from "../../support/github/scenario.js";
 
@@ -165,7 +165,7 @@ test("an API that is unreachable leaves the annotations and the verdict", async 
 test("one request that hangs is tried again, and a second ends all requests", async () => {
   const { github } = await twoRoles();
   const { octokit, repo } = connect("test-token", github.apiUrl, REPOSITORY, 2000);
-  const list = () => octokit.rest.pulls.listReviews({ ...repo, pull_number: 1 });
+  const list = () => octokit.rest.pulls.listReviews({ ...repo, pull_number: PULL_NUMBER });
   const hangOnce = () => github.faults.push({ id: "pulls/list-reviews", status: 200, mishap: "hangs" });
 
   hangOnce();

@@ -88,7 +88,7 @@ describe("what is posted", () => {
     const text = json({ rules: [] }).replaceAll("\n", "\r\n");
     const { github, run, threads } = await openPullRequest({}, { "role.json": text });
     await run();
-    expect(threads()).toEqual(["role.json:7-8 open"]);
+    expect(threads()).toEqual(["role.json:11-12 open"]);
     expect(applySuggestion(text, github.comments[0])).toBe(json({}).replaceAll("\n", "\r\n"));
   });
 
@@ -106,7 +106,7 @@ describe("what is posted", () => {
   test("a comment is rewritten when its advice changes, and loses a suggestion that no longer fits", async () => {
     const { github, run, push, threads } = await openPullRequest({}, { "role.yaml": faultyRole() });
     await run();
-    await push({ "role.yaml": `${cleanRole()}rules:\n  - verbs: [get]\n` });
+    await push({ "role.yaml": `${cleanRole()}rules:\n  - {apiGroups: [""], resources: [pods], verbs: [get]}\n` });
     expect(threads()).toEqual(["role.yaml:8 open"]);
     expect(github.comments[0].body).toContain("First move the permissions");
     expect(github.comments[0].body).not.toContain("```suggestion");
