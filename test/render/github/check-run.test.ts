@@ -17,7 +17,10 @@ import { createFolder } from "../../support/repo.js";
 test("the check run is on the head, has the job's summary, and takes the place of workflow commands", async () => {
   const { remote, github, run } = await openPullRequest(
     { "old.yaml": faultyRole("old") },
-    { "old.yaml": commentLines(1) + faultyRole("old"), "role.yaml": `${cleanRole()}rules:\n  - verbs: [get]\n` },
+    {
+      "old.yaml": commentLines(1) + faultyRole("old"),
+      "role.yaml": `${cleanRole()}rules:\n  - {apiGroups: [""], resources: [pods], verbs: [get]}\n`,
+    },
   );
   const step = await run({ "check-name": "manifests" });
   const annotations = [
@@ -58,7 +61,8 @@ test("names and paths stay text everywhere", async () => {
   const [comment, summary] = [github.comments[0].body, step.summary].map(renderGfm);
   expect(proseOf(comment + summary)).not.toMatch(/@acme|example\.com/);
   expect(tagsIn(comment + summary)).not.toContain("img");
-  expect(tagsIn(summary).filter((tag) => tag === "td")).toHaveLength(3);
+  // One row is the finding's, and one the plan's.
+  expect(tagsIn(summary).filter((tag) => tag === "td")).toHaveLength(6);
   expect(comment.match(/<pre><code class="[\w-]+"/g)).toEqual([
     '<pre><code class="language-sh"',
     '<pre><code class="language-suggestion"',
