@@ -170,7 +170,7 @@ const validation = closedObject({
   when: expression.optional().describe("It applies only if this holds. With no other constraint, this is the fault."),
   says: template.optional().describe("What is wrong, as the rest of a sentence that starts with the field."),
 }).refine(
-  ({ in: _types, field: _field, when, says, ...constraints }) => Object.keys(constraints).length > 0 || (when && says),
+  ({ when, says, ...rest }) => Object.keys(rest).some((key) => key !== "in" && key !== "field") || (when && says),
   "a validation needs a constraint, or both when and says.",
 );
 

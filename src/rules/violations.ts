@@ -86,7 +86,8 @@ function violationsIn(body: Mapping, byType: ReadonlyMap<string, readonly Entry[
     if (typeof value !== "object") return;
     for (const key of Object.keys(value)) {
       const step = Array.isArray(value) ? Number(key) : key;
-      const child = definition === JSON_SCHEMA ? innerSchemaAt(key, schema) : isSkipped(key) ? undefined : schema.child(step);
+      const child =
+        definition === JSON_SCHEMA ? innerSchemaAt(key, schema) : isSkipped(key) ? undefined : schema.child(step);
       if (!child || child.type === "string") continue;
       path.push(step);
       visit((value as Mapping)[key] as Value, child);
@@ -119,10 +120,10 @@ function withoutNulls(value: Value, name: string | number): Value {
   if (Array.isArray(value)) return value.map(withoutNulls);
   const keepsKeys = MAPS_OF_STRINGS.test(String(name));
   return Object.fromEntries(
-    childrenOf(value).flatMap(([key, child]) =>
+    childrenOf(value).flatMap(([key, child]): [string | number, Value][] =>
       child === null ? (keepsKeys ? [[key, ""]] : []) : [[key, withoutNulls(child, key)]],
     ),
-  ) as Mapping;
+  );
 }
 
 function hasNull(value: Value): boolean {

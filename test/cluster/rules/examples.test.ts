@@ -25,7 +25,9 @@ test.each(ruleExamples("wrong").filter(({ rule }) => !OF_UPGRADES.includes(rule.
     const own = findings.filter((finding) => finding.rule === rule.id);
     expect(own).not.toHaveLength(0);
     // The server quotes regular expressions, which have question marks of their own.
-    expect(own.flatMap(({ message, help }) => [message.split("which answered")[0], help])).not.toContainEqual(expect.stringMatching(UNFILLED));
+    expect(own.flatMap(({ message, help }) => [message.split("which answered")[0], help])).not.toContainEqual(
+      expect.stringMatching(UNFILLED),
+    );
 
     const provable = own.filter(({ outcome }) => outcome && !(outcome === "left-behind" && hasOwnProof(rule)));
     const unproven = provable.filter(({ evidence }) => evidence !== "server");
