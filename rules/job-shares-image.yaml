@@ -27,7 +27,7 @@ examples:
           apiVersion: kustomize.toolkit.fluxcd.io/v1
           kind: Kustomization
           metadata: {name: shop, namespace: flux-system}
-          spec: {path: ./shop, targetNamespace: default, interval: 10m, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
+          spec: {path: ./shop, interval: 10m, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
         shop/web.yaml: |
           apiVersion: apps/v1
           kind: Deployment
