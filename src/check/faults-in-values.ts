@@ -99,7 +99,11 @@ export function isInValues(fault: Fault, { settings, newSettings }: Trial): bool
     if (isLeftToUser(fault)) return true;
     // A word or a number that satisfies a condition need not be one that the field allows.
     const chosen = settings.flatMap((setting) => (typeof setting.value === "boolean" ? [] : wordsIn(setting.value)));
-    if (typeof value !== "object" && chosen.includes(String(value))) return true;
+    if (typeof value !== "object" && value !== undefined && chosen.some((word) => String(value).includes(word)))
+      return true;
+    // Setting a key that `values.yaml` lacks can make the map or the list item around it, with nothing else inside.
+    const makesMap = settings.some(({ isDeclared }) => !isDeclared);
+    if (makesMap && (value === undefined || typeof value === "object")) return true;
     return supplied.length > 0 && (!isWrittenOut(fault) || holdsSupplied(valueAt(manifest?.body, path.slice(0, -1))));
   }
   // Whoever turns a feature on is expected to fill in its empty values.

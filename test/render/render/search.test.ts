@@ -217,6 +217,12 @@ describe("a fault that the values cause is not reported", () => {
     ],
     ["the map is the user's to fill", "more: {}", when("with .Values.more", "{{ toYaml . | indent 2 }}"), []],
     ["a copied map has an empty value", "more: {owner: ''}", ["{{ toYaml .Values.more | indent 2 }}"], []],
+    [
+      "that word is a part of the value",
+      "end: am",
+      ["  owner: te{{ .Values.end }}", ...when('if eq .Values.end "_"', "  x: x")],
+      [],
+    ],
     ["the template lacks the field", "note: ''", when("with .Values.note", "  note: {{ . }}"), ["no-owner"]],
   ])("by any rule, unless it is the chart's own: %s", async (_, values, data, rules) => {
     const { findings } = await lintChart(lines("use: false", values), owned(...data), RULE);
