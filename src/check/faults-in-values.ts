@@ -13,6 +13,9 @@ const MADE_UP_TEXT = new RegExp(
 
 /** The rules about the structure that a template prints, or about what it prints differently in the next upgrade. */
 const ABOUT_TEMPLATE = new Set([
+  "default-in-atomic-list",
+  "dropped-value",
+  "job-deletes-itself",
   "undeclared-field",
   "wrong-type",
   "repeated-list-key",
