@@ -4,11 +4,10 @@ import { listAt, mappingAt, textAt, type Value, valueAt } from "../manifest/valu
 /** Whether a label selector is sure not to select these labels, whatever their placeholders become. */
 export function missesLabels(selector: Value, labels: Value): boolean {
   const requirements = [
-    ...Object.entries(mappingAt(selector, "matchLabels")).map(([key, value]) => ({
-      key,
-      operator: "In",
-      values: [value],
-    })),
+    // A client-side apply drops a label whose value is null.
+    ...Object.entries(mappingAt(selector, "matchLabels")).flatMap(([key, value]) =>
+      value === null ? [] : { key, operator: "In", values: [value] },
+    ),
     ...listAt(selector, "matchExpressions"),
   ];
   return requirements.some((requirement) => {

@@ -65,7 +65,8 @@ test("very many findings are counted in full, and listed by urgency up to the li
   expect(headlines(json).at(-1)).toBe(ROLE_FINDING);
   for (const text of [formatText(report, { hasColour: false, width: 100 }), formatMarkdown(report)]) {
     expect(text).toContain(`Failed: ${LIMITS.findings + 6} errors`);
-    expect(text).toContain("6 more findings counted, but not listed");
+    // The notice only repeats the coverage, so it is not among them.
+    expect(text).toContain("5 more findings counted, but not listed");
   }
 });
 

@@ -117,7 +117,7 @@ function releaseSettingsOf(release: Manifest, tree: Tree): ReleaseSetting[] {
     },
     {
       title: "chart's name",
-      value: updatesInPlace ? undefined : (local?.name ?? remote?.name),
+      value: updatesInPlace ? undefined : (local?.name ?? remote?.name.split("/").at(-1)),
       path: valueAt(body, ["spec", "chartRef"]) ? ["spec", "chartRef"] : ["spec", "chart", "spec", "chart"],
     },
   ];

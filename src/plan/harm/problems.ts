@@ -43,6 +43,8 @@ export function harmIn(
       evidence: "static",
       isNew: true,
       isAboutChange: true,
+      // Flux uninstalls the release whoever applies the HelmRelease.
+      holdsForAnyApplier: says === "reinstall",
       subject: `${object.kind}/${object.name}`,
       manifest: object,
       origin: lazy(() => causes.originOf(step, heirsOf(harm))),

@@ -32,6 +32,8 @@ test("the table of omitted fields is what Flux omits (if not: npm run generate:k
 /** Flux adds its own labels, a port's default protocol, and the empty values of required fields and of structs. */
 function isAddedByFlux(key, value) {
   if (key.startsWith("kustomize.toolkit.fluxcd.io/") || (key === "protocol" && value === "TCP")) return true;
+  // The empty value of a quantity.
+  if (key === "divisor" && value === "0") return true;
   return isMapping(value) ? Object.entries(value).every(([inner, child]) => isAddedByFlux(inner, child)) : !value;
 }
 
@@ -171,7 +173,12 @@ test("the check and the dry run report an error exactly where Flux's apply is re
 });
 
 test("a key that leaves stringData is deleted, because Flux sends it as data", async () => {
-  const secret = (stringData) => ({ apiVersion: "v1", kind: "Secret", metadata: { name: "login" }, stringData });
+  const secret = (stringData) => ({
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { name: "login", namespace: "default" },
+    stringData,
+  });
   const [before, after] = [secret({ user: "demo", old: "demo" }), secret({ user: "demo" })];
 
   expect(headlines(await throwaway.rehearseChange(inKustomization([before]), inKustomization([after])))).toEqual([]);

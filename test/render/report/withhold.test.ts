@@ -234,7 +234,7 @@ test.concurrent("a component that only a deployer adds counts", async () => {
   const folder = createFolder({
     ...BASE,
     "part/kustomization.yaml": json({ kind: "Component", ...patches(TEST_REVISION) }),
-    "flux.yaml": flux({ path: "./base", components: ["../part"] }),
+    "flux.yaml": flux({ path: "./base", components: ["../part"], targetNamespace: "shop" }),
   });
   expect(await outcomesIn(folder)).toEqual(only(ANNOTATION, /`base` would no longer build/));
 });
@@ -243,7 +243,7 @@ test.concurrent("a patch that an overlay gives to a deployer counts", async () =
   const patch = json([{ op: "add", path: "/spec/patches", value: patches(TEST_REVISION).patches }]);
   const folder = createFolder({
     ...BASE,
-    "cluster/flux.yaml": flux({ path: "./base" }),
+    "cluster/flux.yaml": flux({ path: "./base", targetNamespace: "shop" }),
     "cluster/kustomization.yaml": json({ resources: ["flux.yaml"], patches: [{ target: { name: "shop" }, patch }] }),
   });
   expect(await outcomesIn(folder)).toEqual(only(ANNOTATION, /`base` would no longer build/));

@@ -116,8 +116,14 @@ test("a redirected deployer counts for a component that it takes from beside its
   const patch = JSON.stringify([{ op: "replace", path: "/spec/path", value: "./services/team0/us" }]);
   const base = repositoryOf(TEAMS.map(() => ({ deployer: DEPLOYERS[0] })));
   base["apps/kustomization.yaml"] += kustomization({ patches: [{ target: { name: "team5" }, patch }] });
-  base["apps/team0.yaml"] = fluxKustomization({ path: "./services/team0/eu", components: ["../scale"] }, "team0");
-  base["apps/team5.yaml"] = fluxKustomization({ path: "./services/team5", components: ["../scale"] }, "team5");
+  base["apps/team0.yaml"] = fluxKustomization(
+    { path: "./services/team0/eu", components: ["../scale"], targetNamespace: "shop" },
+    "team0",
+  );
+  base["apps/team5.yaml"] = fluxKustomization(
+    { path: "./services/team5", components: ["../scale"], targetNamespace: "shop" },
+    "team5",
+  );
   for (const region of ["eu", "us"]) {
     base[`services/team0/${region}/web.yaml`] = deployment({ name: region, replicas: 2 });
     base[`services/team0/${region}/kustomization.yaml`] = kustomization({ resources: ["web.yaml"] });
