@@ -5,8 +5,8 @@ description: >
   the server's defaults in it to vanish. The defaults come from the CRD in the repository, or else from a table for the
   Gateway API, External Secrets, ServiceMonitor and PodMonitor. In built-in kinds they are the `divisor` of a
   `resourceFieldRef`, and the `apiVersion` and `kind` of a claim template. All but claim templates are also reported for
-  a chart whose deployer is not known. Nothing is reported if `ignoreDifferences` covers the field, or if server-side
-  diff is on.
+  a chart whose deployer is not known, unless its user supplies the item. Nothing is reported if `ignoreDifferences`
+  covers the field, or if server-side diff is on.
 severity: warning
 evidence:
   - https://github.com/argoproj/argo-cd/blob/master/gitops-engine/pkg/diff/diff.go

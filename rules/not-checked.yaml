@@ -12,6 +12,7 @@ messages:
   unlisted: No kustomization lists this file, so it is not deployed, and was not checked.
   defaults: "${unit} does not render, which may be on purpose: ${quotedReason}. Its other values were checked."
   otherVersion: "The dependency ${reason}."
+  upgrade: "The chart's next upgrade was not checked, because ${reason}."
   remoteChart: "Fetching ${reasons} is not allowed, so ${isChange ? 'what this change does to the release' : 'what is deployed from there'} was not checked."
   plugin: Kustomize plugins are never run, so ${units} was built without ${reasons}.
   elsewhere: "${isChange ? 'This change' : 'This'} was not checked: ${reason}."
@@ -23,6 +24,7 @@ snippets:
   unlisted: If it is meant to be deployed, add it to `resources`.
   defaults: To check more combinations, add a `ci/*-values.yaml` file to the chart, or a value set to `.ssa-lint.yaml`.
   otherVersion: To check the version that is asked for, run `helm dependency build` first, or pass `--allow-remote`.
+  upgrade: The template may need what only a cluster has, such as a `status` or a Secret that you create. To try it, install the chart and run `helm upgrade --dry-run=server`.
   plugin: To check what a plugin makes, build it yourself and pipe the output to `ssa-lint -`.
   elsewhere: To check it, render it yourself and pipe the output to `ssa-lint -`.
   unresolved: To check it, render it yourself and pipe the output to `ssa-lint -`.

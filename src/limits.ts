@@ -32,6 +32,8 @@ export const LIMITS = {
   trials: 48,
   /** Such renders of all the charts of a run. Each chart gets an equal share, and at least four. */
   trialsOfRun: 600,
+  /** Unchanged charts that are searched because they use a changed helper or subchart. */
+  searchedDependents: 8,
   /** Renders of one chart to find the fewest values that show its faults. */
   shrinkTrials: 100,
   /** Actions followed through a chart's includes, to learn the conditions around its lines. */

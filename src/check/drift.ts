@@ -1,4 +1,5 @@
 // Finds the objects that never match their manifest, however often they are deployed.
+import { posix } from "node:path";
 import { groupBy } from "../collections.js";
 import { localDiffOf, restorerOf } from "../deployers/drift.js";
 import { atomicDefaultsOf, type MissingDefault, missingDefaultsIn } from "../kubernetes/atomic-defaults.js";
@@ -44,7 +45,8 @@ export const checkAtomicDefaults: ObjectCheck = (manifest, { rules, definitionOf
       !(diff === "either" && parent[1] === "volumeClaimTemplates"),
   );
   const placeOf = ({ parent }: MissingDefault): string => parent.filter((step) => typeof step === "string").join(".");
-  return [...groupBy(missing, placeOf).values()].map((group) => {
+  const reported = missing.filter((each) => diff !== "either" || !isLeftToChartsUser(manifest, each));
+  return [...groupBy(reported, placeOf).values()].map((group) => {
     const items = [...groupBy(group, ({ parent }) => parent.join(".")).values()];
     const [first = group] = items;
     const line = ({ key, value }: MissingDefault): string => code(`${key}: ${JSON.stringify(value)}`);
@@ -54,6 +56,14 @@ export const checkAtomicDefaults: ObjectCheck = (manifest, { rules, definitionOf
     });
   });
 };
+
+/** Whoever gives a chart the item, or may give it a whole list such as a route's `matches`, can write out the default. */
+function isLeftToChartsUser({ trace }: Manifest, { parent, value }: MissingDefault): boolean {
+  if (typeof value === "object") return true;
+  const { file, start, via } = trace(parent);
+  const isCopied = /\bto(?:Yaml|Json)\b|\btplvalues\b/.test(file.lineText(file.positionAt(start).line));
+  return isCopied && !(via && posix.basename(via.origin.file.path) === "values.yaml");
+}
 
 const TIME_TO_LIVE = ["spec", "ttlSecondsAfterFinished"];
 

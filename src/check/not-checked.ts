@@ -19,6 +19,7 @@ const RULE_OF: Record<NotChecked["type"], string> = {
   unlisted: "not-checked",
   defaults: "not-checked",
   otherVersion: "not-checked",
+  upgrade: "not-checked",
   remoteChart: "not-checked",
   plugin: "not-checked",
   elsewhere: "not-checked",

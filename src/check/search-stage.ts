@@ -11,6 +11,7 @@ import { type PairedObjects, pairObjects } from "../scope/affected-objects.js";
 import type { BaseVersions } from "../scope/base-versions.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Unit } from "../units/unit.js";
+import { count } from "../words.js";
 import { problemsOfChange, problemsOfObject } from "./check.js";
 import { droppedDataIn } from "./dropped-data.js";
 import { duplicatesIn } from "./duplicates.js";
@@ -19,6 +20,11 @@ import { type Judge, SmallestTrials } from "./smallest-trials.js";
 import { type Fault, keyOfFault } from "./trial-faults.js";
 
 const MIN_RENDERS = 4;
+
+interface Searched {
+  readonly units: readonly BothRevisions<Unit>[];
+  readonly notChecked: readonly NotChecked[];
+}
 
 export async function withSearchedValues(
   jobs: BothRevisions<SelectedJobs>,
@@ -33,13 +39,13 @@ export async function withSearchedValues(
   const atBase = ({ id }: Unit): Unit | undefined => rendered.base?.units.find((unit) => unit.id === id);
 
   const charts = jobs.head.jobs.filter(({ search }) => search);
+  const dependents = charts.filter((job) => job.unchangedAt?.());
+  const changed = charts.filter((job) => !dependents.includes(job));
   const renders = Math.min(LIMITS.trials, Math.max(MIN_RENDERS, Math.floor(LIMITS.trialsOfRun / charts.length)));
 
-  async function searchIn(
-    job: RenderJob,
-  ): Promise<{ units: BothRevisions<Unit>[]; notChecked: readonly NotChecked[] }> {
+  async function searchIn(job: RenderJob): Promise<Searched | undefined> {
     const search = await job.search?.(jobs.base?.all.tree, renders);
-    if (!search) return { units: [], notChecked: [] };
+    if (!search) return undefined;
     const written = await job.render();
     const known = lazy(() => written.units.flatMap((unit) => judge(unit, objects().baseVersionOf, atBase(unit))));
     const smallest = new SmallestTrials(search, judge);
@@ -55,17 +61,30 @@ export async function withSearchedValues(
   }
 
   // A search holds all of its renders in memory until it ends.
-  const results = await pLimit(availableParallelism() + 1).map(charts, searchIn);
+  const searchAll = async (some: readonly RenderJob[]): Promise<Searched[]> =>
+    (await pLimit(availableParallelism() + 1).map(some, searchIn)).flatMap((result) => result ?? []);
+  const results = await searchAll(changed);
+  // A chart that does not use the changed lines has no search, and leaves its turn to the next.
+  const most = results.length + LIMITS.searchedDependents;
+  while (dependents.length > 0 && results.length < most)
+    results.push(...(await searchAll(dependents.splice(0, most - results.length))));
   const found = results.flatMap(({ units }) => units);
   const { head, base } = rendered;
   return {
     head: {
       ...head,
       units: [...head.units, ...found.map((units) => units.head)],
-      notChecked: [...head.notChecked, ...results.flatMap(({ notChecked }) => notChecked)],
+      notChecked: [...head.notChecked, ...results.flatMap(({ notChecked }) => notChecked), ...notSearched(dependents)],
     },
     base: base && { ...base, units: [...base.units, ...found.flatMap((units) => units.base ?? [])] },
   };
+}
+
+function notSearched(dependents: readonly RenderJob[]): NotChecked[] {
+  const origin = dependents[0]?.unchangedAt?.();
+  const reason = `many charts depend on the changed files, and no further values were searched for ${count(dependents.length, "chart")}, starting with this one`;
+  const remedy = "They were checked with the values that are written down. To search one, pass its folder as a path.";
+  return origin ? [{ type: "unresolved", origin, reason, remedy }] : [];
 }
 
 function pastLimit(fault: Fault | undefined): NotChecked[] {

@@ -15,6 +15,7 @@ const CAUSES: Record<NotChecked["type"], string> = {
   failed: "A chart or a kustomization does not render.",
   defaults: "A chart does not render with its default values.",
   otherVersion: "A version of a chart's dependency is not at hand.",
+  upgrade: "A chart's next upgrade does not render without a cluster.",
   tool: "Helm or Kustomize is not installed.",
   remote: "A kustomization uses a remote base or file.",
   remoteChart: "The chart is in a remote repository.",

@@ -94,7 +94,13 @@ export function areEqual(a: Manifest, b: Manifest): boolean {
 }
 
 /** These leave all objects in the render. */
-const HARMLESS_GAPS = new Set<NotChecked["type"]>(["defaults", "otherVersion", "unlisted", "tooManyFindings"]);
+const HARMLESS_GAPS = new Set<NotChecked["type"]>([
+  "defaults",
+  "otherVersion",
+  "upgrade",
+  "unlisted",
+  "tooManyFindings",
+]);
 
 /**
  * Whether `own` may lack objects only because something did not render. A gap that the other side has too, such as a

@@ -1,6 +1,6 @@
 // The interfaces between the renderers and the rest of a run.
 import type { Config } from "../config/schema.js";
-import type { UnitRef } from "../manifest/origin.js";
+import type { Origin, UnitRef } from "../manifest/origin.js";
 import type { Tree } from "../run/context.js";
 import type { RemoteSource } from "../run/remote-source.js";
 import type { PathSet } from "../source/path-set.js";
@@ -44,6 +44,8 @@ export interface RenderJob extends UnitRef {
   readonly render: () => Promise<RenderResult>;
   /** Looks for values that print what `render` did not, and renders the base with them too. Only the head's jobs are asked. */
   readonly search?: (base: Tree | undefined, renders: number) => Promise<Search | undefined>;
+  /** The line that names the chart, if the change leaves the chart itself alone and alters only what it uses. */
+  readonly unchangedAt?: () => Origin | undefined;
   /**
    * Says how much of each of these files the job checked, and leaves out those that it does not read. A job needs this
    * only if it knows more than its `NotChecked` entries say, as a chart does of the lines that it never printed.

@@ -16,6 +16,7 @@ export interface NotChecked {
     | "failed"
     | "defaults"
     | "otherVersion"
+    | "upgrade"
     | "tool"
     | "remote"
     | "remoteChart"

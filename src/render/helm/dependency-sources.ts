@@ -5,6 +5,7 @@ import { accessToChart } from "../../run/remote/access.js";
 import { fetcherOf } from "../../run/remote/fetcher.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { isWithin } from "../../source/folders.js";
+import type { PathSet } from "../../source/path-set.js";
 import { type NotChecked, RenderError } from "../../units/not-checked.js";
 import { code, listOf } from "../../words.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
@@ -49,6 +50,20 @@ function dependenciesOf(top: Chart): Dependency[] {
 
 function hasOtherVersion({ version, versionAtHand }: Dependency): boolean {
   return version !== undefined && versionAtHand !== undefined && !isInRange(versionAtHand, version);
+}
+
+/**
+ * Whether these paths reach the chart's releases. A published chart is checked on its own, and a change to its source
+ * does not reach a chart that asks for another version of it. A library can be checked only in the charts that use it.
+ */
+export function isReachedBy(chart: Chart, pathSet: PathSet): boolean {
+  const isPinned = (alias: string, { files }: Chart): boolean =>
+    chart.dependencies.some((each) => each.alias === alias && each.localCopy && hasOtherVersion(each)) &&
+    [...files.keys()].some((path) => /^templates\/(?:.*\/)?[^_/][^/]*\.ya?ml$/.test(path));
+  return (
+    pathSet.hasFileIn(chart.folder) ||
+    [...chart.subcharts].some(([alias, subchart]) => isReachedBy(subchart, pathSet) && !isPinned(alias, subchart))
+  );
 }
 
 /**

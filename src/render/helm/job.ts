@@ -3,9 +3,11 @@
 import { posix } from "node:path";
 import { lazy } from "../../collections.js";
 import type { Tree } from "../../run/context.js";
+import { isWithin } from "../../source/folders.js";
 import { combine, type RenderJob } from "../job.js";
-import { type Chart, chartDependsOn } from "./chart.js";
+import type { Chart } from "./chart.js";
 import { chartCoverageOf, renderersIn } from "./coverage.js";
+import { isReachedBy } from "./dependency-sources.js";
 import { configurationOf, ReleaseRenderer, type ValueSet } from "./release-renderer.js";
 import { searchValues } from "./search/search.js";
 import { renderVariants } from "./variants.js";
@@ -20,12 +22,18 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
   return {
     id: `${chart.folder}:`,
     dependsOn: (pathSet) =>
-      chartDependsOn(chart, pathSet) ||
+      isReachedBy(chart, pathSet) ||
       configured.some(({ files }) => files.some((path) => pathSet.hasFile(posix.normalize(path)))),
     render: lazy(async () => combine(await variants())),
     async search(base, renders) {
       const [start] = await workingSets();
       return start && searchValues(renderer, start, base, renders);
+    },
+    unchangedAt() {
+      const paths = [...(tree.workspace.change?.paths ?? [])];
+      const isOwn = (path: string): boolean =>
+        isWithin(path, chart.folder) || configured.some(({ files }) => files.map(posix.normalize).includes(path));
+      return tree.hasBase && !tree.baseSettings && !paths.some(isOwn) ? chart.metadata.trace(["name"]) : undefined;
     },
     coverageOf: async (paths) => chartCoverageOf(chart, tree, await workingSets(), paths),
   };

@@ -58,6 +58,8 @@ function chartPreparer(sandbox: Sandbox): (chart: Chart) => Promise<PreparedChar
 export interface ChartOutput extends RenderOutput {
   /** The branches that ran. It is empty unless the release `tracksBranches`. */
   readonly reached: ReadonlySet<Branch>;
+  /** It is false if the chart refuses an upgrade without a cluster, and so was rendered as an install. */
+  readonly isUpgrade: boolean;
 }
 
 export function renderChart(chart: Chart, release: Release, sandbox: Sandbox): Promise<ChartOutput> {
@@ -76,7 +78,7 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
     parents?: Mapping,
     tracksBranches = release.tracksBranches,
     isUpgrade = startsAsUpgrade(copy, release),
-  ): Promise<{ copy: ChartCopy; args: string[]; output: string } & WithUpgrades> {
+  ): Promise<{ copy: ChartCopy; args: string[]; output: string; isUpgrade: boolean } & WithUpgrades> {
     const layers = parents ? [generatedValues(chart, parents), ...release.values] : release.values;
     const args = argumentsFor({ ...release, isUpgrade, values: layers }, flags, sandbox);
     try {
@@ -84,7 +86,7 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
       const printed = await sandbox.run(helm, [...args, tracked?.folder ?? copy.folder()]);
       const { output, reached = new Set<Branch>() } = tracked?.read(printed) ?? { output: printed };
       const rendering = { release, isUpgrade, copy, args, documents: splitOutput(output), reached, sandbox };
-      return { copy, args, output, ...(await withUpgrades(chart, rendering, values)) };
+      return { copy, args, output, isUpgrade, ...(await withUpgrades(chart, rendering, values)) };
     } catch (error) {
       if (!(error instanceof ProgramError)) throw error;
       const reason = reasonOf(error);
@@ -114,7 +116,7 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
     }
   }
 
-  const { copy, args, output, documents, upgrades, reached } = await attempt(whole);
+  const { copy, args, output, documents, upgrades, reached, isUpgrade, notChecked } = await attempt(whole);
   const marked = lazy(() => {
     let text: string | undefined;
     for (const folder of sandbox.isOpen ? copy.markedFolders : []) text ??= sandbox.runNow(helm, [...args, folder()]);
@@ -149,7 +151,9 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
   return {
     outputs: documents.map(outputOf),
     reached,
+    isUpgrade,
     notChecked: [
+      ...notChecked,
       ...needed.map((each) => withInputs(each, chart, valueLayers)),
       ...(leftOut ? [leftOut] : []),
       ...unreadableIn(chart),

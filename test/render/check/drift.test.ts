@@ -78,6 +78,15 @@ test("a chart is told unless its applier is named, and a list's items share one 
   expect(rulesIn(await lintFiles(chart(SERVICE, ROUTE, JOB), { applier: "helm4" }))).toEqual([]);
 });
 
+test("a chart is told of the items in its own values, and not of those that its user supplies", async () => {
+  const route = object("gateway.networking.k8s.io/v1 HTTPRoute", "{name: web}", "spec:");
+  const files = chart(`${route}\n  parentRefs:\n    {{- toYaml .Values.parents | nindent 4 }}\n  rules: [{}]\n`);
+  const parents = "parents: [{name: edge}]";
+
+  expect(rulesIn(await lintFiles({ ...files, "app/values.yaml": parents }))).toEqual([DEFAULT]);
+  expect(rulesIn(await lintFiles({ ...files, "app/ci/a-values.yaml": parents }))).toEqual([]);
+});
+
 test.each([
   ["is Helm's hook", annotated(JOB, { "helm.sh/hook": "post-install" })],
   ["is Argo CD's hook", annotated(JOB, { "argocd.argoproj.io/hook": "Sync" })],

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
+import { LIMITS } from "../../../src/limits.js";
 import { serveCharts } from "../../support/chart-server.js";
 import { headlines, lintIn } from "../../support/cli.js";
 import { statusesOf } from "../../support/coverage.js";
@@ -43,6 +44,28 @@ describe("a remote dependency whose source is in the repository", () => {
     });
     expect(headlines(report)).toEqual(["libs/kit/templates/_role.tpl:6 error aggregated-clusterrole-rules"]);
     expect(statusesOf(report)).toEqual({ "libs/kit/templates/_role.tpl": "checked" });
+  });
+
+  test("is searched in a limited number of them, and a notice counts the rest", async () => {
+    const shops = Array.from({ length: LIMITS.searchedDependents + 2 }, (_, index) =>
+      under(`all/${index}`, shop("1.x")),
+    );
+    const files = Object.assign(library(deployment()), ...shops);
+    const { findings } = await lintIn(createChange(files, library(aggregatedRole())), { base: "main" });
+    expect(findings.filter(({ rule }) => rule === "not-checked").map(({ message }) => message)).toEqual([
+      expect.stringContaining("no further values were searched for 2 charts"),
+    ]);
+  });
+
+  test.each([
+    ["1.x", true],
+    ["0.9.0", false],
+  ])("reaches a chart that asks for %s, if it is no library: %s", async (version, isReached) => {
+    const kit = (text) => under("kit", { "Chart.yaml": chartYaml("kit"), "templates/role.yaml": text });
+    const files = { ...kit(aggregatedRole()), "shop/Chart.yaml": dependingOn("kit", version) };
+    const report = await lintIn(createChange(files, kit(FAULTY)), { base: "main" });
+    expect(headlines(report)).toEqual(["kit/templates/role.yaml:5 error aggregated-clusterrole-rules"]);
+    expect(report.plan.some(({ unit }) => unit === "shop")).toBe(isReached);
   });
 });
 

@@ -229,3 +229,13 @@ describe("a fault that the values cause is not reported", () => {
     expect(findings.map(({ rule }) => rule)).toEqual(rules);
   });
 });
+
+test("the command for a chart that refuses an upgrade without a cluster is an install", async () => {
+  const guard = 'if and .Release.IsUpgrade (not (lookup "apps/v1" "Deployment" .Release.Namespace "a"))';
+  const { findings } = await lintChart("slow: false", env(...when("if .Values.slow", AGAIN)), {
+    "templates/guard.yaml": lines(...when(guard, '{{ fail "the Deployment is gone" }}')),
+  });
+  expect(findings.map(({ help }) => /helm template .*/.exec(help)?.[0])).toEqual([
+    "helm template web . --set slow=true",
+  ]);
+});

@@ -57,7 +57,8 @@ export function impactOn(chart: Chart, start: ValueSet, tree: Tree, outline: () 
     const outermost = new Set(
       [...branches].flatMap((branch) => (branch.file === file ? chainOf(branch).slice(0, 1) : [])),
     );
-    for (const branch of outermost)
+    // The outline is costly, and most of the charts that use a library include few of its helpers.
+    for (const branch of [...outermost].filter((each) => includeGraphOf(chart).live.has(each)))
       for (const { template } of outline().routes.get(branch) ?? []) templates.add(template);
     // A helper that is gone may uncover a subchart's of the same name.
     const names = branchesIn(file).map(({ expression }) => expression);
@@ -66,10 +67,10 @@ export function impactOn(chart: Chart, start: ValueSet, tree: Tree, outline: () 
 
   for (const path of change.paths) {
     const [before, file] = [change.base.files.get(path), tree.revision.files.get(path)];
+    const places = placesOf(chart, path).filter(({ prefix }) => isOwn({ path }) || !isSearchedAlone(chart, prefix));
     // A changed CRD can give any object a finding.
     affectsAll ||= /\.ya?ml$/.test(path) && [before, file].some(holdsCrd);
-    for (const { name, prefix } of placesOf(chart, path)) {
-      if (!isOwn({ path }) && isSearchedAlone(chart, prefix)) continue;
+    for (const { name, prefix } of places) {
       if (isObjectTemplate(name) && file && isReadable(file)) addTemplate(before, file);
       else if (name === "values.yaml") {
         const changed = changedValuePaths(before, file).map((at) => (at[0] === "global" ? at : [...prefix, ...at]));

@@ -65,7 +65,8 @@ export function trialRunner(
     const output = await head.run({ ...release, isTrial: true }).catch(asOutcome);
     if (output instanceof RenderError) return output;
     const before = lazy(() => renderBase(settings));
-    const command = commandOf(chart, release, start, settings, capabilitiesOf(chart, head.tree.sandbox.clusterVersion));
+    const apis = capabilitiesOf(chart, head.tree.sandbox.clusterVersion);
+    const command = commandOf(chart, { ...release, isUpgrade: output.isUpgrade }, start, settings, apis);
     const info = { valuesOverride: labelOf(settings), command };
     return {
       settings,

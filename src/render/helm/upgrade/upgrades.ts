@@ -1,12 +1,12 @@
 // Decides which renders of a chart are followed by a render of its upgrade, and shares the results among them.
 import { memoizeWeakly } from "../../../collections.js";
 import type { Mapping } from "../../../manifest/value.js";
-import { ProgramError, RenderError } from "../../../units/not-checked.js";
+import { type NotChecked, ProgramError, RenderError } from "../../../units/not-checked.js";
 import type { UpgradeRenders } from "../../../units/upgrade-renders.js";
 import { type Chart, resolveSource } from "../chart.js";
 import type { Release } from "../command.js";
 import type { ChartCopy } from "../copy.js";
-import { isDeliberate, lacksValue } from "../failure.js";
+import { isDeliberate, lacksValue, placeOfFailure, reasonOf } from "../failure.js";
 import { renderUpgrade, type FirstRender, type Upgrade, versionsIn } from "./render-upgrade.js";
 import { ASKS_IF_UPGRADE, LOOKUP, callsOf } from "./template-calls.js";
 import { type Risk, riskOf, VOLUME } from "./risks.js";
@@ -14,6 +14,8 @@ import { type Risk, riskOf, VOLUME } from "./risks.js";
 export interface WithUpgrades extends Pick<FirstRender, "documents" | "reached"> {
   /** By the body that the documents have. */
   readonly upgrades: ReadonlyMap<Mapping, UpgradeRenders>;
+  /** Says so if an upgrade that was worth rendering did not render. */
+  readonly notChecked: readonly NotChecked[];
 }
 
 /** The upgrade that has been rendered for each risk, or why it did not render. */
@@ -59,20 +61,31 @@ export async function withUpgrades(chart: Chart, render: FirstRender, values: Ma
   if (wasRefused && lookups.missed === 0 && upgrade instanceof ProgramError && upgrade.output.includes("/templates/"))
     throw upgrade;
   const upgrades = new Map<Mapping, UpgradeRenders>();
+  let failure = upgrade instanceof RenderError ? upgrade : undefined;
   for (const [body, { key }] of risks) {
     const shared = await known.get(key);
+    if (shared instanceof RenderError) failure ??= shared;
     const renders = shared instanceof RenderError ? undefined : shared?.rendersOf(body);
     if (renders) upgrades.set(body, renders);
   }
+  const notChecked = failure ? [notRendered(chart, failure)] : [];
   // Whichever render ends first is followed by the upgrade, so objects that only the upgrade prints are left out to keep
   // the result the same from run to run. Their lines then do not count as reached.
   if (!upgrade || upgrade instanceof RenderError || (!wasRefused && upgrade.added.length > 0))
-    return { documents, reached, upgrades };
+    return { documents, reached, upgrades, notChecked };
   return {
     documents: [...documents, ...upgrade.added],
     reached: new Set([...reached, ...upgrade.reached]),
     upgrades,
+    notChecked,
   };
+}
+
+/** Helm's message is left out, because it may quote a Secret that `lookup` read. */
+function notRendered(chart: Chart, failure: RenderError): NotChecked {
+  const place = failure instanceof ProgramError ? placeOfFailure(chart, reasonOf(failure)) : undefined;
+  const reason = "it does not render with the objects that the install makes";
+  return { type: "upgrade", origin: place ?? chart.metadata.trace(["name"]), reason };
 }
 
 function asFailure(error: unknown): RenderError {
