@@ -50,6 +50,19 @@ validations:
     field: .containers[*].ports[*].hostPort
     when: self.hostNetwork == true && value != 0.0 && item.containerPort > 0.0 && value != item.containerPort
     says: must equal `containerPort`, as the pod has `hostNetwork`
+  - {in: core.v1.PodSpec, field: .shareProcessNamespace, when: value == true && self.hostPID == true, says: "cannot be true beside `hostPID: true`"}
+  - {in: core.v1.PodSpec, field: [.hostPID, .hostIPC], when: value == true && self.hostUsers == false, says: "cannot be true beside `hostUsers: false`"}
+  - in: core.v1.PodSpec
+    field: .containers[*].lifecycle.preStop.sleep.seconds
+    when: 'value > self.?terminationGracePeriodSeconds.orValue(30.0)'
+    says: is more than the pod's `terminationGracePeriodSeconds`, which defaults to 30
+  - {in: core.v1.Container, field: .readinessProbe.terminationGracePeriodSeconds, when: "true", says: is not allowed in a readiness probe}
+  - in: core.v1.Container
+    field: .volumeMounts[*].mountPropagation
+    when: 'value == "Bidirectional" && self.?securityContext.?privileged.orValue(false) == false'
+    says: can be `Bidirectional` only in a privileged container
+  - {in: core.v1.TopologySpreadConstraint, field: .minDomains, when: self.whenUnsatisfiable == "ScheduleAnyway", says: is allowed only with `DoNotSchedule`}
+  - {in: [core.v1.TopologySpreadConstraint, core.v1.PodAffinityTerm], field: .matchLabelKeys, when: size(value) > 0 && !has(self.labelSelector), says: needs a `labelSelector` beside it}
   - {in: *workloads, field: .template.spec.activeDeadlineSeconds, when: "true", says: is allowed only in a Job or a Pod}
   - {in: [core.v1.Container, core.v1.ServiceSpec], field: .ports, unique: name}
   - {in: core.v1.SecurityContext, field: .privileged, when: value == true && self.allowPrivilegeEscalation == false, says: "cannot be true beside `allowPrivilegeEscalation: false`"}
@@ -75,6 +88,8 @@ validations:
   - {in: networking.v1.NetworkPolicyPort, field: .endPort, when: '!has(self.port) || value < self.port', says: needs a `port` that is not above it}
   - {in: networking.v1.NetworkPolicyPeer, exclusive: [ipBlock, podSelector]}
   - {in: networking.v1.NetworkPolicyPeer, exclusive: [ipBlock, namespaceSelector]}
+  - {in: autoscaling.v2.ResourceMetricSource, field: .target, exclusive: [averageUtilization, averageValue]}
+  - {in: autoscaling.v2.ExternalMetricSource, field: .target, exclusive: [value, averageValue]}
   - {in: [admissionregistration.v1.WebhookClientConfig, apiextensions.v1.WebhookClientConfig], exclusive: [url, service]}
   - {in: rbac.v1.PolicyRule, exclusive: [resources, nonResourceURLs]}
   - {in: rbac.v1.PolicyRule, exclusive: [apiGroups, nonResourceURLs], when: '!has(self.resources)'}
@@ -84,6 +99,29 @@ validations:
   - {in: apps.v1.DeploymentStrategy, field: .rollingUpdate, when: self.type == "Recreate", says: "cannot be set together with `type: Recreate`"}
   - {in: apps.v1.StatefulSetUpdateStrategy, field: .rollingUpdate, when: self.type == "OnDelete", says: "cannot be set together with `type: OnDelete`"}
   - {in: apps.v1.RollingUpdateDeployment, field: .maxUnavailable, when: 'value in [0.0, "0%"] && self.maxSurge in [0.0, "0%"]', says: cannot be 0 while `maxSurge` is 0}
+  - in: apps.v1.DaemonSetUpdateStrategy
+    field: .rollingUpdate.maxSurge
+    when: >
+      self.?type.orValue("") in ["", "RollingUpdate"] && !(value in [0.0, "0%"]) &&
+      !(self.rollingUpdate.?maxUnavailable.orValue(1.0) in [0.0, "0%"]) && !isPlaceholder(self.rollingUpdate)
+    says: "needs `maxUnavailable: 0` in a DaemonSet"
+  - in: apps.v1.DaemonSetUpdateStrategy
+    field: .rollingUpdate.maxUnavailable
+    when: 'self.?type.orValue("") in ["", "RollingUpdate"] && value in [0.0, "0%"] && self.rollingUpdate.?maxSurge.orValue(0.0) in [0.0, "0%"]'
+    says: cannot be 0 unless `maxSurge` is more than 0
+  - {in: apps.v1.DeploymentSpec, field: .minReadySeconds, when: value >= 600.0 && !has(self.progressDeadlineSeconds), says: "must be less than `progressDeadlineSeconds`, which defaults to 600"}
+  - {in: batch.v1.JobSpec, field: [.backoffLimitPerIndex, .maxFailedIndexes, .successPolicy], when: 'self.?completionMode.orValue("NonIndexed") == "NonIndexed"', says: "needs `completionMode: Indexed`"}
+  - {in: batch.v1.JobSpec, field: .template.spec.restartPolicy, when: value == "OnFailure" && has(self.podFailurePolicy), says: must be `Never` beside a `podFailurePolicy`}
+  - {in: batch.v1.CronJobSpec, field: .jobTemplate.spec.selector, when: "true", says: "is not allowed, as the server makes each Job's selector"}
+  - in: core.v1.LimitRangeItem
+    field: [".min[*]", ".default[*]", ".defaultRequest[*]"]
+    when: key in self.?max.orValue({}) && quantity(value) > quantity(self.max[key])
+    says: is ${code(value)}, which is more than the `max` of ${code(self.max[key])}
+  - in: core.v1.LimitRangeItem
+    field: .defaultRequest[*]
+    when: key in self.?default.orValue({}) && quantity(value) > quantity(self.default[key])
+    says: is ${code(value)}, which is more than the `default` limit of ${code(self.default[key])}
+  - {in: core.v1.LimitRangeItem, field: [.default, .defaultRequest], when: self.type == "Pod" && size(value) > 0, says: is not allowed with the type `Pod`}
   - {in: apps.v1.DeploymentSpec, field: .progressDeadlineSeconds, when: 'value <= self.?minReadySeconds.orValue(0.0)', says: must be more than `minReadySeconds`}
   - {in: [autoscaling.v1.HorizontalPodAutoscalerSpec, autoscaling.v2.HorizontalPodAutoscalerSpec], field: .minReplicas, when: self.maxReplicas > 0.0 && value > self.maxReplicas, says: is more than `maxReplicas`}
   - in: autoscaling.v2.MetricSpec
@@ -93,9 +131,14 @@ validations:
 
   - {in: core.v1.ServiceSpec, field: ".ports[*].nodePort", when: 'value != 0.0 && self.?type.orValue("") in ["", "ClusterIP"]', says: is allowed only with the type `NodePort` or `LoadBalancer`}
   - {in: core.v1.ServiceSpec, field: .clusterIP, when: 'value == "None" && self.type in ["NodePort", "LoadBalancer"]', says: "cannot be `None` with the type ${code(self.type)}"}
+  - {in: core.v1.ServiceSpec, field: [.clusterIP, .ipFamilyPolicy], when: self.type == "ExternalName", says: is not allowed with the type `ExternalName`}
+  - in: core.v1.ServiceSpec
+    field: .healthCheckNodePort
+    when: 'value > 0.0 && (self.?type.orValue("") in ["", "ClusterIP", "NodePort"] || self.?externalTrafficPolicy.orValue("") in ["", "Cluster"])'
+    says: "is allowed only with the type `LoadBalancer` and `externalTrafficPolicy: Local`"
   - in: core.v1.ServiceSpec
     field: .externalTrafficPolicy
-    when: 'self.?type.orValue("") in ["", "ClusterIP"] && size(self.?externalIPs.orValue([])) == 0'
+    when: 'self.?type.orValue("") in ["", "ClusterIP", "ExternalName"] && size(self.?externalIPs.orValue([])) == 0'
     says: is allowed only with the type `NodePort` or `LoadBalancer`, or with `externalIPs`
   - in: core.v1.ServiceSpec
     field: [.loadBalancerSourceRanges, .loadBalancerClass, .allocateLoadBalancerNodePorts]
@@ -110,6 +153,17 @@ validations:
     field: .versions
     when: 'size(value) > 0 && size(value.filter(version, version.?storage.orValue(false))) != 1'
     says: "must have exactly one version with `storage: true`"
+  - {in: apiextensions.v1.CustomResourceConversion, field: .webhook.clientConfig, when: self.strategy == "None", says: "is allowed only with `strategy: Webhook`"}
+  - {in: apiextensions.v1.JSONSchemaProps, field: .additionalProperties, when: value != true && size(self.properties) > 0, says: cannot be set together with `properties`}
+  - {in: apiextensions.v1.JSONSchemaProps, field: .default, when: 'size(self.enum) > 0 && !(value in self.enum)', says: is not one of the values in `enum`}
+  - in: apiextensions.v1.JSONSchemaProps
+    field: .default
+    when: '!("x-kubernetes-int-or-string" in self) && type(value) != {"string": string, "integer": double, "number": double, "boolean": bool, "array": list, "object": map}[self.type]'
+    says: does not have the field's type, ${code(self.type)}
+  - in: apiextensions.v1.JSONSchemaProps
+    field: '["x-kubernetes-list-map-keys"][*]'
+    when: '!(value in self.items.?required.orValue([])) && !("default" in self.items.properties[value])'
+    says: is ${code(value)}, so that field must be required or have a default
   - in: apiregistration.v1.APIService
     field: .metadata.name
     when: 'value != self.spec.version + "." + self.spec.group && !isPlaceholder([self.spec.version, self.spec.group])'

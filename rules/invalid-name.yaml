@@ -48,6 +48,8 @@ validations:
   - {in: core.v1.PodSpec, field: [.serviceAccountName, .priorityClassName, .runtimeClassName, .nodeName], format: dns-subdomain}
   - {in: core.v1.PodSpec, field: [.hostname, .subdomain], format: dns-label}
   - {in: apps.v1.StatefulSetSpec, field: .serviceName, format: dns-label}
+  - {in: core.v1.HostAlias, field: ".hostnames[*]", format: dns-subdomain}
+  - {in: core.v1.ServicePort, field: .appProtocol, format: label-key}
   - {in: core.v1.EnvVar, field: .name, format: variable-name}
   - {in: core.v1.HTTPHeader, field: .name, format: header-name}
   - {in: [core.v1.ConfigMapKeySelector, core.v1.SecretKeySelector], field: .name, format: dns-subdomain}
@@ -57,6 +59,13 @@ validations:
   - {in: core.v1.ConfigMap, field: [.data, .binaryData], keys: data-key}
   - {in: core.v1.Secret, field: [.data, .stringData], keys: data-key}
   - {in: core.v1.ResourceRequirements, field: [.limits, .requests], keys: resource-name}
+  - in: core.v1.ResourceQuotaSpec
+    field: .hard[*]
+    when: >
+      !key.contains("/") && !key.contains("hugepages-") && !isPlaceholder(key) &&
+      !key.matches("^((requests|limits)[.])?(cpu|memory|ephemeral-storage)$|^requests[.]storage$|^services([.](nodeports|loadbalancers))?$") &&
+      !(key in ["pods", "secrets", "configmaps", "persistentvolumeclaims", "replicationcontrollers", "resourcequotas"])
+    says: is no resource that a quota knows, such as `limits.cpu`, `pods` or `count/deployments.apps`
   - {in: [core.v1.PersistentVolumeClaimSpec, core.v1.PersistentVolumeSpec], field: .storageClassName, format: dns-subdomain}
   - {in: storage.v1.StorageClass, field: .provisioner, format: annotation-key}
 

@@ -12,6 +12,18 @@ validations:
   - {in: api.resource.Quantity, format: quantity}
   - {in: core.v1.ResourceRequirements, field: [".limits[*]", ".requests[*]"], when: quantity(value) < 0.0, says: is negative}
   - {in: core.v1.PersistentVolumeClaimSpec, field: .resources.requests.storage, when: quantity(value) <= 0.0, says: must be more than 0}
+  - in: core.v1.ResourceRequirements
+    field: .limits[*]
+    when: 'key.contains("/") && !key.contains("kubernetes.io/") && quantity(value) > 0.0 && double(int(quantity(value))) != quantity(value)'
+    says: is ${code(value)}, but must be a whole number
+  - in: core.v1.ResourceFieldSelector
+    field: .divisor
+    when: 'self.resource.endsWith(".cpu") && quantity(value) > 0.0 && !(quantity(value) in [0.001, 1.0])'
+    says: is ${code(value)}, but must be `1` or `1m` for CPU
+  - in: core.v1.ResourceFieldSelector
+    field: .divisor
+    when: 'self.resource.endsWith(".memory") && quantity(value) > 0.0 && quantity(value) < 1.0'
+    says: is ${code(value)}, but must be one unit of memory, such as `1`, `1M` or `1Mi`
 
   - {in: [apps.v1.DeploymentSpec, apps.v1.StatefulSetSpec, apps.v1.DaemonSetSpec, apps.v1.ReplicaSetSpec], field: .template.spec.restartPolicy, enum: [Always]}
   - {in: batch.v1.JobSpec, field: .template.spec.restartPolicy, enum: [Never, OnFailure]}
@@ -20,7 +32,15 @@ validations:
   - {in: [core.v1.ContainerPort, core.v1.ServicePort, core.v1.EndpointPort, discovery.v1.EndpointPort, networking.v1.NetworkPolicyPort], field: .protocol, enum: openapi}
   - {in: core.v1.HTTPGetAction, field: .scheme, enum: openapi}
   - {in: [core.v1.SeccompProfile, core.v1.AppArmorProfile, core.v1.HostPathVolumeSource, apps.v1.DeploymentStrategy, apps.v1.DaemonSetUpdateStrategy, apps.v1.StatefulSetUpdateStrategy], field: .type, enum: openapi}
-  - {in: core.v1.PodSecurityContext, field: .fsGroupChangePolicy, enum: openapi}
+  - {in: core.v1.PodSecurityContext, field: [.fsGroupChangePolicy, .supplementalGroupsPolicy], enum: openapi}
+  - {in: core.v1.SecurityContext, field: .procMount, enum: openapi}
+  - {in: core.v1.PodOS, field: .name, enum: [linux, windows]}
+  - {in: core.v1.ContainerResizePolicy, field: .restartPolicy, enum: [NotRequired, RestartContainer]}
+  - {in: batch.v1.PodFailurePolicyRule, field: [.action, .onExitCodes.operator], enum: openapi}
+  - {in: core.v1.ServiceSpec, field: .trafficDistribution, enum: [PreferClose, PreferSameZone, PreferSameNode]}
+  - {in: core.v1.ResourceQuotaSpec, field: ".scopes[*]", enum: openapi}
+  - {in: core.v1.LimitRangeItem, field: .type, enum: [Container, Pod, PersistentVolumeClaim], when: '!value.contains("/")'}
+  - {in: apiextensions.v1.CustomResourceConversion, field: .strategy, enum: [None, Webhook]}
   - {in: core.v1.VolumeMount, field: .mountPropagation, enum: openapi}
   - {in: core.v1.NodeSelectorRequirement, field: .operator, enum: openapi}
   - {in: meta.v1.LabelSelectorRequirement, field: .operator, enum: [In, NotIn, Exists, DoesNotExist], when: 'object.kind != "HorizontalPodAutoscaler"'}
@@ -64,6 +84,14 @@ validations:
     enum: [metadata.name, metadata.namespace, metadata.uid, spec.nodeName, spec.serviceAccountName, status.hostIP, status.hostIPs, status.podIP, status.podIPs]
     when: '!value.matches("^metadata[.](labels|annotations)[\\[]|^spec[.]host$")'
   - {in: core.v1.ObjectFieldSelector, field: .apiVersion, enum: [v1]}
+  - in: core.v1.ObjectFieldSelector
+    field: .fieldPath
+    when: value.matches("^metadata[.](labels|annotations)[[]") && !value.matches("[[]'.*']$")
+    says: is ${code(value)}, but must have its key in single quotes
+  - in: core.v1.DownwardAPIVolumeFile
+    field: .fieldRef.fieldPath
+    enum: [metadata.name, metadata.namespace, metadata.uid, metadata.labels, metadata.annotations]
+    when: '!value.contains("[")'
   - in: core.v1.ResourceFieldSelector
     field: .resource
     enum: [limits.cpu, limits.memory, limits.ephemeral-storage, requests.cpu, requests.memory, requests.ephemeral-storage]
@@ -71,6 +99,8 @@ validations:
 
   # Most fields take an empty string for "not set". These do not.
   - {in: networking.v1.IngressSpec, field: .ingressClassName, required: true, when: &isEmpty value == "", says: &leaveOut is empty. Leave it out to get the default}
+  - {in: core.v1.ServiceSpec, field: [.ipFamilyPolicy, .internalTrafficPolicy, .trafficDistribution, .loadBalancerClass], required: true, when: *isEmpty, says: *leaveOut}
+  - {in: batch.v1.CronJobSpec, field: .timeZone, required: true, when: *isEmpty, says: *leaveOut}
   - {in: networking.v1.NetworkPolicyPort, field: .protocol, required: true, when: *isEmpty, says: *leaveOut}
   - {in: storage.v1.StorageClass, field: .volumeBindingMode, required: true, when: *isEmpty, says: *leaveOut}
   - {in: scheduling.v1.PriorityClass, field: .preemptionPolicy, required: true, when: *isEmpty, says: *leaveOut}
@@ -86,7 +116,7 @@ validations:
   - {in: [networking.v1.NetworkPolicyPort, admissionregistration.v1.ServiceReference, apiregistration.v1.ServiceReference], field: [.port, .endPort], min: 1, max: 65535, format: port-name}
 
   - {in: [apps.v1.DeploymentSpec, apps.v1.ReplicaSetSpec, apps.v1.DaemonSetSpec], field: [.replicas, .minReadySeconds, .revisionHistoryLimit], min: 0}
-  - {in: apps.v1.StatefulSetSpec, field: [.replicas, .minReadySeconds, .updateStrategy.rollingUpdate.partition], min: 0}
+  - {in: apps.v1.StatefulSetSpec, field: [.replicas, .minReadySeconds, .ordinals.start, .updateStrategy.rollingUpdate.partition], min: 0}
   - {in: [apps.v1.RollingUpdateDeployment, apps.v1.RollingUpdateDaemonSet, policy.v1.PodDisruptionBudgetSpec], field: [.maxSurge, .maxUnavailable, .minAvailable], min: 0, format: percentage}
   - in: [apps.v1.RollingUpdateDeployment, apps.v1.RollingUpdateDaemonSet, policy.v1.PodDisruptionBudgetSpec]
     field: [.maxUnavailable, .minAvailable]
@@ -95,6 +125,9 @@ validations:
   - {in: batch.v1.JobSpec, field: [.parallelism, .completions, .backoffLimit, .activeDeadlineSeconds, .ttlSecondsAfterFinished], min: 0}
   - {in: batch.v1.CronJobSpec, field: [.startingDeadlineSeconds, .successfulJobsHistoryLimit, .failedJobsHistoryLimit], min: 0}
   - {in: core.v1.PodSpec, field: .activeDeadlineSeconds, min: 1}
+  - {in: core.v1.Probe, field: .terminationGracePeriodSeconds, min: 1}
+  - {in: core.v1.PodDNSConfig, field: .nameservers, when: size(value) > 3, says: may have at most 3 entries}
+  - {in: core.v1.ServiceSpec, field: .sessionAffinityConfig.clientIP.timeoutSeconds, min: 1, max: 86400, when: self.sessionAffinity == "ClientIP"}
   - {in: core.v1.Probe, field: [.initialDelaySeconds, .timeoutSeconds, .periodSeconds, .successThreshold, .failureThreshold], min: 0}
   - {in: core.v1.Container, field: [.livenessProbe.successThreshold, .startupProbe.successThreshold], max: 1}
   - {in: [core.v1.SecurityContext, core.v1.PodSecurityContext], field: [.runAsUser, .runAsGroup, .fsGroup, ".supplementalGroups[*]"], min: 0, max: 2147483647}
@@ -116,11 +149,26 @@ validations:
   - {in: scheduling.v1.PriorityClass, field: .value, max: 1000000000, when: '!self.metadata.name.startsWith("system-")'}
 
   - {in: batch.v1.CronJobSpec, field: .schedule, format: cron}
+  - {in: batch.v1.CronJobSpec, field: .timeZone, format: time-zone}
   - {in: core.v1.VolumeMount, field: [.subPath, .subPathExpr], format: relative-path}
   - {in: [core.v1.KeyToPath, core.v1.DownwardAPIVolumeFile, core.v1.ServiceAccountTokenProjection], field: .path, format: relative-path}
   - {in: [core.v1.HostPathVolumeSource, core.v1.LocalVolumeSource], field: .path, format: path}
   - {in: [core.v1.NFSVolumeSource, admissionregistration.v1.ServiceReference], field: .path, format: absolute-path}
   - {in: networking.v1.HTTPIngressPath, field: .path, format: absolute-path}
+  - in: networking.v1.HTTPIngressPath
+    field: .path
+    when: 'self.pathType in ["Exact", "Prefix"] && value.matches("//|/[.][.]?(/|$)|%2[fF]")'
+    says: is ${code(value)}, but may not have `//`, `/./`, `/../` or `%2F`
+  - {in: networking.v1.IngressClassSpec, field: .controller, when: '!value.contains("/")', says: "must be a domain with a path, such as `example.com/ingress`"}
+  - {in: [admissionregistration.v1.WebhookClientConfig, apiextensions.v1.WebhookClientConfig], field: .url, when: 'value.startsWith("http://")', says: "must start with `https://`"}
+  - in: [admissionregistration.v1.RuleWithOperations, admissionregistration.v1.NamedRuleWithOperations]
+    field: [.operations, .apiGroups, .apiVersions]
+    when: size(value) > 1 && "*" in value
+    says: may have nothing else beside `*`
+  - {in: core.v1.PersistentVolumeClaimSpec, field: .accessModes, when: '"ReadWriteOncePod" in value && value.exists(mode, mode != "ReadWriteOncePod")', says: may have nothing else beside `ReadWriteOncePod`}
+  - {in: apiextensions.v1.CustomResourceDefinitionSpec, field: .group, when: '!value.contains(".")', says: must be a domain with at least one dot}
+  - {in: apiextensions.v1.JSONSchemaProps, field: .uniqueItems, when: value == true, says: "cannot be true. Use `x-kubernetes-list-type: set`"}
+  - {in: apiextensions.v1.JSONSchemaProps, field: '["x-kubernetes-preserve-unknown-fields"]', when: value == false, says: must be true or left out}
   - {in: networking.v1.IngressRule, field: .host, when: 'value.matches("^[0-9]{1,3}([.][0-9]{1,3}){3}$")', says: "is an IP address, but must be a host name"}
   - {in: core.v1.ServiceSpec, field: [.clusterIP, ".externalIPs[*]"], format: ip, when: value != "None"}
   - {in: [core.v1.HostAlias, core.v1.EndpointAddress], field: .ip, format: ip}

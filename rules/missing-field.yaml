@@ -46,6 +46,8 @@ validations:
   - {in: core.v1.PersistentVolumeClaimVolumeSource, field: .claimName, required: true}
   - {in: [core.v1.HostPathVolumeSource, core.v1.LocalVolumeSource, core.v1.DownwardAPIVolumeFile, core.v1.ServiceAccountTokenProjection], field: .path, required: true}
   - {in: core.v1.DownwardAPIVolumeFile, anyOf: [fieldRef, resourceFieldRef]}
+  - {in: core.v1.DownwardAPIVolumeFile, field: .resourceFieldRef.containerName, required: true, when: has(self.resourceFieldRef)}
+  - {in: core.v1.EphemeralVolumeSource, field: .volumeClaimTemplate.spec, required: true}
   - {in: core.v1.NFSVolumeSource, field: [.server, .path], required: true}
   - {in: core.v1.CSIVolumeSource, field: .driver, required: true}
   - {in: core.v1.CSIPersistentVolumeSource, field: [.driver, .volumeHandle], required: true}
@@ -85,6 +87,12 @@ validations:
   - {in: core.v1.PersistentVolumeClaimSpec, field: [.accessModes, .resources.requests.storage], required: true, when: value != 0.0}
   - {in: core.v1.PersistentVolumeSpec, field: [.accessModes, .capacity.storage], required: true, when: value != 0.0}
   - {in: core.v1.PersistentVolumeSpec, field: .nodeAffinity, required: true, when: has(self.local)}
+  - in: core.v1.PersistentVolume
+    field: .spec
+    when: >
+      size(value) > 0 && value.all(name, name in ["accessModes", "capacity", "claimRef", "mountOptions", "nodeAffinity",
+      "persistentVolumeReclaimPolicy", "storageClassName", "volumeAttributesClassName", "volumeMode"])
+    says: needs a source, such as `csi`, `nfs` or `local`
   - {in: storage.v1.StorageClass, field: .provisioner, required: true}
   - {in: node.v1.RuntimeClass, field: .handler, required: true}
   - {in: core.v1.LimitRangeItem, field: .type, required: true}
@@ -96,6 +104,19 @@ validations:
     field: .type
     when: 'value == "kubernetes.io/dockerconfigjson" && !(".dockerconfigjson" in merged(self.?data.orValue({}), self.?stringData.orValue({})))'
     says: is `kubernetes.io/dockerconfigjson`, which needs the key `.dockerconfigjson`
+  - in: core.v1.Secret
+    field: '.data[".dockerconfigjson"]'
+    required: true
+    when: 'value == "" && self.type == "kubernetes.io/dockerconfigjson" && !has(self.stringData)'
+    says: is empty, but must be JSON. `e30=` stands for an empty object
+  - in: core.v1.Secret
+    field: .type
+    when: 'value == "kubernetes.io/basic-auth" && !["username", "password"].exists(name, name in merged(self.?data.orValue({}), self.?stringData.orValue({})))'
+    says: is `kubernetes.io/basic-auth`, which needs the key `username` or `password`
+  - in: core.v1.Secret
+    field: .type
+    when: 'value == "kubernetes.io/ssh-auth" && !("ssh-privatekey" in merged(self.?data.orValue({}), self.?stringData.orValue({})))'
+    says: is `kubernetes.io/ssh-auth`, which needs the key `ssh-privatekey`
   - {in: core.v1.Secret, field: '.metadata.annotations["kubernetes.io/service-account.name"]', required: true, when: self.type == "kubernetes.io/service-account-token"}
 
   - {in: [rbac.v1.RoleBinding, rbac.v1.ClusterRoleBinding], field: .roleRef, required: true}
@@ -111,6 +132,10 @@ validations:
   - {in: [autoscaling.v2.ResourceMetricSource, autoscaling.v2.ContainerResourceMetricSource], field: [.name, .target], required: true}
   - {in: [autoscaling.v2.PodsMetricSource, autoscaling.v2.ObjectMetricSource, autoscaling.v2.ExternalMetricSource], field: [.metric.name, .target], required: true}
   - {in: autoscaling.v2.MetricTarget, anyOf: [averageUtilization, averageValue, value]}
+  - {in: autoscaling.v2.ContainerResourceMetricSource, field: .container, required: true}
+  - {in: autoscaling.v2.PodsMetricSource, field: .target.averageValue, required: true, when: has(self.target.value) || has(self.target.averageUtilization)}
+  - {in: autoscaling.v2.ResourceMetricSource, field: .target, anyOf: [averageUtilization, averageValue], when: has(value.value)}
+  - {in: autoscaling.v2.HPAScalingRules, field: .policies, required: true, when: 'value == []'}
   - {in: autoscaling.v2.HPAScalingPolicy, field: [.type, .value, .periodSeconds], required: true}
 
   - {in: [admissionregistration.v1.MutatingWebhook, admissionregistration.v1.ValidatingWebhook], field: [.name, .clientConfig, .sideEffects, .admissionReviewVersions], required: true}
@@ -125,6 +150,13 @@ validations:
   - {in: apiregistration.v1.APIServiceSpec, field: [.version, .groupPriorityMinimum, .versionPriority], required: true}
   - {in: apiextensions.v1.CustomResourceDefinitionSpec, field: [.group, .names, .scope, .versions], required: true}
   - {in: apiextensions.v1.CustomResourceDefinitionNames, field: [.kind, .plural], required: true}
+  - in: apiextensions.v1.CustomResourceDefinition
+    field: '.metadata.annotations["api-approved.kubernetes.io"]'
+    required: true
+    when: 'self.spec.group.matches("(^|[.])(k8s|kubernetes)[.]io$")'
+    says: is missing. A group under `k8s.io` or `kubernetes.io` needs it
+  - {in: apiextensions.v1.CustomResourceConversion, field: .webhook, required: true, when: self.strategy == "Webhook"}
+  - {in: apiextensions.v1.WebhookConversion, field: .conversionReviewVersions, required: true, when: object.spec.conversion.strategy == "Webhook"}
   - {in: apiextensions.v1.CustomResourceDefinitionVersion, field: [.name, .schema.openAPIV3Schema], required: true}
   - {in: apiextensions.v1.CustomResourceValidation, field: .openAPIV3Schema.type, required: true, when: '!("x-kubernetes-preserve-unknown-fields" in self.openAPIV3Schema)'}
   - in: apiextensions.v1.JSONSchemaProps

@@ -42,6 +42,16 @@ function isBase64(text: string): boolean {
   return joined.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(joined);
 }
 
+/** Node also knows a few old names that the server does not, such as `PST`. */
+function isTimeZone(timeZone: string): boolean {
+  try {
+    new Intl.DateTimeFormat("en", { timeZone });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 const ENDS = "with a letter or digit at each end";
 const KEY = `at most 63 letters, digits, \`-\`, \`_\` and \`.\`, ${ENDS}, after an optional prefix such as \`example.com/\``;
 
@@ -99,6 +109,7 @@ const TABLE = {
     fits: isCronSchedule,
     wanted: "a schedule of five fields, such as `0 3 * * 1-5`, or a word such as `@daily`",
   },
+  "time-zone": { fits: isTimeZone, wanted: "the name of a time zone, such as `Etc/UTC` or `Europe/Paris`" },
   "absolute-path": { fits: matching(/^\//), wanted: "a path that starts with `/`" },
   "relative-path": {
     fits: (text) => !text.startsWith("/") && hasNoBackstep(text),
