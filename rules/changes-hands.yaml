@@ -13,9 +13,11 @@ messages:
   default: >
     ${objects} can be deleted on the way from ${from} to ${to}${holdsData ? ", with the data" : ""}. That happens if the
     old one deploys this change first.
+    ${deployers == "" ? "" : "All that " + deployers + " deployed would go too, claims included."}
   deployerDeleted: >
     ${objects} can be deleted on the way to ${to}${holdsData ? ", with the data" : ""}. This change deletes ${from}, which
     takes along whatever the new one has not taken over yet.
+    ${deployers == "" ? "" : "All that " + deployers + " deployed would go too, claims included."}
 
 snippets:
   deployerDeleted: |

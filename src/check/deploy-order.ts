@@ -6,10 +6,10 @@ import { comparePlaces, type DeployOrder, type DeployType } from "../deployers/o
 import { CRD, definedKindOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
 import { type PodReference, referencesOfPod } from "../kubernetes/pod-references.js";
 import type { Path } from "../manifest/value.js";
+import type { RuleSet } from "../rules/rule-set.js";
 import { applierOf } from "../units/apply-settings.js";
 import { type Manifest, titleOf } from "../units/unit.js";
 import { downgradeIfUncertain, locationOf, type ObjectCheck, type Problem, problemAt } from "./problem.js";
-import type { RuleSet } from "../rules/rule-set.js";
 
 /** The kinds for which a deployer waits when they are hooks, each with the path of its pod's `spec`. */
 const AWAITED = new Map<string, Path>([

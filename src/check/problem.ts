@@ -36,6 +36,8 @@ export interface Problem extends RelatedLocation {
   readonly isNew: boolean;
   /** It is about the step from the base to the head, so it has no lasting line, and `--accept` can accept it. */
   readonly isAboutChange?: boolean;
+  /** Where the base declares the object, if the change deletes that file. */
+  readonly deletedAt?: () => Origin;
   /** Keeps apart the problems of one rule that share a line, as those of several deleted objects do. */
   readonly subject?: string;
   /** The user's own cluster refuses it, so the next deploy fails whether or not it is new. */

@@ -148,6 +148,8 @@ export interface DeclaredInventory {
   readonly declaration: Manifest;
   /** The job that renders its objects. Absent if its path does not exist. */
   readonly jobId?: string;
+  /** The files in its charts' `crds/` are among its objects, like any other. */
+  readonly tracksChartCrds?: boolean;
   /** The cluster that it deploys to, if that is not its own. */
   readonly destination?: string;
   /** Its path has a part that only the cluster knows, and the job is that of one folder which fits. */

@@ -10,6 +10,7 @@ export const HELM_PRUNING: Pruning = {
   protectionOf: (object) => (isKeptByHelm(object) ? "It has `helm.sh/resource-policy: keep`." : undefined),
   hookOf: helmHookOf,
   adviceToKeep: () => "give it the annotation `helm.sh/resource-policy: keep`",
+  sparesChartCrds: true,
   refusesUnowned: true,
   adviceToAdopt: "Run the first upgrade of its new release with `--take-ownership`.",
 };

@@ -29,12 +29,16 @@ export interface Pruning {
   readonly adviceToKeepAll?: string;
   /** Its objects are declarations that it generates, so its own advice holds for their objects too. */
   readonly generatesDeployers?: boolean;
+  /** It is Helm, or runs Helm, and so never deletes what came from a chart's `crds/`. */
+  readonly sparesChartCrds?: boolean;
   /** It deletes what has left before it creates what is new. */
   readonly prunesFirst?: boolean;
   /** It refuses to deploy an object that exists but is not marked as its own. */
   readonly refusesUnowned?: boolean;
   /** What it needs in order to take over an object that exists already. */
   readonly adviceToAdopt?: string;
+  /** Equal for two declarations that manage the same Helm release. */
+  readonly releaseKey?: string;
   /** It installs a Helm release, and uninstalls it if one of these settings changes. */
   readonly releaseSettings?: readonly ReleaseSetting[];
 }
@@ -55,6 +59,11 @@ export interface Hook {
   readonly stays: boolean;
   /** It runs before the upgrade prunes, so an ordinary object that has become this hook ends up deleted. */
   readonly runsBeforePruning?: boolean;
+}
+
+/** Whether an earlier deploy has run the hook and left its object behind. */
+export function isLeftInCluster({ stays, runsOnInstall, runsOnUpgrade }: Hook): boolean {
+  return stays && (runsOnInstall || runsOnUpgrade);
 }
 
 export const deletes = (reason: string, doubt?: string): Decision => ({ deletes: true, reason, doubt });

@@ -38,14 +38,18 @@ export function applicableSuggestion({ file, fix, excerpt }: Finding, diff: Diff
 }
 
 /**
- * Uses the finding's own line if the diff shows it. Otherwise it looks for a changed line in this order: in the field
- * or a related location, in the object around either, and in a kustomization or values file that renders them.
+ * Uses the finding's own line if the diff shows it. Otherwise it looks for a changed line in this order: in the deleted
+ * file that declared the object, in the field or a related location, in the object around either, and in a
+ * kustomization or values file that renders them.
  */
 export function placeOnOneLine(finding: Finding, diff: Diff, scope: CheckedScope): Placement | undefined {
   const on = (path: string, line: number): Placement => ({ anchor: { path, first: line, last: line } });
-  if (finding.deletedFrom && showsDeletedFile(diff, finding.file))
-    return { anchor: { ...on(finding.file, finding.line).anchor, isDeleted: true } };
+  const onDeleted = ({ file, line }: Pick<Location, "file" | "line">): Placement => ({
+    anchor: { ...on(file, line).anchor, isDeleted: true },
+  });
+  if (finding.deletedFrom && showsDeletedFile(diff, finding.file)) return onDeleted(finding);
   if (textsAt(diff, finding.file, { first: finding.line, last: finding.line })) return on(finding.file, finding.line);
+  if (finding.deletedAt && showsDeletedFile(diff, finding.deletedAt.file)) return onDeleted(finding.deletedAt);
   const fieldOf = ({ line, endLine }: Location): Lines => ({ first: line, last: endLine });
   const objectOf = (location: Location): Lines => documentAround(location, scope) ?? fieldOf(location);
   const candidates = [

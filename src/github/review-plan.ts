@@ -62,7 +62,9 @@ export async function planReview(
       belongsInReview(finding) && finding.severity !== "notice" && !commented.has(finding) && !isSaidElsewhere(finding),
   );
   const findingsToWrite = [...uncommented, ...changed.map(([, finding]) => finding)];
-  const paths = findingsToWrite.flatMap((finding) => [finding, ...finding.related].map(({ file }) => file));
+  const paths = findingsToWrite
+    .flatMap((finding) => [finding, finding.deletedAt ?? [], finding.related].flat())
+    .map(({ file }) => file);
   const causes = uncommented.flatMap((finding) => possibleCausesOf(finding, checkedScope));
   const diff = await context.diffOf([...paths.filter(checkedScope.isTouched), ...causes]);
 

@@ -1,17 +1,21 @@
 // Finds the inventories that a change affects, and what each of them gains and loses.
 import { posix } from "node:path";
 import { memoize } from "../collections.js";
+import type { ReleaseSetting } from "../deployers/pruning.js";
 import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
 import { mayBecomeEqual } from "../manifest/placeholders.js";
-import type { RenderResult } from "../render/job.js";
 import { candidatesIn } from "../render/files.js";
 import { hasChart } from "../render/helm/chart.js";
+import type { RenderResult } from "../render/job.js";
 import type { Tree } from "../run/context.js";
 import { ancestorsOf } from "../source/folders.js";
 import { isSample } from "../source/samples.js";
 import { keyOfCluster } from "./clusters.js";
-import { type Difference, differenceOf, hasNewGap, type Identify } from "./difference.js";
-import { type Contents, inventoriesOf, type Inventory, releasesOf } from "./inventories.js";
+import { type Difference, differenceOf, hasNewGap } from "./difference.js";
+import { doubtAboutInventory } from "./doubts.js";
+import type { Identify } from "./identity.js";
+import { inventoriesOf, releasesOf } from "./inventories.js";
+import type { Contents, Inventory } from "./inventory.js";
 import { type Pair, type PairedInventories, pairInventories } from "./pairs.js";
 
 export interface Change extends Pair, Difference {
@@ -22,11 +26,15 @@ export interface Change extends Pair, Difference {
   /** Why it may be deployed differently from how it was rendered here. */
   readonly doubt?: string;
   /** The setting whose change makes the deployer uninstall the release first. */
-  readonly reinstalledFor?: NonNullable<Inventory["pruning"]["releaseSettings"]>[number];
+  readonly reinstalledFor?: ReleaseSetting;
 }
 
 export interface Changes extends PairedInventories {
   readonly changes: readonly Change[];
+  /** The inventories of the base whose deployer has turned to another cluster. */
+  readonly abandoned: readonly Inventory[];
+  readonly trees: Both<Tree>;
+  readonly identify: Identify;
 }
 
 export type Both<Part> = Required<BothRevisions<Part>>;
@@ -74,7 +82,7 @@ export async function changesOf(
         isEmptied:
           removed.length > 0 && after?.documents.every((document) => document.manifests().length === 0) === true,
         isInstall: reinstalledFor !== undefined || (!pair.base && !isInOldChart(pair.latest, trees.base)),
-        doubt: doubtAbout(pair, trees.head),
+        doubt: doubtAboutInventory(pair, trees.head),
         reinstalledFor,
       },
     ];
@@ -82,17 +90,23 @@ export async function changesOf(
   const affected = paired.pairs.flatMap((pair): Pair[] => {
     const { base, head } = pair;
     if (!base || !head) return [pair];
-    // A deployer that turns to another cluster leaves its objects in the old one.
+    // In the cluster to which a deployer turns, all its objects are new.
     if (movesCluster(base, head)) return [{ head, latest: head }];
     return isAffected(pair) ? [pair] : [];
   });
-  return { ...paired, changes: (await Promise.all(affected.map(changeOf))).flat() };
+  const changes = (await Promise.all(affected.map(changeOf))).flat();
+  const abandoned = paired.pairs.flatMap(({ base, head }) => (base && head && movesCluster(base, head) ? base : []));
+  return { ...paired, changes, abandoned, trees, identify };
 }
 
 function movesCluster(base: Inventory, head: Inventory): boolean {
-  return keyOfCluster(base.home) === keyOfCluster(head.home) && base.cluster.destination !== head.cluster.destination;
+  const [from, to] = [base.cluster.destination, head.cluster.destination];
+  // An Application calls a cluster by its name or by its address, and a switch between the two mostly means the same one.
+  const isRespelt = from !== undefined && to !== undefined && from.includes("://") !== to.includes("://");
+  return keyOfCluster(base.home) === keyOfCluster(head.home) && from !== to && !isRespelt;
 }
 
+/** Whether what differs between the two sides would also happen to a cluster. */
 function isComparable({ base, head, latest }: Pair, trees: Both<Tree>): boolean {
   const { type, folder, valuesFiles = [] } = latest;
   // Nobody upgrades from one version of a test's values to the next.
@@ -109,19 +123,11 @@ function isInOldChart({ type, folder }: Inventory, { revision }: Tree): boolean 
   return type === "file" && ancestorsOf(folder).some((ancestor) => hasChart(revision, ancestor));
 }
 
-function changedReleaseSetting({ base, head }: Pair): Change["reinstalledFor"] {
+function changedReleaseSetting({ base, head }: Pair): ReleaseSetting | undefined {
   return head?.pruning.releaseSettings?.find(({ title, value }) => {
     const earlier = base?.pruning.releaseSettings?.find((setting) => setting.title === title)?.value;
     return value !== undefined && earlier !== undefined && value !== earlier && !mayBecomeEqual(value, earlier);
   });
-}
-
-function doubtAbout({ base, head }: Pair, tree: Tree): string | undefined {
-  if (base?.isGuess) return "Only the cluster knows whether this folder is deployed.";
-  if (base && head && base.chartName !== head.chartName)
-    return "The chart has a new name, and nothing here shows what its releases are called.";
-  if (head?.valuesFiles?.some(tree.isTouched)) return "Another values file that is layered with this one may keep it.";
-  return undefined;
 }
 
 function isForTests(pathInChart: string): boolean {

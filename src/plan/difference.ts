@@ -1,40 +1,16 @@
 // Compares what an inventory holds at the base and at the head.
-import { flatMap, groupBy } from "../collections.js";
-import { builtInTraits } from "../kubernetes/kinds.js";
-import { mayBecomeEqual } from "../manifest/placeholders.js";
-import { isSameValue, textAt, type Value, without } from "../manifest/value.js";
-import type { Definitions } from "../units/definitions.js";
-import { hasKnownNamespace } from "../units/destination.js";
+import { groupBy } from "../collections.js";
+import { isSameValue, type Value, without } from "../manifest/value.js";
 import type { NotChecked } from "../units/not-checked.js";
-import { identityOf, type Manifest } from "../units/unit.js";
-import type { Contents } from "./inventories.js";
+import type { Manifest } from "../units/unit.js";
+import { type Identify, mayBeSameObject } from "./identity.js";
+import { type Contents, findIn, objectsIn } from "./inventory.js";
 
 export interface Difference {
   readonly removed: readonly Manifest[];
   readonly added: readonly Manifest[];
   /** The objects that both sides have. It leaves out those whose text shows that they are equal. */
   readonly kept: readonly { readonly before: Manifest; readonly after: Manifest }[];
-}
-
-export type Identify = (manifest: Manifest) => string;
-
-/**
- * Like `identityOf`, but a custom resource that is cluster-scoped has no namespace, whichever the deployer gives it.
- * Without its CRD, a kind such as ClusterIssuer shows that by its name.
- */
-export function identifierWith(definitionOf: Definitions): Identify {
-  return (manifest) => identityOf(isClusterScoped(manifest, definitionOf) ? { ...manifest, namespace: "" } : manifest);
-}
-
-export function isClusterScoped(manifest: Manifest, definitionOf: Definitions): boolean {
-  const traits = builtInTraits(manifest.groupKind);
-  if (traits) return !traits.namespaced;
-  const scope = textAt(definitionOf(manifest)?.body, "spec", "scope");
-  return scope ? scope === "Cluster" : /^Cluster[A-Z]/.test(manifest.kind);
-}
-
-export function objectsIn(documents: Contents["documents"] = []): Manifest[] {
-  return flatMap(documents, (document) => document.manifests());
 }
 
 /** With `hasSameSettings`, only the documents whose text differs are parsed. */
@@ -51,7 +27,7 @@ export function differenceOf(
   const [before, after] = [groupBy(onlyIn(base, head), identify), groupBy(onlyIn(head, base), identify)];
   // An object can be declared twice, and the copy that did not change was skipped above.
   const twinIn = (contents: Contents | undefined, object: Manifest): Manifest | undefined =>
-    hasSameSettings ? find(contents, object, identify) : undefined;
+    hasSameSettings ? findIn(contents, object, identify) : undefined;
 
   const [removed, added, kept]: [Manifest[], Manifest[], Difference["kept"][number][]] = [[], [], []];
   for (const [identity, [object]] of before) {
@@ -61,6 +37,7 @@ export function differenceOf(
   }
   for (const [identity, [object]] of after) if (!before.has(identity) && !twinIn(base, object)) added.push(object);
 
+  // An object whose name or namespace is only partly known here may be one of those that seem new.
   const addedByKind = groupBy(added, ({ groupKind }) => groupKind);
   const surelyRemoved = removed.filter((object) => {
     const candidates: Manifest[] = addedByKind.get(object.groupKind) ?? [];
@@ -70,22 +47,6 @@ export function differenceOf(
     return index < 0;
   });
   return { removed: surelyRemoved, added: [...addedByKind.values()].flat(), kept };
-}
-
-/** The object with the same identity as this one. */
-export function find(contents: Contents | undefined, object: Manifest, identify: Identify): Manifest | undefined {
-  const identity = identify(object);
-  return contents?.index.named(object.kind, object.name).find((other) => identify(other) === identity);
-}
-
-/** Two identities that differ here can be equal in the cluster, once a variable or the namespace is filled in. */
-export function mayBeSameObject(a: Manifest, b: Manifest): boolean {
-  const mayBeEqual = (left: string, right: string): boolean => left === right || mayBecomeEqual(left, right);
-  return (
-    a.groupKind === b.groupKind &&
-    mayBeEqual(a.name, b.name) &&
-    (mayBeEqual(a.namespace, b.namespace) || !hasKnownNamespace(a) || !hasKnownNamespace(b))
-  );
 }
 
 export function areEqual(a: Manifest, b: Manifest): boolean {

@@ -1,6 +1,5 @@
 // What only one object in a cluster may have. A second object that asks for it is refused while the first exists.
-import { listAt, textAt, valueAt } from "../manifest/value.js";
-import type { Path } from "../manifest/value.js";
+import { listAt, type Path, textAt, valueAt } from "../manifest/value.js";
 import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 

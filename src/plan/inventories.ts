@@ -1,82 +1,40 @@
-// Lists the inventories of one revision. An inventory is what one deployer applied to one cluster and keeps track of: a
-// Flux Kustomization's objects, a Helm release, an Application's resources. Pruning works within it.
+// Lists the inventories of one revision.
 import { flatMap, groupBy, lazy, memoize } from "../collections.js";
 import type { DeployJob } from "../deployers/deploy-job.js";
 import type { DeclaredInventory } from "../deployers/deployer.js";
 import { deployerOf } from "../deployers/deployers.js";
-import { NO_PRUNING, type Pruning } from "../deployers/pruning.js";
+import { leaves, NO_PRUNING, type Pruning } from "../deployers/pruning.js";
 import { renderRevision, type SelectedJobs } from "../deployers/render-jobs.js";
 import type { RenderJob, RenderResult } from "../render/job.js";
-import type { RenderRecord } from "../render/record.js";
 import type { Tree } from "../run/context.js";
-import type { PathSet } from "../source/path-set.js";
 import type { ApplySettings } from "../units/apply-settings.js";
-import { DocumentIndex, type IndexedDocument } from "../units/document-index.js";
 import type { NotChecked } from "../units/not-checked.js";
 import { identityOf, type LazyDocument, type Manifest, type Unit } from "../units/unit.js";
-import { type Cluster, clusterAt, homesAmong, withDestination } from "./clusters.js";
+import { clusterAt, homesAmong, withDestination } from "./clusters.js";
+import { type Contents, contentsOf, type Inventory } from "./inventory.js";
 
-export interface Inventory {
-  /** The declaration's identity or, where there is none, the id of the unit or the file's path. */
-  readonly id: string;
-  /** A `file` is a part of something larger, so deleting the file removes its objects from that. */
-  readonly type: "declared" | "root" | "file";
-  readonly declaration?: Manifest;
-  /** The pruning of the ApplicationSet that made the declaration. */
-  readonly generatedBy?: Pruning;
-  /** Its folder only fits a path that the cluster fills in, so it may not be deployed at all. */
-  readonly isGuess?: boolean;
-  /** The values files of a chart that no deployer declares. */
-  readonly valuesFiles?: readonly string[];
-  /** The name of such a chart, which also names its release here. */
-  readonly chartName?: string;
-  /** The folder, chart or file that it is deployed from. */
-  readonly folder: string;
-  /** The cluster that holds the declaration. */
-  readonly home: Cluster;
-  readonly cluster: Cluster;
-  readonly pruning: Pruning;
-  /** Where these are equal at the base and the head, documents with equal text are equal objects. */
-  readonly settings: string;
-  /** The change affects it, so it has been rendered. Any other is rendered only if its contents are asked for. */
-  readonly isSelected: boolean;
-  readonly dependsOn: (paths: PathSet) => boolean;
-  /** Gives nothing if it did not render. */
-  readonly contents: () => Promise<Contents | undefined>;
-}
-
-export interface Contents {
-  readonly documents: readonly IndexedDocument<Manifest>[];
-  readonly index: DocumentIndex<Manifest>;
-  readonly notChecked: readonly NotChecked[];
-  /** The releases that its objects declare. Each is an inventory of its own. */
-  readonly releases: readonly RenderRecord[];
-}
-
-function contentsOf(
-  documents: Contents["documents"],
-  notChecked: Contents["notChecked"] = [],
-  releases: Contents["releases"] = [],
-): Contents {
-  return { documents, index: DocumentIndex.of(documents), notChecked, releases };
-}
+const UNKNOWN_PRUNING: Pruning = {
+  ...NO_PRUNING,
+  onRemoval: leaves("No deployer in this repository is seen to deploy it, so none is known to delete it."),
+};
 
 export async function inventoriesOf(selected: SelectedJobs, rendered: RenderResult): Promise<Inventory[]> {
   const { all } = selected;
   const { tree } = all;
   const isSelected = new Set(selected.jobs);
   const contentsIn = contentsFinder(rendered);
+  const declared = all.inventories();
+  const jobs = new Map(all.deployed.map((job) => [job.id, job]));
+  const chartCrds = trackedChartCrds(declared, jobs, all.plain);
   const contentsOfJob = memoize(async (job: RenderJob): Promise<Contents | undefined> => {
     const plain = { units: [], notChecked: [] };
     const alone = { all: { ...all, plain }, jobs: [job], sameClusterJobs: [], includesRelease: () => true };
     const find = isSelected.has(job) ? contentsIn : contentsFinder(await renderRevision(alone));
     const { units, notChecked } = await job.render();
     const unit = units.find(({ id }) => id === job.id);
-    return unit && find(unit, notChecked);
+    return unit && find(unit, notChecked, [...unit.documents(), ...(chartCrds.get(job.id) ?? [])]);
   });
 
-  const declared = all.inventories();
-  const jobs = new Map(all.deployed.map((job) => [job.id, job]));
   const homesOf = homesAmong(declared);
   const generators = new Map(declared.map(({ declaration, generates }) => [declaration, generates?.pruning]));
   const ofDeclarations = flatMap(declared, (inventory) => {
@@ -106,7 +64,31 @@ export async function inventoriesOf(selected: SelectedJobs, rendered: RenderResu
         );
       }),
   );
-  return [...ofDeclarations, ...roots.flat(), ...inventoriesOfFiles(all.plain, contentsIn, tree)];
+  const trackedFiles = new Set([...chartCrds.values()].flat().map(({ sourceRoot }) => sourceRoot));
+  const files = inventoriesOfFiles(all.plain, contentsIn, tree).filter(({ id }) => !trackedFiles.has(id));
+  return [...ofDeclarations, ...roots.flat(), ...files];
+}
+
+/**
+ * A local chart's `crds/` is read as plain files, apart from its templates. This gives those documents back to each job
+ * whose deployer keeps track of them.
+ */
+function trackedChartCrds(
+  declared: readonly DeclaredInventory[],
+  jobs: ReadonlyMap<string, DeployJob>,
+  plain: RenderResult,
+): Map<string, LazyDocument[]> {
+  const units = new Map(plain.units.map((unit) => [unit.id, unit]));
+  const crdsOf = ({ sources }: DeployJob): LazyDocument[] =>
+    sources
+      .flatMap((source) => (source.type === "helm" ? source.covers() : []))
+      .flatMap((chart) => units.get(`${chart}/crds`)?.documents() ?? []);
+  return new Map(
+    flatMap(declared, ({ jobId = "", tracksChartCrds }) => {
+      const job = tracksChartCrds ? jobs.get(jobId) : undefined;
+      return job ? [[jobId, crdsOf(job)] as const] : [];
+    }),
+  );
 }
 
 function pruningOf(
@@ -117,7 +99,8 @@ function pruningOf(
 ): Pruning {
   // If the user names another applier, the declaration's own rules no longer count.
   const own = applySettings.declaredBy && declaration;
-  return deployerOf({ applySettings })?.pruningOf?.(own, { tree, isChart }) ?? NO_PRUNING;
+  const pruning = deployerOf({ applySettings })?.pruningOf?.(own, { tree, isChart });
+  return pruning ?? (applySettings.isGuess ? UNKNOWN_PRUNING : NO_PRUNING);
 }
 
 function describe(

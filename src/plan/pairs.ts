@@ -2,7 +2,7 @@
 import { groupBy } from "../collections.js";
 import { identityOf, type Manifest } from "../units/unit.js";
 import { type Cluster, keyOfCluster, sameClusterTest } from "./clusters.js";
-import type { Inventory } from "./inventories.js";
+import type { Inventory } from "./inventory.js";
 
 /** One side is absent for an inventory that the change adds or removes. */
 export interface Pair {

@@ -1,16 +1,15 @@
 // The plan stage: says what the deploy does to each object that the change affects, and finds the steps that do harm.
 import { isWantedByUnit } from "../check/check.js";
 import type { CheckContext, Problem } from "../check/problem.js";
-import { compareText, groupBy } from "../collections.js";
+import { groupBy } from "../collections.js";
 import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
 import type { RenderResult } from "../render/job.js";
-import { hasKnownNamespace } from "../units/destination.js";
-import { ACTIONS, type PlanStep } from "../units/plan.js";
+import type { PlanStep } from "../units/plan.js";
 import type { Manifest } from "../units/unit.js";
 import { type Change, changesOf } from "./changes.js";
-import { nameOfCluster } from "./clusters.js";
-import { identifierWith, isClusterScoped } from "./difference.js";
 import { harmIn } from "./harm/problems.js";
+import { identifierWith } from "./identity.js";
+import { publicSteps } from "./public-steps.js";
 import { refusalsIn } from "./refusals.js";
 import { Removals } from "./removals.js";
 import type { Step } from "./step.js";
@@ -29,11 +28,10 @@ export async function planOf(
   context: CheckContext,
 ): Promise<Plan | undefined> {
   if (!jobs.base || !rendered.base) return undefined;
-  const trees = { base: jobs.base.all.tree, head: jobs.head.all.tree };
   const identify = identifierWith(context.definitionOf);
   const all = await changesOf({ ...jobs, base: jobs.base }, { ...rendered, base: rendered.base }, identify);
-  const successors = new Successors(all, identify, jobs.head.all);
-  const removals = new Removals(all, successors, identify, trees.base);
+  const successors = new Successors(all, jobs.head.all);
+  const removals = new Removals(all, successors);
 
   const writes: Step[] = [];
   for (const change of all.changes) {
@@ -41,14 +39,12 @@ export async function planOf(
       if (step.action === "replace") await removals.add(step);
       else writes.push(step);
   }
+  for (const inventory of all.abandoned) await removals.abandon(inventory);
   const steps = withMovesSettled(removals.steps, all.changes, successors, context).concat(writes);
-  const problems = [
-    ...harmIn(steps, all, successors, trees, context.rules),
-    ...refusalsIn(all.changes, steps, context),
-  ];
+  const problems = [...harmIn(steps, all, successors, context.rules), ...refusalsIn(all.changes, steps, context)];
   // Nobody is known to deploy a chart with the values that the search found, so those give findings but no steps.
   const deployed = steps.filter(({ object }) => !object.unit.valuesOverride);
-  return { steps: publicSteps(deployed, context), problems: problems.filter(isWantedByUnit) };
+  return { steps: publicSteps(deployed, context.definitionOf), problems: problems.filter(isWantedByUnit) };
 }
 
 /** Hands the objects that leave the inventory to `removals`, and returns the steps of those that it keeps. */
@@ -64,6 +60,7 @@ async function stepsWithin(change: Change, removals: Removals, context: CheckCon
   for (const object of removed) await removals.remove(object, base, change);
   const steps: Step[] = [];
   for (const { before, after } of kept) {
+    // An ordinary object that has become a hook has left the release, although the head still prints it.
     const hook = base.pruning.hookOf?.(before) ? undefined : change.latest.pruning.hookOf?.(after);
     if (hook?.runsBeforePruning && !hook.runsOnUpgrade) await removals.remove(before, base, change);
     // The hook takes the old object's place, so only its own protection counts when the upgrade prunes.
@@ -106,31 +103,4 @@ function withMovesSettled(
     return change ? updateOf(object, successor.object, { ...change, latest: successor.inventory }, context) : [];
   });
   return [...settled, ...creations];
-}
-
-/** Merges the steps that several clusters or sets of values share. */
-function publicSteps(steps: readonly Step[], { definitionOf }: CheckContext): PlanStep[] {
-  const keyOf = ({ action, object, inventory }: Step): string =>
-    [action, object.groupKind, object.namespace, object.name, inventory.folder].join("\n");
-  const merged = [...groupBy(steps, keyOf).values()].map((group): PlanStep => {
-    const [{ action, object, inventory, reason, doubt }] = group;
-    const { apiVersion, kind, name } = object;
-    const hasNamespace = hasKnownNamespace(object) && !isClusterScoped(object, definitionOf);
-    const declared = group.filter((step) => step.inventory.type === "declared");
-    const clusters = [...new Set(declared.map((step) => nameOfCluster(step.inventory.cluster)))].sort(compareText);
-    return {
-      action,
-      object: { apiVersion, kind, name, namespace: hasNamespace ? object.namespace : undefined },
-      unit: inventory.folder,
-      reason: doubt && action !== "orphan" ? `${reason} ${doubt}` : reason,
-      clusters: clusters.length > 0 ? clusters : undefined,
-    };
-  });
-  return merged.sort(
-    (a, b) =>
-      ACTIONS.indexOf(a.action) - ACTIONS.indexOf(b.action) ||
-      compareText(a.unit, b.unit) ||
-      compareText(a.object.kind, b.object.kind) ||
-      compareText(a.object.name, b.object.name),
-  );
 }

@@ -4,6 +4,7 @@ import { hookProblem, isCreatedInTime, needsOf } from "../check/deploy-order.js"
 import { type CheckContext, downgradeIfUncertain, locationOf, type Problem, problemAt } from "../check/problem.js";
 import { flatMap, groupBy } from "../collections.js";
 import { orderOf } from "../deployers/deployers.js";
+import { isLeftInCluster } from "../deployers/pruning.js";
 import { CRD, definedKindOf } from "../kubernetes/kinds.js";
 import { textAt } from "../manifest/value.js";
 import type { RuleSet } from "../rules/rule-set.js";
@@ -72,7 +73,7 @@ function ofUnownedObjects(
   if (!pruning.refusesUnowned) return [];
   const isLeftByHook = (before: Manifest): boolean => {
     const hook = pruning.hookOf?.(before);
-    return hook !== undefined && hook.stays && (hook.runsOnInstall || hook.runsOnUpgrade);
+    return hook !== undefined && isLeftInCluster(hook);
   };
   const pairs = [
     ...kept.filter(({ before }) => isLeftByHook(before)),

@@ -1,19 +1,16 @@
 // The steps for the objects that the base has and the head lacks, and for all that their deletion takes along.
-import { memoize } from "../collections.js";
 import { isInstalledOnce } from "../check/chart-crd.js";
-import { type Decision, deletes, leaves } from "../deployers/pruning.js";
-import { CRD, definedKindOf, kindOf } from "../kubernetes/kinds.js";
-import type { Tree } from "../run/context.js";
-import { filesThatMayDependOn } from "../scope/dependents.js";
-import { pathSetOf } from "../source/path-set.js";
-import { hasKnownNamespace } from "../units/destination.js";
-import { identityOf, type Manifest, titleOf } from "../units/unit.js";
+import { memoize } from "../collections.js";
+import { type Decision, deletes, isLeftInCluster, leaves } from "../deployers/pruning.js";
+import { NAMESPACE } from "../units/stored-data.js";
+import { type Manifest, titleOf } from "../units/unit.js";
 import { code } from "../words.js";
 import type { Change, Changes } from "./changes.js";
 import { keyOfCluster } from "./clusters.js";
-import { NAMESPACE } from "../units/stored-data.js";
-import { type Identify, objectsIn } from "./difference.js";
-import { type Inventory, releasesOf } from "./inventories.js";
+import { containedIn } from "./containers.js";
+import { doubtAboutTemplate } from "./doubts.js";
+import { releasesOf } from "./inventories.js";
+import { type Inventory, nameOf, objectsIn } from "./inventory.js";
 import type { Step } from "./step.js";
 import type { Successors } from "./successors.js";
 
@@ -29,8 +26,6 @@ export class Removals {
   constructor(
     private readonly all: Changes,
     private readonly successors: Successors,
-    private readonly identify: Identify,
-    private readonly base: Tree,
   ) {
     this.changeOf = new Map(all.changes.map((change) => [change.base, change]));
   }
@@ -46,7 +41,10 @@ export class Removals {
       !change.head && from.type === "root"
         ? leaves(`${code(from.folder)} is gone, and nothing here deletes what was deployed from it.`)
         : ((change.isEmptied ? pruning.whenEmpty : undefined) ?? pruning.onRemoval);
-    await this.drop(object, from, unlessProtected(decision, object, change.latest, "removal"), { change });
+    const doubt = decision.doubt ?? doubtAboutTemplate(object, this.all.trees);
+    await this.drop(object, from, unlessProtected({ ...decision, doubt }, object, change.latest, "removal"), {
+      change,
+    });
   }
 
   /** For an object of a release that is uninstalled and installed again. `successor` is its new version, if any. */
@@ -66,11 +64,19 @@ export class Removals {
     });
   }
 
+  /** For an inventory whose deployer has turned to another cluster, and so no longer sees these objects. */
+  async abandon(inventory: Inventory): Promise<void> {
+    const reason = `${inventory.pruning.title} now deploys to another cluster, and leaves it in the old one.`;
+    for (const object of objectsIn((await inventory.contents())?.documents))
+      if (!inventory.pruning.hookOf?.(object)) await this.add({ action: "orphan", object, inventory, reason });
+  }
+
   /** Records the step, and follows what it takes along. A deletion wins over any other step for the same object. */
   async add(given: Step): Promise<void> {
     const { action, object, inventory } = given;
+    // One cluster has an object once, whoever deploys it. Charts and folders on their own may each go to any cluster.
     const key = [
-      this.identify(object),
+      this.all.identify(object),
       keyOfCluster(inventory.cluster),
       inventory.type === "declared" || inventory.id,
     ].join("\n");
@@ -83,18 +89,24 @@ export class Removals {
     this.byObject.set(key, step);
     if (action === "move") return;
     for (const child of children) await this.followDeployer(child, step);
-    if (action !== "orphan" && (object.groupKind === NAMESPACE || object.groupKind === CRD))
-      await this.followContainer(step);
+    if (action === "orphan") return;
+    const reason = `${titleOf(object)} is deleted, and takes it along.`;
+    for (const contained of await containedIn(object, inventory, this.all))
+      await this.add({ ...contained, action: "delete", reason, cause: step, doubt: step.doubt });
   }
 
+  /** The object is deleted or orphaned, as `decision` says, unless another deployer has it at the head. */
   private async drop(object: Manifest, from: Inventory, decision: Decision, context: Context): Promise<void> {
     const hook = from.pruning.hookOf?.(object);
-    if (hook && !(hook.stays && (hook.runsOnInstall || hook.runsOnUpgrade))) return;
+    if (hook && !isLeftInCluster(hook)) return;
     const successor = hook ? undefined : await this.successors.of(object, from);
     const doubt = decision.doubt ?? context.change?.doubt ?? context.cause?.doubt;
     const step = { ...context, object, inventory: from, reason: decision.reason, doubt };
     if (!successor) return this.add({ ...step, action: decision.deletes ? "delete" : "orphan" });
     const to = successor.inventory;
+    // An uninstall deletes the release by its name, even after the new declaration has upgraded it.
+    if (decision.deletes && from.pruning.releaseKey && from.pruning.releaseKey === to.pruning.releaseKey)
+      return this.add({ ...step, action: "replace", successor });
     const reason = `It goes from ${nameOf(from)} to ${nameOf(to)}.`;
     return this.add({ ...step, action: "move", successor, reason, mayDelete: decision.deletes });
   }
@@ -107,8 +119,9 @@ export class Removals {
       : (await this.releasesIn(parent)).filter(({ declaration }) => declaration === object);
   }
 
-  private readonly releasesIn = memoize((parent: Inventory) => releasesOf(parent, this.base));
+  private readonly releasesIn = memoize((parent: Inventory) => releasesOf(parent, this.all.trees.base));
 
+  /** Records what becomes of the objects of a deployer whose declaration is deleted or orphaned. */
   private async followDeployer(inventory: Inventory, cause: Step): Promise<void> {
     const change = this.changeOf.get(inventory);
     // A declaration that stays live goes on deploying. That only concerns the plan where its files are gone too.
@@ -125,35 +138,6 @@ export class Removals {
       else if (!change?.head) await this.drop(object, inventory, own, { cause });
     }
   }
-
-  /** A Namespace takes its objects along and a CRD its resources, whoever deploys them and however they are protected. */
-  private async followContainer(cause: Step): Promise<void> {
-    const { object: container, inventory: from } = cause;
-    const groupKind = container.groupKind === CRD ? definedKindOf(container.body) : undefined;
-    const belongs = (object: Manifest): boolean =>
-      container.groupKind === CRD
-        ? object.groupKind === groupKind
-        : object.namespace === container.name &&
-          hasKnownNamespace(object) &&
-          this.identify(object) === identityOf(object);
-    const files = pathSetOf(filesThatMayDependOn(container, this.base));
-    const isNear = (other: Inventory): boolean =>
-      from.type === "declared"
-        ? other.type === "declared" &&
-          this.all.mayBeSameCluster(from.cluster, other.cluster) &&
-          (other.isSelected || other.dependsOn(files))
-        : other === from;
-    const near = this.all.pairs.flatMap(({ base }) => (base && isNear(base) ? base : []));
-    const reason = `${titleOf(container)} is deleted, and takes it along.`;
-    const rendered = await Promise.all(
-      near.map(async (inventory) => ({ inventory, contents: await inventory.contents() })),
-    );
-    for (const { inventory, contents } of rendered) {
-      const objects = groupKind ? (contents?.index.ofKind(kindOf(groupKind)) ?? []) : objectsIn(contents?.documents);
-      for (const object of objects.filter(belongs))
-        await this.add({ action: "delete", object, inventory, reason, cause, doubt: cause.doubt });
-    }
-  }
 }
 
 function unlessProtected(
@@ -163,14 +147,11 @@ function unlessProtected(
   event: "removal" | "deletion",
 ): Decision {
   if (pruning.hookOf?.(object)) return leaves("A hook is not deleted when it is removed.");
-  if (isInstalledOnce(object)) return leaves("Helm never deletes what is in a chart's `crds/`.");
+  if (isInstalledOnce(object) || (object.isChartCrd && pruning.sparesChartCrds))
+    return leaves("Helm never deletes what is in a chart's `crds/`.");
   if (!decision.deletes) return decision;
   if (object.groupKind === NAMESPACE && SYSTEM_NAMESPACES.includes(object.name))
     return leaves("The server refuses to delete this Namespace.");
   const protection = pruning.protectionOf?.(object, event);
   return protection ? leaves(protection) : decision;
-}
-
-export function nameOf({ type, pruning, folder }: Inventory): string {
-  return type === "declared" ? pruning.title : code(folder);
 }

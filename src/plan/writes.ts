@@ -3,11 +3,13 @@ import { isInstalledOnce } from "../check/chart-crd.js";
 import { checkChangedFields } from "../check/faults.js";
 import { checkFrozenFields } from "../check/frozen-fields.js";
 import type { CheckContext } from "../check/problem.js";
+import { isLeftInCluster } from "../deployers/pruning.js";
 import { applierOf } from "../units/apply-settings.js";
 import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import type { Change } from "./changes.js";
 import { areEqual } from "./difference.js";
+import { nameOf } from "./inventory.js";
 import type { Step } from "./step.js";
 
 export function creationOf(object: Manifest, change: Change): Step[] {
@@ -15,12 +17,8 @@ export function creationOf(object: Manifest, change: Change): Step[] {
   const hook = inventory.pruning.hookOf?.(object);
   if (hook && !(isInstall ? hook.runsOnInstall : hook.runsOnUpgrade)) return [];
   if (isInstalledOnce(object) && !isInstall && !object.applySettings.installsNewChartCrds) return [];
-  const reason = hook ? "It is a hook that this deploy runs." : base ? "It is new." : `${newTitleOf(change)} is new.`;
+  const reason = hook ? "It is a hook that this deploy runs." : base ? "It is new." : `${nameOf(inventory)} is new.`;
   return [{ action: "create", object, inventory, change, reason }];
-}
-
-function newTitleOf({ latest: { type, pruning, folder } }: Change): string {
-  return type === "declared" ? pruning.title : code(folder);
 }
 
 export function updateOf(before: Manifest, after: Manifest, change: Change, context: CheckContext): Step[] {
@@ -30,8 +28,7 @@ export function updateOf(before: Manifest, after: Manifest, change: Change, cont
     { action: "replace", object: before, inventory, change, reason, successor: { object: after, inventory } },
   ];
   const [earlierHook, hook] = [before, after].map((object) => inventory.pruning.hookOf?.(object));
-  const isLive = !earlierHook || (earlierHook.stays && (earlierHook.runsOnInstall || earlierHook.runsOnUpgrade));
-  if (!isLive) return creationOf(after, change);
+  if (earlierHook && !isLeftInCluster(earlierHook)) return creationOf(after, change);
   if (hook) return hook.runsOnUpgrade ? replacement("A hook is created anew each time that it runs.") : [];
 
   const { recreates } = after.applySettings;

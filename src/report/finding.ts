@@ -46,6 +46,8 @@ export interface Finding extends Location {
   readonly acceptance?: string;
   /** Present if the change deletes the finding's file. It is the base commit, which the line numbers are then of. */
   readonly deletedFrom?: string;
+  /** Where the base declares the object, if the change deletes that file. The finding itself may be in another. */
+  readonly deletedAt?: Pick<Location, "file" | "line">;
   readonly object?: {
     readonly apiVersion: string;
     readonly kind: string;

@@ -27,6 +27,7 @@ export function merge(
   if (!problem) return undefined;
   const origin = problem.origin();
   const { manifest } = problem;
+  const deletedAt = problem.deletedAt && locate(problem.deletedAt());
   const managers = [...new Set(group.flatMap((entry) => (entry.evidence === "static" ? [] : (entry.manager ?? []))))];
   const isNeeded = group.some((entry) => entry.removal) && isNeededElsewhere(all);
   const isGenerated = uneditable.has(origin.file) && origin.file.path !== STREAM_NAME;
@@ -38,6 +39,7 @@ export function merge(
     isLive: group.some(({ isLive }) => isLive),
     isAboutChange: group.every(({ isAboutChange }) => isAboutChange),
     ...locate(origin),
+    deletedAt: deletedAt && { file: deletedAt.file, line: deletedAt.line },
     object: manifest && {
       apiVersion: manifest.apiVersion,
       kind: manifest.kind,

@@ -13,6 +13,8 @@ export interface ChangedObjects {
   readonly reshaped: ReadonlySet<Manifest>;
   /** Those of `now` that are new, or differ in more than a version or an image. */
   readonly edited: readonly Manifest[];
+  /** The base's versions of those that the head no longer deploys to the same place. */
+  readonly gone: readonly Manifest[];
 }
 
 /** A value that YAML reads as a number is not matched, because a schema that wants a string rejects it. */
@@ -34,6 +36,7 @@ export function changedObjectsIn({ head, base }: BothRevisions<RenderResult>): C
     now,
     reshaped: new Set([...differing(now, before, withoutMetadata), ...differing(before, now, withoutMetadata)]),
     edited: differing(now, before, ({ text }) => text.replace(VERSION, "$1")),
+    gone: differing(before, now, () => ""),
   };
 }
 

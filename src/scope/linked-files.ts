@@ -12,6 +12,7 @@ import { withReleases } from "./affected-files.js";
 import { documentsOnlyIn } from "./changed-documents.js";
 import { changedObjectsIn, deployedUnitsOf } from "./changed-objects.js";
 import { filesThatDecideCrdOf, filesThatMayUse, kindsDefinedBy } from "./custom-kinds.js";
+import { filesThatMayDependOn } from "./dependents.js";
 import type { Discovered, LinkedFiles } from "./discover.js";
 import { filesThatMayDeclare, filesThatMayMakeName } from "./namesakes.js";
 import { selectJobs } from "./select-jobs.js";
@@ -27,7 +28,7 @@ interface Pass {
 export function linkedFilesOf(pass: Pass, known: LinkedFiles): LinkedFiles | undefined {
   const { rendered, discovered } = pass;
   const { tree } = discovered.head;
-  const { now, reshaped, edited } = changedObjectsIn(rendered);
+  const { now, reshaped, edited, gone } = changedObjectsIn(rendered);
   const lackingCrd = withoutCrd(
     edited.filter((object) => reshaped.has(object)),
     rendered.head,
@@ -49,13 +50,16 @@ export function linkedFilesOf(pass: Pass, known: LinkedFiles): LinkedFiles | und
   const namesakes = [...filesThatMayDeclare(now.filter(isDeployed), tree), ...templated];
   // A release is rendered only with a unit that is checked.
   const releases = withReleases(namesakes, [tree]).slice(namesakes.length);
+  // The plan must know who else deploys a deleted Namespace or CRD, or anything that goes with it, however far away.
+  const dependents = gone.filter(isDeployed).flatMap((object) => filesThatMayDependOn(object, tree));
+  const farDependents = dependents.length === 0 || discovered.hasDeployersOf(dependents) ? [] : dependents;
   const plainReleases = plainReleasesOf(deployedUnitsOf(rendered.head), deployedUnitsOf(rendered.base), tree);
   const files = [...withReleases(byCrds, [tree]), ...releases, ...plainReleases];
 
   // The other remote charts are fetched only once the likely ones have turned out to lack the CRD.
   const remote = lackingCrd.some(mayComeFromAnyChart) ? tree.once(fetchingFilesIn) : [];
   return (
-    ifRendersMore(pass, known, { files, namesakes }) ??
+    ifRendersMore(pass, known, { files, namesakes: [...namesakes, ...farDependents] }) ??
     (remote.length > 0 && remote.length <= MAX_SEARCHED
       ? ifRendersMore(pass, known, { files: withReleases(remote, [tree]), namesakes: [] })
       : undefined)

@@ -16,9 +16,7 @@ export function inventoriesOfApplication(
   application: Manifest,
   jobIds: ReadonlyMap<Value, string>,
 ): DeclaredInventory[] {
-  return [
-    { declaration: application, destination: destinationIn(application.body), jobId: jobIds.get(application.body) },
-  ];
+  return [{ declaration: application, ...deployOf(application.body, jobIds) }];
 }
 
 export function inventoriesOfSet(
@@ -37,11 +35,19 @@ export function inventoriesOfSet(
         declaration: asManifest(application),
         generatedBy: set,
         isGuess: variant !== application,
-        destination: destinationIn(variant),
-        jobId: jobIds.get(variant),
+        ...deployOf(variant, jobIds),
       })),
     ),
   ];
+}
+
+function deployOf(application: Value, jobIds: ReadonlyMap<Value, string>): Omit<DeclaredInventory, "declaration"> {
+  const sources = [valueAt(application, ["spec", "source"]), ...listAt(application, "spec", "sources")];
+  return {
+    destination: destinationIn(application),
+    jobId: jobIds.get(application),
+    tracksChartCrds: !sources.some((source) => valueAt(source, ["helm", "skipCrds"]) === true),
+  };
 }
 
 function withReadableUnknowns(text: string): string {

@@ -1,8 +1,9 @@
 // Flux's two entries in DEPLOYERS. A Kustomization makes a unit of its own, and a HelmRelease joins the unit that holds it.
 import { HELM_CONTROLLER } from "../../appliers/adoption.js";
 import { hasManifestExtension } from "../../render/files.js";
+import type { Tree } from "../../run/context.js";
 import type { Manifest } from "../../units/unit.js";
-import type { Deployer, ManagedRelease } from "../deployer.js";
+import type { Deployer, DiscoveryResult, ManagedRelease } from "../deployer.js";
 import { isHelmHook } from "../helm.js";
 import { HELM_ORDER } from "../helm-order.js";
 import { kindMatcher, objectsOf, repositoryIndexOf } from "../repository-index.js";
@@ -10,6 +11,7 @@ import { driftIgnoreAdvice, kustomizationIgnoreAdvice, postRendererAdvice, suspe
 import { fluxSettingsFor } from "./annotations.js";
 import { remoteClusterOf } from "./apply-settings.js";
 import { addReleases, helmReleasesIn } from "./helm-release.js";
+import { FLUX_INSTANCE, kustomizationOfInstance } from "./instance.js";
 import { discoverKustomization } from "./kustomization.js";
 import { normalizationFor } from "./normalize.js";
 import { pathsOfKustomization } from "./paths.js";
@@ -19,30 +21,36 @@ import { fluxRemoteSources } from "./remote-sources.js";
 const KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
 
 const mayHoldKustomization = kindMatcher("kustomize.toolkit.fluxcd.io", ["Kustomization"]);
+const mayHoldInstance = kindMatcher("fluxcd.controlplane.io", ["FluxInstance"]);
+
+function discover(object: Manifest, tree: Tree): DiscoveryResult {
+  const repository = repositoryIndexOf(tree);
+  const kustomization = object.groupKind === FLUX_INSTANCE ? kustomizationOfInstance(object, repository) : object;
+  if (!kustomization) return { jobs: [], paths: [], notChecked: () => [] };
+  const found = discoverKustomization(kustomization, tree);
+  return {
+    ...found,
+    deployerPaths: () => pathsOfKustomization(kustomization, repository),
+    inventories: () => [
+      { declaration: kustomization, jobId: found.jobs[0]?.id, destination: remoteClusterOf(kustomization) },
+    ],
+  };
+}
 
 export const FLUX: Deployer = {
   name: "flux",
-  mayBeDeclaredIn: (path, file) => hasManifestExtension(path) && mayHoldKustomization(file),
+  mayBeDeclaredIn: (path, file) => hasManifestExtension(path) && (mayHoldKustomization(file) || mayHoldInstance(file)),
   declarationsIn: ({ units }) =>
     units
-      .flatMap((unit) => objectsOf(unit, KUSTOMIZATION))
-      .map((kustomization) => ({
-        file: kustomization.file,
-        sourceRoot: kustomization.sourceRoot,
-        discover(tree) {
-          const found = discoverKustomization(kustomization, tree);
-          return {
-            ...found,
-            deployerPaths: () => pathsOfKustomization(kustomization, repositoryIndexOf(tree)),
-            inventories: () => [
-              { declaration: kustomization, jobId: found.jobs[0]?.id, destination: remoteClusterOf(kustomization) },
-            ],
-          };
-        },
+      .flatMap((unit) => [...objectsOf(unit, KUSTOMIZATION), ...objectsOf(unit, FLUX_INSTANCE)])
+      .map((object) => ({
+        file: object.file,
+        sourceRoot: object.sourceRoot,
+        discover: (tree) => discover(object, tree),
       })),
   remoteSourcesIn: fluxRemoteSources,
   pruningOf: (declaration, { tree, isChart }) =>
-    isChart && !declaration ? releasePruning(undefined, tree) : kustomizationPruning(declaration),
+    isChart && !declaration ? releasePruning(undefined, tree) : kustomizationPruning(declaration, tree),
   settingsFor: fluxSettingsFor,
   normalizationFor,
   ignoresOnlyWrittenFields: true,

@@ -8,6 +8,7 @@ import { HELM_PRUNING } from "../helm-pruning.js";
 import { type Decision, deletes, leaves, type Pruning, type ReleaseSetting } from "../pruning.js";
 import { repositoryIndexOf } from "../repository-index.js";
 import { helmReleaseNameOf } from "./chart-options.js";
+import { isTakenOverByOperator } from "./instance.js";
 import { chartChoiceOf } from "./release-chart.js";
 
 /** Each can be an annotation or a label. */
@@ -30,9 +31,12 @@ function protectionOf({ body }: Manifest): string | undefined {
   return found && `It has \`${found.join(": ")}\`.`;
 }
 
-export function kustomizationPruning(kustomization: Manifest | undefined): Pruning {
+export function kustomizationPruning(kustomization: Manifest | undefined, tree: Tree): Pruning {
   const common = {
-    protectionOf,
+    protectionOf: (object: Manifest) =>
+      isTakenOverByOperator(object, repositoryIndexOf(tree))
+        ? "The Flux Operator manages it now."
+        : protectionOf(object),
     adviceToKeep: () => "give it the annotation `kustomize.toolkit.fluxcd.io/prune: disabled`",
   };
   if (!kustomization) {
@@ -94,6 +98,7 @@ export function releasePruning(release: Manifest | undefined, tree: Tree): Pruni
       );
     },
     adviceToKeepAll: "set `suspend: true` on the HelmRelease",
+    releaseKey: `${textAt(release.body, "spec", "storageNamespace") ?? release.namespace}/${helmReleaseNameOf(release)}`,
     releaseSettings: releaseSettingsOf(release, tree),
   };
 }

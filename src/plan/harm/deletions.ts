@@ -3,12 +3,11 @@ import { groupBy } from "../../collections.js";
 import { repositoryIndexOf } from "../../deployers/repository-index.js";
 import { definedKindOf, kindOf } from "../../kubernetes/kinds.js";
 import { containersOf } from "../../kubernetes/workloads.js";
-import type { Tree } from "../../run/context.js";
 import { CLAIM, deletesItsClaims, isRetained, mayHoldData, NAMESPACE, VOLUME } from "../../units/stored-data.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
 import type { Change, Changes } from "../changes.js";
-import type { Inventory } from "../inventories.js";
+import type { Inventory } from "../inventory.js";
 import { destroys, rootCauseOf, type Step } from "../step.js";
 import { type Harm, namesOf, renamedCopiesOf } from "./harm.js";
 
@@ -23,9 +22,9 @@ interface Cascade {
   readonly isReinstall: boolean;
 }
 
-export function harmOfDeletions(steps: readonly Step[], all: Changes, base: Tree): Harm[] {
+export function harmOfDeletions(steps: readonly Step[], all: Changes): Harm[] {
   const lookUp = (kind: string, name: string): Manifest | undefined =>
-    repositoryIndexOf(base).unit.named(kind, name)[0];
+    repositoryIndexOf(all.trees.base).unit.named(kind, name)[0];
   const isSafe = ({ object }: Step): boolean => isRetained(object, lookUp);
   const deployerOf = ({ object, inventory }: Step): Inventory | undefined => all.declaredBy(object, inventory)[0];
   const filesOfClaims = new Set(

@@ -44,6 +44,9 @@ export async function pathsInChart(address: ChartAddress, sandbox: Sandbox): Pro
   return [...filesInArchive(await fetcherOf(sandbox).chart(address)).keys()];
 }
 
+/** Matches the path that Helm prints above a file from the `crds/` of a chart or a subchart. */
+const IN_CRDS = /^[^/]+(?:\/charts\/[^/]+)*\/crds\//;
+
 /**
  * The templates are not in the repository, so a field is traced to the value that appears to set it, or else to the
  * line that chose the chart. `defaults` take the place of the chart's `values.yaml`.
@@ -83,9 +86,14 @@ export async function renderRemoteChart(
     field: undefined,
     isThirdParty: true,
   });
-  const outputs = printed.map(({ document }): RenderedDocument => ({
+  const outputs = printed.map(({ document, source }): RenderedDocument => ({
     document,
-    sourceOf: (body) => ({ body, file: chosenAt().file.path, trace: (path) => trace(body, path) }),
+    sourceOf: (body) => ({
+      body,
+      file: chosenAt().file.path,
+      isChartCrd: IN_CRDS.test(source),
+      trace: (path) => trace(body, path),
+    }),
   }));
   return { outputs, notChecked: [] };
 }

@@ -47,6 +47,7 @@ export async function postRender(
       return {
         body,
         file: original?.file ?? renderer.trace([]).file.path,
+        isChartCrd: original?.isChartCrd,
         trace(path) {
           const origin = trace(path);
           return origin.file === printed ? (original?.trace(path) ?? renderer.trace([])) : origin;

@@ -3,6 +3,7 @@ import { PULL_NUMBER } from "../../support/github/remote.js";
 import { annotationsOf, runAction, SERVER_URL } from "../../support/github/runner.js";
 import { openPullRequest } from "../../support/github/scenario.js";
 import { deployment, reselected, volumeClaim } from "../../support/manifests.js";
+import { claim, fluxCluster, settings, sync } from "../../support/plan.js";
 
 const LABEL = "ssa-lint:accept";
 const openBreak = () => openPullRequest({ "web.yaml": deployment() }, { "web.yaml": reselected() });
@@ -119,4 +120,18 @@ test("a finding in a deleted file is commented on its deleted line, and links to
   await run(inputs);
   await push(base, inputs);
   expect(threads()).toEqual(["claim.yaml:2 fixed"]);
+});
+
+test("a finding on a deployer that the diff lacks is commented on its object's deleted line", async () => {
+  const base = {
+    ...fluxCluster("cluster", sync("shop")),
+    "shop/a.yaml": settings("a"),
+    "shop/claim.yaml": claim("data"),
+  };
+  const { github, run, push, threads } = await openPullRequest(base, { "shop/claim.yaml": null });
+  expect((await run()).findings).toEqual(["cluster/sync.yaml:15 error data-loss"]);
+  expect(github.comments).toMatchObject([{ path: "shop/claim.yaml", line: 2, side: "LEFT" }]);
+  await run();
+  await push(base);
+  expect(threads()).toEqual(["shop/claim.yaml:2 fixed"]);
 });

@@ -1,9 +1,21 @@
 // The plan for charts and kustomizations. test/cluster/plan holds it against real deploys.
 import { describe, expect, test } from "@jest/globals";
-import { lintFiles } from "../../support/deployers.js";
+import { lintFiles, REPOSITORY } from "../../support/deployers.js";
 import { joinDocuments } from "../../support/manifests.js";
 import { CHART, widgets } from "../../support/objects.js";
-import { claim, fluxCluster, planOfChange, release, resource, settings, sync, workload } from "../../support/plan.js";
+import {
+  app,
+  claim,
+  fluxCluster,
+  namespace,
+  planOfChange,
+  PRUNES,
+  release,
+  resource,
+  settings,
+  sync,
+  workload,
+} from "../../support/plan.js";
 
 const TEMPLATE = "chart/templates/all.yaml";
 const chart = (...objects) => ({ "chart/Chart.yaml": CHART, [TEMPLATE]: joinDocuments(settings("a"), ...objects) });
@@ -134,4 +146,69 @@ describe("a kustomization", () => {
     const { steps } = await planOfChange(files, { "prod/kustomization.yaml": "resources: [../shop]\n" });
     expect(steps.filter((step) => !step.startsWith("create"))).toEqual([]);
   });
+});
+
+test("a claim that its template now prints only where the cluster has an API is a warning", async () => {
+  const guarded = `{{- if .Capabilities.APIVersions.Has "snapshot.storage.k8s.io/v1" }}\n${claim("data")}{{- end }}\n`;
+  const { findings } = await planOfChange(chart(claim("data")), chart(guarded));
+  expect(findings).toEqual([`warning data-loss PersistentVolumeClaim/data ${TEMPLATE}`]);
+});
+
+test("a renamed HelmRelease that keeps its release name is uninstalled all the same", async () => {
+  const named = (name) => ({ "shop/release.yaml": release(name, { releaseName: "web" }) });
+  const base = { ...fluxCluster("clusters/prod", sync("shop")), ...chart(claim("data")), ...named("web") };
+  const { steps, findings } = await planOfChange(base, named("store"));
+  expect(steps).toContain("replace PersistentVolumeClaim/data");
+  expect(findings).toEqual(["error data-loss HelmRelease/web shop/release.yaml"]);
+});
+
+test("a folder's first kustomization is where the finding for an unlisted claim goes", async () => {
+  const base = {
+    ...fluxCluster("clusters/prod", sync("shop")),
+    "shop/a.yaml": settings("a"),
+    "shop/b.yaml": claim("b"),
+  };
+  const { findings } = await planOfChange(base, { "shop/kustomization.yaml": "resources: [a.yaml]\n" });
+  expect(findings).toEqual(["error data-loss PersistentVolumeClaim/b shop/kustomization.yaml"]);
+});
+
+describe("a chart's crds/", () => {
+  const [FILE, CRD] = ["chart/crds/widgets.yaml", "CustomResourceDefinition/widgets.example.com"];
+  const argo = (helm = {}) => ({
+    "apps/chart.yaml": app("chart", { ...PRUNES, source: { repoURL: REPOSITORY, path: "chart", helm } }),
+  });
+  const withCrd = { ...chart(), [FILE]: widgets({}) };
+
+  test("is like its templates to Argo CD", async () => {
+    expect((await planOfChange({ ...argo(), ...chart(widgets({})) }, withCrd)).steps).toEqual([]);
+    expect((await planOfChange({ ...argo(), ...withCrd }, { [FILE]: null })).steps).toEqual([`delete ${CRD}`]);
+  });
+
+  test("is pruned by an Application that begins to skip it", async () => {
+    const { findings } = await planOfChange({ ...argo(), ...withCrd }, argo({ skipCrds: true }));
+    expect(findings).toEqual([`error data-loss ${CRD} apps/chart.yaml`]);
+  });
+
+  test("is never deleted by a HelmRelease, even by one that upgrades it", async () => {
+    const base = { ...withCrd, "release.yaml": release("web", { upgrade: { crds: "CreateReplace" } }) };
+    expect(await planOfChange(base, { [FILE]: null })).toMatchObject({ steps: [`orphan ${CRD}`], findings: [] });
+  });
+});
+
+test("among many deployers, a pruned Namespace takes the claim of one that is far from the change", async () => {
+  const teams = Array.from({ length: 20 }, (_, index) => `team${index}`);
+  const base = {
+    ...fluxCluster("clusters/prod"),
+    "clusters/prod/kustomization.yaml": `resources: [sync.yaml, ${teams.map((team) => `${team}.yaml`).join(", ")}]\n`,
+    ...Object.fromEntries(
+      teams.flatMap((team) => [
+        [`clusters/prod/${team}.yaml`, sync(team, { path: `./teams/${team}` })],
+        [`teams/${team}/all.yaml`, resource("v1 ServiceAccount", team, {}, { namespace: team })],
+      ]),
+    ),
+    "teams/team0/shop.yaml": namespace("shop"),
+    "teams/team9/shop.yaml": claim("data"),
+  };
+  const { steps } = await planOfChange(base, { "teams/team0/shop.yaml": null });
+  expect(steps).toEqual(["delete Namespace/shop", "delete PersistentVolumeClaim/data"]);
 });

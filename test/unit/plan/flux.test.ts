@@ -1,5 +1,5 @@
 import { describe, expect, test } from "@jest/globals";
-import { lintFiles } from "../../support/deployers.js";
+import { lintFiles, REPOSITORY } from "../../support/deployers.js";
 import { joinDocuments } from "../../support/manifests.js";
 import { widgets } from "../../support/objects.js";
 import {
@@ -298,4 +298,62 @@ test("a renamed Service cannot have the node port of the old one", async () => {
   expect((await edit([service("web")], [service("site")])).findings).toEqual([
     `error deploy-order Service/site ${FILE}`,
   ]);
+});
+
+test("a Kustomization that turns to another cluster leaves its objects in the old one", async () => {
+  const base = { ...prod(sync("shop")), [FILE]: claim("data") };
+  expect(await planOfChange(base, prod(sync("shop", { kubeConfig: { secretRef: { name: "east" } } })))).toMatchObject({
+    steps: ["orphan PersistentVolumeClaim/data", "create PersistentVolumeClaim/data", "update Kustomization/shop"],
+    findings: [],
+  });
+});
+
+test("an object that moves beyond the given paths is not deleted", async () => {
+  const base = { ...prod(sync("shop"), sync("site")), ...shop(workload("web")), "site/all.yaml": settings("site") };
+  const { steps } = await planOfChange(base, { ...shop(), "site/web.yaml": workload("web") }, { paths: ["shop"] });
+  expect(steps).toEqual(["move Deployment/web"]);
+});
+
+test("a release that goes to another Kustomization may be uninstalled on the way", async () => {
+  const base = { ...prod(sync("shop"), sync("site")), ...shop(release("web")), "site/all.yaml": settings("site") };
+  const { flagged } = await planOfChange(base, { ...shop(), "site/web.yaml": release("web") });
+  expect(flagged.find(({ rule }) => rule === "changes-hands").message).toContain("All that HelmRelease `web` deployed");
+});
+
+describe("a FluxInstance", () => {
+  const instance = (spec = {}) => {
+    const whole = {
+      sync: { kind: "GitRepository", url: REPOSITORY, ref: "refs/heads/main", path: "clusters/prod" },
+      ...spec,
+    };
+    const text = resource(
+      "fluxcd.controlplane.io/v1 FluxInstance",
+      "flux",
+      { spec: whole },
+      { namespace: "flux-system" },
+    );
+    return { "clusters/prod/flux-system/instance.yaml": text };
+  };
+  const cluster = { [SYNC]: sync("shop"), [FILE]: claim("data") };
+
+  test("prunes what leaves the folder that it syncs", async () => {
+    const { steps, flagged } = await planOfChange({ ...instance(), ...cluster }, { [SYNC]: null });
+    expect(steps).toEqual(["delete Kustomization/shop", "delete PersistentVolumeClaim/data"]);
+    expect(flagged).toMatchObject([{ rule: "data-loss", excerpt: { text: "    path: clusters/prod" } }]);
+  });
+
+  test("is not followed if it patches its Kustomization", async () => {
+    const kustomize = { patches: [{ target: { kind: "Kustomization" }, patch: "[]" }] };
+    const { steps } = await planOfChange({ ...instance({ kustomize }), ...cluster }, { [SYNC]: null });
+    expect(steps).toEqual(["orphan Kustomization/shop", "orphan PersistentVolumeClaim/data"]);
+  });
+
+  test("keeps what the bootstrap installed when those files go", async () => {
+    const bootstrap = "clusters/prod/flux-system/gotk-sync.yaml";
+    const base = { ...instance(), ...cluster, [bootstrap]: sync("flux-system", { path: "./clusters/prod" }) };
+    expect(await planOfChange(base, { [bootstrap]: null })).toMatchObject({
+      steps: ["orphan Kustomization/flux-system"],
+      findings: [],
+    });
+  });
 });

@@ -1,19 +1,19 @@
 // Finds the line that causes a step. A deleted object has no line at the head, so this takes the nearest that is left.
 import { posix } from "node:path";
-import { lazy, memoize } from "../collections.js";
-import { type Origin, originAt } from "../manifest/origin.js";
-import { holdsObjects, isReadable } from "../render/files.js";
-import { KUSTOMIZATION_NAMES } from "../render/kustomize/graph.js";
-import { settingsFilesOf } from "../render/renderers.js";
-import type { Tree } from "../run/context.js";
-import { changedLinesOf, lineAtHead } from "../source/changed-lines.js";
-import type { SourceFile } from "../source/file.js";
-import { FolderIndex } from "../source/folders.js";
-import { pathSetOf } from "../source/path-set.js";
-import { changedPaths } from "../source/revision.js";
-import type { Manifest } from "../units/unit.js";
-import type { Both } from "./changes.js";
-import type { Step } from "./step.js";
+import { lazy, memoize } from "../../collections.js";
+import { type Origin, originAt } from "../../manifest/origin.js";
+import { holdsObjects, isReadable } from "../../render/files.js";
+import { KUSTOMIZATION_NAMES } from "../../render/kustomize/graph.js";
+import { settingsFilesOf } from "../../render/renderers.js";
+import type { Tree } from "../../run/context.js";
+import { changedLinesOf, lineAtHead } from "../../source/changed-lines.js";
+import type { SourceFile } from "../../source/file.js";
+import { ancestorsOf, FolderIndex } from "../../source/folders.js";
+import { pathSetOf } from "../../source/path-set.js";
+import { changedPaths } from "../../source/revision.js";
+import type { Manifest } from "../../units/unit.js";
+import type { Both } from "../changes.js";
+import type { Step } from "../step.js";
 
 /** Names that say nothing about an object when they stand in a path. */
 const COMMON_NAMES = new Set([".", "app", "apps", "base", "templates"]);
@@ -31,6 +31,7 @@ export class Causes {
       ofHeirs.find((origin) => this.isEdited(origin)) ??
       this.whereItWas(object) ??
       this.inEditedInput(step) ??
+      this.inNewKustomization(step) ??
       ofHeirs[0] ??
       declaration?.trace(["kind"]) ??
       this.nearestLeft(step)
@@ -76,6 +77,7 @@ export class Causes {
       ({ path, before }) => isKustomization(path) || !holdsObjects(before) || path === inventory.declaration?.file,
     );
     const words = [object.name, ...object.file.split("/").reverse()].filter((word) => !COMMON_NAMES.has(word));
+    // A lost line that names the object is the best sign, then one that names its file or a folder just above that.
     for (const word of words.slice(0, 4))
       for (const { before, after } of lists) {
         const lost = this.lostLinesOf(before)(after).find((line) =>
@@ -95,6 +97,18 @@ export class Causes {
       new FolderIndex(inputs, ({ path }) => path).nearest(object.file)[0] ??
       inputs[0];
     return edit && originOfLine(edit.after, this.editedLinesOf(edit.after)[0] ?? 1);
+  }
+
+  /** Flux deploys every file of a folder until that gets a kustomization, and from then on only what it lists. */
+  private inNewKustomization({ object, change }: Step): Origin | undefined {
+    const { base, head } = this.trees;
+    if (!head.revision.files.has(object.file)) return undefined;
+    const file = ancestorsOf(object.file)
+      .flatMap((folder) => KUSTOMIZATION_NAMES.map((name) => posix.join(folder, name)))
+      .filter((path) => !base.revision.files.has(path))
+      .flatMap((path) => head.revision.files.get(path) ?? [])
+      .find((each) => isReadable(each) && change?.head?.dependsOn(pathSetOf([each.path])));
+    return file && originOfLine(file, 1);
   }
 
   private readonly lostLinesOf = memoize((before: SourceFile) =>
