@@ -1,5 +1,4 @@
 // Finds the objects that never match their manifest, however often they are deployed.
-import { posix } from "node:path";
 import { groupBy } from "../collections.js";
 import { localDiffOf, restorerOf } from "../deployers/drift.js";
 import { atomicDefaultsOf, type MissingDefault, missingDefaultsIn } from "../kubernetes/atomic-defaults.js";
@@ -58,11 +57,12 @@ export const checkAtomicDefaults: ObjectCheck = (manifest, { rules, definitionOf
 };
 
 /** Whoever gives a chart the item, or may give it a whole list such as a route's `matches`, can write out the default. */
-function isLeftToChartsUser({ trace }: Manifest, { parent, value }: MissingDefault): boolean {
+function isLeftToChartsUser({ trace, unit }: Manifest, { parent, value }: MissingDefault): boolean {
   if (typeof value === "object") return true;
-  const { file, start, via } = trace(parent);
-  const isCopied = /\bto(?:Yaml|Json)\b|\btplvalues\b/.test(file.lineText(file.positionAt(start).line));
-  return isCopied && !(via && posix.basename(via.origin.file.path) === "values.yaml");
+  // What the chart prints with its defaults reaches every user.
+  if (!unit.valuesOverride && !unit.valuesFiles?.length) return false;
+  const { file, start } = trace(parent);
+  return /\bto(?:Yaml|Json)\b|\btplvalues\b/.test(file.lineText(file.positionAt(start).line));
 }
 
 const TIME_TO_LIVE = ["spec", "ttlSecondsAfterFinished"];

@@ -11,6 +11,9 @@ const MADE_UP_TEXT = new RegExp(
   "i",
 );
 
+/** The fields in which a chart prints a switch as text, so that it must quote it. */
+const FREE_TEXT = /(?:^|\.)(?:value$|(?:data|stringData|annotations|labels|args|command|parameters)\.)/;
+
 /** The rules about the structure that a template prints, or about what it prints differently in the next upgrade. */
 const ABOUT_TEMPLATE = new Set([
   "default-in-atomic-list",
@@ -87,10 +90,13 @@ export function isInValues(fault: Fault, { settings, newSettings }: Trial): bool
   if (isOfChange && (newSettings.length > 0 || from("cluster").length > 0)) return true;
   // The schemas and the rules describe an upgrade on a current cluster.
   if (from("cluster").some((setting) => setting.value !== true)) return true;
-  // Two examples are not meant to be used together.
-  if (rule.id === "repeated-list-key") return from("example").length > 1;
+  // An example is not meant to be used together with another, or with a made-up value.
+  if (rule.id === "repeated-list-key") return from("example").length > 0 && supplied.length > 1;
   if (from("cluster").length > 0 && (outcome !== "rejected" || dependsOnContent(fault))) return true;
   if (isAboutKey(fault)) return false;
+  // Some charts write `false` for a number or a name that is not set, and `true` is then no value for it.
+  const mayBeSwitch = value === true && settings.some((setting) => setting.value === true);
+  if (rule.id === "wrong-type" && mayBeSwitch && !FREE_TEXT.test(path.join(".")) && !isWrittenOut(fault)) return true;
   // A value that names a version, or that has to be turned on for a kind that is gone, is there for old clusters.
   if (rule.id === "removed-api")
     return (

@@ -20,6 +20,8 @@ export interface Release {
   readonly isUpgrade: boolean;
   /** How its deployer renders an upgrade: with a cluster for `lookup` to read, or without. If absent, none is checked. */
   readonly upgrades?: "in-cluster" | "offline";
+  /** The templates for whose objects an upgrade is rendered. By default, it is for all. */
+  readonly checksUpgradeOf?: (template: SourceFile) => boolean;
   /** Whether `crds/` is part of the output. */
   readonly includesCrds?: boolean;
   /** Extra `--api-versions` that this cluster is known to serve. */

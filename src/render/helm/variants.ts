@@ -7,6 +7,7 @@ import { tracedValuesIn } from "../../manifest/traced-value.js";
 import { isSamePath, isSameValue, valueAt } from "../../manifest/value.js";
 import type { Tree } from "../../run/context.js";
 import type { SourceFile } from "../../source/file.js";
+import { isWithin } from "../../source/folders.js";
 import type { NotChecked } from "../../units/not-checked.js";
 import { type Chart, chartsOf } from "./chart.js";
 import { failureOf, meetDemands, NO_VALUES, withMadeUp } from "./demands/demands.js";
@@ -168,9 +169,24 @@ function entriesToReport(
 ): NotChecked[] {
   if (entry.type === "failed") {
     if (needsItsParent(chart, entry, tree.revision)) return [];
-    return [working && set.name === "" && isDeliberate(entry.reason) ? { ...entry, type: "defaults" } : entry];
+    return [
+      working && set.name === "" && isDeliberate(entry.reason)
+        ? { ...entry, type: "defaults" }
+        : atStandIn(entry, chart),
+    ];
   }
   // Report a missing dependency that only one values file enables only when that file changes.
   const isChanged = tree.hasBase && set.files.some(({ path }) => tree.isInScope(path));
   return working && (set.isFromCi ?? set.isBeside) && set !== working && !isChanged ? [] : [entry];
+}
+
+/** A failure inside a chart that only stood in for a remote one is no fault of that chart, so it goes on the dependency. */
+function atStandIn(entry: NotChecked, { dependencies }: Chart): NotChecked {
+  const { origin, reason } = entry;
+  const dependency = dependencies.find(
+    ({ localCopy }) => localCopy?.isCertain === false && isWithin(origin.file.path, localCopy.folder),
+  );
+  if (!dependency) return entry;
+  const cause = `the dependency ${dependency.name} is missing, and its local copy fails: ${reason}`;
+  return { ...entry, origin: dependency.declaration.trace(["name"]), reason: cause };
 }

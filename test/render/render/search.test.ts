@@ -239,3 +239,14 @@ test("the command for a chart that refuses an upgrade without a cluster is an in
     "helm template web . --set slow=true",
   ]);
 });
+
+test("a default of `false` that stands for no number is no switch, but a switch in a variable needs quotes", async () => {
+  const { findings } = await lintChart(
+    "{grace: false, debug: false}",
+    env(
+      ...when("if .Values.debug", "    - name: DEBUG", "      value: {{ .Values.debug }}"),
+      ...when("with .Values.grace", "  terminationGracePeriodSeconds: {{ . }}"),
+    ),
+  );
+  expect(findings.map(({ rule, field }) => [rule, field])).toEqual([["wrong-type", expect.stringContaining("DEBUG")]]);
+});

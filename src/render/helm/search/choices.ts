@@ -153,6 +153,7 @@ export class Choices {
       return name.endsWith("s") && !MAP_NAME.test(name) ? ["list", "map", "string"] : ["map", "list", "string"];
     if (isItem && this.usesOf(path).length === 0)
       return this.usesOf(path.slice(0, -1)).some(({ by }) => by === "toYaml") ? ["map", "string"] : ["string", "map"];
+    if (name === "cpu" || name === "memory") return ["number", "string"];
     const isOnlyTested = this.usesOf(path).length > 0 && this.usesOf(path).every(({ by }) => TESTS.test(by));
     if (isOnlyTested || /^(?:enabled?|create)$/.test(name) || path[0] === FLAGS) return ["boolean"];
     return NUMBER_NAME.test(name) || isUsed(/^(?:int|[lg][te])$/) ? ["number", "string"] : ["string", "number"];

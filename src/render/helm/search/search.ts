@@ -61,7 +61,13 @@ export async function searchValues(
   const choices = new Choices(chart, outline.uses);
   const solver = new Solver(choices);
   const batcher = new Batcher(solver, { settings: [], prediction: new Prediction(mappingAt(withFlags)) }, outline);
-  const { run, regressionWith } = trialRunner(renderer, start, values, base);
+  const { run, regressionWith } = trialRunner(
+    renderer,
+    start,
+    values,
+    base,
+    (template) => impact.affectsAll || impact.affects(template),
+  );
   const trials: Trial[] = [];
   const compared = new Set<Trial>();
   const schedule = new Schedule(goalsOf(chart, impact, tree.templatePatterns, batcher), solver, batcher);

@@ -2,6 +2,7 @@
 import { lazy, memoize } from "../../../collections.js";
 import { type Mapping, valueAt } from "../../../manifest/value.js";
 import type { Tree } from "../../../run/context.js";
+import type { SourceFile } from "../../../source/file.js";
 import { type NotChecked, notCheckedFrom, RenderError } from "../../../units/not-checked.js";
 import { code } from "../../../words.js";
 import { isSupplied, type Trial, type ValueSetting, wordsIn } from "../../trial.js";
@@ -28,12 +29,13 @@ function asOutcome(error: unknown): RenderError {
   throw error;
 }
 
-/** `values` are the effective values of `start`. */
+/** `values` are the effective values of `start`. An upgrade is rendered only for a template that `isAffected`. */
 export function trialRunner(
   head: ReleaseRenderer,
   start: ValueSet,
   values: Mapping,
   baseTree: Tree | undefined,
+  isAffected: (template: SourceFile) => boolean,
 ): TrialRunner {
   const { chart } = head;
   const baseChart = baseTree && chartsOf(baseTree.revision)(chart.folder);
@@ -48,12 +50,16 @@ export function trialRunner(
     valueAt(baseDefaults(), path) === undefined &&
     (isDeclared || !path.every((step) => typeof step === "number" || baseMentions(step)));
 
-  async function renderBase(settings: readonly ValueSetting[]): Promise<ChartOutput | undefined> {
+  async function renderBase(
+    settings: readonly ValueSetting[],
+    checksUpgrade = false,
+  ): Promise<ChartOutput | undefined> {
     if (!base) return undefined;
     try {
       const release = releaseWith(base.releaseWith(baseStart), base.chart, values, settings);
+      const checksUpgradeOf = (): boolean => checksUpgrade;
       // The base's schema may refuse the keys that the change adds.
-      return await base.run({ ...release, isTrial: true, skipsSchemaValidation: true });
+      return await base.run({ ...release, isTrial: true, skipsSchemaValidation: true, checksUpgradeOf });
     } catch (error) {
       if (error instanceof RenderError) return undefined;
       throw error;
@@ -62,9 +68,10 @@ export function trialRunner(
 
   async function run(settings: readonly ValueSetting[]): Promise<Outcome> {
     const release = releaseWith(head.releaseWith(start), chart, values, settings);
-    const output = await head.run({ ...release, isTrial: true }).catch(asOutcome);
+    const output = await head.run({ ...release, isTrial: true, checksUpgradeOf: isAffected }).catch(asOutcome);
     if (output instanceof RenderError) return output;
-    const before = lazy(() => renderBase(settings));
+    // The base's upgrade matters only to tell whether a fault that is reported is new.
+    const before = memoize((checksUpgrade: boolean) => renderBase(settings, checksUpgrade));
     const apis = capabilitiesOf(chart, head.tree.sandbox.clusterVersion);
     const command = commandOf(chart, { ...release, isUpgrade: output.isUpgrade }, start, settings, apis);
     const info = { valuesOverride: labelOf(settings), command };
@@ -72,7 +79,8 @@ export function trialRunner(
       settings,
       newSettings: base ? settings.filter(isNew) : [],
       unit: (extra) => head.unitOf(output, start, { ...info, ...extra }),
-      baseUnit: (extra) => before().then((old) => old && base?.unitOf(old, baseStart, { ...info, ...extra })),
+      baseUnit: (extra) =>
+        before(extra?.faults !== undefined).then((old) => old && base?.unitOf(old, baseStart, { ...info, ...extra })),
     };
   }
 

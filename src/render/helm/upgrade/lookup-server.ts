@@ -25,15 +25,23 @@ export interface ServerContents {
   readonly onMiss?: () => void;
 }
 
+const ALL_TYPES = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
+
 /** Serves the contents while `use` runs. The URL has a random path, so that no other process can read the Secrets. */
 export async function withLookupServer<Result>(
   contents: ServerContents,
   use: (url: string) => Promise<Result>,
 ): Promise<Result> {
   const root = `/${randomUUID()}`;
-  const server = createServer(({ method, url = "" }, response) => {
+  const server = createServer(({ method, url = "", headers }, response) => {
     const [path = ""] = url.split("?", 1);
     const isRead = method === "GET";
+    // Without the discovery of all types at once, Helm asks for each API version, several times in a render.
+    if (isRead && [`${root}/api`, `${root}/apis`].includes(path) && headers.accept?.includes(ALL_TYPES)) {
+      const types = contents.types.filter(({ apiVersion }) => apiVersion.includes("/") === path.endsWith("s"));
+      response.writeHead(200, { "content-type": ALL_TYPES }).end(JSON.stringify(discoveryOf(types, contents)));
+      return;
+    }
     const body = isRead && path.startsWith(`${root}/`) ? answerTo(path.slice(root.length), contents) : undefined;
     const [code, reason] = isRead ? [404, "NotFound"] : [405, "MethodNotAllowed"];
     response
@@ -51,7 +59,7 @@ export async function withLookupServer<Result>(
 const RESOURCE = /^\/(?:api\/(v1)|apis\/([^/]+\/[^/]+))(?:(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?)?$/;
 
 function answerTo(path: string, contents: ServerContents): object | undefined {
-  const { kubeVersion, types, unlistedTypes, objects, onMiss } = contents;
+  const { kubeVersion, types, objects, onMiss } = contents;
   const [major, minor] = kubeVersion.replace(/^v/, "").split(".");
   if (path === "/version") return { major, minor, gitVersion: kubeVersion.replace(/^v?/, "v") };
   if (path === "/api") return { kind: "APIVersions", versions: ["v1"] };
@@ -60,9 +68,7 @@ function answerTo(path: string, contents: ServerContents): object | undefined {
   const [, core, named, namespace, plural, name] = RESOURCE.exec(path) ?? [];
   const apiVersion = core ?? named;
   if (!apiVersion) return undefined;
-  const kinds = new Set(
-    [...types, ...unlistedTypes].flatMap((type) => (type.apiVersion === apiVersion && type.kind) || []),
-  );
+  const kinds = kindsIn(apiVersion, contents);
   if (!plural) {
     const resources = [...kinds].map((kind) => ({
       kind,
@@ -85,6 +91,30 @@ function answerTo(path: string, contents: ServerContents): object | undefined {
     return found;
   }
   return kind ? { apiVersion, kind: `${kind}List`, metadata: { resourceVersion: "1" }, items } : undefined;
+}
+
+function kindsIn(apiVersion: string, { types, unlistedTypes }: ServerContents): Set<string> {
+  return new Set([...types, ...unlistedTypes].flatMap((type) => (type.apiVersion === apiVersion && type.kind) || []));
+}
+
+function discoveryOf(types: readonly ServedType[], contents: ServerContents): object {
+  const apiVersions = [...new Set(types.map(({ apiVersion }) => apiVersion))].flatMap((apiVersion) => {
+    const [, group = "", version] = /^(?:([^/]+)\/([^/]+)|v1)$/.exec(apiVersion) ?? [];
+    return group || apiVersion === "v1" ? { apiVersion, group, version: version ?? "v1" } : [];
+  });
+  const items = [...groupBy(apiVersions, ({ group }) => group)].map(([name, members]) => ({
+    metadata: { name },
+    versions: members.map(({ apiVersion, group, version }) => ({
+      version,
+      resources: [...kindsIn(apiVersion, contents)].map((kind) => ({
+        resource: pluralOf(kind),
+        responseKind: { group, version, kind },
+        scope: isNamespaced(apiVersion, kind) ? "Namespaced" : "Cluster",
+        verbs: ["get", "list"],
+      })),
+    })),
+  }));
+  return { apiVersion: "apidiscovery.k8s.io/v2", kind: "APIGroupDiscoveryList", items };
 }
 
 /** Helm takes the plural from discovery, so it need not be the real one. */

@@ -106,6 +106,7 @@ function risksIn(chart: Chart, { release, copy, documents }: FirstRender, values
   for (const { source, document } of documents) {
     const { file, prefix } = resolveSource(chart, source);
     if (!file || !source.includes("/templates/") || document.kind === "CustomResourceDefinition") continue;
+    if (release.checksUpgradeOf?.(file) === false) continue;
     for (const { body } of document.objects()) {
       const risk = riskOf(body, { file, prefix }, facts);
       if (risk)
