@@ -23,8 +23,8 @@ snippets:
   malformed: Give each object a document of its own, with `apiVersion`, `kind` and `metadata.name`. If the file is not deployed as it is, add it to `exclude`.
   unlisted: If it is meant to be deployed, add it to `resources`.
   defaults: To check more combinations, add a `ci/*-values.yaml` file to the chart, or a value set to `.ssa-lint.yaml`.
-  otherVersion: To check the version that is asked for, run `helm dependency build` first, or pass `--allow-remote`.
-  upgrade: The template may need what only a cluster has, such as a `status` or a Secret that you create. To try it, install the chart and run `helm upgrade --dry-run=server`.
+  otherVersion: To check the version that is asked for, pass `--allow-remote`, or put that version into the chart's `charts/` folder.
+  upgrade: The template may need what only a cluster has, such as a `status` or a Secret that you create. To try it, install the chart in a cluster and upgrade it there.
   plugin: To check what a plugin makes, build it yourself and pipe the output to `ssa-lint -`.
   elsewhere: To check it, render it yourself and pipe the output to `ssa-lint -`.
   unresolved: To check it, render it yourself and pipe the output to `ssa-lint -`.

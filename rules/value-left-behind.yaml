@@ -30,12 +30,8 @@ faults:
       If the account is deleted, no new pod starts.
 
 snippets:
-  Service: |
-    Add a second Service under another name, and move its clients there. Or delete this one just before the deploy, which
-    takes its DNS name away until then:
-    ```sh
-    kubectl delete ${target.resource}${target.namespaceFlag}
-    ```
+  Service: >
+    Keep this Service headless. Add a second one under another name, which gets an address, and move the clients there.
 
 advice: "Write `serviceAccountName: default` instead of leaving the field out."
 

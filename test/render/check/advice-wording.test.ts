@@ -58,7 +58,7 @@ test.each([
 ])("%s calls it safe to delete a placeholder, but not a real certificate", async (rule, metadata) => {
   const findingsFor = async (caBundle) => {
     const type = "admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration";
-    const webhook = `  - {name: webhook.serving.knative.dev, clientConfig: {url: "https://a", caBundle: ${caBundle}}}`;
+    const webhook = `  - {name: webhook.serving.knative.dev, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {url: "https://a", caBundle: ${caBundle}}}`;
     const text = object(type, metadata, "webhooks:", webhook);
     return (await lintFiles({ "a.yaml": text })).findings;
   };
