@@ -96,6 +96,9 @@ function ofUnownedObjects(
           says: before.isChartCrd ? "crd" : "hook",
           outcome: "rejected",
         }),
+        pruning.hookOf?.(before)?.runsOnInstall === false
+          ? "A release that was never upgraded is not affected."
+          : undefined,
       ),
     );
 }

@@ -15,7 +15,7 @@ import { CHART, object } from "../../support/objects.js";
 const SERVICE = object(
   "apiregistration.k8s.io/v1 APIService",
   "{name: v1.example.org}",
-  "spec: {group: example.org, version: v1, groupPriorityMinimum: 1, versionPriority: 1, insecureSkipTLSVerify: false}",
+  "spec: {group: example.org, version: v1, groupPriorityMinimum: 1, versionPriority: 1, service: {name: api, namespace: shop}, insecureSkipTLSVerify: false}",
 );
 const ROUTE = object(
   "gateway.networking.k8s.io/v1 HTTPRoute",
