@@ -1,6 +1,8 @@
 // The functions and operators of Kubernetes' CEL that ssa-lint has. Each returns `undefined` for arguments that it does not
 // cover, and the expression is then skipped.
 import { isIP } from "node:net";
+import { FORMATS } from "../formats.js";
+import { quantityOf } from "../normalize.js";
 import type { Budget } from "./budget.js";
 import {
   CelMap,
@@ -14,6 +16,9 @@ import {
   isNumeric,
   List,
   Optional,
+  Quantity,
+  Timestamp,
+  timestampOf,
   Url,
 } from "./cel-values.js";
 
@@ -36,6 +41,7 @@ function ofTexts(
 function ordering(holds: (a: number | bigint | string, b: number | bigint | string) => boolean): CelFunction {
   return ([a, b]) => {
     if (a instanceof Duration && b instanceof Duration) return holds(a.nanoseconds, b.nanoseconds);
+    if (a instanceof Timestamp && b instanceof Timestamp) return holds(a.milliseconds, b.milliseconds);
     return (isNumeric(a) && isNumeric(b)) || (isAscii(a) && isAscii(b)) ? holds(a, b) : undefined;
   };
 }
@@ -59,6 +65,17 @@ const sum = arithmetic(
 
 function inUnits(nanoseconds: number): CelFunction {
   return ([of]) => (of instanceof Duration ? BigInt(Math.trunc(of.nanoseconds / nanoseconds)) : undefined);
+}
+
+/** The server rounds a finer quantity up, and has more digits for a larger one than a JavaScript number has. */
+function exactQuantityOf(text: string): Quantity | undefined {
+  const amount = FORMATS.quantity.fits(text) ? quantityOf(text) : undefined;
+  const isExact = amount === 0 || (amount !== undefined && Math.abs(amount) >= 1e-9 && Math.abs(amount) < 1e15);
+  return isExact ? new Quantity(amount) : undefined;
+}
+
+function ofQuantities(run: (a: number, b: number) => CelValue): CelFunction {
+  return ([a, b]) => (a instanceof Quantity && b instanceof Quantity ? run(a.amount, b.amount) : undefined);
 }
 
 /** Go's parser surely takes a URL of this form. */
@@ -125,6 +142,15 @@ const TABLE: Record<string, CelFunction> = {
   getHours: inUnits(3600e9),
   getMinutes: inUnits(60e9),
   getSeconds: inUnits(1e9),
+  timestamp: ([of]) => (isText(of) ? timestampOf(of) : of instanceof Timestamp ? of : undefined),
+
+  quantity: ofTexts(1, exactQuantityOf),
+  isQuantity: ofTexts(1, (text) => (exactQuantityOf(text) ? true : FORMATS.quantity.fits(text) ? undefined : false)),
+  compareTo: ofQuantities((a, b) => BigInt(Math.sign(a - b))),
+  isGreaterThan: ofQuantities((a, b) => a > b),
+  isLessThan: ofQuantities((a, b) => a < b),
+  sign: ([of]) => (of instanceof Quantity ? BigInt(Math.sign(of.amount)) : undefined),
+  asApproximateFloat: ([of]) => (of instanceof Quantity ? of.amount : undefined),
 
   contains: ofTexts(2, (text, part) => text.includes(part)),
   startsWith: ofTexts(2, (text, part) => text.startsWith(part)),

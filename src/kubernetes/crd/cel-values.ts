@@ -22,6 +22,14 @@ export class Duration {
   constructor(readonly nanoseconds: number) {}
 }
 
+export class Timestamp {
+  constructor(readonly milliseconds: number) {}
+}
+
+export class Quantity {
+  constructor(readonly amount: number) {}
+}
+
 export class Url {
   constructor(readonly scheme: string) {}
 }
@@ -55,6 +63,8 @@ export type CelValue =
   | CelMap
   | Optional
   | Duration
+  | Timestamp
+  | Quantity
   | Url
   | CelType
   | Unknown
@@ -85,9 +95,16 @@ function scalarOf(value: null | boolean | number | string, { type, format }: Map
   }
   if (typeof value !== "string") return value;
   if (format === "duration") return durationOf(value);
-  return format === "byte" || format === "date" || format === "date-time"
-    ? new Unknown(`values of the format ${format}`)
-    : value;
+  if (format === "date-time") return timestampOf(value) ?? UNKNOWN;
+  if (format === "date") return timestampOf(`${value}T00:00:00Z`) ?? UNKNOWN;
+  return format === "byte" ? new Unknown("bytes") : value;
+}
+
+/** Reads a time such as `2030-01-31T12:00:00Z`, if it is no finer than a millisecond. */
+export function timestampOf(text: string): Timestamp | undefined {
+  const isPlain = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,3})?(?:Z|[+-]\d\d:\d\d)$/.test(text);
+  const milliseconds = isPlain ? Date.parse(text) : NaN;
+  return Number.isNaN(milliseconds) ? undefined : new Timestamp(milliseconds);
 }
 
 const NANOSECONDS = { ns: 1, us: 1e3, ms: 1e6, s: 1e9, m: 60e9, h: 3600e9 };
@@ -138,6 +155,8 @@ export function equals(a: CelValue, b: CelValue, budget: Budget): CelValue {
   if (a instanceof Optional && b instanceof Optional)
     return a.value === undefined || b.value === undefined ? a.value === b.value : equals(a.value, b.value, budget);
   if (a instanceof Duration && b instanceof Duration) return a.nanoseconds === b.nanoseconds;
+  if (a instanceof Timestamp && b instanceof Timestamp) return a.milliseconds === b.milliseconds;
+  if (a instanceof Quantity && b instanceof Quantity) return a.amount === b.amount;
   if (a instanceof CelType && b instanceof CelType) return a.name === b.name;
   return a instanceof Url ? new Unknown("a comparison of URLs") : a === b;
 }
