@@ -23,7 +23,7 @@ const POD_SPECS: readonly Path[] = [
 ];
 
 const kindsIn = memoizeWeakly((documents: ReturnType<Unit["documents"]>) => [
-  ...new Set(documents.flatMap(({ kind }) => kind ?? [])),
+  ...new Set(documents.flatMap((document) => document.kind ?? document.manifests().map(({ kind }) => kind))),
 ]);
 
 export function kubectlTargetsOf(job: Manifest): KubectlTarget[] {
