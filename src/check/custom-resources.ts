@@ -20,7 +20,7 @@ import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import { differencesOf, mayNotReachServer } from "./differences.js";
 import { checkFrozenFields } from "./frozen-fields.js";
-import { isInputOfLaterStep, isPartial } from "./partial-objects.js";
+import { doubtAboutOverlays, isInputOfLaterStep, isPartial } from "./partial-objects.js";
 import {
   type ChangeCheck,
   type CheckContext,
@@ -198,6 +198,7 @@ function problemsOf(
     const lenient = others.find((_, index) => !refusedByOthers[index]?.has(JSON.stringify(path)));
     const doubt =
       isOfChart ??
+      doubtAboutOverlays(manifest, needsWholeObject) ??
       (lenient && `That does not happen if the cluster has the CRD from ${code(lenient.file)}.`) ??
       (needsWholeObject && !stored && isMutated()
         ? "That does not happen if the kind's mutating webhook fills it in."

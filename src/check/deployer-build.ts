@@ -4,11 +4,13 @@ import { textAt, valueAt } from "../manifest/value.js";
 import { applierOf } from "../units/apply-settings.js";
 import type { Manifest } from "../units/unit.js";
 import { code, listOf } from "../words.js";
+import { awaitsPatches } from "./partial-objects.js";
 import { type ObjectCheck, problemAt } from "./problem.js";
 
 export const checkNamespace: ObjectCheck = (manifest, { rules, definitionOf }) => {
   const { body, applySettings } = manifest;
   if (!applySettings.needsNamespace || textAt(body, "metadata", "namespace")) return [];
+  if (awaitsPatches(manifest)) return [];
   const isLeftOut = valueAt(body, ["metadata", "annotations", "config.kubernetes.io/local-config"]) === "true";
   if (isLeftOut || applierOf(manifest).mode === "create" || !isNamespaced(manifest, definitionOf(manifest))) return [];
   const bindings = { declaredBy: applySettings.declaredBy?.title };

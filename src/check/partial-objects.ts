@@ -28,11 +28,24 @@ export function isInputOfLaterStep({ unit, file, body, applySettings }: Manifest
   return unit.type === "plain" && !applySettings.declaredBy && NEVER_APPLIED.test(file);
 }
 
-/** Whether it plainly sets only some fields of an object that exists already, as a server-side apply can. */
+/** Whether the repository asks for patches that could not be applied to it here. */
+export function awaitsPatches({ unit, lacksPatches = false }: Manifest): boolean {
+  return lacksPatches || unit.isUnbuilt === true || unit.overlays === "unbuilt";
+}
+
+/** A base often leaves fields to its overlays. It seldom has a bad value for them to replace. */
+export function doubtAboutOverlays(manifest: Manifest, needsWholeObject = false): string | undefined {
+  if (awaitsPatches(manifest)) return "That does not happen if a patch that could not be applied here corrects it.";
+  return manifest.unit.overlays && needsWholeObject ? "That does not happen if an overlay corrects it." : undefined;
+}
+
+/** Whether it plainly sets only some of an object's fields, as a server-side apply or a base can. */
 export function isPartial(manifest: Manifest): boolean {
   const { body } = manifest;
   const annotation = (key: string): string => textAt(body, "metadata", "annotations", key) ?? "";
   return (
+    awaitsPatches(manifest) ||
+    manifest.applySettings.patchedKinds?.includes(manifest.kind) === true ||
     annotation("kustomize.toolkit.fluxcd.io/ssa").toLowerCase() === "merge" ||
     /^(?=.*ServerSideApply=true).*Validate=false/.test(annotation("argocd.argoproj.io/sync-options")) ||
     Object.keys(body).every((key) => ["apiVersion", "kind", "metadata", "status"].includes(key)) ||

@@ -9,7 +9,7 @@ import { applierOf } from "../units/apply-settings.js";
 import { hasRealValues } from "../units/made-up-values.js";
 import { fieldOf, type Manifest } from "../units/unit.js";
 import { code } from "../words.js";
-import { hasObjectMetadata, isInputOfLaterStep, isPartial } from "./partial-objects.js";
+import { doubtAboutOverlays, hasObjectMetadata, isInputOfLaterStep, isPartial } from "./partial-objects.js";
 import { type CheckContext, type ObjectCheck, type Problem, problemAt } from "./problem.js";
 import { checkSchema, schemaOf } from "./schema.js";
 import { shownField } from "./secret-field.js";
@@ -43,7 +43,7 @@ function isJudged(manifest: Manifest, context: CheckContext): boolean {
 function problemOf(violation: Violation, manifest: Manifest): Problem {
   const { rule, path, says, saysDiscreetly, needsWholeObject } = violation;
   const field = shownField(manifest, path, formatPath(fieldOf(manifest, path)));
-  const doubt = doubtAboutChart(violation, manifest);
+  const doubt = doubtAboutChart(violation, manifest) ?? doubtAboutOverlays(manifest, needsWholeObject);
   const problem = problemAt(rule, manifest, path, {
     outcome: "rejected",
     field: field || undefined,

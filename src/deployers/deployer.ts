@@ -130,6 +130,8 @@ export interface Declaration {
   readonly sourceRoot: string;
   /** What it deploys can depend on any file, as with an ApplicationSet's git generator. */
   readonly readsAnyFile?: boolean;
+  /** The kinds of which it patches every object that it deploys, as to give them defaults. */
+  readonly patchedKinds?: readonly string[];
   readonly discover: (tree: Tree) => DiscoveryResult;
 }
 

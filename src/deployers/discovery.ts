@@ -52,7 +52,7 @@ export class DeployerDiscovery {
   listJobs(declarations: readonly Declaration[]): RevisionJobs {
     const releases = this.tree.once(releasesIn);
     const hasDeployers = declarations.length + releases.length > 0;
-    const tree = hasDeployers ? withGuesses(this.tree) : this.tree;
+    const tree = hasDeployers ? withGuesses(this.tree, declarations) : this.tree;
     const discoveries = declarations.map((declaration) => discoveryOf(declaration, this.tree));
     const deployed = mergeEqualJobs(
       discoveries.flatMap(({ jobs }) => jobs),
@@ -82,16 +82,19 @@ export class DeployerDiscovery {
 const GUESS = "a guess, as no deployer in the repository is seen to cover it";
 
 /** Equal settings stay one object, which lets the base and the head be compared quickly. */
-const guessed = memoizeWeakly((settings: ApplySettings) => ({ ...settings, isGuess: true, reason: GUESS }));
+const guessed = memoizeWeakly((settings: ApplySettings) =>
+  memoize((kinds: string) => ({ ...settings, isGuess: true, reason: GUESS, patchedKinds: kinds.split(",") })),
+);
 
 /** In a repository that has deployers, what none of them covers may well be deployed by one that is declared elsewhere. */
-function withGuesses(tree: Tree): Tree {
+function withGuesses(tree: Tree, declarations: readonly Declaration[]): Tree {
+  const kinds = [...new Set(declarations.flatMap(({ patchedKinds = [] }) => patchedKinds))].sort().join(",");
   return {
     ...tree,
     applySettingsAt(path, detected) {
       const settings = tree.applySettingsAt(path, detected);
       const isGuess = settings.isAssumed || (detected?.reason === settings.reason && !detected.declaredBy);
-      return isGuess ? guessed(settings) : settings;
+      return isGuess ? guessed(settings)(kinds) : settings;
     },
   };
 }

@@ -15,7 +15,7 @@ export interface RenderedDocument {
   readonly sourceOf: (
     body: Mapping,
     index: number,
-  ) => Pick<ObjectSource, "file" | "trace" | "isChartCrd" | "upgrade" | "unsetVariables" | "doubt"> & {
+  ) => Pick<ObjectSource, "file" | "trace" | "isChartCrd" | "upgrade" | "unsetVariables" | "doubt" | "lacksPatches"> & {
     readonly body: Mapping;
   };
 }

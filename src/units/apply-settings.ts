@@ -48,6 +48,8 @@ export interface ApplySettings {
   readonly isNamed?: boolean;
   /** The repository has deployers, but none of them covers this object. */
   readonly isGuess?: boolean;
+  /** With `isGuess`, the kinds that a deployer's patches may complete, if it does deploy the object. */
+  readonly patchedKinds?: readonly string[];
   readonly declaredBy?: DeclaredBy;
   /** The name of an entry of DEPLOYERS, where the applier does not imply it: Argo CD may replace, and Flux may run Helm. */
   readonly deployer?: string;

@@ -34,6 +34,8 @@ export interface ObjectSource {
   /** What its chart prints for it in an upgrade, where that may differ from the install. */
   readonly upgrade?: UpgradeRenders;
   readonly unsetVariables?: readonly UnsetVariables[];
+  /** It was built without a patch, a component or a plugin that may edit it, such as a remote one. */
+  readonly lacksPatches?: boolean;
   /** If the file is a committed copy of a chart's output, the template that its `# Source:` comment names. */
   readonly copyOf?: string;
   /** Why this object, unlike the rest of its unit, may be deployed differently from how it was rendered here. */
@@ -70,6 +72,7 @@ export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace
     isChartCrd,
     upgrade: source.upgrade,
     unsetVariables: source.unsetVariables,
+    lacksPatches: source.lacksPatches,
     copyOf,
     doubt,
     text,
@@ -124,6 +127,8 @@ export interface UnitInfo extends UnitRef {
   readonly doubt?: string;
   /** It holds the resources of a kustomization that could not be built, without its patches and replacements. */
   readonly isUnbuilt?: boolean;
+  /** It is a Kustomize base, whose overlays could not be built or are presumably in another repository. */
+  readonly overlays?: "unbuilt" | "elsewhere";
 }
 
 interface Contents {
@@ -155,6 +160,7 @@ export class Unit implements UnitInfo {
   declare readonly isDocumented?: boolean;
   declare readonly doubt?: string;
   declare readonly isUnbuilt?: boolean;
+  declare readonly overlays?: UnitInfo["overlays"];
   private contents: () => Contents;
 
   constructor(info: UnitInfo, load: (unit: Unit) => readonly LazyDocument[]) {

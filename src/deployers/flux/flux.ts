@@ -1,5 +1,6 @@
 // Flux's two entries in DEPLOYERS. A Kustomization makes a unit of its own, and a HelmRelease joins the unit that holds it.
 import { HELM_CONTROLLER } from "../../appliers/adoption.js";
+import { listAt, textAt } from "../../manifest/value.js";
 import { hasManifestExtension } from "../../render/files.js";
 import type { Tree } from "../../run/context.js";
 import type { Manifest } from "../../units/unit.js";
@@ -46,6 +47,9 @@ export const FLUX: Deployer = {
       .map((object) => ({
         file: object.file,
         sourceRoot: object.sourceRoot,
+        patchedKinds: listAt(object.body, "spec", "patches").flatMap((patch) =>
+          textAt(patch, "target", "name") ? [] : (textAt(patch, "target", "kind") ?? []),
+        ),
         discover: (tree) => discover(object, tree),
       })),
   remoteSourcesIn: fluxRemoteSources,

@@ -60,11 +60,15 @@ export function withVariables(
 ): RenderOutput {
   const unknown = new Set<string>();
   const isUnset = (name: string): boolean => allNames?.includes(name) === false;
+  // The Kustomization above has emptied these in this one's patches, and is reported for that.
+  const emptied = declaredBy.unsetVariables?.flatMap(({ path, names }) => (path[1] === "patches" ? names : [])) ?? [];
   const unsetIn = (value: Value, path: Path): UnsetVariables[] => {
+    // A word that is lost from a CRD's documentation does no harm.
+    if (typeof value === "string" && path.at(-1) === "description" && path.includes("openAPIV3Schema")) return [];
     if (typeof value !== "string") return childrenOf(value).flatMap(([key, child]) => unsetIn(child, [...path, key]));
     const missing = new Set<string>();
     substitute(value, values, missing);
-    const names = [...missing].filter(isUnset);
+    const names = [...missing].filter((name) => isUnset(name) && !emptied.includes(name));
     return names.length > 0 ? [{ path, names }] : [];
   };
   const filled = outputs.map(({ document, sourceOf }): RenderedDocument => {

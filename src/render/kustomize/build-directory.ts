@@ -41,6 +41,8 @@ export interface Staged {
   /** The rewritten kustomization that Kustomize gets. */
   readonly content: Value;
   readonly notChecked: readonly NotChecked[];
+  /** What was left out could have edited the other objects. */
+  readonly lacksPatches: boolean;
   /**
    * The files that were downloaded or generated for the build, by their paths in the sandbox. `named` is the entry that
    * asked for each.
@@ -94,6 +96,7 @@ export class BuildDirectory {
     const notChecked: NotChecked[] = [];
     const substitutes = new Map<string, { named: TracedValue; outputs?: readonly RenderedDocument[] }>();
     const unit = { id: folder, label: code(folder) };
+    let lacksPatches = false;
 
     /**
      * Rewrites or drops each reference. It goes backwards, so that dropping a list item does not shift the next one.
@@ -116,6 +119,7 @@ export class BuildDirectory {
           if (skipped.type === "failed" && !isDispensable(reference))
             throw new RenderError(skipped.reason, "failed", skipped.origin, undefined, skipped.remedy);
           notChecked.push(skipped);
+          lacksPatches ||= /^(?:components|patches|replacements|transformers)/.test(String(reference.at[0]));
           content = without(content, entryOf(reference.at));
         }
       }
@@ -140,7 +144,10 @@ export class BuildDirectory {
         substitutes.set(append(kind.endsWith("Generator") ? "generators" : "transformers", resolved), {
           named: plugin,
         });
-      } else notChecked.push({ type: "plugin", origin: plugin.trace(["kind"]), reason: kind, unit });
+      } else {
+        notChecked.push({ type: "plugin", origin: plugin.trace(["kind"]), reason: kind, unit });
+        lacksPatches ||= listAt(declaration.value, "transformers").length > 0;
+      }
     }
     for (const use of charts) {
       try {
@@ -152,7 +159,7 @@ export class BuildDirectory {
         notChecked.push(notCheckedFrom(error, use.declaration.trace(["name"]), unit));
       }
     }
-    return { content, notChecked, substitutes };
+    return { content, notChecked, lacksPatches, substitutes };
   });
 
   /** Writes the kustomization files. Call it after `stageAll`, when it is known whether anything had to be left out. */

@@ -52,11 +52,13 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
     });
     return candidatesIn(SourceFile.fromText("", text));
   };
+  const lacksPatches = [...staged.values()].some((kustomization) => kustomization.lacksPatches);
   const sourceAt = (body: Mapping, place: string): ReturnType<RenderedDocument["sourceOf"]> => {
     const path = relativePath(directory.placeOf("."), place);
     const entry = lazy(() => entryOf(body, place, path, root, staged, directory));
     return {
       body,
+      lacksPatches,
       file: directory.graph.revision.files.get(path)?.path ?? entry().file,
       trace: (field) => traceBuilt(body, field, entry(), root, directory.graph),
     };

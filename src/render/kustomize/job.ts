@@ -5,7 +5,7 @@ import type { Tree } from "../../run/context.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import type { SourceFile } from "../../source/file.js";
 import { notCheckedFrom } from "../../units/not-checked.js";
-import { Unit } from "../../units/unit.js";
+import { Unit, type UnitInfo } from "../../units/unit.js";
 import { code } from "../../words.js";
 import { lazyDocumentsIn, notCheckedIn } from "../files.js";
 import { combine, type RenderResult } from "../job.js";
@@ -57,10 +57,18 @@ export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Prom
     );
   }
 
+  const basesOfFailures = new Set<Kustomization>();
+
+  function overlaysOf(kustomization: Kustomization): UnitInfo["overlays"] {
+    if (basesOfFailures.has(kustomization)) return "unbuilt";
+    return /(?:^|\/)bases?(?:\/|$)/.test(kustomization.folder) ? "elsewhere" : undefined;
+  }
+
   const renderAlone = memoize(async (kustomization: Kustomization): Promise<RenderResult> => {
     const { folder, declaration } = kustomization;
     const doubt = doubtAboutBase(kustomization, tree);
-    const info = { id: folder, label: code(folder), type: "kustomize", namespace: "default", doubt } as const;
+    const overlays = overlaysOf(kustomization);
+    const info = { id: folder, label: code(folder), type: "kustomize", namespace: "default", doubt, overlays } as const;
     try {
       const { outputs, notChecked } = await buildOnce(kustomization, tree);
       const shared = withUsedBy(outputs, tree.usersOf);
@@ -85,6 +93,7 @@ export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Prom
     for (const kustomization of failed) {
       parts.push({ units: [unbuiltResources(kustomization)], notChecked: [] });
       for (const base of graph.linksOf(kustomization).bases) {
+        basesOfFailures.add(base);
         const { units } = isComponent(base) ? combine([]) : await renderAlone(base);
         if (units.length === 0) failed.add(base);
         parts.push({ units, notChecked: [] });

@@ -1,5 +1,6 @@
 // Writers that only other objects of the repository point to.
 import { expect, test } from "@jest/globals";
+import { parse } from "yaml";
 import { headlines } from "../../support/cli.js";
 import { annotated, configMap, findingsIn, kustomization, lintChange, lintFiles } from "../../support/deployers.js";
 import { deployment } from "../../support/manifests.js";
@@ -67,6 +68,13 @@ test.each([
   ["test", "kubectl-ssa", []],
 ])("a %s hook that scales, under %s", async (hook, applier, expected) => {
   expect(await findingsIn({ ...WEB, "job.yaml": job(SCALE, { "helm.sh/hook": hook }) }, { applier })).toEqual(expected);
+});
+
+test("a Job's target may be written as JSON", async () => {
+  const web = JSON.stringify(parse(WEB["web.yaml"]));
+  expect(await findingsIn({ "web.json": web, "job.yaml": job(SCALE) })).toEqual([
+    "web.json:1 warning job-writes-field",
+  ]);
 });
 
 test.each([
