@@ -28,12 +28,14 @@ export function helmHookOf(object: Manifest): Hook | undefined {
   const events = listInAnnotation(object, "helm.sh/hook").filter((event) => event !== "crd-install");
   if (events.length === 0) return undefined;
   const runsOn = (action: string): boolean => events.includes(`pre-${action}`) || events.includes(`post-${action}`);
+  const policies = listInAnnotation(object, "helm.sh/hook-delete-policy");
+  // Helm never deletes a hook that is a CRD.
+  const isCrd = object.groupKind === CRD;
   return {
     runsOnInstall: runsOn("install"),
     runsOnUpgrade: runsOn("upgrade"),
-    // Helm never deletes a hook that is a CRD.
-    stays:
-      object.groupKind === CRD || !listInAnnotation(object, "helm.sh/hook-delete-policy").includes("hook-succeeded"),
+    stays: isCrd || !policies.includes("hook-succeeded"),
+    isDeletedFirst: !isCrd && (policies.length === 0 || policies.includes("before-hook-creation")),
     runsBeforePruning: !events.includes("post-upgrade"),
   };
 }

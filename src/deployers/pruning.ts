@@ -57,6 +57,8 @@ export interface Hook {
   readonly runsOnUpgrade: boolean;
   /** It stays in the cluster after it has run. */
   readonly stays: boolean;
+  /** What the last run left is deleted before the next. */
+  readonly isDeletedFirst: boolean;
   /** It runs before the upgrade prunes, so an ordinary object that has become this hook ends up deleted. */
   readonly runsBeforePruning?: boolean;
 }

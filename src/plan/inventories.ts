@@ -10,6 +10,7 @@ import type { Tree } from "../run/context.js";
 import type { ApplySettings } from "../units/apply-settings.js";
 import type { NotChecked } from "../units/not-checked.js";
 import { identityOf, type LazyDocument, type Manifest, type Unit } from "../units/unit.js";
+import { mayBeReadByTemplate, trackedChartCrds } from "./chart-files.js";
 import { clusterAt, homesAmong, withDestination } from "./clusters.js";
 import { type Contents, contentsOf, type Inventory } from "./inventory.js";
 
@@ -67,28 +68,6 @@ export async function inventoriesOf(selected: SelectedJobs, rendered: RenderResu
   const trackedFiles = new Set([...chartCrds.values()].flat().map(({ sourceRoot }) => sourceRoot));
   const files = inventoriesOfFiles(all.plain, contentsIn, tree).filter(({ id }) => !trackedFiles.has(id));
   return [...ofDeclarations, ...roots.flat(), ...files];
-}
-
-/**
- * A local chart's `crds/` is read as plain files, apart from its templates. This gives those documents back to each job
- * whose deployer keeps track of them.
- */
-function trackedChartCrds(
-  declared: readonly DeclaredInventory[],
-  jobs: ReadonlyMap<string, DeployJob>,
-  plain: RenderResult,
-): Map<string, LazyDocument[]> {
-  const units = new Map(plain.units.map((unit) => [unit.id, unit]));
-  const crdsOf = ({ sources }: DeployJob): LazyDocument[] =>
-    sources
-      .flatMap((source) => (source.type === "helm" ? source.covers() : []))
-      .flatMap((chart) => units.get(`${chart}/crds`)?.documents() ?? []);
-  return new Map(
-    flatMap(declared, ({ jobId = "", tracksChartCrds }) => {
-      const job = tracksChartCrds ? jobs.get(jobId) : undefined;
-      return job ? [[jobId, crdsOf(job)] as const] : [];
-    }),
-  );
 }
 
 function pruningOf(
@@ -169,7 +148,10 @@ function inventoriesOfFiles({ units, notChecked }: RenderResult, contentsIn: Con
   return flatMap(units, (unit) => {
     const releases = groupBy(contentsIn(unit, [], []).releases, ({ release }) => release?.declaration.file);
     const affected = unit.documents().filter(({ sourceRoot, isInScope }) => isInScope || releases.has(sourceRoot));
-    return [...groupBy(affected, ({ sourceRoot }) => sourceRoot)].map(([path, documents]): Inventory => {
+    const byFile = [...groupBy(affected, ({ sourceRoot }) => sourceRoot)].filter(
+      ([path]) => !mayBeReadByTemplate(path, tree),
+    );
+    return byFile.map(([path, documents]): Inventory => {
       const cluster = clusterAt({ unit, sourceRoot: path });
       const contents = { ...contentsIn(unit, gaps.get(path) ?? [], documents), releases: releases.get(path) ?? [] };
       return {

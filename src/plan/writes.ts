@@ -29,7 +29,9 @@ export function updateOf(before: Manifest, after: Manifest, change: Change, cont
   ];
   const [earlierHook, hook] = [before, after].map((object) => inventory.pruning.hookOf?.(object));
   if (earlierHook && !isLeftInCluster(earlierHook)) return creationOf(after, change);
-  if (hook) return hook.runsOnUpgrade ? replacement("A hook is created anew each time that it runs.") : [];
+  const update: Step[] = [{ action: "update", object: after, inventory, change, reason: "Its manifest differs." }];
+  if (hook && !hook.runsOnUpgrade) return [];
+  if (hook) return hook.isDeletedFirst ? replacement("A hook is created anew each time that it runs.") : update;
 
   const { recreates } = after.applySettings;
   if (applierOf(after).mode === "create")
@@ -39,7 +41,7 @@ export function updateOf(before: Manifest, after: Manifest, change: Change, cont
     return replacement(
       `${code(field)} cannot be changed, so ${inventory.pruning.title} deletes it and creates it anew.`,
     );
-  return [{ action: "update", object: after, inventory, change, reason: "Its manifest differs." }];
+  return update;
 }
 
 /** The checks pass over an object that is recreated, so they are asked as if it were not. */

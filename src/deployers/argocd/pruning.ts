@@ -61,8 +61,15 @@ function hookOf(object: Manifest): Hook | undefined {
   const runs = helmHook
     ? helmHook.runsOnInstall || helmHook.runsOnUpgrade
     : phases.some((phase) => ["PreSync", "Sync", "PostSync"].includes(phase));
-  const isCleanedUp = listInAnnotation(object, "argocd.argoproj.io/hook-delete-policy").includes("HookSucceeded");
-  return { runsOnInstall: runs, runsOnUpgrade: runs, stays: !isCleanedUp && helmHook?.stays !== false };
+  const policies = ["argocd.argoproj.io", "helm.sh"].flatMap((prefix) =>
+    listInAnnotation(object, `${prefix}/hook-delete-policy`),
+  );
+  return {
+    runsOnInstall: runs,
+    runsOnUpgrade: runs,
+    stays: !policies.includes("HookSucceeded") && helmHook?.stays !== false,
+    isDeletedFirst: policies.length === 0 || policies.some((policy) => /^before-?hook-?creation$/i.test(policy)),
+  };
 }
 
 /** The objects of an ApplicationSet are the Applications that it generates. */

@@ -34,8 +34,14 @@ export function harmOfDeletions(steps: readonly Step[], all: Changes): Harm[] {
   const isSaid = ({ root }: Cascade): boolean =>
     root.object.groupKind === VOLUME && filesOfClaims.has(root.object.file) && isSafe(root);
   return cascadesIn(steps, all.changes)
-    .filter((cascade) => !isSaid(cascade))
+    .filter((cascade) => !isSaid(cascade) && !isRoutine(cascade.root))
     .flatMap((cascade) => lostData(cascade, isSafe) ?? stoppedWorkloads(cascade, deployerOf) ?? []);
+}
+
+/** Every deploy of the base replaced this hook too, so it holds nothing that this change loses. */
+function isRoutine({ action, object, inventory }: Step): boolean {
+  const hook = action === "replace" ? inventory.pruning.hookOf?.(object) : undefined;
+  return hook !== undefined && hook.runsOnUpgrade && hook.isDeletedFirst;
 }
 
 function cascadesIn(steps: readonly Step[], changes: readonly Change[]): Cascade[] {

@@ -1,5 +1,6 @@
 // The plan for charts and kustomizations. test/cluster/plan holds it against real deploys.
 import { describe, expect, test } from "@jest/globals";
+import { parse, stringify } from "yaml";
 import { lintFiles, REPOSITORY } from "../../support/deployers.js";
 import { joinDocuments } from "../../support/manifests.js";
 import { CHART, widgets } from "../../support/objects.js";
@@ -45,6 +46,24 @@ describe("a chart on its own", () => {
 
   test("a chart that no longer renders deletes nothing", async () => {
     expect((await planOfChange(chart(claim("data")), chart('{{ include "gone" . }}'))).steps).toEqual([]);
+  });
+
+  test("a manifest that moves into a file which a template reads is no step", async () => {
+    const change = { ...chart('{{ .Files.Get "files/claim.yaml" }}'), "chart/files/claim.yaml": claim("data") };
+    expect((await planOfChange(chart(claim("data")), change)).steps).toEqual([]);
+  });
+
+  test.each([
+    ["a claim that every upgrade replaces", claim("scratch"), "replace PersistentVolumeClaim/scratch"],
+    [
+      "a CRD",
+      stringify(parse(widgets({})), { collectionStyle: "block" }),
+      "update CustomResourceDefinition/widgets.example.com",
+    ],
+  ])("an edit to a hook that is %s loses no data", async (_, text, step) => {
+    const hook = (version) =>
+      text.replace("metadata:\n", `metadata:\n  annotations: {helm.sh/hook: pre-upgrade, version: ${version}}\n`);
+    expect(await planOfChange(chart(hook("v1")), chart(hook("v2")))).toMatchObject({ steps: [step], findings: [] });
   });
 
   test("deleting the chart uninstalls nothing", async () => {
