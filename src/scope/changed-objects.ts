@@ -31,7 +31,10 @@ export function changedObjectsIn({ head, base }: BothRevisions<RenderResult>): C
     const keys = new Set(others.map(keyOf));
     return own.filter((object) => !keys.has(keyOf(object)));
   };
-  const withoutMetadata = memoize(({ body }: Manifest) => JSON.stringify({ ...body, metadata: null }));
+  // An operator's chart often makes a new certificate for a CRD's conversion webhook in each render.
+  const withoutMetadata = memoize(({ body }: Manifest) =>
+    JSON.stringify({ ...body, metadata: null }).replace(/"caBundle":"[\w+/=]+"/g, '"caBundle":""'),
+  );
   return {
     now,
     reshaped: new Set([...differing(now, before, withoutMetadata), ...differing(before, now, withoutMetadata)]),

@@ -39,7 +39,9 @@ export function riskOf(body: Mapping, { file, prefix }: Template, facts: ChartFa
     return undefined;
 
   // A random value differs in each render, so the key has the values that decide whether it is used in its place.
-  const read = causes.flatMap((part) => part.match(/(?<=\.Values\.)[\w.]+/g) ?? []);
+  // In a fixed part, which the key has too, it shows by itself.
+  const mayBeHidden = looksUp || passwords.length > 0 || causes.some((part) => ASKS_IF_UPGRADE.test(part));
+  const read = (mayBeHidden ? causes : []).flatMap((part) => part.match(/(?<=\.Values\.)[\w.]+/g) ?? []);
   const deciding = read.map((path) => valueAt(values, [...prefix, ...path.split(".")]));
   const written = JSON.stringify(values);
   const given = passwords.map(([name, value]) => [name, written.includes(JSON.stringify(value).slice(1, -1))]);
