@@ -68,7 +68,8 @@ export function withVariables(
     if (typeof value !== "string") return childrenOf(value).flatMap(([key, child]) => unsetIn(child, [...path, key]));
     const missing = new Set<string>();
     substitute(value, values, missing);
-    const names = [...missing].filter((name) => isUnset(name) && !emptied.includes(name));
+    // A Kustomization that deploys itself is its own parent, so a patch keeps its finding.
+    const names = [...missing].filter((name) => isUnset(name) && (path[1] === "patches" || !emptied.includes(name)));
     return names.length > 0 ? [{ path, names }] : [];
   };
   const filled = outputs.map(({ document, sourceOf }): RenderedDocument => {
