@@ -13,7 +13,7 @@ import type { CheckContext } from "./problem.js";
 export function failedRulesOn(manifest: Manifest, { rules }: CheckContext): Gap[] {
   return failuresOn(manifest.body).flatMap(([expression, error]) =>
     rules.all
-      .filter((rule) => !BUILT_IN_RULES.includes(rule) && hasText(rule as unknown as Value, expression))
+      .filter((rule) => !BUILT_IN_RULES.includes(rule) && hasText(rule, expression))
       .map(({ id }) => ({
         cause: "An expression of a custom rule fails.",
         reason: `The rule ${code(id)} could not judge ${titleOf(manifest)}, as ${code(expression)} fails with ${code(error)}.`,

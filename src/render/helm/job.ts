@@ -32,7 +32,8 @@ export function chartJob(chart: Chart, tree: Tree): RenderJob {
     unchangedAt() {
       const paths = [...(tree.workspace.change?.paths ?? [])];
       const isOwn = (path: string): boolean =>
-        isWithin(path, chart.folder) || configured.some(({ files }) => files.map(posix.normalize).includes(path));
+        isWithin(path, chart.folder) ||
+        configured.some(({ files }) => files.some((file) => posix.normalize(file) === path));
       return tree.hasBase && !tree.baseSettings && !paths.some(isOwn) ? chart.metadata.trace(["name"]) : undefined;
     },
     coverageOf: async (paths) => chartCoverageOf(chart, tree, await workingSets(), paths),
