@@ -91,6 +91,53 @@ examples:
             clientConfig:
               service: {name: webhook, namespace: default}
               caBundle: Cg==
+    - about: The role covers the other kinds that have a bundle.
+      manifests: |
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRole
+        metadata: {name: issuer}
+        rules:
+          - apiGroups: ["*"]
+            resources: [validatingwebhookconfigurations, customresourcedefinitions, apiservices]
+            verbs: [patch]
+        ---
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata: {name: checks}
+        webhooks:
+          - name: checks.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            clientConfig:
+              service: {name: webhook, namespace: default}
+              caBundle: ""
+        ---
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: widgets.example.com}
+        spec:
+          group: example.com
+          names: {kind: Widget, plural: widgets}
+          scope: Namespaced
+          versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+          conversion:
+            strategy: Webhook
+            webhook:
+              conversionReviewVersions: [v1]
+              clientConfig:
+                service: {name: webhook, namespace: default}
+                caBundle: ""
+        ---
+        apiVersion: apiregistration.k8s.io/v1
+        kind: APIService
+        metadata: {name: v1.reports.example.com}
+        spec:
+          group: reports.example.com
+          version: v1
+          groupPriorityMinimum: 100
+          versionPriority: 100
+          service: {name: reports, namespace: default}
+          caBundle: ""
   right:
     - about: The role only reads.
       manifests: |
