@@ -15,8 +15,8 @@ async function replay(example) {
 /** A rehearsal cannot see everything that stays behind. Such a rule has a test of its own. */
 const hasOwnProof = (rule) => fs.existsSync(new URL(`left-behind/${rule.id}.test.ts`, import.meta.url));
 
-/** A dry run applies one render of a chart twice. upgrades.test.ts proves these rules with Helm itself. */
-const OF_UPGRADES = ["live-object-printed", "version-in-immutable-field", "volatile-immutable-field"];
+/** A dry run applies one render of a chart twice. upgrades.test.ts and ../plan/ prove these rules with Helm itself. */
+const OF_UPGRADES = ["helm-ownership", "live-object-printed", "version-in-immutable-field", "volatile-immutable-field"];
 
 test.each(ruleExamples("wrong").filter(({ rule }) => !OF_UPGRADES.includes(rule.id)))(
   "$title is confirmed",
