@@ -18,7 +18,7 @@ export interface WrittenObject {
 
 /** Files that look like objects but configure a tool, and never reach a cluster. */
 const TOOL_API =
-  /^(?:builtin$|skaffold\/|(?:kustomize\.config\.k8s\.io|backstage\.io|kpt\.dev|kind\.x-k8s\.io|eksctl\.io|k3d\.io|deploy\.cloud\.google\.com)\/)/;
+  /^(?:builtin$|skaffold\/|(?:kustomize\.config\.k8s\.io|backstage\.io|kpt\.dev|kind\.x-k8s\.io|eksctl\.io|k3d\.io|tanka\.dev|deploy\.cloud\.google\.com)\/)/;
 
 /** Matches a Secret, even with a misspelt kind, and a generator or a patch for one. */
 const SECRET_WORDS =
