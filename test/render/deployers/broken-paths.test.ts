@@ -9,7 +9,9 @@ import {
   helmRelease,
   kustomization,
   lineOf,
-  REPOSITORY, requestFor } from "../../support/deployers.js";
+  REPOSITORY,
+  requestFor,
+} from "../../support/deployers.js";
 import { createChange, type Files } from "../../support/repo.js";
 
 const SETTINGS = configMap("settings", { size: "small" });

@@ -14,7 +14,9 @@ import {
   REPOSITORY,
   RESPECT,
   SCALED,
-  scaledAt, WITHOUT_NAMESPACES } from "../../support/deployers.js";
+  scaledAt,
+  WITHOUT_NAMESPACES,
+} from "../../support/deployers.js";
 import { joinDocuments } from "../../support/manifests.js";
 import { createFolder, createRepo } from "../../support/repo.js";
 
