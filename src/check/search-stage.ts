@@ -48,7 +48,7 @@ export async function withSearchedValues(
     if (!search) return undefined;
     const written = await job.render();
     const known = lazy(() => written.units.flatMap((unit) => judge(unit, objects().baseVersionOf, atBase(unit))));
-    const smallest = new SmallestTrials(search, judge);
+    const smallest = new SmallestTrials(search, judge, run.sandbox.options.signal);
     const kept = await smallest.find(known);
     const units = [...groupBy(kept, ({ trial }) => trial)].map(async ([trial, group]) => {
       const faults = new Set(group.map(({ fault }) => keyOfFault(fault)));
@@ -88,7 +88,7 @@ function notSearched(dependents: readonly RenderJob[]): NotChecked[] {
 }
 
 function pastLimit(fault: Fault | undefined): NotChecked[] {
-  const reason = `the chart shows more faults with searched values than ${LIMITS.shrinkTrials} renders can examine`;
+  const reason = `the chart shows more faults with searched values than ${LIMITS.shrinkTrials} renders can examine, or than there was time for`;
   const remedy =
     "Correct the faults that are reported, or give the values that you deploy in a `ci/*-values.yaml` file.";
   return fault ? [{ type: "unresolved", origin: fault.origin(), reason, remedy }] : [];

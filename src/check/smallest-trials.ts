@@ -4,6 +4,7 @@ import { LIMITS } from "../limits.js";
 import type { Origin } from "../manifest/origin.js";
 import { valueAt } from "../manifest/value.js";
 import type { Search, Trial, ValueSetting } from "../render/trial.js";
+import { hasUsedTime } from "../run/deadline.js";
 import { type BaseVersions, baseVersionsIn } from "../scope/base-versions.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { areDocumented, dependsOnContent, isInSuppliedMap, isInValues, isPlainlyInValues } from "./faults-in-values.js";
@@ -30,6 +31,7 @@ export class SmallestTrials {
   constructor(
     private readonly search: Search,
     private readonly judge: Judge,
+    private readonly signal: AbortSignal | undefined,
   ) {}
 
   /** `known` gives the faults that the chart has without any searched values. */
@@ -59,7 +61,7 @@ export class SmallestTrials {
   }
 
   private get isAtLimit(): boolean {
-    return this.retried.size + this.failures >= LIMITS.shrinkTrials;
+    return this.retried.size + this.failures >= LIMITS.shrinkTrials || hasUsedTime(this.signal, 3 / 4);
   }
 
   /** A made-up value that the server would refuse can hide the chart's own faults, so switches are also tried alone. */

@@ -4,9 +4,9 @@ import { listAt, mappingAt, textAt, type Value, valueAt } from "../manifest/valu
 /** Whether a label selector is sure not to select these labels, whatever their placeholders become. */
 export function missesLabels(selector: Value, labels: Value): boolean {
   const requirements = [
-    // A client-side apply drops a label whose value is null.
+    // An empty value may be a null, and a client-side apply drops such a label.
     ...Object.entries(mappingAt(selector, "matchLabels")).flatMap(([key, value]) =>
-      value === null ? [] : { key, operator: "In", values: [value] },
+      value === null || value === "" ? [] : { key, operator: "In", values: [value] },
     ),
     ...listAt(selector, "matchExpressions"),
   ];

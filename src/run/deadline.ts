@@ -7,11 +7,12 @@ const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
 export class TimeoutError extends SetupError {}
 
-const halfTimes = new WeakMap<AbortSignal, number>();
+const timesOfRuns = new WeakMap<AbortSignal, { start: number; limit: number }>();
 
-/** Whether the run with this signal has used half of its time, so that work which can be left out should stop. */
-export function isPastHalfTime(signal: AbortSignal | undefined): boolean {
-  return performance.now() > ((signal && halfTimes.get(signal)) ?? Infinity);
+/** Whether the run with this signal has used that share of its time, so that work which can be left out should stop. */
+export function hasUsedTime(signal: AbortSignal | undefined, share: number): boolean {
+  const times = signal && timesOfRuns.get(signal);
+  return times !== undefined && performance.now() - times.start > times.limit * share;
 }
 
 /**
@@ -27,7 +28,7 @@ export async function withDeadline<T>(
     throw new SetupError(`the timeout must be a number of seconds above 0, not "${printable(timeout ?? "")}".`);
   }
   const controller = new AbortController();
-  halfTimes.set(controller.signal, performance.now() + seconds * 500);
+  timesOfRuns.set(controller.signal, { start: performance.now(), limit: seconds * 1000 });
   const expire = (): void =>
     controller.abort(
       new TimeoutError(`the run did not finish in ${seconds} s. Raise the timeout, or check fewer paths.`),

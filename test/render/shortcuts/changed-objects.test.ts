@@ -31,7 +31,7 @@ async function compare(change) {
 test("a change gives the same report when only the kinds and names that it touches are followed", async () => {
   const related = EXAMPLES.filter((objects) => objects.length > 1);
   const runs = [];
-  for (const change of samplesOf(changeOf(related, 2), 70)) {
+  for (const change of samplesOf(changeOf(related, 2), 100)) {
     const { report, isSpared } = await compare(change);
     runs.push({ isSpared, reachesOut: report.findings.some(({ file }) => !(file in change.head)) });
   }

@@ -3,7 +3,7 @@ import { lazy } from "../../../collections.js";
 import { fullVersionOf } from "../../../kubernetes/api-versions.js";
 import { mappingAt } from "../../../manifest/value.js";
 import type { Tree } from "../../../run/context.js";
-import { isPastHalfTime } from "../../../run/deadline.js";
+import { hasUsedTime } from "../../../run/deadline.js";
 import { type NotChecked, ProgramError, RenderError } from "../../../units/not-checked.js";
 import type { Search, Trial } from "../../trial.js";
 import { capabilitiesOf } from "../capabilities.js";
@@ -43,7 +43,7 @@ export async function searchValues(
 ): Promise<Search | undefined> {
   const { chart, tree, reached } = renderer;
   // Lines that are not reached are a gap in the report, but a timeout would lose the whole run.
-  const isLate = (): boolean => isPastHalfTime(tree.sandbox.options.signal);
+  const isLate = (): boolean => hasUsedTime(tree.sandbox.options.signal, 1 / 2);
   const outlined = lazy(() => outlineOf(chart));
   const impact = isLate() ? undefined : impactOn(chart, start, tree, outlined);
   if (!impact) return undefined;
