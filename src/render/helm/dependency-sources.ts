@@ -6,7 +6,7 @@ import { fetcherOf } from "../../run/remote/fetcher.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { isWithin } from "../../source/folders.js";
 import type { PathSet } from "../../source/path-set.js";
-import { type NotChecked, RenderError } from "../../units/not-checked.js";
+import { type NotChecked, ProgramError, RenderError } from "../../units/not-checked.js";
 import { code, listOf } from "../../words.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
 import { builtArchiveOf } from "./archive.js";
@@ -22,8 +22,10 @@ export async function withBestSources<Output extends RenderOutput>(
 ): Promise<Output> {
   const chart = await sandbox.once(exactCharts)(declared);
   const doubtful = dependenciesOf(chart).filter(({ localCopy }) => localCopy?.isCertain === false);
+  const working = sandbox.once(chartsWithWorkingCopies);
   try {
     const output = await render(chart);
+    working.add(chart);
     return {
       ...output,
       outputs: doubtful.length > 0 ? output.outputs.map((each) => withDoubt(each, doubtful)) : output.outputs,
@@ -31,17 +33,25 @@ export async function withBestSources<Output extends RenderOutput>(
     };
   } catch (error) {
     if (!(error instanceof RenderError) || error.type !== "failed" || doubtful.length === 0) throw error;
+    // Where the copies worked with the written values, a failure in the search lies in the values that it tried.
+    if (error instanceof ProgramError && working.has(chart)) throw error;
     // A copy that may be another chart, or another version, must not break the chart that it was lent to.
     const isNamed = doubtful.some(({ alias }) => error.message.includes(alias));
     if (isDeliberate(error.message) && !isNamed) throw error;
     return render(withoutDoubtfulCopies(chart)).catch((second: unknown) => {
       if (!(second instanceof RenderError) || !isDeliberate(error.message)) throw second;
+      // The search reads Helm's own output, and takes any other error as a reason to stop.
+      if (error instanceof ProgramError) throw error;
       // The first refusal is kept, since made-up values may meet it.
       const copies = listOf(doubtful.flatMap(({ localCopy }) => (localCopy ? code(localCopy.folder) : [])));
       const remedy = `${copies} stood in for a remote chart. Run \`helm dependency build\` first, or pass \`--allow-remote\`.`;
       throw new RenderError(error.message, "failed", error.origin, error.content, remedy);
     });
   }
+}
+
+function chartsWithWorkingCopies(): Set<Chart> {
+  return new Set();
 }
 
 function dependenciesOf(top: Chart): Dependency[] {

@@ -32,6 +32,19 @@ describe("a remote dependency whose source is in the repository", () => {
     expect(report.findings.find(({ rule }) => rule === "not-checked").message).toMatch(/`0\.9\.0`.*`1\.0\.0`/);
   });
 
+  test("at another version does not end the search when the chart refuses some values", async () => {
+    const files = {
+      ...library(deployment()),
+      ...shop("0.9.0"),
+      "shop/values.yaml": "legacy: false\nviewer: false\n",
+      "shop/templates/a.yaml": '{{- if .Values.legacy }}\n{{ fail "kit has no legacy mode" }}\n{{- end }}\n',
+      "shop/templates/b.yaml": `{{- if and .Values.viewer (not .Values.legacy) }}\n${FAULTY}{{- end }}\n`,
+      "shop/templates/c.yaml": `{{- if .Values.legacy }}\n${deployment({ name: "old" })}{{- end }}\n`,
+    };
+    const { findings } = await lintIn(createFolder(files));
+    expect(findings.map(({ rule }) => rule)).toContain("aggregated-clusterrole-rules");
+  });
+
   test("is not confused with a library that only has its name", async () => {
     const report = await lintIn(createFolder({ ...library(FAULTY, "kit.other"), ...shop("1.x") }));
     expect(new Set(report.findings.map(({ rule }) => rule))).toEqual(new Set(["not-checked"]));

@@ -41,7 +41,9 @@ export function diagnose(
   );
   const usesIn = (template: SourceFile | undefined): Use[] =>
     outline.uses.filter(({ route }) => route.template === template);
-  const inTemplate = usesIn(places[0]?.file);
+  // A template may include another for its checksum, and the fault then lies in that one.
+  const place = places.findLast(({ file }) => usesIn(file).length > 0) ?? places[0];
+  const inTemplate = usesIn(place?.file);
   const onLines = places
     .toReversed()
     .map(({ file, line }) => inTemplate.filter((use) => use.route.branch.file === file && lineOf(use) === line));
@@ -53,11 +55,11 @@ export function diagnose(
     return { culprits, near: culprits.length > 0 ? [] : uses.filter((use) => follows(use, lines)) };
   });
   const failing = [...(onLines.find(({ length }) => length > 0) ?? []), ...broken.flatMap(({ near }) => near)];
-  const route = routeTo(outline, places[0], attempt);
+  const route = routeTo(outline, place, attempt);
   const isSuppliedThere = readBy(onLines.flat(), attempt.settings).some(isSupplied);
   return {
     culprits: broken.flatMap(({ culprits }) => culprits),
-    blanks: [...failing, ...namedIn(error, places[0]?.prefix ?? [], route, attempt)].flatMap((use) =>
+    blanks: [...failing, ...namedIn(error, place?.prefix ?? [], route, attempt)].flatMap((use) =>
       blankOf(use, attempt),
     ),
     suspects,
