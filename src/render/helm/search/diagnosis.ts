@@ -42,7 +42,7 @@ export function diagnose(
   const usesIn = (template: SourceFile | undefined): Use[] =>
     outline.uses.filter(({ route }) => route.template === template);
   // A template may include another for its checksum, and the fault then lies in that one.
-  const place = places.findLast(({ file }) => usesIn(file).length > 0) ?? places[0];
+  const place = places.findLast(({ file, line }) => line > 0 && usesIn(file).length > 0) ?? places[0];
   const inTemplate = usesIn(place?.file);
   const onLines = places
     .toReversed()
