@@ -20,9 +20,10 @@ export function applySettingsFrom(
   const entries = config.appliers.map((entry) => ({ ...entry, matches: matcherOf(entry.paths) }));
   type Entry = (typeof entries)[number] | undefined;
   const settingsOf = (entry: Entry, detected?: DetectedSettings): ApplySettings => {
-    // The configuration's top-level `applier` is only a default, so a deployer that the repository declares wins over
-    // it.
-    const configured = entry?.applier ?? (detected?.declaredBy ? undefined : config.applier);
+    // The configuration's top-level `applier` is only a default, so an object of Flux or Argo CD wins over it. A command
+    // or an annotation is weaker evidence than the user's own word, and does not.
+    const isDeclaredByObject = detected?.declaredBy?.object !== undefined;
+    const configured = entry?.applier ?? (isDeclaredByObject ? undefined : config.applier);
     const told = flags.applier ?? configured;
     // Flux is one name for both of its controllers, so naming it does not make a client-side HelmRelease server-side.
     const namesWholeTool = told && detected?.partOf !== undefined && agreesWith(detected, told);
@@ -33,7 +34,8 @@ export function applySettingsFrom(
       applier,
       fieldManager:
         flags.fieldManager ??
-        (entry ?? (known?.declaredBy ? known : config)).fieldManager ??
+        (entry ?? (known && isDeclaredByObject ? known : config)).fieldManager ??
+        (isDeclaredByObject ? undefined : known?.fieldManager) ??
         APPLIERS[applier].fieldManager,
       reason: flags.applier
         ? "it was given"

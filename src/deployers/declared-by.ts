@@ -1,7 +1,9 @@
+import type { Origin } from "../manifest/origin.js";
 import { environmentOf } from "../source/environments.js";
 import type { DeclaredBy } from "../units/apply-settings.js";
 import { destinationOf, hasKnownNamespace } from "../units/destination.js";
 import { identityOf, type Manifest, titleOf } from "../units/unit.js";
+import { code } from "../words.js";
 
 /**
  * Describes a declaration that is a Kubernetes object. `cluster` is how the object names the cluster that it deploys to.
@@ -18,6 +20,20 @@ export function declaredByObject(object: Manifest, cluster: string | undefined):
     object: { name: object.name, namespace: hasKnownNamespace(object) ? namespace : undefined },
     origin: () => trace(["kind"]),
   };
+}
+
+/**
+ * Describes a declaration that is a line of a file, such as a command. `name` tells it from the others in that file,
+ * and must not change when lines move.
+ */
+export function declaredByLine(
+  what: string,
+  origin: Origin,
+  { name, namespace }: { name: string; namespace?: string },
+): DeclaredBy {
+  const { file, start } = origin;
+  const title = `${what} in ${code(`${file.path}:${file.positionAt(start).line}`)}`;
+  return { file: file.path, title, id: name, scope: file.path, namespace, origin: () => origin };
 }
 
 /** The name of the cluster for a declaration that names none. */

@@ -20,6 +20,8 @@ export interface DeploySpec {
   readonly sources: readonly ManifestSource[];
   /** Every part of the declaration that affects the result. Declarations with equal settings share one job. */
   readonly settings: unknown;
+  /** Why the objects may be deployed differently from how they are rendered here. It lowers errors to warnings. */
+  readonly doubt?: string;
   /** Other files that the result depends on. */
   readonly inputs?: readonly string[];
   /** The files from which a generator may have filled in the declaration. A change to one shows in `settings`. */
@@ -72,7 +74,7 @@ export function mergeEqualJobs(jobs: readonly DeployJob[], tree: Tree): DeployJo
 }
 
 async function renderSpec(
-  { declaredBy, namespace, sources, generatedFrom }: DeploySpec,
+  { declaredBy, namespace, sources, generatedFrom, doubt }: DeploySpec,
   { id, sourceRoot, files }: { id: string; sourceRoot: string; files: readonly string[] },
   applySettings: ApplySettings,
   tree: Tree,
@@ -110,7 +112,12 @@ async function renderSpec(
     ),
     tree.usersOf,
   );
-  const unit = unitOf({ id, deployedFrom: sourceRoot, label, type, namespace }, sourceRoot, outputs, applySettings);
+  const unit = unitOf(
+    { id, deployedFrom: sourceRoot, label, type, namespace, doubt },
+    sourceRoot,
+    outputs,
+    applySettings,
+  );
   return { ...combine([{ units: [unit], notChecked: [] }, ...parts]), records };
 }
 

@@ -1,6 +1,7 @@
 // What ssa-lint needs to know of a tool that deploys manifests. A tool implements only the parts that it has.
 import { APPLIERS, type HelmMethod } from "../appliers/appliers.js";
 import type { Mapping, Path, Value } from "../manifest/value.js";
+import type { AppliedFile } from "../render/plain.js";
 import type { RenderRecord } from "../render/record.js";
 import type { Rule } from "../rules/schema.js";
 import type { Severity } from "../rules/severity.js";
@@ -24,7 +25,9 @@ export interface Deployer extends Discovery, Behaviour, Advice {
 
 /** How to find what the tool deploys. */
 interface Discovery {
-  /** A quick test of the path and the text. Only files that pass it are parsed or rendered to look for declarations. */
+  /** For a tool that is declared in files of its own, such as a Makefile, and not in Kubernetes objects. */
+  discoverIn?(tree: Tree): DiscoveryResult | Promise<DiscoveryResult>;
+  /** A quick test of the path and the text. Only files that pass it are parsed or rendered to look for objects. */
   mayBeDeclaredIn?(path: string, file: SourceFile): boolean;
   declarationsIn?(found: Found): Declaration[];
   /** Whether the file has settings that hold for all that the tool deploys, as Argo CD's `argocd-cm` does. */
@@ -138,7 +141,9 @@ export interface Declaration {
 export interface DiscoveryResult {
   readonly jobs: readonly DeployJob[];
   /** The folders that it names, whether or not they exist. A `$` stands for a part that is not known here. */
-  readonly paths: readonly string[];
+  readonly paths?: readonly string[];
+  /** Files that it applies one by one. They stay among the plain files, where a claim can reach any other file. */
+  readonly appliedFiles?: readonly AppliedFile[];
   readonly notChecked: () => readonly NotChecked[];
   readonly deployerPaths?: () => readonly DeployerPath[];
   /** For the plan. Without this, each job counts as one inventory that no object declares. */

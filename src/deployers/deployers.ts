@@ -6,7 +6,7 @@ import type { SourceFile } from "../source/file.js";
 import { hasRealValues } from "../units/made-up-values.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { ARGO_CD } from "./argocd/argocd.js";
-import type { Declaration, DeclaredRelease, Deployer, Repository } from "./deployer.js";
+import type { Declaration, DeclaredRelease, Deployer, DiscoveryResult, Repository } from "./deployer.js";
 import { FLUX, FLUX_HELM_RELEASE } from "./flux/flux.js";
 import { HELM } from "./helm.js";
 import { KAPP } from "./kapp/kapp.js";
@@ -42,6 +42,13 @@ export function declarationsIn(units: readonly Unit[], files: readonly SourceFil
     const own = files.filter((file) => deployer.mayBeDeclaredIn?.(file.path, file));
     return deployer.declarationsIn?.({ files: own, units: deployed }) ?? [];
   });
+}
+
+/** What the tools that are declared in files of their own deploy. Call it through `tree.once`. */
+export function discoverInFiles(tree: Tree): Promise<DiscoveryResult[]> {
+  return Promise.all(DEPLOYERS.map(async (deployer) => deployer.discoverIn?.(tree))).then((all) =>
+    all.filter((result) => result !== undefined),
+  );
 }
 
 export function hasGlobalSettings(file: SourceFile): boolean {

@@ -12,7 +12,7 @@ import type { DeployerPath } from "../units/deployer-path.js";
 import type { NotChecked } from "../units/not-checked.js";
 import { type DeployJob, mergeEqualJobs } from "./deploy-job.js";
 import type { Declaration, DeclaredInventory } from "./deployer.js";
-import { releasesIn, withRepositorySettings } from "./deployers.js";
+import { discoverInFiles, releasesIn, withRepositorySettings } from "./deployers.js";
 import { discoveryOf } from "./find-deployers.js";
 import { repositoryIndexOf } from "./repository-index.js";
 
@@ -20,6 +20,7 @@ import { repositoryIndexOf } from "./repository-index.js";
 export interface RevisionJobs {
   readonly tree: Tree;
   readonly plain: RenderResult;
+  /** Whether it has objects that deploy others, such as Flux Kustomizations. */
   readonly hasDeployers: boolean;
   /** The jobs that deployers declare. */
   readonly deployed: readonly DeployJob[];
@@ -49,11 +50,15 @@ export class DeployerDiscovery {
     this.tree = treeOf({ ...run, revision, isHead, applySettingsAt, usersOf });
   }
 
-  listJobs(declarations: readonly Declaration[]): RevisionJobs {
+  async listJobs(declarations: readonly Declaration[]): Promise<RevisionJobs> {
     const releases = this.tree.once(releasesIn);
+    // A command or a helmfile says nothing about the files that it does not name, so only objects count here.
     const hasDeployers = declarations.length + releases.length > 0;
     const tree = hasDeployers ? withGuesses(this.tree, declarations) : this.tree;
-    const discoveries = declarations.map((declaration) => discoveryOf(declaration, this.tree));
+    const discoveries = [
+      ...(await this.tree.once(discoverInFiles)),
+      ...declarations.map((declaration) => discoveryOf(declaration, this.tree)),
+    ];
     const deployed = mergeEqualJobs(
       discoveries.flatMap(({ jobs }) => jobs),
       tree,
@@ -70,7 +75,11 @@ export class DeployerDiscovery {
       ...this.listed,
       tree,
       hasDeployers,
-      plain: renderPlain(tree, covered),
+      plain: renderPlain(
+        tree,
+        covered,
+        discoveries.flatMap(({ appliedFiles = [] }) => appliedFiles),
+      ),
       uncovered,
       notChecked: discoveries.flatMap(({ notChecked }) => notChecked()),
       deployerPaths: () => discoveries.flatMap(({ deployerPaths }) => deployerPaths?.() ?? []),

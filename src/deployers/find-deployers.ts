@@ -4,11 +4,11 @@ import type { RenderJob } from "../render/job.js";
 import { plainUnitsOf } from "../render/plain.js";
 import { rootJobsIn } from "../render/renderers.js";
 import type { Tree } from "../run/context.js";
-import { pathSetOf } from "../source/path-set.js";
+import { type PathSet, pathSetOf } from "../source/path-set.js";
 import type { Unit } from "../units/unit.js";
 import { type DeployJob, mergeEqualJobs } from "./deploy-job.js";
 import type { Declaration, DiscoveryResult } from "./deployer.js";
-import { declarationsIn } from "./deployers.js";
+import { declarationsIn, discoverInFiles } from "./deployers.js";
 
 /** How deep a chain of deployers that deploy deployers is followed. */
 const MAX_GENERATIONS = 8;
@@ -37,10 +37,14 @@ export async function findDeployers(paths: readonly string[], tree: Tree, wholeT
   const deployerFiles = pathSetOf(paths);
   const roots = rootJobsIn(tree).filter((job) => job.dependsOn(deployerFiles));
   const unitsOf = async (job: RenderJob): Promise<readonly Unit[]> => (await job.render()).units;
-  const written = declarationsIn(
-    [...plainUnitsOf(paths, wholeTree), ...(await Promise.all(roots.map(unitsOf))).flat()],
-    paths.flatMap((path) => tree.revision.files.get(path) ?? []),
-  );
+  const installers = await installersOf(deployerFiles, wholeTree);
+  const written = [
+    ...installers,
+    ...declarationsIn(
+      [...plainUnitsOf(paths, wholeTree), ...(await Promise.all(roots.map(unitsOf))).flat()],
+      paths.flatMap((path) => tree.revision.files.get(path) ?? []),
+    ),
+  ];
 
   const parentJobsOf = memoize((declaration: Declaration) =>
     discoveryOf(declaration, tree).jobs.filter(({ sources }) =>
@@ -74,7 +78,24 @@ export async function findDeployers(paths: readonly string[], tree: Tree, wholeT
   await descend(remaining());
 
   return {
-    declarations: [...children, ...starts.filter(({ sourceRoot }) => !deployedPaths.has(sourceRoot))],
+    declarations: [
+      ...children,
+      ...starts.filter((each) => !deployedPaths.has(each.sourceRoot) && !installers.includes(each)),
+    ],
     jobsWithDeployers: [...roots, ...rendered.values()],
   };
+}
+
+/**
+ * The commands and other files that install a chart which makes deployers. Their values decide what it makes, whereas
+ * a file or a kustomization gives the same deployers whoever applies it.
+ */
+export async function installersOf(deployerFiles: PathSet, tree: Tree): Promise<Declaration[]> {
+  return (await tree.once(discoverInFiles))
+    .flatMap(({ jobs }) => jobs)
+    .filter(({ sources }) => sources.some(({ type, dependsOn }) => type === "helm" && dependsOn(deployerFiles)))
+    .map((job) => {
+      const { file } = job.specs[0].declaredBy;
+      return { file, sourceRoot: file, discover: () => ({ jobs: [job], notChecked: () => [] }) };
+    });
 }

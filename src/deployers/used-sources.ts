@@ -24,7 +24,7 @@ export function sourceFinderFor(revision: Revision, run: RunContext): (source: R
   const written = new Set(writtenSourcesIn(tree).map(identityOf));
   const allJobs = lazy(async () => {
     const { declarations } = await findDeployers(tree.once(deployerFilesIn), tree);
-    return discovery.listJobs(declarations).jobs;
+    return (await discovery.listJobs(declarations)).jobs;
   });
   const printedBy = memoize(async (job: RenderJob): Promise<Set<string>> => {
     // Nobody deploys a chart with the values that ssa-lint made up.

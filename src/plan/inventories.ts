@@ -61,7 +61,7 @@ export async function inventoriesOf(selected: SelectedJobs, rendered: RenderResu
         const folder = units[0]?.renderedFrom?.folder;
         const searched = rendered.units.filter((unit) => unit.valuesOverride && unit.renderedFrom?.folder === folder);
         return flatMap([...units, ...searched], (unit) =>
-          inventoryOfRoot(unit, job, contentsIn(unit, notChecked), tree),
+          inventoryOfRoot(unit, job, jobs.get(job.id)?.specs[0].name, contentsIn(unit, notChecked), tree),
         );
       }),
   );
@@ -119,14 +119,23 @@ function contentsFinder({ records = [] }: RenderResult): ContentsFinder {
     );
 }
 
-/** A chart with one set of values, or a kustomization, that no object declares. */
-function inventoryOfRoot(unit: Unit, job: RenderJob, contents: Contents, tree: Tree): Inventory[] {
+/**
+ * A chart with one set of values, or a kustomization, that no object declares. If a command or the like deploys it,
+ * `name` is what that calls it, which stays the same when the values change.
+ */
+function inventoryOfRoot(
+  unit: Unit,
+  job: RenderJob,
+  name: string | undefined,
+  contents: Contents,
+  tree: Tree,
+): Inventory[] {
   if (!unit.renderedFrom) return [];
   const { folder, applySettings } = unit.renderedFrom;
-  const cluster = clusterAt({ unit, sourceRoot: folder });
+  const cluster = name === undefined ? clusterAt({ unit, sourceRoot: folder }) : { root: folder, variant: name };
   return [
     {
-      id: unit.id,
+      id: name === undefined ? unit.id : `${folder} ${name}`,
       type: "root",
       valuesFiles: unit.valuesFiles,
       chartName: unit.chartName,

@@ -43,7 +43,10 @@ export function mentions(file: SourceFile, pattern: RegExp): boolean {
   return candidatesIn(file).some(({ text }) => pattern.test(text));
 }
 
-type DocumentContext = Omit<ObjectSource, "trace" | "file" | "text">;
+interface DocumentContext extends Omit<ObjectSource, "trace" | "file" | "text"> {
+  /** The namespace of objects that name none, if it is not their unit's. */
+  readonly namespace?: string;
+}
 
 /** The objects of a file that is deployed as it is written. */
 export function lazyDocumentsIn(file: SourceFile, context: DocumentContext): LazyDocument[] {
@@ -74,17 +77,21 @@ class WrittenDocument implements LazyDocument {
   manifests(): Manifest[] {
     const { document, context, text } = this;
     return (this.#manifests ??= document.objects().map(({ body, path }) =>
-      manifestOf(body, {
-        unit: context.unit,
-        sourceRoot: context.sourceRoot,
-        applySettings: context.applySettings,
-        isInScope: context.isInScope,
-        isChartCrd: context.isChartCrd,
-        text,
-        file: document.file.path,
-        copyOf: /^# Source: (\S+\/templates\/\S+)/m.exec(text.slice(0, 500))?.[1],
-        trace: (field) => originIn(document, [...path, ...field]),
-      }),
+      manifestOf(
+        body,
+        {
+          unit: context.unit,
+          sourceRoot: context.sourceRoot,
+          applySettings: context.applySettings,
+          isInScope: context.isInScope,
+          isChartCrd: context.isChartCrd,
+          text,
+          file: document.file.path,
+          copyOf: /^# Source: (\S+\/templates\/\S+)/m.exec(text.slice(0, 500))?.[1],
+          trace: (field) => originIn(document, [...path, ...field]),
+        },
+        context.namespace,
+      ),
     ));
   }
 }

@@ -15,7 +15,13 @@ import { candidatesIn, hasManifestExtension, lazyDocumentsIn, notCheckedIn } fro
 import type { FileRole, RenderResult } from "./job.js";
 import { roleOf } from "./renderers.js";
 
-interface PlainFile {
+/** A file that a command applies as it is written. */
+export interface AppliedFile {
+  readonly path: string;
+  readonly detected: DetectedSettings;
+}
+
+interface PlainFile extends Partial<AppliedFile> {
   readonly path: string;
   readonly file: SourceFile;
   readonly role: FileRole;
@@ -23,14 +29,20 @@ interface PlainFile {
 
 /**
  * Makes one unit of all plain manifests, and one of each chart's `crds/`. `covered` has the files and charts that a
- * deployer applies.
+ * deployer renders itself.
  */
-export function renderPlain(tree: Tree, covered: ReadonlyMap<string, DetectedSettings>): RenderResult {
+export function renderPlain(
+  tree: Tree,
+  covered: ReadonlyMap<string, DetectedSettings>,
+  applied: readonly AppliedFile[],
+): RenderResult {
   const { revision, reads, isNamed } = tree;
+  const appliedPaths = new Set(applied.map(({ path }) => path));
   const paths = [...revision.files.keys()].filter(
-    (path) => (hasManifestExtension(path) || isNamed(path)) && reads(path) && !covered.has(path),
+    (path) =>
+      (hasManifestExtension(path) || isNamed(path)) && reads(path) && !covered.has(path) && !appliedPaths.has(path),
   );
-  const files = plainFilesOf(paths, tree);
+  const files = [...plainFilesOf(paths, tree), ...appliedFilesOf(applied, tree)];
   return { units: unitsOf(files, tree, covered), notChecked: flatMap(files, (file) => notCheckedOf(file, tree)) };
 }
 
@@ -46,6 +58,18 @@ function plainFilesOf(paths: readonly string[], tree: Tree): PlainFile[] {
   });
 }
 
+/** A file is judged once for each way in which it is applied, whatever else lists it. */
+function appliedFilesOf(applied: readonly AppliedFile[], { revision, reads, applySettingsAt }: Tree): PlainFile[] {
+  const keyOf = ({ path, detected }: AppliedFile): string => {
+    const { applier, fieldManager } = applySettingsAt(path, detected);
+    return [path, applier, fieldManager, detected.declaredBy?.namespace].join("\n");
+  };
+  return [...groupBy(applied, keyOf).values()].flatMap(([{ path, detected }]) => {
+    const file = reads(path) && revision.files.get(path);
+    return file ? { path, file, detected, role: { type: "plain", isInChart: false } } : [];
+  });
+}
+
 function unitsOf(
   files: readonly PlainFile[],
   { isInScope, applySettingsAt }: Tree,
@@ -56,14 +80,15 @@ function unitsOf(
     ([chart, members]) => {
       const info =
         chart === undefined ? ({ id: "", type: "plain" } as const) : ({ id: `${chart}/crds`, type: "helm" } as const);
-      const detected = chart === undefined ? undefined : (covered.get(chart) ?? CHART);
+      const ofChart = chart === undefined ? undefined : (covered.get(chart) ?? CHART);
       return new Unit({ ...info, namespace: "default" }, (unit) =>
-        flatMap(members, ({ path, file }) =>
+        flatMap(members, ({ path, file, detected }) =>
           lazyDocumentsIn(file, {
             isInScope: isInScope(path),
             unit,
             sourceRoot: path,
-            applySettings: applySettingsAt(path, detected),
+            applySettings: applySettingsAt(path, detected ?? ofChart),
+            namespace: detected?.declaredBy?.namespace,
             isChartCrd: chart !== undefined,
           }),
         ),

@@ -97,7 +97,7 @@ export function candidateDeployers(
     text.split(/[^\w.-]+/).some((word) => names.has(word)),
   );
   const mayBeRedirected = (deployer: Declaration): boolean =>
-    namesFolder && discoveryOf(deployer, tree).paths.some((path) => !textIn(deployer).includes(areaOf(path)));
+    namesFolder && (discoveryOf(deployer, tree).paths ?? []).some((path) => !textIn(deployer).includes(areaOf(path)));
   const written = declared.filter(({ file }) => !patches.has(file));
   const far = [...groupBy(written, ({ file }) => file)].filter(
     ([, group]) =>
@@ -156,7 +156,7 @@ function mayReach(
 ): boolean {
   // A git generator can read any file, and a deployer in a chart's template can get any path.
   if (deployer.readsAnyFile || deployer.file.includes("/templates/")) return true;
-  const { jobs, paths } = discoveryOf(deployer, tree);
+  const { jobs, paths = [] } = discoveryOf(deployer, tree);
   const isNear = (area: string): boolean =>
     area.includes("$") || areas.some((other) => isWithin(area, other) || isWithin(other, area));
   // A parent matters only if it changes the deployers that it deploys. Otherwise building their kustomization finds

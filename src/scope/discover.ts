@@ -1,15 +1,16 @@
 // The discover stage: finds what each revision deploys and who deploys it, rendering no more than the change calls for.
 import { posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { deployerFilesIn } from "../deployers/deployers.js";
+import type { DeployJob } from "../deployers/deploy-job.js";
+import { deployerFilesIn, discoverInFiles } from "../deployers/deployers.js";
 import { DeployerDiscovery, type RevisionJobs } from "../deployers/discovery.js";
-import { findDeployers, type FoundDeployers } from "../deployers/find-deployers.js";
+import { findDeployers, type FoundDeployers, installersOf } from "../deployers/find-deployers.js";
 import type { BothRevisions } from "../deployers/render-jobs.js";
 import type { RenderJob } from "../render/job.js";
 import { KUSTOMIZATION_NAMES } from "../render/kustomize/graph.js";
 import { RENDERERS, rootJobsIn } from "../render/renderers.js";
 import { type RunContext, type Tree, treeOf } from "../run/context.js";
-import { pathSetOf } from "../source/path-set.js";
+import { type PathSet, pathSetOf } from "../source/path-set.js";
 import { changedPaths, Revision } from "../source/revision.js";
 import { affectedFilesOf, namesLostBy } from "./affected-files.js";
 import { candidateDeployers } from "./candidate-deployers.js";
@@ -85,24 +86,36 @@ async function listJobs(
   const candidates = mayNarrow ? candidateDeployers(reached, links.namesakes, tree, base?.tree.revision) : undefined;
   const near =
     candidates && (await findDeployers(candidates.files, treeOf({ ...tree, revision: candidates.revision }), tree));
-  if (near && (await wereAllBuilt(near)) && !mayDifferAtBase(near, changed, tree, base?.tree)) {
-    const jobs = head.listJobs(near.declarations);
+  if (near && (await wereAllBuilt(near)) && !(await mayDifferAtBase(near, changed, tree, base?.tree))) {
+    const jobs = await head.listJobs(near.declarations);
     // If a changed file has no deployer, its deployer may have been left out, and all of them must be searched.
     const affected = pathSetOf(reached);
     const isCovered =
       !jobs.uncovered.some((job) => job.dependsOn(affected)) &&
+      !(await tree.once(discoverInFiles)).some((found) =>
+        found.jobs.some((job) => isOnlyFromFiles(job, jobs, affected)),
+      ) &&
       jobs.plain.units.every((unit) => unit.objectsInScope().length === 0);
-    if (isCovered) return { head: jobs, base: base?.listJobs(near.declarations), hasDeployersOf: candidates.covers };
+    if (isCovered)
+      return { head: jobs, base: await base?.listJobs(near.declarations), hasDeployersOf: candidates.covers };
   }
 
   const findAll = (each: Tree): Promise<FoundDeployers> => findDeployers(each.once(deployerFilesIn), each);
   const found = await findAll(tree);
-  const foundAtBase = base && mayDifferAtBase(found, changed, tree, base.tree) ? await findAll(base.tree) : found;
+  const foundAtBase =
+    base && (await mayDifferAtBase(found, changed, tree, base.tree)) ? await findAll(base.tree) : found;
   return {
-    head: head.listJobs(found.declarations),
-    base: base?.listJobs(foundAtBase.declarations),
+    head: await head.listJobs(found.declarations),
+    base: await base?.listJobs(foundAtBase.declarations),
     hasDeployersOf: () => true,
   };
+}
+
+/** A command that deploys a changed folder does not show that no Flux or Argo CD object deploys it too. */
+function isOnlyFromFiles(job: RenderJob, { deployed }: RevisionJobs, affected: PathSet): boolean {
+  const isDeclaredByObject = ({ deployedFrom, specs }: DeployJob): boolean =>
+    deployedFrom === job.deployedFrom && specs.some(({ declaredBy }) => declaredBy.object);
+  return job.dependsOn(affected) && !deployed.some(isDeclaredByObject);
 }
 
 async function wereAllBuilt({ jobsWithDeployers }: FoundDeployers): Promise<boolean> {
@@ -112,7 +125,12 @@ async function wereAllBuilt({ jobsWithDeployers }: FoundDeployers): Promise<bool
 }
 
 /** Whether the base may have other deployers than those that were found at the head. */
-function mayDifferAtBase(found: FoundDeployers, changed: readonly string[], head: Tree, base?: Tree): boolean {
+async function mayDifferAtBase(
+  found: FoundDeployers,
+  changed: readonly string[],
+  head: Tree,
+  base?: Tree,
+): Promise<boolean> {
   if (!base || base.once(deployerFilesIn).length === 0) return found.declarations.length > 0 && base !== undefined;
   const [paths, deployerFiles] = [pathSetOf(changed), pathSetOf(base.once(deployerFilesIn))];
   return (
@@ -121,7 +139,8 @@ function mayDifferAtBase(found: FoundDeployers, changed: readonly string[], head
     changed.some(deployerFiles.hasFile) ||
     mayLoseDeployerInputs(changed, head, base) ||
     // A kustomization may have listed a deployer only at the base.
-    rootJobsIn(base).some((job) => job.dependsOn(paths) && job.dependsOn(deployerFiles))
+    rootJobsIn(base).some((job) => job.dependsOn(paths) && job.dependsOn(deployerFiles)) ||
+    (await installersOf(deployerFiles, base)).some(({ file }) => paths.hasFile(file))
   );
 }
 

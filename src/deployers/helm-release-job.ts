@@ -1,0 +1,81 @@
+// The job for a Helm release that a file declares, such as a command, a helmfile or a Terraform resource.
+import { mappingAt } from "../manifest/value.js";
+import { type Chart, chartDependsOn, withSubcharts } from "../render/helm/chart.js";
+import { releaseNameOf, type ValuesLayer } from "../render/helm/release.js";
+import { renderRemoteChart } from "../render/helm/remote.js";
+import { type Release, renderChart } from "../render/helm/render-chart.js";
+import type { ManifestSource } from "../render/manifest-source.js";
+import type { Tree } from "../run/context.js";
+import type { ChartAddress } from "../run/remote-source.js";
+import type { DeclaredBy, DetectedSettings } from "../units/apply-settings.js";
+import { type NotChecked, RenderError } from "../units/not-checked.js";
+import { type DeployJob, deployJobOf } from "./deploy-job.js";
+
+export interface ReleaseSpec {
+  readonly declaredBy: DeclaredBy;
+  readonly detected: DetectedSettings;
+  readonly name: string;
+  readonly namespace: string;
+  /** Tells apart the releases of one name and namespace that a file declares, as a helmfile does for each environment. */
+  readonly environment?: string;
+  readonly chart: Chart | ChartAddress;
+  /** Later layers override earlier ones. */
+  readonly values: readonly ValuesLayer[];
+  /** The files that the declaration and its values were read from. */
+  readonly inputs: readonly string[];
+  /** What could not be worked out without running something. */
+  readonly notChecked?: readonly NotChecked[];
+  /** Present if values are missing that may change what the chart prints. It lowers errors to warnings. */
+  readonly doubt?: string;
+  /** Some values are placeholders, so a chart that refuses them is not at fault. */
+  readonly hasPlaceholders?: boolean;
+  readonly options?: Partial<Release>;
+}
+
+export function releaseJobOf(spec: ReleaseSpec, tree: Tree): DeployJob {
+  const { declaredBy, detected, name, namespace, environment, chart, values, inputs, doubt, options } = spec;
+  const settings = [isLocal(chart) ? chart.folder : chart, values.map(({ value }) => value), options, doubt];
+  const fullName = [environment, namespace, name].filter(Boolean).join("/");
+  const sources = [sourceOf(spec, tree)];
+  return deployJobOf({ declaredBy, name: fullName, detected, namespace, sources, settings, inputs, doubt }, tree);
+}
+
+function isLocal(chart: Chart | ChartAddress): chart is Chart {
+  return "folder" in chart;
+}
+
+function sourceOf(spec: ReleaseSpec, { sandbox }: Tree): ManifestSource {
+  const { declaredBy, namespace, chart, values, inputs, notChecked = [], doubt, hasPlaceholders, options } = spec;
+  const name = releaseNameOf(spec.name);
+  const release: Release = { name, namespace, values, isUpgrade: true, upgrades: "in-cluster", ...options };
+  // Other people install a published chart with other values, so it is also checked on its own. So is a chart whose
+  // values are not all known.
+  const charts = isLocal(chart) && !doubt && !looksPublished(chart) ? withSubcharts(chart) : [];
+  return {
+    type: "helm",
+    folder: isLocal(chart) ? chart.folder : declaredBy.file,
+    release: name,
+    covers: () => [...charts.map((member) => member.chart.folder), ...inputs],
+    dependsOn: (paths) => inputs.some(paths.hasFile) || (isLocal(chart) && chartDependsOn(chart, paths)),
+    async render() {
+      try {
+        const output = await (isLocal(chart)
+          ? renderChart(chart, release, sandbox)
+          : renderRemoteChart(chart, declaredBy.origin, { includesCrds: true, ...release }, sandbox));
+        return { ...output, notChecked: [...output.notChecked, ...notChecked] };
+      } catch (error) {
+        if (!(error instanceof RenderError && error.type === "failed" && (doubt ?? hasPlaceholders))) throw error;
+        const reason = "the chart does not render without the values that are known only when it is deployed";
+        throw new RenderError(reason, "elsewhere", declaredBy.origin());
+      }
+    },
+  };
+}
+
+/** Only a chart's readers need these fields, and `helm create` writes none of them. */
+function looksPublished({ metadata }: Chart): boolean {
+  return (
+    ["home", "sources", "icon", "maintainers", "keywords"].some((key) => key in mappingAt(metadata.value)) ||
+    Object.keys(mappingAt(metadata.value, "annotations")).some((key) => key.startsWith("artifacthub.io/"))
+  );
+}
