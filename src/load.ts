@@ -25,6 +25,8 @@ export interface LoadRequest extends WorkspaceRequest, ConfigRequest, ApplierFla
   readonly crds?: readonly string[];
   /** URL prefixes that rendering may fetch from, and `base` for the sources that the base uses. */
   readonly allowRemote?: readonly string[];
+  /** Whether to use the render cache. */
+  readonly cache?: boolean;
   readonly signal?: AbortSignal;
   readonly progress?: (line: string) => void;
 }

@@ -24,6 +24,7 @@ const OPTIONS = {
   kubeconfig: { type: "string" },
   context: { type: "string" },
   timeout: { type: "string" },
+  "no-cache": { type: "boolean" },
   "allow-remote": { type: "string", multiple: true },
   format: { type: "string" },
   "show-units": { type: "boolean" },
@@ -50,6 +51,7 @@ What to check
                            (repeatable; * for any, base for what the base uses)
   --config FILE            Default: .ssa-lint.yaml at the repository's root
   --config-from head|base  Revision to read the config from (default: head)
+  --no-cache               Neither use nor keep the renders of other runs
 
 How it is deployed
   --applier NAME           Detected when not given, else kubectl-ssa. One of:

@@ -103,6 +103,7 @@ async function requestOf({ values, positionals }: Arguments, host: Host): Promis
     platform: optionalOneOf("platform", values.platform, PLATFORMS),
     kubernetesVersion: values["kubernetes-version"],
     allowRemote: values["allow-remote"],
+    cache: !values["no-cache"],
     applier: optionalOneOf("applier", values.applier, APPLIER_NAMES),
     fieldManager: values["field-manager"],
     failOn: optionalOneOf("--fail-on level", values["fail-on"], GATES),
