@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { groupBy, lazy } from "../collections.js";
+import { groupBy, memoize } from "../collections.js";
 import type { TracedValue } from "../manifest/traced-value.js";
 import { type Path, textAt } from "../manifest/value.js";
-import { combine, type RenderJob, type RenderResult } from "../render/job.js";
+import { combine, type KindTest, type RenderJob, type RenderResult } from "../render/job.js";
 import type { ManifestSource } from "../render/manifest-source.js";
 import type { RenderRecord } from "../render/record.js";
 import { type RenderedDocument, unitOf, withUsedBy } from "../render/rendered-document.js";
@@ -54,8 +54,8 @@ export function deployJobOf(spec: DeploySpec, tree: Tree, equalSpecs: readonly D
     detected,
     sources,
     dependsOn: (pathSet) => files.some(pathSet.hasFile) || sources.some((source) => source.dependsOn(pathSet)),
-    render: lazy(() =>
-      renderSpec(spec, { id, sourceRoot, files }, { ...tree.applySettingsAt(sourceRoot, detected), keys }, tree),
+    render: memoize((kinds?: KindTest) =>
+      renderSpec(spec, { id, sourceRoot, files }, { ...tree.applySettingsAt(sourceRoot, detected), keys }, tree, kinds),
     ),
   };
 }
@@ -78,12 +78,13 @@ async function renderSpec(
   { id, sourceRoot, files }: { id: string; sourceRoot: string; files: readonly string[] },
   applySettings: ApplySettings,
   tree: Tree,
+  kinds: KindTest | undefined,
 ): Promise<RenderResult> {
   const label = code(sourceRoot);
   const parts = await Promise.all(
     sources.map(async (source): Promise<RenderResult & { outputs?: readonly RenderedDocument[] }> => {
       try {
-        return { units: [], ...(await source.render()) };
+        return { units: [], ...(await source.render(kinds)) };
       } catch (error) {
         const gap = notCheckedFrom(error, declaredBy.origin(), { id: sourceRoot, label });
         return source.renderBases?.(applySettings) ?? { units: [], notChecked: [gap] };

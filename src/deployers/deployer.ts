@@ -30,6 +30,11 @@ interface Discovery {
   /** A quick test of the path and the text. Only files that pass it are parsed or rendered to look for objects. */
   mayBeDeclaredIn?(path: string, file: SourceFile): boolean;
   declarationsIn?(found: Found): Declaration[];
+  /**
+   * The kinds of its declarations, and of the objects that these look up in their own unit. The search for deployers may
+   * leave all others out of a build. If this is absent, it builds every kind.
+   */
+  readonly searchedKinds?: RegExp;
   /** Whether the file has settings that hold for all that the tool deploys, as Argo CD's `argocd-cm` does. */
   hasGlobalSettingsIn?(file: SourceFile): boolean;
   /** What a file adds to the settings that `withRepositorySettings` reads. A change to them affects every object. */

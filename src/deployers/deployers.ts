@@ -1,6 +1,6 @@
 // The tools that deploy manifests. To support another, implement `Deployer` and add it here.
 import { APPLIERS } from "../appliers/appliers.js";
-import { flatMap } from "../collections.js";
+import { flatMap, memoize } from "../collections.js";
 import type { ApplySettingsAt, Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import { hasRealValues } from "../units/made-up-values.js";
@@ -50,6 +50,11 @@ export function discoverInFiles(tree: Tree): Promise<DiscoveryResult[]> {
     all.filter((result) => result !== undefined),
   );
 }
+
+/** Whether the search for deployers needs the objects of a kind. */
+export const isReadInSearch = memoize((kind: string) =>
+  DEPLOYERS.some(({ declarationsIn, searchedKinds }) => declarationsIn && (searchedKinds?.test(kind) ?? true)),
+);
 
 export function hasGlobalSettings(file: SourceFile): boolean {
   return DEPLOYERS.some((deployer) => deployer.hasGlobalSettingsIn?.(file));

@@ -8,7 +8,7 @@ import { type PathSet, pathSetOf } from "../source/path-set.js";
 import type { Unit } from "../units/unit.js";
 import { type DeployJob, mergeEqualJobs } from "./deploy-job.js";
 import type { Declaration, DiscoveryResult } from "./deployer.js";
-import { declarationsIn, discoverInFiles } from "./deployers.js";
+import { declarationsIn, discoverInFiles, isReadInSearch } from "./deployers.js";
 
 /** How deep a chain of deployers that deploy deployers is followed. */
 const MAX_GENERATIONS = 8;
@@ -36,7 +36,7 @@ export async function findDeployers(paths: readonly string[], tree: Tree, wholeT
   if (paths.length === 0) return { declarations: [], jobsWithDeployers: [] };
   const deployerFiles = pathSetOf(paths);
   const roots = rootJobsIn(tree).filter((job) => job.dependsOn(deployerFiles));
-  const unitsOf = async (job: RenderJob): Promise<readonly Unit[]> => (await job.render()).units;
+  const unitsOf = async (job: RenderJob): Promise<readonly Unit[]> => (await job.render(isReadInSearch)).units;
   const installers = await installersOf(deployerFiles, wholeTree);
   const written = [
     ...installers,

@@ -37,11 +37,14 @@ export function combine(parts: readonly RenderResult[]): RenderResult {
   };
 }
 
+export type KindTest = (kind: string) => boolean;
+
 /** Renders one or more units. Listing jobs runs no program, and only the jobs that the change affects are rendered. */
 export interface RenderJob extends UnitRef {
   /** Whether it reads any of these paths. This must be cheap, because every job is asked. */
   readonly dependsOn: (paths: PathSet) => boolean;
-  readonly render: () => Promise<RenderResult>;
+  /** With `kinds`, it may save time by leaving out the objects of other kinds, and what is wrong with them. */
+  readonly render: (kinds?: KindTest) => Promise<RenderResult>;
   /** Looks for values that print what `render` did not, and renders the base with them too. Only the head's jobs are asked. */
   readonly search?: (base: Tree | undefined, renders: number) => Promise<Search | undefined>;
   /** The line that names the chart, if the change leaves the chart itself alone and alters only what it uses. */

@@ -8,7 +8,7 @@ import type { ApplySettings } from "../units/apply-settings.js";
 import { RenderError } from "../units/not-checked.js";
 import type { UnitInfo } from "../units/unit.js";
 import { candidatesIn, notCheckedIn } from "./files.js";
-import type { RenderResult } from "./job.js";
+import type { KindTest, RenderResult } from "./job.js";
 import type { RenderOutput } from "./rendered-document.js";
 
 export interface ManifestSource {
@@ -18,7 +18,8 @@ export interface ManifestSource {
   /** The files, kustomizations and charts that it deploys, each by its path. */
   readonly covers: () => readonly string[];
   readonly dependsOn: (pathSet: PathSet) => boolean;
-  readonly render: () => Promise<RenderOutput>;
+  /** With `kinds`, it may leave out the objects of other kinds. */
+  readonly render: (kinds?: KindTest) => Promise<RenderOutput>;
   /** If `render` fails, this renders what it builds on, which can still be checked. It reports the failure too. */
   readonly renderBases?: (applySettings: ApplySettings) => Promise<RenderResult>;
   /** The deployer changes no setting, so the output is the same as when the folder is rendered on its own. */

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { DeployJob } from "../deployers/deploy-job.js";
-import { deployerFilesIn, discoverInFiles } from "../deployers/deployers.js";
+import { deployerFilesIn, discoverInFiles, isReadInSearch } from "../deployers/deployers.js";
 import { DeployerDiscovery, type RevisionJobs } from "../deployers/discovery.js";
 import { findDeployers, type FoundDeployers, installersOf } from "../deployers/find-deployers.js";
 import type { BothRevisions } from "../deployers/render-jobs.js";
@@ -120,7 +120,7 @@ function isOnlyFromFiles(job: RenderJob, { deployed }: RevisionJobs, affected: P
 
 async function wereAllBuilt({ jobsWithDeployers }: FoundDeployers): Promise<boolean> {
   const isBuilt = async (job: RenderJob): Promise<boolean> =>
-    (await job.render()).units.some(({ id }) => id === job.id);
+    (await job.render(isReadInSearch)).units.some(({ id }) => id === job.id);
   return (await Promise.all(jobsWithDeployers.map(isBuilt))).every(Boolean);
 }
 

@@ -19,6 +19,7 @@ const mayHoldApplication = kindMatcher("argoproj.io", ["Application", "Applicati
 export const ARGO_CD: Deployer = {
   name: "argocd",
   mayBeDeclaredIn: (path, file) => hasManifestExtension(path) && mayHoldApplication(file),
+  searchedKinds: /^Application(?:Set)?$/,
   declarationsIn: ({ units }) =>
     units
       .flatMap((unit) => [...objectsOf(unit, APPLICATION), ...objectsOf(unit, APPLICATION_SET)])

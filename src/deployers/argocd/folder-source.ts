@@ -80,8 +80,8 @@ function withNotices(source: ManifestSource, notices: readonly (() => NotChecked
   if (notices.length === 0) return source;
   return {
     ...source,
-    async render() {
-      const output = await source.render();
+    async render(kinds) {
+      const output = await source.render(kinds);
       return { ...output, notChecked: [...output.notChecked, ...notices.map((notice) => notice())] };
     },
   };

@@ -41,6 +41,7 @@ function discover(object: Manifest, tree: Tree): DiscoveryResult {
 export const FLUX: Deployer = {
   name: "flux",
   mayBeDeclaredIn: (path, file) => hasManifestExtension(path) && (mayHoldKustomization(file) || mayHoldInstance(file)),
+  searchedKinds: /^(?:Kustomization|FluxInstance|ConfigMap|Secret|Bucket|(?:Git|OCI|Helm)Repository|\w*Artifact\w*)$/,
   declarationsIn: ({ units }) =>
     units
       .flatMap((unit) => [...objectsOf(unit, KUSTOMIZATION), ...objectsOf(unit, FLUX_INSTANCE)])

@@ -73,8 +73,8 @@ export function discoverKustomization(kustomization: Manifest, tree: Tree): Disc
     return {
       ...source,
       isUnedited: source.isUnedited && !valueAt(spec.value, ["postBuild"]),
-      async render() {
-        const built = await source.render();
+      async render(kinds) {
+        const built = await source.render(kinds);
         const notices = artifactNotices(ownSource, folder, source.covers(), kustomization, tree);
         const { outputs, notChecked } = substitution ? withVariables(built, substitution, kustomization) : built;
         return {

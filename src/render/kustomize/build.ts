@@ -8,14 +8,14 @@ import { type Inputs, redactStrictly } from "../../manifest/redact.js";
 import { itemsOf, type TracedValue } from "../../manifest/traced-value.js";
 import { childrenOf, type Mapping, textAt } from "../../manifest/value.js";
 import type { Sandbox } from "../../run/sandbox.js";
-import { SourceFile } from "../../source/file.js";
 import { relativePath } from "../../source/folders.js";
 import { type NotChecked, ProgramError, RenderError } from "../../units/not-checked.js";
 import { code } from "../../words.js";
-import { candidatesIn, isReadable, textOf } from "../files.js";
+import { isReadable, textOf } from "../files.js";
 import { withPlaceOfValue } from "../hidden-value.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
 import type { BuildDirectory, Staged } from "./build-directory.js";
+import { kustomizeIn, runKustomize } from "./command.js";
 import { entryOf } from "./entry.js";
 import { contentsOf } from "./field-setters.js";
 import { type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
@@ -27,9 +27,8 @@ const NOT_FOUND =
   /no matches|no resource|nothing selected|does not (?:exist|match)|not find|failed to find|is empty|no.* found/;
 
 export async function build(root: Kustomization, directory: BuildDirectory, sandbox: Sandbox): Promise<RenderOutput> {
-  const [kustomize, kubectl] = [sandbox.find("kustomize"), sandbox.find("kubectl")];
-  const program = kustomize ?? kubectl;
-  if (!program) throw new RenderError("kustomize", "tool");
+  // A missing program is reported before any fault in the files.
+  kustomizeIn(sandbox);
   const staged = await directory.stageAll(root);
   directory.finish(staged);
   const unit = { id: root.folder, label: code(root.folder) };
@@ -44,14 +43,10 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
   );
   if (isEmpty && root.declaration.value !== null) return { outputs: [], notChecked };
 
-  const documentsAt = async (place: string): Promise<readonly Document[]> => {
-    // Load restrictions are off, as they are in Flux. Every path has already been checked to be inside the repository.
-    const args = [kustomize ? "build" : "kustomize", "--load-restrictor=LoadRestrictionsNone", place];
-    const text = await sandbox.run(program, args).catch((error: unknown) => {
+  const documentsAt = (place: string): Promise<readonly Document[]> =>
+    runKustomize(place, sandbox).catch((error: unknown) => {
       throw error instanceof ProgramError ? renderErrorOf(error, notChecked, staged, directory.graph) : error;
     });
-    return candidatesIn(SourceFile.fromText("", text));
-  };
   const lacksPatches = [...staged.values()].some((kustomization) => kustomization.lacksPatches);
   const sourceAt = (body: Mapping, place: string): ReturnType<RenderedDocument["sourceOf"]> => {
     const path = relativePath(directory.placeOf("."), place);
@@ -65,13 +60,16 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
   };
 
   const rootFolder = directory.placeOf(root.folder);
-  const origins = originsByName(staged, directory);
+  // The objects of a chart, a plugin or a remote base are in no file of the repository.
+  const hasSubstitutes = [...staged.values()].some(({ substitutes }) => substitutes.size > 0);
+  const origins = hasSubstitutes ? undefined : originsByName([...staged.keys()], directory.graph);
   const documents = origins && (await documentsAt(rootFolder));
   if (documents && explainsAll(origins, documents)) {
     // Look up the object as it was built, because a deployer may have substituted variables in the name in `body`.
     const outputs = documents.map((document): RenderedDocument => ({
       document,
-      sourceOf: (body, index) => sourceAt(body, origins(document.objects()[index]?.body ?? body) ?? rootFolder),
+      sourceOf: (body, index) =>
+        sourceAt(body, directory.placeOf(origins(document.objects()[index]?.body ?? body) ?? root.folder)),
     }));
     return { outputs, notChecked };
   }

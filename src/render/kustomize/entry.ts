@@ -6,7 +6,7 @@ import { type Mapping, textAt } from "../../manifest/value.js";
 import { isWithin } from "../../source/folders.js";
 import { candidatesIn } from "../files.js";
 import type { BuildDirectory, Staged } from "./build-directory.js";
-import type { Kustomization } from "./graph.js";
+import type { Kustomization, KustomizationGraph } from "./graph.js";
 import type { Entry } from "./trace.js";
 
 export function entryOf(
@@ -17,7 +17,6 @@ export function entryOf(
   staged: ReadonlyMap<Kustomization, Staged>,
   directory: BuildDirectory,
 ): Entry & { file: string } {
-  const { graph } = directory;
   for (const [kustomization, { substitutes }] of staged) {
     for (const [substitute, { named, outputs }] of substitutes) {
       // A remote base may use any folder of its repository, whose copy is one numbered folder of the sandbox.
@@ -39,6 +38,16 @@ export function entryOf(
       };
     }
   }
+  return writtenEntryOf(body, path, root, directory.graph);
+}
+
+/** `path` is the file that holds the object, or the kustomization that generates it. */
+export function writtenEntryOf(
+  body: Mapping,
+  path: string,
+  root: Kustomization,
+  graph: KustomizationGraph,
+): Entry & { file: string } {
   const file = graph.revision.files.get(path);
   const written = (file ? candidatesIn(file) : []).flatMap((document) =>
     document.objects().map((object): TracedValue => ({
@@ -55,7 +64,7 @@ export function entryOf(
       file: path,
     };
 
-  const generatedIn = [...staged.keys()].find(({ folder }) => folder === posix.dirname(path)) ?? root;
+  const generatedIn = graph.closureOf(root).find(({ folder }) => folder === posix.dirname(path)) ?? root;
   const generators = itemsOf(
     generatedIn.declaration,
     body.kind === "Secret" ? "secretGenerator" : "configMapGenerator",

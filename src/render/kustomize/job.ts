@@ -8,7 +8,7 @@ import { notCheckedFrom } from "../../units/not-checked.js";
 import { Unit, type UnitInfo } from "../../units/unit.js";
 import { code } from "../../words.js";
 import { lazyDocumentsIn, notCheckedIn } from "../files.js";
-import { combine, type RenderResult } from "../job.js";
+import { combine, type KindTest, type RenderResult } from "../job.js";
 import type { ManifestSource } from "../manifest-source.js";
 import type { RenderRecord } from "../record.js";
 import { type RenderOutput, unitOf, withUsedBy } from "../rendered-document.js";
@@ -16,7 +16,9 @@ import { build } from "./build.js";
 import { BuildDirectory } from "./build-directory.js";
 import { graphOf, isComponent, type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
 import { patchesOf, withInputs } from "./left-out.js";
+import { buildPacked } from "./packed-build.js";
 import { isGeneratorInput, referencesIn } from "./references.js";
+import { mayNarrow } from "./some-kinds.js";
 import { doubtAboutBase } from "./tested-bases.js";
 
 type Builder = (kustomization: Kustomization) => Promise<RenderOutput>;
@@ -24,23 +26,30 @@ type Builder = (kustomization: Kustomization) => Promise<RenderOutput>;
 function builders(sandbox: Sandbox): (graph: KustomizationGraph) => Builder {
   return memoize((graph: KustomizationGraph) => {
     const shared = new BuildDirectory(graph, sandbox);
-    // A kustomization that a deployer edited would overwrite the original in the shared copy, so it gets its own.
-    return memoize((kustomization: Kustomization) =>
-      build(
-        kustomization,
-        kustomization === graph.kustomizationAt(kustomization.folder) ? shared : new BuildDirectory(graph, sandbox),
-        sandbox,
-      ).then((output) => withInputs(output, kustomization, graph)),
-    );
+    return memoize(async (kustomization: Kustomization) => {
+      const packed = await buildPacked(kustomization, graph, sandbox);
+      if (packed) return packed;
+      // A kustomization that a deployer edited would overwrite the original in the shared copy, so it gets its own.
+      const isEdited = kustomization !== graph.kustomizationAt(kustomization.folder);
+      const output = await build(kustomization, isEdited ? new BuildDirectory(graph, sandbox) : shared, sandbox);
+      return withInputs(output, kustomization, graph);
+    });
   });
 }
 
-/** Builds a kustomization only once in a run, because many deployers may point at it. */
-export function buildOnce(
+/**
+ * Builds a kustomization only once in a run, because many deployers may point at it. With `kinds`, the objects of other
+ * kinds may be left out.
+ */
+export async function buildOnce(
   kustomization: Kustomization,
   { revision, sandbox }: Pick<Tree, "revision" | "sandbox">,
+  kinds?: KindTest,
 ): ReturnType<typeof build> {
-  return sandbox.once(builders)(graphOf(revision))(kustomization);
+  const graph = graphOf(revision);
+  const narrows = kinds && mayNarrow(graph.closureOf(kustomization), graph, kinds);
+  const narrowed = narrows ? await buildPacked(kustomization, graph, sandbox, kinds) : undefined;
+  return narrowed ?? sandbox.once(builders)(graph)(kustomization);
 }
 
 /** The id of the unit that holds a kustomization's resources as they are written, when it cannot be built. */
@@ -48,7 +57,7 @@ export function unbuiltIdOf(folder: string): string {
   return `${folder} unbuilt`;
 }
 
-export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Promise<RenderResult> {
+export function kustomizationRenderer(tree: Tree, kinds?: KindTest): (root: Kustomization) => Promise<RenderResult> {
   const graph = graphOf(tree.revision);
 
   function manifestFilesOf({ folder, declaration }: Kustomization): SourceFile[] {
@@ -70,7 +79,7 @@ export function kustomizationRenderer(tree: Tree): (root: Kustomization) => Prom
     const overlays = overlaysOf(kustomization);
     const info = { id: folder, label: code(folder), type: "kustomize", namespace: "default", doubt, overlays } as const;
     try {
-      const { outputs, notChecked } = await buildOnce(kustomization, tree);
+      const { outputs, notChecked } = await buildOnce(kustomization, tree, kinds);
       const shared = withUsedBy(outputs, tree.usersOf);
       return { units: [unitOf(info, folder, shared, tree.applySettingsAt(folder))], notChecked };
     } catch (error) {
@@ -148,6 +157,6 @@ export function kustomizeSource(kustomization: Kustomization, tree: Tree): Manif
       kustomizationRenderer({ ...tree, applySettingsAt: () => applySettings })(kustomization),
     covers: () => graph.closureOf(kustomization).flatMap((member) => [member.folder, ...graph.pathsOf(member)]),
     dependsOn: (pathSet) => graph.dependsOn(kustomization, pathSet),
-    render: () => buildOnce(kustomization, tree),
+    render: (kinds) => buildOnce(kustomization, tree, kinds),
   };
 }

@@ -8,8 +8,7 @@ import { textOf } from "../files.js";
 import type { RenderOutput } from "../rendered-document.js";
 import { contentsOf } from "./field-setters.js";
 import { isComponent, type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
-
-const PATCH_LISTS = ["patches", "patchesStrategicMerge", "patchesJson6902"];
+import { PATCH_LISTS } from "./patches.js";
 
 /** The settings that apply to every object that a kustomization collects. */
 const APPLY_TO_ALL = [

@@ -1,6 +1,5 @@
 // Finds the file that each built object comes from. Kustomize can add origin annotations, but they double the time of
 // an average build. So objects are matched by kind and name where that is unambiguous.
-import { join } from "node:path";
 import { groupBy, memoize } from "../../collections.js";
 import type { Document } from "../../manifest/document.js";
 import { parseValue } from "../../manifest/parse.js";
@@ -15,12 +14,12 @@ import {
   without,
 } from "../../manifest/value.js";
 import { candidatesIn } from "../files.js";
-import type { BuildDirectory, Staged } from "./build-directory.js";
-import { type Kustomization, KUSTOMIZATION_NAMES, pathFrom } from "./graph.js";
+import type { KindTest } from "../job.js";
+import { type Kustomization, KUSTOMIZATION_NAMES, type KustomizationGraph, pathFrom } from "./graph.js";
 import { referencesIn } from "./references.js";
 import { type Rename, renamesIn } from "./renames.js";
 
-/** Gives the sandbox path of the file that an object comes from. */
+/** Gives the path of the file that an object comes from. */
 export type Origins = (body: Mapping) => string | undefined;
 
 interface Source {
@@ -42,22 +41,21 @@ const VARIABLE = "$(";
 const GENERATORS = { configMapGenerator: "ConfigMap", secretGenerator: "Secret" };
 
 /**
- * Returns undefined if names are not enough: if two files have objects with the same name, if a name cannot be
- * predicted, or if a chart, a plugin or a remote base adds any object.
+ * Returns undefined if names are not enough: if two files have objects with the same name, or if a name cannot be
+ * predicted. With `kinds`, only the objects of those kinds are looked at.
  */
 export function originsByName(
-  staged: ReadonlyMap<Kustomization, Staged>,
-  directory: BuildDirectory,
+  kustomizations: readonly Kustomization[],
+  graph: KustomizationGraph,
+  kinds?: KindTest,
 ): Origins | undefined {
-  if ([...staged.values()].some(({ substitutes }) => substitutes.size > 0)) return undefined;
-  const kustomizations = [...staged.keys()];
   const generators = kustomizations.flatMap(generatorsIn);
-  const renames = kustomizations.flatMap((kustomization) => renamesIn(kustomization, directory.graph));
+  const renames = kustomizations.flatMap((kustomization) => renamesIn(kustomization, graph));
   if (generators.some(({ behavior }) => behavior === "replace")) return undefined;
   if (renames.some(({ name }) => name === undefined)) return undefined;
   const first = [
-    ...kustomizations.flatMap((kustomization) => writtenIn(kustomization, directory)),
-    ...generatedBy(generators, directory),
+    ...kustomizations.flatMap((kustomization) => writtenIn(kustomization, graph, kinds)),
+    ...generatedBy(generators),
   ];
   if (first.some(({ name }) => name.includes(VARIABLE))) return undefined;
   const affixes = (key: string): string[] => [
@@ -119,13 +117,14 @@ function identityOf(body: Value | undefined): Omit<Source, "place"> {
   return { kind: textAt(body, "kind") ?? "", name: textAt(body, "metadata", "name") ?? "" };
 }
 
-function writtenIn({ folder, declaration }: Kustomization, directory: BuildDirectory): Source[] {
+function writtenIn({ folder, declaration }: Kustomization, graph: KustomizationGraph, kinds?: KindTest): Source[] {
   return referencesIn(declaration.value).flatMap(({ role, target }) => {
     const path = pathFrom(folder, target);
-    const file = role === "resource" ? directory.graph.revision.files.get(path) : undefined;
-    const objects = (file ? candidatesIn(file) : []).flatMap((document) => document.objects());
-    const place = directory.placeOf(path);
-    return objects.map(({ body }) => ({ ...identityOf(body), place }));
+    const file = role === "resource" ? graph.revision.files.get(path) : undefined;
+    const documents = (file ? candidatesIn(file) : []).filter(({ kind }) => !kind || !kinds || kinds(kind));
+    return documents
+      .flatMap((document) => document.objects())
+      .map(({ body }) => ({ ...identityOf(body), place: path }));
   });
 }
 
@@ -143,12 +142,12 @@ function generatorsIn({ folder, declaration }: Kustomization): Generator[] {
 }
 
 /** A generator with `behavior: merge` does not change the object's origin, but it can turn off the hash suffix. */
-function generatedBy(generators: readonly Generator[], directory: BuildDirectory): Source[] {
+function generatedBy(generators: readonly Generator[]): Source[] {
   const mayLoseHash = generators.some(({ behavior, isHashed }) => behavior === "merge" && !isHashed);
   return generators
     .filter(({ behavior }) => behavior !== "merge")
     .flatMap(({ kind, name, folder, isHashed }) => {
-      const unhashed = { kind, name, place: join(directory.placeOf(folder), KUSTOMIZATION_NAMES[0] ?? "") };
+      const unhashed = { kind, name, place: pathFrom(folder, KUSTOMIZATION_NAMES[0] ?? "") };
       return [{ ...unhashed, isHashed }, ...(mayLoseHash ? [unhashed] : [])];
     });
 }

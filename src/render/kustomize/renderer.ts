@@ -2,7 +2,7 @@
 import { flatMap, memoize } from "../../collections.js";
 import type { Tree } from "../../run/context.js";
 import { ancestorsOf } from "../../source/folders.js";
-import type { Renderer } from "../job.js";
+import type { KindTest, Renderer } from "../job.js";
 import { remoteSourcesOf } from "./remote-sources.js";
 import { graphOf, isComponent, type Kustomization } from "./graph.js";
 import { buildOnce, kustomizationRenderer } from "./job.js";
@@ -15,14 +15,14 @@ const MAX_EARLY_BUILDS = 2;
 export const KUSTOMIZE: Renderer = {
   findRoots(tree, { isDeployed }) {
     const graph = graphOf(tree.revision);
-    const renderRoot = kustomizationRenderer(tree);
+    const rendererFor = memoize((kinds: KindTest | undefined) => kustomizationRenderer(tree, kinds));
     return tree
       .once(rootsOf)
       .filter(({ folder }) => !isDeployed(folder))
       .map((root) => ({
         id: root.folder,
         dependsOn: (paths) => graph.dependsOn(root, paths),
-        render: () => renderRoot(root),
+        render: (kinds) => rendererFor(kinds)(root),
       }));
   },
 
