@@ -20,6 +20,7 @@ import { checkCrdOrder, checkHookOrder } from "./deploy-order.js";
 import { checkNamespace, checkUnsetVariables } from "./deployer-build.js";
 import { checkAtomicDefaults, checkDroppedValues, checkSelfDeletingJob } from "./drift.js";
 import { checkDuplicates, duplicatesIn } from "./duplicates.js";
+import { checkDecryption } from "./encryption.js";
 import { checkChangedFields, checkFaults } from "./faults.js";
 import { checkFrozenFields } from "./frozen-fields.js";
 import { type FileGap, gapsOf } from "./gaps.js";
@@ -83,6 +84,7 @@ const CHECKS: readonly Check[] = [
   { ofObject: checkSelfDeletingJob },
   { ofObject: checkNamespace },
   { ofObject: checkUnsetVariables },
+  { ofObject: checkDecryption },
   { ofChange: unlessInstalledOnce(checkReplicasHandover) },
   { ofChange: unlessInstalledOnce(checkChangedFields) },
   { ofChange: unlessInstalledOnce(checkFrozenFields) },

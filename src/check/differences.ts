@@ -1,6 +1,7 @@
 import { asStored, asWritten } from "../kubernetes/normalize.js";
+import { fingerprintOf, holdsCiphertext, isMetadataKey } from "../kubernetes/sops.js";
 import { mayBecomeEqual } from "../manifest/placeholders.js";
-import { childrenOf, isMapping, type Path, type Value, valueAt } from "../manifest/value.js";
+import { childrenOf, isMapping, isSameValue, type Path, type Value, valueAt } from "../manifest/value.js";
 import type { Manifest } from "../units/unit.js";
 
 /** The paths of all the values that differ. */
@@ -14,20 +15,26 @@ export function differencesOf(before: Value | undefined, after: Value | undefine
 }
 
 /**
- * Whether a changed value may be no real change: it is a placeholder, the deployer ignores it, or a chart prints a
- * random one.
+ * Whether a changed value may be no real change: it is a placeholder or ciphertext, the deployer ignores it, or a chart
+ * prints a random one.
  */
 export function mayNotReachServer(manifest: Manifest, path: Path, before: Manifest, earlierPath: Path): boolean {
   const written = asWritten(manifest.body, path);
-  const [value, previous] = [
-    valueAt(manifest.body, written),
-    valueAt(before.body, asWritten(before.body, earlierPath)),
-  ];
+  const writtenBefore = asWritten(before.body, earlierPath);
+  const [value, previous] = [valueAt(manifest.body, written), valueAt(before.body, writtenBefore)];
+  const isEncrypted = value != null && previous != null && [value, previous].some(holdsCiphertext);
   return (
-    mayBecomeEqual(previous, value) ||
+    (isEncrypted
+      ? written[0] !== writtenBefore[0] || mayDecryptAlike(previous, value)
+      : mayBecomeEqual(previous, value)) ||
+    [manifest, before].some(({ body }) => isMetadataKey(body, path[1])) ||
     manifest.applySettings.ignoreModeOf?.(manifest, path) === "kept" ||
     (value !== undefined && previous !== undefined && differsByChance(manifest, path, before))
   );
+}
+
+function mayDecryptAlike(a: Value, b: Value): boolean {
+  return ![a, b].every(holdsCiphertext) || isSameValue(fingerprintOf(a, "possibly"), fingerprintOf(b, "possibly"));
 }
 
 function differsByChance({ body, upgrade, trace }: Manifest, path: Path, before: Manifest): boolean {

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { compareText, groupBy, memoize } from "../collections.js";
 import { asStored, normalize } from "../kubernetes/normalize.js";
+import { fingerprintOfObject, isEncryptedObject } from "../kubernetes/sops.js";
 import { isSameValue, type Mapping, type Path, type Value, valueAt, without } from "../manifest/value.js";
 import { isSample } from "../source/samples.js";
 import { applierOf } from "../units/apply-settings.js";
@@ -84,6 +85,8 @@ export const checkDuplicates: ObjectCheck = (manifest, { rules, duplicatesOf }) 
 
 function meanTheSame(a: Mapping, b: Mapping): boolean {
   if (a === b) return true;
+  if (isEncryptedObject(a) && isEncryptedObject(b))
+    return isSameValue(fingerprintOfObject(a, "possibly"), fingerprintOfObject(b, "possibly"));
   // A CRD's versions are huge, and mostly the same in two copies.
   const versions = ["spec", "versions"];
   const skipped = isSameValue(valueAt(a, versions), valueAt(b, versions)) ? [...SPELLING, versions] : SPELLING;

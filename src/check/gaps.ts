@@ -9,6 +9,7 @@ import { type Manifest, titleOf } from "../units/unit.js";
 import { code, listOf } from "../words.js";
 import { skippedIn } from "./custom-resources.js";
 import { differencesOf } from "./differences.js";
+import { encryptedEditOf } from "./encryption.js";
 import { failedRulesOn } from "./failed-rules.js";
 import type { CheckContext } from "./problem.js";
 import { checkRemovedApi } from "./removed-api.js";
@@ -30,6 +31,8 @@ export function gapsOf(manifest: Manifest, before: () => Manifest | undefined, c
   const ofChecks = (): Gap[] => [...schemaGapsOf(manifest, context), ...failedRulesOn(manifest, context)];
   const gaps = own ? [own] : ofChecks().map((gap): ObjectGap => ({ ...gap, fields: [[]] }));
   gaps.push(...skippedRulesOf(manifest, before, context));
+  const encrypted = encryptedEditOf(manifest, before, context);
+  if (encrypted) gaps.push({ ...encrypted, fields: [["data"], ["stringData"]] });
   return gaps.flatMap(({ fields, ...gap }): FileGap | [] => {
     const earlier = before();
     if (!earlier) return { ...gap, file: manifest.file };

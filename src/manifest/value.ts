@@ -94,3 +94,15 @@ export function isSamePath(a: Path, b: Path): boolean {
 export function startsWith(path: Path, prefix: Path): boolean {
   return prefix.every((step, index) => step === path[index]);
 }
+
+/** Changes every string in a value. Unchanged parts are shared with the original. */
+export function mapText(value: Value, change: (text: string) => string): Value {
+  if (typeof value !== "object" || value === null) return typeof value === "string" ? change(value) : value;
+  let copy: Mapping | undefined;
+  for (const key of Object.keys(value)) {
+    const child = (value as Mapping)[key] ?? null;
+    const changed = mapText(child, change);
+    if (changed !== child) (copy ??= (Array.isArray(value) ? [...value] : { ...value }) as Mapping)[key] = changed;
+  }
+  return copy ?? value;
+}

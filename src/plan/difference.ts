@@ -1,5 +1,6 @@
 // Compares what an inventory holds at the base and at the head.
 import { groupBy } from "../collections.js";
+import { fingerprintOfObject, isEncryptedObject } from "../kubernetes/sops.js";
 import { isSameValue, type Value, without } from "../manifest/value.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest } from "../units/unit.js";
@@ -50,7 +51,8 @@ export function differenceOf(
 }
 
 export function areEqual(a: Manifest, b: Manifest): boolean {
-  const contentOf = ({ body }: Manifest): Value => without(body, ["metadata", "namespace"]);
+  const contentOf = ({ body }: Manifest): Value =>
+    without(isEncryptedObject(body) ? fingerprintOfObject(body, "surely") : body, ["metadata", "namespace"]);
   return a.body === b.body || isSameValue(contentOf(a), contentOf(b));
 }
 

@@ -65,6 +65,8 @@ export interface ApplySettings {
   readonly diffsOnServer?: boolean;
   /** It has no default namespace, so it refuses an object that needs one and has none. */
   readonly needsNamespace?: boolean;
+  /** Present if the deployer could decrypt with SOPS, and is not told to. `doubt` says why it may all the same. */
+  readonly lacksDecryption?: { readonly doubt?: string };
   /** The method that the declaration sets for Helm's upgrades. */
   readonly helmMethod?: HelmMethod;
   /**

@@ -40,6 +40,8 @@ export interface ObjectSource {
   readonly copyOf?: string;
   /** Why this object, unlike the rest of its unit, may be deployed differently from how it was rendered here. */
   readonly doubt?: string;
+  /** The object from which a controller makes it, such as a ResourceSet. */
+  readonly madeBy?: Manifest;
   /** The text of its document, which is cheaper to search than the parsed object. */
   readonly text: string;
   /** It is checked for its own sake, and not only read as evidence. */
@@ -73,6 +75,7 @@ export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace
     upgrade: source.upgrade,
     unsetVariables: source.unsetVariables,
     lacksPatches: source.lacksPatches,
+    madeBy: source.madeBy,
     copyOf,
     doubt,
     text,

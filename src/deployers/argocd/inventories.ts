@@ -1,11 +1,11 @@
 // Describes an Application, or an ApplicationSet and the Applications that it generates, for the plan.
 import { memoize } from "../../collections.js";
-import { listAt, type Mapping, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { listAt, type Mapping, mappingAt, mapText, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { type Manifest, manifestOf } from "../../units/unit.js";
 import type { DeclaredInventory } from "../deployer.js";
 import type { RepositoryIndex } from "../repository-index.js";
 import { generatedApplicationsOf } from "./application-set.js";
-import { mapText, UNKNOWN } from "./parameters.js";
+import { UNKNOWN } from "./parameters.js";
 import { applicationSetPruning, RESOURCES_FINALIZER } from "./pruning.js";
 import { brokenParameterFilesOf } from "./unchecked-settings.js";
 

@@ -1,7 +1,7 @@
 // Fills an ApplicationSet's template with parameters, in both the plain `{{name}}` syntax and simple Go templates.
 import { createHash } from "node:crypto";
 import { memoize } from "../../collections.js";
-import { childrenOf, type Mapping, type Value } from "../../manifest/value.js";
+import { childrenOf, mapText, type Value } from "../../manifest/value.js";
 
 /** Nested parameters are stored under dotted names, such as `path.basename`, so both syntaxes can look them up. */
 export type Parameters = Readonly<Record<string, string>>;
@@ -31,18 +31,6 @@ export function flatten(value: Value, prefix = "", flat: Record<string, string> 
     flatten(child, `${prefix}${key}.`, flat);
   }
   return flat;
-}
-
-/** Changes every string in a value. Unchanged parts are not copied, because they are most of a template. */
-export function mapText(value: Value, change: (text: string) => string): Value {
-  if (typeof value !== "object" || value === null) return typeof value === "string" ? change(value) : value;
-  let copy: Mapping | undefined;
-  for (const key of Object.keys(value)) {
-    const child = (value as Mapping)[key] ?? null;
-    const changed = mapText(child, change);
-    if (changed !== child) (copy ??= (Array.isArray(value) ? [...value] : { ...value }) as Mapping)[key] = changed;
-  }
-  return copy ?? value;
 }
 
 export function fill(value: Value, parameters: Parameters): Value {

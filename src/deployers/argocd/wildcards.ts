@@ -1,12 +1,12 @@
 // If only the cluster knows a parameter, as in `apps/{{cluster}}`, every folder or values file that fits is checked.
 import { memoize } from "../../collections.js";
-import { listAt, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { listAt, mapText, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { graphOf, isComponent } from "../../render/kustomize/graph.js";
 import { folderOf } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
 import type { RepositoryIndex } from "../repository-index.js";
 import { MAX_APPLICATIONS } from "./generators.js";
-import { mapText, UNKNOWN } from "./parameters.js";
+import { UNKNOWN } from "./parameters.js";
 import { valueFilePath } from "./value-files.js";
 
 /** Each further wildcard multiplies the time of a match by the length of the path. */

@@ -7,6 +7,7 @@ import type { KubernetesObject } from "../../units/object.js";
 import type { Manifest } from "../../units/unit.js";
 import { declaredByObject, OWN_CLUSTER } from "../declared-by.js";
 import { pointerCovers } from "../field-selectors.js";
+import { missingDecryptionOf } from "./decryption.js";
 
 function ignores(entries: readonly Value[], { body, name, namespace }: KubernetesObject, path: Path): boolean {
   return entries.some(
@@ -38,6 +39,7 @@ export function kustomizationSettings(kustomization: Manifest): DetectedSettings
     reason: `Flux's ${declaredBy.title}`,
     declaredBy,
     needsNamespace: !textAt(body, "spec", "targetNamespace"),
+    lacksDecryption: missingDecryptionOf(kustomization),
     recreates: valueAt(body, ["spec", "force"]) === true,
     ignoreModeOf: (manifest, path) => (ignores(listAt(body, "spec", "ignore"), manifest, path) ? "kept" : undefined),
   };

@@ -1,6 +1,7 @@
 // Renders HelmReleases. A chart's objects join the unit that holds its HelmRelease, so that an autoscaler that is
 // deployed beside the HelmRelease is matched with the chart's workloads.
 import { lazy } from "../../collections.js";
+import { holdsCiphertext } from "../../kubernetes/sops.js";
 import { embeddedIn, itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
 import { withSubcharts } from "../../render/helm/chart.js";
@@ -153,9 +154,10 @@ function unknownValuesOf(release: Manifest, repository: RepositoryIndex): NotChe
     const [kind = "", name = ""] = ["kind", "name"].map((key) => textAt(reference.value, key));
     const object = valuesObject(release, reference.value, repository);
     const key = textAt(reference.value, "valuesKey") ?? "values.yaml";
-    const isRead = kind === "ConfigMap" && valueAt(object?.body, ["data", key]) !== undefined;
+    const text = valueAt(object?.body, ["data", key]);
+    const isRead = kind === "ConfigMap" && text !== undefined;
     const mayBeAbsent = valueAt(reference.value, ["optional"]) === true && (!object || kind === "ConfigMap");
-    if (isRead || mayBeAbsent) return [];
+    if ((isRead || mayBeAbsent) && !holdsCiphertext(text)) return [];
     const reason = `the values in ${kind === "Secret" ? kind : "ConfigMap"} ${code(name)} are not known here`;
     const content = JSON.stringify([object?.body.data, object?.body.stringData]);
     return [{ type: "elsewhere", origin: reference.trace([]), reason, content }];

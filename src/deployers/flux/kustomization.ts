@@ -8,6 +8,7 @@ import { graphOf, type Kustomization } from "../../render/kustomize/graph.js";
 import { kustomizeSource } from "../../render/kustomize/job.js";
 import { filesSource, type ManifestSource, unrenderableSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
+import type { SourceFile } from "../../source/file.js";
 import { ancestorsOf, folderOf } from "../../source/folders.js";
 import type { NotChecked } from "../../units/not-checked.js";
 import type { Manifest } from "../../units/unit.js";
@@ -18,6 +19,7 @@ import { repositoryIndexOf } from "../repository-index.js";
 import { declaredByFlux, kustomizationSettings } from "./apply-settings.js";
 import { type Artifact, artifactNotices, artifactOf } from "./artifact.js";
 import { withCommonMetadata } from "./common-metadata.js";
+import { decrypts, withEncryptedOrigins, withLastingNames } from "./decryption.js";
 import { foldersIn, includeOf, sourceObject } from "./sources.js";
 import { variablesOf, withVariables } from "./substitution.js";
 
@@ -53,7 +55,10 @@ export function discoverKustomization(kustomization: Manifest, tree: Tree): Disc
     detected: kustomizationSettings(kustomization),
     namespace: "default",
   };
-  const settings = FIELDS_THAT_AFFECT_OUTPUT.map((key) => valueAt(spec.value, [key]));
+  const settings = [
+    FIELDS_THAT_AFFECT_OUTPUT.map((key) => valueAt(spec.value, [key])),
+    common.detected.lacksDecryption,
+  ];
   const object = sourceObject(reference, kustomization, repository);
   if (paths.length === 0) {
     const value = [spec.value, object?.body.spec ?? null];
@@ -77,8 +82,11 @@ export function discoverKustomization(kustomization: Manifest, tree: Tree): Disc
         const built = await source.render(kinds);
         const notices = artifactNotices(ownSource, folder, source.covers(), kustomization, tree);
         const { outputs, notChecked } = substitution ? withVariables(built, substitution, kustomization) : built;
+        const files = (): SourceFile[] => source.covers().flatMap((path) => tree.revision.files.get(path) ?? []);
+        const mayGenerate = decrypts(kustomization) && source.type === "kustomize";
+        const named = mayGenerate ? withEncryptedOrigins(withLastingNames(outputs), files) : outputs;
         return {
-          outputs: withCommonMetadata(outputs, partOf(spec, "commonMetadata")),
+          outputs: withCommonMetadata(named, partOf(spec, "commonMetadata")),
           notChecked: [...notChecked.map((entry) => excuseIncludes(entry, includes)), ...notices],
         };
       },

@@ -1,5 +1,6 @@
 // Flux's variables: https://fluxcd.io/flux/components/kustomize/kustomizations/#post-build-variable-substitution
 import { asStored } from "../../kubernetes/normalize.js";
+import { holdsCiphertext } from "../../kubernetes/sops.js";
 import { Document } from "../../manifest/document.js";
 import { childrenOf, listAt, mappingAt, type Path, textAt, type Value } from "../../manifest/value.js";
 import { scalarAt } from "../../render/helm/release.js";
@@ -40,6 +41,8 @@ export function variablesOf(
   const substitutes =
     entries.length > 0 || references.length > configMaps.length || postBuild.substituteStrategy === "Always";
   const values = new Map(entries.map(([name, value]) => [String(name), scalarAt(value)?.replaceAll("\n", "") ?? ""]));
+  // Only Flux has the plain value of an encrypted variable, so it stays a placeholder.
+  for (const [name, value] of values) if (holdsCiphertext(value)) values.set(name, `\${${name}}`);
   // An overlay's patch can add keys, so every object of the name counts.
   const copies = references.map((entry) =>
     repository.unit.named(textAt(entry, "kind") ?? "", textAt(entry, "name") ?? ""),
@@ -106,7 +109,8 @@ function substitute(text: string, variables: Variables, unknown: Set<string>): s
     if (name === undefined) return "$";
     const value = variables.get(name);
     if (operator && !value) return substitute(fallback as string, variables, unknown);
-    const result = value === undefined ? undefined : applyStringFunction(value, operation as string);
+    const result =
+      value === undefined || value === `\${${name}}` ? undefined : applyStringFunction(value, operation as string);
     if (result === undefined) unknown.add(name);
     return result ?? whole;
   });

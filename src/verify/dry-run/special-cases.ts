@@ -1,5 +1,6 @@
 import { APPLIERS } from "../../appliers/appliers.js";
 import { groupOf } from "../../kubernetes/kinds.js";
+import { isEncryptedObject } from "../../kubernetes/sops.js";
 import { isPlaceholder } from "../../manifest/placeholders.js";
 import { type Path, valueAt } from "../../manifest/value.js";
 import type { Claim } from "../../rules/claims.js";
@@ -19,7 +20,7 @@ const STABLE_GROUP =
 /** Returns the result for an object that cannot be sent to the server, or for which the answer would mean nothing. */
 export function resultWithoutRequest(manifest: Manifest, objects: DynamicClient): Observation | undefined {
   const { body, apiVersion, kind, groupKind, name, namespace } = manifest;
-  if (body.sops !== undefined) return unverified(manifest, "it is encrypted with SOPS");
+  if (isEncryptedObject(body)) return unverified(manifest, "it is encrypted with SOPS");
   // Capitals and underscores are valid in the name of a role or a binding.
   const isValidRbacName = groupOf(groupKind) === RBAC && /^[a-z\d][\w:.-]*$/i.test(name);
   if ((looksLikePlaceholder(name) && !isValidRbacName) || looksLikePlaceholder(namespace))
