@@ -1,5 +1,5 @@
 id: flux-missing-namespace
-summary: A Flux Kustomization deploys an object that has no namespace.
+summary: A Flux Kustomization or ResourceSet deploys an object that has no namespace.
 description: >
   kubectl and Helm fall back on a default namespace, but kustomize-controller has none. It is reported for built-in
   kinds, for Flux's own, and for those whose CRD is in the repository.
@@ -15,6 +15,9 @@ messages:
 advice: >
   Set `metadata.namespace` here, or `namespace` in the kustomization. `spec.targetNamespace` on ${declaredBy} works too.
   The last two also move every object that names another namespace.
+
+snippets:
+  ownFileOnly: Set `metadata.namespace` here.
 
 examples:
   wrong:

@@ -40,6 +40,8 @@ export const LIMITS = {
   outlineSteps: 500_000,
   /** Steps that a CRD's defaults, patterns and rules may take for each value of a custom resource. */
   validationSteps: 300,
+  /** Steps that the templates of one ResourceSet may take for all its inputs. Ten printed characters count as one. */
+  templateSteps: 2_000_000,
   /** Extra renders of one chart to find the values that it demands. */
   demandRenders: 24,
   /** Values files beside one chart that are rendered although the change leaves them alone. */

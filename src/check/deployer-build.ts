@@ -14,7 +14,8 @@ export const checkNamespace: ObjectCheck = (manifest, { rules, definitionOf }) =
   const isLeftOut = valueAt(body, ["metadata", "annotations", "config.kubernetes.io/local-config"]) === "true";
   if (isLeftOut || applierOf(manifest).mode === "create" || !isNamespaced(manifest, definitionOf(manifest))) return [];
   const bindings = { declaredBy: applySettings.declaredBy?.title };
-  return [problemAt(rules.get("flux-missing-namespace"), manifest, ["metadata"], { bindings })];
+  const snippet = manifest.madeBy && "ownFileOnly";
+  return [problemAt(rules.get("flux-missing-namespace"), manifest, ["metadata"], { bindings, snippet })];
 };
 
 /** All of Flux's own kinds are namespaced. Any other custom kind needs its CRD to tell. */

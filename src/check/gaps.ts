@@ -103,7 +103,6 @@ const UNRENDERED_FIELDS = new Map(
   Object.entries({
     Template: ["objects", "parameters"],
     "Template.template.openshift.io": ["objects", "parameters"],
-    "ResourceSet.fluxcd.controlplane.io": ["spec.resources", "spec.resourcesTemplate", "spec.inputs"],
     "HelmRelease.helm.fluxcd.io": ["spec"],
     "HelmChart.helm.cattle.io": ["spec"],
     "HelmChartConfig.helm.cattle.io": ["spec"],
@@ -117,12 +116,17 @@ const UNRENDERED_FIELDS = new Map(
 );
 
 const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
+const RESOURCE_SET = "ResourceSet.fluxcd.controlplane.io";
 const DEPLOYER_KIND = /^(?:Kustomization\.kustomize\.toolkit\.fluxcd\.io|Application(?:Set)?\.argoproj\.io)$/;
 
 /** Deployers are searched for before HelmReleases are rendered, and only in this repository's files. */
 function isDeployerFoundTooLate(manifest: Manifest): boolean {
   const isDeployer = DEPLOYER_KIND.test(manifest.groupKind);
-  if (!isDeployer && manifest.groupKind !== HELM_RELEASE) return false;
+  if (!isDeployer && manifest.groupKind !== HELM_RELEASE && manifest.groupKind !== RESOURCE_SET) return false;
+  const { unit, applySettings, kind } = manifest;
+  if (applySettings.followedKinds?.includes(kind)) return false;
+  // Nothing is rendered for the objects on standard input.
+  if (manifest.groupKind === RESOURCE_SET && unit.type === "stream" && !unit.renderedFrom) return !unit.isUnbuilt;
   return (
     deployerOf(manifest)?.addReleases !== undefined || (isDeployer && manifest.trace(["kind"]).isThirdParty === true)
   );

@@ -6,6 +6,7 @@ import type { RenderRecord } from "../render/record.js";
 import type { RunContext } from "../run/context.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
+import type { AddedReleases } from "./deployer.js";
 import { DEPLOYERS, withRepositorySettings } from "./deployers.js";
 import type { RevisionJobs } from "./discovery.js";
 import { repositoryIndexOf } from "./repository-index.js";
@@ -48,13 +49,14 @@ export async function renderRevision({
   const results = await Promise.all(jobs.map(renderWithRecords));
   const rendered = combine([plain, ...results]);
   const units = [...new Set(rendered.units)];
-  const released = await Promise.all(
-    units.flatMap((unit) =>
-      DEPLOYERS.flatMap(
-        (deployer) => deployer.addReleases?.(unit, (release) => includesRelease(unit, release), tree) ?? [],
-      ),
-    ),
-  );
+  const released: AddedReleases[] = [];
+  // One deployer follows another, because a ResourceSet makes HelmReleases.
+  for (const deployer of DEPLOYERS) {
+    const added = units.flatMap(
+      (unit) => deployer.addReleases?.(unit, (release) => includesRelease(unit, release), tree) ?? [],
+    );
+    released.push(...(await Promise.all(added)));
+  }
   const sameCluster = await Promise.all(sameClusterJobs.map((job) => job.render()));
   return {
     units,

@@ -60,7 +60,8 @@ export class RepositoryIndex {
    * Searches the referrer's own unit first. Failing that, it takes the match whose file is nearest to the referrer's.
    */
   nearest(referrer: Manifest, search: (unit: Unit) => readonly Manifest[]): Manifest | undefined {
-    const own = referrer.unit.type === "plain" ? [] : search(referrer.unit);
+    const made = referrer.siblings ? search(referrer.siblings) : [];
+    const own = made.length > 0 || referrer.unit.type === "plain" ? made : search(referrer.unit);
     const candidates = own.length > 0 ? own : search(this.unit);
     return candidates.length < 2
       ? candidates[0]

@@ -16,7 +16,7 @@ import { affectedFilesOf, namesLostBy } from "./affected-files.js";
 import { candidateDeployers } from "./candidate-deployers.js";
 
 /** The kinds that a deployer can refer to: its values, its variables and its source. */
-const DEPLOYER_INPUT = /^(?:ConfigMap|Secret|Bucket|HelmChart|\w+Repository|\w*Artifact\w*)$/;
+const DEPLOYER_INPUT = /^(?:ConfigMap|Secret|Bucket|HelmChart|ResourceSetInputProvider|\w+Repository|\w*Artifact\w*)$/;
 
 /** Files that the change reaches only by way of what it renders. */
 export interface LinkedFiles {

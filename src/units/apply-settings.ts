@@ -67,6 +67,8 @@ export interface ApplySettings {
   readonly needsNamespace?: boolean;
   /** Present if the deployer could decrypt with SOPS, and is not told to. `doubt` says why it may all the same. */
   readonly lacksDecryption?: { readonly doubt?: string };
+  /** For objects that join the unit of their declaration: the kinds of deployers among them that are followed. */
+  readonly followedKinds?: readonly string[];
   /** The method that the declaration sets for Helm's upgrades. */
   readonly helmMethod?: HelmMethod;
   /**

@@ -42,6 +42,8 @@ export interface ObjectSource {
   readonly doubt?: string;
   /** The object from which a controller makes it, such as a ResourceSet. */
   readonly madeBy?: Manifest;
+  /** All that the controller makes from that object. */
+  readonly siblings?: Unit;
   /** The text of its document, which is cheaper to search than the parsed object. */
   readonly text: string;
   /** It is checked for its own sake, and not only read as evidence. */
@@ -76,6 +78,7 @@ export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace
     unsetVariables: source.unsetVariables,
     lacksPatches: source.lacksPatches,
     madeBy: source.madeBy,
+    siblings: source.siblings,
     copyOf,
     doubt,
     text,

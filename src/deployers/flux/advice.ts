@@ -41,8 +41,12 @@ export function postRendererAdvice({ applySettings: { declaredBy }, kind, name }
 }
 
 /** https://fluxcd.io/flux/cmd/flux_suspend/ */
-export function suspendCommands(type: "kustomization" | "helmrelease", { applySettings }: Manifest): PauseWords {
+export function suspendCommands(
+  type: "kustomization" | "helmrelease" | "resourceset",
+  { applySettings }: Manifest,
+): PauseWords {
   const { name = "", namespace = "" } = applySettings.declaredBy?.object ?? {};
   const target = `${type} ${shellSafe(name, "NAME")} -n ${shellSafe(namespace, "NAMESPACE")}`;
-  return { suspend: code(`flux suspend ${target}`), resume: code(`flux resume ${target}`) };
+  const program = type === "resourceset" ? "flux-operator" : "flux";
+  return { suspend: code(`${program} suspend ${target}`), resume: code(`${program} resume ${target}`) };
 }

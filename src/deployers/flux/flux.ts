@@ -19,12 +19,12 @@ import { pathsOfKustomization } from "./paths.js";
 import { kustomizationPruning, releasePruning } from "./pruning.js";
 import { fluxRemoteSources } from "./remote-sources.js";
 
-const KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
+export const KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
 
 const mayHoldKustomization = kindMatcher("kustomize.toolkit.fluxcd.io", ["Kustomization"]);
 const mayHoldInstance = kindMatcher("fluxcd.controlplane.io", ["FluxInstance"]);
 
-function discover(object: Manifest, tree: Tree): DiscoveryResult {
+export function discoverFlux(object: Manifest, tree: Tree): DiscoveryResult {
   const repository = repositoryIndexOf(tree);
   const kustomization = object.groupKind === FLUX_INSTANCE ? kustomizationOfInstance(object, repository) : object;
   if (!kustomization) return { jobs: [], paths: [], notChecked: () => [] };
@@ -51,7 +51,7 @@ export const FLUX: Deployer = {
         patchedKinds: listAt(object.body, "spec", "patches").flatMap((patch) =>
           textAt(patch, "target", "name") ? [] : (textAt(patch, "target", "kind") ?? []),
         ),
-        discover: (tree) => discover(object, tree),
+        discover: (tree) => discoverFlux(object, tree),
       })),
   remoteSourcesIn: fluxRemoteSources,
   pruningOf: (declaration, { tree, isChart }) =>

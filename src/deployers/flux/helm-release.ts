@@ -11,7 +11,12 @@ import { renderRemoteChart, valuesInChart } from "../../render/helm/remote.js";
 import { type Release, renderChart } from "../../render/helm/render-chart.js";
 import { valuesIn } from "../../render/helm/values.js";
 import { postRender } from "../../render/kustomize/post-render.js";
-import { lazyDocumentsOf, type RenderOutput, withUsedBy } from "../../render/rendered-document.js";
+import {
+  lazyDocumentsOf,
+  type RenderedDocument,
+  type RenderOutput,
+  withUsedBy,
+} from "../../render/rendered-document.js";
 import { roleOf } from "../../render/renderers.js";
 import type { Tree } from "../../run/context.js";
 import { folderOf } from "../../source/folders.js";
@@ -52,21 +57,22 @@ const FIELDS_THAT_AFFECT_OUTPUT = [
 const CHART_CONTENT = /^(?:Chart\.yaml|values\.yaml|(?:templates|crds)\/.*\.(?:ya?ml|tpl))$/;
 
 export function helmReleasesIn(tree: Tree): DeclaredRelease[] {
-  const repository = repositoryIndexOf(tree);
-  return repository
+  return repositoryIndexOf(tree)
     .written(HELM_RELEASE)
     .filter(({ file }) => roleOf(file, tree).type !== "unlisted")
-    .map((release) => {
-      const choice = chartChoiceOf(release, repository);
-      const { local } = choice;
-      const files = lazy(() => filesOf(release, choice, repository));
-      return {
-        file: release.file,
-        dependsOn: (paths) => files().dependsOn(paths) || files().settingsFiles.slice(1).some(paths.hasFile),
-        covers: () =>
-          (local ? withSubcharts(local) : []).map(({ chart }) => [chart.folder, helmReleaseSettings(release)]),
-      };
-    });
+    .map((release) => declaredReleaseOf(release, tree));
+}
+
+export function declaredReleaseOf(release: Manifest, tree: Tree): DeclaredRelease {
+  const repository = repositoryIndexOf(tree);
+  const choice = chartChoiceOf(release, repository);
+  const { local } = choice;
+  const files = lazy(() => filesOf(release, choice, repository));
+  return {
+    file: release.file,
+    dependsOn: (paths) => files().dependsOn(paths) || files().settingsFiles.slice(1).some(paths.hasFile),
+    covers: () => (local ? withSubcharts(local) : []).map(({ chart }) => [chart.folder, helmReleaseSettings(release)]),
+  };
 }
 
 /** Renders the unit's HelmReleases, and adds their objects to the unit. */
@@ -102,6 +108,7 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<RenderedRe
     referencedObjects(manifest, choice, repository).map(({ body }) => [body.spec, body.data, body.stringData]),
   ]);
   const unknownValues = unknownValuesOf(manifest, repository);
+  const doubt = manifest.madeBy && manifest.doubt;
   const resultOf = (notChecked: readonly NotChecked[], documents?: LazyDocument[]): RenderedRelease => ({
     documents: documents ?? [],
     notChecked,
@@ -129,7 +136,7 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<RenderedRe
     const { postRendered, untouched } = splitForPostRenderers(outputs, manifest);
     const patched = await postRender(postRendered, itemsOf(spec, "postRenderers"), tree.sandbox);
     const shared = withUsedBy(
-      [...withCommonMetadata(patched, partOf(spec, "commonMetadata")), ...untouched],
+      withDoubt([...withCommonMetadata(patched, partOf(spec, "commonMetadata")), ...untouched], doubt),
       tree.usersOf,
     );
     const applySettings = tree.applySettingsAt(manifest.file, helmReleaseSettings(manifest));
@@ -138,10 +145,20 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<RenderedRe
   } catch (error) {
     const entry = notCheckedFrom(error, choice.chosenAt(), unitRef);
     // The chart may have failed only for lack of the values that are not known here, so report those instead.
-    const notChecked = entry.type === "failed" && unknownValues.length > 0 ? unknownValues : [entry];
+    const reason = `the chart of HelmRelease ${code(name)} does not render without the inputs that only the cluster has`;
+    const unknown: NotChecked[] = doubt ? [{ type: "elsewhere", origin: choice.chosenAt(), reason }] : unknownValues;
+    const notChecked = entry.type === "failed" && unknown.length > 0 ? unknown : [entry];
     const isChartUnavailable = ({ type }: NotChecked): boolean => type === "remoteChart" || type === "elsewhere";
     return resultOf(notChecked.map((entry) => (isChartUnavailable(entry) ? { ...entry, content } : entry)));
   }
+}
+
+function withDoubt(outputs: readonly RenderedDocument[], doubt: string | undefined): readonly RenderedDocument[] {
+  if (doubt === undefined) return outputs;
+  return outputs.map(({ document, sourceOf }) => ({
+    document,
+    sourceOf: (body, index) => ({ ...sourceOf(body, index), doubt }),
+  }));
 }
 
 function namespaceOf({ body, namespace }: Manifest): string {
@@ -180,7 +197,7 @@ async function renderChartOf(manifest: Manifest, choice: ChartChoice, tree: Tree
     const notices = artifactNotices(choice.source, local.folder, templates, manifest, tree);
     return { outputs, notChecked: [...notChecked, ...notices] };
   }
-  if (!remote || /\$\{/.test(JSON.stringify(remote))) {
+  if (!remote || /\$[{(]/.test(JSON.stringify(remote))) {
     const cause = remote
       ? "is named by a variable that is not known"
       : "comes from a source that is not in this repository";

@@ -54,10 +54,12 @@ export function discoverKustomization(kustomization: Manifest, tree: Tree): Disc
     name: kustomization.name,
     detected: kustomizationSettings(kustomization),
     namespace: "default",
+    doubt: kustomization.madeBy && kustomization.doubt,
   };
   const settings = [
     FIELDS_THAT_AFFECT_OUTPUT.map((key) => valueAt(spec.value, [key])),
     common.detected.lacksDecryption,
+    common.doubt,
   ];
   const object = sourceObject(reference, kustomization, repository);
   if (paths.length === 0) {
