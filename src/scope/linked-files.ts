@@ -1,5 +1,6 @@
 // Compares the output of the base and the head, to find the units that were not rendered but bear on the findings.
 import { memoize } from "../collections.js";
+import type { DeclaredRelease } from "../deployers/deployer.js";
 import { releasesIn } from "../deployers/deployers.js";
 import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
 import { CRD, groupKindOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
@@ -49,7 +50,8 @@ export function linkedFilesOf(pass: Pass, known: LinkedFiles): LinkedFiles | und
   );
   const namesakes = [...filesThatMayDeclare(now.filter(isDeployed), tree), ...templated];
   // A release is rendered only with a unit that is checked.
-  const releases = withReleases(namesakes, [tree]).slice(namesakes.length);
+  const namesakeFiles = pathSetOf(namesakes);
+  const releases = renderableReleasesIn(tree).flatMap(({ file, dependsOn }) => (dependsOn(namesakeFiles) ? file : []));
   // The plan must know who else deploys a deleted Namespace or CRD, or anything that goes with it, however far away.
   const dependents = gone.filter(isDeployed).flatMap((object) => filesThatMayDependOn(object, tree));
   const farDependents = dependents.length === 0 || discovered.hasDeployersOf(dependents) ? [] : dependents;
@@ -102,12 +104,17 @@ function customKindsOf(objects: readonly Manifest[], autoscalers: readonly Manif
   );
 }
 
+/** The releases whose chart is in the repository, or may be fetched. */
+function renderableReleasesIn(tree: Tree): DeclaredRelease[] {
+  return tree.once(releasesIn).filter(({ covers }) => tree.mayFetch || covers().length > 0);
+}
+
 /**
  * Releases that are plain files share one unit with all other plain files, so an object in any folder may refer to one
  * of theirs. A new image tag alters no such reference.
  */
 function plainReleasesOf(now: readonly Unit[], then: readonly Unit[], tree: Tree): string[] {
-  const releases = tree.once(releasesIn).filter(({ covers }) => tree.mayFetch || covers().length > 0);
+  const releases = renderableReleasesIn(tree);
   if (releases.length === 0) return [];
   const isPlain = ({ type }: Unit): boolean => type === "plain";
   const [own, earlier] = [now.filter(isPlain), then.filter(isPlain)];
