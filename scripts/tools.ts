@@ -33,6 +33,8 @@ const TOOLS = {
   },
   kustomize: { condaPackage: "kustomize", versionArgs: ["version"], fits: /^v([5-9]|\d\d)\./ },
   flux: { condaPackage: "flux=2.8", prefix: "flux", versionArgs: ["--version"], fits: /^flux version 2\.8\./ },
+  // Its package brings a Helm of its own, so it has a prefix of its own.
+  helmfile: { condaPackage: "helmfile=1.5", prefix: "helmfile", versionArgs: ["--version"], fits: /version v?1\.5\./ },
   actionlint: { condaPackage: "actionlint", versionArgs: ["-version"], fits: /^v?1\.([7-9]|\d\d)\./ },
   // act runs only inside a network namespace, so it is not asked for its version.
   act: { condaPackage: "act" },

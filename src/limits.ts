@@ -46,4 +46,10 @@ export const LIMITS = {
   demandRenders: 24,
   /** Values files beside one chart that are rendered although the change leaves them alone. */
   valuesFiles: 16,
+  /** Times that one of helmfile's templates is evaluated, each with the files that the last time asked for. */
+  helmfileRounds: 16,
+  /** Failing templates among those of helmfile that are evaluated together. Each costs one more run of Helm. */
+  helmfileFailures: 64,
+  /** States that one helmfile loads for one environment, through `bases` and `helmfiles`. */
+  helmfileStates: 1000,
 } as const;

@@ -42,7 +42,7 @@ export async function coverageOf(
         const isCoveredElsewhere = rest === "unknown" && (renderedFiles.has(file) || printed.has(file));
         // A whole run would otherwise list every base that one broken overlay shares with the working ones.
         if (isCoveredElsewhere && !change && file !== entry.origin.file.path) return [];
-        const status = rest === "the rest" || isCoveredElsewhere ? "partial" : "unchecked";
+        const status = rest === "the rest" || isCoveredElsewhere || entry.isOfLine ? "partial" : "unchecked";
         return [{ file, status, ...gapOf(entry, file, tree.rules) }];
       }),
       ...coverageOfVersionChanges(rendered, tree),
@@ -134,5 +134,11 @@ function merged(first: FileCoverage, second: FileCoverage): FileCoverage {
   if (!hasGap(first) && !hasGap(second)) return first.status === "checked" ? first : second;
   if (!hasGap(first)) return merged(second, first);
   if (second.status === "checked" && first.status === "unchecked") return { ...first, status: "partial" };
+  if (first.status === "partial" && first.lines && hasGap(second) && second.lines) {
+    const lines = [...first.lines, ...second.lines].flatMap(([from, to]) =>
+      Array.from({ length: to - from + 1 }, (_, index) => from + index),
+    );
+    return { ...first, lines: rangesOf(lines) };
+  }
   return first.status === "partial" && second.status === "unchecked" && first.cause === second.cause ? second : first;
 }

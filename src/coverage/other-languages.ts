@@ -80,12 +80,6 @@ const LANGUAGES: readonly Language[] = [
     renderer: "`helm template` with the same values",
   },
   {
-    name: "helmfile",
-    paths: /(?:^|\/)helmfile[^/]*(?:\/[^/]+)?\.(?:ya?ml|gotmpl)$/,
-    describesObjects: (text) => /^(?:releases|helmfiles):/m.test(text),
-    renderer: "`helmfile template`",
-  },
-  {
     name: "Terraform",
     paths: /\.tf$/,
     describesObjects: (text) => /^resource\s+"(?:kubernetes_\w+|kubectl_manifest|helm_release)"/m.test(text),

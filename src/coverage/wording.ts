@@ -1,6 +1,7 @@
 // Says why a file was not checked, in the words of the finding that reports the same thing.
 import { reportNotChecked } from "../check/not-checked.js";
 import type { RuleSet } from "../rules/rule-set.js";
+import { rangesOf } from "../source/changed-lines.js";
 import type { Gap } from "../units/coverage.js";
 import type { NotChecked } from "../units/not-checked.js";
 import { code } from "../words.js";
@@ -33,7 +34,11 @@ export function gapOf(entry: NotChecked, path: string, rules: RuleSet): Gap {
   const place = (): string => (isUnreadable ? file.path : `${file.path}:${file.positionAt(start).line}`);
   return {
     cause: CAUSES[entry.type],
-    reason: file.path === path || !SPEAKS_OF_ITS_LINE.has(entry.type) ? message : `${code(place())}: ${message}`,
+    reason:
+      file.path === path || !(SPEAKS_OF_ITS_LINE.has(entry.type) || entry.isOfLine)
+        ? message
+        : `${code(place())}: ${message}`,
     help,
+    ...(entry.isOfLine && file.path === path && { lines: rangesOf([file.positionAt(start).line]) }),
   };
 }

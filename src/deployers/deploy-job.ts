@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { groupBy, memoize } from "../collections.js";
+import type { Origin } from "../manifest/origin.js";
 import type { TracedValue } from "../manifest/traced-value.js";
 import { type Path, textAt } from "../manifest/value.js";
 import { combine, type KindTest, type RenderJob, type RenderResult } from "../render/job.js";
@@ -22,10 +23,30 @@ export interface DeploySpec {
   readonly settings: unknown;
   /** Why the objects may be deployed differently from how they are rendered here. It lowers errors to warnings. */
   readonly doubt?: string;
+  /** Some values are placeholders, so a fault that lies in one is not reported. */
+  readonly hasPlaceholders?: boolean;
+  /** For the plan, if a file keeps a list of releases. */
+  readonly inventory?: ListedRelease;
   /** Other files that the result depends on. */
   readonly inputs?: readonly string[];
   /** The files from which a generator may have filled in the declaration. A change to one shows in `settings`. */
   readonly generatedFrom?: () => readonly string[];
+}
+
+/** A release in a list, such as a helmfile. One that is only taken off the list stays installed. */
+export interface ListedRelease {
+  /** The same at the base and the head, whatever its chart and values. */
+  readonly id: string;
+  readonly title: string;
+  /** The file or folder that has the list. */
+  readonly root: string;
+  /** Two environments are never the same cluster, and neither are two contexts of one list. */
+  readonly environment: string;
+  readonly context?: string;
+  /** Present if the list says that it must not be installed. */
+  readonly uninstall?: { readonly reason: string; readonly origin: () => Origin };
+  /** It stands for a part of the list that could not be read. */
+  readonly isUnread?: boolean;
 }
 
 /** Renders what one declaration deploys, or what several with equal settings do. */
@@ -74,7 +95,7 @@ export function mergeEqualJobs(jobs: readonly DeployJob[], tree: Tree): DeployJo
 }
 
 async function renderSpec(
-  { declaredBy, namespace, sources, generatedFrom, doubt }: DeploySpec,
+  { declaredBy, namespace, sources, generatedFrom, doubt, hasPlaceholders }: DeploySpec,
   { id, sourceRoot, files }: { id: string; sourceRoot: string; files: readonly string[] },
   applySettings: ApplySettings,
   tree: Tree,
@@ -114,7 +135,7 @@ async function renderSpec(
     tree.usersOf,
   );
   const unit = unitOf(
-    { id, deployedFrom: sourceRoot, label, type, namespace, doubt },
+    { id, deployedFrom: sourceRoot, label, type, namespace, doubt, madeUpValues: hasPlaceholders ? [] : undefined },
     sourceRoot,
     outputs,
     applySettings,

@@ -149,6 +149,8 @@ export interface DiscoveryResult {
   readonly paths?: readonly string[];
   /** Files that it applies one by one. They stay among the plain files, where a claim can reach any other file. */
   readonly appliedFiles?: readonly AppliedFile[];
+  /** What its jobs fetch from, which `--allow-remote base` allows. */
+  readonly remoteSources?: readonly RemoteSource[];
   readonly notChecked: () => readonly NotChecked[];
   readonly deployerPaths?: () => readonly DeployerPath[];
   /** For the plan. Without this, each job counts as one inventory that no object declares. */

@@ -10,10 +10,19 @@ import type { Declaration, DeclaredRelease, Deployer, DiscoveryResult, Repositor
 import { FLUX, FLUX_HELM_RELEASE } from "./flux/flux.js";
 import { FLUX_RESOURCE_SET } from "./flux/resource-set/resource-set.js";
 import { HELM } from "./helm.js";
+import { HELMFILE } from "./helmfile/helmfile.js";
 import { KAPP } from "./kapp/kapp.js";
 import type { DeployOrder } from "./order.js";
 
-export const DEPLOYERS: readonly Deployer[] = [FLUX, FLUX_RESOURCE_SET, FLUX_HELM_RELEASE, HELM, KAPP, ARGO_CD];
+export const DEPLOYERS: readonly Deployer[] = [
+  FLUX,
+  FLUX_RESOURCE_SET,
+  FLUX_HELM_RELEASE,
+  HELM,
+  KAPP,
+  ARGO_CD,
+  HELMFILE,
+];
 
 const BY_NAME = new Map<string | undefined, Deployer>(DEPLOYERS.map((deployer) => [deployer.name, deployer]));
 

@@ -9,7 +9,7 @@ import { pathSetOf } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 import { hasRealValues } from "../units/made-up-values.js";
 import type { Manifest } from "../units/unit.js";
-import { deployerFilesIn, DEPLOYERS } from "./deployers.js";
+import { deployerFilesIn, DEPLOYERS, discoverInFiles } from "./deployers.js";
 import { DeployerDiscovery } from "./discovery.js";
 import { findDeployers } from "./find-deployers.js";
 import { objectsOf, repositoryIndexOf } from "./repository-index.js";
@@ -41,6 +41,8 @@ export function sourceFinderFor(revision: Revision, run: RunContext): (source: R
   return async (source) => {
     const identity = identityOf(source);
     if (written.has(identity)) return true;
+    const declared = (await tree.once(discoverInFiles)).flatMap(({ remoteSources = [] }) => remoteSources);
+    if (declared.map(identityOf).includes(identity)) return true;
     const parts = source.url.replace(/^\w+:\/\/|\.git$/g, "").split("/");
     const [files = []] = parts.map(filesWith).sort((a, b) => a.length - b.length);
     if (source.type === "file" || files.length === 0) return false;

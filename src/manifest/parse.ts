@@ -1,6 +1,7 @@
 // Parses YAML and JSON the way kubectl does. js-yaml 4 is several times faster than `yaml`, and like kubectl it accepts
 // the under-indented quotes and brackets that `yaml` and js-yaml 5 reject.
 import { FAILSAFE_SCHEMA, load, type LoadOptions, Type, YAMLException } from "js-yaml";
+import { memoize } from "../collections.js";
 import { LIMITS } from "../limits.js";
 import { redact } from "./redact.js";
 import { resolveScalar } from "./scalars.js";
@@ -44,33 +45,39 @@ const typedTags = ["null", "bool", "int", "float"].map(
     }),
 );
 
-const schema = FAILSAFE_SCHEMA.extend({
-  implicit: [
-    new Type("!plain", {
-      kind: "scalar",
-      construct: (text: string) => (isMergeKey(text) ? `${MERGE_MARK}${mergeCount++}` : resolveScalar(text)),
-    }),
-  ],
-  explicit: [
-    ...typedTags,
-    new Type("tag:yaml.org,2002:binary", {
-      kind: "scalar",
-      construct: (text: string | null) => Buffer.from(text ?? "", "base64").toString(),
-    }),
-    // kubectl drops a tag that it does not know.
-    ...(["scalar", "sequence", "mapping"] as const).map((kind) => new Type("", { kind, multi: true })),
-  ],
+const explicitTags = [
+  ...typedTags,
+  new Type("tag:yaml.org,2002:binary", {
+    kind: "scalar",
+    construct: (text: string | null) => Buffer.from(text ?? "", "base64").toString(),
+  }),
+  // kubectl drops a tag that it does not know.
+  ...(["scalar", "sequence", "mapping"] as const).map((kind) => new Type("", { kind, multi: true })),
+];
+
+/** Says what an unquoted scalar means. */
+type Resolver = typeof resolveScalar;
+
+const optionsFor = memoize((resolve: Resolver): LoadOptions & { maxDepth: number } => {
+  const schema = FAILSAFE_SCHEMA.extend({
+    implicit: [
+      new Type("!plain", {
+        kind: "scalar",
+        construct: (text: string) => (isMergeKey(text) ? `${MERGE_MARK}${mergeCount++}` : resolve(text)),
+      }),
+    ],
+    explicit: explicitTags,
+  });
+  // `json` lets a repeated key replace the earlier one.
+  return { schema, json: true, maxDepth: LIMITS.nesting };
 });
 
-/** `json` lets a repeated key replace the earlier one. */
-const OPTIONS: LoadOptions & { maxDepth: number } = { schema, json: true, maxDepth: LIMITS.nesting };
-
 /** `documentsWithAliases` is the number of documents in the file that share the limit on alias expansion. */
-export function parseValue(text: string, documentsWithAliases = 1): Value {
+export function parseValue(text: string, documentsWithAliases = 1, resolve: Resolver = resolveScalar): Value {
   const json = /^\s*\{/.test(text) ? parseJson(text) : undefined;
   const mergesBefore = mergeCount;
   const untagged = text.includes("!!merge") ? text.replace(MERGE_TAG, HIDDEN_TAG.charAt(0)) : text;
-  const value = json ?? parseYaml(untagged);
+  const value = json ?? parseYaml(untagged, resolve);
   const isAsWritten = json === undefined && mergeCount === mergesBefore && untagged === text && !hasAliases(text);
   return isAsWritten && !(/\{\s*\{/.test(text) && hasMapAsKey(value))
     ? value
@@ -97,7 +104,7 @@ export function hasAliases(text: string): boolean {
 /** Whether some map has a key twice, which `parseValue` accepts. */
 export function hasRepeatedKey(text: string): boolean {
   try {
-    load(text, { ...OPTIONS, json: false });
+    load(text, { ...optionsFor(resolveScalar), json: false });
     return false;
   } catch (error) {
     if (error instanceof YAMLException) return error.reason === "duplicated mapping key";
@@ -117,9 +124,9 @@ function parseJson(text: string): Value | undefined {
 /** Each string with an escaped apostrophe costs one more parse of the document. */
 const MAX_REPAIRED_STRINGS = 50;
 
-function parseYaml(text: string, repaired = 0): Value {
+function parseYaml(text: string, resolve: Resolver, repaired = 0): Value {
   try {
-    return (load(text, OPTIONS) ?? null) as Value;
+    return (load(text, optionsFor(resolve)) ?? null) as Value;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const offset = (error.mark as { position: number } | undefined)?.position ?? 0;
@@ -137,7 +144,7 @@ function parseYaml(text: string, repaired = 0): Value {
         .replace(/^(?:[^"\\]|\\[^])*/, (quoted) =>
           quoted.replace(/\\([^])/g, (escape, character) => (character === "'" ? "'" : escape)),
         );
-      return parseYaml(`${text.slice(0, offset - 1)}'${rest}`, repaired + 1);
+      return parseYaml(`${text.slice(0, offset - 1)}'${rest}`, resolve, repaired + 1);
     }
     throw new ParseError(redact(error.reason).replace(/:? …$/, ""), offset);
   }

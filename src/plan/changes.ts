@@ -87,9 +87,10 @@ export async function changesOf(
       },
     ];
   }
+  const unread = { base: base.filter(({ isUnread }) => isUnread), head: head.filter(({ isUnread }) => isUnread) };
   const affected = paired.pairs.flatMap((pair): Pair[] => {
     const { base, head } = pair;
-    if (!base || !head) return [pair];
+    if (!base || !head) return mayBeUnread(pair.latest, base ? unread.head : unread.base) ? [] : [pair];
     // In the cluster to which a deployer turns, all its objects are new.
     if (movesCluster(base, head)) return [{ head, latest: head }];
     return isAffected(pair) ? [pair] : [];
@@ -97,6 +98,11 @@ export async function changesOf(
   const changes = (await Promise.all(affected.map(changeOf))).flat();
   const abandoned = paired.pairs.flatMap(({ base, head }) => (base && head && movesCluster(base, head) ? base : []));
   return { ...paired, changes, abandoned, trees, identify };
+}
+
+/** A release that one side lacks may be in the part of its list that could not be read there. */
+function mayBeUnread({ home }: Inventory, unread: readonly Inventory[]): boolean {
+  return unread.some((other) => other.home.root === home.root);
 }
 
 function movesCluster(base: Inventory, head: Inventory): boolean {

@@ -4,6 +4,7 @@ import { mayBecomeEqual } from "../manifest/placeholders.js";
 import { textAt } from "../manifest/value.js";
 import type { Definitions } from "../units/definitions.js";
 import { hasKnownNamespace } from "../units/destination.js";
+import { hasMadeUpWord } from "../units/made-up-values.js";
 import { identityOf, type Manifest } from "../units/unit.js";
 
 export type Identify = (manifest: Manifest) => string;
@@ -25,7 +26,8 @@ export function isClusterScoped(manifest: Manifest, definitionOf: Definitions): 
 
 /** Two identities that differ here can be equal in the cluster, once a variable or the namespace is filled in. */
 export function mayBeSameObject(a: Manifest, b: Manifest): boolean {
-  const mayBeEqual = (left: string, right: string): boolean => left === right || mayBecomeEqual(left, right);
+  const mayBeEqual = (left: string, right: string): boolean =>
+    left === right || mayBecomeEqual(left, right) || hasMadeUpWord(left) !== hasMadeUpWord(right);
   return (
     a.groupKind === b.groupKind &&
     mayBeEqual(a.name, b.name) &&

@@ -1,9 +1,9 @@
 // Lists the inventories of one revision.
 import { flatMap, groupBy, lazy, memoize } from "../collections.js";
-import type { DeployJob } from "../deployers/deploy-job.js";
+import type { DeployJob, DeploySpec } from "../deployers/deploy-job.js";
 import type { DeclaredInventory } from "../deployers/deployer.js";
 import { deployerOf } from "../deployers/deployers.js";
-import { leaves, NO_PRUNING, type Pruning } from "../deployers/pruning.js";
+import { deletes, leaves, NO_PRUNING, type Pruning } from "../deployers/pruning.js";
 import { renderRevision, type SelectedJobs } from "../deployers/render-jobs.js";
 import type { RenderJob, RenderResult } from "../render/job.js";
 import type { Tree } from "../run/context.js";
@@ -52,7 +52,16 @@ export async function inventoriesOf(selected: SelectedJobs, rendered: RenderResu
     }));
   });
 
-  const withDeclaration = new Set(declared.map(({ jobId }) => jobId));
+  const ofLists = flatMap(all.deployed, (job) =>
+    job.specs.flatMap((spec) =>
+      inventoryOfListed(spec, job, tree).map((inventory) => ({
+        ...inventory,
+        isSelected: isSelected.has(job),
+        contents: () => contentsOfJob(job),
+      })),
+    ),
+  );
+  const withDeclaration = new Set([...declared.map(({ jobId }) => jobId), ...ofLists.map(({ settings }) => settings)]);
   const roots = await Promise.all(
     selected.jobs
       .filter(({ id }) => !withDeclaration.has(id))
@@ -67,7 +76,7 @@ export async function inventoriesOf(selected: SelectedJobs, rendered: RenderResu
   );
   const trackedFiles = new Set([...chartCrds.values()].flat().map(({ sourceRoot }) => sourceRoot));
   const files = inventoriesOfFiles(all.plain, contentsIn, tree).filter(({ id }) => !trackedFiles.has(id));
-  return [...ofDeclarations, ...roots.flat(), ...files];
+  return [...ofDeclarations, ...ofLists, ...roots.flat(), ...files];
 }
 
 function pruningOf(
@@ -103,6 +112,35 @@ function describe(
     dependsOn: (paths) => paths.hasFile(declaration.file) || job?.dependsOn(paths) === true,
     contents: lazy(() => Promise.resolve(documents && contentsOf(documents))),
   };
+}
+
+function inventoryOfListed(
+  { inventory, detected, declaredBy }: DeploySpec,
+  job: DeployJob,
+  tree: Tree,
+): Omit<Inventory, "isSelected" | "contents">[] {
+  if (!inventory) return [];
+  const { id, title, root, environment, context = "", isUnread, uninstall } = inventory;
+  const folder = job.deployedFrom ?? root;
+  const home = { root, variant: `${environment} ${context}`, destination: environment };
+  const own = pruningOf(tree.applySettingsAt(folder, { declaredBy, ...detected }), undefined, true, tree);
+  const onRemoval = uninstall && own.onRemoval.deletes ? deletes(uninstall.reason) : own.onRemoval;
+  const { id: settings, dependsOn } = job;
+  const pruning = { ...own, title, onRemoval };
+  return [
+    {
+      id,
+      type: "declared",
+      isUnread,
+      uninstalledAt: uninstall?.origin,
+      folder,
+      home,
+      cluster: home,
+      pruning,
+      settings,
+      dependsOn,
+    },
+  ];
 }
 
 type ContentsFinder = (unit: Unit, notChecked: readonly NotChecked[], documents?: readonly LazyDocument[]) => Contents;

@@ -2,6 +2,7 @@
 // release, an Application's resources. Pruning works within it.
 import { flatMap } from "../collections.js";
 import type { Pruning } from "../deployers/pruning.js";
+import type { Origin } from "../manifest/origin.js";
 import type { RenderRecord } from "../render/record.js";
 import type { PathSet } from "../source/path-set.js";
 import { DocumentIndex, type IndexedDocument } from "../units/document-index.js";
@@ -15,7 +16,8 @@ export interface Inventory {
   /** The declaration's identity or, where there is none, the id of the unit or the file's path. */
   readonly id: string;
   /**
-   * - `declared`: an object tells a deployer to deploy it, as a Flux Kustomization or a HelmRelease does.
+   * - `declared`: an object tells a deployer to deploy it, as a Flux Kustomization or a HelmRelease does. A
+   *   release in a helmfile is one too, and has no `declaration`.
    * - `root`: a chart with one set of values, or a kustomization, that no such object names.
    * - `file`: a plain file. It is a part of something larger, so deleting the file removes its objects from that.
    */
@@ -25,6 +27,10 @@ export interface Inventory {
   readonly generatedBy?: Pruning;
   /** Its folder only fits a path that the cluster fills in, so it may not be deployed at all. */
   readonly isGuess?: boolean;
+  /** It stands for a part of a list of releases that could not be read. */
+  readonly isUnread?: boolean;
+  /** The line that has the release uninstalled. */
+  readonly uninstalledAt?: () => Origin;
   /** The values files of a chart that no deployer declares. */
   readonly valuesFiles?: readonly string[];
   /** The name of such a chart, which also names its release here. */

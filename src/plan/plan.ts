@@ -51,7 +51,7 @@ export async function planOf(
 async function stepsWithin(change: Change, removals: Removals, context: CheckContext): Promise<Step[]> {
   const { base, head, removed, kept } = change;
   // What becomes of a removed deployer's objects depends on what becomes of its declaration.
-  if (!base || (!head && base.type === "declared")) return [];
+  if (!base || (!head && base.declaration)) return [];
   if (change.reinstalledFor) {
     for (const object of removed) await removals.reinstall(object, undefined, base, change);
     for (const { before, after } of kept) await removals.reinstall(before, after, base, change);

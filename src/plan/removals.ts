@@ -37,9 +37,13 @@ export class Removals {
   /** For an object that has left an inventory which the head still has, or whose file or folder is gone. */
   async remove(object: Manifest, from: Inventory, change: Change): Promise<void> {
     const { pruning } = change.latest;
+    const gone =
+      from.type === "root"
+        ? `${code(from.folder)} is gone, and nothing here deletes what was deployed from it.`
+        : `Nothing uninstalls ${pruning.title}, which is no longer deployed from ${code(from.home.root)}.`;
     const decision =
-      !change.head && from.type === "root"
-        ? leaves(`${code(from.folder)} is gone, and nothing here deletes what was deployed from it.`)
+      !change.head && from.type !== "file"
+        ? leaves(gone)
         : ((change.isEmptied ? pruning.whenEmpty : undefined) ?? pruning.onRemoval);
     const doubt = decision.doubt ?? doubtAboutTemplate(object, this.all.trees);
     await this.drop(object, from, unlessProtected({ ...decision, doubt }, object, change.latest, "removal"), {

@@ -25,6 +25,8 @@ export interface NotChecked {
     | "unresolved";
   readonly origin: Origin;
   readonly reason: string;
+  /** Only its line is at fault, so its file counts as partly checked. */
+  readonly isOfLine?: boolean;
   /** The unit that could not be rendered because of it. */
   readonly unit?: { readonly id: string; readonly label: string };
   /** The base rendered with the same values, although it has no unit for them. */
@@ -63,6 +65,9 @@ export class RenderError extends Error {
   }
 }
 
+/** One line of a declaration cannot be worked out without running something. */
+export class UnresolvedLine extends RenderError {}
+
 /** A program failed. Its own text may quote a secret value, so only `output` has it, and that is never shown. */
 export class ProgramError extends RenderError {
   constructor(
@@ -79,5 +84,6 @@ export class ProgramError extends RenderError {
 export function notCheckedFrom(error: unknown, origin: Origin, unit: NotChecked["unit"]): NotChecked {
   if (!(error instanceof RenderError)) throw error;
   const { type, message, content, remedy } = error;
-  return { type, reason: message, origin: error.origin ?? origin, content, remedy, unit };
+  const isOfLine = error instanceof UnresolvedLine;
+  return { type, reason: message, origin: error.origin ?? origin, content, remedy, unit, isOfLine };
 }

@@ -1,3 +1,3 @@
 import { setupWith } from "../support/jest/global-setup.js";
 
-export default setupWith(["helm", "helm3", "kustomize", "kubectl"]);
+export default setupWith(["helm", "helm3", "kustomize", "kubectl", "helmfile"]);

@@ -26,6 +26,7 @@ export class Causes {
     const { object, change } = step;
     const declaration = change?.head?.declaration;
     if (change?.reinstalledFor && declaration) return declaration.trace(change.reinstalledFor.path);
+    if (change?.head?.uninstalledAt) return change.head.uninstalledAt();
     const ofHeirs = heirs.map((heir) => heir.trace(fieldThatDiffers(object, heir))).flatMap(withItsValue);
     return (
       ofHeirs.find((origin) => this.isEdited(origin)) ??

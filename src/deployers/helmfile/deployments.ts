@@ -1,0 +1,115 @@
+// Works out what each release of a helmfile deploys, and which parts of that cannot be known here.
+import { posix } from "node:path";
+import type { Origin } from "../../manifest/origin.js";
+import type { TracedValue } from "../../manifest/traced-value.js";
+import { textAt } from "../../manifest/value.js";
+import type { ValuesLayer } from "../../render/helm/release.js";
+import type { Release as HelmRelease } from "../../render/helm/render-chart.js";
+import { effectiveValues, traceValue } from "../../render/helm/values.js";
+import { isSample } from "../../source/samples.js";
+import { type NotChecked, RenderError } from "../../units/not-checked.js";
+import { code } from "../../words.js";
+import { flagsOf } from "./apply-settings.js";
+import { type Target, targetOf } from "./chart.js";
+import type { Helmfile } from "./helmfiles.js";
+import { type Inputs, pathFrom } from "./inputs.js";
+import { settingIn, textIn, textsIn } from "./layers.js";
+import { patchesOf, unappliedSettingsOf } from "./patches.js";
+import { valuesOf } from "./release-values.js";
+import { optionOf, type Release, releaseOf, statusOf } from "./releases.js";
+import type { State } from "./state.js";
+import { causeIn, unknownsIn, unresolvedAt } from "./unknown.js";
+
+/** One release in one environment. */
+export interface Deployment {
+  readonly helmfile: Helmfile;
+  readonly state: State;
+  readonly release: Release;
+  readonly flags: readonly string[];
+  readonly inputs: Inputs;
+  readonly outcome:
+    | Resolved
+    | { readonly type: "uninstalled"; readonly folder?: string }
+    | { readonly type: "unresolved"; readonly error: RenderError };
+}
+
+export interface Resolved {
+  readonly type: "resolved";
+  readonly target: Target;
+  readonly values: readonly ValuesLayer[];
+  readonly patches: readonly TracedValue[];
+  readonly options: Partial<HelmRelease>;
+  readonly gaps: readonly NotChecked[];
+  readonly doubt?: string;
+  readonly hasPlaceholders: boolean;
+}
+
+/** Gives nothing for a release that helmfile leaves alone. */
+export async function deploymentOf(written: TracedValue, helmfile: Helmfile, state: State): Promise<Deployment[]> {
+  const inputs = helmfile.inputs.branch();
+  const cause = causeIn(textAt(written.value) ?? "");
+  if (cause) throw unresolvedAt(written.trace([]), `this entry ${cause}`);
+  const release = await releaseOf(written, state, posix.dirname(helmfile.path), inputs);
+  const common = { helmfile, state, release, inputs, flags: flagsOf(release, state) };
+  const path = pathFrom(release.scope.folder, release.chart);
+  const folder = path !== undefined && (path === "." || inputs.tree.revision.hasFolder(path)) ? path : undefined;
+  // An example installs the chart to show it off, and its users will choose their own values.
+  if (isSample(helmfile.root) && folder !== undefined && !isSample(`${folder}/`)) return [];
+  try {
+    const status = await statusOf(release, helmfile.selectors);
+    if (status === "skipped") return [];
+    return [{ ...common, outcome: status === "installed" ? await resolve(common) : { type: status, folder } }];
+  } catch (error) {
+    if (!(error instanceof RenderError)) throw error;
+    return [{ ...common, outcome: { type: "unresolved", error } }];
+  }
+}
+
+/** `helmDefaults.args` can hold any flag of Helm's. These change what a chart prints. */
+const CHANGES_OBJECTS = /^(?:--set|--values|-f\b|--post-renderer|--reuse-values|--reset-then-reuse-values)/;
+
+async function resolve({ release, state, flags }: Omit<Deployment, "outcome">): Promise<Resolved> {
+  const target = targetOf(release, state);
+  const values = await valuesOf(release, state);
+  const patches = await patchesOf(release, state);
+
+  const unknownsAt = (what: string, setting: TracedValue | undefined): NotChecked[] =>
+    setting ? unknownsIn(setting.value).map(({ path, cause }) => gapAt(setting.trace(path), `${what} ${cause}`)) : [];
+  const own = (key: "name" | "namespace"): TracedValue => ({
+    value: release[key],
+    trace: () => settingIn(release.layers, key)?.trace([]) ?? release.origin(),
+  });
+  const placeholders = [
+    ...unknownsAt("this value", {
+      value: effectiveValues(values),
+      trace: (path) => traceValue(values, path) ?? release.origin(),
+    }),
+    ...unknownsAt("the release's name", own("name")),
+    ...unknownsAt("the release's namespace", own("namespace")),
+    ...patches.flatMap((patch) => unknownsAt("a part of this patch", patch)),
+  ];
+  const args = ["args", "syncArgs"].flatMap((key) => settingIn(state.layers, "helmDefaults", key) ?? []);
+  const doubts = [
+    ...unappliedSettingsOf(release, state).map(([key, { trace }]) => gapAt(trace([]), `${code(key)} is not applied`)),
+    ...(flags.some((flag) => CHANGES_OBJECTS.test(flag)) ? args : []).map(({ trace }) =>
+      gapAt(trace([]), "the values that these flags give Helm are not applied"),
+    ),
+    ...["force", "forceConflicts", "serverSide"].flatMap((key) => unknownsAt(code(key), optionOf(release, state, key))),
+  ];
+  const installed = unknownsAt("whether the release is installed", settingIn(release.layers, "installed"));
+
+  const hasPlaceholders = placeholders.length > 0;
+  const apiVersions = [release.layers, state.layers].map((layers) => textsIn(layers, "apiVersions"));
+  const options = {
+    apiVersions: apiVersions.find((list) => list.length > 0),
+    kubeVersion: /^v?\d+\.\d+(?:\.\d+)?/.exec(textIn([...state.layers, ...release.layers], "kubeVersion"))?.[0],
+    skipsSchemaValidation: hasPlaceholders || flags.includes("--skip-schema-validation"),
+  };
+  const doubt = doubts[0] && `That may be different when it is deployed, as ${doubts[0].reason}.`;
+  const gaps = [...placeholders, ...doubts, ...installed];
+  return { type: "resolved", target, values, patches, options, gaps, doubt, hasPlaceholders };
+}
+
+function gapAt(origin: Origin, reason: string): NotChecked {
+  return { type: "unresolved", origin, reason, isOfLine: true };
+}

@@ -1,0 +1,41 @@
+// Lists the jobs of a revision's helmfiles.
+import { groupBy } from "../../collections.js";
+import type { Tree } from "../../run/context.js";
+import { sourceOfChart } from "../../run/remote-source.js";
+import { RenderError } from "../../units/not-checked.js";
+import type { DeployJob } from "../deploy-job.js";
+import type { DiscoveryResult } from "../deployer.js";
+import { type Deployment, deploymentOf } from "./deployments.js";
+import { type Helmfile, helmfilesIn } from "./helmfiles.js";
+import { jobOf, jobOfFailure } from "./jobs.js";
+import { listIn } from "./layers.js";
+
+export async function discoverHelmfiles(paths: readonly string[], tree: Tree): Promise<DiscoveryResult> {
+  const failures: DeployJob[] = [];
+  const failed = (helmfile: Helmfile, error: unknown): [] => {
+    if (!(error instanceof RenderError)) throw error;
+    failures.push(jobOfFailure(helmfile, error, tree));
+    return [];
+  };
+  async function deploymentsOf(helmfile: Helmfile): Promise<Deployment[]> {
+    const { state } = helmfile;
+    if (state instanceof RenderError) return failed(helmfile, state);
+    const all = listIn(state.layers, "releases").map((written) =>
+      deploymentOf(written, helmfile, state).catch((error: unknown) => failed(helmfile, error)),
+    );
+    return (await Promise.all(all)).flat();
+  }
+  const deployments = (await Promise.all((await helmfilesIn(paths, tree)).map(deploymentsOf))).flat();
+
+  // Environments in which a release is the same share one render, whose findings name them all.
+  const jobs = [...groupBy(deployments, (each) => jobOf(each, [], tree).id).values()].flatMap((group) => {
+    const environments = [...new Set(group.map(({ helmfile }) => helmfile.environment))];
+    return group.map((each) => jobOf(each, environments, tree));
+  });
+  const remoteSources = deployments.flatMap(({ outcome }) =>
+    outcome.type === "resolved" && "chart" in outcome.target && "repository" in outcome.target.chart
+      ? sourceOfChart(outcome.target.chart)
+      : [],
+  );
+  return { jobs: [...jobs, ...failures], remoteSources, notChecked: () => [] };
+}
