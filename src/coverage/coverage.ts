@@ -42,7 +42,7 @@ export async function coverageOf(
         const isCoveredElsewhere = rest === "unknown" && (renderedFiles.has(file) || printed.has(file));
         // A whole run would otherwise list every base that one broken overlay shares with the working ones.
         if (isCoveredElsewhere && !change && file !== entry.origin.file.path) return [];
-        const status = rest === "the rest" || isCoveredElsewhere || entry.isOfLine ? "partial" : "unchecked";
+        const status = rest === "the rest" || isCoveredElsewhere || entry.lines ? "partial" : "unchecked";
         return [{ file, status, ...gapOf(entry, file, tree.rules) }];
       }),
       ...coverageOfVersionChanges(rendered, tree),

@@ -35,10 +35,10 @@ export function gapOf(entry: NotChecked, path: string, rules: RuleSet): Gap {
   return {
     cause: CAUSES[entry.type],
     reason:
-      file.path === path || !(SPEAKS_OF_ITS_LINE.has(entry.type) || entry.isOfLine)
+      file.path === path || !(SPEAKS_OF_ITS_LINE.has(entry.type) || entry.lines)
         ? message
         : `${code(place())}: ${message}`,
     help,
-    ...(entry.isOfLine && file.path === path && { lines: rangesOf([file.positionAt(start).line]) }),
+    ...(entry.lines && file.path === path && { lines: rangesOf(entry.lines) }),
   };
 }

@@ -25,8 +25,8 @@ export interface NotChecked {
     | "unresolved";
   readonly origin: Origin;
   readonly reason: string;
-  /** Only its line is at fault, so its file counts as partly checked. */
-  readonly isOfLine?: boolean;
+  /** Present if only these lines of its file are concerned, which then counts as partly checked. */
+  readonly lines?: readonly number[];
   /** The unit that could not be rendered because of it. */
   readonly unit?: { readonly id: string; readonly label: string };
   /** The base rendered with the same values, although it has no unit for them. */
@@ -80,10 +80,14 @@ export class ProgramError extends RenderError {
   }
 }
 
+export function lineOf({ file, start }: Origin): number {
+  return file.positionAt(start).line;
+}
+
 /** Turns a caught RenderError into a NotChecked entry, and rethrows any other error. */
 export function notCheckedFrom(error: unknown, origin: Origin, unit: NotChecked["unit"]): NotChecked {
   if (!(error instanceof RenderError)) throw error;
   const { type, message, content, remedy } = error;
-  const isOfLine = error instanceof UnresolvedLine;
-  return { type, reason: message, origin: error.origin ?? origin, content, remedy, unit, isOfLine };
+  const lines = error instanceof UnresolvedLine && error.origin ? [lineOf(error.origin)] : undefined;
+  return { type, reason: message, origin: error.origin ?? origin, content, remedy, unit, lines };
 }

@@ -1,5 +1,6 @@
 // Works out what each release of a helmfile deploys, and which parts of that cannot be known here.
 import { posix } from "node:path";
+import { groupBy } from "../../collections.js";
 import type { Origin } from "../../manifest/origin.js";
 import type { TracedValue } from "../../manifest/traced-value.js";
 import { textAt } from "../../manifest/value.js";
@@ -7,8 +8,8 @@ import type { ValuesLayer } from "../../render/helm/release.js";
 import type { Release as HelmRelease } from "../../render/helm/render-chart.js";
 import { effectiveValues, traceValue } from "../../render/helm/values.js";
 import { isSample } from "../../source/samples.js";
-import { type NotChecked, RenderError } from "../../units/not-checked.js";
-import { code } from "../../words.js";
+import { lineOf, type NotChecked, RenderError } from "../../units/not-checked.js";
+import { code, count } from "../../words.js";
 import { flagsOf } from "./apply-settings.js";
 import { type Target, targetOf } from "./chart.js";
 import type { Helmfile } from "./helmfiles.js";
@@ -18,7 +19,7 @@ import { patchesOf, unappliedSettingsOf } from "./patches.js";
 import { valuesOf } from "./release-values.js";
 import { optionOf, type Release, releaseOf, statusOf } from "./releases.js";
 import type { State } from "./state.js";
-import { causeIn, unknownsIn, unresolvedAt } from "./unknown.js";
+import { CAUSES, causeIn, unknownsIn, unresolvedAt } from "./unknown.js";
 
 /** One release in one environment. */
 export interface Deployment {
@@ -106,10 +107,26 @@ async function resolve({ release, state, flags }: Omit<Deployment, "outcome">): 
     skipsSchemaValidation: hasPlaceholders || flags.includes("--skip-schema-validation"),
   };
   const doubt = doubts[0] && `That may be different when it is deployed, as ${doubts[0].reason}.`;
-  const gaps = [...placeholders, ...doubts, ...installed];
+  // Whatever a random value turns out to be, there is nothing in it to check.
+  const gaps = onePerFile([
+    ...placeholders.filter(({ reason }) => !reason.endsWith(CAUSES.random)),
+    ...doubts,
+    ...installed,
+  ]);
   return { type: "resolved", target, values, patches, options, gaps, doubt, hasPlaceholders };
 }
 
 function gapAt(origin: Origin, reason: string): NotChecked {
-  return { type: "unresolved", origin, reason, isOfLine: true };
+  return { type: "unresolved", origin, reason };
+}
+
+/** A values file often has dozens of unknown values, and one notice is enough for them. */
+function onePerFile(gaps: readonly NotChecked[]): NotChecked[] {
+  return [...groupBy(gaps, ({ origin }) => origin.file).values()].map((group) => {
+    const [first = group[0]] = group.toSorted((a, b) => a.origin.start - b.origin.start);
+    const lines = [...new Set(group.map(({ origin }) => lineOf(origin)))];
+    const others = lines.length > 1 ? `. The file has ${count(lines.length - 1, "more such line")}` : "";
+    const content = lines.map((line) => first.origin.file.lineText(line).trim()).join("\n");
+    return { ...first, reason: first.reason + others, lines, content };
+  });
 }

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { groupBy } from "../../collections.js";
 import { itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
-import { type Mapping, textAt, valueAt } from "../../manifest/value.js";
+import { type Mapping, mappingAt, textAt, valueAt } from "../../manifest/value.js";
 import { textOf } from "../../render/files.js";
 import { effectiveValues } from "../../render/helm/values.js";
 import type { Tree } from "../../run/context.js";
@@ -44,12 +44,14 @@ interface Run {
 }
 
 const DEFAULT = "default";
+/** A template may declare some environments only if it is given another than `default`. */
+const ANY_NAME = "any-environment";
 const STATE_FILE = /\.ya?ml(?:\.gotmpl)?$/;
 
 export async function helmfilesIn(paths: readonly string[], tree: Tree): Promise<Helmfile[]> {
   const runsOf = async (path: string): Promise<{ path: string; hasEnvironments: boolean; runs: Run[] }> => {
-    const first = await run(path, DEFAULT, tree);
-    const names = environmentsOf(first.declared, posix.dirname(path), tree);
+    const [first, other] = await Promise.all([run(path, DEFAULT, tree), run(path, ANY_NAME, tree)]);
+    const names = environmentsOf([...first.declared, ...other.declared], posix.dirname(path), tree);
     // `default` always exists, but where others are declared and it is not, nobody is likely to deploy it.
     const runs = await Promise.all(names.map(async (name) => (name === DEFAULT ? first : run(path, name, tree))));
     return { path, hasEnvironments: names.length > 0, runs: names.length > 0 ? runs : [first] };
@@ -66,21 +68,20 @@ export async function helmfilesIn(paths: readonly string[], tree: Tree): Promise
   });
 }
 
+function namesIn(layers: Layers): string[] {
+  return layers.flatMap(({ value }) => Object.keys(mappingAt(value, "environments")));
+}
+
 /** A helmfile may declare whichever environment it is given. Those that have a values file are then taken. */
 function environmentsOf(layers: Layers, folder: string, tree: Tree): string[] {
-  const names = layers.flatMap((layer) => Object.keys(partOf(layer, "environments").value ?? {}));
-  const isAnyName = (layer: TracedValue): boolean => {
-    const { file, start } = layer.trace(["environments", DEFAULT]);
-    return /^\s*["']?\{\{.*\.Environment\.Name/.test(file.lineText(file.positionAt(start).line));
-  };
-  const open = layers.filter(({ value }) => valueAt(value, ["environments", DEFAULT, "values"])).filter(isAnyName);
-  const found = textsIn(open, "environments", DEFAULT, "values").flatMap((written) => {
-    const parts = pathFrom(folder, written)?.split(DEFAULT) ?? [];
+  const found = textsIn(layers, "environments", ANY_NAME, "values").flatMap((written) => {
+    const parts = pathFrom(folder, written)?.split(ANY_NAME) ?? [];
     const [before = "", after = ""] = parts;
     const paths = parts.length > 1 && !/[*?[]/.test(written) ? new Inputs(tree).glob(parts.join("*")) : [];
     return paths.map((path) => path.slice(before.length, path.indexOf(after, before.length + 1)));
   });
-  return [...new Set([...names.filter((name) => found.length === 0 || name !== DEFAULT), ...found])];
+  const written = namesIn(layers).filter((name) => name !== ANY_NAME && (found.length === 0 || name !== DEFAULT));
+  return [...new Set([...written, ...found])];
 }
 
 async function run(start: string, name: string, tree: Tree): Promise<Run> {
@@ -97,7 +98,7 @@ async function run(start: string, name: string, tree: Tree): Promise<Run> {
     };
     const loading = { folder, inputs, overrides: overrides ?? {}, declared, states, spent };
     const loaded = await loadState(path, file, parent.environment, loading).catch(failed);
-    const names = declared.flatMap((layer) => Object.keys(partOf(layer, "environments").value ?? {}));
+    const names = namesIn(declared);
     const isGiven = overrides !== undefined || parent.inherited.length > 0;
     // helmfile passes over a file that lacks the environment.
     if (name !== DEFAULT && !names.includes(name) && (names.length > 0 || !isGiven)) return [];

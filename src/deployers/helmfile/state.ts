@@ -1,15 +1,14 @@
 // Loads a helmfile for one environment, with its parts and its bases:
 // https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/app/desired_state_file_loader.go
 import { LIMITS } from "../../limits.js";
-import { Document } from "../../manifest/document.js";
 import { originAt } from "../../manifest/origin.js";
-import { rangesOf } from "../../manifest/split.js";
 import type { TracedValue } from "../../manifest/traced-value.js";
 import { listAt, type Mapping } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import { type Environment, environmentAfter, templateDataOf, withValues } from "./environment.js";
 import type { Inputs } from "./inputs.js";
 import { type Layers, listIn, withKeys } from "./layers.js";
+import { isOldTemplate } from "./old-template.js";
 import { documentsFrom, type Part } from "./template/evaluate.js";
 import { unknownsIn, unresolvedAt } from "./unknown.js";
 import { filesOf, inOrder } from "./values.js";
@@ -74,17 +73,4 @@ function partsOf(file: SourceFile): Part[] {
     start += whole.length;
     return part;
   });
-}
-
-/**
- * Before version 1, every helmfile was a template, whatever its name. A newer one has templates only in the settings of
- * a release, where they are valid YAML and need no escaping.
- */
-function isOldTemplate(file: SourceFile): boolean {
-  const text = file.text.replace(/^\s*#(?!.*\{\{-?\s*(?:if|range|with|end)\b).*/gm, "");
-  if (!text.includes("{{")) return false;
-  const fails = ([start, end]: readonly number[]): boolean =>
-    new Document(file, 0, text.slice(start, end), parseState).error !== undefined;
-  if (/\{\{-?\s*[`"]\s*\{\{|^\s*#.*\{\{/m.test(text) || rangesOf(text).some(fails)) return true;
-  return !text.includes(".Release.") && /\{\{[^}]*(?:\b(?:env|requiredEnv|exec|readFile)\s|\.Environment\.)/.test(text);
 }

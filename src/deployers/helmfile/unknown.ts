@@ -5,7 +5,7 @@ import { childrenOf, isMapping, type Path, type Value } from "../../manifest/val
 import { MADE_UP_WORD } from "../../units/made-up-values.js";
 import { type RenderError, UnresolvedLine } from "../../units/not-checked.js";
 
-const CAUSES = {
+export const CAUSES = {
   env: "comes from an environment variable",
   exec: "comes from a command, which is never run",
   secret: "comes from a secret, which is never read",

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { compareText } from "../../../collections.js";
 import { ParseError } from "../../../manifest/parse.js";
+import { rangesOf } from "../../../manifest/split.js";
 import type { Value } from "../../../manifest/value.js";
 import { type Inputs, pathFrom } from "../inputs.js";
 import { causeIn, placeholder } from "../unknown.js";
@@ -15,7 +16,8 @@ export function answerTo(question: string, folder: string, inputs: Inputs): Valu
   const unknown = placeholder("file", argument);
   if (name === "fromYaml") {
     try {
-      return parseValues(argument);
+      const documents = rangesOf(argument).map((range) => parseValues(argument.slice(...range)));
+      return documents.find((value) => value !== null) ?? null;
     } catch (error) {
       if (error instanceof ParseError) return unknown;
       throw error;

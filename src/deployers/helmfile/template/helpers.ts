@@ -24,6 +24,9 @@ export const QUESTION = "ssa-lint-question:";
 
 const HELPERS = {
   same: "{{ $result = $first }}",
+  firstUnknown: `{{ range $first }}
+      {{ if and (kindIs "string" .) (regexMatch "^${PLACEHOLDER}$" .) }}{{ $result = . }}{{ end }}
+    {{ end }}`,
   unknown: `{{ $result = ${placeholderOf("$first", "(rest .args)")} }}`,
   // The arguments are the keys, the map, and optionally the default.
   field: `{{ $result = index .args 1 }}{{ $isMissing := false }}
@@ -103,6 +106,16 @@ const withDefault =
     return `(${name} ${args.map((arg, index) => (isEnv(arg) && !isFallback(index, args.length) ? '""' : arg)).join(" ")})`;
   };
 
+/** These fail on a text where they expect another type, so a placeholder is their result instead. */
+const unlessUnknown = (name: string): [string, Rewrite] => [
+  name,
+  (args) => {
+    const unknownOne = callOf("firstUnknown", [`($ssaArgs := list ${args.join(" ")})`]);
+    const known = args.map((_, index) => `(index $ssaArgs ${index})`);
+    return callOf("same", [`(or ${unknownOne} (${name} ${known.join(" ")}))`]);
+  },
+];
+
 const named = (names: string, rewrite: Rewrite): [string, Rewrite][] => names.split(" ").map((name) => [name, rewrite]);
 
 /** The functions that Helm lacks or has with another meaning, and those whose result cannot be known here. */
@@ -122,8 +135,7 @@ export const FUNCTIONS: ReadonlyMap<string, Rewrite> = new Map<string, Rewrite>(
   ["get", ([path, ...rest]) => callOf("field", [keysOf(path), ...rest.toReversed()])],
   ["getOrNil", ([path, ...rest]) => callOf("field", [keysOf(path), ...rest, "nil"])],
   ["sprigGet", (args) => callOf("same", [`(get ${args.join(" ")})`])],
-  ["index", (args) => callOf("same", [`(index ${args.join(" ")})`])],
-  ["dig", (args) => callOf("same", [`(dig ${args.join(" ")})`])],
+  ..."eq ne lt le gt ge index dig hasKey keys ternary".split(" ").map(unlessUnknown),
   ["required", (args) => callOf("required", args)],
   ["fail", (args) => callOf("fail", args)],
   ["setValueAtPath", (args) => callOf("setValueAtPath", args)],

@@ -103,6 +103,7 @@ describe("what only a run of helmfile knows", () => {
     'autoscaling: {{ readFile "/etc/hostname" }}',
     'autoscaling: {{ readFile "../outside" }}',
     "autoscaling: {{ .Values.absent.key }}",
+    "{{ if eq (index .Values.absent 0) true }}autoscaling: true{{ end }}",
     "autoscaling: ref+vault://shop#/scales",
     '{{ if ne (env "SCALES") "no" }}autoscaling: true{{ end }}',
     '{{ range splitList "," (env "LIST") }}autoscaling: true{{ end }}',

@@ -79,12 +79,14 @@ const FIXTURES = {
     environments: ["default"],
     files: {
       "helmfile.yaml": lines(
-        "values: [{a: {b: [x, y], none: null}, off: false, text: 'size {{ .Values.size }}', size: 2}]",
+        "values: [values/state.yaml]",
         "---",
-        "releases: [{name: web, chart: echo, labels: {tier: front}, values: [values/all.yaml.gotmpl]}]",
+        "releases: [{name: web, chart: '{{ readFile \"chart.txt\" }}', labels: {tier: front}, values: [values/all.yaml.gotmpl]}]",
       ),
+      "chart.txt": "echo\n",
+      "values/state.yaml": "{a: {b: [x, y], none: null}, off: false, text: 'size {{ .Values.size }}', size: 2}",
       "values/_helpers.tpl": 'ignored\n{{- define "greet" -}}\nhello {{ . }}{{ $ }}\n{{- end }}\n',
-      "values/data/one.yaml": "spec: {count: 5000000, items: [a]}\n",
+      "values/data/one.yaml": "spec: {count: 5000000, items: [a]}\n---\nspec: second\n",
       "values/data/two.txt": "{{ .Release.Labels.tier }}",
       "values/all.yaml.gotmpl": lines(
         "{{/* a comment with }} in it */}}",
