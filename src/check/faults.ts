@@ -95,7 +95,9 @@ function judge(
   const bindings = withVariables({ ...bindingsOf(manifest), item, key, ...values }, spec.variables);
   if (spec.when && !holds(spec.when, bindings)) return [];
   const words = { ...messageVariables(manifest, path), ...bindings };
-  const doubt = spec.doubt && holds(spec.doubt.when, bindings) ? fill(spec.doubt.says, words) : undefined;
+  const { inferred } = manifest.applySettings;
+  const ofApplier = inferred && spec.under?.includes(inferred.alternative) === false ? inferred.doubt : undefined;
+  const doubt = spec.doubt && holds(spec.doubt.when, bindings) ? fill(spec.doubt.says, words) : ofApplier;
   const problem = problemAt(rule, manifest, path, {
     bindings,
     // A rule can give the objects of one kind advice of their own, in a snippet that is named after the kind.

@@ -35,6 +35,10 @@ interface Discovery {
    * leave all others out of a build. If this is absent, it builds every kind.
    */
   readonly searchedKinds?: RegExp;
+  /** Few objects of those kinds declare anything, so they are built only if a file passes `mayBeDeclaredIn`. */
+  readonly seldomDeclares?: boolean;
+  /** Infers that it deploys a plain file, a kustomization or a chart that nothing declares, as from annotations. */
+  readonly settingsFromSignsIn?: (tree: Tree) => (path: string) => DetectedSettings | undefined;
   /** Whether the file has settings that hold for all that the tool deploys, as Argo CD's `argocd-cm` does. */
   hasGlobalSettingsIn?(file: SourceFile): boolean;
   /** What a file adds to the settings that `withRepositorySettings` reads. A change to them affects every object. */

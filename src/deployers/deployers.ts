@@ -1,10 +1,12 @@
 // The tools that deploy manifests. To support another, implement `Deployer` and add it here.
 import { APPLIERS } from "../appliers/appliers.js";
 import { flatMap, memoize } from "../collections.js";
+import type { KindTest } from "../render/job.js";
 import type { ApplySettingsAt, Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import { hasRealValues } from "../units/made-up-values.js";
 import type { Manifest, Unit } from "../units/unit.js";
+import { ARGO_APPS_CHART } from "./argocd/apps-chart.js";
 import { ARGO_CD } from "./argocd/argocd.js";
 import type { Declaration, DeclaredRelease, Deployer, DiscoveryResult, Repository } from "./deployer.js";
 import { FLUX, FLUX_HELM_RELEASE } from "./flux/flux.js";
@@ -21,6 +23,7 @@ export const DEPLOYERS: readonly Deployer[] = [
   HELM,
   KAPP,
   ARGO_CD,
+  ARGO_APPS_CHART,
   HELMFILE,
 ];
 
@@ -61,10 +64,19 @@ export function discoverInFiles(tree: Tree): Promise<DiscoveryResult[]> {
   );
 }
 
-/** Whether the search for deployers needs the objects of a kind. */
-export const isReadInSearch = memoize((kind: string) =>
-  DEPLOYERS.some(({ declarationsIn, searchedKinds }) => declarationsIn && (searchedKinds?.test(kind) ?? true)),
-);
+/** The kinds that the search for deployers needs. Call it through `tree.once`. */
+export function searchedKindsIn(tree: Tree): KindTest {
+  const files = tree.once(deployerFilesIn).flatMap((path) => tree.revision.files.get(path) ?? []);
+  const isSearchedFor = (deployer: Deployer): boolean =>
+    !deployer.seldomDeclares || files.some((file) => deployer.mayBeDeclaredIn?.(file.path, file));
+  return kindTestFor(DEPLOYERS.flatMap((deployer) => (isSearchedFor(deployer) ? deployer.name : [])).join());
+}
+
+/** Renders are cached by the test, so the base and the head must get the same one for the same deployers. */
+const kindTestFor = memoize((names: string) => {
+  const searched = DEPLOYERS.filter(({ name, declarationsIn }) => declarationsIn && names.split(",").includes(name));
+  return memoize((kind: string) => searched.some(({ searchedKinds }) => searchedKinds?.test(kind) ?? true));
+});
 
 export function hasGlobalSettings(file: SourceFile): boolean {
   return DEPLOYERS.some((deployer) => deployer.hasGlobalSettingsIn?.(file));

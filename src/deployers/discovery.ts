@@ -14,6 +14,7 @@ import { type DeployJob, mergeEqualJobs } from "./deploy-job.js";
 import type { Declaration, DeclaredInventory } from "./deployer.js";
 import { discoverInFiles, releasesIn, withRepositorySettings } from "./deployers.js";
 import { discoveryOf } from "./find-deployers.js";
+import { withInferredDeployers } from "./inference.js";
 import { repositoryIndexOf } from "./repository-index.js";
 
 /** All that a revision deploys. Only the plain files have been read; the jobs are still to be rendered. */
@@ -54,7 +55,8 @@ export class DeployerDiscovery {
     const releases = this.tree.once(releasesIn);
     // A command or a helmfile says nothing about the files that it does not name, so only objects count here.
     const hasDeployers = declarations.length + releases.length > 0;
-    const tree = hasDeployers ? withGuesses(this.tree, declarations) : this.tree;
+    const inferring = withInferredDeployers(this.tree);
+    const tree = hasDeployers ? withGuesses(inferring, declarations) : inferring;
     const discoveries = [
       ...(await this.tree.once(discoverInFiles)),
       ...declarations.map((declaration) => discoveryOf(declaration, this.tree)),
@@ -102,6 +104,7 @@ function withGuesses(tree: Tree, declarations: readonly Declaration[]): Tree {
     ...tree,
     applySettingsAt(path, detected) {
       const settings = tree.applySettingsAt(path, detected);
+      if (settings.inferred) return { ...guessed(settings)(kinds), reason: `a guess, as only ${settings.reason}` };
       const isGuess = settings.isAssumed || (detected?.reason === settings.reason && !detected.declaredBy);
       return isGuess ? guessed(settings)(kinds) : settings;
     },

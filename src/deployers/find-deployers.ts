@@ -1,6 +1,7 @@
 // A deployer is often a manifest too, which an overlay patches or another deployer deploys. So finding them takes rendering.
 import { memoize } from "../collections.js";
 import type { RenderJob } from "../render/job.js";
+import type { ManifestSource } from "../render/manifest-source.js";
 import { plainUnitsOf } from "../render/plain.js";
 import { rootJobsIn } from "../render/renderers.js";
 import type { Tree } from "../run/context.js";
@@ -8,7 +9,7 @@ import { type PathSet, pathSetOf } from "../source/path-set.js";
 import type { Unit } from "../units/unit.js";
 import { type DeployJob, mergeEqualJobs } from "./deploy-job.js";
 import type { Declaration, DiscoveryResult } from "./deployer.js";
-import { declarationsIn, discoverInFiles, isReadInSearch } from "./deployers.js";
+import { declarationsIn, discoverInFiles, searchedKindsIn } from "./deployers.js";
 
 /** How deep a chain of deployers that deploy deployers is followed. */
 const MAX_GENERATIONS = 8;
@@ -33,11 +34,12 @@ function discoverer(tree: Tree): (declaration: Declaration) => DiscoveryResult {
  * If `tree` has had kustomizations removed, only `wholeTree` can tell that a file beside one of them is not deployed.
  */
 export async function findDeployers(paths: readonly string[], tree: Tree, wholeTree = tree): Promise<FoundDeployers> {
-  if (paths.length === 0) return { declarations: [], jobsWithDeployers: [] };
   const deployerFiles = pathSetOf(paths);
-  const roots = rootJobsIn(tree).filter((job) => job.dependsOn(deployerFiles));
-  const unitsOf = async (job: RenderJob): Promise<readonly Unit[]> => (await job.render(isReadInSearch)).units;
   const installers = await installersOf(deployerFiles, wholeTree);
+  if (paths.length + installers.length === 0) return { declarations: [], jobsWithDeployers: [] };
+  const roots = rootJobsIn(tree).filter((job) => job.dependsOn(deployerFiles));
+  const unitsOf = async (job: RenderJob): Promise<readonly Unit[]> =>
+    (await job.render(wholeTree.once(searchedKindsIn))).units;
   const written = [
     ...installers,
     ...declarationsIn(
@@ -48,7 +50,7 @@ export async function findDeployers(paths: readonly string[], tree: Tree, wholeT
 
   const parentJobsOf = memoize((declaration: Declaration) =>
     discoveryOf(declaration, tree).jobs.filter(({ sources }) =>
-      sources.some((source) => source.dependsOn(deployerFiles)),
+      sources.some((source) => mayMakeDeployers(source, deployerFiles)),
     ),
   );
   const pathsDeployedBy = (jobs: readonly DeployJob[]): string[] =>
@@ -93,9 +95,15 @@ export async function findDeployers(paths: readonly string[], tree: Tree, wholeT
 export async function installersOf(deployerFiles: PathSet, tree: Tree): Promise<Declaration[]> {
   return (await tree.once(discoverInFiles))
     .flatMap(({ jobs }) => jobs)
-    .filter(({ sources }) => sources.some(({ type, dependsOn }) => type === "helm" && dependsOn(deployerFiles)))
+    .filter(({ sources }) =>
+      sources.some((source) => source.type === "helm" && mayMakeDeployers(source, deployerFiles)),
+    )
     .map((job) => {
       const { file } = job.specs[0].declaredBy;
       return { file, sourceRoot: file, discover: () => ({ jobs: [job], notChecked: () => [] }) };
     });
+}
+
+function mayMakeDeployers({ makesDeployers, dependsOn }: ManifestSource, deployerFiles: PathSet): boolean {
+  return makesDeployers === true || dependsOn(deployerFiles);
 }

@@ -1,6 +1,6 @@
 // The job for a Helm release that a file declares, such as a command, a helmfile or a Terraform resource.
-import { mappingAt } from "../manifest/value.js";
-import { type Chart, chartDependsOn, withSubcharts } from "../render/helm/chart.js";
+import { isArgoApps } from "../render/helm/argocd-apps.js";
+import { type Chart, chartDependsOn, looksPublished, withSubcharts } from "../render/helm/chart.js";
 import { releaseNameOf, type ValuesLayer } from "../render/helm/release.js";
 import { renderRemoteChart } from "../render/helm/remote.js";
 import { type Release, renderChart } from "../render/helm/render-chart.js";
@@ -55,6 +55,7 @@ function sourceOf(spec: ReleaseSpec, { sandbox }: Tree): ManifestSource {
     type: "helm",
     folder: isLocal(chart) ? chart.folder : declaredBy.file,
     release: name,
+    makesDeployers: !isLocal(chart) && isArgoApps(chart),
     covers: () => [...charts.map((member) => member.chart.folder), ...inputs],
     dependsOn: (paths) => inputs.some(paths.hasFile) || (isLocal(chart) && chartDependsOn(chart, paths)),
     async render() {
@@ -70,12 +71,4 @@ function sourceOf(spec: ReleaseSpec, { sandbox }: Tree): ManifestSource {
       }
     },
   };
-}
-
-/** Only a chart's readers need these fields, and `helm create` writes none of them. */
-function looksPublished({ metadata }: Chart): boolean {
-  return (
-    ["home", "sources", "icon", "maintainers", "keywords"].some((key) => key in mappingAt(metadata.value)) ||
-    Object.keys(mappingAt(metadata.value, "annotations")).some((key) => key.startsWith("artifacthub.io/"))
-  );
 }

@@ -20,7 +20,7 @@ function withKind(settings: ApplySettings, body: Mapping): ApplySettings {
 }
 
 function withAnnotations(inherited: ApplySettings, body: Mapping, isFromChart: boolean): ApplySettings {
-  const isUncertain = inherited.isAssumed || inherited.isGuess === true;
+  const isUncertain = inherited.isAssumed || inherited.isGuess === true || inherited.inferred !== undefined;
   if (isUncertain && !textAt(body, "metadata", "name"))
     return { ...inherited, applier: "create", reason: "it has `generateName`, which only a create takes" };
   const annotations = mappingAt(body, "metadata", "annotations");

@@ -24,6 +24,8 @@ export interface ManifestSource {
   readonly renderBases?: (applySettings: ApplySettings) => Promise<RenderResult>;
   /** The deployer changes no setting, so the output is the same as when the folder is rendered on its own. */
   readonly isUnedited?: boolean;
+  /** It is a remote chart that is known to make deployers, which no file of the repository shows. */
+  readonly makesDeployers?: boolean;
   /** The Helm release name, if this is a chart. */
   readonly release?: string;
 }

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { DeployJob } from "../deployers/deploy-job.js";
-import { deployerFilesIn, discoverInFiles, isReadInSearch } from "../deployers/deployers.js";
+import { deployerFilesIn, discoverInFiles, searchedKindsIn } from "../deployers/deployers.js";
 import { DeployerDiscovery, type RevisionJobs } from "../deployers/discovery.js";
 import { findDeployers, type FoundDeployers, installersOf } from "../deployers/find-deployers.js";
 import type { BothRevisions } from "../deployers/render-jobs.js";
@@ -86,7 +86,7 @@ async function listJobs(
   const candidates = mayNarrow ? candidateDeployers(reached, links.namesakes, tree, base?.tree.revision) : undefined;
   const near =
     candidates && (await findDeployers(candidates.files, treeOf({ ...tree, revision: candidates.revision }), tree));
-  if (near && (await wereAllBuilt(near)) && !(await mayDifferAtBase(near, changed, tree, base?.tree))) {
+  if (near && (await wereAllBuilt(near, tree)) && !(await mayDifferAtBase(near, changed, tree, base?.tree))) {
     const jobs = await head.listJobs(near.declarations);
     // If a changed file has no deployer, its deployer may have been left out, and all of them must be searched.
     const affected = pathSetOf(reached);
@@ -118,9 +118,9 @@ function isOnlyFromFiles(job: RenderJob, { deployed }: RevisionJobs, affected: P
   return job.dependsOn(affected) && !deployed.some(isDeclaredByObject);
 }
 
-async function wereAllBuilt({ jobsWithDeployers }: FoundDeployers): Promise<boolean> {
+async function wereAllBuilt({ jobsWithDeployers }: FoundDeployers, tree: Tree): Promise<boolean> {
   const isBuilt = async (job: RenderJob): Promise<boolean> =>
-    (await job.render(isReadInSearch)).units.some(({ id }) => id === job.id);
+    (await job.render(tree.once(searchedKindsIn))).units.some(({ id }) => id === job.id);
   return (await Promise.all(jobsWithDeployers.map(isBuilt))).every(Boolean);
 }
 
@@ -131,8 +131,10 @@ async function mayDifferAtBase(
   head: Tree,
   base?: Tree,
 ): Promise<boolean> {
-  if (!base || base.once(deployerFilesIn).length === 0) return found.declarations.length > 0 && base !== undefined;
+  if (!base) return false;
   const [paths, deployerFiles] = [pathSetOf(changed), pathSetOf(base.once(deployerFilesIn))];
+  const installers = await installersOf(deployerFiles, base);
+  if (base.once(deployerFilesIn).length + installers.length === 0) return found.declarations.length > 0;
   return (
     found.jobsWithDeployers.some((job) => job.dependsOn(paths)) ||
     found.declarations.some(({ file }) => paths.hasFile(file)) ||
@@ -140,7 +142,7 @@ async function mayDifferAtBase(
     mayLoseDeployerInputs(changed, head, base) ||
     // A kustomization may have listed a deployer only at the base.
     rootJobsIn(base).some((job) => job.dependsOn(paths) && job.dependsOn(deployerFiles)) ||
-    (await installersOf(deployerFiles, base)).some(({ file }) => paths.hasFile(file))
+    installers.some(({ file }) => paths.hasFile(file))
   );
 }
 

@@ -48,6 +48,8 @@ export interface ApplySettings {
   readonly isNamed?: boolean;
   /** The repository has deployers, but none of them covers this object. */
   readonly isGuess?: boolean;
+  /** Only annotations show the deployer, whose declaration may choose the `alternative` applier. */
+  readonly inferred?: { readonly alternative: ApplierName; readonly doubt: string };
   /** With `isGuess`, the kinds that a deployer's patches may complete, if it does deploy the object. */
   readonly patchedKinds?: readonly string[];
   readonly declaredBy?: DeclaredBy;

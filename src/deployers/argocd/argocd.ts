@@ -2,6 +2,7 @@
 import { APPLIERS } from "../../appliers/appliers.js";
 import { memoize } from "../../collections.js";
 import { hasManifestExtension } from "../../render/files.js";
+import { ARGO_APPS } from "../../render/helm/argocd-apps.js";
 import { pathSetOf } from "../../source/path-set.js";
 import type { Deployer } from "../deployer.js";
 import { kindMatcher, objectsOf, repositoryIndexOf } from "../repository-index.js";
@@ -13,6 +14,7 @@ import { mentionsArgoSetting } from "./argocd-cm.js";
 import { ARGO_ORDER } from "./order.js";
 import { applicationPruning } from "./pruning.js";
 import { remoteSourcesOf } from "./remote-sources.js";
+import { settingsFromSignsIn } from "./signs.js";
 
 const mayHoldApplication = kindMatcher("argoproj.io", ["Application", "ApplicationSet"]);
 
@@ -27,7 +29,7 @@ export const ARGO_CD: Deployer = {
         file: application.file,
         sourceRoot: application.sourceRoot,
         get readsAnyFile() {
-          return readsGit(application.body);
+          return readsGit(application.body) || application.text.includes(ARGO_APPS);
         },
         discover: (tree) => discoverApplication(application, tree),
       })),
@@ -36,6 +38,7 @@ export const ARGO_CD: Deployer = {
       ...deployed(APPLICATION).map(({ body, trace }) => ({ value: body, trace })),
       ...deployed(APPLICATION_SET).flatMap((set) => applicationsOf(set, repositoryIndexOf(tree))),
     ].flatMap(remoteSourcesOf),
+  settingsFromSignsIn,
   hasGlobalSettingsIn: mentionsArgoSetting,
   pruningOf: applicationPruning,
   order: ARGO_ORDER,

@@ -2,6 +2,7 @@
 import { embeddedIn, itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
 import { textOf } from "../../render/files.js";
+import { isArgoApps } from "../../render/helm/argocd-apps.js";
 import { type Chart, chartDependsOn, chartsOf, withSubcharts } from "../../render/helm/chart.js";
 import { platformApisOf } from "../../render/helm/command.js";
 import { isDeliberate, lacksValue } from "../../render/helm/failure.js";
@@ -86,6 +87,7 @@ export function remoteChartSource(
     type: "helm",
     folder: application.file,
     release: nameOf(source, application),
+    makesDeployers: isArgoApps(address),
     covers: inputs.paths,
     dependsOn: inputs.dependsOn,
     async render() {

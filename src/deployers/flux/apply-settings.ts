@@ -5,6 +5,7 @@ import { targetSelects } from "../../render/kustomize/selectors.js";
 import type { DeclaredBy, DetectedSettings } from "../../units/apply-settings.js";
 import type { KubernetesObject } from "../../units/object.js";
 import type { Manifest } from "../../units/unit.js";
+import { code } from "../../words.js";
 import { declaredByObject, OWN_CLUSTER } from "../declared-by.js";
 import { pointerCovers } from "../field-selectors.js";
 import { missingDecryptionOf } from "./decryption.js";
@@ -55,24 +56,27 @@ function upgradeMethodOf({ body }: Manifest): string {
 }
 
 /** By default, an upgrade uses the same method as the install did. */
-export function isClientSide(release: Manifest): boolean {
+export function isClientSide(release: Manifest, hasHelm3Defaults: boolean): boolean {
   const method = upgradeMethodOf(release);
-  const wasClientSide = valueAt(release.body, ["spec", "install", "serverSideApply"]) === false;
+  const wasClientSide = (valueAt(release.body, ["spec", "install", "serverSideApply"]) ?? !hasHelm3Defaults) === false;
   return isBetaRelease(release) || method === "disabled" || (method === "auto" && wasClientSide);
 }
 
-export function helmReleaseSettings(release: Manifest): DetectedSettings {
+/** `gate` is the place that turns on `UseHelm3Defaults` for the release's cluster, if one does. */
+export function helmReleaseSettings(release: Manifest, gate: string | undefined): DetectedSettings {
   const declaredBy = declaredByFlux(release);
+  const applier = isClientSide(release, gate !== undefined) ? "helm3" : "flux";
+  const isByGate = gate !== undefined && applier === "helm3" && !isClientSide(release, false);
   const optsOutOfDriftDetection = ({ body }: KubernetesObject): boolean =>
     ["labels", "annotations"].some(
       (map) => textAt(body, "metadata", map, "helm.toolkit.fluxcd.io/driftDetection") === "disabled",
     );
   return {
-    applier: isClientSide(release) ? "helm3" : "flux",
+    applier,
     deployer: "helm-release",
     partOf: "flux",
     fieldManager: HELM_CONTROLLER,
-    reason: `Flux's ${declaredBy.title}`,
+    reason: `Flux's ${declaredBy.title}${isByGate ? `, under \`UseHelm3Defaults\` in ${code(gate)}` : ""}`,
     declaredBy: { ...declaredBy, namespace: declaredBy.namespace ?? textAt(release.body, "metadata", "namespace") },
     helmMethod: upgradeMethodOf(release) === "enabled" ? "server-side" : "inherited",
     upgradesChartCrds: textAt(release.body, "spec", "upgrade", "crds") === "CreateReplace",

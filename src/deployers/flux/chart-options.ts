@@ -59,12 +59,14 @@ export function helmReleaseNameOf({ body, name }: Manifest): string {
 export function splitForPostRenderers(
   outputs: readonly RenderedDocument[],
   release: Manifest,
+  hasHelm3Defaults: boolean,
 ): { postRendered: RenderedDocument[]; untouched: RenderedDocument[] } {
   const spec = mappingAt(release.body, "spec");
   const runsNoHooks =
     ["install", "upgrade"].every((action) => valueAt(spec, [action, "disableHooks"]) === true) &&
     valueAt(spec, ["test", "enable"]) !== true;
-  const skipsHooks = runsNoHooks || isBetaRelease(release) || spec.postRenderStrategy === "nohooks";
+  const strategy = spec.postRenderStrategy ?? (hasHelm3Defaults ? "nohooks" : "combined");
+  const skipsHooks = runsNoHooks || isBetaRelease(release) || strategy === "nohooks";
   const hooks = skipsHooks ? outputs.filter(isHook) : [];
   return { postRendered: outputs.filter((output) => !hooks.includes(output)), untouched: runsNoHooks ? [] : hooks };
 }
@@ -75,7 +77,7 @@ function isHook({ document }: RenderedDocument): boolean {
 }
 
 /** Reports the options whose effect is not worked out. */
-export function optionNotices(release: Manifest, { source }: ChartChoice): NotChecked[] {
+export function optionNotices(release: Manifest, { source }: ChartChoice, hasHelm3Defaults: boolean): NotChecked[] {
   const notice = (object: Manifest | undefined, path: string[], reason: string): NotChecked[] =>
     object && valueAt(object.body, path) ? [{ type: "unresolved", origin: object.trace(path), reason }] : [];
   return [
@@ -86,7 +88,7 @@ export function optionNotices(release: Manifest, { source }: ChartChoice): NotCh
     ),
     // A server-side upgrade ignores `force`.
     ...notice(
-      isClientSide(release) ? release : undefined,
+      isClientSide(release, hasHelm3Defaults) ? release : undefined,
       ["spec", "upgrade", "force"],
       "an upgrade replaces each object, which also resets fields that the chart leaves out, and it was checked as a patch",
     ),

@@ -13,13 +13,11 @@ import { fluxSettingsFor } from "./annotations.js";
 import { remoteClusterOf } from "./apply-settings.js";
 import { addReleases, helmReleasesIn } from "./helm-release.js";
 import { FLUX_INSTANCE, kustomizationOfInstance } from "./instance.js";
-import { discoverKustomization } from "./kustomization.js";
+import { discoverKustomization, KUSTOMIZATION } from "./kustomization.js";
 import { normalizationFor } from "./normalize.js";
 import { pathsOfKustomization } from "./paths.js";
 import { kustomizationPruning, releasePruning } from "./pruning.js";
 import { fluxRemoteSources } from "./remote-sources.js";
-
-export const KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
 
 const mayHoldKustomization = kindMatcher("kustomize.toolkit.fluxcd.io", ["Kustomization"]);
 const mayHoldInstance = kindMatcher("fluxcd.controlplane.io", ["FluxInstance"]);

@@ -1,14 +1,11 @@
 // Renders HelmReleases. A chart's objects join the unit that holds its HelmRelease, so that an autoscaler that is
 // deployed beside the HelmRelease is matched with the chart's workloads.
 import { lazy } from "../../collections.js";
-import { holdsCiphertext } from "../../kubernetes/sops.js";
-import { embeddedIn, itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
+import { itemsOf, partOf } from "../../manifest/traced-value.js";
 import { textAt, valueAt } from "../../manifest/value.js";
 import { withSubcharts } from "../../render/helm/chart.js";
-import { platformApisOf } from "../../render/helm/command.js";
-import { withAssignment } from "../../render/helm/release.js";
 import { renderRemoteChart, valuesInChart } from "../../render/helm/remote.js";
-import { type Release, renderChart } from "../../render/helm/render-chart.js";
+import { renderChart } from "../../render/helm/render-chart.js";
 import { valuesIn } from "../../render/helm/values.js";
 import { postRender } from "../../render/kustomize/post-render.js";
 import {
@@ -24,20 +21,16 @@ import { type NotChecked, notCheckedFrom, RenderError } from "../../units/not-ch
 import type { LazyDocument, Manifest, Unit } from "../../units/unit.js";
 import { code } from "../../words.js";
 import type { AddedReleases, DeclaredRelease } from "../deployer.js";
-import { objectsOf, type RepositoryIndex, repositoryIndexOf } from "../repository-index.js";
+import { objectsOf, repositoryIndexOf } from "../repository-index.js";
 import { helmReleaseSettings, remoteClusterOf } from "./apply-settings.js";
 import { artifactNotices } from "./artifact.js";
-import {
-  helmReleaseNameOf,
-  optionNotices,
-  replacedDefaults,
-  splitForPostRenderers,
-  withoutValuesSchema,
-} from "./chart-options.js";
+import { optionNotices, replacedDefaults, splitForPostRenderers, withoutValuesSchema } from "./chart-options.js";
 import { withCommonMetadata } from "./common-metadata.js";
+import { filesWithGate, helm3DefaultsFor } from "./helm3-defaults.js";
 import { pathsOfRelease } from "./paths.js";
-import { type ChartChoice, chartChoiceOf, specOf } from "./release-chart.js";
-import { filesOf, referencedObjects, valuesObject } from "./release-inputs.js";
+import { type ChartChoice, chartChoiceOf, installsArgoApps, specOf } from "./release-chart.js";
+import { filesOf, referencedObjects } from "./release-inputs.js";
+import { namespaceOf, releaseOf, unknownValuesOf } from "./release-values.js";
 
 export const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
 
@@ -70,8 +63,13 @@ export function declaredReleaseOf(release: Manifest, tree: Tree): DeclaredReleas
   const files = lazy(() => filesOf(release, choice, repository));
   return {
     file: release.file,
-    dependsOn: (paths) => files().dependsOn(paths) || files().settingsFiles.slice(1).some(paths.hasFile),
-    covers: () => (local ? withSubcharts(local) : []).map(({ chart }) => [chart.folder, helmReleaseSettings(release)]),
+    dependsOn: (paths) =>
+      files().dependsOn(paths) || [...files().settingsFiles.slice(1), ...filesWithGate(tree)].some(paths.hasFile),
+    covers: () =>
+      (local ? withSubcharts(local) : []).map(({ chart }) => [
+        chart.folder,
+        helmReleaseSettings(release, helm3DefaultsFor(release, tree)),
+      ]),
   };
 }
 
@@ -109,6 +107,11 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<RenderedRe
   ]);
   const unknownValues = unknownValuesOf(manifest, repository);
   const doubt = manifest.madeBy && manifest.doubt;
+  const gate = helm3DefaultsFor(manifest, tree);
+  const applySettings = tree.applySettingsAt(manifest.file, {
+    ...helmReleaseSettings(manifest, gate),
+    followedKinds: installsArgoApps(manifest, choice) ? ["Application", "ApplicationSet"] : undefined,
+  });
   const resultOf = (notChecked: readonly NotChecked[], documents?: LazyDocument[]): RenderedRelease => ({
     documents: documents ?? [],
     notChecked,
@@ -125,7 +128,7 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<RenderedRe
         release: {
           declaration: manifest,
           destination: remoteClusterOf(manifest),
-          applySettings: tree.applySettingsAt(manifest.file, helmReleaseSettings(manifest)),
+          applySettings,
           documents: documents ?? [],
         },
       },
@@ -133,15 +136,17 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<RenderedRe
   });
   try {
     const { outputs, notChecked } = await renderChartOf(manifest, choice, tree);
-    const { postRendered, untouched } = splitForPostRenderers(outputs, manifest);
+    const { postRendered, untouched } = splitForPostRenderers(outputs, manifest, gate !== undefined);
     const patched = await postRender(postRendered, itemsOf(spec, "postRenderers"), tree.sandbox);
     const shared = withUsedBy(
       withDoubt([...withCommonMetadata(patched, partOf(spec, "commonMetadata")), ...untouched], doubt),
       tree.usersOf,
     );
-    const applySettings = tree.applySettingsAt(manifest.file, helmReleaseSettings(manifest));
     const documents = lazyDocumentsOf(shared, { unit, sourceRoot, namespace: namespaceOf(manifest) }, applySettings);
-    return resultOf([...notChecked, ...unknownValues, ...optionNotices(manifest, choice)], documents);
+    return resultOf(
+      [...notChecked, ...unknownValues, ...optionNotices(manifest, choice, gate !== undefined)],
+      documents,
+    );
   } catch (error) {
     const entry = notCheckedFrom(error, choice.chosenAt(), unitRef);
     // The chart may have failed only for lack of the values that are not known here, so report those instead.
@@ -159,26 +164,6 @@ function withDoubt(outputs: readonly RenderedDocument[], doubt: string | undefin
     document,
     sourceOf: (body, index) => ({ ...sourceOf(body, index), doubt }),
   }));
-}
-
-function namespaceOf({ body, namespace }: Manifest): string {
-  return textAt(body, "spec", "targetNamespace") ?? namespace;
-}
-
-/** Reports the `valuesFrom` entries that are not read. A Secret is never read, because findings could show its values. */
-function unknownValuesOf(release: Manifest, repository: RepositoryIndex): NotChecked[] {
-  return itemsOf(specOf(release), "valuesFrom").flatMap((reference): NotChecked[] => {
-    const [kind = "", name = ""] = ["kind", "name"].map((key) => textAt(reference.value, key));
-    const object = valuesObject(release, reference.value, repository);
-    const key = textAt(reference.value, "valuesKey") ?? "values.yaml";
-    const text = valueAt(object?.body, ["data", key]);
-    const isRead = kind === "ConfigMap" && text !== undefined;
-    const mayBeAbsent = valueAt(reference.value, ["optional"]) === true && (!object || kind === "ConfigMap");
-    if ((isRead || mayBeAbsent) && !holdsCiphertext(text)) return [];
-    const reason = `the values in ${kind === "Secret" ? kind : "ConfigMap"} ${code(name)} are not known here`;
-    const content = JSON.stringify([object?.body.data, object?.body.stringData]);
-    return [{ type: "elsewhere", origin: reference.trace([]), reason, content }];
-  });
 }
 
 async function renderChartOf(manifest: Manifest, choice: ChartChoice, tree: Tree): Promise<RenderOutput> {
@@ -206,38 +191,4 @@ async function renderChartOf(manifest: Manifest, choice: ChartChoice, tree: Tree
   const defaults = replacedDefaults(spec, await valuesInChart(remote, sandbox));
   const includesCrds = textAt(manifest.body, "spec", "upgrade", "crds") === "CreateReplace";
   return renderRemoteChart(remote, chosenAt, { ...release, includesCrds }, sandbox, defaults);
-}
-
-/** Values are merged in this order, and later ones win: `valuesFrom`, `values`, entries with a `targetPath`. */
-function releaseOf(manifest: Manifest, repository: RepositoryIndex): Release {
-  const spec = specOf(manifest);
-  const references = itemsOf(spec, "valuesFrom").flatMap(({ value }) => {
-    const object = textAt(value, "kind") === "ConfigMap" ? valuesObject(manifest, value, repository) : undefined;
-    if (!object) return [];
-    const text = partOf(
-      { value: object.body, trace: object.trace },
-      "data",
-      textAt(value, "valuesKey") ?? "values.yaml",
-    );
-    if (text.value === null) return [];
-    return { text, target: textAt(value, "targetPath"), isLiteral: valueAt(value, ["literal"]) === true };
-  });
-  const values = references.reduce(
-    (layers, { text, target, isLiteral }) => (target ? withTargetPath(layers, target, text, isLiteral) : layers),
-    [...references.flatMap(({ text, target }) => (target ? [] : embeddedIn(text))), partOf(spec, "values")],
-  );
-  return {
-    name: helmReleaseNameOf(manifest),
-    namespace: namespaceOf(manifest),
-    values,
-    apiVersions: platformApisOf(repository.tree.revision),
-    isUpgrade: true,
-    upgrades: "in-cluster",
-  };
-}
-
-/** A value in quotes is a string, and loses its quotes. */
-function withTargetPath(layers: TracedValue[], target: string, text: TracedValue, isLiteral: boolean): TracedValue[] {
-  const quoted = isLiteral ? undefined : /^(["'])(.*)\1$/s.exec(textAt(text.value) ?? "")?.[2];
-  return withAssignment(layers, target, { ...text, value: quoted ?? text.value }, isLiteral || quoted !== undefined);
 }

@@ -23,6 +23,8 @@ import { decrypts, withEncryptedOrigins, withLastingNames } from "./decryption.j
 import { foldersIn, includeOf, sourceObject } from "./sources.js";
 import { variablesOf, withVariables } from "./substitution.js";
 
+export const KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
+
 const COPIED_OPTIONS = ["patches", "images", "namePrefix", "nameSuffix"];
 const FIELDS_THAT_AFFECT_OUTPUT = [
   ...COPIED_OPTIONS,

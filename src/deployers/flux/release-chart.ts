@@ -1,8 +1,9 @@
 // Which chart a HelmRelease installs.
 import { posix } from "node:path";
 import type { Origin } from "../../manifest/origin.js";
-import { partOf, type TracedValue } from "../../manifest/traced-value.js";
+import { itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { textAt } from "../../manifest/value.js";
+import { isArgoApps } from "../../render/helm/argocd-apps.js";
 import { type Chart, chartsOf } from "../../render/helm/chart.js";
 import { scalarAt } from "../../render/helm/release.js";
 import type { ChartAddress } from "../../run/remote-source.js";
@@ -56,4 +57,9 @@ export function chartChoiceOf(release: Manifest, repository: RepositoryIndex): C
   }
   const folders = kind ? foldersIn(reference.value, folderOf(name ?? "."), helmChart ?? release, repository) : [];
   return { ...choice, local: folders.map(chartsOf(repository.tree.revision)).find(Boolean) };
+}
+
+/** A post-renderer could change the Applications, which are then not known before the release is rendered. */
+export function installsArgoApps(release: Manifest, { remote }: ChartChoice): boolean {
+  return remote !== undefined && isArgoApps(remote) && itemsOf(specOf(release), "postRenderers").length === 0;
 }

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { memoize } from "../../collections.js";
 import { itemsOf, type TracedValue, tracedValueIn } from "../../manifest/traced-value.js";
-import { textAt } from "../../manifest/value.js";
+import { mappingAt, textAt } from "../../manifest/value.js";
 import type { SourceFile } from "../../source/file.js";
 import type { PathSet } from "../../source/path-set.js";
 import type { Revision } from "../../source/revision.js";
@@ -151,4 +151,12 @@ export function resolveSource(
   }
   const alias = steps[0] === "charts" ? steps[1] : undefined;
   return { chart, prefix: alias ? [...prefix, alias] : prefix, file: chart.files.get(steps.join("/")) };
+}
+
+/** Only a chart's readers need these fields, and `helm create` writes none of them. */
+export function looksPublished({ metadata }: Chart): boolean {
+  return (
+    ["home", "sources", "icon", "maintainers", "keywords"].some((key) => key in mappingAt(metadata.value)) ||
+    Object.keys(mappingAt(metadata.value, "annotations")).some((key) => key.startsWith("artifacthub.io/"))
+  );
 }

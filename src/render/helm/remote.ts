@@ -11,9 +11,10 @@ import { type ChartAddress, chartUrlOf } from "../../run/remote-source.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { isOutside, relativePath } from "../../source/folders.js";
 import { Revision } from "../../source/revision.js";
-import { ProgramError, RenderError } from "../../units/not-checked.js";
+import { notCheckedFrom, ProgramError, RenderError } from "../../units/not-checked.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
 import { filesInArchive } from "./archive.js";
+import { isArgoApps, renderArgoApps, withLinesOf } from "./argocd-apps.js";
 import { capabilitiesOf, flagsForApis } from "./capabilities.js";
 import { chartsOf } from "./chart.js";
 import { argumentsFor, helmOf, type Release, splitOutput } from "./command.js";
@@ -59,14 +60,21 @@ export async function renderRemoteChart(
   defaults?: readonly TracedValue[],
 ): Promise<RenderOutput> {
   const { remedy } = await accessToChart(address, sandbox.options);
+  const layers = [...(defaults ?? []), ...release.values];
+  const apps = isArgoApps(address) ? renderArgoApps(layers, address.version) : undefined;
   if (remedy) {
-    throw new RenderError(
+    const refusal = new RenderError(
       `${withoutCredentials(chartUrlOf(address))} ${address.version ?? ""}`.trim(),
       "remoteChart",
       chosenAt(),
-      JSON.stringify([...(defaults ?? []), ...release.values].map(({ value }) => value)),
+      JSON.stringify(layers.map(({ value }) => value)),
       remedy,
     );
+    if (!apps || (apps.outputs.length === 0 && !apps.isComplete)) throw refusal;
+    return {
+      outputs: apps.outputs,
+      notChecked: apps.isComplete ? [] : [notCheckedFrom(refusal, chosenAt(), undefined)],
+    };
   }
   const helm = helmOf(sandbox);
   const bytes = await fetcherOf(sandbox).chart(address);
@@ -82,7 +90,7 @@ export async function renderRemoteChart(
     throw new RenderError(redactStrictly(reasonOf(error), inputsOfChart(filesInArchive(bytes), release)));
   });
   const trace = (body: Value, path: Path): Origin => ({
-    ...(valueLike([...(defaults ?? []), ...release.values], path, valueAt(body, path)) ?? chosenAt()),
+    ...(valueLike(layers, path, valueAt(body, path)) ?? chosenAt()),
     field: undefined,
     isThirdParty: true,
   });
@@ -95,7 +103,7 @@ export async function renderRemoteChart(
       trace: (path) => trace(body, path),
     }),
   }));
-  return { outputs, notChecked: [] };
+  return { outputs: apps ? withLinesOf(apps, outputs) : outputs, notChecked: [] };
 }
 
 /** Writes the chart into the sandbox with other default values, and returns its folder. */

@@ -11,6 +11,7 @@ import { code, listOf } from "../../words.js";
 import { candidatesIn, isReadable, notCheckedIn } from "../files.js";
 import { withPlaceOfValue } from "../hidden-value.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
+import { withArgoApps } from "./argocd-apps-dependency.js";
 import type { Branch } from "./branches.js";
 import { capabilitiesOf, flagsForApis, mayFollowHelmsApis } from "./capabilities.js";
 import { type Chart, resolveSource, withSubcharts } from "./chart.js";
@@ -148,13 +149,14 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
 
   const leftOut = leftOutNotice(chart, copy);
   const needed = missing.filter(({ dependency, prefix }) => leftOut || isEnabled(dependency, values, prefix));
+  const completed = withArgoApps({ outputs: documents.map(outputOf), missing: needed }, chart, valueLayers);
   return {
-    outputs: documents.map(outputOf),
+    outputs: completed.outputs,
     reached,
     isUpgrade,
     notChecked: [
       ...notChecked,
-      ...needed.map((each) => withInputs(each, chart, valueLayers)),
+      ...completed.missing.map((each) => withInputs(each, chart, valueLayers)),
       ...(leftOut ? [leftOut] : []),
       ...unreadableIn(chart),
       ...malformedOutputOf(chart, output),

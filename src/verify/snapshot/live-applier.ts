@@ -15,8 +15,8 @@ import type { LiveObject } from "./live-object.js";
 import type { Owner } from "./record.js";
 
 /** No flag, configuration or deployer names the applier. That an object is in a chart does not say who deploys it. */
-export function isApplierUnknown({ applySettings: { isAssumed, isGuess, reason } }: Manifest): boolean {
-  return isAssumed || isGuess === true || reason === CHART.reason;
+export function isApplierUnknown({ applySettings: { isAssumed, isGuess, inferred, reason } }: Manifest): boolean {
+  return isAssumed || isGuess === true || inferred !== undefined || reason === CHART.reason;
 }
 
 function withApplier(manifest: Manifest, applier: ApplierName, fieldManager: string): Manifest {

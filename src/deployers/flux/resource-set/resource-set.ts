@@ -9,8 +9,9 @@ import { combineDiscoveries } from "../../combine-discoveries.js";
 import type { AddedReleases, DeclaredRelease, Deployer } from "../../deployer.js";
 import { kindMatcher, objectsOf, repositoryIndexOf } from "../../repository-index.js";
 import { suspendCommands } from "../advice.js";
-import { discoverFlux, KUSTOMIZATION } from "../flux.js";
+import { discoverFlux } from "../flux.js";
 import { declaredReleaseOf, HELM_RELEASE } from "../helm-release.js";
+import { KUSTOMIZATION } from "../kustomization.js";
 import { normalizeAsFlux } from "../normalize.js";
 import { buildSet, nameOfRender, operatorAnnotationOf } from "./build.js";
 import { documentsOfSet, madeBySet, RESOURCE_SET, resourceSetSettings } from "./objects.js";
@@ -21,6 +22,7 @@ const mayHoldSet = kindMatcher("fluxcd.controlplane.io", ["ResourceSet", "Resour
 export const FLUX_RESOURCE_SET: Deployer = {
   name: "resource-set",
   mayBeDeclaredIn: (path, file) => hasManifestExtension(path) && mayHoldSet(file),
+  searchedKinds: /^ResourceSet(?:InputProvider)?$/,
   declarationsIn: ({ units }) =>
     units
       .flatMap((unit) => objectsOf(unit, RESOURCE_SET))
