@@ -60,7 +60,7 @@ export function discoverKustomization(kustomization: Manifest, tree: Tree): Disc
   };
   const settings = [
     FIELDS_THAT_AFFECT_OUTPUT.map((key) => valueAt(spec.value, [key])),
-    common.detected.lacksDecryption,
+    decrypts(kustomization),
     common.doubt,
   ];
   const object = sourceObject(reference, kustomization, repository);
