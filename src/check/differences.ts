@@ -1,7 +1,7 @@
 import { asStored, asWritten } from "../kubernetes/normalize.js";
 import { fingerprintOf, holdsCiphertext, isMetadataKey } from "../kubernetes/sops.js";
 import { mayBecomeEqual } from "../manifest/placeholders.js";
-import { childrenOf, isMapping, isSameValue, type Path, type Value, valueAt } from "../manifest/value.js";
+import { childrenOf, isMapping, isSameValue, startsWith, type Path, type Value, valueAt } from "../manifest/value.js";
 import type { Manifest } from "../units/unit.js";
 
 /** The paths of all the values that differ. */
@@ -27,6 +27,7 @@ export function mayNotReachServer(manifest: Manifest, path: Path, before: Manife
     (isEncrypted
       ? written[0] !== writtenBefore[0] || mayDecryptAlike(previous, value)
       : mayBecomeEqual(previous, value)) ||
+    [manifest, before].some(({ uncertainFields }) => uncertainFields?.some((field) => startsWith(path, field))) ||
     [manifest, before].some(({ body }) => isMetadataKey(body, path[1])) ||
     manifest.applySettings.ignoreModeOf?.(manifest, path) === "kept" ||
     (value !== undefined && previous !== undefined && differsByChance(manifest, path, before))

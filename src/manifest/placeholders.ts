@@ -24,9 +24,10 @@ export function standsFor(value: Value, type: string): boolean {
 
 /**
  * Unlike `PLACEHOLDER`, this omits words like `LOG_LEVEL`, which in a changed value are usually real variable names.
+ * It has the placeholders that stand for what only a run of helmfile knows.
  */
 const FILLED_IN =
-  /\$\{[^}]*\}|\$\([^)]*\)|\$\w+|\{[{%].*?[%}]\}|#\{[^}]*\}|<[^>]+>|%\{?\w+\}?%|@\w+@|__\w+__|^ENC\[.*/s;
+  /\$\{[^}]*\}|\$\([^)]*\)|\$\w+|\{[{%].*?[%}]\}|#\{[^}]*\}|<[^>]+>|%\{?\w+\}?%|@\w+@|__\w+__|made-up-[a-z]+-[\da-f]{4}|^ENC\[.*/s;
 
 /**
  * Whether two values could be equal once their placeholders are filled in, judged by the text before and after those.

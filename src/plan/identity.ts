@@ -4,7 +4,6 @@ import { mayBecomeEqual } from "../manifest/placeholders.js";
 import { textAt } from "../manifest/value.js";
 import type { Definitions } from "../units/definitions.js";
 import { hasKnownNamespace } from "../units/destination.js";
-import { hasMadeUpWord } from "../units/made-up-values.js";
 import { identityOf, type Manifest } from "../units/unit.js";
 
 export type Identify = (manifest: Manifest) => string;
@@ -26,8 +25,7 @@ export function isClusterScoped(manifest: Manifest, definitionOf: Definitions): 
 
 /** Two identities that differ here can be equal in the cluster, once a variable or the namespace is filled in. */
 export function mayBeSameObject(a: Manifest, b: Manifest): boolean {
-  const mayBeEqual = (left: string, right: string): boolean =>
-    left === right || mayBecomeEqual(left, right) || hasMadeUpWord(left) !== hasMadeUpWord(right);
+  const mayBeEqual = (left: string, right: string): boolean => left === right || mayBecomeEqual(left, right);
   return (
     a.groupKind === b.groupKind &&
     mayBeEqual(a.name, b.name) &&

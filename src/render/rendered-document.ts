@@ -15,7 +15,10 @@ export interface RenderedDocument {
   readonly sourceOf: (
     body: Mapping,
     index: number,
-  ) => Pick<ObjectSource, "file" | "trace" | "isChartCrd" | "upgrade" | "unsetVariables" | "doubt" | "lacksPatches"> & {
+  ) => Pick<
+    ObjectSource,
+    "file" | "trace" | "isChartCrd" | "upgrade" | "unsetVariables" | "uncertainFields" | "doubt" | "lacksPatches"
+  > & {
     readonly body: Mapping;
   };
 }

@@ -34,6 +34,8 @@ export interface ObjectSource {
   /** What its chart prints for it in an upgrade, where that may differ from the install. */
   readonly upgrade?: UpgradeRenders;
   readonly unsetVariables?: readonly UnsetVariables[];
+  /** The fields that were left out, because its chart prints them only for some of the values that are not known. */
+  readonly uncertainFields?: readonly Path[];
   /** It was built without a patch, a component or a plugin that may edit it, such as a remote one. */
   readonly lacksPatches?: boolean;
   /** If the file is a committed copy of a chart's output, the template that its `# Source:` comment names. */
@@ -76,6 +78,7 @@ export function manifestOf(body: Mapping, source: ObjectSource, defaultNamespace
     isChartCrd,
     upgrade: source.upgrade,
     unsetVariables: source.unsetVariables,
+    uncertainFields: source.uncertainFields,
     lacksPatches: source.lacksPatches,
     madeBy: source.madeBy,
     siblings: source.siblings,

@@ -22,7 +22,10 @@ export function flagsOf(release: Release, state: State): string[] {
   ];
 }
 
-export function detectedSettingsOf(flags: readonly string[], state: State, reason: string): DetectedSettings {
+export function detectedSettingsOf(
+  { flags, state }: { flags: readonly string[]; state: State },
+  reason: string,
+): DetectedSettings {
   const has = (name: string): boolean => flags.includes(name) || flags.includes(`${name}=true`);
   const asHelm = { deployer: "helm", fieldManager: "helm" };
   // Helm 4 refuses to replace with a server-side apply, so a release for which this works is client-side.

@@ -5,7 +5,7 @@ import {
   childrenOf,
   isMapping,
   isSameValue,
-  type Mapping,
+  type Path,
   mappingAt,
   textAt,
   type Value,
@@ -58,23 +58,26 @@ function sharedWith(own: readonly RenderedDocument[], others: readonly RenderedD
     if (!twin) return [];
     const sourceOf: RenderedDocument["sourceOf"] = (written, index) => {
       const source = output.sourceOf(written, index);
-      const body = mappingAt(sharedPart(source.body, twin.document.objects()[index]?.body));
-      return isSameValue(body, source.body) ? source : { ...source, body, upgrade: undefined };
+      const uncertainFields = [...(source.uncertainFields ?? [])];
+      const body = mappingAt(sharedPart(source.body, twin.document.objects()[index]?.body, [], uncertainFields));
+      return isSameValue(body, source.body) ? source : { ...source, body, uncertainFields, upgrade: undefined };
     };
     return [{ document: output.document, sourceOf }];
   });
 }
 
-function sharedPart(own: Value, other: Value | undefined): Value {
+/** Adds the path of each field that it takes out to `dropped`. */
+function sharedPart(own: Value, other: Value | undefined, path: Path, dropped: Path[]): Value {
   if (typeof own === "number" || typeof own === "boolean")
     return typeof other === typeof own && other !== own ? placeholder("branch", "") : own;
-  if (Array.isArray(own))
-    return own.length === childrenOf(other).length
-      ? own.map((item, index) => sharedPart(item, valueAt(other, [index])))
-      : own;
+  const child = (value: Value, step: string | number): Value =>
+    sharedPart(value, valueAt(other, [step]), [...path, step], dropped);
+  if (Array.isArray(own)) return own.length === childrenOf(other).length ? own.map(child) : own;
   if (!isMapping(own) || !isMapping(other)) return own;
   // If each has a field that the other lacks, they are alternatives such as `value` and `valueFrom`, and one is needed.
   const onlyAdds = Object.keys(other).every((key) => key in own);
-  const kept = Object.entries(own).filter(([key]) => !onlyAdds || key in other);
-  return Object.fromEntries(kept.map(([key, value]) => [key, sharedPart(value, other[key])])) satisfies Mapping;
+  const added = Object.keys(own).filter((key) => onlyAdds && !(key in other));
+  dropped.push(...added.map((key) => [...path, key]));
+  const kept = Object.entries(own).filter(([key]) => !added.includes(key));
+  return Object.fromEntries(kept.map(([key, value]) => [key, child(value, key)]));
 }

@@ -21,6 +21,10 @@ import { switchIn } from "./yaml.js";
 
 export type Target = { readonly chart: Chart | ChartAddress } | { readonly folder: string };
 
+export function addressOf(target: Target): ChartAddress | undefined {
+  return "chart" in target && "repository" in target.chart ? target.chart : undefined;
+}
+
 export function targetOf({ chart, version, layers, origin, scope }: Release, state: State): Target {
   const { revision } = scope.inputs.tree;
   const at = (key: string): ReturnType<typeof origin> => settingIn(layers, key)?.trace([]) ?? origin();
@@ -35,6 +39,8 @@ export function targetOf({ chart, version, layers, origin, scope }: Release, sta
     if (local) return { chart: local };
     if (!repository) return { folder };
   }
+  if (folder !== undefined && revision.files.has(folder))
+    throw unresolvedAt(at("chart"), "a packaged chart is not rendered");
   if (!repository && !chart.startsWith("oci://")) {
     const reason = `the chart ${code(chart)} is neither in this repository nor in one of the helmfile's \`repositories\``;
     throw new RenderError(reason, "elsewhere", at("chart"));

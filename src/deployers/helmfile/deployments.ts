@@ -1,7 +1,7 @@
 // Works out what each release of a helmfile deploys, and which parts of that cannot be known here.
 import { posix } from "node:path";
 import { groupBy } from "../../collections.js";
-import type { Origin } from "../../manifest/origin.js";
+import { asValue, type Origin } from "../../manifest/origin.js";
 import type { TracedValue } from "../../manifest/traced-value.js";
 import { textAt } from "../../manifest/value.js";
 import type { ValuesLayer } from "../../render/helm/release.js";
@@ -30,7 +30,7 @@ export interface Deployment {
   readonly inputs: Inputs;
   readonly outcome:
     | Resolved
-    | { readonly type: "uninstalled"; readonly folder?: string }
+    | { readonly type: "uninstalled"; readonly target: Target; readonly folder?: string }
     | { readonly type: "unresolved"; readonly error: RenderError };
 }
 
@@ -59,7 +59,13 @@ export async function deploymentOf(written: TracedValue, helmfile: Helmfile, sta
   try {
     const status = await statusOf(release, helmfile.selectors);
     if (status === "skipped") return [];
-    return [{ ...common, outcome: status === "installed" ? await resolve(common) : { type: status, folder } }];
+    return [
+      {
+        ...common,
+        outcome:
+          status === "installed" ? await resolve(common) : { type: status, target: targetOf(release, state), folder },
+      },
+    ];
   } catch (error) {
     if (!(error instanceof RenderError)) throw error;
     return [{ ...common, outcome: { type: "unresolved", error } }];
@@ -117,7 +123,7 @@ async function resolve({ release, state, flags }: Omit<Deployment, "outcome">): 
 }
 
 function gapAt(origin: Origin, reason: string): NotChecked {
-  return { type: "unresolved", origin, reason };
+  return { type: "unresolved", origin: asValue(origin), reason };
 }
 
 /** A values file often has dozens of unknown values, and one notice is enough for them. */

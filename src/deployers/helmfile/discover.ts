@@ -5,6 +5,7 @@ import { sourceOfChart } from "../../run/remote-source.js";
 import { RenderError } from "../../units/not-checked.js";
 import type { DeployJob } from "../deploy-job.js";
 import type { DiscoveryResult } from "../deployer.js";
+import { addressOf } from "./chart.js";
 import { type Deployment, deploymentOf } from "./deployments.js";
 import { type Helmfile, helmfilesIn } from "./helmfiles.js";
 import { jobOf, jobOfFailure } from "./jobs.js";
@@ -32,10 +33,8 @@ export async function discoverHelmfiles(paths: readonly string[], tree: Tree): P
     const environments = [...new Set(group.map(({ helmfile }) => helmfile.environment))];
     return group.map((each) => jobOf(each, environments, tree));
   });
-  const remoteSources = deployments.flatMap(({ outcome }) =>
-    outcome.type === "resolved" && "chart" in outcome.target && "repository" in outcome.target.chart
-      ? sourceOfChart(outcome.target.chart)
-      : [],
+  const addresses = deployments.flatMap(({ outcome }) =>
+    "target" in outcome ? (addressOf(outcome.target) ?? []) : [],
   );
-  return { jobs: [...jobs, ...failures], remoteSources, notChecked: () => [] };
+  return { jobs: [...jobs, ...failures], remoteSources: addresses.map(sourceOfChart), notChecked: () => [] };
 }

@@ -9,7 +9,7 @@ import type { Tree } from "../../run/context.js";
 import type { SourceFile } from "../../source/file.js";
 import { RenderError } from "../../units/not-checked.js";
 import { emptyEnvironment, type Environment, templateDataOf } from "./environment.js";
-import { Inputs, pathFrom } from "./inputs.js";
+import { filesNamedIn, Inputs, pathFrom } from "./inputs.js";
 import { type Layers, listIn, textIn, textsIn, withKeys } from "./layers.js";
 import { loadState, type State } from "./state.js";
 import { filesOf, inOrder, valuesFrom } from "./values.js";
@@ -94,6 +94,8 @@ async function run(start: string, name: string, tree: Tree): Promise<Run> {
     inputs.read(path);
     const failed = (error: unknown): Helmfile[] => {
       if (!(error instanceof RenderError)) throw error;
+      // What it would have loaded is not meant to be run by itself.
+      for (const named of filesNamedIn(path, file, inputs)) states.add(named);
       return [{ ...common, state: error }];
     };
     const loading = { folder, inputs, overrides: overrides ?? {}, declared, states, spent };

@@ -1,152 +1,82 @@
-// Makes the render job of a release.
-import { posix } from "node:path";
+// Makes the render job of a release, and of a helmfile that cannot be loaded.
 import { type Origin, originAt } from "../../manifest/origin.js";
-import { holdsObjects, textOf } from "../../render/files.js";
-import type { ValuesLayer } from "../../render/helm/release.js";
+import { textOf } from "../../render/files.js";
 import type { ManifestSource } from "../../render/manifest-source.js";
 import type { Tree } from "../../run/context.js";
-import { isSample } from "../../source/samples.js";
+import { accessToChart } from "../../run/remote/access.js";
+import { type ChartAddress, chartUrlOf } from "../../run/remote-source.js";
 import type { DeclaredBy } from "../../units/apply-settings.js";
-import { type NotChecked, notCheckedFrom, type RenderError } from "../../units/not-checked.js";
+import type { NotChecked, RenderError } from "../../units/not-checked.js";
 import { code, listOf } from "../../words.js";
 import { declaredByLine } from "../declared-by.js";
-import { type DeployJob, deployJobOf, type DeploySpec } from "../deploy-job.js";
-import { releaseJobOf } from "../helm-release-job.js";
+import { type DeployJob, deployJobOf } from "../deploy-job.js";
 import { detectedSettingsOf } from "./apply-settings.js";
-import { certainOutput } from "./certain-output.js";
-import { folderSource } from "./chart.js";
-import type { Deployment, Resolved } from "./deployments.js";
+import { addressOf } from "./chart.js";
+import type { Deployment } from "./deployments.js";
 import type { Helmfile } from "./helmfiles.js";
-import { pathFrom } from "./inputs.js";
+import { filesNamedIn } from "./inputs.js";
 import { settingIn } from "./layers.js";
-import { withPatches } from "./patches.js";
-import { unresolvedAt } from "./unknown.js";
+import { specOf } from "./release-source.js";
 
 /** `environments` are all those in which the release is the same. */
 export function jobOf(deployment: Deployment, environments: readonly string[], tree: Tree): DeployJob {
-  const { helmfile, release, state, flags, inputs, outcome } = deployment;
-  const { name, namespace, kubeContext } = release;
-  const [id, cluster] = [`${namespace}/${name}`, `${helmfile.environment} ${kubeContext}`];
+  const { helmfile, release, inputs, outcome } = deployment;
+  const { name, namespace, kubeContext, layers } = release;
+  const { root, environment } = helmfile;
+  const [id, title, cluster] = [`${namespace}/${name}`, `the release ${code(name)}`, `${environment} ${kubeContext}`];
   const declaredBy: DeclaredBy = {
-    ...declaredByLine(`the release ${code(name)}`, release.origin(), {
-      name: `${cluster} ${id}`,
-      namespace: namespace || undefined,
-    }),
-    cluster: `${helmfile.root} ${cluster}`,
+    ...declaredByLine(title, release.origin(), { name: `${cluster} ${id}`, namespace: namespace || undefined }),
+    cluster: `${root} ${cluster}`,
   };
   const names = `environment${environments.length > 1 ? "s" : ""} ${listOf(environments.map(code))}`;
   const common = {
     declaredBy,
     name: declaredBy.id,
     namespace: namespace || "default",
-    detected: detectedSettingsOf(flags, state, `helmfile deploys it as ${declaredBy.title}, in the ${names}`),
+    detected: detectedSettingsOf(deployment, `helmfile deploys it as ${declaredBy.title}, in the ${names}`),
     inputs: inputs.paths,
-    inventory: {
-      id,
-      root: helmfile.root,
-      environment: helmfile.environment,
-      context: kubeContext,
-      title: `the release ${code(name)}`,
-    },
+    inventory: { id, title, root, environment, context: kubeContext },
   };
+  if (outcome.type === "resolved") return deployJobOf(specOf(deployment, outcome, common, tree), tree);
+  if (outcome.type === "unresolved") {
+    const settings = [name, outcome.error.message, layers.map(({ value }) => value)];
+    const sources = [failingSource(declaredBy.file, outcome.error, inputs.ownPaths)];
+    return deployJobOf({ ...common, settings, sources }, tree);
+  }
+  const setting = settingIn(layers, "installedTemplate") ?? settingIn(layers, "installed");
+  const origin = (): Origin => setting?.trace([]) ?? release.origin();
+  const uninstall = { reason: "helmfile uninstalls a release that has `installed: false`.", origin };
   const source: ManifestSource = {
     type: "helm",
-    folder: declaredBy.file,
-    release: name,
+    folder: outcome.folder ?? declaredBy.file,
     covers: () => [],
     dependsOn: () => false,
-    render: () => Promise.resolve({ outputs: [], notChecked: [] }),
+    render: async () => ({ outputs: [], notChecked: await unseenRemoval(addressOf(outcome.target), origin, tree) }),
   };
-  if (outcome.type === "uninstalled") {
-    const reason = "helmfile uninstalls a release that has `installed: false`.";
-    const setting = settingIn(release.layers, "installedTemplate") ?? settingIn(release.layers, "installed");
-    const inventory = {
-      ...common.inventory,
-      uninstall: { reason, origin: () => setting?.trace([]) ?? release.origin() },
-    };
-    const sources = [{ ...source, folder: outcome.folder ?? source.folder }];
-    return deployJobOf({ ...common, inventory, sources, settings: "uninstalled" }, tree);
-  }
-  if (outcome.type === "unresolved") {
-    const settings = [outcome.error.message, release.layers.map(({ value }) => value)];
-    return deployJobOf(
-      { ...common, settings, sources: [failingSource(source, outcome.error, declaredBy.origin(), inputs.ownPaths)] },
-      tree,
-    );
-  }
-  return deployJobOf(specOf(deployment, outcome, common, tree), tree);
+  const inventory = { ...common.inventory, uninstall };
+  return deployJobOf({ ...common, inventory, sources: [source], settings: [name, "uninstalled"] }, tree);
 }
 
-function specOf(
-  { helmfile, release, inputs }: Deployment,
-  { target, values, patches, options, gaps, doubt, hasPlaceholders }: Resolved,
-  common: Omit<DeploySpec, "sources" | "settings">,
+/** Only the chart can say what an uninstall deletes. */
+async function unseenRemoval(
+  address: ChartAddress | undefined,
+  origin: () => Origin,
   tree: Tree,
-): DeploySpec {
-  const sourceWith = (layers: readonly ValuesLayer[], own = options): ManifestSource => {
-    if (!("chart" in target)) return folderSource(target.folder, release, layers, tree);
-    const spec = { ...common, ...target, name: release.name, values: layers, inputs: inputs.ownPaths };
-    const [source] = releaseJobOf({ ...spec, doubt, hasPlaceholders, options: own }, tree).sources;
-    return source as ManifestSource;
-  };
-  const plain = sourceWith(values);
-  const isTest = servesTests(helmfile, release.kubeContext);
-  // A manifest that a template reads is still checked by itself.
-  const isOnlyRead = (path: string): boolean =>
-    inputs.ownPaths.includes(path) && holdsObjects(tree.revision.files.get(path));
-  const source: ManifestSource = {
-    ...plain,
-    isUnedited: false,
-    covers: () => (isTest ? [] : plain.covers().filter((path) => !isOnlyRead(path))),
-    async render() {
-      const other = (layers: readonly ValuesLayer[]): ReturnType<ManifestSource["render"]> =>
-        sourceWith(layers, { ...options, upgrades: undefined }).render();
-      const printed = await plain.render().catch((error: unknown) => {
-        // The value that the chart refuses says more than the release's line does.
-        throw hasPlaceholders && (error as RenderError).type === "elsewhere" ? errorOf(gaps[0], error) : error;
-      });
-      const certain = hasPlaceholders ? await certainOutput(printed, values, other) : printed;
-      const { outputs, notChecked } = await withPatches(certain, patches, tree.sandbox);
-      return { outputs, notChecked: [...notChecked, ...gaps] };
-    },
-  };
-  const chart = "chart" in target && !("folder" in target.chart) ? target.chart : plain.folder;
-  const settings = [chart, [values, patches].map((list) => list.map(({ value }) => value)), options, doubt, isTest];
-  return { ...common, sources: [source], settings, doubt, hasPlaceholders };
+): Promise<NotChecked[]> {
+  const remedy = address && tree.hasBase ? (await accessToChart(address, tree.sandbox.options)).remedy : undefined;
+  return address && remedy ? [{ type: "remoteChart", origin: origin(), reason: chartUrlOf(address), remedy }] : [];
 }
 
-/** A release in a throwaway cluster is checked, but says nothing about how its chart is deployed. */
-function servesTests({ root, environment }: Helmfile, kubeContext: string): boolean {
-  return (
-    isSample(root) ||
-    /(?<![a-z\d])(?:e2e|ci|tests?|kind|k3d|minikube)(?![a-z\d])/i.test(`${root} ${environment} ${kubeContext}`)
-  );
-}
-
-function errorOf(gap: NotChecked | undefined, error: unknown): unknown {
-  return gap ? unresolvedAt(gap.origin, `${gap.reason}, and the chart does not render without it`) : error;
-}
-
-/** A helmfile that cannot be loaded is a job too, so that a change to a file which it may read is not passed in silence. */
-export function jobOfFailure(
-  { path, file, root, environment, inputs }: Helmfile,
-  error: RenderError,
-  tree: Tree,
-): DeployJob {
-  const declaredBy = declaredByLine("helmfile", originAt(file, 0), { name: environment });
-  const named =
-    textOf(file)
-      .replace(/\{\{[^{}\n]*\}\}/g, "*")
-      .match(/(?<![\w./*-])[./]*\w[\w./*-]*\.(?:ya?ml|gotmpl)\b/g) ?? [];
-  const paths = named.flatMap((written) => inputs.glob(pathFrom(posix.dirname(path), written) ?? ""));
-  const source = failingSource({ type: "helm", folder: path, covers: () => [] }, error, declaredBy.origin(), paths);
+/** This is a job so that a change to a file which the helmfile may read is not passed in silence. */
+export function jobOfFailure(helmfile: Helmfile, error: RenderError, tree: Tree): DeployJob {
+  const { path, file, root, environment, inputs } = helmfile;
   return deployJobOf(
     {
-      declaredBy,
+      declaredBy: declaredByLine("helmfile", originAt(file, 0, true), { name: environment }),
       name: environment,
       namespace: "default",
       detected: { applier: "helm4", reason: "helmfile deploys it" },
-      sources: [source],
+      sources: [failingSource(path, error, filesNamedIn(path, file, inputs))],
       settings: [error.message, inputs.paths.map((each) => textOf(tree.revision.files.get(each) ?? file))],
       inputs: inputs.paths,
       inventory: { id: path, root, environment, title: code(path), isUnread: true },
@@ -155,12 +85,13 @@ export function jobOfFailure(
   );
 }
 
-function failingSource(
-  source: Omit<ManifestSource, "render" | "dependsOn">,
-  error: RenderError,
-  origin: Origin,
-  paths: readonly string[],
-): ManifestSource {
-  const read = [notCheckedFrom(error, origin, undefined).origin.file.path, ...paths];
-  return { ...source, dependsOn: ({ hasFile }) => read.some(hasFile), render: () => Promise.reject(error) };
+function failingSource(declaring: string, error: RenderError, paths: readonly string[]): ManifestSource {
+  const read = [error.origin?.file.path ?? declaring, ...paths];
+  return {
+    type: "helm",
+    folder: declaring,
+    covers: () => [],
+    dependsOn: ({ hasFile }) => read.some(hasFile),
+    render: () => Promise.reject(error),
+  };
 }

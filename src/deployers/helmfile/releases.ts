@@ -1,6 +1,6 @@
 // Works out a state's releases: what they inherit, and the templates in their settings.
 // https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/state/state_exec_tmpl.go
-import type { Origin } from "../../manifest/origin.js";
+import { asValue, type Origin } from "../../manifest/origin.js";
 import { itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { isMapping, type Mapping, mappingAt, textAt, valueAt } from "../../manifest/value.js";
 import { code } from "../../words.js";
@@ -36,7 +36,7 @@ const TEMPLATED = ["name", "namespace", "chart", "version"] as const;
 export async function releaseOf(written: TracedValue, state: State, folder: string, inputs: Inputs): Promise<Release> {
   const defaults = [textIn(state.layers, "defaultInherit"), ...textsIn(state.layers, "defaultInherit")];
   const layers = withTemplates(written, defaults.filter(Boolean), state.layers, []);
-  const origin = (): Origin => written.trace(["name"]);
+  const origin = (): Origin => asValue(written.trace(["name"]));
   const override = (key: string): string => textIn(state.layers, key);
   const ownContext = textIn(layers, "kubeContext") || textIn(state.layers, "helmDefaults", "kubeContext");
   const labels = [

@@ -10,7 +10,7 @@ import type { Inputs } from "./inputs.js";
 import { type Layers, listIn, withKeys } from "./layers.js";
 import { isOldTemplate } from "./old-template.js";
 import { documentsFrom, type Part } from "./template/evaluate.js";
-import { unknownsIn, unresolvedAt } from "./unknown.js";
+import { CAUSES, unknownsIn, unresolvedAt } from "./unknown.js";
 import { filesOf, inOrder } from "./values.js";
 import { parseState } from "./yaml.js";
 
@@ -56,13 +56,17 @@ export async function loadState(path: string, file: SourceFile, start: Environme
     const before = withValues(state.environment, overrides);
     let next = await load(part, before, before);
     // Before version 1, helmfile rendered a part twice, so that it could use the values that it declares itself.
-    if (isOld || next.layers.some(({ value }) => unknownsIn(value).length > 0))
+    if (isOld || next.layers.some(mayLackOwnValues))
       next = await load(part, before, withValues(next.environment, overrides));
     const isReplaced = (key: string): boolean => next.layers.some(({ value }) => listAt(value, key).length > 0);
     const kept = state.layers.map((layer) => withKeys(layer, (key) => !isReplaced(key)));
     state = { layers: [...kept, ...next.layers], environment: next.environment };
   }
   return state;
+}
+
+function mayLackOwnValues({ value }: TracedValue): boolean {
+  return unknownsIn(value).some(({ cause }) => cause === CAUSES.unset || cause === CAUSES.branch);
 }
 
 /** helmfile splits the text before it renders it. */

@@ -1,6 +1,6 @@
 // A value that only a run of helmfile knows is replaced by a placeholder, whose text says what kind of value it is.
 import { createHash } from "node:crypto";
-import type { Origin } from "../../manifest/origin.js";
+import { asValue, type Origin } from "../../manifest/origin.js";
 import { childrenOf, isMapping, type Path, type Value } from "../../manifest/value.js";
 import { MADE_UP_WORD } from "../../units/made-up-values.js";
 import { type RenderError, UnresolvedLine } from "../../units/not-checked.js";
@@ -55,5 +55,5 @@ export function mapScalars(value: Value, replace: (scalar: Value, path: Path) =>
 
 /** The error for a part of a helmfile that cannot be worked out. `reason` follows "Part of this could not be checked". */
 export function unresolvedAt(origin: Origin, reason: string): RenderError {
-  return new UnresolvedLine(reason, "unresolved", origin);
+  return new UnresolvedLine(reason, "unresolved", asValue(origin));
 }

@@ -66,18 +66,18 @@ export function evaluatorIn(sandbox: Sandbox): (request: Request) => Promise<Out
 async function settle(batch: readonly Waiting[], sandbox: Sandbox, spent: { failures: number }): Promise<void> {
   if (batch.length === 0) return;
   if (spent.failures > LIMITS.helmfileFailures)
-    throw new RenderError(`more than ${LIMITS.helmfileFailures} of helmfile's templates fail`, "unresolved");
+    throw new RenderError(`more than ${LIMITS.helmfileFailures} templates fail`);
   try {
     const printed = await sandbox.run(helmOf(sandbox), ["template", chartFor(batch, sandbox)]);
     for (const [, index, encoded = ""] of printed.matchAll(/^outcome(\d+): (.*)/gm))
       batch[Number(index)]?.resolve(JSON.parse(Buffer.from(encoded, "base64").toString()) as Outcome);
   } catch (error) {
-    if (!(error instanceof RenderError) || error.type === "tool") throw error;
+    if (!(error instanceof ProgramError)) throw error;
     spent.failures++;
-    const message = error instanceof ProgramError ? error.output : error.message;
+    const message = error.output;
     const failed = batch.length === 1 ? batch[0] : batch[Number(/\/all\.yaml:(\d+)/.exec(message)?.[1]) - 1];
     if (!failed) {
-      // A crash or a limit names no template.
+      // A crash names no template.
       for (const half of [batch.slice(0, batch.length >> 1), batch.slice(batch.length >> 1)])
         await settle(half, sandbox, spent);
       return;

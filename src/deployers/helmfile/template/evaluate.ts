@@ -8,6 +8,7 @@ import { rangesOf } from "../../../manifest/split.js";
 import type { TracedValue } from "../../../manifest/traced-value.js";
 import type { Mapping, Value } from "../../../manifest/value.js";
 import { SourceFile } from "../../../source/file.js";
+import { RenderError } from "../../../units/not-checked.js";
 import { code } from "../../../words.js";
 import type { Inputs } from "../inputs.js";
 import { causeIn, PLACEHOLDER, placeholder, unresolvedAt } from "../unknown.js";
@@ -79,7 +80,12 @@ async function outputsOf(
   async function outcomeFor(assumes: boolean): Promise<Outcome> {
     let stops = false;
     for (let round = 0; round < LIMITS.helmfileRounds; round++) {
-      const outcome = await evaluate({ template, data, answers: { ...answers }, assumes, stops });
+      const outcome = await evaluate({ template, data, answers: { ...answers }, assumes, stops }).catch(
+        (error: unknown) => {
+          if (!(error instanceof RenderError) || error.type !== "failed") throw error;
+          throw unresolvedAt(originOfLine(), `Helm did not finish with the helmfile's templates, as ${error.message}`);
+        },
+      );
       const { error, questions = [] } = outcome;
       for (const question of questions) answers[question] = answerTo(question, folder, inputs);
       // The placeholder for an answer that is still to come may be what made it fail.

@@ -79,6 +79,15 @@ test.each(["examples/helmfile.yaml", "e2e/helmfile.yaml"])(
   },
 );
 
+test("a patch in a file is applied to the release, and is no manifest of its own", async () => {
+  const report = await lintFiles({
+    ...CHART,
+    "helmfile.yaml": helmfile("    values: [{autoscaling: true}]", "    strategicMergePatches: [patch.yaml]"),
+    "patch.yaml": "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: null}\n",
+  });
+  expect([headlines(report), report.units().length]).toEqual([[], 1]);
+});
+
 test("a release of one environment is no duplicate of another environment's", async () => {
   const twin = "  - {name: twin, chart: ./web, values: [{replicaCount: 9}]}";
   expect(flagged(await lintFiles({ ...BY_ENVIRONMENT, "values/production.yaml.gotmpl": "replicaCount: 5\n" }))).toEqual(
@@ -198,6 +207,31 @@ describe("a change", () => {
   ])("that %s leaves it live", async (_, text) => {
     const { steps } = await planOfChange(STORED, { "helmfile.yaml": text });
     expect(steps).toEqual(["orphan Deployment/web", "orphan PersistentVolumeClaim/data"]);
+  });
+
+  test("that uninstalls a chart which may not be fetched is not passed", async () => {
+    const remote = (rest = "") => ({
+      "helmfile.yaml": `releases:\n- name: db\n  chart: oci://example.com/db\n${rest}`,
+    });
+    expect(gapsOf(await lintChange(remote(), remote("  installed: false\n")))).toEqual(["helmfile.yaml partial "]);
+  });
+
+  test("that writes down a value which was not known changes no immutable field, and deletes nothing", async () => {
+    const files = (name: string) => ({ "values.yaml.gotmpl": `name: ${name}\n` });
+    const base = {
+      ...CHART,
+      "web/templates/data.yaml": claim("data", {}, { storageClassName: "NAME" }).replace(
+        "storageClassName: NAME",
+        "{{ with .Values.name }}storageClassName: {{ . }}{{ end }}",
+      ),
+      "web/templates/more.yaml": claim("NAME").replace("NAME", "{{ .Values.name }}"),
+      "helmfile.yaml": helmfile("    values: [values.yaml.gotmpl]"),
+    };
+    const [known, unknown] = [files("fast"), files('{{ requiredEnv "NAME" }}')];
+    expect(flagged(await lintChange({ ...base, ...unknown }, known))).toEqual([]);
+    expect(flagged(await lintChange({ ...base, ...known }, unknown))).toEqual([]);
+    expect(flagged(await lintChange({ ...base, ...unknown }, files('{{ env "OTHER" }}')))).toEqual([]);
+    expect(flagged(await lintChange({ ...base, ...known }, files("slow")))).toHaveLength(2);
   });
 
   test("that makes the helmfile unreadable removes nothing", async () => {
