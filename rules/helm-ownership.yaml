@@ -3,6 +3,7 @@ summary: A hook, or a CRD from `crds/`, becomes an ordinary object, and Helm ref
 description: >
   Helm marks the objects of a release with a label and two annotations. Hooks and the files in `crds/` get none, and stay in
   the cluster. An upgrade that has one of them as an ordinary object finds it there without an owner, and stops.
+  It also stops at an object that another release still has, as when a release in a helmfile is renamed.
 severity: error
 evidence:
   - https://github.com/helm/helm/blob/main/pkg/action/validate.go
@@ -14,6 +15,12 @@ messages:
   crd: >
     The upgrade fails with "invalid ownership metadata". ${title} was installed from `crds/`, so the release does not own
     it.
+  release: >
+    The deploy of ${to} fails with "invalid ownership metadata". ${title} belongs to ${from}, which stays installed.
+
+snippets:
+  release: >
+    Keep the release's name. Uninstalling the old release first would delete its objects, with any data that they hold.
 
 advice: |
   Run this one upgrade with `--take-ownership` (Helm 3.17 or later), and say so in the chart's upgrade notes.

@@ -23,6 +23,8 @@ export interface DeploySpec {
   readonly settings: unknown;
   /** Why the objects may be deployed differently from how they are rendered here. It lowers errors to warnings. */
   readonly doubt?: string;
+  /** What findings add to the name of its folder, such as the environment. */
+  readonly qualifier?: string;
   /** Some values are placeholders, so a fault that lies in one is not reported. */
   readonly hasPlaceholders?: boolean;
   /** For the plan, if a file keeps a list of releases. */
@@ -95,13 +97,13 @@ export function mergeEqualJobs(jobs: readonly DeployJob[], tree: Tree): DeployJo
 }
 
 async function renderSpec(
-  { declaredBy, namespace, sources, generatedFrom, doubt, hasPlaceholders }: DeploySpec,
+  { declaredBy, namespace, sources, generatedFrom, doubt, hasPlaceholders, qualifier }: DeploySpec,
   { id, sourceRoot, files }: { id: string; sourceRoot: string; files: readonly string[] },
   applySettings: ApplySettings,
   tree: Tree,
   kinds: KindTest | undefined,
 ): Promise<RenderResult> {
-  const label = code(sourceRoot);
+  const label = qualifier ? `${code(sourceRoot)} ${qualifier}` : code(sourceRoot);
   const parts = await Promise.all(
     sources.map(async (source): Promise<RenderResult & { outputs?: readonly RenderedDocument[] }> => {
       try {

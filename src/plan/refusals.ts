@@ -13,6 +13,7 @@ import { type Manifest, titleOf } from "../units/unit.js";
 import { shellWord } from "../words.js";
 import type { Change } from "./changes.js";
 import { exclusivesOf } from "./exclusive.js";
+import { nameOf } from "./inventory.js";
 import type { Step } from "./step.js";
 
 export function refusalsIn(changes: readonly Change[], steps: readonly Step[], { rules }: CheckContext): Problem[] {
@@ -30,6 +31,7 @@ export function refusalsIn(changes: readonly Change[], steps: readonly Step[], {
   const stepsByChange = groupBy(steps, ({ change }) => change);
   return [
     ...ofCrds,
+    ...ofRenamedReleases(steps, rules),
     ...flatMap(upgrades, (change) => [
       ...ofUnownedObjects(change, removedCrds.filter(isInstalledOnce), rules),
       ...ofRenamedObjects(change, stepsByChange.get(change) ?? [], rules),
@@ -101,6 +103,35 @@ function ofUnownedObjects(
           : undefined,
       ),
     );
+}
+
+/** A release that is only taken off its list keeps its objects, so the release that now has them cannot be deployed. */
+function ofRenamedReleases(steps: readonly Step[], rules: RuleSet): Problem[] {
+  const kept = steps.filter(
+    ({ action, mayDelete, inventory: { type, declaration, pruning }, successor }) =>
+      action === "move" &&
+      !mayDelete &&
+      type === "declared" &&
+      !declaration &&
+      pruning.refusesUnowned &&
+      successor?.inventory.pruning.refusesUnowned &&
+      successor.inventory.pruning.title !== pruning.title,
+  );
+  return [...groupBy(kept, ({ successor }) => successor?.inventory).values()].flatMap(([{ inventory, successor }]) => {
+    if (!successor) return [];
+    const { object } = successor;
+    const problem = problemAt(rules.get("helm-ownership"), object, [], {
+      says: "release",
+      snippet: "release",
+      outcome: "rejected",
+      bindings: { from: nameOf(inventory), to: nameOf(successor.inventory) },
+      origin: object.applySettings.declaredBy?.origin ?? (() => object.trace(["kind"])),
+    });
+    return downgradeIfUncertain(
+      problem,
+      "That does not matter if the old release has been removed by then, or the new one takes ownership.",
+    );
+  });
 }
 
 /** Most deployers create the new object first, so the old one is still there if it was only renamed. */

@@ -11,4 +11,5 @@ export default setupWith([
   "kubeadm",
   "kind",
   "flux",
+  "helmfile",
 ]);

@@ -6,7 +6,7 @@ import type { Tree } from "../../run/context.js";
 import { accessToChart } from "../../run/remote/access.js";
 import { type ChartAddress, chartUrlOf } from "../../run/remote-source.js";
 import type { DeclaredBy } from "../../units/apply-settings.js";
-import type { NotChecked, RenderError } from "../../units/not-checked.js";
+import { lineOf, type NotChecked, type RenderError } from "../../units/not-checked.js";
 import { code, listOf } from "../../words.js";
 import { declaredByLine } from "../declared-by.js";
 import { type DeployJob, deployJobOf } from "../deploy-job.js";
@@ -30,6 +30,7 @@ export function jobOf(deployment: Deployment, environments: readonly string[], t
   };
   const names = `environment${environments.length > 1 ? "s" : ""} ${listOf(environments.map(code))}`;
   const common = {
+    qualifier: `in the ${names} (${code(`${declaredBy.file}:${lineOf(declaredBy.origin())}`)})`,
     declaredBy,
     name: declaredBy.id,
     namespace: namespace || "default",

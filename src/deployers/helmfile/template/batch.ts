@@ -43,8 +43,9 @@ export function evaluatorIn(sandbox: Sandbox): (request: Request) => Promise<Out
 
   async function drain(): Promise<void> {
     isRunning = true;
-    // The pause lets every caller that the last batch has answered make its next request.
-    for (await setImmediate(); waiting.length > 0; await setImmediate()) {
+    while (waiting.length > 0) {
+      // The pause lets every caller that the last batch has answered make its next request.
+      await setImmediate();
       const batch = waiting.splice(0, BATCH_SIZE);
       await settle(batch, sandbox, { failures: 0 }).catch((error: unknown) => {
         for (const { reject } of batch) reject(error);
@@ -103,7 +104,11 @@ function chartFor(batch: readonly Waiting[], sandbox: Sandbox): string {
   const folder = sandbox.reserve();
   const names = new Map<string, string>();
   /** Many requests have the same template or the same values, which are written once. */
-  function stored(content: string, pathOf: (name: string) => string, wrap = (_name: string) => content): string {
+  function stored(
+    content: string,
+    pathOf: (name: string) => string,
+    wrap: (name: string) => string = () => content,
+  ): string {
     const name = names.get(content) ?? `ssa-lint.${names.size}`;
     if (!names.has(content)) sandbox.write(join(folder, pathOf(name)), wrap(name));
     names.set(content, name);

@@ -37,13 +37,13 @@ const gapsOf = ({ coverage }) =>
     /partial|unchecked/.test(status) ? `${file} ${status} ${lines ?? ""}` : [],
   );
 
-test("a finding leads to the line of a values template, and its unit names the helmfile and the environment", async () => {
+test("a finding leads to the line of a values template, and names the helmfile and the environment", async () => {
   const report = await lintFiles(BY_ENVIRONMENT);
   expect(headlines(report)).toEqual([SCALED]);
   expect(report.findings[0].related).toContainEqual(
     expect.objectContaining({ file: "values/production.yaml.gotmpl", line: 5 }),
   );
-  expect(JSON.stringify(report.units())).toContain("`helmfile.yaml:4`, in the environment `production`");
+  expect(report.findings[0].message).toContain("`web` in the environment `production` (`helmfile.yaml:4`)");
   expect(report.coverage).toEqual([]);
 });
 
@@ -207,6 +207,11 @@ describe("a change", () => {
   ])("that %s leaves it live", async (_, text) => {
     const { steps } = await planOfChange(STORED, { "helmfile.yaml": text });
     expect(steps).toEqual(["orphan Deployment/web", "orphan PersistentVolumeClaim/data"]);
+  });
+
+  test("that renames a release warns that Helm will not take over its objects", async () => {
+    const { findings } = await planOfChange(STORED, { "helmfile.yaml": helmfile().replace("name: web", "name: site") });
+    expect(findings).toEqual(["warning helm-ownership PersistentVolumeClaim/data helmfile.yaml"]);
   });
 
   test("that uninstalls a chart which may not be fetched is not passed", async () => {
