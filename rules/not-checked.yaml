@@ -16,6 +16,7 @@ messages:
   remoteChart: "Fetching ${reasons} is not allowed, so ${isChange ? 'what this change does to the release' : 'what is deployed from there'} was not checked."
   plugin: Kustomize plugins are never run, so ${units} was built without ${reasons}.
   elsewhere: "${isChange ? 'This change' : 'This'} was not checked: ${reason}."
+  command: "Part of this deploy could not be checked: ${reason}."
   unresolved: "Part of this could not be checked: ${reason}."
 
 snippets:
@@ -27,6 +28,7 @@ snippets:
   upgrade: The template may need what only a cluster has, such as a `status` or a Secret that you create. To try it, install the chart in a cluster and upgrade it there.
   plugin: To check what a plugin makes, build it yourself and pipe the output to `ssa-lint -`.
   elsewhere: To check it, render it yourself and pipe the output to `ssa-lint -`.
+  command: To check it, pipe what it deploys to `ssa-lint -`. If this file deploys nothing that matters, add it to `exclude`.
   unresolved: To check it, render it yourself and pipe the output to `ssa-lint -`.
   dryRun: The rules were still applied.
   nameCrd: The rules were still applied. To try custom resources whose CRD is not in the repository, name it with `--crds`.

@@ -29,7 +29,11 @@ const loadOnDemand: Plugin = {
     bundler.onLoad({ filter: /src[\\/]unbash\.ts$/ }, () => ({
       contents: 'export const loadUnbash = () => require("./unbash.js");',
     }));
-    bundler.onResolve({ filter: /^\.\/(re2js|unbash|undici)\.js$/ }, () => ({ external: true }));
+    bundler.onLoad({ filter: /src[\\/]tree-sitter\.ts$/ }, () => ({
+      contents: `export const loadTreeSitter = () => require("./tree-sitter.js");
+        export const hclGrammarPath = () => require("node:path").join(__dirname, "tree-sitter-hcl.wasm");`,
+    }));
+    bundler.onResolve({ filter: /^\.\/(re2js|tree-sitter|unbash|undici)\.js$/ }, () => ({ external: true }));
   },
 };
 
@@ -40,6 +44,9 @@ const { metafile } = await build({
     action: "src/action.ts",
     post: "src/post.ts",
     re2js: "re2js",
+    "tree-sitter": "./node_modules/web-tree-sitter/web-tree-sitter.cjs",
+    "web-tree-sitter": "./node_modules/web-tree-sitter/web-tree-sitter.wasm",
+    "tree-sitter-hcl": "./node_modules/@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm",
     unbash: "unbash",
     undici: "./node_modules/undici/index.js",
   },
@@ -50,6 +57,7 @@ const { metafile } = await build({
   // Some dependencies call require() at run time, and CommonJS starts faster.
   format: "cjs",
   define: { "import.meta.dirname": "__dirname" },
+  loader: { ".wasm": "copy" },
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 500,

@@ -3,6 +3,7 @@ import { parseVersion } from "./cluster/version.js";
 import { lazy } from "./collections.js";
 import { type ConfigRequest, loadBaseConfig, loadConfig, type LoadedConfig } from "./config/config.js";
 import { type ApplierFlags, applySettingsFrom } from "./config/policy.js";
+import { generatedFilesOf } from "./deployers/generated-files.js";
 import { settingsForObject } from "./deployers/object-settings.js";
 import { sourceFinderFor } from "./deployers/used-sources.js";
 import { SetupError } from "./errors.js";
@@ -34,10 +35,10 @@ export interface LoadRequest extends WorkspaceRequest, ConfigRequest, ApplierFla
 /**
  * The caller must close the context's sandbox. Close it last, because tracing a field to its line uses the files in it.
  */
-export async function load(request: LoadRequest): Promise<RunContext> {
+export async function load(request: LoadRequest, generatedFiles?: readonly string[]): Promise<RunContext> {
   const { env, signal, progress, allowRemote = [] } = request;
   const clusterVersion = request.kubernetesVersion === undefined ? undefined : parseVersion(request.kubernetesVersion);
-  const workspace = openWorkspace(request);
+  const workspace = openWorkspace(request, generatedFiles);
   const isUsedByBase = baseSourceFinder(request, workspace, () => sandbox.offline);
   const hasChangeIn = (folder: string): boolean =>
     [...(workspace.change?.paths ?? [])].some((path) => isWithin(path, folder));
@@ -60,7 +61,9 @@ export async function load(request: LoadRequest): Promise<RunContext> {
     if (workspace.change) throw new SetupError(reason);
     progress?.(`Warning: ${reason}`);
   });
-  return contextOf(request, workspace, sandbox);
+  const run = await contextOf(request, workspace, sandbox);
+  const generated = generatedFiles ? [] : generatedFilesOf(run);
+  return generated.length > 0 ? load(request, generated) : run;
 }
 
 /** The base is read only when the first remote source is asked for, and never with the change's configuration. */

@@ -30,6 +30,7 @@ import { reportNotChecked } from "./not-checked.js";
 import { checkClaim } from "./ownership.js";
 import { checkUpdateCreates, checkUpdateVersion } from "./plain-update.js";
 import { type ChangeCheck, type CheckContext, type ObjectCheck, type Problem } from "./problem.js";
+import { checkRefusedFlags } from "./refused-flags.js";
 import { checkRegeneratedPassword } from "./regenerated-password.js";
 import { checkRemovedApi } from "./removed-api.js";
 import { checkRepeatedKeys } from "./repeated-keys.js";
@@ -142,10 +143,17 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
     !limit.skipped.has(manifest) &&
     (hasRealValues(manifest.unit) ? objects.isAffected(manifest) : faulty.has(manifest));
   const brokenPaths = checkDeployerPaths(rendered, run);
-  const notChecked = reportNotChecked([...rendered.head.notChecked, ...limit.notChecked], rendered.base, rules);
+  // Nearly every script has a command that cannot be followed. The coverage lists those, and a notice each would be noise.
+  const noticed = rendered.head.notChecked.filter(({ type }) => type !== "command");
+  const notChecked = reportNotChecked([...noticed, ...limit.notChecked], rendered.base, rules);
   return {
     ...context,
-    problems: [...problems, ...brokenPaths, ...withoutNoticesAt(brokenPaths, notChecked)],
+    problems: [
+      ...problems,
+      ...checkRefusedFlags(rendered, run),
+      ...brokenPaths,
+      ...withoutNoticesAt(brokenPaths, notChecked),
+    ],
     gaps: [
       ...flatMap(objects.candidates, (manifest) => gapsOf(manifest, () => baseVersionOf(manifest), context)),
       ...limit.notChecked.map(({ origin }) => ({ file: origin.file.path, ...PAST_LIMIT })),

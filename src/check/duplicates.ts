@@ -99,7 +99,11 @@ function meanTheSame(a: Mapping, b: Mapping): boolean {
  * names are variants, such as `db-tls-on` and `db-tls-off`.
  */
 function areAlternatives(manifest: Manifest, other: Manifest, duplicates: readonly Manifest[]): boolean {
-  if (manifest.unit.type !== "plain" || manifest.applySettings.declaredBy || manifest.file === other.file) return false;
+  const [own, others] = [manifest.applySettings.declaredBy, other.applySettings.declaredBy];
+  // Two commands may well run against two clusters, but one command applies all its files.
+  if (manifest.unit.type === "plain" && !own?.object && !others?.object && (own ?? others))
+    return manifest.file !== other.file && own?.title !== others?.title;
+  if (manifest.unit.type !== "plain" || own || manifest.file === other.file) return false;
   const wordsOf = ({ file }: Manifest): string[] => posix.parse(file).name.split(/[-_.]/);
   return (
     isSample(manifest.file) ||

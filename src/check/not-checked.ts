@@ -24,6 +24,7 @@ const RULE_OF: Record<NotChecked["type"], string> = {
   plugin: "not-checked",
   elsewhere: "not-checked",
   unresolved: "not-checked",
+  command: "not-checked",
 };
 
 /** Many entries of these types share a remedy, so they are reported once for each remedy. */

@@ -26,7 +26,8 @@ export function explainUnknown(
   };
   const { mode, refusesUnknownFields } = APPLIERS[applySettings.applier];
   // A client-side patch leaves nulls out, so the server never sees such a field.
-  const isRefused = refusesUnknownFields && (mode !== "patch" || parent[key] !== null);
+  const isRefused =
+    refusesUnknownFields && !applySettings.skipsValidation && (mode !== "patch" || parent[key] !== null);
   if (isRefused) return hint === undefined ? { bindings, severity: "warning", says: "newer" } : { bindings };
   return hint === undefined || parent[key] === null
     ? undefined

@@ -26,7 +26,11 @@ export const checkValidations: ObjectCheck = (manifest, context) => {
     if (!hasRealValues(manifest.unit) && doubtAboutChart(violation, manifest)) return false;
     if (manifest.applySettings.ignoreModeOf?.(manifest, path) === "kept") return false;
     if (!needsWholeObject || isSamePath(path, ["metadata", "name"])) return true;
-    if (!isWhole || (isBesideUnknownKey && applierOf(manifest).refusesUnknownFields)) return false;
+    if (
+      !isWhole ||
+      (isBesideUnknownKey && applierOf(manifest).refusesUnknownFields && !manifest.applySettings.skipsValidation)
+    )
+      return false;
     // Another rule advises leaving out a field that a controller writes.
     return !context.claimsOn(manifest).some((claim) => isSamePath(claim.path, path));
   };

@@ -9,7 +9,7 @@ import type { RenderRecord } from "../render/record.js";
 import type { Tree } from "../run/context.js";
 import { changedLinesOf, rangesOf } from "../source/changed-lines.js";
 import { type FileCoverage, hasGap } from "../units/coverage.js";
-import type { NotChecked } from "../units/not-checked.js";
+import { keyOfNotChecked, type NotChecked } from "../units/not-checked.js";
 import { blame, entriesInPlace } from "./blame.js";
 import { coverageOfVersionChanges } from "./dependency-versions.js";
 import { coverageOutOfScope } from "./out-of-scope.js";
@@ -35,9 +35,12 @@ export async function coverageOf(
   );
   const renderedFiles = filesRendered(rendered, change ? paths : [...new Set(blamed.map(({ file }) => file))], tree);
 
+  const earlier = new Set(rendered.base?.notChecked.filter(({ type }) => type === "command").map(keyOfNotChecked));
   const answers = groupBy<FileCoverage, string>(
     [
-      ...flatMap(entriesInPlace(rendered.head), (entry) => coverageInPlace(entry, printed, tree)),
+      ...flatMap(entriesInPlace(rendered.head), (entry) =>
+        entry.type === "command" ? coverageOfCommand(entry, earlier, tree) : coverageInPlace(entry, printed, tree),
+      ),
       ...flatMap(blamed, ({ file, entry, rendered: rest }): FileCoverage[] => {
         const isCoveredElsewhere = rest === "unknown" && (renderedFiles.has(file) || printed.has(file));
         // A whole run would otherwise list every base that one broken overlay shares with the working ones.
@@ -74,7 +77,7 @@ export async function coverageOf(
     if (renderedFiles.has(file) || policyFiles.includes(file)) return { file, status: "checked" };
     // It may have been rendered all the same, but then its findings were not reported.
     if (!tree.reports(file)) return coverageOutOfScope(file, selected.head.all);
-    if (answer?.status === "checked") return answer;
+    if (answer?.status === "checked" || selected.head.all.commandFiles.has(file)) return { file, status: "checked" };
     const unread = coverageOfUnread(file, tree.revision.files.has(file) ? tree : (selected.base?.all.tree ?? tree));
     // A ytt template parses as YAML, so it gives objects, but they are not the ones that get deployed.
     if (hasGap(unread)) return answer ?? unread;
@@ -127,6 +130,13 @@ function coverageInPlace(entry: NotChecked, printed: ReadonlySet<string>, tree: 
     (line) => line >= (first ?? 1) && line <= (last ?? 1),
   );
   return lines.length > 0 ? [{ ...gap, status: "partial", lines: rangesOf(lines) }] : [];
+}
+
+/** A command that the base could not follow either is no gap of this change. */
+function coverageOfCommand(entry: NotChecked, earlier: ReadonlySet<string>, tree: Tree): FileCoverage[] {
+  const { file } = entry.origin;
+  if (!tree.isTouched(file.path) || !tree.reports(file.path) || earlier.has(keyOfNotChecked(entry))) return [];
+  return [{ file: file.path, status: "partial", ...gapOf(entry, file.path, tree.rules) }];
 }
 
 /** Sums up two answers about one file. The first gap gives the reason. */

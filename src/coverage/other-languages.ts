@@ -6,7 +6,7 @@ import type { Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import type { Gap } from "../units/coverage.js";
 import { code } from "../words.js";
-import { matcherOfTemplated } from "./templated-path.js";
+import { matcherOfTemplated } from "../source/templated-path.js";
 
 interface Language {
   readonly name: string;
@@ -68,12 +68,6 @@ const LANGUAGES: readonly Language[] = [
     renderer: "the program that fills it in",
   },
   {
-    name: "Skaffold's settings",
-    paths: /(?:^|\/)skaffold[^/]*\.ya?ml$/,
-    describesObjects: (text) => /\b(?:remoteChart|valuesFiles|setValues|overrides):/.test(text),
-    renderer: "`skaffold render`",
-  },
-  {
     name: "Fleet's settings",
     paths: /(?:^|\/)fleet\.ya?ml$/,
     describesObjects: (text) => /^ +(?:chart|values|valuesFiles):/m.test(text) && /^ *helm:/m.test(text),
@@ -82,8 +76,8 @@ const LANGUAGES: readonly Language[] = [
   {
     name: "Terraform",
     paths: /\.tf$/,
-    describesObjects: (text) => /^resource\s+"(?:kubernetes_\w+|kubectl_manifest|helm_release)"/m.test(text),
-    renderer: "`helm template` with the same values, or the manifests that Terraform applies,",
+    describesObjects: (text) => /^resource\s+"kubernetes_(?!manifest")\w+"/m.test(text),
+    renderer: "a program that prints them as manifests",
   },
   {
     name: "a template language",

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { textOf } from "../render/files.js";
 import type { Tree } from "../run/context.js";
-import { matcherOfTemplated } from "./templated-path.js";
+import { matcherOfTemplated } from "../source/templated-path.js";
 
 export interface ScriptUse {
   readonly script: string;

@@ -22,6 +22,7 @@ const CAUSES: Record<NotChecked["type"], string> = {
   remoteChart: "The chart is in a remote repository.",
   plugin: "A kustomization uses a plugin.",
   elsewhere: "What is deployed, or its values, cannot be read from this repository.",
+  command: "A part of a deploy command is known only when it runs.",
   unresolved: "A part of what is deployed could not be worked out.",
 };
 

@@ -8,10 +8,13 @@ import type { Severity } from "../rules/severity.js";
 import type { ApplySettingsAt, Tree } from "../run/context.js";
 import type { RemoteSource } from "../run/remote-source.js";
 import type { SourceFile } from "../source/file.js";
+import type { PathMatcher } from "../source/globs.js";
 import type { PathSet } from "../source/path-set.js";
+import type { Revision } from "../source/revision.js";
 import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";
 import type { DeployerPath } from "../units/deployer-path.js";
 import type { NotChecked } from "../units/not-checked.js";
+import type { RefusedFlags } from "../units/refused-flags.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import type { DeployJob } from "./deploy-job.js";
 import type { DeployOrder } from "./order.js";
@@ -27,6 +30,8 @@ export interface Deployer extends Discovery, Behaviour, Advice {
 interface Discovery {
   /** For a tool that is declared in files of its own, such as a Makefile, and not in Kubernetes objects. */
   discoverIn?(tree: Tree): DiscoveryResult | Promise<DiscoveryResult>;
+  /** The paths that it applies although the revision lacks them, as when an earlier step generates them. */
+  missingPathsIn?(revision: Revision, reads: PathMatcher): string[];
   /** A quick test of the path and the text. Only files that pass it are parsed or rendered to look for objects. */
   mayBeDeclaredIn?(path: string, file: SourceFile): boolean;
   declarationsIn?(found: Found): Declaration[];
@@ -156,6 +161,7 @@ export interface DiscoveryResult {
   /** What its jobs fetch from, which `--allow-remote base` allows. */
   readonly remoteSources?: readonly RemoteSource[];
   readonly notChecked: () => readonly NotChecked[];
+  readonly refusedFlags?: readonly RefusedFlags[];
   readonly deployerPaths?: () => readonly DeployerPath[];
   /** For the plan. Without this, each job counts as one inventory that no object declares. */
   readonly inventories?: () => readonly DeclaredInventory[];

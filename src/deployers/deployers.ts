@@ -8,6 +8,7 @@ import { hasRealValues } from "../units/made-up-values.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import { ARGO_APPS_CHART } from "./argocd/apps-chart.js";
 import { ARGO_CD } from "./argocd/argocd.js";
+import { COMMANDS } from "./commands/commands.js";
 import type { Declaration, DeclaredRelease, Deployer, DiscoveryResult, Repository } from "./deployer.js";
 import { FLUX, FLUX_HELM_RELEASE } from "./flux/flux.js";
 import { FLUX_RESOURCE_SET } from "./flux/resource-set/resource-set.js";
@@ -15,6 +16,8 @@ import { HELM } from "./helm.js";
 import { HELMFILE } from "./helmfile/helmfile.js";
 import { KAPP } from "./kapp/kapp.js";
 import type { DeployOrder } from "./order.js";
+import { SKAFFOLD } from "./skaffold/skaffold.js";
+import { TERRAFORM } from "./terraform/terraform.js";
 
 export const DEPLOYERS: readonly Deployer[] = [
   FLUX,
@@ -25,6 +28,9 @@ export const DEPLOYERS: readonly Deployer[] = [
   ARGO_CD,
   ARGO_APPS_CHART,
   HELMFILE,
+  COMMANDS,
+  SKAFFOLD,
+  TERRAFORM,
 ];
 
 const BY_NAME = new Map<string | undefined, Deployer>(DEPLOYERS.map((deployer) => [deployer.name, deployer]));

@@ -10,6 +10,7 @@ import type { Revision } from "../source/revision.js";
 import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";
 import type { DeployerPath } from "../units/deployer-path.js";
 import type { NotChecked } from "../units/not-checked.js";
+import type { RefusedFlags } from "../units/refused-flags.js";
 import { type DeployJob, mergeEqualJobs } from "./deploy-job.js";
 import type { Declaration, DeclaredInventory } from "./deployer.js";
 import { discoverInFiles, releasesIn, withRepositorySettings } from "./deployers.js";
@@ -30,6 +31,9 @@ export interface RevisionJobs {
   /** Both kinds together. */
   readonly jobs: readonly RenderJob[];
   readonly notChecked: readonly NotChecked[];
+  readonly refusedFlags: readonly RefusedFlags[];
+  /** The files whose commands apply plain files. */
+  readonly commandFiles: ReadonlySet<string>;
   readonly deployerPaths: () => readonly DeployerPath[];
   readonly inventories: () => readonly DeclaredInventory[];
 }
@@ -71,19 +75,18 @@ export class DeployerDiscovery {
         sources.flatMap((source) => source.covers().map((path) => [path, detected] as const)),
       ),
     ]);
+    const applied = discoveries.flatMap(({ appliedFiles = [] }) => appliedFiles);
     const uncovered = rootJobsIn(tree, (folder) => covered.has(folder));
     this.listed = { deployed, jobs: [...deployed, ...uncovered] };
     return {
       ...this.listed,
       tree,
       hasDeployers,
-      plain: renderPlain(
-        tree,
-        covered,
-        discoveries.flatMap(({ appliedFiles = [] }) => appliedFiles),
-      ),
+      plain: renderPlain(tree, covered, applied),
       uncovered,
       notChecked: discoveries.flatMap(({ notChecked }) => notChecked()),
+      refusedFlags: discoveries.flatMap(({ refusedFlags = [] }) => refusedFlags),
+      commandFiles: new Set(applied.flatMap(({ detected }) => detected.declaredBy?.file ?? [])),
       deployerPaths: () => discoveries.flatMap(({ deployerPaths }) => deployerPaths?.() ?? []),
       inventories: () => discoveries.flatMap(({ inventories }) => inventories?.() ?? []),
     };

@@ -34,7 +34,12 @@ export interface ReleaseSpec {
 
 export function releaseJobOf(spec: ReleaseSpec, tree: Tree): DeployJob {
   const { declaredBy, detected, name, namespace, environment, chart, values, inputs, doubt, options } = spec;
-  const settings = [isLocal(chart) ? chart.folder : chart, values.map(({ value }) => value), options, doubt];
+  const settings = [
+    isLocal(chart) ? chart.folder : chart,
+    values.map(({ value }) => value),
+    options,
+    doubt !== undefined,
+  ];
   const fullName = [environment, namespace, name].filter(Boolean).join("/");
   const sources = [sourceOf(spec, tree)];
   return deployJobOf({ declaredBy, name: fullName, detected, namespace, sources, settings, inputs, doubt }, tree);

@@ -74,3 +74,11 @@ export const leaves = (reason: string): Decision => ({ deletes: false, reason })
 
 /** For kubectl, and for any other applier that keeps no list of what it applied. */
 export const NO_PRUNING: Pruning = { title: "kubectl", onRemoval: leaves("kubectl deletes nothing.") };
+
+export const KUBECTL_PRUNING: Pruning = {
+  title: "kubectl",
+  onRemoval: deletes(
+    "`kubectl apply --prune` deletes what has left the manifests.",
+    "kubectl prunes it only if the command selects its labels and its kind.",
+  ),
+};

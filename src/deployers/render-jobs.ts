@@ -64,6 +64,7 @@ export async function renderRevision({
     sameClusterUnits: sameCluster.flatMap((result) => result.units),
     releases: released.flatMap(({ releases }) => releases),
     deployerPaths: () => [all, ...released].flatMap(({ deployerPaths }) => deployerPaths?.() ?? []),
+    refusedFlags: all.refusedFlags,
     notChecked: withoutRepeats([all, rendered, ...released].flatMap(({ notChecked }) => notChecked)),
     records: [...results, ...released].flatMap(({ records }) => records),
   };

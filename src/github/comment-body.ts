@@ -1,5 +1,6 @@
 // Writes the text of a review comment.
 import { fullHelpOf } from "../report/acceptance.js";
+import { applierSentenceOf } from "../report/applier-reason.js";
 import type { Finding } from "../report/finding.js";
 import { digestOf, fingerprintOf } from "../report/fingerprint.js";
 import { ACCEPTED_ICON, SEVERITY_ICONS } from "../report/markdown.js";
@@ -55,6 +56,7 @@ export function openBody(finding: Finding, placement: Placement | undefined, { j
     .concat(related.length > MAX_RELATED ? `- and ${related.length - MAX_RELATED} more` : []);
   const rest = [
     evidence.join("\n"),
+    inline(applierSentenceOf(finding) ?? ""),
     proseToMarkdown(fullHelpOf(finding)),
     ...suggestionBlockOf(finding, placement?.suggestion),
   ];

@@ -3,6 +3,7 @@
 import * as core from "@actions/core";
 import { groupBy } from "../collections.js";
 import { fullHelpOf } from "../report/acceptance.js";
+import { applierSentenceOf } from "../report/applier-reason.js";
 import type { Finding } from "../report/finding.js";
 import { plainLines } from "../report/prose.js";
 import { byUrgency, isGated } from "../report/summary.js";
@@ -34,7 +35,13 @@ export function warn(text: string): void {
 export function annotationText(finding: Finding): string {
   const { message, related } = finding;
   const relatedLines = related.map(({ file, line, message }) => `${printable(file)}:${line}: ${message}`);
-  return [message, ...relatedLines, "", ...plainLines(fullHelpOf(finding), Infinity)].join("\n");
+  return [
+    message,
+    ...relatedLines,
+    ...[applierSentenceOf(finding) ?? []].flat(),
+    "",
+    ...plainLines(fullHelpOf(finding), Infinity),
+  ].join("\n");
 }
 
 /** A finding that is accepted, or that the base has too, does not fail the check, so it is shown as a notice. */

@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import { ParseError, parseValue } from "../manifest/parse.js";
 import type { Mapping, Value } from "../manifest/value.js";
-import { UNKNOWN, type Words } from "../shell/commands.js";
-import { type Arguments, argumentsOf } from "../shell/flags.js";
+import { UNKNOWN, type Words } from "../shell/words.js";
+import { type Arguments, argumentsOf, valuedFlags } from "../shell/flags.js";
 
 export interface KubectlWrite {
   readonly verb: string;
@@ -21,21 +21,11 @@ export interface KubectlWrite {
   readonly isStrategic: boolean;
 }
 
-const VALUED_FLAGS = {
-  ...Object.fromEntries(
-    `as as-group cache-dir certificate-authority cluster context current-replicas field-manager field-selector kubeconfig
-    patch-file replicas request-timeout resource-version subresource timeout token type user`
-      .split(/\s+/)
-      .map((name) => [name, ""]),
-  ),
-  filename: "f",
-  namespace: "n",
-  output: "o",
-  patch: "p",
-  selector: "l",
-  server: "s",
-  v: "v",
-};
+export const KUBECTL_FLAGS = valuedFlags(
+  `f,filename k,kustomize n,namespace o,output p,patch l,selector s,server v,v as as-group cache-dir certificate-authority
+  client-certificate client-key cluster context current-replicas field-manager field-selector grace-period kubeconfig
+  patch-file prune-allowlist prune-whitelist replicas request-timeout resource-version subresource timeout token type user`,
+);
 
 /** With one of these, a command writes nothing, writes to another cluster, or picks its objects in a way not read here. */
 const UNREAD_FLAGS = ["context", "dry-run", "field-selector", "kubeconfig", "local", "subresource"];
@@ -55,7 +45,7 @@ const VERBS = new Map<string, { manager: string; patchOf: (args: Arguments) => V
 
 export function kubectlWritesOf([program = "", ...words]: Words): KubectlWrite[] {
   if (posix.basename(program) !== "kubectl") return [];
-  const args = argumentsOf(words, VALUED_FLAGS);
+  const args = argumentsOf(words, KUBECTL_FLAGS);
   const { flags } = args;
   const [verb = "", ...operands] = args.operands;
   const known = VERBS.get(verb);

@@ -3,7 +3,7 @@ import { flatMap, groupBy, lazy, memoize } from "../collections.js";
 import type { DeployJob, DeploySpec } from "../deployers/deploy-job.js";
 import type { DeclaredInventory } from "../deployers/deployer.js";
 import { deployerOf } from "../deployers/deployers.js";
-import { deletes, leaves, NO_PRUNING, type Pruning } from "../deployers/pruning.js";
+import { deletes, KUBECTL_PRUNING, leaves, NO_PRUNING, type Pruning } from "../deployers/pruning.js";
 import { renderRevision, type SelectedJobs } from "../deployers/render-jobs.js";
 import type { RenderJob, RenderResult } from "../render/job.js";
 import type { Tree } from "../run/context.js";
@@ -88,7 +88,8 @@ function pruningOf(
   // If the user names another applier, the declaration's own rules no longer count.
   const own = applySettings.declaredBy && declaration;
   const pruning = deployerOf({ applySettings })?.pruningOf?.(own, { tree, isChart });
-  return pruning ?? (applySettings.isGuess ? UNKNOWN_PRUNING : NO_PRUNING);
+  if (pruning) return applySettings.takesOwnership ? { ...pruning, refusesUnowned: false } : pruning;
+  return applySettings.prunes ? KUBECTL_PRUNING : applySettings.isGuess ? UNKNOWN_PRUNING : NO_PRUNING;
 }
 
 function describe(

@@ -8,6 +8,7 @@ import type { Revision } from "../source/revision.js";
 import type { FileCoverage } from "../units/coverage.js";
 import type { DeployerPath } from "../units/deployer-path.js";
 import type { NotChecked } from "../units/not-checked.js";
+import type { RefusedFlags } from "../units/refused-flags.js";
 import type { Unit } from "../units/unit.js";
 import type { RenderRecord } from "./record.js";
 import type { Search } from "./trial.js";
@@ -23,6 +24,7 @@ export interface RenderResult {
   readonly releases?: readonly string[];
   /** The paths that the deployers name, whether or not they exist. */
   readonly deployerPaths?: () => readonly DeployerPath[];
+  readonly refusedFlags?: readonly RefusedFlags[];
   /** What each render read. A job that gives none counts as one render, which worked if it gave a unit. */
   readonly records?: readonly RenderRecord[];
 }
@@ -34,6 +36,7 @@ export function combine(parts: readonly RenderResult[]): RenderResult {
     sameClusterUnits: parts.flatMap(({ sameClusterUnits }) => sameClusterUnits ?? []),
     writtenObjects: parts.find(({ writtenObjects }) => writtenObjects)?.writtenObjects,
     deployerPaths: parts.find(({ deployerPaths }) => deployerPaths)?.deployerPaths,
+    refusedFlags: parts.flatMap(({ refusedFlags }) => refusedFlags ?? []),
   };
 }
 

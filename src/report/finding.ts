@@ -59,6 +59,10 @@ export interface Finding extends Location {
   /** All the owners, where the field has more than one. */
   readonly managers?: readonly string[];
   readonly applier?: ApplierName;
+  /** Why it has that applier, with the file and the line that show it. */
+  readonly applierReason?: string;
+  /** Nothing shows the applier. */
+  readonly isApplierAssumed?: boolean;
   readonly outcome?: Outcome;
   readonly evidence: Evidence;
   readonly message: string;

@@ -18,6 +18,7 @@ const PUBLIC_FIELDS = [
   "manager",
   "managers",
   "applier",
+  "applierReason",
   "outcome",
   "evidence",
   "message",

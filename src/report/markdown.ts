@@ -1,6 +1,7 @@
 // The summary of a run: the job summary, the check run and `--format markdown`.
 import { groupBy } from "../collections.js";
 import { count, listOf } from "../words.js";
+import { applierSentenceOf, describeAssumedAppliers } from "./applier-reason.js";
 import type { Finding, Report } from "./finding.js";
 import {
   distinctFindingsOf,
@@ -57,6 +58,7 @@ export function formatMarkdown(report: Report, options: MarkdownOptions = {}): s
       ...(options.notes ?? []),
       ...foldNotes,
       ...describeOmission(listing),
+      ...describeAssumedAppliers(findings),
       ...(cuts.length > 0
         ? [`Cut to GitHub's size limit: ${listOf(cuts)} can be read in the log and the JSON report.`]
         : []),
@@ -133,7 +135,9 @@ function table(findings: readonly Finding[], filesUrl: string | undefined): stri
       ? `${ACCEPTED_ICON}&nbsp;accepted ${finding.severity}`
       : `${SEVERITY_ICONS[finding.severity]}&nbsp;${finding.severity}`,
     `${placeLink(finding, filesUrl)}<br>${codeSpan(finding.rule)}`,
-    [finding.message, ...(finding.acceptance ? [finding.acceptance] : [])].map(inline).join("<br>"),
+    [finding.message, applierSentenceOf(finding), finding.acceptance]
+      .flatMap((text) => (text ? inline(text) : []))
+      .join("<br>"),
   ]);
   return [["Level", "Where", "What"], ["---", "---", "---"], ...rows].map(tableRow).join("\n");
 }

@@ -9,6 +9,7 @@ import { SEVERITIES } from "../rules/severity.js";
 import { type SourceFile, STREAM_NAME } from "../source/file.js";
 import { identityOf } from "../units/unit.js";
 import { code, codeBlock, listOf } from "../words.js";
+import { isUnshown, reasonFor } from "./applier-reason.js";
 import type { Finding, Fix, Location, Related } from "./finding.js";
 import { type Advice, mergedHelp } from "./merged-help.js";
 
@@ -50,6 +51,8 @@ export function merge(
     manager: problem.manager,
     managers: managers.length > 1 ? managers : undefined,
     applier: manifest?.applySettings.applier,
+    applierReason: manifest && reasonFor(manifest.applySettings),
+    isApplierAssumed: manifest && isUnshown(manifest.applySettings),
     outcome: problem.outcome,
     evidence: problem.evidence,
     isRendered: group.some((entry) => (entry.manifest?.unit.type ?? "plain") !== "plain"),

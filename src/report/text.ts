@@ -1,5 +1,6 @@
 import picocolors from "picocolors";
 import { count, printable } from "../words.js";
+import { applierSentenceOf, describeAssumedAppliers } from "./applier-reason.js";
 import type { Finding, Location, Report } from "./finding.js";
 import { distinctFindingsOf, foldNotices, type GapGroup, gapGroupsOf, listFiles, placeOfGap } from "./gaps.js";
 import { describeOmission, listingOf } from "./listing.js";
@@ -33,6 +34,7 @@ export function formatText(report: Report, options: TextOptions): string {
   const ending = [
     ...notes,
     ...describeOmission(listing),
+    ...describeAssumedAppliers(listing.listed).flatMap((note) => plainLines(note, width)),
     ...(report.snapshot ? [describeSnapshot(report.snapshot)] : []),
     ...fixHints(report.findings),
     palette.bold(palette[VERDICT_COLOURS[report.summary.verdict]](resultLineOf(report))),
@@ -62,6 +64,7 @@ function helpLines(help: string, palette: Palette, width: number): string[] {
 
 function linesOf(finding: Finding, help: string, palette: Palette, width: number): string[] {
   const { isNew, accepted, acceptance, deletedFrom } = finding;
+  const applier = applierSentenceOf(finding);
   const paint = accepted ? palette.dim : palette[COLOURS[finding.severity]];
   const remarks = [!isNew && "already at the base", accepted && "accepted", deletedFrom && "in a deleted file"].filter(
     Boolean,
@@ -75,6 +78,7 @@ function linesOf(finding: Finding, help: string, palette: Palette, width: number
       `  ${palette.cyan(placeOf(related))}: ${printable(related.message)}`,
       ...frameOf(related, palette.cyan, palette),
     ]),
+    ...(applier ? indented(applier, width).map(palette.dim) : []),
     ...helpLines(help, palette, width),
     // It is not wrapped, so that its flag can be pasted.
     ...(acceptance ? indented(acceptance, Infinity) : []),

@@ -6,7 +6,8 @@ import { ownedFieldOf, patchedFieldsOf } from "../kubernetes/patched-fields.js";
 import type { Schema } from "../kubernetes/schema.js";
 import type { PatternMatch } from "../manifest/field-pattern.js";
 import { childrenOf, isSameValue, listAt, type Path, textAt, type Value, valueAt } from "../manifest/value.js";
-import { commandsRunBy, UNKNOWN, type Words } from "../shell/commands.js";
+import { commandsRunBy } from "../shell/container.js";
+import { UNKNOWN, type Words } from "../shell/words.js";
 import type { Manifest, Unit } from "../units/unit.js";
 
 /** A container's writes to the objects of one kind and name, in the order in which it makes them. */

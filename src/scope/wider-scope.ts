@@ -8,6 +8,7 @@ import { roleOf } from "../render/renderers.js";
 import type { RunContext } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import type { Revision } from "../source/revision.js";
+import type { ApplySettings } from "../units/apply-settings.js";
 import { filesWithNames, namesIn, namesLostBy } from "./affected-files.js";
 import type { Discovered } from "./discover.js";
 import { changesShownPlatform } from "./shown-platform.js";
@@ -39,12 +40,22 @@ export function filesTreatedDifferently({ head, base, changedFiles }: Discovered
   ];
 }
 
-/** The files that are deployed as they are written and by no deployer, each with how it is applied. */
+/** The files that are deployed as they are written and are in no job, each with how it is applied. */
 function plainFilesOf({ plain }: RevisionJobs): Map<string, string> {
   const files = new Map<string, string>();
   for (const unit of plain.units)
-    for (const { sourceRoot, applySettings } of unit.documents()) files.set(sourceRoot, applySettings.reason);
+    for (const { sourceRoot, applySettings } of unit.documents()) {
+      const [earlier = "", own] = [files.get(sourceRoot), summaryOf(applySettings)];
+      if (!earlier.includes(own)) files.set(sourceRoot, earlier + own);
+    }
   return files;
+}
+
+/** A command's reason names its line, which can move while the command stays the same. */
+function summaryOf({ declaredBy, reason, applier, fieldManager, recreates, skipsValidation }: ApplySettings): string {
+  return declaredBy
+    ? JSON.stringify([applier, fieldManager, declaredBy.namespace, recreates, skipsValidation])
+    : reason;
 }
 
 /** The files that deployers apply as they are written. */

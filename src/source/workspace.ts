@@ -51,7 +51,8 @@ export interface Workspace {
   readonly names: ReadonlySet<string>;
 }
 
-export function openWorkspace(request: WorkspaceRequest): Workspace {
+/** `generated` names files that git ignores and that are to be read all the same. */
+export function openWorkspace(request: WorkspaceRequest, generated: readonly string[] = []): Workspace {
   const cwd = realpathSync(request.cwd);
   const targets = request.paths.map((path) => targetOf(cwd, path));
   const git = repositoryOf(cwd, targets, request.gitEnv ?? request.env);
@@ -65,7 +66,9 @@ export function openWorkspace(request: WorkspaceRequest): Workspace {
   const walksRoot = !git && starts.some((start) => !isOutside(start));
   // If the user names a path that git does not list, such as ignored build output or a submodule, read it from disk.
   const unlisted = starts.filter((start) => start !== "." && !hasPathWithin(entries, start));
-  const extra = new Map([...(walksRoot ? ["."] : []), ...unlisted].flatMap((start) => [...walk(root, start)]));
+  const extra = new Map(
+    [...(walksRoot ? ["."] : []), ...unlisted, ...generated].flatMap((start) => [...walk(root, start)]),
+  );
   const checkout = new Revision(new Map([...builtDependencies(root, entries), ...entries, ...extra]));
   const history = git && new History(git);
   const { head, change } = revisionsOf(request, history, checkout, [...untracked, ...extra.keys()]);

@@ -82,6 +82,12 @@ export interface ApplySettings {
   readonly skipsMigration?: boolean;
   /** It deletes and creates an object whose immutable fields have changed. */
   readonly recreates?: boolean;
+  /** It has been told not to validate, so the server drops an unknown field. */
+  readonly skipsValidation?: boolean;
+  /** It is kubectl with `--prune`. */
+  readonly prunes?: boolean;
+  /** It is Helm with `--take-ownership`. */
+  readonly takesOwnership?: boolean;
   /** What messages call it, where the applier's own title would mislead. */
   readonly title?: string;
   /** Whether Argo CD also deploys a chart's template, which it renders without a cluster to look into. */

@@ -22,7 +22,8 @@ export interface NotChecked {
     | "remoteChart"
     | "plugin"
     | "elsewhere"
-    | "unresolved";
+    | "unresolved"
+    | "command";
   readonly origin: Origin;
   readonly reason: string;
   /** Present if only these lines of its file are concerned, which then counts as partly checked. */

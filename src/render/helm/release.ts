@@ -64,7 +64,7 @@ export function integerArguments(layers: readonly ValuesLayer[]): string[] {
     .map(({ path, digits }) => `--set=${keyOf(path)}=${digits}`);
 }
 
-function pathOfKey(name: string): Path {
+export function pathOfKey(name: string): Path {
   return Array.from(name.matchAll(/\[(\d{1,4})\]|(?:\\.|[^.[\\])+/g), ([key, index]) =>
     index === undefined ? unescaped(key) : Number(index),
   );

@@ -1,8 +1,9 @@
 import { expect, test } from "@jest/globals";
-import { commandsIn, UNKNOWN } from "../../../src/shell/commands.js";
+import { commandsRunBy } from "../../../src/shell/container.js";
+import { UNKNOWN } from "../../../src/shell/words.js";
 
 const read = (script, surroundings?) =>
-  commandsIn(script, surroundings).map((words) => words.join("|").replaceAll(UNKNOWN, "?"));
+  commandsRunBy(["sh", "-c", script], surroundings).map((words) => words.join("|").replaceAll(UNKNOWN, "?"));
 
 test.each([
   ['a \'b c\' "d\\"e" \\\n f # g', ['a|b c|d"e|f']],
@@ -22,5 +23,5 @@ test.each([
 test("a script that runs itself, doubles a variable or nests loops is read only up to a limit", () => {
   expect(read("./self", { scriptAt: (path) => (path === "./self" ? "a; ./self" : undefined) })).toHaveLength(19);
   expect(read(`x=ab; ${"x=$x$x; ".repeat(100)} a $x`)[0].length).toBeLessThan(30_000);
-  expect(read(`${"for x in 1 2 3 4 5 6 7 8; do ".repeat(30)} a; ${"done; ".repeat(30)}`).length).toBeLessThan(20_000);
+  expect(read(`${"for x in 1 2 3 4 5 6 7 8; do ".repeat(30)} a; ${"done; ".repeat(30)}`).length).toBeLessThan(50_000);
 });

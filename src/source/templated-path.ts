@@ -1,5 +1,5 @@
 import { Minimatch } from "minimatch";
-import type { PathMatcher } from "../source/globs.js";
+import type { PathMatcher } from "./globs.js";
 
 /** Each further star multiplies the time that a match can take. */
 const MAX_STARS = 3;

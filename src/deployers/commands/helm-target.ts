@@ -1,0 +1,101 @@
+// The chart and the values of a `helm install`, `upgrade` or `template`.
+import { posix } from "node:path";
+import { embeddedIn, type TracedValue } from "../../manifest/traced-value.js";
+import { withValue } from "../../manifest/value.js";
+import { textOf } from "../../render/files.js";
+import { hasChart } from "../../render/helm/chart.js";
+import { pathOfKey } from "../../render/helm/release.js";
+import type { Command } from "../../shell/command.js";
+import { type Arguments, isOn, valuesOf } from "../../shell/flags.js";
+import { isKnown, soleUnknownIn, UNKNOWN, withPlaceholders } from "../../shell/words.js";
+import { code } from "../../words.js";
+import { chartAddressOf } from "../steps/helm-flags.js";
+import { type ChartTarget, type Target, unknownPart, type ValuesSource } from "../steps/step.js";
+import { type CommandContext, originOf } from "./context.js";
+import { pathOf } from "./paths.js";
+
+/** `inputOf` says what a command reads from a pipe. */
+export function chartTargetOf(
+  command: Command,
+  args: Arguments,
+  context: CommandContext,
+  inputOf: () => readonly Target[],
+): ChartTarget {
+  const { revision } = context;
+  const [verb, ...operands] = args.operands;
+  const isChart = (word: string): boolean => hasChart(revision, pathOf(word, command, revision));
+  // A variable that holds further flags looks like an operand, and can stand anywhere.
+  const local = operands.findLastIndex((word, index) => index > 0 && isChart(word));
+  const at = local >= 0 ? local : Math.min(1, operands.length - 1);
+  const [release = "release-name", reference = ""] = [operands[at - 1], operands[at]];
+  const surplus = operands.filter((_, index) => index !== at && index !== at - 1);
+
+  const traced = (key: string, value: string): TracedValue => ({
+    value,
+    trace: () => originOf(command, revision, key),
+  });
+  const assignments = (flag: string): [key: string, text: string][] =>
+    valuesOf(args, flag)
+      .flatMap((list) =>
+        flag === "set-literal" || flag === "set-json" ? list : (list.match(/(?:\\.|\{[^}]*\}|[^,])+/g) ?? []),
+      )
+      .map((entry) => {
+        const [, key = entry, text = ""] = /^((?:\\.|[^=])*)=(.*)$/s.exec(entry) ?? [];
+        return [key, text];
+      });
+  const unknownFlag = (flag: string, reason: string): ValuesSource[] =>
+    args.flags.has(flag) && isOn(args, flag)
+      ? [unknownPart(reason, { origin: originOf(command, revision, `--${flag}`) })]
+      : [];
+
+  // Helm reads the flags in this order, whichever they are given in.
+  const values: ValuesSource[] = [
+    ...unknownFlag("reuse-values", "it reuses the values of the last release"),
+    ...valuesOf(args, "values")
+      .flatMap((list) => list.split(","))
+      .flatMap((word): ValuesSource[] =>
+        word === "-"
+          ? inputOf().map(asValues)
+          : [{ type: "file", path: pathOf(word.replace(/^secrets:\/\//, ""), command, revision) }],
+      ),
+    ...valuesOf(args, "set-json").flatMap((entry) => jsonValues(entry, traced)),
+    ...(["set", "set-string"] as const).flatMap((type) =>
+      assignments(type).map(([key, text]) => ({ type, key, text: traced(key, text) })),
+    ),
+    ...assignments("set-file").map(([key, word]): ValuesSource => {
+      const file = revision.files.get(pathOf(word, command, revision));
+      return { type: "set-literal", key, text: traced(key, file ? textOf(file) : UNKNOWN) };
+    }),
+    ...assignments("set-literal").map(([key, text]): ValuesSource => ({
+      type: "set-literal",
+      key,
+      text: traced(key, text),
+    })),
+    ...unknownFlag("post-renderer", "a post-renderer edits the chart's output, and is never run"),
+    ...surplus
+      .filter((word) => !isKnown(word))
+      .map((word) => unknownPart(`${code(withPlaceholders(word))} may hold further flags`)),
+  ];
+  const namespace = args.flags.get("namespace") ?? command.variables.get("HELM_NAMESPACE")?.[0];
+  const repository = args.flags.get("repo") ?? context.chartRepositories.get(posix.dirname(reference));
+  const chart = isChart(reference)
+    ? pathOf(reference, command, revision)
+    : chartAddressOf(reference, repository, args.flags.get("version"));
+  return { type: "chart", release, namespace, chart, values, isTemplate: verb === "template" };
+}
+
+function asValues(target: Target): ValuesSource {
+  if (target.type === "files") return { type: "file", path: target.path };
+  return target.type === "unknown" ? target : unknownPart("it reads values from another program");
+}
+
+/** Either `key=JSON`, or a whole object of values. */
+function jsonValues(entry: string, traced: (key: string, value: string) => TracedValue): ValuesSource[] {
+  const [, key = "", json = entry] = /^([^={]+)=(.*)$/s.exec(entry) ?? [];
+  const written = traced(key || "--set-json", json);
+  const [parsed] = soleUnknownIn(json) === undefined ? embeddedIn(written) : [];
+  if (!parsed) return [unknownPart("the JSON of a `--set-json` is known only when it runs")];
+  return [
+    { type: "inline", values: { value: withValue(undefined, pathOfKey(key), parsed.value), trace: written.trace } },
+  ];
+}
