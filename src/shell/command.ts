@@ -32,6 +32,8 @@ export interface Command extends State, Place {
 }
 
 export interface Surroundings {
+  /** How many more parts of scripts may be read, if several readings share a limit. */
+  readonly budget?: { steps: number };
   /** Another script, if it is in sight. */
   readonly scriptAt?: (path: string, folder: string, isSourced: boolean) => Script | undefined;
   /** The paths that a word with a wildcard stands for. */

@@ -61,6 +61,7 @@ export abstract class ControlFlow {
 
   protected visit(node: Shell.SyntaxNode): Printing {
     if (this.leaving || ++this.steps > MAX.steps || this.depth >= MAX.depth) return [];
+    if (this.surroundings.budget && --this.surroundings.budget.steps < 0) return [];
     this.depth++;
     const printing = this.read(node);
     this.depth--;

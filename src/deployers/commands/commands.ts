@@ -1,25 +1,34 @@
 // The entry in DEPLOYERS for the commands in workflows, GitLab CI, Makefiles and shell scripts.
 import { memoize } from "../../collections.js";
+import { hasManifestExtension } from "../../render/files.js";
+import type { Tree } from "../../run/context.js";
 import type { PathMatcher } from "../../source/globs.js";
 import type { Revision } from "../../source/revision.js";
 import type { Deployer } from "../deployer.js";
 import { pathsMatching } from "../steps/files.js";
 import { discoverSteps } from "../steps/jobs.js";
 import type { DeployStep } from "../steps/step.js";
-import { runsIn } from "./runs.js";
+import { mayHoldCommands, runsIn } from "./runs.js";
 import { stepsOfRuns } from "./steps.js";
 
 export const COMMANDS: Deployer = {
   name: "commands",
-  discoverIn: (tree) => discoverSteps(tree.revision.once(stepFinder)(tree.reads), tree),
+  discoverIn: (tree) => discoverSteps(revisionToRead(tree).once(stepFinder)(tree.reads), tree),
   missingPathsIn: (revision, reads) =>
     revision
       .once(stepFinder)(reads)
-      .flatMap(({ targets, isForTests }) => (isForTests ? [] : targets))
+      .flatMap(({ targets }) => targets)
       .flatMap((target) => (target.type === "files" || target.type === "kustomization" ? target.path : []))
       .filter((path) => pathsMatching(path, revision).length === 0),
 };
 
 function stepFinder(revision: Revision): (reads: PathMatcher) => DeployStep[] {
   return memoize((reads: PathMatcher) => stepsOfRuns(runsIn(revision, reads), revision));
+}
+
+/** Most changes only edit manifests. The base then has the head's commands, and they name the same files. */
+function revisionToRead({ revision, workspace: { head, change } }: Tree): Revision {
+  const isEditedManifest = (path: string): boolean =>
+    hasManifestExtension(path) && !mayHoldCommands(path) && head.files.has(path) && revision.files.has(path);
+  return revision === change?.base && [...change.paths].every(isEditedManifest) ? head : revision;
 }

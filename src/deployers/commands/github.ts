@@ -4,13 +4,13 @@ import { groupBy } from "../../collections.js";
 import { itemsOf, partOf, type TracedValue, tracedValueIn } from "../../manifest/traced-value.js";
 import { type Mapping, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { scalarAt } from "../../render/helm/release.js";
-import { programOf, resolvePath } from "../../shell/command.js";
+import { type Command, programOf, resolvePath } from "../../shell/command.js";
 import { CHECKOUT, unknown, type Words } from "../../shell/words.js";
 import { namesTest } from "../steps/test-names.js";
 import { ACTIONS } from "./github-actions.js";
 import { choicesOf, combinationsOf, filled, filledEntries } from "./github-expressions.js";
 import type { Run } from "./run.js";
-import type { RunCommand, ScriptReader } from "./script-reader.js";
+import type { ScriptReader } from "./script-reader.js";
 import { helmVersionOfImage } from "./tools.js";
 import { scriptOf } from "./yaml-script.js";
 
@@ -26,7 +26,7 @@ const ENV_FILE = "/github/env";
 interface Job {
   readonly env: Record<string, string>;
   readonly steps: Mapping;
-  readonly commands: RunCommand[];
+  readonly commands: Command[];
   readonly reader: ScriptReader;
 }
 
@@ -152,7 +152,7 @@ function readSteps(
 }
 
 /** A step passes a variable to the next by printing it to a file. If its branches disagree, the value is not known. */
-function variablesSetBy(commands: readonly RunCommand[]): Record<string, string> {
+function variablesSetBy(commands: readonly Command[]): Record<string, string> {
   const assignments = commands
     .filter((command) => command.output === ENV_FILE && programOf(command) === "echo")
     .map(({ words }) => /^(\w*)=?(.*)$/s.exec(words.slice(1).join(" "))?.slice(1) ?? []);

@@ -2,12 +2,11 @@
 import { posix } from "node:path";
 import { embeddedIn, type TracedValue } from "../../manifest/traced-value.js";
 import { withValue } from "../../manifest/value.js";
-import { textOf } from "../../render/files.js";
 import { hasChart } from "../../render/helm/chart.js";
 import { pathOfKey } from "../../render/helm/release.js";
 import type { Command } from "../../shell/command.js";
 import { type Arguments, isOn, valuesOf } from "../../shell/flags.js";
-import { isKnown, soleUnknownIn, UNKNOWN, withPlaceholders } from "../../shell/words.js";
+import { isKnown, soleUnknownIn, withPlaceholders } from "../../shell/words.js";
 import { code } from "../../words.js";
 import { chartAddressOf } from "../steps/helm-flags.js";
 import { type ChartTarget, type Target, unknownPart, type ValuesSource } from "../steps/step.js";
@@ -62,10 +61,12 @@ export function chartTargetOf(
     ...(["set", "set-string"] as const).flatMap((type) =>
       assignments(type).map(([key, text]) => ({ type, key, text: traced(key, text) })),
     ),
-    ...assignments("set-file").map(([key, word]): ValuesSource => {
-      const file = revision.files.get(pathOf(word, command, revision));
-      return { type: "set-literal", key, text: traced(key, file ? textOf(file) : UNKNOWN) };
-    }),
+    ...assignments("set-file").map(([key, word]): ValuesSource => ({
+      type: "set-file",
+      key,
+      path: pathOf(word, command, revision),
+      trace: traced(key, word).trace,
+    })),
     ...assignments("set-literal").map(([key, text]): ValuesSource => ({
       type: "set-literal",
       key,

@@ -1,5 +1,5 @@
-import { programOf } from "../../shell/command.js";
-import type { RunCommand } from "./script-reader.js";
+// Tells the commands that deploy from those that only serve a test.
+import { type Command, programOf } from "../../shell/command.js";
 
 /** All that one job, target or script runs. */
 export interface Run {
@@ -7,35 +7,26 @@ export interface Run {
   readonly entry: string;
   /** The name of the job or the target. */
   readonly name?: string;
-  readonly isForTests: boolean;
-  readonly commands: readonly RunCommand[];
+  readonly isForTests?: boolean;
+  readonly commands: readonly Command[];
 }
 
-const THROWAWAY_CLUSTER =
-  /^(?:kind\S* (?:create|load) |k3d (?:cluster|image) |minikube (?:start|image|kubectl) |ctlptl (?:apply|create) |vcluster create )/;
-const THROWAWAY_CONTEXT = /(?:context[ =])(?:kind-|k3d-|minikube|docker-desktop)/;
+/** It matches in a script's text too, where the program may be `$KIND` or `$(KIND)`. */
+export const THROWAWAY_CLUSTER =
+  /\b(?:kind\S{0,20} (?:create cluster|load )|k3d\S{0,20} (?:cluster create|image )|minikube (?:start|image|kubectl)|ctlptl (?:apply|create)|use-context\W+(?:kind-|k3d-|minikube|docker-desktop))/i;
+
+const THROWAWAY_CONTEXT = /context[ =](?:kind-|k3d-|minikube|docker-desktop)/;
+
 const LOGIN =
   /^(?:aws .*eks update-kubeconfig|gcloud .*get-credentials|az aks get-credentials|doctl .*kubeconfig save)/;
 
-/**
- * The commands that only serve a test. In a run that makes a throwaway cluster those are all, until it logs in to a real
- * one. A cluster that a test's own script or target makes says nothing about the rest of the run.
- */
-export function testCommandsOf({ commands, isForTests }: Run): Set<RunCommand> {
-  const lines = commands.map((command) => `${[programOf(command), ...command.words.slice(1)].join(" ")} `);
-  const start = lines.findLastIndex(
-    (line, index) =>
-      !commands[index]?.isForTests &&
-      (THROWAWAY_CLUSTER.test(line) || (line.includes(" use-context ") && THROWAWAY_CONTEXT.test(line))),
-  );
+/** In a run that makes a throwaway cluster, every command serves a test until the run logs in to a real one. */
+export function realCommandsOf({ commands, isForTests }: Run): Command[] {
+  if (isForTests) return [];
+  const lines = commands.map((command) => [programOf(command), ...command.words.slice(1)].join(" "));
+  const start = lines.findLastIndex((line) => !/^(?:echo|printf|log\w*) /.test(line) && THROWAWAY_CLUSTER.test(line));
   const login = lines.findIndex((line, index) => index > start && LOGIN.test(line));
-  return new Set(
-    commands.filter(
-      (command, index) =>
-        isForTests ||
-        command.isForTests ||
-        THROWAWAY_CONTEXT.test(lines[index] ?? "") ||
-        (start >= 0 && (login < 0 || index < login)),
-    ),
+  return commands.filter(
+    (_, index) => !THROWAWAY_CONTEXT.test(lines[index] ?? "") && (start < 0 || (login >= 0 && index > login)),
   );
 }

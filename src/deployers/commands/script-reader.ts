@@ -1,6 +1,6 @@
 // Reads the shell scripts and Makefiles of one revision, following one into another.
 import { posix } from "node:path";
-import { memoize } from "../../collections.js";
+import { groupBy, memoize, memoizeWeakly } from "../../collections.js";
 import { textOf } from "../../render/files.js";
 import { type Command, outputOfAll, programOf, resolvePath, type Script, type State } from "../../shell/command.js";
 import { argumentsOf, valuedFlags } from "../../shell/flags.js";
@@ -12,18 +12,17 @@ import type { Revision } from "../../source/revision.js";
 import { pathsMatching } from "../steps/files.js";
 import { isTestFile, namesTest } from "../steps/test-names.js";
 import { pathOf } from "./paths.js";
-
-export interface RunCommand extends Command {
-  /** Its own file or target is named like a test. */
-  readonly isForTests: boolean;
-}
+import { THROWAWAY_CLUSTER } from "./run.js";
 
 export const MAKEFILE = /(?:^|\/)(?:GNUm|[Mm])akefile$/;
 
 const MAKE_FLAGS = valuedFlags("C,directory f,file I,include-dir o,old-file W,what-if");
 
-/** A Makefile can run itself without end, and a large repository has many. */
-const MAX = { nestedMakes: 5, shells: 20_000 };
+/** A Makefile can run itself without end. */
+const MAX_NESTED_MAKES = 5;
+
+/** Past this many parts of scripts, the rest is not read, and what it deploys gets the default applier. */
+const MAX_STEPS = 500_000;
 
 /** The programs that deploy, and those that say where to. */
 const OF_INTEREST = /kubectl|helm|kapp|kustomize|\b(?:oc|make|kind|k3d|minikube|ctlptl)\b|>/i;
@@ -33,15 +32,18 @@ export class ScriptReader {
   readonly reached = new Set<string>();
   /** The script or the target that is being read for its own sake. */
   entry = "";
-  private shells = 0;
+  private readonly budget = { steps: MAX_STEPS };
   private nestedMakes = 0;
+  private readonly scriptsByName: ReadonlyMap<string, readonly string[]>;
 
   /** `relevant` has the scripts that may lead to a deploy. No other is followed, unless it is sourced. */
   constructor(
     readonly revision: Revision,
     readonly reads: PathMatcher,
     private readonly relevant: ReadonlySet<string>,
-  ) {}
+  ) {
+    this.scriptsByName = groupBy(relevant, (path) => posix.basename(path));
+  }
 
   readonly scriptAt = memoize((path: string): Script | undefined => {
     const file = this.reads(path) ? this.revision.files.get(path) : undefined;
@@ -49,12 +51,15 @@ export class ScriptReader {
   });
 
   /** The commands of scripts that share a shell, with those of the Makefiles that they run. */
-  read(scripts: readonly Script[], state: State): RunCommand[] {
-    if (++this.shells > MAX.shells) return [];
+  read(scripts: readonly Script[], state: State): Command[] {
+    if (this.budget.steps < 0) return [];
     const from = scripts[0]?.path ?? "";
     const commands = commandsIn(scripts, state, {
+      budget: this.budget,
       scriptAt: (word, folder, isSourced) => {
         const path = pathOf(word, { folder, path: from }, this.revision);
+        const test = this.relevant.has(path) && isTestFile(path) ? this.scriptAt(path) : undefined;
+        if (test) return this.outlineOf(test);
         if (!isSourced && !this.relevant.has(path)) return undefined;
         this.reach(path);
         return this.scriptAt(path);
@@ -66,11 +71,7 @@ export class ScriptReader {
         return paths.length === 0 ? [pattern] : absolute.map((path) => (start ? posix.relative(start, path) : path));
       },
     });
-    return commands.flatMap((command) =>
-      /^g?make$/.test(programOf(command))
-        ? this.make(command)
-        : { ...command, isForTests: !command.path.startsWith(".git") && isTestFile(command.path) },
-    );
+    return commands.flatMap((command) => (/^g?make$/.test(programOf(command)) ? this.make(command) : command));
   }
 
   makefileAt(path: string, state: State, overrides = new Map<string, string>()): Makefile | undefined {
@@ -85,31 +86,48 @@ export class ScriptReader {
     return new Makefile(script, { ...state, overrides, fileAt, outputOf });
   }
 
-  readTarget(makefile: Makefile, path: string, target: string, folder: string): RunCommand[] {
+  readTarget(makefile: Makefile, path: string, target: string, folder: string): Command[] {
     return makefile.recipesOf(target).flatMap(({ target: name, shells, variables }) => {
       this.reach(`${path}:${name}`);
+      const isTest = namesTest(target) || namesTest(name) || isTestFile(path);
       return shells
-        .filter((scripts) => scripts.some(({ text }) => OF_INTEREST.test(text) || this.namesRelevant(text)))
-        .flatMap((scripts) => this.read(scripts, { folder, variables }))
-        .map((command) => ({ ...command, isForTests: command.isForTests || namesTest(name) }));
+        .filter((scripts) => scripts.some(({ text }) => OF_INTEREST.test(text) || this.scriptsNamedIn(text).length > 0))
+        .flatMap((scripts) => this.read(isTest ? scripts.map(this.outlineOf) : scripts, { folder, variables }));
     });
   }
 
-  namesRelevant(text: string): boolean {
-    return [...this.relevant].some((path) => text.includes(posix.basename(path)));
+  /**
+   * The scripts of tests are long, and decide nothing. All that counts is which other scripts and targets they name, and
+   * whether they make a throwaway cluster. This gives a script that does only that.
+   */
+  readonly outlineOf = memoizeWeakly((test: Script): Script => {
+    const { text } = test;
+    for (const path of this.scriptsNamedIn(text)) this.reached.add(path);
+    for (const [, words = ""] of text.matchAll(/\bmake((?:[ \t]+[\w=-]+)+)/g))
+      for (const target of words.split(/\s+/)) this.reached.add(`Makefile:${target}`);
+    return { ...test, text: THROWAWAY_CLUSTER.test(text) ? "kind create cluster" : "" };
+  });
+
+  /** Where several scripts have the same name, their folder must be named too. */
+  private scriptsNamedIn(text: string): string[] {
+    return [...this.scriptsByName].flatMap(([name, paths]) =>
+      text.includes(name)
+        ? paths.filter((path) => paths.length === 1 || text.includes(path.split("/").slice(-2).join("/")))
+        : [],
+    );
   }
 
   private reach(name: string): void {
     if (name !== this.entry) this.reached.add(name);
   }
 
-  private make(command: Command): RunCommand[] {
+  private make(command: Command): Command[] {
     const { operands, flags } = argumentsOf(command.words.slice(1), MAKE_FLAGS);
     const folder = resolvePath(command.folder, flags.get("directory") ?? ".");
     const names = flags.has("file") ? [flags.get("file") ?? ""] : ["GNUmakefile", "makefile", "Makefile"];
     const paths = names.map((name) => pathOf(name, { folder, path: command.path }, this.revision));
     const path = paths.find((each) => this.revision.files.has(each));
-    if (!path || flags.has("n") || this.nestedMakes >= MAX.nestedMakes) return [];
+    if (!path || flags.has("n") || this.nestedMakes >= MAX_NESTED_MAKES) return [];
     const assignments = operands.map((word) => /^([\w.-]+)=(.*)$/s.exec(word));
     const overrides = new Map(assignments.flatMap((match) => (match ? [[match[1] ?? "", match[2] ?? ""]] : [])));
     const makefile = this.makefileAt(path, { folder, variables: command.variables }, overrides);

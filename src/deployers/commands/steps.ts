@@ -18,9 +18,9 @@ import { type DeployStep, type Target, unknownPart } from "../steps/step.js";
 import { type CommandContext, originOf } from "./context.js";
 import { chartTargetOf } from "./helm-target.js";
 import { variantsOf } from "./paths.js";
-import { type Run, testCommandsOf } from "./run.js";
+import { realCommandsOf, type Run } from "./run.js";
 import { kustomizationAt, targetsAt, targetsPipedTo } from "./targets.js";
-import { type Tool, toolOf } from "./tools.js";
+import { isDeploy, type Tool, toolOf } from "./tools.js";
 
 type StepReader = (rest: Words, command: Command, context: CommandContext) => Omit<DeployStep, "origin"> | undefined;
 
@@ -76,29 +76,27 @@ export function stepsOfRuns(runs: readonly Run[], revision: Revision): DeploySte
       }),
   );
   return runs.flatMap((run) => {
-    const tests = testCommandsOf(run);
-    return run.commands.flatMap((written, index) => {
-      const read = READERS[toolOf(written)?.tool ?? "kustomize"];
-      if (!read || !written.words.some((word) => VERB.test(word))) return [];
-      const context = { revision, chartRepositories, earlier: run.commands.slice(0, index) };
-      return variantsOf(written, revision).flatMap((command) => {
-        const step = read(toolOf(command)?.rest ?? [], command, context);
-        if (!step) return [];
-        const environment = [run.name, ...command.words.filter((word, at) => word !== written.words[at])]
-          .filter(Boolean)
-          .join(" ");
-        return {
-          ...step,
-          origin: originOf(command, revision),
-          environment: withPlaceholders(environment),
-          isForTests: tests.has(written),
-        };
+    return realCommandsOf(run)
+      .filter(isDeploy)
+      .flatMap((written) => {
+        const read = READERS[toolOf(written)?.tool ?? "kustomize"];
+        if (!read) return [];
+        const context = { revision, chartRepositories, earlier: run.commands.slice(0, run.commands.indexOf(written)) };
+        return variantsOf(written, revision).flatMap((command) => {
+          const step = read(toolOf(command)?.rest ?? [], command, context);
+          if (!step) return [];
+          const environment = [run.name, ...command.words.filter((word, at) => word !== written.words[at])]
+            .filter(Boolean)
+            .join(" ");
+          return {
+            ...step,
+            origin: originOf(command, revision),
+            environment: withPlaceholders(environment),
+          };
+        });
       });
-    });
   });
 }
-
-const VERB = /^(?:apply|create|replace|install|upgrade|deploy)$/;
 
 function filesNamedBy(args: Arguments, flag: string): string[] {
   return valuesOf(args, flag).flatMap((list) => list.split(","));

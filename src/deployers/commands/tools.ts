@@ -29,3 +29,10 @@ export function helmVersionOfImage(image = ""): { HELM_VERSION?: string } {
   const version = /(?:^|\/)(?:k8s-)?helm(?:-kubectl)?:(v?\d[^@]*)/.exec(image)?.[1];
   return version ? { HELM_VERSION: version } : {};
 }
+
+export function isDeploy(command: Command): boolean {
+  return (
+    command.words.some((word) => /^(?:apply|create|replace|install|upgrade|deploy)$/.test(word)) &&
+    toolOf(command) !== undefined
+  );
+}

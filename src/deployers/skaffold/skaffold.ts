@@ -4,11 +4,10 @@ import { KUBECTL_FLAGS } from "../../kubernetes/kubectl-writes.js";
 import type { Origin } from "../../manifest/origin.js";
 import { itemsOf, partOf, type TracedValue, tracedValuesIn } from "../../manifest/traced-value.js";
 import { childrenOf, mappingAt, type Path, textAt, valueAt } from "../../manifest/value.js";
-import { textOf } from "../../render/files.js";
 import { scalarAt } from "../../render/helm/release.js";
 import type { Tree } from "../../run/context.js";
 import { argumentsOf } from "../../shell/flags.js";
-import { UNKNOWN, unknown } from "../../shell/words.js";
+import { unknown } from "../../shell/words.js";
 import { folderOf } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
 import { code } from "../../words.js";
@@ -53,7 +52,7 @@ function stepsOf(config: TracedValue, folder: string, revision: Revision): Step[
   const chartsAt = (section: string): { origin: Origin; target: ChartTarget }[] =>
     itemsOf(config, section, "helm", "releases").map((release) => ({
       origin: release.trace([]),
-      target: chartOf(release, pathOf, revision),
+      target: chartOf(release, pathOf),
     }));
 
   const helmFlags = ["global", "upgrade"].flatMap((key) => wordsAt("deploy", "helm", "flags", key));
@@ -108,7 +107,7 @@ function withVariables(text = ""): string {
   return text.replace(/\{\{[^{}]*\}\}/g, (action) => unknown(/\.(\w+)/.exec(action)?.[1] ?? ""));
 }
 
-function chartOf(release: TracedValue, pathOf: (item: TracedValue) => string, { files }: Revision): ChartTarget {
+function chartOf(release: TracedValue, pathOf: (item: TracedValue) => string): ChartTarget {
   const text = (key: string): string | undefined => {
     const written = scalarAt(release.value, key);
     return written && withVariables(written);
@@ -127,8 +126,7 @@ function chartOf(release: TracedValue, pathOf: (item: TracedValue) => string, { 
     ...["setValues", "setValueTemplates"].flatMap((key) => assignments(partOf(release, key), "")),
     ...Object.keys(mappingAt(release.value, "setFiles")).map((key): ValuesSource => {
       const item = partOf(release, "setFiles", key);
-      const file = files.get(pathOf(item));
-      return { type: "set-literal", key, text: { ...item, value: file ? textOf(file) : UNKNOWN } };
+      return { type: "set-file", key, path: pathOf(item), trace: item.trace };
     }),
   ];
   const remote = text("remoteChart");

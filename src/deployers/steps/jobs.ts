@@ -10,7 +10,7 @@ import { type RemoteSource, sourceOfChart } from "../../run/remote-source.js";
 import { isKnown, withPlaceholders } from "../../shell/words.js";
 import { isSample } from "../../source/samples.js";
 import type { DeclaredBy, DetectedSettings } from "../../units/apply-settings.js";
-import type { NotChecked } from "../../units/not-checked.js";
+import { lineOf, type NotChecked } from "../../units/not-checked.js";
 import { code } from "../../words.js";
 import { declaredByLine } from "../declared-by.js";
 import { type DeployJob, deployJobOf } from "../deploy-job.js";
@@ -51,7 +51,7 @@ export function discoverSteps(steps: readonly DeployStep[], tree: Tree): Discove
       ? []
       : unknowns.map(({ reason, content, origin = step.origin }): NotChecked => ({
           type: "command",
-          isOfLine: true,
+          lines: [lineOf(origin)],
           reason,
           content,
           origin,

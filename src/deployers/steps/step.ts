@@ -59,6 +59,7 @@ export type ValuesSource =
   /** `path` is the file that a template made them from. */
   | { readonly type: "inline"; readonly values: TracedValue; readonly path?: string }
   | { readonly type: "set" | "set-string" | "set-literal"; readonly key: string; readonly text: TracedValue }
+  | { readonly type: "set-file"; readonly key: string; readonly path: string; readonly trace: TracedValue["trace"] }
   | Unknown;
 
 /** Something that only running a program would show. */

@@ -3,6 +3,7 @@ import { namesCredential } from "../../credentials.js";
 import type { Origin } from "../../manifest/origin.js";
 import type { TracedValue } from "../../manifest/traced-value.js";
 import { childrenOf, isMapping, type Path, type Value, valueAt } from "../../manifest/value.js";
+import { textOf } from "../../render/files.js";
 import type { Chart } from "../../render/helm/chart.js";
 import {
   pathOfKey,
@@ -62,7 +63,7 @@ export function valuesOf(
     return isMapping(value) ? Object.fromEntries(children) : value;
   }
 
-  for (const source of sources) {
+  for (const source of sources.map((each) => withFileRead(each, files))) {
     if (source.type === "unknown") unknowns.push({ ...source, editsObjects: true });
     else if (source.type === "inline") layers.push({ ...source.values, value: known(source.values) ?? {} });
     else if (source.type === "file") {
@@ -81,8 +82,12 @@ export function valuesOf(
           : withAssignment(layers, key, { ...text, value }, type === "set-literal");
     }
   }
-  const paths = sources.flatMap((source) =>
-    source.type === "file" || source.type === "inline" ? (source.path ?? []) : [],
-  );
+  const paths = sources.flatMap((source) => ("path" in source ? (source.path ?? []) : []));
   return { layers, files: paths, unknowns, hasPlaceholders };
+}
+
+function withFileRead(source: ValuesSource, files: Revision["files"]): Exclude<ValuesSource, { type: "set-file" }> {
+  if (source.type !== "set-file") return source;
+  const file = files.get(source.path);
+  return { type: "set-literal", key: source.key, text: { value: file ? textOf(file) : UNKNOWN, trace: source.trace } };
 }
