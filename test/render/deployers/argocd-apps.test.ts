@@ -39,6 +39,14 @@ const INSTALLERS = {
     }),
     "apps.yaml": stringify(values),
   }),
+  "the values of an Application that installs them": ({ applications }) => {
+    const sources = [
+      { ...CHART, helm: { valueFiles: ["$own/apps.yaml"] } },
+      { repoURL: REPOSITORY, ref: "own" },
+    ];
+    const apps = { ...appSpec(""), source: undefined, sources };
+    return { "apps.yaml": stringify({ applications: { apps, ...applications } }) };
+  },
   "a HelmRelease": (values) => ({
     "flux/kustomization.yaml": kustomization({ resources: ["apps.yaml"] }),
     "flux/apps.yaml": joinDocuments(

@@ -119,9 +119,10 @@ describe("the objects of a ResourceSet", () => {
   test("get `commonMetadata`, and need no data where the operator copies it", async () => {
     const annotations = { "fluxcd.controlplane.io/copyFrom": "flux-system/pull" };
     const pull = resource("v1 Secret", "pull", { type: "kubernetes.io/dockerconfigjson" }, { annotations });
-    const { findings } = await lintFiles(
-      withSet({ commonMetadata: { labels: { a: "b c" } }, resources: resources(pull) }),
-    );
+    const { findings } = await lintFiles({
+      ...withSet({ commonMetadata: { labels: { a: "b c" } }, resources: resources(pull) }),
+      "shop/kustomization.yaml": kustomization({ resources: ["set.yaml"] }),
+    });
     expect(findings.map(({ field }) => field)).toEqual([".metadata.labels.a"]);
   });
 });

@@ -71,7 +71,8 @@ function build(set: Manifest, tree: Tree): BuiltSet {
   const outputs = [...groupBy(objects, ({ value }) => keyOf(value)).values()].map(([first]): RenderedDocument => {
     const { document, sourceOf } = renderedDocumentOf(first, set.file);
     const doubt = first.isStandIn ? FROM_STAND_IN : set.doubt;
-    const lacksPatches = set.lacksPatches ?? FILLED_BY_OPERATOR.some((name) => operatorAnnotationOf(first.value, name));
+    const lacksPatches =
+      set.lacksPatches === true || FILLED_BY_OPERATOR.some((name) => operatorAnnotationOf(first.value, name));
     return { document, sourceOf: (body, index) => ({ ...sourceOf(body, index), doubt, lacksPatches }) };
   });
 
