@@ -1,5 +1,6 @@
 // Reads a Makefile's rules, and gives the recipes of a target with the variables filled in. Nothing is run.
 import { posix } from "node:path";
+import { groupBy } from "../collections.js";
 import type { Script, State } from "./command.js";
 import { argumentsIn, type Invocation, MakeVariables } from "./make-variables.js";
 import { CHECKOUT, isKnown, namesEnvironment, unknown } from "./words.js";
@@ -41,6 +42,25 @@ export class Makefile {
   /** The first is the one that `make` alone builds. */
   get targets(): string[] {
     return [...this.rules.keys()].filter((name) => !name.startsWith("."));
+  }
+
+  /** The targets with such a line in their recipe, and those that need or make one of them. */
+  targetsLeadingTo(isWanted: (line: string) => boolean): string[] {
+    const rules = [...this.rules].map(([name, { prerequisites, recipe, variables }]) => {
+      const lines = recipe.map(({ text }) => this.variables.expand(text, variables));
+      return {
+        name,
+        isWanted: lines.some(isWanted),
+        needs: [...prerequisites, ...lines.flatMap((line) => /\bmake .*/s.exec(line)?.[0].split(/\s+/) ?? [])],
+      };
+    });
+    const wanted = new Set(rules.flatMap((rule) => (rule.isWanted ? rule.name : [])));
+    const users = groupBy(
+      rules.flatMap(({ name, needs }) => needs.map((need) => ({ name, need }))),
+      ({ need }) => this.ruleFor(need)?.[0],
+    );
+    for (const target of wanted) for (const { name } of users.get(target) ?? []) wanted.add(name);
+    return this.targets.filter((target) => wanted.has(target));
   }
 
   /** The recipes that building a target runs, with those of its prerequisites first. */

@@ -8,7 +8,8 @@ import type { Deployer } from "../deployer.js";
 import { pathsMatching } from "../steps/files.js";
 import { discoverSteps } from "../steps/jobs.js";
 import type { DeployStep } from "../steps/step.js";
-import { mayHoldCommands, runsIn } from "./runs.js";
+import { mayHoldCommands } from "./relevant-files.js";
+import { runsIn } from "./runs.js";
 import { stepsOfRuns } from "./steps.js";
 
 export const COMMANDS: Deployer = {

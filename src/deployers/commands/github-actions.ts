@@ -9,6 +9,8 @@ type Inputs = Readonly<Partial<Record<string, string>>>;
 
 interface Action {
   readonly uses: RegExp;
+  /** It can deploy, and does more than prepare for that. */
+  readonly deploys?: boolean;
   /** `output` is a file that stands for the step's output. */
   readonly script?: (inputs: Inputs, output: string) => string;
   /** The version of Helm that the job has from this step on. */
@@ -17,7 +19,7 @@ interface Action {
 
 export const ACTIONS: readonly Action[] = [
   {
-    uses: /kind|k3d|k3s|minikube|microk8s/,
+    uses: /\b(?:kind|k3d|k3s|minikube|microk8s)\b/,
     script: ({ install_only }) => (install_only === "true" ? "" : "kind create cluster"),
   },
   { uses: /^azure\/(?:aks|k8s)-set-context$|\/get-gke-credentials$/, script: () => "az aks get-credentials" },
@@ -25,6 +27,7 @@ export const ACTIONS: readonly Action[] = [
   { uses: /^azure\/setup-helm$/, helmVersion: ({ version = "latest" }) => (version === "latest" ? "4" : version) },
   {
     uses: /^azure\/k8s-deploy$/,
+    deploys: true,
     script: ({ manifests, namespace, force, "server-side": serverSide }) =>
       line(
         "kubectl apply --recursive",
@@ -63,12 +66,14 @@ export const ACTIONS: readonly Action[] = [
   },
   {
     uses: /^(?:steebchen\/kubectl|actions-hub\/kubectl|kodermax\/kubectl-aws-eks)$/,
+    deploys: true,
     script: ({ command, args = command ?? "" }) => (/\bkubectl\b/.test(args) ? args : `kubectl ${args}`),
   },
-  { uses: /^wyrihaximus\/github-action-helm3$/, script: ({ exec = "" }) => `HELM_VERSION=3; ${exec}` },
-  { uses: /^koslib\/helm-eks-action$/, script: ({ command = "" }) => command },
+  { uses: /^wyrihaximus\/github-action-helm3$/, deploys: true, script: ({ exec = "" }) => `HELM_VERSION=3; ${exec}` },
+  { uses: /^koslib\/helm-eks-action$/, deploys: true, script: ({ command = "" }) => command },
   {
     uses: /^deliverybot\/helm$/,
+    deploys: true,
     script: ({
       task,
       release = "",
@@ -93,6 +98,7 @@ export const ACTIONS: readonly Action[] = [
   },
   {
     uses: /^bitovi\/github-actions-deploy-eks-helm$/,
+    deploys: true,
     script: ({ action = "install", name = "", "chart-path": chart = "helm/", namespace, values, ...rest }) =>
       action === "install"
         ? line(

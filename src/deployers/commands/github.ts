@@ -14,9 +14,6 @@ import type { ScriptReader } from "./script-reader.js";
 import { helmVersionOfImage } from "./tools.js";
 import { scriptOf } from "./yaml-script.js";
 
-export const WORKFLOW = /^\.github\/workflows\/[^/]+\.ya?ml$/;
-export const ACTION = /^\.github\/.*\/action\.ya?ml$/;
-
 /** An action or a workflow can use itself. */
 const MAX_DEPTH = 4;
 

@@ -16,9 +16,6 @@ import { scriptOf } from "./yaml-script.js";
 
 const MAIN = ".gitlab-ci.yml";
 
-/** The main file, and those that are named or placed like one that it includes. */
-export const GITLAB_FILE = /gitlab-ci[^/]*\.ya?ml$|^(?:\.?gitlab[^/]*|\.?ci|pipelines?)\/.*\.ya?ml$/;
-
 /** GitLab's own limits. */
 const MAX = { extends: 11, includes: 150 };
 

@@ -1,96 +1,69 @@
 // Lists what a person or a CI system can start: each job of a workflow, each target of a Makefile and each script.
 import { posix } from "node:path";
-import { memoizeWeakly } from "../../collections.js";
-import { textOf } from "../../render/files.js";
+import { memoize } from "../../collections.js";
 import type { Command } from "../../shell/command.js";
 import { CHECKOUT, type Words } from "../../shell/words.js";
-import type { SourceFile } from "../../source/file.js";
 import { ancestorsOf } from "../../source/folders.js";
 import type { PathMatcher } from "../../source/globs.js";
 import type { Revision } from "../../source/revision.js";
 import { exists } from "../steps/files.js";
 import { isTestFile } from "../steps/test-names.js";
-import { ACTION, githubRunsOf, WORKFLOW } from "./github.js";
-import { GITLAB_FILE, gitlabRunsOf } from "./gitlab.js";
+import { githubRunsOf } from "./github.js";
+import { gitlabRunsOf } from "./gitlab.js";
 import { pathOf } from "./paths.js";
-import { type Run, THROWAWAY_CLUSTER } from "./run.js";
-import { MAKEFILE, ScriptReader } from "./script-reader.js";
+import {
+  GITLAB_FILE,
+  isScript,
+  MAKEFILE,
+  mayDeploy,
+  mayHoldCommands,
+  relevantAmong,
+  WORKFLOW,
+} from "./relevant-files.js";
+import type { Run } from "./run.js";
+import { ScriptReader } from "./script-reader.js";
 import { isDeploy } from "./tools.js";
-
-const SCRIPT = /\.(?:sh|bash)$|(?:^|(?:^|\/)(?:bin|scripts?|hack|ci|deploy)\/)[\w-]+$/;
-
-const mayDeploy = memoizeWeakly((file: SourceFile): boolean => {
-  const text = textOf(file);
-  return (
-    /kubectl|helm|kapp|k8s-deploy|\boc\b/i.test(text) && /apply|create|replace|install|upgrade|deploy|helm@/.test(text)
-  );
-});
-
-const HOLDS_COMMANDS = [WORKFLOW, ACTION, GITLAB_FILE, MAKEFILE, /\.mk$/];
-
-export function mayHoldCommands(path: string): boolean {
-  return HOLDS_COMMANDS.some((kind) => kind.test(path));
-}
 
 export function runsIn(revision: Revision, reads: PathMatcher): Run[] {
   const files = [...revision.files].filter(
     ([path, file]) => (mayHoldCommands(path) || isScript(path, file)) && reads(path),
   );
-  const relevant = relevantAmong(files);
-  const paths = (kind: RegExp): string[] => [...relevant].filter((path) => kind.test(path));
-  const scripts = files.flatMap(([path, file]) => (relevant.has(path) && isScript(path, file) ? path : []));
+  const scripts = files.flatMap(([path, file]) => (isScript(path, file) ? path : []));
   const reader = new ScriptReader(revision, reads, new Set(scripts));
+  const makefileAt = memoize((path: string) =>
+    reader.makefileAt(path, { folder: folderOf(path), variables: new Map() }),
+  );
+  const names = scripts.flatMap((path) => (isTestFile(path) ? [] : posix.basename(path)));
+  const targetsOf = memoize(
+    (path: string) =>
+      makefileAt(path)?.targetsLeadingTo((text) => mayDeploy(text) || names.some((name) => text.includes(name))) ?? [],
+  );
+  const relevant = relevantAmong(files, targetsOf);
+  if (relevant.size === 0) return [];
+  const paths = (kind: RegExp): string[] => [...relevant].filter((path) => kind.test(path));
+  const followed = scripts.filter((path) => relevant.has(path));
+  reader.follow(followed);
   for (const test of scripts.filter(isTestFile).flatMap((path) => reader.scriptAt(path) ?? [])) reader.outlineOf(test);
+
+  const makeRunsOf = (path: string): Run[] =>
+    targetsOf(path).flatMap((target) => {
+      const [makefile, entry] = [makefileAt(path), `${path}:${target}`];
+      if (!makefile || reader.reached.has(entry)) return [];
+      reader.entry = entry;
+      return { entry, name: target, commands: reader.readTarget(makefile, path, target, folderOf(path)) };
+    });
   const runs = [
     ...paths(WORKFLOW).flatMap((path) => githubRunsOf(path, reader)),
     ...(paths(GITLAB_FILE).length > 0 ? gitlabRunsOf(reader) : []),
-    ...paths(MAKEFILE).flatMap((path) => (isTestFile(path) ? [] : makeRunsOf(path, reader))),
-    ...scripts.flatMap((path) => (reader.reached.has(path) || isTestFile(path) ? [] : scriptRunOf(path, reader))),
+    ...paths(MAKEFILE).flatMap(makeRunsOf),
+    ...followed.flatMap((path) => (reader.reached.has(path) ? [] : scriptRunOf(path, reader))),
   ];
   // What something else runs has been read there, with its real arguments.
   return runs.filter(({ entry }) => !reader.reached.has(entry));
 }
 
-function isScript(path: string, file: SourceFile): boolean {
-  return (
-    SCRIPT.test(path) &&
-    !MAKEFILE.test(path) &&
-    (/\.(?:ba)?sh$/.test(path) || /^#!.*sh\b/.test(textOf(file).slice(0, 80)))
-  );
-}
-
-/** The files that may deploy, and those that may run one of them. Most repositories have none, and so parse nothing. */
-function relevantAmong(files: readonly (readonly [string, SourceFile])[]): Set<string> {
-  const relevant = new Set(files.flatMap(([path, file]) => (mayDeploy(file) ? path : [])));
-  // A script that only makes a throwaway cluster shows that its caller is a test.
-  for (const [path, file] of relevant.size > 0 ? files : [])
-    if (THROWAWAY_CLUSTER.test(textOf(file))) relevant.add(path);
-  const tried = new Set<string>();
-  for (const path of relevant) {
-    const name = MAKEFILE.test(path) ? "make" : ACTION.test(path) ? posix.dirname(path) : posix.basename(path);
-    if (tried.has(name)) continue;
-    tried.add(name);
-    const calls = (text: string): boolean =>
-      name === "make"
-        ? /\bmake\b|\(MAKE\)/.test(text)
-        : text.includes(name) || (name.endsWith(".mk") && text.includes("*.mk"));
-    for (const [other, file] of files) if (calls(textOf(file))) relevant.add(other);
-  }
-  return relevant;
-}
-
-function makeRunsOf(path: string, reader: ScriptReader): Run[] {
-  const folder = posix.join(CHECKOUT, posix.dirname(path));
-  const makefile = reader.makefileAt(path, { folder, variables: new Map() });
-  return (makefile?.targets ?? []).flatMap((target) => {
-    const entry = (reader.entry = `${path}:${target}`);
-    if (!makefile || reader.reached.has(entry)) return [];
-    return {
-      entry,
-      name: target,
-      commands: reader.readTarget(makefile, path, target, folder),
-    };
-  });
+function folderOf(path: string): string {
+  return posix.join(CHECKOUT, posix.dirname(path));
 }
 
 /** Nothing says where a script is started. It is the nearest folder, from its own upwards, in which most of its paths exist. */

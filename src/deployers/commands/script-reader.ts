@@ -14,8 +14,6 @@ import { isTestFile, namesTest } from "../steps/test-names.js";
 import { pathOf } from "./paths.js";
 import { THROWAWAY_CLUSTER } from "./run.js";
 
-export const MAKEFILE = /(?:^|\/)(?:GNUm|[Mm])akefile$/;
-
 const MAKE_FLAGS = valuedFlags("C,directory f,file I,include-dir o,old-file W,what-if");
 
 /** A Makefile can run itself without end. */
@@ -34,14 +32,18 @@ export class ScriptReader {
   entry = "";
   private readonly budget = { steps: MAX_STEPS };
   private nestedMakes = 0;
-  private readonly scriptsByName: ReadonlyMap<string, readonly string[]>;
+  private relevant: ReadonlySet<string> = new Set();
+  private scriptsByName: ReadonlyMap<string, readonly string[]> = new Map();
 
-  /** `relevant` has the scripts that may lead to a deploy. No other is followed, unless it is sourced. */
+  /** Of the `scripts`, only those that may lead to a deploy are followed, and those that are sourced. */
   constructor(
     readonly revision: Revision,
     readonly reads: PathMatcher,
-    private readonly relevant: ReadonlySet<string>,
-  ) {
+    private readonly scripts: ReadonlySet<string>,
+  ) {}
+
+  follow(relevant: readonly string[]): void {
+    this.relevant = new Set(relevant);
     this.scriptsByName = groupBy(relevant, (path) => posix.basename(path));
   }
 
@@ -58,11 +60,11 @@ export class ScriptReader {
       budget: this.budget,
       scriptAt: (word, folder, isSourced) => {
         const path = pathOf(word, { folder, path: from }, this.revision);
-        const test = this.relevant.has(path) && isTestFile(path) ? this.scriptAt(path) : undefined;
-        if (test) return this.outlineOf(test);
-        if (!isSourced && !this.relevant.has(path)) return undefined;
+        const script = this.scripts.has(path) || isSourced ? this.scriptAt(path) : undefined;
+        if (!script) return undefined;
+        if (isTestFile(path) || !(isSourced || this.relevant.has(path))) return this.outlineOf(script);
         this.reach(path);
-        return this.scriptAt(path);
+        return script;
       },
       pathsMatching: (pattern, folder) => {
         const paths = pathsMatching(pathOf(pattern, { folder, path: from }, this.revision), this.revision);
@@ -97,8 +99,8 @@ export class ScriptReader {
   }
 
   /**
-   * The scripts of tests are long, and decide nothing. All that counts is which other scripts and targets they name, and
-   * whether they make a throwaway cluster. This gives a script that does only that.
+   * A test decides nothing, and neither does a script that leads to no deploy. All that counts is which other scripts and targets it names, and
+   * whether it makes a throwaway cluster. This gives a script that does only that.
    */
   readonly outlineOf = memoizeWeakly((test: Script): Script => {
     const { text } = test;

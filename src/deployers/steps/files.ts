@@ -11,8 +11,12 @@ export function pathsMatching(pattern: string, revision: Revision): string[] {
   if (exists(pattern, revision)) return [pattern];
   if (!pattern.includes("*")) return [];
   const start = posix.dirname(`${pattern.slice(0, pattern.indexOf("*"))}x`);
-  const files = [...revision.filesIn(start).keys()].map((name) => posix.join(start, name));
-  return [...revision.folders(), ...files].filter(matcherOfTemplated(pattern));
+  const depth = pattern.includes("**") ? undefined : pattern.split("/").length;
+  // Cutting each file's path to the pattern's length gives the folders too.
+  const paths = [...revision.filesIn(start).keys()].map((name) =>
+    (start === "." ? name : `${start}/${name}`).split("/", depth).join("/"),
+  );
+  return [...new Set(paths)].filter(matcherOfTemplated(pattern));
 }
 
 export function exists(path: string, revision: Revision): boolean {
