@@ -125,10 +125,12 @@ function isDeployerFoundTooLate(manifest: Manifest): boolean {
   if (!isDeployer && manifest.groupKind !== HELM_RELEASE && manifest.groupKind !== RESOURCE_SET) return false;
   const { unit, applySettings, kind } = manifest;
   if (applySettings.followedKinds?.includes(kind)) return false;
+  const mayBeThirdParty = isDeployer && unit.type !== "plain";
   // Nothing is rendered for the objects on standard input.
   if (manifest.groupKind === RESOURCE_SET && unit.type === "stream" && !unit.renderedFrom) return !unit.isUnbuilt;
   return (
-    deployerOf(manifest)?.addReleases !== undefined || (isDeployer && manifest.trace(["kind"]).isThirdParty === true)
+    deployerOf(manifest)?.addReleases !== undefined ||
+    (mayBeThirdParty && manifest.trace(["kind"]).isThirdParty === true)
   );
 }
 

@@ -45,7 +45,9 @@ const LANGUAGES: readonly Language[] = [
     name: "ytt",
     paths: /\.(?:ya?ml|star)$/,
     describesObjects: (text) =>
-      /^#@ ?(?:def|for|if)\b|^[ \t]*#@ ?(?:load\(|(?:overlay|data)\/)/m.test(text) && hasObject(text),
+      text.includes("#@") &&
+      /^#@ ?(?:def|for|if)\b|^[ \t]*#@ ?(?:load\(|(?:overlay|data)\/)/m.test(text) &&
+      hasObject(text),
     joinsFolder: true,
     renderer: "`ytt`",
   },
@@ -62,6 +64,7 @@ const LANGUAGES: readonly Language[] = [
     name: "Ansible",
     paths: /\.ya?ml$/,
     describesObjects: (text) =>
+      /(?:definition|chart_ref):/.test(text) &&
       /^[ -]+(?:(?:kubernetes\.core|community\.kubernetes)\.)?(?:k8s|helm): *$/m.test(text) &&
       /^ +(?:(?:resource_)?definition|chart_ref):/m.test(text) &&
       /^- (?:name|hosts):/m.test(text),

@@ -43,6 +43,13 @@ const VERBS = new Map<string, { manager: string; patchOf: (args: Arguments) => V
   ["annotate", { manager: "kubectl-annotate", patchOf: setting("annotations") }],
 ]);
 
+const ANY_VERB = new RegExp(`(?:${[...VERBS.keys()].join("|")})\\b`);
+
+/** A quick test of a script, before it is parsed. */
+export function namesWritingVerb(text: string): boolean {
+  return ANY_VERB.test(text);
+}
+
 export function kubectlWritesOf([program = "", ...words]: Words): KubectlWrite[] {
   if (posix.basename(program) !== "kubectl") return [];
   const args = argumentsOf(words, KUBECTL_FLAGS);

@@ -40,9 +40,15 @@ export class Schema {
 
   private static readonly named = memoize((name: string) => new Schema(name));
 
+  private static readonly inVersion = memoize((apiVersion: string) =>
+    memoize((kind: string) => {
+      const name = table.kinds[`${apiVersion} ${kind}`];
+      return name === undefined ? undefined : Schema.named(name);
+    }),
+  );
+
   static ofBuiltIn(apiVersion: string, kind: string): Schema | undefined {
-    const name = table.kinds[`${apiVersion} ${kind}`];
-    return name === undefined ? undefined : Schema.named(name);
+    return Schema.inVersion(apiVersion)(kind);
   }
 
   static builtInTypes(): { apiVersion: string; kind: string }[] {

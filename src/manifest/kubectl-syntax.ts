@@ -13,8 +13,12 @@ const TAB_OPENING_BLOCK = /[|>](?<=[:-] +.)[-+]? *(?: #.{0,500})?\r?\n(?: *\r?\n
 
 /** Returns the first such error in a file whose documents all parse. Its offset is relative to the file. */
 export function kubectlSyntaxErrorIn(file: SourceFile): ParseError | undefined {
-  const separator = file.text.includes("----") ? file.text.search(/(?<=^|\n)----/) : -1;
-  if (separator >= 0) return new ParseError("a document separator has exactly three dashes", separator);
+  const separator = file.text.includes("----") ? /(^|\n)----/.exec(file.text) : undefined;
+  if (separator)
+    return new ParseError(
+      "a document separator has exactly three dashes",
+      separator.index + (separator[1]?.length ?? 0),
+    );
   return file.text.includes("\t") ? documentsOf(file).map(tabFaultOf).find(Boolean) : undefined;
 }
 

@@ -1,10 +1,11 @@
 // Quick tests on a document's text that need no parsing.
 
-const PLAIN_KIND = /^kind: +(["']?)(\w+)\1 *(?: #.*)?\r?$/;
+const PLAIN_KIND = /^\n?kind: +(["']?)(\w+)\1 *(?: #.*)?\r?$/;
 
 /** Returns the kind if the document has exactly one ordinary `kind:` line and is not a List. */
 export function writtenKind({ text }: { text: string }): string | undefined {
-  const lines = text.match(/^(?:["']?kind["']?|(?:!!merge +["']?)?<<["']?)[ \t]*:.*/gm);
+  // Searching for a line break is three times as fast as `^` in multiline mode.
+  const lines = text.match(/(?:^|\n)(?:["']?kind["']?|(?:!!merge +["']?)?<<["']?)[ \t]*:.*/g);
   const kind = lines?.length === 1 ? PLAIN_KIND.exec(lines[0])?.[2] : undefined;
   return kind?.endsWith("List") ? undefined : kind;
 }

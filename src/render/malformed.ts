@@ -28,8 +28,13 @@ function mayHoldFlaw({ text }: { text: string }): boolean {
 const COMPLETE = /^apiVersion: *\w.*\nkind: *\w+(?<!List)\nmetadata:\n {2}name: *["']?(?!null\b)\w/m;
 
 export function flawIn(document: Document): Flaw | undefined {
-  if (!mayHoldFlaw(document) || COMPLETE.test(document.text)) return undefined;
-  const { value } = document;
+  if (!mayHoldFlaw(document)) return undefined;
+  // The search reads all of a long document, so it comes last if the value is at hand.
+  if (document.isParsed && !flawOfDocument(document.value)) return undefined;
+  return COMPLETE.test(document.text) ? undefined : flawOfDocument(document.value);
+}
+
+function flawOfDocument(value: Value): Flaw | undefined {
   if (!Array.isArray(value)) return flawOf(value, [], {});
   const isObject = (item: Value): boolean =>
     isMapping(item) && Boolean(item.apiVersion && item.kind) && hasName(item) && !configuresTool(item);

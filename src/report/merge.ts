@@ -118,10 +118,15 @@ function relatedOf(group: readonly Problem[]): Related[] {
     const { via } = problem.origin();
     return [...(problem.related ?? []), ...(via ? [{ origin: () => via.origin, message: via.message }] : [])];
   });
-  const related = pointers.map(({ origin, message }) => ({ ...locate(origin()), message }));
-  return [...groupBy(related, ({ file, line }) => `${file}:${line}`).values()]
-    .map(([first]) => first)
-    .slice(0, MAX_RELATED);
+  const byLine = new Map<string, Related>();
+  for (const { origin, message } of pointers) {
+    // Finding a line is slow, so it stops at as many as are shown.
+    if (byLine.size === MAX_RELATED) break;
+    const location = locate(origin());
+    const key = `${location.file}:${location.line}`;
+    if (!byLine.has(key)) byLine.set(key, { ...location, message });
+  }
+  return [...byLine.values()];
 }
 
 function fixOf({ field }: Origin, problems: readonly Problem[], findCut: CutFinder): Fix | undefined {

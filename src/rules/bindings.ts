@@ -1,4 +1,5 @@
 // Builds the variables that a rule's expressions and messages can read.
+import { memoizeWeakly } from "../collections.js";
 import { groupOf } from "../kubernetes/kinds.js";
 import { mappingAt } from "../manifest/value.js";
 import { hasKnownNamespace } from "../units/destination.js";
@@ -30,7 +31,7 @@ export function targetOf(
   };
 }
 
-export function bindingsOf(manifest: Manifest): Bindings {
+export const bindingsOf = memoizeWeakly((manifest: Manifest): Bindings => {
   return {
     object: manifest.body,
     annotations: mappingAt(manifest.body, "metadata", "annotations"),
@@ -39,4 +40,4 @@ export function bindingsOf(manifest: Manifest): Bindings {
     title: titleOf(manifest),
     target: targetOf(manifest),
   };
-}
+});

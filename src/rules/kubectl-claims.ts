@@ -1,7 +1,7 @@
 // The claims of a Job that runs kubectl: which objects its commands name, and which of their fields they change.
 import { posix } from "node:path";
 import { groupBy, memoizeWeakly } from "../collections.js";
-import { type KubectlWrite, kubectlWritesOf, namesKind } from "../kubernetes/kubectl-writes.js";
+import { type KubectlWrite, kubectlWritesOf, namesKind, namesWritingVerb } from "../kubernetes/kubectl-writes.js";
 import { ownedFieldOf, patchedFieldsOf } from "../kubernetes/patched-fields.js";
 import type { Schema } from "../kubernetes/schema.js";
 import type { PatternMatch } from "../manifest/field-pattern.js";
@@ -30,7 +30,8 @@ const kindsIn = memoizeWeakly((documents: ReturnType<Unit["documents"]>) => [
 export function kubectlTargetsOf(job: Manifest): KubectlTarget[] {
   const pod = POD_SPECS.find((path) => valueAt(job.body, path)) ?? [];
   const scripts = mountedFilesOf(job, pod);
-  if (![job.text, ...scripts.values()].some((text) => text.includes("kubectl"))) return [];
+  const texts = [job.text, ...scripts.values()];
+  if (!texts.some((text) => text.includes("kubectl")) || !texts.some(namesWritingVerb)) return [];
   const kindOf = ({ type }: KubectlWrite): string | undefined =>
     kindsIn(job.unit.documents()).find((kind) => namesKind(type, kind));
   return ["initContainers", "containers"].flatMap((list) =>

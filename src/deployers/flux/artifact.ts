@@ -2,6 +2,7 @@
 // https://fluxcd.io/flux/components/source/gitrepositories/#excluding-files
 import { posix } from "node:path";
 import { Minimatch } from "minimatch";
+import { memoize } from "../../collections.js";
 import { itemsOf, partOf } from "../../manifest/traced-value.js";
 import { listAt, textAt } from "../../manifest/value.js";
 import { textOf } from "../../render/files.js";
@@ -56,14 +57,14 @@ export function artifactOf(source: Manifest | undefined, { revision }: Tree): Ar
     has: (path) =>
       (checkedOut.length === 0 || checkedOut.some((folder) => isWithin(path, folder))) &&
       (patterns.findLast(({ matches }) => matches(path))?.isNegated ?? true),
-    inputsFor: (folder) => [
-      ...(git ? [git.file] : []),
-      ...paths,
-      ...[folder, ...ancestorsOf(folder)].map((parent) => posix.join(parent, IGNORE_FILE)),
-    ],
+    inputsFor: (folder) => [...(git ? [git.file] : []), ...paths, ...ignoreFilesAbove(folder)],
     settings: [textAt(git?.body, "spec", "ignore"), checkedOut, listAt(git?.body, "spec", "include"), pinOf(git)],
   };
 }
+
+const ignoreFilesAbove = memoize((folder: string) =>
+  [folder, ...ancestorsOf(folder)].map((parent) => posix.join(parent, IGNORE_FILE)),
+);
 
 /** Outer folders come first, so that the patterns of an inner one win. */
 function readIgnoreFiles(revision: Revision): { paths: string[]; patterns: Pattern[] } {

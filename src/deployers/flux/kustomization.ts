@@ -84,7 +84,7 @@ export function discoverKustomization(kustomization: Manifest, tree: Tree): Disc
       isUnedited: source.isUnedited && !valueAt(spec.value, ["postBuild"]),
       async render(kinds) {
         const built = await source.render(kinds);
-        const notices = artifactNotices(ownSource, folder, source.covers(), kustomization, tree);
+        const notices = kinds ? [] : artifactNotices(ownSource, folder, source.covers(), kustomization, tree);
         const { outputs, notChecked } = substitution ? withVariables(built, substitution, kustomization) : built;
         const files = (): SourceFile[] => source.covers().flatMap((path) => tree.revision.files.get(path) ?? []);
         const mayGenerate = decrypts(kustomization) && source.type === "kustomize";

@@ -1,4 +1,5 @@
 // Flux's variables: https://fluxcd.io/flux/components/kustomize/kustomizations/#post-build-variable-substitution
+import { memoize, memoizeWeakly } from "../../collections.js";
 import { asStored } from "../../kubernetes/normalize.js";
 import { holdsCiphertext } from "../../kubernetes/sops.js";
 import { Document } from "../../manifest/document.js";
@@ -55,6 +56,11 @@ export function variablesOf(
   return { substitution: substitutes ? { values, allNames } : undefined, inputs };
 }
 
+/** Clusters and revisions often fill in the same values, and then share the parsed result. */
+const filledIn = memoizeWeakly<Document, (text: string) => Document>(() =>
+  memoize((text: string) => new Document(SourceFile.fromText("", text), 0, text)),
+);
+
 /** Fills in the variables. An unknown one stays as written, and the checks then treat it as a placeholder. */
 export function withVariables(
   { outputs, notChecked }: RenderOutput,
@@ -69,6 +75,7 @@ export function withVariables(
     // A word that is lost from a CRD's documentation does no harm.
     if (typeof value === "string" && path.at(-1) === "description" && path.includes("openAPIV3Schema")) return [];
     if (typeof value !== "string") return childrenOf(value).flatMap(([key, child]) => unsetIn(child, [...path, key]));
+    if (!value.includes("${")) return [];
     const missing = new Set<string>();
     substitute(value, values, missing);
     // A Kustomization that deploys itself is its own parent, so a patch keeps its finding.
@@ -76,13 +83,13 @@ export function withVariables(
     return names.length > 0 ? [{ path, names }] : [];
   };
   const filled = outputs.map(({ document, sourceOf }): RenderedDocument => {
-    if (SUBSTITUTION_DISABLED.test(document.text)) return { document, sourceOf };
+    if (!document.text.includes("$") || SUBSTITUTION_DISABLED.test(document.text)) return { document, sourceOf };
     const missing = new Set<string>();
     const text = substitute(document.text, values, missing);
     for (const name of missing) if (!isUnset(name)) unknown.add(name);
     const written = [...missing].some(isUnset) ? document.objects() : [];
     return {
-      document: text === document.text ? document : new Document(SourceFile.fromText("", text), 0, text),
+      document: text === document.text ? document : filledIn(document)(text),
       sourceOf: (body, index) => ({
         ...sourceOf(body, index),
         unsetVariables: unsetIn(written[index]?.body ?? null, []),

@@ -43,8 +43,13 @@ interface Links {
 }
 
 export function pathFrom(folder: string, target: string): string {
-  return posix.isAbsolute(target) ? target : posix.join(folder, target, ".").replace(/\/$/, "");
+  return pathsFrom(folder)(target);
 }
+
+/** Each build asks again for the paths of all its files. */
+const pathsFrom = memoize((folder: string) =>
+  memoize((target: string) => (posix.isAbsolute(target) ? target : posix.join(folder, target, ".").replace(/\/$/, ""))),
+);
 
 /** The base and the head share a Kustomization object if its file is unchanged, and so share what is cached for it. */
 const kustomizationsOf = memoizeWeakly((file: SourceFile) =>
