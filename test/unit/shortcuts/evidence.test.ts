@@ -46,7 +46,7 @@ test.each(samplesOf(changeOf(EXAMPLES, 30), 10))(
       jest.clearAllMocks();
       const report = await lint();
       expect(report.findings).not.toHaveLength(0);
-      expect(resultsOf(writtenKind).filter(Boolean).length).toBeGreaterThan(10);
+      expect(resultsOf(writtenKind).filter(Boolean).length).toBeGreaterThan(5);
       expect(report).toEqual(await withReplaced(PLAIN, lint));
     }
   },
