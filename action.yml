@@ -57,7 +57,11 @@ inputs:
   cluster-on-forks:
     description: Whether a pull request from a fork may be dry-run on your cluster. true or false (default).
   timeout:
-    description: The time limit for checking, in seconds. 600 by default.
+    description: >-
+      The time limit for checking, in seconds. 600 by default. The step then fails, and reports the findings so far. A fetch
+      of the history is stopped after this long without progress.
+  cache:
+    description: Whether to reuse the output of Helm and Kustomize from the runner's cache folder. true (default) or false.
   review:
     description: 'Whether to comment on a pull request. true (default) or false. Needs "pull-requests: write".'
   check:

@@ -26,6 +26,7 @@ const LAYERS = [
   "cluster",
   "verify",
   "report",
+  "partial",
   "cli",
   "github",
 ];

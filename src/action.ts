@@ -2,12 +2,11 @@
 import { tmpdir } from "node:os";
 import * as core from "@actions/core";
 import { context } from "@actions/github";
-import { messageOf } from "./errors.js";
+import { messageOf, RunStopped } from "./errors.js";
 import { escapeCommands } from "./github/log.js";
 import { writeFailureSummary } from "./github/outputs.js";
 import { run } from "./github/run.js";
 import { setCrashGuard } from "./processes/crash-guard.js";
-import { TimeoutError } from "./run/deadline.js";
 
 const { env } = process;
 
@@ -23,8 +22,13 @@ function fail(error: unknown): void {
   core.error(escapeCommands(`ssa-lint could not run: ${messageOf(error)}`));
   writeFailureSummary({ summaryFile: env.GITHUB_STEP_SUMMARY }, messageOf(error));
   core.setOutput("passed", false);
-  core.setOutput("verdict", error instanceof TimeoutError ? "incomplete" : "failed");
+  core.setOutput("verdict", error instanceof RunStopped ? "incomplete" : "failed");
   process.exitCode = 2;
+}
+
+/** Work that was interrupted never stops what it has started, such as a control plane. Exiting does. */
+function exitAfterStop(): void {
+  process.stdout.write("", () => process.exit(2));
 }
 
 // Node would exit with status 1, which ssa-lint reserves for a run with findings.
@@ -46,7 +50,14 @@ run({
   workspace: env.GITHUB_WORKSPACE ?? process.cwd(),
   tempFolder: env.RUNNER_TEMP ?? tmpdir(),
   summaryFile: env.GITHUB_STEP_SUMMARY,
-}).then((passed) => {
-  // `core.setFailed` is avoided because its message would use up one of the ten error annotations that GitHub shows.
-  process.exitCode = passed ? 0 : 1;
-}, fail);
+}).then(
+  ({ passed, stoppedBy }) => {
+    // `core.setFailed` is avoided because its message would use up one of the ten error annotations that GitHub shows.
+    process.exitCode = passed ? 0 : 1;
+    if (stoppedBy === "timeout") exitAfterStop();
+  },
+  (error: unknown) => {
+    fail(error);
+    if (error instanceof RunStopped) exitAfterStop();
+  },
+);

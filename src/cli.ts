@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { setFlagsFromString } from "node:v8";
 import { run } from "./cli/run.js";
-import { messageOf, SetupError } from "./errors.js";
+import { messageOf, RunStopped, SetupError } from "./errors.js";
 import { setCrashGuard, watchdog } from "./processes/crash-guard.js";
 import { printable } from "./words.js";
 
@@ -16,7 +16,7 @@ setCrashGuard(watchdog(join(import.meta.dirname, "post.js")));
 
 function fail(error: unknown): void {
   const cause = messageOf(error).split("\n").map(printable).join("\n  ");
-  const isBug = !(error instanceof SetupError);
+  const isBug = !(error instanceof SetupError || error instanceof RunStopped);
   stderr.write(`ssa-lint: ${isBug ? "unexpected failure: " : ""}${cause}\n`);
   if (isBug)
     stderr.write(
@@ -49,6 +49,14 @@ function workingDirectory(): string {
   throw new SetupError("the working directory no longer exists. Change to a folder that does, and run again.");
 }
 
+let shownStatus = "";
+
+function showStatus(line: string): void {
+  // The line is cut to fit, because the carriage return could not undo a wrap.
+  if (line || shownStatus) stderr.write(`\r\x1b[K${line.slice(0, (stderr.columns || 80) - 1)}`);
+  shownStatus = line;
+}
+
 async function main(): Promise<void> {
   const passed = await run(argv.slice(2), {
     cwd: workingDirectory(),
@@ -59,10 +67,18 @@ async function main(): Promise<void> {
     },
     readInput: () => buffer(process.stdin),
     print: (text) => stdout.write(text),
-    log: (line) => stderr.write(`${line}\n`),
+    log(line) {
+      showStatus("");
+      stderr.write(`${line}\n`);
+    },
+    showStatus: stderr.isTTY && env.TERM !== "dumb" ? showStatus : undefined,
     // If the working directory was deleted during the run, report that instead of the errors that it caused.
   }).finally(workingDirectory);
   process.exitCode ??= passed ? 0 : 1;
 }
 
-main().catch(fail);
+main().catch((error: unknown) => {
+  fail(error);
+  // Work that was interrupted never stops what it has started, such as a control plane. Exiting does.
+  if (error instanceof RunStopped) stdout.write("", () => process.exit());
+});

@@ -5,6 +5,9 @@ import { withoutCredentials } from "./credentials.js";
  */
 export class SetupError extends Error {}
 
+/** The run has used up its time or its memory. Nothing may catch this and go on as if only one file had failed. */
+export class RunStopped extends Error {}
+
 /**
  * Returns an error's message without credentials. Git, kubectl and `fetch` all repeat the URLs that they were given.
  */

@@ -28,6 +28,10 @@ export const LIMITS = {
   fixTrials: 64,
   renderedBytes: 64 * 1024 * 1024,
   renderSeconds: 60,
+  /** The memory of one Helm or Kustomize process. */
+  renderMemoryBytes: 1536 * 1024 * 1024,
+  /** The share of Node's heap that a run may fill. The rest is for garbage, and for the report on what was left out. */
+  heapShare: 0.6,
   /** Renders of one chart in search of values that reach its lines. */
   trials: 48,
   /** Such renders of all the charts of a run. Each chart gets an equal share, and at least four. */

@@ -5,7 +5,10 @@ import { withAnnouncedBreaks } from "./check/major-version.js";
 import { withSearchedValues } from "./check/search-stage.js";
 import { policyFilesOf } from "./config/config.js";
 import { coverageOf } from "./coverage/coverage.js";
+import { RunStopped } from "./errors.js";
 import { load, type LoadRequest } from "./load.js";
+import { Milestones, type StatusRequest } from "./partial/milestones.js";
+import { partialReport } from "./partial/report.js";
 import { planOf } from "./plan/plan.js";
 import type { RenderResult } from "./render/job.js";
 import { acceptorOf, type AcceptRequest } from "./report/acceptance.js";
@@ -13,39 +16,60 @@ import { buildReport } from "./report/build-report.js";
 import type { Report } from "./report/finding.js";
 import { lapsedSuppressions } from "./report/lapsed-suppressions.js";
 import type { GateRequest } from "./report/summary.js";
+import { beforeTimeout, unlessTimedOut } from "./run/deadline.js";
 import { pairObjects } from "./scope/affected-objects.js";
 import { renderAffected } from "./scope/render-affected.js";
-import { loadSnapshot } from "./verify/snapshot/load.js";
+import { loadSnapshot, type Snapshot } from "./verify/snapshot/load.js";
 import { verify, type VerifyRequest } from "./verify/verify.js";
 
-export type LintRequest = LoadRequest & VerifyRequest & GateRequest & AcceptRequest;
+export type LintRequest = LoadRequest & VerifyRequest & GateRequest & AcceptRequest & StatusRequest;
 
+/** If the run is stopped at its timeout or its memory limit, the report has what was found until then. */
 export async function lint(request: LintRequest): Promise<Report> {
   // A snapshot that cannot be read should fail the run before any time is spent on rendering.
   const snapshot = request.snapshot === undefined ? undefined : loadSnapshot(request.cwd, request.snapshot);
-  const run = await load({ ...request, crds: request.dryRun?.crds });
+  const done = new Milestones(request);
   try {
-    const accept = acceptorOf(request, run);
-    const { jobs, rendered: written } = await renderAffected(run);
-    const rendered = await withSearchedValues(jobs, written, run);
-    const objects = pairObjects(rendered, run);
-    const checked = await withConfigChange(check(objects, rendered, run), run);
-    const plan = await planOf(jobs, rendered, checked);
-    const verified = await verify(checked, snapshot, request);
-    const gaps = checked.gaps.filter(({ isLeftToServer }) => !(isLeftToServer && request.dryRun));
-    const coverage = await coverageOf(jobs, rendered, { gaps }, policyFilesOf(request, run));
-    const lapsed = await lapsedSuppressions(objects.candidates, verified.problems, run);
-    const problems = [...verified.problems, ...lapsed, ...(plan?.problems ?? [])];
-    return await buildReport(
-      { ...verified, problems: withAnnouncedBreaks(problems, checked.baseVersionOf, run), plan: plan?.steps },
-      coverage,
-      rendered.head,
-      run,
-      { ...request, accept },
-    );
+    return await unlessTimedOut(request.signal, () => runStages(request, snapshot, done));
+  } catch (error) {
+    if (!(error instanceof RunStopped)) throw error;
+    return await partialReport(error, done, snapshot, request);
   } finally {
-    await run.sandbox.close();
+    await done.run?.sandbox.close();
   }
+}
+
+async function runStages(request: LintRequest, snapshot: Snapshot | undefined, done: Milestones): Promise<Report> {
+  done.say("Listing files");
+  const run = (done.run = await load({ ...request, crds: request.dryRun?.crds }));
+  const accept = acceptorOf(request, run);
+  done.say("Finding what is deployed");
+  const { jobs, rendered: written } = await renderAffected(run, done);
+  done.rendered = written;
+  done.say("Searching the values of charts");
+  const rendered = await withSearchedValues(jobs, written, run);
+  done.say("Reading objects");
+  const objects = pairObjects(rendered, run);
+  done.paired = { rendered, objects };
+  done.checked = beforeTimeout(request.signal, () => check(objects, rendered, run, done));
+  const checked = (done.checked = await withConfigChange(done.checked, run));
+  done.say("Planning the deploy");
+  const plan = (done.plan = await planOf(jobs, rendered, checked));
+  if (request.dryRun) done.say("Asking the API server");
+  const verified = await verify(checked, snapshot, request, (soFar) => (done.verified = soFar));
+  [done.verified, done.isVerified] = [() => verified, true];
+  done.say("Writing the report");
+  const gaps = checked.gaps.filter(({ isLeftToServer }) => !(isLeftToServer && request.dryRun));
+  const coverage = await coverageOf(jobs, rendered, { gaps }, policyFilesOf(request, run));
+  const lapsed = await lapsedSuppressions(objects.candidates, verified.problems, run);
+  const problems = [...verified.problems, ...lapsed, ...(plan?.problems ?? [])];
+  return buildReport(
+    { ...verified, problems: withAnnouncedBreaks(problems, checked.baseVersionOf, run), plan: plan?.steps },
+    coverage,
+    rendered.head,
+    run,
+    { ...request, accept },
+  );
 }
 
 /** Runs only the stages up to rendering, to learn which objects the repository deploys. */

@@ -28,7 +28,6 @@ export interface LoadRequest extends WorkspaceRequest, ConfigRequest, ApplierFla
   readonly allowRemote?: readonly string[];
   /** Whether to use the render cache. */
   readonly cache?: boolean;
-  readonly signal?: AbortSignal;
   readonly progress?: (line: string) => void;
 }
 

@@ -2,6 +2,7 @@
 import { flatMap, memoize } from "../collections.js";
 import type { BothRevisions } from "../deployers/render-jobs.js";
 import { LIMITS } from "../limits.js";
+import { reserveMemory } from "../memory.js";
 import type { RenderResult } from "../render/job.js";
 import { atMost, isAtLeast } from "../rules/severity.js";
 import type { RunContext } from "../run/context.js";
@@ -105,8 +106,22 @@ export interface CheckResult extends CheckContext {
   readonly baseVersionOf: BaseVersions;
 }
 
+/** Keeps each object's problems, so that a check which was cut off can be taken up again. */
+export interface Judged {
+  get(manifest: Manifest): Problem[] | undefined;
+  set(manifest: Manifest, problems: Problem[]): void;
+}
+
+/** About what the claims on an object, and each of its problems, take. */
+const BYTES_PER_RECORD = 2000;
+
 /** Finds the problems of the objects that the change affects, and whether the base had each of them too. */
-export function check(objects: PairedObjects, rendered: BothRevisions<RenderResult>, run: RunContext): CheckResult {
+export function check(
+  objects: PairedObjects,
+  rendered: BothRevisions<RenderResult>,
+  run: RunContext,
+  judged?: Judged,
+): CheckResult {
   const { rules, config } = run;
   const { clusterVersion } = run.sandbox;
   const isHidden = isHiddenUnder(run);
@@ -135,8 +150,17 @@ export function check(objects: PairedObjects, rendered: BothRevisions<RenderResu
     );
   }
 
+  function judgeOnce(manifest: Manifest): Problem[] {
+    const known = judged?.get(manifest);
+    if (known) return known;
+    const problems = judge(manifest);
+    reserveMemory((problems.length + 1) * BYTES_PER_RECORD);
+    judged?.set(manifest, problems);
+    return problems;
+  }
+
   const limit = new FindingLimit();
-  const problems = flatMap(objects.candidates, (manifest) => limit.withinLimit(manifest, judge));
+  const problems = flatMap(objects.candidates, (manifest) => limit.withinLimit(manifest, judgeOnce));
   const faulty = new Set(problems.map(({ manifest }) => manifest));
   // An object from made-up values is sent to a server only to confirm a problem that it already has.
   const isWorthVerifying = (manifest: Manifest): boolean =>

@@ -9,4 +9,6 @@ export interface Host {
   readonly readInput: () => Promise<Buffer>;
   readonly print: (text: string) => void;
   readonly log: (line: string) => void;
+  /** Shows a line until the next one replaces it. An empty line removes it. Absent unless a terminal shows the log. */
+  readonly showStatus?: (line: string) => void;
 }

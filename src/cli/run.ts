@@ -7,6 +7,7 @@ import { CONFIG_SOURCES, loadConfig } from "../config/config.js";
 import { SetupError } from "../errors.js";
 import { PLATFORMS } from "../kubernetes/platforms.js";
 import { lint, type LintRequest } from "../lint.js";
+import { timeoutAfter } from "../processes/clock.js";
 import { formatExplanation, formatRuleList } from "../report/explain.js";
 import type { Finding, Report } from "../report/finding.js";
 import { formatJson } from "../report/json.js";
@@ -16,7 +17,8 @@ import { formatSarif } from "../report/sarif.js";
 import { GATES } from "../report/summary.js";
 import { formatText, formatUnits } from "../report/text.js";
 import type { TextOptions } from "../report/text-options.js";
-import { withDeadline } from "../run/deadline.js";
+import { timeoutMsOf, untilDeadline } from "../run/deadline.js";
+import { throttledStatus } from "../run/status.js";
 import { refuseOversize, SourceFile, STREAM_NAME } from "../source/file.js";
 import { openWorkspace } from "../source/workspace.js";
 import { count, oneOf, optionalOneOf, printable } from "../words.js";
@@ -31,7 +33,9 @@ const FORMATS = {
   markdown: (report) => formatMarkdown(report),
 } satisfies Record<string, (report: Report, options: TextOptions) => string>;
 
-/** Resolves to true unless the verdict is `failed`. */
+const STATUS_INTERVAL_MS = 200;
+
+/** Resolves to true unless the verdict is `failed`. At the timeout it prints the report so far, and then throws. */
 export async function run(args: string[], given: Host): Promise<boolean> {
   const host = { ...given, print: (text: string) => printWhole(text, given) };
   const [command, ...rest] = args;
@@ -47,12 +51,19 @@ export async function run(args: string[], given: Host): Promise<boolean> {
   }
   const format = FORMATS[oneOf("format", values.format ?? "text", Object.keys(FORMATS) as (keyof typeof FORMATS)[])];
   const request = await requestOf({ values, positionals }, host);
-  const report = await withDeadline(values.timeout, (signal) => lintAndFix({ ...request, signal }, values, host));
+  const display = host.showStatus && throttledStatus(STATUS_INTERVAL_MS, host.showStatus);
+  const report = await untilDeadline(values.timeout, (signal) =>
+    lintAndFix({ ...request, signal, status: display?.status }, values, host),
+  ).finally(() => {
+    display?.end();
+    host.showStatus?.("");
+  });
   // An empty folder usually means that a CI job lacks its checkout, which must not pass as a clean result.
   if (request.paths.includes(".") && request.base === undefined && readdirSync(host.cwd).length === 0)
     throw new SetupError("the current folder is empty, so there is nothing to check. Is the checkout missing?");
   if (values["show-units"] && format === formatText) host.print(formatUnits(report));
   host.print(format(report, { ...host.terminal, showsWholePlan: values["show-plan"] }));
+  if (report.summary.stoppedBy === "timeout") throw timeoutAfter(timeoutMsOf(values.timeout));
   return report.summary.passed;
 }
 
@@ -67,6 +78,10 @@ function printWhole(text: string, { print }: Host): void {
 async function lintAndFix(request: LintRequest, values: Arguments["values"], host: Host): Promise<Report> {
   const report = await lint(request);
   if (!values.fix && !values["unsafe-fixes"]) return report;
+  if (report.summary.stoppedBy) {
+    host.log("Nothing was fixed, because the run did not finish.");
+    return report;
+  }
   const { fixed, changed, failures } = applyFixes(report.findings, report.root, values["unsafe-fixes"] ?? false);
   describeFixes(fixed, host);
   for (const path of changed)

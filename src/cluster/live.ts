@@ -72,7 +72,7 @@ async function contextOf(group: ProcessGroup, kubectl: string, selection: string
     ...selection,
     output,
   ]);
-  const [name, server] = stdout.split("\n");
+  const [name, server] = stdout.toString().split("\n");
   if (ok && name && server) return name;
   const isUnset = log.includes("current-context must exist");
   const cause = ok ? "the context names no server." : isUnset ? "no kubeconfig has a current context." : redactLog(log);

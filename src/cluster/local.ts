@@ -32,5 +32,5 @@ async function versionOf(program: string, options: ReleaseOptions): Promise<Kube
   const { ok, stdout } = await withProcessGroup(options, (group) =>
     group.runTool("kube-apiserver", program, ["--version"], { env: {} }),
   );
-  return ok ? versionIn(stdout) : undefined;
+  return ok ? versionIn(stdout.toString()) : undefined;
 }

@@ -1,10 +1,11 @@
 // Lists what one revision deploys, and who deploys it.
 import { memoize, memoizeWeakly } from "../collections.js";
 import type { UnitRef } from "../manifest/origin.js";
-import type { RenderJob, RenderResult } from "../render/job.js";
-import { renderPlain } from "../render/plain.js";
+import type { RenderJob } from "../render/job.js";
+import { type PlainFiles, renderPlain } from "../render/plain.js";
 import { rootJobsIn } from "../render/renderers.js";
 import { type RunContext, type Tree, treeOf } from "../run/context.js";
+import type { PathMatcher } from "../source/globs.js";
 import { pathSetOf } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";
@@ -21,7 +22,9 @@ import { repositoryIndexOf } from "./repository-index.js";
 /** All that a revision deploys. Only the plain files have been read; the jobs are still to be rendered. */
 export interface RevisionJobs {
   readonly tree: Tree;
-  readonly plain: RenderResult;
+  readonly plain: PlainFiles;
+  /** Like `plain`, as if the repository had only some of the plain files. */
+  readonly plainAmong: (isKept: PathMatcher) => PlainFiles;
   /** Whether it has objects that deploy others, such as Flux Kustomizations. */
   readonly hasDeployers: boolean;
   /** The jobs that deployers declare. */
@@ -83,6 +86,8 @@ export class DeployerDiscovery {
       tree,
       hasDeployers,
       plain: renderPlain(tree, covered, applied),
+      plainAmong: (isKept) =>
+        renderPlain({ ...tree, reads: (path) => tree.reads(path) && isKept(path) }, covered, applied),
       uncovered,
       notChecked: discoveries.flatMap(({ notChecked }) => notChecked()),
       refusedFlags: discoveries.flatMap(({ refusedFlags = [] }) => refusedFlags),

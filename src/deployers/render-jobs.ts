@@ -3,7 +3,7 @@ import { groupBy } from "../collections.js";
 import { combine, type RenderJob, type RenderResult } from "../render/job.js";
 import { renderStream } from "../render/plain.js";
 import type { RenderRecord } from "../render/record.js";
-import type { RunContext } from "../run/context.js";
+import type { RunContext, Tree } from "../run/context.js";
 import type { NotChecked } from "../units/not-checked.js";
 import type { Manifest, Unit } from "../units/unit.js";
 import type { AddedReleases } from "./deployer.js";
@@ -25,29 +25,48 @@ export interface SelectedJobs {
   readonly includesRelease: (unit: Unit, release: Manifest) => boolean;
 }
 
-export async function render(
-  selected: BothRevisions<SelectedJobs>,
-  { stream, applySettingsAt }: RunContext,
-): Promise<BothRevisions<RenderResult>> {
-  const [head, base] = await Promise.all([
-    renderRevision(selected.head),
-    selected.base && renderRevision(selected.base),
-  ]);
-  if (!stream) return { head, base };
-  // Standard input is a repository of its own: settings in it hold for it alone.
-  const settingsAt = withRepositorySettings(applySettingsAt, { files: () => [stream], jobs: () => [] });
-  return { head: combine([head, renderStream(stream, settingsAt)]), base };
+/** Is told of each step as it is done, because the run may be stopped before the last. */
+export interface RenderObserver {
+  onListed(jobs: BothRevisions<RevisionJobs>): void;
+  onSelected(jobs: BothRevisions<SelectedJobs>): void;
+  onRendered(job: RenderJob, result: RenderResult, tree: Tree): void;
 }
 
-export async function renderRevision({
-  all,
-  jobs,
-  sameClusterJobs,
-  includesRelease,
-}: SelectedJobs): Promise<RenderResult> {
+export async function render(
+  selected: BothRevisions<SelectedJobs>,
+  run: RunContext,
+  observer?: RenderObserver,
+): Promise<BothRevisions<RenderResult>> {
+  observer?.onSelected(selected);
+  const [head, base] = await Promise.all([
+    renderRevision(selected.head, observer),
+    selected.base && renderRevision(selected.base, observer),
+  ]);
+  return { head: withStream(head, run), base };
+}
+
+export function withStream(head: RenderResult, { stream, applySettingsAt }: RunContext): RenderResult {
+  if (!stream) return head;
+  // Standard input is a repository of its own: settings in it hold for it alone.
+  const settingsAt = withRepositorySettings(applySettingsAt, { files: () => [stream], jobs: () => [] });
+  return combine([head, renderStream(stream, settingsAt)]);
+}
+
+export async function renderRevision(
+  { all, jobs, sameClusterJobs, includesRelease }: SelectedJobs,
+  observer?: RenderObserver,
+): Promise<RenderResult> {
   const { tree, plain } = all;
-  const results = await Promise.all(jobs.map(renderWithRecords));
-  const rendered = combine([plain, ...results]);
+  // The plain files are parsed first, so that their findings do not depend on the slowest job.
+  const written = combine([plain]);
+  const results = await Promise.all(
+    jobs.map(async (job) => {
+      const result = await renderWithRecords(job);
+      observer?.onRendered(job, result, tree);
+      return result;
+    }),
+  );
+  const rendered = combine([written, ...results]);
   const units = [...new Set(rendered.units)];
   const released: AddedReleases[] = [];
   // One deployer follows another, because a ResourceSet makes HelmReleases.
@@ -80,7 +99,7 @@ async function renderWithRecords(job: RenderJob): Promise<RenderResult & { recor
 }
 
 /** Overlays that share a base all report what could not be checked in it. One report is enough. */
-function withoutRepeats(notChecked: readonly NotChecked[]): NotChecked[] {
+export function withoutRepeats(notChecked: readonly NotChecked[]): NotChecked[] {
   const keyOf = ({ type, reason, origin, unit, content }: NotChecked): string =>
     [type, reason, origin.file.path, origin.start, type === "failed" && unit?.id, content].join("\n");
   return [...groupBy(notChecked, keyOf).values()].map(([first]) => first);

@@ -19,13 +19,14 @@ export async function closedStatesOf(
   recheck: Recheck,
 ): Promise<Map<OwnComment, ClosedState>> {
   const states = new Map<OwnComment, ClosedState>();
-  if (comments.length === 0) return states;
+  if (comments.length === 0 || report.summary.stoppedBy) return states;
   // A file drops out of the pull request both when the problem is reverted and when the base gains the same problem.
   // Check such files again to tell which happened.
   const untouched = comments
     .flatMap(({ marker }) => marker.files)
     .filter((file) => report.checkedScope.fileAt(file) && !report.checkedScope.isTouched(file));
   const wider = untouched.length > 0 ? await recheck(new Set(untouched)) : report;
+  if (wider.summary.stoppedBy) return states;
   const { checkedScope } = wider;
   const old = wider.findings.filter(({ isNew }) => !isNew);
   const [existing, silenced] = [

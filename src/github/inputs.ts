@@ -27,6 +27,7 @@ export function lintInputs(input: ReadInput): Omit<LintRequest, "cwd" | "env"> {
     paths: paths.length > 0 ? paths : ["."],
     exclude: listInput(input("exclude")),
     allowRemote: listInput(input("allow-remote")),
+    cache: booleanInput(input, "cache", true),
     platform: optionalOneOf("platform", input("platform"), PLATFORMS),
     kubernetesVersion: input("kubernetes-version"),
     snapshot: input("snapshot"),

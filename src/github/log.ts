@@ -7,10 +7,12 @@ import { applierSentenceOf } from "../report/applier-reason.js";
 import type { Finding } from "../report/finding.js";
 import { plainLines } from "../report/prose.js";
 import { byUrgency, isGated } from "../report/summary.js";
+import { throttledStatus } from "../run/status.js";
 import { printable } from "../words.js";
 
 const MESSAGE_LIMIT = 4096;
 const SHOWN_PER_LEVEL = 10;
+const STATUS_INTERVAL_MS = 5000;
 
 /** Breaks up what the runner would read as a command: `::name::` at the start of a line, and `##[name]` anywhere. */
 export function escapeCommands(text: string): string {
@@ -30,6 +32,31 @@ export function info(text: string): void {
 
 export function warn(text: string): void {
   core.warning(escapeCommands(text));
+}
+
+export function error(text: string): void {
+  core.error(escapeCommands(text));
+}
+
+/** Puts the progress of a run into a folded group, which is opened by its first line. Warnings stay outside. */
+export async function withProgressGroup<Result>(
+  work: (logs: Record<"progress" | "status", (line: string) => void>) => Promise<Result>,
+): Promise<Result> {
+  let isOpen = false;
+  function log(line: string | undefined): void {
+    const isFolded = line !== undefined && !line.startsWith("Warning:");
+    if (isFolded && !isOpen) core.startGroup("Progress");
+    if (isOpen && !isFolded) core.endGroup();
+    isOpen = isFolded;
+    if (line !== undefined) info(line);
+  }
+  const display = throttledStatus(STATUS_INTERVAL_MS, log);
+  try {
+    return await work({ progress: log, status: display.status });
+  } finally {
+    display.end();
+    log(undefined);
+  }
 }
 
 export function annotationText(finding: Finding): string {

@@ -49,6 +49,8 @@ export async function planReview(
   const closedStates = await closedStatesOf(vanished, report, context.recheck);
   const changed: [OwnComment, Finding][] = [];
   for (const [comment, finding] of pairs) {
+    // A run that was stopped knows less than the one that wrote an open comment.
+    if (report.summary.stoppedBy && isOpen(comment)) continue;
     if (belongsInReview(finding)) {
       if (!isOpen(comment) || comment.marker.content !== markerOf(finding, context.job).content)
         changed.push([comment, finding]);

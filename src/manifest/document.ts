@@ -1,5 +1,6 @@
 import { lazy, memoizeWeakly } from "../collections.js";
 import { LIMITS } from "../limits.js";
+import { reserveMemory } from "../memory.js";
 import type { SourceFile } from "../source/file.js";
 import { Excerpt } from "./excerpt.js";
 import { hasAliases, ParseError, parseValue } from "./parse.js";
@@ -104,12 +105,16 @@ export class Document {
   }
 }
 
+/** A document, with the records that a run keeps of its object. */
+const BYTES_PER_DOCUMENT = 1000;
+
 const TOO_MANY_DOCUMENTS = `has more documents than the limit of ${LIMITS.documents}`;
 
 /** Splits a file into documents. If the file exceeds a size limit, each document's `error` says so. */
 export const documentsOf = memoizeWeakly((file: SourceFile): Document[] => {
-  const { text } = file;
+  const text = file.keepText();
   const ranges = rangesOf(text, LIMITS.documents);
+  reserveMemory(ranges.length * BYTES_PER_DOCUMENT);
   if (ranges.length > LIMITS.documents) return [new Document(file, 0, text, () => refuse(TOO_MANY_DOCUMENTS))];
   // Counting entries takes a pass over the text, so it waits until a document is parsed.
   const sizeErrors = lazy(() => documentSizeErrors(text));
@@ -126,7 +131,7 @@ export const documentsOf = memoizeWeakly((file: SourceFile): Document[] => {
  * Skips the size limits. It is for cluster exports that the user supplies, which can be far larger than any manifest.
  */
 export function documentsOfAnySize(file: SourceFile): Document[] {
-  return rangesOf(file.text).map(([start, end]) => new Document(file, start, file.text.slice(start, end)));
+  return rangesOf(file.keepText()).map(([start, end]) => new Document(file, start, file.text.slice(start, end)));
 }
 
 /** Returns the reason why the text, or one of its documents, is too large to parse. */

@@ -3,6 +3,7 @@
 import { FAILSAFE_SCHEMA, load, type LoadOptions, Type, YAMLException } from "js-yaml";
 import { memoize } from "../collections.js";
 import { LIMITS } from "../limits.js";
+import { reserveMemory } from "../memory.js";
 import { redact } from "./redact.js";
 import { resolveScalar } from "./scalars.js";
 import { isMapping, type Mapping, type Value } from "./value.js";
@@ -72,8 +73,12 @@ const optionsFor = memoize((resolve: Resolver): LoadOptions & { maxDepth: number
   return { schema, json: true, maxDepth: LIMITS.nesting };
 });
 
+/** About what the parsed values take. */
+const BYTES_PER_CHARACTER = 8;
+
 /** `documentsWithAliases` is the number of documents in the file that share the limit on alias expansion. */
 export function parseValue(text: string, documentsWithAliases = 1, resolve: Resolver = resolveScalar): Value {
+  reserveMemory(text.length * BYTES_PER_CHARACTER);
   const json = /^\s*\{/.test(text) ? parseJson(text) : undefined;
   const mergesBefore = mergeCount;
   const untagged = text.includes("!!merge") ? text.replace(MERGE_TAG, HIDDEN_TAG.charAt(0)) : text;

@@ -16,6 +16,7 @@ import {
   type YAMLSeq,
 } from "yaml";
 import { groupBy, lazy, memoize } from "../collections.js";
+import { reserveMemory } from "../memory.js";
 import { SCHEMA_KEY, withoutSchemas } from "./abridge.js";
 import { hasAliases } from "./parse.js";
 import { resolveScalar } from "./scalars.js";
@@ -24,6 +25,8 @@ import type { Path } from "./value.js";
 const MAX_REPARSED_CHARACTERS = 500_000;
 const LONG_TEXT = 100_000;
 const LONG_STRING = 100;
+/** About what a tree takes while it is made. */
+const BYTES_PER_CHARACTER = 40;
 /** `resolveKnownTags` is off so that the key `!!merge <<` keeps its text, like a `<<` without the tag. */
 const OPTIONS = { schema: "failsafe", resolveKnownTags: false, uniqueKeys: false, prettyErrors: false };
 
@@ -42,7 +45,7 @@ export class SyntaxTree {
   private readonly whole = lazy(() => parseLeniently(this.text));
   private readonly abridged = lazy(() => {
     const shorter = hasAliases(this.text) ? this.text : withoutSchemas(this.text);
-    const document = shorter === this.text ? undefined : parseDocument(shorter, OPTIONS);
+    const document = shorter === this.text ? undefined : parseTree(shorter);
     return document?.errors.length === 0 ? document : this.whole();
   });
 
@@ -144,13 +147,18 @@ function rangeOf(node: unknown): Node["range"] {
   return isNode(node) ? node.range : undefined;
 }
 
+function parseTree(text: string): Document {
+  reserveMemory(text.length * BYTES_PER_CHARACTER);
+  return parseDocument(text, OPTIONS);
+}
+
 /**
  * kubectl lets quotes and brackets continue on an under-indented line, which the `yaml` library cannot parse. Each such
  * line break is replaced by a space, which keeps all offsets the same.
  */
 function parseLeniently(text: string): Document {
   for (let budget = MAX_REPARSED_CHARACTERS; ; budget -= text.length) {
-    const document = parseDocument(text, OPTIONS);
+    const document = parseTree(text);
     const cut = document.errors.find(({ message }) => /sufficiently indented|Missing closing/.test(message));
     const lineBreak = cut ? text.lastIndexOf("\n", cut.pos[1]) : -1;
     if (lineBreak < 0 || budget < 0) return text.length > LONG_TEXT ? withoutLongStrings(document) : document;

@@ -18,7 +18,7 @@ export function hasManifestExtension(path: string): boolean {
 /** The documents that may hold objects. An unreadable file has none, and `notCheckedIn` reports it. */
 export const candidatesIn = memoizeWeakly((file: SourceFile): readonly Document[] => {
   try {
-    return mayBeManifest(file) ? documentsOf(file).filter(mayBeManifest) : [];
+    return !file.isData && mayBeManifest(file) ? documentsOf(file).filter(mayBeManifest) : [];
   } catch (error) {
     if (error instanceof UnreadableFile) return [];
     throw error;
@@ -98,6 +98,7 @@ class WrittenDocument implements LazyDocument {
 
 export function notCheckedIn(file: SourceFile): NotChecked[] {
   try {
+    if (file.isData) return [];
     if (!mayBeManifest(file) && file.text.includes("a\0p\0i\0V\0e\0r\0s\0i\0o\0n")) {
       throw new UnreadableFile("is UTF-32, or UTF-16 without a byte order mark, which kubectl cannot read either");
     }

@@ -1,7 +1,7 @@
 // Manifests that need no renderer.
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { flatMap, groupBy } from "../collections.js";
+import { flatMap, groupBy, lazy } from "../collections.js";
 import { SetupError } from "../errors.js";
 import { CRD, kindOf } from "../kubernetes/kinds.js";
 import { originIn } from "../manifest/origin.js";
@@ -21,6 +21,11 @@ export interface AppliedFile {
   readonly detected: DetectedSettings;
 }
 
+export interface PlainFiles extends RenderResult {
+  /** The files that were looked at, with or without objects. */
+  readonly paths: readonly string[];
+}
+
 interface PlainFile extends Partial<AppliedFile> {
   readonly path: string;
   readonly file: SourceFile;
@@ -35,7 +40,7 @@ export function renderPlain(
   tree: Tree,
   covered: ReadonlyMap<string, DetectedSettings>,
   applied: readonly AppliedFile[],
-): RenderResult {
+): PlainFiles {
   const { revision, reads, isNamed } = tree;
   const appliedPaths = new Set(applied.map(({ path }) => path));
   const paths = [...revision.files.keys()].filter(
@@ -43,7 +48,15 @@ export function renderPlain(
       (hasManifestExtension(path) || isNamed(path)) && reads(path) && !covered.has(path) && !appliedPaths.has(path),
   );
   const files = [...plainFilesOf(paths, tree), ...appliedFilesOf(applied, tree)];
-  return { units: unitsOf(files, tree, covered), notChecked: flatMap(files, (file) => notCheckedOf(file, tree)) };
+  // Finding the faults parses every file in scope, which listing the jobs must not wait for.
+  const notChecked = lazy(() => flatMap(files, (file) => notCheckedOf(file, tree)));
+  return {
+    units: unitsOf(files, tree, covered),
+    paths: files.flatMap(({ path, role }) => (role.type === "input" ? [] : path)),
+    get notChecked() {
+      return notChecked();
+    },
+  };
 }
 
 /** Like `renderPlain`, but only for these files. */

@@ -20,7 +20,7 @@ const ALIASED =
 export function collectFindings(
   problems: readonly Problem[],
   run: RunContext,
-): { findings: Finding[]; suppressed: number; silenced: () => Finding[] } {
+): { findings: readonly Finding[]; suppressed: number; silenced: () => Finding[] } {
   const { config, workspace, stream } = run;
   const reported = problems.flatMap((problem): Problem[] => {
     const { isNew, isLive } = problem;

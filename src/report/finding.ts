@@ -78,9 +78,11 @@ export interface Finding extends Location {
 export type Verdict = "passed" | "incomplete" | "failed";
 
 export interface Summary {
-  /** Whether the exit status is 0. It is for an `incomplete` verdict too. */
+  /** Whether the exit status is 0. It is for an `incomplete` verdict too, except after the timeout. */
   readonly passed: boolean;
   readonly verdict: Verdict;
+  /** Present if the run did not finish. The report then has only the findings so far. */
+  readonly stoppedBy?: "timeout" | "memory";
   readonly errors: number;
   readonly warnings: number;
   readonly notices: number;

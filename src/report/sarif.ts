@@ -43,7 +43,7 @@ export function formatSarif(report: Report): string {
         tool: { driver: { name: "ssa-lint", semanticVersion: packageJson.version, rules: rules.map(descriptorOf) } },
         invocations: [
           {
-            executionSuccessful: true,
+            executionSuccessful: !report.summary.stoppedBy,
             toolExecutionNotifications: notifications.length > 0 ? notifications : undefined,
           },
         ],

@@ -41,14 +41,16 @@ export function summarize(
   gate: GateRequest,
   counts: Pick<Summary, "suppressed" | "files" | "objects">,
   hasBase: boolean,
+  stoppedBy?: Summary["stoppedBy"],
 ): Summary {
   const total = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
   const gaps = findings.filter(({ rule }) => GAP_RULES.has(rule));
-  const isIncomplete = coverage.some(hasGap);
+  const isIncomplete = coverage.some(hasGap) || stoppedBy !== undefined;
   const hasFailed = failsOnFindings(findings, gate) || (isIncomplete && gate.failOnUnchecked === true);
   return {
-    passed: !hasFailed,
+    passed: !hasFailed && stoppedBy !== "timeout",
     verdict: hasFailed ? "failed" : isIncomplete ? "incomplete" : "passed",
+    stoppedBy,
     errors: total("error"),
     warnings: total("warning"),
     notices: total("notice"),

@@ -6,6 +6,7 @@ import { distinctFindingsOf } from "./gaps.js";
 import { isGated, tally } from "./summary.js";
 
 const NAMES = { passed: "Passed", incomplete: "Incomplete", failed: "Failed" } as const;
+const STOPS = { timeout: "the run was stopped at its timeout", memory: "the run was stopped at its memory limit" };
 
 /** The whole result in one line, such as "Incomplete: 3 of 5 changed files were checked. No findings." */
 export function resultLineOf(report: Report): string {
@@ -48,10 +49,11 @@ export function headlineOf(report: Report): string {
 
 function wordsOf(report: Report, found: string): VerdictWords {
   const { summary, isDecidedByCoverage } = report;
-  const [looked, ...others] = coverageWordsOf(report);
+  const covered = coverageWordsOf(report);
+  const [looked, ...others] = summary.stoppedBy ? ([STOPS[summary.stoppedBy], ...covered] as const) : covered;
   const [decisive, rest] = isDecidedByCoverage ? [looked, found] : [found, looked];
   const sentences = [
-    isDecidedByCoverage && !summary.passed ? "with `fail-on-unchecked`, that fails the check" : [],
+    isDecidedByCoverage && summary.verdict === "failed" ? "with `fail-on-unchecked`, that fails the check" : [],
     rest,
     others,
     summary.suppressed > 0 ? `${count(summary.suppressed, "finding")} suppressed` : [],

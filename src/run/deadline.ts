@@ -1,41 +1,86 @@
+// Runs work under the timeout.
+import { Script } from "node:vm";
 import { SetupError } from "../errors.js";
+import { Clock, clockOf, LONGEST_DELAY_MS } from "../processes/clock.js";
 import { printable } from "../words.js";
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
-/** `setTimeout` fires immediately if it is given a longer delay. */
-const LONGEST_DELAY_MS = 2 ** 31 - 1;
+/** Starting the thread that watches the clock takes a tenth of the time of a short run, so only longer ones get it. */
+const UNWATCHED_MS = 1000;
 
-export class TimeoutError extends SetupError {}
-
-const timesOfRuns = new WeakMap<AbortSignal, { start: number; limit: number }>();
+export function timeoutMsOf(timeout: string | undefined): number {
+  const seconds = timeout === undefined ? DEFAULT_TIMEOUT_SECONDS : Number(timeout);
+  if (!(seconds > 0))
+    throw new SetupError(`the timeout must be a number of seconds above 0, not "${printable(timeout ?? "")}".`);
+  return seconds * 1000;
+}
 
 /** Whether the run with this signal has used that share of its time, so that work which can be left out should stop. */
 export function hasUsedTime(signal: AbortSignal | undefined, share: number): boolean {
-  const times = signal && timesOfRuns.get(signal);
-  return times !== undefined && performance.now() - times.start > times.limit * share;
+  const clock = clockOf(signal);
+  return clock !== undefined && clock.usedMs > clock.limitMs * share;
 }
 
-/**
- * Runs the job with a signal that aborts at the timeout. After a timeout it always throws, so no partial result is
- * used.
- */
-export async function withDeadline<T>(
+/** Call it now and then from work that keeps timers from firing. */
+export function watchIfLong(signal: AbortSignal | undefined): void {
+  const clock = clockOf(signal);
+  if (clock && clock.usedMs > UNWATCHED_MS) clock.watch();
+}
+
+/** Runs the job with a signal that aborts at the timeout. The job then has a little longer to return what it has. */
+export async function untilDeadline<Result>(
   timeout: string | undefined,
-  job: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  const seconds = timeout === undefined ? DEFAULT_TIMEOUT_SECONDS : Number(timeout);
-  if (!(seconds > 0)) {
-    throw new SetupError(`the timeout must be a number of seconds above 0, not "${printable(timeout ?? "")}".`);
+  job: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const clock = new Clock(timeoutMsOf(timeout));
+  const timers = [setTimeout(() => clock.watch(), UNWATCHED_MS)];
+  if (timeout !== undefined) clock.watch();
+  const overdue = new Promise<never>((_, reject) =>
+    clock.signal.addEventListener("abort", () => timers.push(setTimeout(reject, 2 * clock.graceMs, clock.error))),
+  );
+  try {
+    return await Promise.race([job(clock.signal), overdue]);
+  } finally {
+    timers.forEach(clearTimeout);
+    await clock.stop();
   }
-  const controller = new AbortController();
-  timesOfRuns.set(controller.signal, { start: performance.now(), limit: seconds * 1000 });
-  const expire = (): void =>
-    controller.abort(
-      new TimeoutError(`the run did not finish in ${seconds} s. Raise the timeout, or check fewer paths.`),
-    );
-  const timer = setTimeout(expire, Math.min(seconds * 1000, LONGEST_DELAY_MS));
-  return job(controller.signal).finally(() => {
-    clearTimeout(timer);
-    controller.signal.throwIfAborted();
+}
+
+/** Like `untilDeadline`, but always throws after a timeout, so that no partial result is used. */
+export function withDeadline<Result>(
+  timeout: string | undefined,
+  job: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  return untilDeadline(timeout, (signal) => unlessTimedOut(signal, () => job(signal)));
+}
+
+/** Rejects at the timeout without waiting for the work, which never ends if it was interrupted. */
+export function unlessTimedOut<Result>(signal: AbortSignal | undefined, work: () => Promise<Result>): Promise<Result> {
+  const clock = clockOf(signal);
+  return new Promise((resolve, reject) => {
+    clock?.signal.addEventListener("abort", () => reject(clock.error));
+    if (clock?.signal.aborted) reject(clock.error);
+    else work().then(resolve, reject);
   });
+}
+
+/** Runs synchronous work, and returns `undefined` if it had to be cut off after this long. */
+export function runFor<Result>(milliseconds: number, work: () => Result): Result | undefined {
+  if (milliseconds >= LONGEST_DELAY_MS) return work();
+  if (milliseconds < 1) return undefined;
+  try {
+    return new Script("work()").runInNewContext({ work }, { timeout: Math.floor(milliseconds) }) as Result;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+    throw error;
+  }
+}
+
+/** Runs synchronous work, and throws if it reaches the timeout. It needs no thread that watches the clock. */
+export function beforeTimeout<Result extends object>(signal: AbortSignal | undefined, work: () => Result): Result {
+  const clock = clockOf(signal);
+  if (!clock) return work();
+  const result = runFor(clock.leftMs, work);
+  if (!result) throw clock.error;
+  return result;
 }

@@ -7,6 +7,7 @@ import { memoize, type Once, onceFor } from "../collections.js";
 import { ASSUMED_VERSION, type ClusterVersion } from "../kubernetes/api-versions.js";
 import { LIMITS } from "../limits.js";
 import { sizeErrorIn } from "../manifest/document.js";
+import { reserveMemory } from "../memory.js";
 import { ProcessGroup } from "../processes/process-group.js";
 import { findProgram } from "../processes/programs.js";
 import { type Environment, runSync, type SubprocessOptions } from "../processes/subprocess.js";
@@ -30,6 +31,17 @@ export interface SandboxOptions {
 
 /** The shims of version managers such as asdf need these variables to find the real program. */
 const INHERITED = ["PATH", "HOME", "SystemRoot", "USERPROFILE"];
+
+const EXCEEDED = {
+  maxOutput: `its output is past the limit of ${LIMITS.renderedBytes / 2 ** 20} MiB`,
+  maxMemory: `it was stopped at the limit of ${LIMITS.renderMemoryBytes / 2 ** 20} MiB of memory`,
+  timeoutMs: `it was stopped at the limit of ${LIMITS.renderSeconds} seconds`,
+};
+
+function decoded(output: Buffer): string {
+  reserveMemory(output.length);
+  return output.toString();
+}
 
 export class Sandbox {
   /** Created on first use, so that a run with only plain manifests needs no temporary folder. */
@@ -91,10 +103,9 @@ export class Sandbox {
   run(program: string, args: readonly string[], env: Environment = {}): Promise<string> {
     return this.limit(async () => {
       const outcome = await this.open().group.runTool(basename(program), program, args, this.spawnOptions(env));
-      const { ok, stdout, stderr, ending, exceeded } = outcome;
-      if (exceeded === "maxOutput")
-        throw new RenderError(`its output is past the limit of ${LIMITS.renderedBytes / 2 ** 20} MiB`);
-      if (exceeded) throw new RenderError(`it was stopped at the limit of ${LIMITS.renderSeconds} seconds`);
+      const { ok, stderr, ending, exceeded } = outcome;
+      if (exceeded) throw new RenderError(EXCEEDED[exceeded]);
+      const stdout = decoded(outcome.stdout);
       if (!ok)
         throw stderr.trim()
           ? new ProgramError(this.withoutSandboxPaths(stderr.trim()), stdout)
@@ -110,8 +121,8 @@ export class Sandbox {
    * is optional.
    */
   runNow(program: string, args: readonly string[]): string | undefined {
-    const { status, stdout } = runSync(program, args, this.spawnOptions({}));
-    return status === 0 ? stdout.toString() : undefined;
+    const { status, stdout } = runSync(program, args, { ...this.spawnOptions({}), signal: this.options.signal });
+    return status === 0 ? decoded(stdout) : undefined;
   }
 
   async close(): Promise<void> {
@@ -149,9 +160,17 @@ export class Sandbox {
       KUBERC: "off",
       // These short-lived Go programs would otherwise spend much of their time collecting garbage.
       GOGC: "400",
+      // Near the limit they collect all the same, so that garbage alone does not get them stopped.
+      GOMEMLIMIT: String(Math.round(LIMITS.renderMemoryBytes * 0.75)),
       ...extra,
     };
-    return { cwd: this.home, env, timeoutMs: LIMITS.renderSeconds * 1000, maxOutput: LIMITS.renderedBytes };
+    return {
+      cwd: this.home,
+      env,
+      timeoutMs: LIMITS.renderSeconds * 1000,
+      maxOutput: LIMITS.renderedBytes,
+      maxMemory: LIMITS.renderMemoryBytes,
+    };
   }
 
   /**

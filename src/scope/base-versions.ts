@@ -1,5 +1,5 @@
-import { groupBy, memoize } from "../collections.js";
-import { FolderIndex } from "../source/folders.js";
+import { groupBy, lazy, memoize } from "../collections.js";
+import { pairMoves } from "../source/moves.js";
 import { DocumentIndex } from "../units/document-index.js";
 import { identityOf, type Manifest, type Unit } from "../units/unit.js";
 
@@ -30,39 +30,21 @@ function pairUp(before: readonly Manifest[], after: readonly Manifest[]): Map<Ma
   }
   // A change to a deployer's settings moves its objects to a new unit, or into another deployer's.
   const inherited = new Set<Manifest>();
+  const byRoot = lazy(() => groupBy(before, ({ sourceRoot }) => sourceRoot));
   for (const manifest of after) {
     const keys =
       manifest.applySettings.keys?.filter((key) => !pairs.get(manifest)?.applySettings.keys?.includes(key)) ?? [];
-    const own = keys.length > 0 ? before.filter(({ sourceRoot }) => sourceRoot === manifest.sourceRoot) : [];
+    const own = (keys.length > 0 && byRoot().get(manifest.sourceRoot)) || [];
     const baseVersions = own.filter(({ applySettings }) => applySettings.keys?.some((key) => keys.includes(key)));
     const baseVersion = baseVersions.find((copy) => !inherited.has(copy)) ?? baseVersions[0];
     if (!baseVersion) continue;
     pairs.set(manifest, baseVersion);
     inherited.add(baseVersion);
   }
-  const arrivals = new Set(after.filter((manifest) => !pairs.has(manifest)));
-  for (const vanished of [...unpaired.values()].flat().filter((copy) => !inherited.has(copy))) {
-    const nearest = new FolderIndex(arrivals, ({ sourceRoot }) => sourceRoot).nearest(vanished.sourceRoot);
-    const moved = mostAlike(vanished, nearest.length > 0 ? nearest : [...arrivals]);
-    if (!moved) break;
-    pairs.set(moved, vanished);
-    arrivals.delete(moved);
-  }
+  const vanished = [...unpaired.values()].flat().filter((copy) => !inherited.has(copy));
+  const arrived = after.filter((manifest) => !pairs.has(manifest));
+  for (const [from, to] of pairMoves(vanished, arrived, ({ sourceRoot }) => sourceRoot)) pairs.set(to, from);
   return pairs;
-}
-
-/**
- * Picks the candidate whose path ends most like the original's. When a parent folder is renamed, the rest of the path
- * stays.
- */
-function mostAlike(original: Manifest, candidates: readonly Manifest[]): Manifest | undefined {
-  const steps = original.sourceRoot.split("/").reverse();
-  const likeness = ({ sourceRoot }: Manifest): number =>
-    sourceRoot
-      .split("/")
-      .reverse()
-      .filter((step, index) => step === steps[index]).length;
-  return candidates.toSorted((a, b) => likeness(b) - likeness(a))[0];
 }
 
 /**

@@ -5,7 +5,7 @@ import type { DeployJob } from "../deployers/deploy-job.js";
 import { deployerFilesIn, discoverInFiles, searchedKindsIn } from "../deployers/deployers.js";
 import { DeployerDiscovery, type RevisionJobs } from "../deployers/discovery.js";
 import { findDeployers, type FoundDeployers, installersOf } from "../deployers/find-deployers.js";
-import type { BothRevisions } from "../deployers/render-jobs.js";
+import type { BothRevisions, RenderObserver } from "../deployers/render-jobs.js";
 import type { RenderJob } from "../render/job.js";
 import { KUSTOMIZATION_NAMES } from "../render/kustomize/graph.js";
 import { RENDERERS, rootJobsIn } from "../render/renderers.js";
@@ -45,7 +45,12 @@ export interface Discovered extends ListedJobs {
   readonly links: LinkedFiles;
 }
 
-export async function discover(run: RunContext, revisions = revisionsOf(run), links = NO_LINKS): Promise<Discovered> {
+export async function discover(
+  run: RunContext,
+  revisions = revisionsOf(run),
+  links = NO_LINKS,
+  observer?: RenderObserver,
+): Promise<Discovered> {
   const paths = [...new Set([...revisions.head.files.keys(), ...(revisions.base?.files.keys() ?? [])])];
   const inScope = paths.filter(run.isInScope);
   const head = new DeployerDiscovery(run, revisions.head, true);
@@ -57,6 +62,14 @@ export async function discover(run: RunContext, revisions = revisionsOf(run), li
     // A child process starts only when this thread is free.
     await setImmediate();
   }
+  // Without any object that deploys others, the jobs are known before a single manifest is parsed.
+  const isSimple = [head, base ?? head].every(({ tree }) => tree.once(deployerFilesIn).length === 0);
+  const listed = isSimple && {
+    head: await head.listJobs([]),
+    base: await base?.listJobs([]),
+    hasDeployersOf: () => true,
+  };
+  if (listed) observer?.onListed(listed);
   const changedFiles = revisions.base ? [...changedPaths(revisions.base, revisions.head)] : [];
   const outside = changedFiles.filter((path) => !changed.hasFile(path));
   const files = {
@@ -65,7 +78,7 @@ export async function discover(run: RunContext, revisions = revisionsOf(run), li
     affectedFromOutside: affectedFilesOf(outside, head.tree, base?.tree),
     links,
   };
-  return { paths, ...files, ...(await listJobs(head, base, files)) };
+  return { paths, ...files, ...(listed || (await listJobs(head, base, files))) };
 }
 
 /** When only standard input is given, no file of the repository counts. */

@@ -1,5 +1,7 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { LIMITS } from "../limits.js";
+import { reserveMemory } from "../memory.js";
+import { isData } from "./data-files.js";
 
 /** The file exists but cannot be read. The message completes the sentence "This file ...". */
 export class UnreadableFile extends Error {}
@@ -17,11 +19,18 @@ export interface Position {
   readonly column: number;
 }
 
-/** One version of one file, read on first use. Revisions share the instance when they share the content. */
+/** The data file that was read last. A search asks for a file's text several times in a row. */
+let lastData: { file: SourceFile; text: string } | undefined;
+
+/**
+ * One version of one file, read on first use. Revisions share the instance when they share the content. A data file is
+ * read again for each search, unless something asks to keep it.
+ */
 export class SourceFile {
   #bytes: Buffer | undefined;
   #text: string | undefined;
   #lineStarts: number[] | undefined;
+  #isData: boolean | undefined;
 
   constructor(
     readonly path: string,
@@ -42,8 +51,24 @@ export class SourceFile {
   /** YAML treats a lone carriage return as a line break. It is replaced by "\n", which keeps all offsets the same. */
   get text(): string {
     if (this.#text !== undefined) return this.#text;
-    const text = legacyHookDecode(this.#bytes ?? this.read());
-    return (this.#text = text.includes("\r") ? text.replace(/\r(?!\n)/g, "\n") : text);
+    if (lastData?.file === this) return lastData.text;
+    const bytes = this.#bytes ?? this.read();
+    reserveMemory(bytes.length);
+    const decoded = legacyHookDecode(bytes);
+    const text = decoded.includes("\r") ? decoded.replace(/\r(?!\n)/g, "\n") : decoded;
+    if ((this.#isData ??= isData(this.path, text))) lastData = { file: this, text };
+    else this.#text = text;
+    return text;
+  }
+
+  /** Like `text`, but the text stays in memory whatever it is. Use it where offsets into the text are kept. */
+  keepText(): string {
+    return (this.#text ??= this.text);
+  }
+
+  /** Whether it is JSON or YAML of some size that plainly holds no Kubernetes object. */
+  get isData(): boolean {
+    return this.#isData ?? (this.text !== "" && this.isData);
   }
 
   get lineCount(): number {
@@ -73,7 +98,7 @@ export class SourceFile {
 
   private get lineStarts(): number[] {
     if (this.#lineStarts) return this.#lineStarts;
-    const { text } = this;
+    const text = this.keepText();
     const starts = [0];
     for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) starts.push(end + 1);
     return (this.#lineStarts = starts);

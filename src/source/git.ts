@@ -1,16 +1,29 @@
 import { SetupError } from "../errors.js";
 import { withProcessGroup } from "../processes/process-group.js";
 import { type Environment, runSync, type SubprocessOptions } from "../processes/subprocess.js";
+import { runWhileActive } from "./git-activity.js";
 
 export type { Environment };
 
 export class GitError extends SetupError {}
 
+interface GitLimits {
+  /** That of a run, whose timeout then ends local commands too. */
+  readonly signal?: AbortSignal;
+  /** A command that contacts a server is stopped once it has neither sent nor received anything for this long. */
+  readonly idleMs?: number;
+}
+
 export class Git {
   constructor(
     readonly root: string,
     readonly env: Environment,
+    private readonly limits: GitLimits = {},
   ) {}
+
+  with(limits: GitLimits): Git {
+    return new Git(this.root, this.env, limits);
+  }
 
   /**
    * Finds the repository that contains `folder`, if any. Other failures, such as git's "dubious ownership", are thrown.
@@ -25,7 +38,7 @@ export class Git {
   }
 
   bytes(args: readonly string[], input?: string): Buffer {
-    const run = runSync("git", args, { ...this.options, input });
+    const run = runSync("git", args, { ...this.options, input, signal: this.limits.signal });
     if (run.status === 0) return run.stdout;
     throw new GitError(`git ${args[0] ?? ""} failed: ${run.error?.message ?? run.stderr.toString().trim()}`);
   }
@@ -36,10 +49,13 @@ export class Git {
 
   /** Runs a command that contacts a server. Unlike with `text`, git and its helpers are killed if this process ends. */
   async overNetwork(args: readonly string[], signal?: AbortSignal): Promise<string> {
+    const { idleMs } = this.limits;
     const { ok, stdout, log } = await withProcessGroup({ parentFolder: this.env.RUNNER_TEMP, signal }, (group) =>
-      group.runTool("git", "git", args, this.options),
+      idleMs === undefined
+        ? group.runTool("git", "git", args, this.options)
+        : runWhileActive(group, args, this.options, idleMs),
     );
-    if (ok) return stdout;
+    if (ok) return stdout.toString();
     throw new GitError(`git ${args[0] ?? ""} failed: ${log}`);
   }
 

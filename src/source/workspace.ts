@@ -13,6 +13,7 @@ import { repositoryOf, targetOf } from "./targets.js";
 import { listCheckout, type Listing, walk } from "./working-tree.js";
 
 export interface WorkspaceRequest {
+  readonly signal?: AbortSignal;
   readonly cwd: string;
   readonly env: Environment;
   /** Replaces `env` for the git commands in the repository. No other program gets it, so it may hold a token. */
@@ -55,7 +56,7 @@ export interface Workspace {
 export function openWorkspace(request: WorkspaceRequest, generated: readonly string[] = []): Workspace {
   const cwd = realpathSync(request.cwd);
   const targets = request.paths.map((path) => targetOf(cwd, path));
-  const git = repositoryOf(cwd, targets, request.gitEnv ?? request.env);
+  const git = repositoryOf(cwd, targets, request.gitEnv ?? request.env)?.with({ signal: request.signal });
   const root = git?.root ?? cwd;
   const patterns = targets.map(({ pattern }) => relativePath(root, pattern));
   const starts = targets.map(({ start }) => relativePath(root, start));

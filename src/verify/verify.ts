@@ -25,23 +25,29 @@ export interface Verified {
   readonly snapshot?: SnapshotUse;
 }
 
+/** `onProgress` gets the result so far, each time that the server has answered for a group of objects. */
 export async function verify(
   checked: CheckResult,
   snapshot: Snapshot | undefined,
   request: VerifyRequest,
+  onProgress?: (soFar: () => Verified) => void,
 ): Promise<Verified> {
+  const offline = predictedFor(checked, snapshot);
+  const verifiedBy = (observed?: VerifyResult): Verified =>
+    observed ? { ...offline, problems: mergeObservations(offline.problems, observed, checked) } : offline;
+  return verifiedBy(await dryRunOf(checked, request, (observed) => onProgress?.(() => verifiedBy(observed))));
+}
+
+/** What is known without a server. */
+export function predictedFor(checked: CheckResult, snapshot: Snapshot | undefined): Verified {
   const predicted = snapshot && checkSnapshot(snapshot, checked);
-  const offline = predicted?.problems ?? checked.problems;
-  const observed = await dryRunOf(checked, request);
-  return {
-    problems: observed ? mergeObservations(offline, observed, checked) : offline,
-    snapshot: predicted?.use,
-  };
+  return { problems: predicted?.problems ?? checked.problems, snapshot: predicted?.use };
 }
 
 async function dryRunOf(
   checked: CheckResult,
   { dryRun, cluster: shared, env, signal, progress = () => undefined }: VerifyRequest,
+  onGroup: (soFar: VerifyResult) => void,
 ): Promise<VerifyResult | undefined> {
   if (!dryRun || checked.affectedObjects.length === 0) return undefined;
   // Loaded on demand, so that a run without a dry run starts faster.
@@ -49,10 +55,10 @@ async function dryRunOf(
     import("../cluster/open.js"),
     import("./dry-run/rehearse.js"),
   ]);
-  if (shared) return rehearse(shared, checked, { progress, leavesClean: true });
+  if (shared) return rehearse(shared, checked, { progress, onGroup, leavesClean: true });
   const cluster = await openCluster({ ...dryRun, env, signal, progress });
   try {
-    return await rehearse(cluster, checked, { progress });
+    return await rehearse(cluster, checked, { progress, onGroup });
   } finally {
     await cluster.stop();
   }

@@ -10,6 +10,8 @@ import { planGroups } from "./plan-groups.js";
 
 export interface RehearsalOptions {
   readonly progress?: (line: string) => void;
+  /** Gets the results so far after each group. */
+  readonly onGroup?: (soFar: VerifyResult) => void;
   /** Delete the last group's objects too, because the cluster will be used again. */
   readonly leavesClean?: boolean;
 }
@@ -18,7 +20,7 @@ export interface RehearsalOptions {
 export async function rehearse(
   cluster: Cluster,
   checked: CheckResult,
-  { progress, leavesClean }: RehearsalOptions = {},
+  { progress, onGroup, leavesClean }: RehearsalOptions = {},
 ): Promise<VerifyResult> {
   const { affectedObjects } = checked;
   const objects = new DynamicClient(cluster.api);
@@ -30,19 +32,21 @@ export async function rehearse(
 
   const context = { objects, setup: new ClusterSetup(objects), checked, hasControllers: cluster.hasControllers };
   const groups = planGroups(affectedObjects, checked);
-  const results: Result[][] = [];
+  const affected = new Set(affectedObjects);
+  const results: Result[] = [];
+  const result = {
+    results,
+    isLive: false,
+    server: `Kubernetes ${cluster.version.replace(/^v/, "").replace(/[-+].*/, "")}`,
+  };
   for (const [index, pairs] of groups.entries()) {
     progress?.(
       `Rehearsing ${count(pairs.length, "object")}${groups.length > 1 ? ` (group ${index + 1} of ${groups.length})` : ""}.`,
     );
     const group = new DryRunGroup(pairs, context);
-    results.push(await group.run());
+    for (const each of await group.run()) if (affected.has(each.observation.manifest)) results.push(each);
+    onGroup?.(result);
     if (leavesClean || index < groups.length - 1) await group.clear();
   }
-  const affected = new Set(affectedObjects);
-  return {
-    results: results.flat().filter(({ observation }) => affected.has(observation.manifest)),
-    isLive: false,
-    server: `Kubernetes ${cluster.version.replace(/^v/, "").replace(/[-+].*/, "")}`,
-  };
+  return result;
 }

@@ -101,7 +101,7 @@ describe("the command", () => {
       stall(target);
       expect(await machine.start("cli", repo, ["--dry-run", target, "--timeout", "2"]).ended).toMatchObject({
         status: 2,
-        stdout: "",
+        stdout: expect.stringContaining("stopped at its timeout"),
         stderr: expect.stringContaining("did not finish in 2 s"),
       });
     });
