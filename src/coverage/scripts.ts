@@ -1,4 +1,5 @@
-// Finds the files that a script or a workflow deploys by passing them to Helm or kubectl.
+// The last resort for a changed file that no deployer has read: does any script seem to pass it to Helm or kubectl? This
+// only looks at the text, so it also covers a Jenkinsfile, and the commands that deployers/commands/ cannot follow.
 import { posix } from "node:path";
 import { textOf } from "../render/files.js";
 import type { Tree } from "../run/context.js";

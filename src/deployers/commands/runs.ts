@@ -74,13 +74,14 @@ function scriptRunOf(path: string, reader: ScriptReader): Run[] {
   const variables = new Map<string, Words>([["0", [posix.join(CHECKOUT, path)]]]);
   // A script that finds the scripts that it calls has more commands, too.
   const countPaths = (commands: readonly Command[]): number =>
+    commands.length +
     commands.flatMap((command) =>
       command.words.slice(1).filter((word) => {
-        const isPath = /^\w/.test(word) ? command.words.length > 2 : /[./]\w/.test(word);
-        const named = isPath ? pathOf(word.replace(/^--?[\w-]+=/, ""), command, reader.revision) : "";
-        return exists(named.replace(/\/[^/]*[\uFFFD*].*/s, ""), reader.revision);
+        // Of a path with a variable or a wildcard, the folders before that count.
+        const start = word.replace(/^--?[\w-]+=/, "").replace(/[^/]*[\uFFFD*].*/s, "");
+        return /\w/.test(start) && exists(pathOf(start, command, reader.revision), reader.revision);
       }),
-    ).length + commands.length;
+    ).length;
   const [own = ".", ...above] = ancestorsOf(path);
   const readFrom = (folder: string): Command[] =>
     reader.read([script], { folder: posix.join(CHECKOUT, folder), variables });

@@ -1,4 +1,4 @@
-// kapp's entry in DEPLOYERS. Nothing in a repository says that kapp deploys it, so it applies only where the user names it.
+// kapp's entry in DEPLOYERS. It applies where a `kapp deploy` command or the user says so.
 import { APPLIERS } from "../../appliers/appliers.js";
 import { lazy } from "../../collections.js";
 import { type Path, textAt, type Value, valueAt } from "../../manifest/value.js";

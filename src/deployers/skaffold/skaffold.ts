@@ -12,6 +12,7 @@ import { folderOf } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
 import { code } from "../../words.js";
 import type { Deployer } from "../deployer.js";
+import { pathsMatching } from "../steps/files.js";
 import { chartAddressOf, HELM_UPGRADE_FLAGS, helmStepOf, pinnedHelmOf } from "../steps/helm-flags.js";
 import { discoverSteps } from "../steps/jobs.js";
 import { kubectlStepOf } from "../steps/kubectl-flags.js";
@@ -87,8 +88,9 @@ function stepsOf(config: TracedValue, folder: string, revision: Revision): Step[
     ...(has("manifests", "kpt") ? [unknownPart("kpt packages are not rendered")] : []),
   ];
   if (others.length > 0 && !has("deploy", "kubectl")) return releases;
-  const usesDefault = listed.length + releases.length === 0 && revision.hasFolder(posix.join(folder, "k8s"));
-  const targets = usesDefault ? [{ type: "files", path: posix.join(folder, "k8s/*.yaml") } as const] : listed;
+  const usual = posix.join(folder, "k8s/*.yaml");
+  const usesDefault = listed.length + releases.length === 0 && pathsMatching(usual, revision).length > 0;
+  const targets = usesDefault ? [{ type: "files", path: usual } as const] : listed;
   const flags = ["global", "apply"].flatMap((key) => wordsAt("deploy", deployer, "flags", key));
   if (valueAt(config.value, ["deploy", deployer, "flags", "disableValidation"]) === true)
     flags.push("--validate=false");

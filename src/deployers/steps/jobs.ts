@@ -1,4 +1,5 @@
 // Turns deploy steps into what is rendered and checked.
+import { hasManifestExtension, notCheckedIn } from "../../render/files.js";
 import { chartsOf } from "../../render/helm/chart.js";
 import { graphOf } from "../../render/kustomize/graph.js";
 import { kustomizeSource } from "../../render/kustomize/job.js";
@@ -111,6 +112,9 @@ function filesOutcome(target: FilesTarget, declared: Declared, tree: Tree): Outc
   const { named, inFolders } = filesOf(target, tree.revision);
   // A folder that is applied whole may still hold a chart's templates or a kustomization's patches.
   const paths = [...named, ...inFolders.filter((path) => roleOf(path, tree).type !== "input")];
+  // A template such as `web.yaml.tpl` may be YAML only once it has been filled in.
+  const template = named.find((path) => !hasManifestExtension(path) && !parsesWhole(path, tree));
+  if (template) return { unknowns: [unknownPart(`${code(template)} does not parse as it stands`)] };
   if (named.length + inFolders.length > 0)
     return { files: paths.map((path) => ({ path, detected: declared.detected })) };
   const { path, generators = [] } = target;
@@ -180,4 +184,9 @@ function chartOutcome(target: ChartTarget, declared: Declared, tree: Tree): Outc
     options: target.isTemplate ? ({ isUpgrade: false, upgrades: "offline" } as const) : undefined,
   };
   return { job: releaseJobOf(spec, tree), unknowns };
+}
+
+function parsesWhole(path: string, { revision }: Tree): boolean {
+  const file = revision.files.get(path);
+  return file !== undefined && notCheckedIn(file).length === 0;
 }

@@ -43,7 +43,8 @@ export function valuesOf(
     const key = path.join(".");
     const present = valueAt(effectiveValues([...(chart ? defaultsOf(chart) : []), ...layers]), path) ?? "";
     const isInert = NAMES_BUILD.test(key) || namesCredential(key);
-    const fits = isInert ? typeof present !== "object" && typeof present !== "boolean" : typeof present === "string";
+    const isList = Array.isArray(present) && /^\{.*\}$/.test(text);
+    const fits = typeof present === "string" || isList || (isInert && typeof present === "number");
     const isText = fits && path.length > 0 && isKnown(key) && !/enabled?$/i.test(key);
     const reason = key
       ? `the value of ${code(withPlaceholders(key))} is known only when it runs`

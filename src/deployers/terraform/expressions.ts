@@ -1,7 +1,7 @@
 // Evaluates Terraform's expressions as far as the files show. All else gives a text that is marked as unknown.
 import { posix } from "node:path";
 import { type Origin, originAt } from "../../manifest/origin.js";
-import { isSameValue, type Value } from "../../manifest/value.js";
+import { isMapping, isSameValue, type Value } from "../../manifest/value.js";
 import { textOf } from "../../render/files.js";
 import { scalarAt } from "../../render/helm/release.js";
 import { resolvePath } from "../../shell/command.js";
@@ -199,7 +199,13 @@ function called(name: string, args: readonly Result[], syntax: Syntax, scope: Sc
     case "sensitive":
     case "nonsensitive":
     case "trimspace":
+    case "chomp":
+    case "try":
       return first;
+    case "coalesce":
+      return args.find(({ value }) => value !== null && value !== "");
+    case "lookup":
+      return first && isMapping(first.value) ? (entriesOf(first).find(([key]) => key === second?.value)?.[1] ?? args[2]) : undefined;
     case "tostring":
       return resultAt(syntax, text);
     case "merge":

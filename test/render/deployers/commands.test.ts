@@ -120,6 +120,7 @@ describe("where commands are read", () => {
     ],
     ["a script that is started in its own folder", { "app/prod/up.sh": "kubectl apply -k ." }, prod],
     ["a script that is started at the root", { "scripts/up": "#!/bin/sh\nkubectl apply -k app/prod" }, prod],
+    ["a script with unknown words", { "bin/up.sh": "log $A $B\nkubectl apply -k ./app/prod/." }, prod],
     ["a script with a byte order mark and CRLF", { "up.sh": "\uFEFFkubectl apply \\\r\n -k app/prod\r\n" }, prod],
   ])("%s", async (_, files, appliers) => {
     expect(await appliersIn({ ...MANIFESTS, ...CHART, ...files })).toEqual(appliers);
@@ -293,4 +294,10 @@ test("Helm 4 in place of Helm 3 makes an old `--force` a new error, on the flag'
   expect(findings).toMatchObject([
     { rule: "refused-flags", severity: "error", isNew: true, excerpt: { text: expect.stringMatching(/^ +--force$/) } },
   ]);
+});
+
+test("a template that is YAML only once it is filled in is a gap, and no error", async () => {
+  const files = { "web.tpl": `${deployment()}$MORE\n`, "up.sh": "envsubst < web.tpl | kubectl apply -f -" };
+  const report = await lintFiles(files);
+  expect([report.findings, gapsOf(report)]).toEqual([[], expect.arrayContaining(["up.sh:1 partial"])]);
 });
