@@ -10,7 +10,7 @@ export const CAUSES = {
   exec: "comes from a command, which is never run",
   secret: "comes from a secret, which is never read",
   file: "comes from a file that cannot be read in this repository",
-  unset: "needs a value that the environment does not set",
+  unset: "depends on a key that the environment does not set",
   random: "differs each time that helmfile runs",
   branch: "depends on a condition that is known only when helmfile runs",
 } as const;
