@@ -1,41 +1,57 @@
 // How Helm sends a release, given the flags that helmfile passes it.
+import { posix } from "node:path";
+import type { Origin } from "../../manifest/origin.js";
+import type { TracedValue } from "../../manifest/traced-value.js";
 import { textAt } from "../../manifest/value.js";
-import type { DetectedSettings } from "../../units/apply-settings.js";
-import { textIn, textsIn } from "./layers.js";
+import { type Arguments, argumentsOf } from "../../shell/flags.js";
+import type { RefusedFlags } from "../../units/refused-flags.js";
+import { HELM_UPGRADE_FLAGS, helmStepOf, majorOf, pinnedHelmOf } from "../steps/helm-flags.js";
+import type { StepSettings } from "../steps/step.js";
+import { listIn, textIn } from "./layers.js";
 import { optionOf, type Release } from "./releases.js";
 import type { State } from "./state.js";
+import { causeIn } from "./unknown.js";
 import { switchIn } from "./yaml.js";
 
-/** The flags of `helm upgrade` that a release's settings and `helmDefaults` give, each as `--name=value` or `--name`. */
-export function flagsOf(release: Release, state: State): string[] {
-  const option = (key: string): string => textAt(optionOf(release, state, key)?.value) ?? "";
-  const switches = {
-    force: "--force",
-    forceConflicts: "--force-conflicts",
-    skipSchemaValidation: "--skip-schema-validation",
-  };
-  const args = ["args", "syncArgs"].flatMap((key) => textsIn(state.layers, "helmDefaults", key));
-  return [
-    ...Object.entries(switches).flatMap(([key, flag]) => (switchIn(option(key)) ? flag : [])),
-    ...(option("serverSide") ? [`--server-side=${option("serverSide")}`] : []),
-    ...` ${args.join(" ")}`.split(/\s+(?=-)/).flatMap((flag) => flag.trim().replace(/^([\w-]+)\s+/, "$1=") || []),
-  ];
+export interface Upgrade {
+  readonly args: Arguments;
+  readonly originOf: (flag: string) => Origin;
+  readonly settings: StepSettings;
+  readonly refused: readonly RefusedFlags[];
 }
 
-export function detectedSettingsOf(
-  { flags, state }: { flags: readonly string[]; state: State },
-  reason: string,
-): DetectedSettings {
-  const has = (name: string): boolean => flags.includes(name) || flags.includes(`${name}=true`);
-  const asHelm = { deployer: "helm", fieldManager: "helm" };
-  // Helm 4 refuses to replace with a server-side apply, so a release for which this works is client-side.
-  if (has("--force") || has("--force-replace"))
-    return { ...asHelm, applier: "replace", title: "Helm with `force`", reason: `${reason}, with \`force\`` };
-  if (has("--force-conflicts"))
-    return { ...asHelm, applier: "kubectl-ssa-force", title: "Helm 4", reason: `${reason}, and forces conflicts` };
-  if (/helm[-_]?v?3[\d.]*$/.test(textIn(state.layers, "helmBinary")))
-    return { applier: "helm3", reason: `${reason}, with Helm 3` };
-  if (flags.includes("--server-side=false"))
-    return { applier: "helm3", title: "Helm", reason: `${reason}, client-side` };
-  return { applier: "helm4", helmMethod: has("--server-side") ? "server-side" : undefined, reason };
+const SWITCHES = {
+  force: "--force",
+  forceConflicts: "--force-conflicts",
+  takeOwnership: "--take-ownership",
+  skipSchemaValidation: "--skip-schema-validation",
+};
+
+/** The `helm upgrade` that a release's settings and `helmDefaults` make. */
+export function upgradeOf(release: Release, state: State): Upgrade {
+  const method = optionOf(release, state, "serverSide");
+  const given = [
+    ...Object.entries(SWITCHES).flatMap(([key, value]) => {
+      const setting = optionOf(release, state, key);
+      return setting && switchIn(setting.value) ? { value, trace: setting.trace, key } : [];
+    }),
+    ...(method ? [{ ...method, value: `--server-side=${textAt(method.value) ?? ""}` }] : []),
+    ...["args", "syncArgs"].flatMap((key) => listIn(state.layers, "helmDefaults", key)),
+  ].map((entry: TracedValue & { key?: string }) => ({
+    ...entry,
+    words: (textAt(entry.value) ?? "").trim().split(/\s+/),
+  }));
+  const entryOf = (flag: string): (typeof given)[number] | undefined =>
+    given.find(({ words }) => words.some((word) => word.split("=")[0] === flag));
+  const originOf = (flag: string): Origin => entryOf(flag)?.trace([]) ?? release.origin();
+
+  const words = given.flatMap((entry) => entry.words);
+  const args = argumentsOf(words, HELM_UPGRADE_FLAGS);
+  const binary = /^helm[-_]?(.*)/.exec(posix.basename(textIn(state.layers, "helmBinary")))?.[1];
+  const major = majorOf(binary) ?? release.scope.inputs.tree.revision.once(pinnedHelmOf);
+  const { settings, refused = [] } = helmStepOf("upgrade", args, major, originOf);
+  // helmfile refuses the other combinations itself, in other words, or adapts them to the version of Helm.
+  const ofForce = refused.filter(({ says }) => says === "helmForce" && !causeIn(words.join(" ")));
+  const asWritten = ofForce.map((each) => (entryOf(each.flag)?.key ? { ...each, flag: "force: true" } : each));
+  return { args, originOf, settings, refused: asWritten };
 }

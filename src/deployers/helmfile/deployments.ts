@@ -7,10 +7,11 @@ import { textAt } from "../../manifest/value.js";
 import type { ValuesLayer } from "../../render/helm/release.js";
 import type { Release as HelmRelease } from "../../render/helm/render-chart.js";
 import { effectiveValues, traceValue } from "../../render/helm/values.js";
+import { isOn } from "../../shell/flags.js";
 import { isSample } from "../../source/samples.js";
 import { lineOf, type NotChecked, RenderError } from "../../units/not-checked.js";
 import { code, count } from "../../words.js";
-import { flagsOf } from "./apply-settings.js";
+import { type Upgrade, upgradeOf } from "./apply-settings.js";
 import { type Target, targetOf } from "./chart.js";
 import type { Helmfile } from "./helmfiles.js";
 import { type Inputs, pathFrom } from "./inputs.js";
@@ -26,7 +27,7 @@ export interface Deployment {
   readonly helmfile: Helmfile;
   readonly state: State;
   readonly release: Release;
-  readonly flags: readonly string[];
+  readonly upgrade: Upgrade;
   readonly inputs: Inputs;
   readonly outcome:
     | Resolved
@@ -51,7 +52,7 @@ export async function deploymentOf(written: TracedValue, helmfile: Helmfile, sta
   const cause = causeIn(textAt(written.value) ?? "");
   if (cause) throw unresolvedAt(written.trace([]), `this entry ${cause}`);
   const release = await releaseOf(written, state, posix.dirname(helmfile.path), inputs);
-  const common = { helmfile, state, release, inputs, flags: flagsOf(release, state) };
+  const common = { helmfile, state, release, inputs, upgrade: upgradeOf(release, state) };
   const path = pathFrom(release.scope.folder, release.chart);
   const folder = path !== undefined && (path === "." || inputs.tree.revision.hasFolder(path)) ? path : undefined;
   // An example installs the chart to show it off, and its users will choose their own values.
@@ -73,9 +74,9 @@ export async function deploymentOf(written: TracedValue, helmfile: Helmfile, sta
 }
 
 /** `helmDefaults.args` can hold any flag of Helm's. These change what a chart prints. */
-const CHANGES_OBJECTS = /^(?:--set|--values|-f\b|--post-renderer|--reuse-values|--reset-then-reuse-values)/;
+const CHANGES_OBJECTS = /^(?:set|set-\w+|values|post-renderer|reuse-values|reset-then-reuse-values)$/;
 
-async function resolve({ release, state, flags }: Omit<Deployment, "outcome">): Promise<Resolved> {
+async function resolve({ release, state, upgrade }: Omit<Deployment, "outcome">): Promise<Resolved> {
   const target = targetOf(release, state);
   const values = await valuesOf(release, state);
   const patches = await patchesOf(release, state);
@@ -95,12 +96,11 @@ async function resolve({ release, state, flags }: Omit<Deployment, "outcome">): 
     ...unknownsAt("the release's namespace", own("namespace")),
     ...patches.flatMap((patch) => unknownsAt("a part of this patch", patch)),
   ];
-  const args = ["args", "syncArgs"].flatMap((key) => settingIn(state.layers, "helmDefaults", key) ?? []);
   const doubts = [
     ...unappliedSettingsOf(release, state).map(([key, { trace }]) => gapAt(trace([]), `${code(key)} is not applied`)),
-    ...(flags.some((flag) => CHANGES_OBJECTS.test(flag)) ? args : []).map(({ trace }) =>
-      gapAt(trace([]), "the values that these flags give Helm are not applied"),
-    ),
+    ...[...upgrade.args.flags.keys()]
+      .filter((flag) => CHANGES_OBJECTS.test(flag))
+      .map((flag) => gapAt(upgrade.originOf(`--${flag}`), `${code(`--${flag}`)} is not applied`)),
     ...["force", "forceConflicts", "serverSide"].flatMap((key) => unknownsAt(code(key), optionOf(release, state, key))),
   ];
   const installed = unknownsAt("whether the release is installed", settingIn(release.layers, "installed"));
@@ -110,7 +110,7 @@ async function resolve({ release, state, flags }: Omit<Deployment, "outcome">): 
   const options = {
     apiVersions: apiVersions.find((list) => list.length > 0),
     kubeVersion: /^v?\d+\.\d+(?:\.\d+)?/.exec(textIn([...state.layers, ...release.layers], "kubeVersion"))?.[0],
-    skipsSchemaValidation: hasPlaceholders || flags.includes("--skip-schema-validation"),
+    skipsSchemaValidation: hasPlaceholders || isOn(upgrade.args, "skip-schema-validation"),
   };
   const doubt = doubts[0] && `That may be different when it is deployed, as ${doubts[0].reason}.`;
   // Whatever a random value turns out to be, there is nothing in it to check.

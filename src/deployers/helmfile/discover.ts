@@ -36,5 +36,13 @@ export async function discoverHelmfiles(paths: readonly string[], tree: Tree): P
   const addresses = deployments.flatMap(({ outcome }) =>
     "target" in outcome ? (addressOf(outcome.target) ?? []) : [],
   );
-  return { jobs: [...jobs, ...failures], remoteSources: addresses.map(sourceOfChart), notChecked: () => [] };
+  const refusedFlags = deployments.flatMap(({ outcome, upgrade }) =>
+    outcome.type === "uninstalled" ? [] : upgrade.refused,
+  );
+  return {
+    refusedFlags,
+    jobs: [...jobs, ...failures],
+    remoteSources: addresses.map(sourceOfChart),
+    notChecked: () => [],
+  };
 }

@@ -4,6 +4,7 @@ import { isMapping, type Mapping, mappingAt, type Value, valueAt } from "../../m
 import { effectiveValues, mergeValues } from "../../render/helm/values.js";
 import type { Inputs } from "./inputs.js";
 import { type Layers, listIn, textIn } from "./layers.js";
+import { GIVEN_NAMESPACE } from "./unknown.js";
 import { inOrder, secretsFrom, valuesFrom, type ValuesScope } from "./values.js";
 
 export interface Environment {
@@ -22,7 +23,7 @@ export function emptyEnvironment(name: string): Environment {
 export function templateDataOf({ name, kubeContext, defaults, values }: Environment): Mapping {
   const merged = overlaid(defaults, values);
   const environment = { Name: name, KubeContext: kubeContext, Values: values, Defaults: defaults };
-  return { Environment: environment, Namespace: "", Values: merged, StateValues: merged };
+  return { Environment: environment, Namespace: GIVEN_NAMESPACE, Values: merged, StateValues: merged };
 }
 
 export function withValues(environment: Environment, values: Mapping): Environment {

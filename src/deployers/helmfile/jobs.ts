@@ -10,7 +10,6 @@ import { lineOf, type NotChecked, type RenderError } from "../../units/not-check
 import { code, listOf } from "../../words.js";
 import { declaredByLine } from "../declared-by.js";
 import { type DeployJob, deployJobOf } from "../deploy-job.js";
-import { detectedSettingsOf } from "./apply-settings.js";
 import { addressOf } from "./chart.js";
 import type { Deployment } from "./deployments.js";
 import type { Helmfile } from "./helmfiles.js";
@@ -29,12 +28,16 @@ export function jobOf(deployment: Deployment, environments: readonly string[], t
     cluster: `${root} ${cluster}`,
   };
   const names = `environment${environments.length > 1 ? "s" : ""} ${listOf(environments.map(code))}`;
+  const { remark, ...applied } = deployment.upgrade.settings;
   const common = {
     qualifier: `in the ${names} (${code(`${declaredBy.file}:${lineOf(declaredBy.origin())}`)})`,
     declaredBy,
     name: declaredBy.id,
     namespace: namespace || "default",
-    detected: detectedSettingsOf(deployment, `helmfile deploys it as ${declaredBy.title}, in the ${names}`),
+    detected: {
+      ...applied,
+      reason: `helmfile, ${remark ?? "which runs Helm"}, deploys ${declaredBy.title} in the ${names}`,
+    },
     inputs: inputs.paths,
     inventory: { id, title, root, environment, context: kubeContext },
   };

@@ -9,7 +9,7 @@ import type { Inputs } from "./inputs.js";
 import { type Layers, listIn, settingIn, textIn, textsIn, withKeys } from "./layers.js";
 import type { State } from "./state.js";
 import { renderSetting, type Scope } from "./template/evaluate.js";
-import { causeIn, unresolvedAt } from "./unknown.js";
+import { causeIn, GIVEN_NAMESPACE, unresolvedAt } from "./unknown.js";
 import { inOrder } from "./values.js";
 import { switchIn } from "./yaml.js";
 
@@ -59,16 +59,23 @@ export async function releaseOf(written: TracedValue, state: State, folder: stri
     const KubeContext = (isFinal && override("kubeContext")) || ownContext;
     const data = {
       ...templateDataOf(state.environment),
-      Namespace: override("namespace"),
+      Namespace: override("namespace") || GIVEN_NAMESPACE,
       KubeContext: override("kubeContext"),
       Chart: override("chart"),
-      Release: { Name: name, Namespace: namespace, Chart: chart, ChartVersion: version, KubeContext, Labels },
+      Release: {
+        Name: name,
+        Namespace: namespace || GIVEN_NAMESPACE,
+        Chart: chart,
+        ChartVersion: version,
+        KubeContext,
+        Labels,
+      },
     };
     return {
       layers,
       origin,
       name,
-      namespace,
+      namespace: namespace === GIVEN_NAMESPACE ? "" : namespace,
       chart: override("chart") || chart || textIn(layers, "directory"),
       version,
       kubeContext:

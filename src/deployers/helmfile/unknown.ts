@@ -7,10 +7,13 @@ import { type RenderError, UnresolvedLine } from "../../units/not-checked.js";
 
 export const CAUSES = {
   env: "comes from an environment variable",
+  /** It is read with `env`, and so may be unset. */
+  option: "comes from an environment variable",
   exec: "comes from a command, which is never run",
   secret: "comes from a secret, which is never read",
   file: "comes from a file that cannot be read in this repository",
   unset: "depends on a key that the environment does not set",
+  flag: "comes from helmfile's `--namespace`",
   random: "differs each time that helmfile runs",
   branch: "depends on a condition that is known only when helmfile runs",
 } as const;
@@ -27,6 +30,9 @@ const WHOLE = new RegExp(`^${PLACEHOLDER}$`);
 export function placeholder(cause: Cause, key: string): string {
   return `${MADE_UP_WORD}-${cause}-${createHash("sha256").update(key).digest("hex").slice(0, 4)}`;
 }
+
+/** What a template sees as the namespace if the helmfile names none. */
+export const GIVEN_NAMESPACE = placeholder("flag", "namespace");
 
 /** Completes the sentence "This value ...", if the text has a placeholder. */
 export function causeIn(text: string): string | undefined {

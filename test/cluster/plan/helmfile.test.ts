@@ -38,3 +38,9 @@ test.each([
     output.includes("invalid ownership metadata") ? ["helm-ownership"] : [],
   );
 });
+
+test("`force` fails the upgrade of a release that Helm 4 installed", async () => {
+  const files = filesWith("forced", "name: web, chart: ./chart, force: true");
+  await sync(filesWith("forced", "name: web, chart: ./chart"));
+  expect(await sync(files)).toContain("cannot use server-side apply and force replace together");
+});

@@ -38,6 +38,10 @@ const HELPERS = {
     {{ end }}
     {{ if and $isMissing (eq (len .args) 3) }}{{ $result = $last }}
     {{ else if $isMissing }}{{ $result = ${placeholderOf('"unset"', "$first")} }}{{ end }}`,
+  unsetIfOptional: `{{ $result = $last }}
+    {{ if and (kindIs "string" $last) (regexMatch "^${MADE_UP_WORD}-(option|flag)-\\\\w+$" $last) }}
+      {{ $result = "" }}{{ $_ := set .run "reads" $first }}
+    {{ end }}`,
   required: `{{ $result = $last }}
     {{ if or (kindIs "invalid" $last) (and (kindIs "string" $last) (not $last)) }}
       {{ $result = ${placeholderOf('"unset"', "$first")} }}
@@ -95,15 +99,12 @@ const keysOf = (path = '""'): string => `(compact (splitList "." ${path}))`;
 
 const withState = (data = "nil"): string => `(dict "run" $ssaRun "dot" ${data})`;
 
-/** How a call of `env` starts, once it is rewritten. */
-const [ENV_CALL = ""] = callOf("unknown", ['"env"', '"optional"', "\0"]).split("\0");
-
-/** An environment variable that is given a default is taken to be unset, since the default is what its author wrote. */
+/** An environment variable or a flag that is given a default is taken to be unset, since its author wrote the default. */
 const withDefault =
   (name: string, isFallback: (index: number, count: number) => boolean): Rewrite =>
   (args) => {
-    const isEnv = (arg: string): boolean => arg.replace(/^\(+(?=\(index)/, "").startsWith(ENV_CALL);
-    return `(${name} ${args.map((arg, index) => (isEnv(arg) && !isFallback(index, args.length) ? '""' : arg)).join(" ")})`;
+    const unset = (arg: string): string => callOf("unsetIfOptional", ["$ssaRun.reads", arg]);
+    return `(${name} ${args.map((arg, index) => (isFallback(index, args.length) ? arg : unset(arg))).join(" ")})`;
   };
 
 /** These fail on a text where they expect another type, so a placeholder is their result instead. */
@@ -120,7 +121,7 @@ const named = (names: string, rewrite: Rewrite): [string, Rewrite][] => names.sp
 
 /** The functions that Helm lacks or has with another meaning, and those whose result cannot be known here. */
 export const FUNCTIONS: ReadonlyMap<string, Rewrite> = new Map<string, Rewrite>([
-  ["env", (args) => unknown("env")(['"optional"', ...args])],
+  ["env", unknown("option")],
   ...named("requiredEnv expandenv", unknown("env")),
   ...named("exec envExec getHostByName lookup", unknown("exec")),
   ...named("fetchSecretValue", unknown("secret")),

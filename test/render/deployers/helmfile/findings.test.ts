@@ -58,6 +58,13 @@ test.each([
   expect(report.units().map((unit) => unit.applier)).toEqual([applier]);
 });
 
+test("`force` is an error where the repository pins Helm 4, and makes no noise under Helm 3", async () => {
+  const files = { ...CHART, "helmfile.yaml": helmfile("    force: true") };
+  const pinned = (version: string) => lintFiles({ ...files, ".tool-versions": `helm ${version}\n` });
+  expect(headlines(await pinned("4.2.0"))).toEqual(["helmfile.yaml:6 error refused-flags"]);
+  expect(headlines(await pinned("3.19.0"))).toEqual([]);
+});
+
 test("a helmfile of before version 1 is a template, and sees the values that it declares itself", async () => {
   const text = lines(
     "environments: {default: {values: [{scales: true}]}}",
@@ -112,6 +119,8 @@ describe("what only a run of helmfile knows", () => {
     'autoscaling: {{ readFile "/etc/hostname" }}',
     'autoscaling: {{ readFile "../outside" }}',
     "autoscaling: {{ .Values.absent.key }}",
+    "autoscaling: {{ empty .Namespace }}",
+    "autoscaling: {{ empty .Release.Namespace }}",
     "{{ if eq (index .Values.absent 0) true }}autoscaling: true{{ end }}",
     "autoscaling: ref+vault://shop#/scales",
     '{{ if ne (env "SCALES") "no" }}autoscaling: true{{ end }}',

@@ -96,6 +96,7 @@ const FIXTURES = {
         'nil: {{ .Values | getOrNil "a.none.deeper" | default "none" }}',
         'sprig: {{ sprigGet .Values "size" }}',
         'env: [{{ env "SSA_LINT_UNSET" | default "one" }}, {{ default 2 (env "SSA_LINT_UNSET") }}]',
+        'namespace: {{ .Namespace | default "three" }}',
         "count: {{ $data.spec.count }}",
         'keys: {{ readFile "data/one.yaml" | fromYaml | keys | toJson }}',
         "changed:",
