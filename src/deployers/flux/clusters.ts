@@ -25,7 +25,7 @@ interface Parent {
 export class Clusters {
   private readonly all: readonly Parent[];
 
-  constructor(private readonly tree: Tree) {
+  constructor(readonly tree: Tree) {
     const repository = repositoryIndexOf(tree);
     const ofInstances = repository
       .written(FLUX_INSTANCE)

@@ -61,10 +61,11 @@ export function declaredReleaseOf(release: Manifest, tree: Tree): DeclaredReleas
   const choice = chartChoiceOf(release, repository);
   const { local } = choice;
   const files = lazy(() => filesOf(release, choice, repository));
+  const gateFiles = (): string[] => (local || tree.mayFetch ? tree.once(filesWithGate) : []);
   return {
     file: release.file,
     dependsOn: (paths) =>
-      files().dependsOn(paths) || [...files().settingsFiles.slice(1), ...filesWithGate(tree)].some(paths.hasFile),
+      files().dependsOn(paths) || [...files().settingsFiles.slice(1), ...gateFiles()].some(paths.hasFile),
     covers: () =>
       (local ? withSubcharts(local) : []).map(({ chart }) => [
         chart.folder,

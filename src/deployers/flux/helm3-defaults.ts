@@ -4,11 +4,13 @@
 import { posix } from "node:path";
 import { lazy, memoizeWeakly } from "../../collections.js";
 import { textOf } from "../../render/files.js";
+import { KUSTOMIZATION_NAMES } from "../../render/kustomize/graph.js";
 import { roleOf } from "../../render/renderers.js";
 import type { Tree } from "../../run/context.js";
 import { environmentOf } from "../../source/environments.js";
 import type { SourceFile } from "../../source/file.js";
 import { isWithin } from "../../source/folders.js";
+import type { Revision } from "../../source/revision.js";
 import { isSample } from "../../source/samples.js";
 import type { Manifest } from "../../units/unit.js";
 import { repositoryIndexOf } from "../repository-index.js";
@@ -39,8 +41,13 @@ function gatesOf(tree: Tree): { gates: Gate[]; clusters: () => Clusters } {
   return { gates, clusters: lazy(() => new Clusters(tree)) };
 }
 
+/** The files that set the gate, and the kustomizations that list those. Call it through `tree.once`. */
 export function filesWithGate(tree: Tree): string[] {
-  return tree.once(gatesOf).gates.map(({ path }) => path);
+  const paths = tree.once(gatesOf).gates.map(({ path }) => path);
+  const listsOne = (file: SourceFile | undefined): boolean =>
+    file !== undefined && paths.some((path) => textOf(file).includes(posix.basename(path)));
+  const kustomizations = paths.length > 0 ? tree.revision.pathsNamed(KUSTOMIZATION_NAMES) : [];
+  return [...paths, ...kustomizations.filter((path) => listsOne(tree.revision.files.get(path)))];
 }
 
 /** The file and line that turn the gate on, if it is on in every cluster that gets the release. */
@@ -62,15 +69,30 @@ function gateOf(cluster: ClusterFolder, gates: readonly Gate[], clusters: Cluste
   return (
     own.findLast(({ path }) => isWithin(path, cluster.folder)) ??
     own.at(-1) ??
-    gates.find(({ path }) => clusters.ofFile(path).some((other) => mayBeOne(cluster, other)))
+    gates.find(({ path }) =>
+      preferringNamed(clusters.ofFile(path)).some((other) => mayBeOne(cluster, other, clusters.tree.revision)),
+    )
   );
 }
 
-/** Flux is often installed from a folder that it does not deploy itself, as by Terraform or a helmfile. */
-function mayBeOne(a: ClusterFolder, b: ClusterFolder): boolean {
-  const [environment, other] = [environmentOf(a.folder), environmentOf(b.folder)];
-  if (environment && other) return environment === other && !(a.isBootstrap && b.isBootstrap);
-  const parent = posix.dirname(a.folder);
-  const areSiblings = parent !== "." && isWithin(b.folder, parent) && /clusters?$/.test(parent);
-  return !areSiblings && !(a.isBootstrap && b.isBootstrap);
+/** Most repositories have a folder for each cluster, in one that is called `clusters`. */
+const IN_CLUSTERS = /^((?:.*\/)?clusters?)\/([^/]+)/;
+
+/** Beside those, any other root is an overlay that no cluster uses. */
+function preferringNamed(all: readonly ClusterFolder[]): readonly ClusterFolder[] {
+  const named = all.filter(({ folder }) => IN_CLUSTERS.test(folder));
+  return named.length > 0 ? named : all;
+}
+
+/**
+ * Whether the cluster in which Flux is installed may be that of a release, although no chain of deployers leads from one
+ * to the other. Terraform or a helmfile may install it, and a path may have variables.
+ */
+function mayBeOne(ofRelease: ClusterFolder, ofFlux: ClusterFolder, revision: Revision): boolean {
+  if (ofRelease.isBootstrap && ofFlux.isBootstrap) return false;
+  const [, parent, name] = IN_CLUSTERS.exec(ofFlux.folder) ?? [];
+  const named = parent ? ofRelease.folder.split("/").filter((part) => revision.hasFolder(`${parent}/${part}`)) : [];
+  if (named.length > 0) return named.some((part) => part === name);
+  const [environment, other] = [environmentOf(ofRelease.folder), environmentOf(ofFlux.folder)];
+  return !environment || !other || environment === other;
 }

@@ -159,6 +159,22 @@ describe("UseHelm3Defaults", () => {
     expect(await isRefused(files)).toBe(true);
   });
 
+  test("holds for the overlays that are named after a cluster which lists the patch", async () => {
+    const overlay = (name) => ({ [`apps/${name}/kustomization.yaml`]: kustomization({ resources: ["../base"] }) });
+    const listing = (patches) => kustomization({ resources: ["../../flux/controller.yaml"], patches });
+    const files = {
+      ...CHART,
+      "flux/controller.yaml": deployment(),
+      "flux/gate.yaml": controller(true),
+      "clusters/east/kustomization.yaml": listing([{ path: "../../flux/gate.yaml" }]),
+      "clusters/west/kustomization.yaml": listing([]),
+      "apps/base/kustomization.yaml": kustomization({ resources: ["web.yaml"] }),
+      "apps/base/web.yaml": release("web"),
+    };
+    expect(await isRefused({ ...files, ...overlay("east") })).toBe(false);
+    expect(await isRefused({ ...files, ...overlay("west") })).toBe(true);
+  });
+
   test("has the releases checked when a change takes it out", async () => {
     const { findings } = await planOfChange({ ...SHARED, ...GATE }, { "clusters/east/controller.yaml": deployment() });
     expect(findings).toEqual(["error repeated-list-key Pod/web chart/templates/pod.yaml"]);

@@ -127,6 +127,12 @@ describe("the objects of a ResourceSet", () => {
   });
 });
 
+test("a copied Secret may have had all along the type that a change spells out", async () => {
+  const annotations = { "fluxcd.controlplane.io/copyFrom": "flux-system/pull" };
+  const files = (rest) => withSet({ resources: resources(resource("v1 Secret", "pull", rest, { annotations })) });
+  expect((await planOfChange(files({}), files({ type: "kubernetes.io/dockerconfigjson" }))).findings).toEqual([]);
+});
+
 describe("what cannot be built", () => {
   const PULLS = provider("pulls", { type: "GitHubPullRequest", defaultValues: { count: 2 } });
   const inputsFrom = [{ name: "pulls" }];

@@ -69,7 +69,7 @@ function build(set: Manifest, tree: Tree): BuiltSet {
     .flatMap(({ objects, isStandIn }) => objects.map((object) => ({ ...object, isStandIn })))
     .filter(({ value }) => operatorAnnotationOf(value, "reconcile") !== "disabled");
   const outputs = [...groupBy(objects, ({ value }) => keyOf(value)).values()].map(([first]): RenderedDocument => {
-    const { document, sourceOf } = renderedDocumentOf(first, set.file);
+    const { document, sourceOf } = renderedDocumentOf({ ...first, value: withCopiedType(first.value) }, set.file);
     const doubt = first.isStandIn ? FROM_STAND_IN : set.doubt;
     const lacksPatches =
       set.lacksPatches === true || FILLED_BY_OPERATOR.some((name) => operatorAnnotationOf(first.value, name));
@@ -96,6 +96,11 @@ function build(set: Manifest, tree: Tree): BuiltSet {
       ...[...groupBy(gaps, ({ reason, place }) => `${place} ${reason}`).values()].map(([first]) => entryOf(first)),
     ],
   };
+}
+
+/** A copy of a Secret that names no type gets that of the original, and not the server's default. */
+function withCopiedType(body: Mapping): Mapping {
+  return body.kind === "Secret" && operatorAnnotationOf(body, "copyFrom") ? { type: "$(type)", ...body } : body;
 }
 
 /** Of several objects with the same key, the operator keeps the first. */
