@@ -1,6 +1,7 @@
 // Which clusters get a file, going by the Kustomizations as they are written, so that nothing has to be rendered.
 import { posix } from "node:path";
 import { memoize } from "../../collections.js";
+import { valueAt } from "../../manifest/value.js";
 import { graphOf } from "../../render/kustomize/graph.js";
 import type { Tree } from "../../run/context.js";
 import { pathSetOf } from "../../source/path-set.js";
@@ -30,7 +31,9 @@ export class Clusters {
     const ofInstances = repository
       .written(FLUX_INSTANCE)
       .flatMap((each) => kustomizationOfInstance(each, repository) ?? []);
-    this.all = [...repository.written(KUSTOMIZATION), ...ofInstances].flatMap((kustomization) =>
+    // One without a path is mostly a patch, and does not deploy the whole repository.
+    const written = repository.written(KUSTOMIZATION).filter(({ body }) => valueAt(body, ["spec", "path"]));
+    this.all = [...written, ...ofInstances].flatMap((kustomization) =>
       discoverKustomization(kustomization, tree).jobs.flatMap(({ sources }) =>
         sources.map(({ folder, dependsOn }) => ({
           kustomization,
