@@ -1,12 +1,12 @@
 // Lists what one revision deploys, and who deploys it.
-import { memoize, memoizeWeakly } from "../collections.js";
+import { groupBy, lazy, memoize, memoizeWeakly } from "../collections.js";
 import type { UnitRef } from "../manifest/origin.js";
 import type { RenderJob } from "../render/job.js";
 import { type PlainFiles, renderPlain } from "../render/plain.js";
 import { rootJobsIn } from "../render/renderers.js";
 import { type RunContext, type Tree, treeOf } from "../run/context.js";
 import type { PathMatcher } from "../source/globs.js";
-import { pathSetOf } from "../source/path-set.js";
+import { pathSetOf, searchAmong } from "../source/path-set.js";
 import type { Revision } from "../source/revision.js";
 import type { ApplySettings, DetectedSettings } from "../units/apply-settings.js";
 import type { DeployerPath } from "../units/deployer-path.js";
@@ -41,6 +41,9 @@ export interface RevisionJobs {
   readonly inventories: () => readonly DeclaredInventory[];
 }
 
+/** Past this many files, listing what each job reads is cheaper than asking every job about each file. */
+const MAX_SEARCHES = 200;
+
 /** Opens a revision for a run. Its tree can say which jobs read a file once `listJobs` has been called. */
 export class DeployerDiscovery {
   readonly tree: Tree;
@@ -51,7 +54,19 @@ export class DeployerDiscovery {
       files: () => repositoryIndexOf(this.tree).files.map(([, file]) => file),
       jobs: () => this.listed.deployed,
     });
+    const usersByPath = lazy(() => {
+      const filesReadBy = searchAmong([...revision.files.keys()]);
+      const uses = this.listed.jobs.flatMap((job) => filesReadBy(job).map((path) => ({ path, job })));
+      return groupBy(uses, ({ path }) => path);
+    });
+    let searches = MAX_SEARCHES;
     const usersOf = memoize((path: string): UnitRef[] => {
+      if (searches-- <= 0 && revision.files.has(path))
+        return (
+          usersByPath()
+            .get(path)
+            ?.map(({ job }) => job) ?? []
+        );
       const paths = pathSetOf([path]);
       return this.listed.jobs.filter((job) => job.dependsOn(paths));
     });

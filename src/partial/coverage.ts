@@ -1,13 +1,13 @@
 // Says of each file how much of it a stopped run has checked.
 import { compareText } from "../collections.js";
 import { coverageOutOfScope } from "../coverage/out-of-scope.js";
-import { searchAmong } from "../coverage/readers.js";
 import { coverageOfUnread } from "../coverage/unread.js";
 import { releasesIn } from "../deployers/deployers.js";
 import type { RevisionJobs } from "../deployers/discovery.js";
 import { hasManifestExtension } from "../render/files.js";
 import type { RenderJob } from "../render/job.js";
 import type { RunContext } from "../run/context.js";
+import { searchAmong } from "../source/path-set.js";
 import { type FileCoverage, type Gap, hasGap } from "../units/coverage.js";
 import type { FinishedChecks } from "./finished-checks.js";
 import type { FinishedRenders } from "./finished-renders.js";

@@ -83,10 +83,10 @@ function withMovesSettled(
   const hasArrived = (object: Manifest, { latest }: Change): boolean =>
     arrived.get(object)?.some(({ successor }) => successor?.inventory === latest) ?? false;
   // A file that a deployer has dropped is left over, and nobody is about to deploy it.
+  const dropped = removals.filter(({ inventory }) => inventory.type === "declared");
   const leftOver = new Set(
-    removals
-      .filter(({ inventory }) => inventory.type === "declared")
-      .flatMap(({ object }) => successors.arrivalsOf(object))
+    [...new Set(dropped.map(({ object }) => successors.arrivalsOf(object)))]
+      .flat()
       .flatMap(({ object, inventory }) => (inventory.type === "declared" ? [] : object)),
   );
   const creations = changes.flatMap((change) =>

@@ -1,16 +1,42 @@
 // Finds who deploys an object at the head, once the deployer that had it at the base no longer does.
 import { isInstalledOnce } from "../check/chart-crd.js";
-import { flatMap, groupBy, lazy, memoize } from "../collections.js";
+import { flatMap, groupBy, lazy, memoize, memoizeWeakly } from "../collections.js";
 import type { RevisionJobs } from "../deployers/discovery.js";
+import { mayBecomeEqual } from "../manifest/placeholders.js";
 import { filesWithNames } from "../scope/affected-files.js";
+import { endingsOf } from "../source/moves.js";
 import { pathSetOf } from "../source/path-set.js";
 import { changedPaths } from "../source/revision.js";
-import { destinationOf } from "../units/destination.js";
+import { destinationOf, hasKnownNamespace } from "../units/destination.js";
 import { mayHoldData } from "../units/stored-data.js";
 import type { Manifest } from "../units/unit.js";
 import type { Changes } from "./changes.js";
 import { mayBeSameObject } from "./identity.js";
 import { type Deployed, findIn, type Inventory } from "./inventory.js";
+
+/** Only a text with a placeholder can become equal to another. */
+function hasVariable({ namespace }: Manifest): boolean {
+  return mayBecomeEqual(namespace, namespace);
+}
+
+/** Prefers a copy in the same cluster, and then the one whose path ends most like the original's, as after a rename. */
+const likeliestAmong = memoizeWeakly((arrivals: readonly Deployed[]) => {
+  const keysOf = ({ object, inventory }: Deployed): string[] => {
+    const endings = endingsOf(object.sourceRoot);
+    return [...endings.map((ending) => `${inventory.cluster.root}\n${ending}`), ...endings];
+  };
+  const byKey = groupBy(
+    flatMap(arrivals, (arrival) => keysOf(arrival).map((key) => ({ key, arrival }))),
+    ({ key }) => key,
+  );
+  return (original: Deployed, fits: (arrival: Deployed) => boolean): Deployed | undefined => {
+    for (const key of keysOf(original)) {
+      const found = byKey.get(key)?.find(({ arrival }) => fits(arrival));
+      if (found) return found.arrival;
+    }
+    return undefined;
+  };
+});
 
 export class Successors {
   private readonly arrivals: Map<string, Deployed[]>;
@@ -25,13 +51,23 @@ export class Successors {
     this.arrivals = groupBy(added, ({ object }) => `${object.groupKind}/${object.name}`);
   }
 
-  /** The copies of the object that are new at the head, wherever that is. */
-  arrivalsOf(object: Manifest): Deployed[] {
-    const namesakes = this.arrivals.get(`${object.groupKind}/${object.name}`) ?? [];
-    return namesakes.filter(
-      (other) => this.all.identify(other.object) === this.all.identify(object) || mayBeSameObject(object, other.object),
+  /** The copies of the object that are new at the head, wherever that is. Equal answers are one array. */
+  arrivalsOf(object: Manifest): readonly Deployed[] {
+    const namesakes = this.arrivals.get(`${object.groupKind}/${object.name}`);
+    if (!namesakes || !hasKnownNamespace(object)) return namesakes ?? [];
+    const identity = this.all.identify(object);
+    const { byIdentity, vague } = this.indexOf(namesakes);
+    const candidates = hasVariable(object) ? namesakes : [...(byIdentity.get(identity) ?? []), ...vague];
+    return [...new Set(candidates)].filter(
+      (other) => this.all.identify(other.object) === identity || mayBeSameObject(object, other.object),
     );
   }
+
+  /** Thousands of tenants may each have an object of one name. `vague` has those that may be in any namespace. */
+  private readonly indexOf = memoize((namesakes: readonly Deployed[]) => ({
+    byIdentity: groupBy(namesakes, ({ object }) => this.all.identify(object)),
+    vague: namesakes.filter(({ object }) => !hasKnownNamespace(object) || hasVariable(object)),
+  }));
 
   async of(object: Manifest, from: Inventory): Promise<Deployed | undefined> {
     // A declared deployer can take over from a loose file or chart in any cluster. The reverse keeps nothing alive.
@@ -41,10 +77,10 @@ export class Successors {
         : type === "declared";
     const isDeployed = (other: Manifest, { pruning }: Inventory): boolean =>
       !isInstalledOnce(other) && !pruning.hookOf?.(other);
-    const arrivals = this.arrivalsOf(object).filter(
+    const arrival = likeliestAmong(this.arrivalsOf(object))(
+      { object, inventory: from },
       (each) => fits(each.inventory) && isDeployed(each.object, each.inventory),
     );
-    const arrival = arrivals.find(({ inventory }) => inventory.cluster.root === from.cluster.root) ?? arrivals[0];
     if (arrival || from.type === "root") return arrival;
     if (from.type === "file") return this.copyInAnotherFile(object, from);
     // Another deployer may have had it all along. Looking for that takes renders, which only data is worth.

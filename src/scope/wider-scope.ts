@@ -1,5 +1,6 @@
 // A change can alter how a file is read or applied without touching it. Such a file is checked as if it had changed.
 import { posix } from "node:path";
+import { groupBy, memoize } from "../collections.js";
 import { DEPLOYERS } from "../deployers/deployers.js";
 import type { RevisionJobs } from "../deployers/discovery.js";
 import { hasManifestExtension, textOf } from "../render/files.js";
@@ -36,7 +37,7 @@ export function filesTreatedDifferently({ head, base, changedFiles }: Discovered
     ...[...plain].flatMap(([path, applier]) => (plainBefore.get(path) === applier ? [] : path)),
     // Nobody has looked at a file that no kustomization listed, so it may not even parse.
     ...filesAppliedBy(head).filter((path) => !inputsBefore.has(path) && roleOf(path, base.tree).type !== "plain"),
-    ...changedFiles.flatMap((path) => remainingCopies(path, head, base)).filter((path) => plain.has(path)),
+    ...remainingCopies(changedFiles, head, base).filter((path) => plain.has(path)),
   ];
 }
 
@@ -64,10 +65,14 @@ function filesAppliedBy({ deployed }: RevisionJobs): string[] {
 }
 
 /** An object that is declared twice is reported on the changed copy, unless that is gone or not asked for. */
-function remainingCopies(path: string, { tree }: RevisionJobs, base: RevisionJobs): string[] {
-  const names = [
-    ...namesLostBy(path, tree.revision, base.tree.revision),
-    ...(tree.reads(path) && !tree.reports(path) ? namesIn([path], tree.revision) : []),
-  ];
-  return filesWithNames(names, tree).filter((other) => posix.dirname(other) === posix.dirname(path));
+function remainingCopies(changed: readonly string[], { tree }: RevisionJobs, base: RevisionJobs): string[] {
+  const copiesOf = memoize((kind: string) =>
+    memoize((name: string) => groupBy(filesWithNames([{ kind, name }], tree), (path) => posix.dirname(path))),
+  );
+  return changed.flatMap((path) =>
+    [
+      ...namesLostBy(path, tree.revision, base.tree.revision),
+      ...(tree.reads(path) && !tree.reports(path) ? namesIn([path], tree.revision) : []),
+    ].flatMap(({ kind, name }) => copiesOf(kind)(name).get(posix.dirname(path)) ?? []),
+  );
 }

@@ -55,7 +55,7 @@ export function pairMoves<Item>(
 const ANYWHERE = "";
 
 /** For "a/b/c", these are "a/b/c", "b/c", "c" and "". */
-function endingsOf(path: string): string[] {
+export function endingsOf(path: string): string[] {
   const steps = path.split("/");
   return [...steps.map((_, index) => steps.slice(index).join("/")), ""];
 }

@@ -18,3 +18,21 @@ export function pathSetOf(paths: readonly string[]): PathSet {
     hasMatch: (matches) => paths.some(matches),
   };
 }
+
+interface Reader {
+  readonly dependsOn: (paths: PathSet) => boolean;
+}
+
+/**
+ * A render only says whether it reads any file of a set. Asking about halves, and halves of those, finds its few files
+ * among thousands with few questions.
+ */
+export function searchAmong(paths: readonly string[]): (reader: Reader) => readonly string[] {
+  const pathSet: () => PathSet = lazy(() => pathSetOf(paths));
+  const middle = paths.length >> 1;
+  const halves = lazy(() => [paths.slice(0, middle), paths.slice(middle)].map(searchAmong));
+  return (reader) => {
+    if (!reader.dependsOn(pathSet())) return [];
+    return paths.length <= 1 ? paths : halves().flatMap((search) => search(reader));
+  };
+}
