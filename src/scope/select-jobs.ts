@@ -37,7 +37,7 @@ export function selectJobs(
   if (affected.size > MANY_JOBS) run.progress?.(`Rendering ${affected.size} charts and kustomizations.`);
 
   // Deployers with equal settings share a job, so one whose settings changed may have left or joined another job. If a
-  // deployer was added or removed, every job of its folder is rendered, because any of them may have had its objects.
+  // deployer was added, every job of its folder is rendered, because any of them may have had its objects.
   const keysByJob = new Map<RenderJob, string[]>(
     [...head.deployed, ...(base?.deployed ?? [])].map((job) => [job, job.specs.map(keyOfSpec)]),
   );
@@ -48,7 +48,8 @@ export function selectJobs(
   const editedKeys = new Set(reconfigured.flatMap(keysOf));
   for (const job of jobs) if (keysOf(job).some((key) => editedKeys.has(key))) affected.add(job.id);
   const rootOf = ({ id, deployedFrom }: RenderJob): string => deployedFrom ?? id;
-  const reconfiguredRoots = new Set(reconfigured.filter((job) => !isOnlyEdited(job)).map(rootOf));
+  const added = reconfigured.filter((job) => headIds.has(job.id) && !isOnlyEdited(job));
+  const reconfiguredRoots = new Set(added.map(rootOf));
   const isAffected = (job: RenderJob): boolean => affected.has(job.id) || reconfiguredRoots.has(rootOf(job));
 
   // Among plain files, a release and its autoscaler mostly lie in one folder. `links` has the other releases.
