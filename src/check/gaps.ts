@@ -125,7 +125,8 @@ function isDeployerFoundTooLate(manifest: Manifest): boolean {
   if (!isDeployer && manifest.groupKind !== HELM_RELEASE && manifest.groupKind !== RESOURCE_SET) return false;
   const { unit, applySettings, kind } = manifest;
   if (applySettings.followedKinds?.includes(kind)) return false;
-  const mayBeThirdParty = isDeployer && unit.type !== "plain";
+  // Tracing a template's line takes another render.
+  const mayBeThirdParty = isDeployer && unit.type !== "plain" && !/(?:^|\/)templates\//.test(manifest.file);
   // Nothing is rendered for the objects on standard input.
   if (manifest.groupKind === RESOURCE_SET && unit.type === "stream" && !unit.renderedFrom) return !unit.isUnbuilt;
   return (

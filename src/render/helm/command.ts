@@ -1,4 +1,6 @@
 // Builds the arguments of `helm template`, and splits its output into documents.
+import { createHash } from "node:crypto";
+import { memoize } from "../../collections.js";
 import { fullVersionOf } from "../../kubernetes/api-versions.js";
 import { type Document, documentsOf } from "../../manifest/document.js";
 import { mayBeManifest } from "../../manifest/sniff.js";
@@ -54,9 +56,7 @@ export function helmOf(sandbox: Sandbox): string {
 
 /** The arguments of `helm template`, except the chart's path, which the caller appends. */
 export function argumentsFor(release: Release, flags: readonly string[], sandbox: Sandbox): string[] {
-  const files = release.values.map(({ value }) =>
-    sandbox.write(`${sandbox.reserve()}.json`, JSON.stringify(mappingAt(value))),
-  );
+  const files = release.values.map(({ value }) => valuesFileOf(JSON.stringify(mappingAt(value)), sandbox));
   const absent = flagsForApis(release.absentApiVersions ?? []);
   return [
     "template",
@@ -75,6 +75,24 @@ export function argumentsFor(release: Release, flags: readonly string[], sandbox
     "--",
     release.name,
   ];
+}
+
+const valuesFiles = (): Map<string, string> => new Map();
+
+/** Equal values get the same file, so that equal renders have equal arguments. */
+function valuesFileOf(json: string, sandbox: Sandbox): string {
+  const [known, digest] = [sandbox.once(valuesFiles), createHash("sha256").update(json).digest("hex")];
+  const file = known.get(digest) ?? sandbox.write(`${sandbox.reserve()}.json`, json);
+  known.set(digest, file);
+  return file;
+}
+
+const runners = (sandbox: Sandbox): ((args: string) => Promise<string>) =>
+  memoize((args: string) => sandbox.run(helmOf(sandbox), JSON.parse(args) as string[]));
+
+/** The search for deployers, the checks and each further pass over a change ask for the same renders. */
+export function runHelmOnce(args: readonly string[], sandbox: Sandbox): Promise<string> {
+  return sandbox.once(runners)(JSON.stringify(args));
 }
 
 export function splitOutput(output: string): HelmDocument[] {

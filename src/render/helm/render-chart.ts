@@ -15,7 +15,7 @@ import { withArgoApps } from "./argocd-apps-dependency.js";
 import type { Branch } from "./branches.js";
 import { capabilitiesOf, flagsForApis, mayFollowHelmsApis } from "./capabilities.js";
 import { type Chart, resolveSource, withSubcharts } from "./chart.js";
-import { argumentsFor, type HelmDocument, helmOf, type Release, splitOutput } from "./command.js";
+import { argumentsFor, type HelmDocument, helmOf, type Release, runHelmOnce, splitOutput } from "./command.js";
 import { type ChartCopy, chartCopyOf } from "./copy.js";
 import { withBestSources } from "./dependency-sources.js";
 import { lacksTemplate, lacksValue, placeOfFailure, reasonOf } from "./failure.js";
@@ -84,7 +84,9 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
     const args = argumentsFor({ ...release, isUpgrade, values: layers }, flags, sandbox);
     try {
       const tracked = tracksBranches ? copy.instrumented() : undefined;
-      const printed = await sandbox.run(helm, [...args, tracked?.folder ?? copy.folder()]);
+      const all = [...args, tracked?.folder ?? copy.folder()];
+      // A search makes hundreds of trials, whose output is not worth keeping.
+      const printed = await (release.isTrial ? sandbox.run(helm, all) : runHelmOnce(all, sandbox));
       const { output, reached = new Set<Branch>() } = tracked?.read(printed) ?? { output: printed };
       const rendering = { release, isUpgrade, copy, args, documents: splitOutput(output), reached, sandbox };
       return { copy, args, output, isUpgrade, ...(await withUpgrades(chart, rendering, values)) };

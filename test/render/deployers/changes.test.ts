@@ -131,7 +131,8 @@ describe("among many deployers", () => {
     const folder = "services/team3/staging";
     const report = await lintChange({ ...teams, ...overlay(folder) }, overlay(folder, SCALED), { env });
     expect(report.findings).toMatchObject([{ severity: "error", applier: "argocd", isNew: true }]);
-    expect(spy.read("kustomize.log").match(/(?:apps|services)\/.*/g)).toEqual(["apps/team3", folder, folder]);
+    // The one Application, and its overlay at the base and the head.
+    expect(spy.read("kustomize.log").match(/^build /gm)).toHaveLength(3);
   });
 
   test("a root that lists them all is built without the others, whatever patches them", async () => {

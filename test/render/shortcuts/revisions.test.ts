@@ -5,7 +5,7 @@ import { autoscaler, deployment } from "../../support/manifests.js";
 import { layOut } from "../../support/shortcuts/repositories.js";
 import { contentOf, samplesOf, spyOnExports, withReplaced } from "../../support/shortcuts/spies.js";
 
-const { build } = await spyOnExports("render/kustomize/build", "build");
+const { buildPacked } = await spyOnExports("render/kustomize/packed-build", "buildPacked");
 const { KUSTOMIZE } = await import("../../../src/render/kustomize/renderer.js");
 const { graphOf } = await import("../../../src/render/kustomize/graph.js");
 const { SourceFile } = await import("../../../src/source/file.js");
@@ -89,7 +89,7 @@ test.each(Object.keys(DEPLOYERS).flatMap((deployer) => Object.keys(CHANGES).map(
     jest.clearAllMocks();
     const report = await lint();
     // The head's first build comes before the base is even looked at.
-    expect(build.mock.invocationCallOrder[0]).toBeLessThan(startEarly.mock.invocationCallOrder[1]);
+    expect(buildPacked.mock.invocationCallOrder[0]).toBeLessThan(startEarly.mock.invocationCallOrder[1]);
     expect(report.findings).not.toHaveLength(0);
     expect(report).toEqual(await withReplaced([[startEarly, () => undefined]], lint));
   },
