@@ -80,7 +80,7 @@ export function searchedKindsIn(tree: Tree): KindTest {
 
 /** Renders are cached by the test, so the base and the head must get the same one for the same deployers. */
 const kindTestFor = memoize((names: string) => {
-  const searched = DEPLOYERS.filter(({ name, declarationsIn }) => declarationsIn && names.split(",").includes(name));
+  const searched = DEPLOYERS.filter((each) => "declarationsIn" in each && names.split(",").includes(each.name));
   return memoize((kind: string) => searched.some(({ searchedKinds }) => searchedKinds?.test(kind) ?? true));
 });
 

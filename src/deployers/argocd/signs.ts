@@ -6,6 +6,7 @@ import { type Origin, originAt, originIn } from "../../manifest/origin.js";
 import { mappingAt, textAt } from "../../manifest/value.js";
 import { candidatesIn, textOf } from "../../render/files.js";
 import { type Chart, chartsOf, looksPublished } from "../../render/helm/chart.js";
+import { isPublished } from "../../render/helm/renderer.js";
 import { guardsAt } from "../../render/helm/templates.js";
 import { graphOf, KUSTOMIZATION_NAMES } from "../../render/kustomize/graph.js";
 import type { Tree } from "../../run/context.js";
@@ -66,9 +67,9 @@ function signAmong(files: readonly SourceFile[]): Sign | undefined {
 }
 
 /** A chart that others install only offers the annotations. One of the team's own prints them whatever its values are. */
-function signInChart(chart: Chart): Sign | undefined {
+function signInChart(chart: Chart, { config }: Tree): Sign | undefined {
+  if (looksPublished(chart) || isPublished(chart, config)) return undefined;
   const templates = [...chart.files].flatMap(([path, file]) => (/^templates\/[^_]*\.ya?ml$/.test(path) ? file : []));
-  if (looksPublished(chart)) return undefined;
   return templates
     .filter((file) => textOf(file).includes(GROUP) && !/helm\.sh\/hook|CustomResourceDefinition/.test(file.text))
     .flatMap(signsOnLines)
@@ -88,7 +89,7 @@ export function settingsFromSignsIn(tree: Tree): (path: string) => DetectedSetti
   function ofRoot(folder: string): Sign | undefined {
     const [graph, chart] = [graphOf(revision), chartsOf(revision)(folder)];
     const root = graph.kustomizationAt(folder);
-    if (chart || !root) return chart && signInChart(chart);
+    if (chart || !root) return chart && signInChart(chart, tree);
     const paths = graph
       .closureOf(root)
       .flatMap((each) => [graph.fileOf(each.folder)?.path ?? "", ...graph.pathsOf(each)]);

@@ -1,6 +1,6 @@
 // Parses a Go template into the blocks that `run.ts` evaluates.
 import { LIMITS } from "../../limits.js";
-import { parsePipeline, type Term } from "../helm/templates.js";
+import { parsePipeline, type Term } from "./pipeline.js";
 
 export type Delimiters = readonly [left: string, right: string];
 

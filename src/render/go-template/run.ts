@@ -3,7 +3,7 @@
 import { LIMITS } from "../../limits.js";
 import { childrenOf, isMapping, type Value, valueAt } from "../../manifest/value.js";
 import { code } from "../../words.js";
-import type { Term } from "../helm/templates.js";
+import type { Term } from "./pipeline.js";
 import {
   CARRIERS,
   DEPENDS_ON_CLUSTER,

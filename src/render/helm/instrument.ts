@@ -12,7 +12,8 @@ import { filesInArchive } from "./archive.js";
 import { type Branch, branchesIn, chainOf } from "./branches.js";
 import { isObjectTemplate, isPartial } from "./includes.js";
 import type { Package } from "./package.js";
-import { type Action, TOKEN } from "./templates.js";
+import { TOKEN } from "../go-template/pipeline.js";
+import type { Action } from "./templates.js";
 
 const MAP = "$ssaLintReached";
 const REPORT = "# ssa-lint reached:";

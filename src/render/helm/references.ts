@@ -1,6 +1,7 @@
 // Finds the paths of the values that a template expression reads.
 import { childrenOf, isMapping, type Mapping, type Path, type Value, valueAt } from "../../manifest/value.js";
-import { type Action, actionsIn, guardsAt, parsePipeline, type Template, type Term } from "./templates.js";
+import { parsePipeline, type Term } from "../go-template/pipeline.js";
+import { type Action, actionsIn, guardsAt, type Template } from "./templates.js";
 
 /** A place in a template, with the values that it is rendered with. */
 export interface TemplatePosition {

@@ -82,6 +82,6 @@ function installableChartsIn({ revision, reads }: Tree): Chart[] {
 /**
  * A chart with `ci/` values or an entry in the configuration is checked on its own too, even if a deployer installs it.
  */
-function isPublished({ folder, files }: Chart, config: Config): boolean {
+export function isPublished({ folder, files }: Chart, config: Config): boolean {
   return [...files.keys()].some((path) => path.startsWith("ci/")) || configurationOf(folder, config) !== undefined;
 }

@@ -16,7 +16,8 @@ import {
   mayPrint,
   usesLookup,
 } from "./template-text.js";
-import { type Action, parsePipeline, type Template } from "./templates.js";
+import { parsePipeline } from "../go-template/pipeline.js";
+import type { Action, Template } from "./templates.js";
 import { traceValue } from "./values.js";
 
 export interface RenderedObject {

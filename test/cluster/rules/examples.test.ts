@@ -43,7 +43,11 @@ test.each(ruleExamples("right"))("$title applies twice", async ({ rule, example 
     const groupKind = groupKindOf(object.apiVersion, object.kind);
     return help.includes("--crds") && isCustomKind(groupKind) && !claimed.includes(groupKind);
   };
-  const objections = findings.filter((finding) => finding.evidence === "server" && !isMereEvidence(finding));
+  // Only the deployer has the key to an encrypted object, so the server never gets one.
+  const objections = findings.filter(
+    (finding) =>
+      finding.evidence === "server" && !isMereEvidence(finding) && !finding.message.includes("encrypted with SOPS"),
+  );
   expect(objections.map(({ message }) => message)).toEqual([]);
   expect(summary.objects).toBeGreaterThan(0);
 });

@@ -66,6 +66,7 @@ describe("an annotation of Argo CD", () => {
       },
     ],
     ["a published chart", chart(MARKED, { home: "https://example.com" })],
+    ["a chart that is tested for others", { ...chart(MARKED), "web/ci/a-values.yaml": "{}" }],
     ["a chart that has a switch for it", chart(`{{ if .Values.replicaCount }}\n${MARKED}{{ end }}`)],
     ["a folder that Flux deploys", { ...FOLDER, "flux.yaml": sync("web") }],
     ["a repository that names its applier", { ...FOLDER, ".ssa-lint.yaml": "applier: kubectl-ssa" }],

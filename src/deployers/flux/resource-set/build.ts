@@ -6,6 +6,7 @@ import { itemsOf, partOf } from "../../../manifest/traced-value.js";
 import { listAt, type Mapping, textAt, type Value } from "../../../manifest/value.js";
 import { printed, toYaml } from "../../../render/go-template/functions.js";
 import { objectMakerOf, renderedDocumentOf, type TemplateGap } from "../../../render/go-template/objects.js";
+import type { Environment } from "../../../render/go-template/run.js";
 import { hasUnknownPart, unknownValue } from "../../../render/go-template/unknown.js";
 import type { RenderedDocument, RenderOutput } from "../../../render/rendered-document.js";
 import type { Tree } from "../../../run/context.js";
@@ -54,7 +55,7 @@ function build(set: Manifest, tree: Tree): BuiltSet {
   // Without any inputs the templates are built once, unless providers were to give some.
   const hasNoInputs = sets.length + listAt(spec.value, "inputsFrom").length === 0;
   const inputs: readonly InputSet[] = hasNoInputs ? [{ values: {}, isStandIn: false }] : sets;
-  const budget = { steps: LIMITS.templateSteps };
+  const budget: Environment["budget"] = { steps: LIMITS.templateSteps };
   const made = templates
     .map((template) => objectMakerOf(template, ["<<", ">>"]))
     .flatMap((make) =>

@@ -15,7 +15,8 @@ import { type Chart, resolveSource } from "../chart.js";
 import { sourceOfFailure } from "../failure.js";
 import { isPartial } from "../includes.js";
 import { assignmentOf, literalOf, pathsOf, type TemplatePosition, valuesReadBy } from "../references.js";
-import { actionsIn, guardsAt, parsePipeline, templatesOf, type Term } from "../templates.js";
+import { parsePipeline, type Term } from "../../go-template/pipeline.js";
+import { actionsIn, guardsAt, templatesOf } from "../templates.js";
 import type { Setting } from "../values.js";
 import { countFor, isUnset, scalarFor, textFor, textMatching, wordFor } from "./examples.js";
 

@@ -9,7 +9,8 @@ import { type Branch, branchesIn, isRefusal } from "../branches.js";
 import { type Chart, withSubcharts } from "../chart.js";
 import { childrenOfBranch, includeGraphOf, isPartial } from "../includes.js";
 import { literalOf } from "../references.js";
-import { type Action, parsePipeline, type Term } from "../templates.js";
+import { parsePipeline, type Term } from "../../go-template/pipeline.js";
+import type { Action } from "../templates.js";
 import {
   APIS,
   call,

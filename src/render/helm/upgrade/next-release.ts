@@ -5,7 +5,8 @@ import { SourceFile } from "../../../source/file.js";
 import { isReadable } from "../../files.js";
 import type { Package } from "../package.js";
 import { scalarAt } from "../release.js";
-import { actionsIn, TOKEN } from "../templates.js";
+import { TOKEN } from "../../go-template/pipeline.js";
+import { actionsIn } from "../templates.js";
 
 type Contents = Package["contents"];
 
