@@ -127,8 +127,6 @@ function isDeployerFoundTooLate(manifest: Manifest): boolean {
   if (applySettings.followedKinds?.includes(kind)) return false;
   // Tracing a template's line takes another render.
   const mayBeThirdParty = isDeployer && unit.type !== "plain" && !/(?:^|\/)templates\//.test(manifest.file);
-  // Nothing is rendered for the objects on standard input.
-  if (manifest.groupKind === RESOURCE_SET && unit.type === "stream" && !unit.renderedFrom) return !unit.isUnbuilt;
   return (
     deployerOf(manifest)?.addReleases !== undefined ||
     (mayBeThirdParty && manifest.trace(["kind"]).isThirdParty === true)

@@ -63,7 +63,7 @@ export async function discover(
     await setImmediate();
   }
   // Without any object that deploys others, the jobs are known before a single manifest is parsed.
-  const isSimple = [head, base ?? head].every(({ tree }) => tree.once(deployerFilesIn).length === 0);
+  const isSimple = !(await mayHaveDeployers(head.tree)) && !(base && (await mayHaveDeployers(base.tree)));
   const listed = isSimple && {
     head: await head.listJobs([]),
     base: await base?.listJobs([]),
@@ -79,6 +79,11 @@ export async function discover(
     links,
   };
   return { paths, ...files, ...(listed || (await listJobs(head, base, files))) };
+}
+
+/** A command can install a remote chart that makes deployers, without any file that holds one. */
+async function mayHaveDeployers(tree: Tree): Promise<boolean> {
+  return tree.once(deployerFilesIn).length > 0 || (await installersOf(pathSetOf([]), tree)).length > 0;
 }
 
 /** When only standard input is given, no file of the repository counts. */
@@ -146,8 +151,7 @@ async function mayDifferAtBase(
 ): Promise<boolean> {
   if (!base) return false;
   const [paths, deployerFiles] = [pathSetOf(changed), pathSetOf(base.once(deployerFilesIn))];
-  const installers = await installersOf(deployerFiles, base);
-  if (base.once(deployerFilesIn).length + installers.length === 0) return found.declarations.length > 0;
+  if (!(await mayHaveDeployers(base))) return found.declarations.length > 0;
   return (
     found.jobsWithDeployers.some((job) => job.dependsOn(paths)) ||
     found.declarations.some(({ file }) => paths.hasFile(file)) ||
@@ -155,7 +159,7 @@ async function mayDifferAtBase(
     mayLoseDeployerInputs(changed, head, base) ||
     // A kustomization may have listed a deployer only at the base.
     rootJobsIn(base).some((job) => job.dependsOn(paths) && job.dependsOn(deployerFiles)) ||
-    installers.some(({ file }) => paths.hasFile(file))
+    (await installersOf(deployerFiles, base)).some(({ file }) => paths.hasFile(file))
   );
 }
 

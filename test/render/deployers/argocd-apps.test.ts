@@ -13,7 +13,7 @@ import {
   REPOSITORY,
   scaledAt,
 } from "../../support/deployers.js";
-import { joinDocuments } from "../../support/manifests.js";
+import { joinDocuments, lines } from "../../support/manifests.js";
 import { appSpec, CASCADES, claim, planOfChange, PRUNES } from "../../support/plan.js";
 
 const URL = "https://charts.example.com";
@@ -71,6 +71,21 @@ const INSTALLERS = {
       dependencies: [{ name: "argocd-apps", alias: "all", version: "2.0.5", repository: URL }],
     }),
     "apps/values.yaml": stringify({ all: values }),
+  }),
+  "a command": (values) => ({
+    Makefile: `install:\n\thelm upgrade --install apps argocd-apps --repo ${URL} --values apps.yaml\n`,
+    "apps.yaml": stringify(values),
+  }),
+  Terraform: (values) => ({
+    "main.tf": lines(
+      'resource "helm_release" "apps" {',
+      'name = "apps"',
+      `repository = "${URL}"`,
+      'chart = "argocd-apps"',
+      'values = [file("apps.yaml")]',
+      "}",
+    ),
+    "apps.yaml": stringify(values),
   }),
   "a helmfile": (values) => ({
     "helmfile.yaml": stringify({
