@@ -30,6 +30,8 @@ export const LIMITS = {
   renderSeconds: 60,
   /** The memory of one Helm or Kustomize process. */
   renderMemoryBytes: 1536 * 1024 * 1024,
+  /** The render cache on disk. */
+  cacheBytes: 512 * 1024 * 1024,
   /** The share of Node's heap that a run may fill. The rest is for garbage, and for the report on what was left out. */
   heapShare: 0.6,
   /** Renders of one chart in search of values that reach its lines. */

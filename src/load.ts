@@ -1,7 +1,7 @@
 // The load stage: opens the revisions, the configuration and the rules, and builds the run's context from them.
 import { parseVersion } from "./cluster/version.js";
 import { lazy } from "./collections.js";
-import { type ConfigRequest, loadBaseConfig, loadConfig, type LoadedConfig } from "./config/config.js";
+import { configPaths, type ConfigRequest, loadBaseConfig, loadConfig, type LoadedConfig } from "./config/config.js";
 import { type ApplierFlags, applySettingsFrom } from "./config/policy.js";
 import { generatedFilesOf } from "./deployers/generated-files.js";
 import { settingsForObject } from "./deployers/object-settings.js";
@@ -10,6 +10,7 @@ import { SetupError } from "./errors.js";
 import type { Platform } from "./kubernetes/platforms.js";
 import { renderDefinitions } from "./render/plain.js";
 import { templatePatternsOf } from "./rules/template-patterns.js";
+import { RenderCache } from "./run/cache/render-cache.js";
 import type { RunContext, Settings } from "./run/context.js";
 import { allowsBase } from "./run/remote/permission.js";
 import { Sandbox, type SandboxOptions } from "./run/sandbox.js";
@@ -49,6 +50,13 @@ export async function load(request: LoadRequest, generatedFiles?: readonly strin
     isUsedByBase,
     hasChangeIn,
     signal,
+    cache: request.cache
+      ? new RenderCache(workspace, {
+          env,
+          readsInput: request.stream !== undefined,
+          configPaths: configPaths(request, workspace),
+        })
+      : undefined,
   });
   if (allowsBase(allowRemote) && !isUsedByBase)
     progress?.("Warning: there is no base, so --allow-remote base allows nothing in this run.");

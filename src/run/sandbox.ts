@@ -12,6 +12,8 @@ import { ProcessGroup } from "../processes/process-group.js";
 import { findProgram } from "../processes/programs.js";
 import { type Environment, runSync, type SubprocessOptions } from "../processes/subprocess.js";
 import { ProgramError, RenderError } from "../units/not-checked.js";
+import type { RenderCache } from "./cache/render-cache.js";
+import { WrittenFiles } from "./cache/written-files.js";
 import type { RemoteSource } from "./remote-source.js";
 
 export interface SandboxOptions {
@@ -27,6 +29,7 @@ export interface SandboxOptions {
   readonly signal?: AbortSignal;
   /** Absent if the user named none. */
   readonly clusterVersion?: ClusterVersion;
+  readonly cache?: RenderCache;
 }
 
 /** The shims of version managers such as asdf need these variables to find the real program. */
@@ -49,6 +52,8 @@ export class Sandbox {
   private isClosed = false;
   private names = 0;
   private offlineTwin: Sandbox | undefined;
+  /** Empty unless the run has a cache. */
+  readonly written = new WrittenFiles();
   private readonly limit = pLimit(availableParallelism());
 
   constructor(readonly options: SandboxOptions) {}
@@ -96,6 +101,7 @@ export class Sandbox {
         `a temporary copy could not be written (${(error as NodeJS.ErrnoException).code ?? "unknown cause"})`,
       );
     }
+    if (this.options.cache) this.written.add(path, content, this.home);
     return path;
   }
 
@@ -116,17 +122,21 @@ export class Sandbox {
     });
   }
 
-  /**
-   * Runs a program synchronously, and returns `undefined` if it fails. It is used to trace a field to its line, which
-   * is optional.
-   */
-  runNow(program: string, args: readonly string[]): string | undefined {
-    const { status, stdout } = runSync(program, args, { ...this.spawnOptions({}), signal: this.options.signal });
-    return status === 0 ? decoded(stdout) : undefined;
+  /** Like `run`, for a caller that cannot wait. */
+  runNow(program: string, args: readonly string[]): string {
+    const { status, stdout, stderr } = runSync(program, args, {
+      ...this.spawnOptions({}),
+      signal: this.options.signal,
+    });
+    if (status === 0) return decoded(stdout);
+    throw status === null
+      ? new RenderError("it was stopped")
+      : new ProgramError(this.withoutSandboxPaths(stderr.toString()));
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
+    this.options.cache?.close();
     await Promise.all([this.opened?.group.stop(), this.offlineTwin?.close()]);
   }
 

@@ -31,6 +31,7 @@ export class SourceFile {
   #text: string | undefined;
   #lineStarts: number[] | undefined;
   #isData: boolean | undefined;
+  #hasGivenContent = false;
 
   constructor(
     readonly path: string,
@@ -45,14 +46,19 @@ export class SourceFile {
    * Caches the bytes, so that Kustomize and the fixes see the same version even if the file is saved during the run.
    */
   readBytes(): Buffer {
-    return (this.#bytes ??= this.read());
+    return (this.#bytes ??= this.load());
+  }
+
+  /** Whether it has been read, and was not empty. */
+  get hasGivenContent(): boolean {
+    return this.#hasGivenContent;
   }
 
   /** YAML treats a lone carriage return as a line break. It is replaced by "\n", which keeps all offsets the same. */
   get text(): string {
     if (this.#text !== undefined) return this.#text;
     if (lastData?.file === this) return lastData.text;
-    const bytes = this.#bytes ?? this.read();
+    const bytes = this.#bytes ?? this.load();
     reserveMemory(bytes.length);
     const decoded = legacyHookDecode(bytes);
     const text = decoded.includes("\r") ? decoded.replace(/\r(?!\n)/g, "\n") : decoded;
@@ -94,6 +100,12 @@ export class SourceFile {
     const text = this.text.slice(this.offsetOfLine(line), this.offsetOfLine(line + 1));
     // A regular expression would scan the whole line for each finding, and a minified file is one long line.
     return text.endsWith("\n") ? text.slice(0, text.endsWith("\r\n") ? -2 : -1) : text;
+  }
+
+  private load(): Buffer {
+    const bytes = this.read();
+    this.#hasGivenContent ||= bytes.length > 0;
+    return bytes;
   }
 
   private get lineStarts(): number[] {

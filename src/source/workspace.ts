@@ -3,6 +3,7 @@ import { realpathSync } from "node:fs";
 import { posix } from "node:path";
 import { lazy } from "../collections.js";
 import { SetupError } from "../errors.js";
+import { SourceFile } from "./file.js";
 import { isOutside, isWithin, relativePath } from "./folders.js";
 import type { Environment, Git } from "./git.js";
 import { isGlob, matcherOf } from "./globs.js";
@@ -46,6 +47,8 @@ export interface Workspace {
   /** The working tree. On a pull request it is the merge of the head into the base branch. */
   readonly checkout: Revision;
   readonly change: Change | undefined;
+  /** The files on disk that git does not track. */
+  readonly untracked: ReadonlySet<SourceFile>;
   /** The requested paths, relative to the root. */
   readonly patterns: readonly string[];
   /** The `patterns` that exist on disk, and so are not treated as globs. */
@@ -70,7 +73,13 @@ export function openWorkspace(request: WorkspaceRequest, generated: readonly str
   const extra = new Map(
     [...(walksRoot ? ["."] : []), ...unlisted, ...generated].flatMap((start) => [...walk(root, start)]),
   );
-  const checkout = new Revision(new Map([...builtDependencies(root, entries), ...entries, ...extra]));
+  const built = builtDependencies(root, entries).filter(([path]) => !entries.has(path));
+  const checkout = new Revision(new Map([...built, ...entries, ...extra]));
+  const outsideGit = [
+    ...untracked.map((path) => entries.get(path)),
+    ...built.map(([, entry]) => entry),
+    ...extra.values(),
+  ];
   const history = git && new History(git);
   const { head, change } = revisionsOf(request, history, checkout, [...untracked, ...extra.keys()]);
 
@@ -82,7 +91,18 @@ export function openWorkspace(request: WorkspaceRequest, generated: readonly str
     const path = request.paths[index] ?? "";
     throw new SetupError(isGlob(path) ? `no file matches "${path}".` : `"${path}" does not exist.`);
   });
-  return { root, git, history, sparseFiles, checkout, head, change, patterns, names };
+  return {
+    root,
+    git,
+    history,
+    sparseFiles,
+    checkout,
+    head,
+    change,
+    patterns,
+    names,
+    untracked: new Set(outsideGit.filter((entry) => entry instanceof SourceFile)),
+  };
 }
 
 /** `uncommitted` lists the files that are in no commit, and so must be removed from the base. */

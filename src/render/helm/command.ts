@@ -1,10 +1,9 @@
 // Builds the arguments of `helm template`, and splits its output into documents.
-import { createHash } from "node:crypto";
-import { memoize } from "../../collections.js";
 import { fullVersionOf } from "../../kubernetes/api-versions.js";
 import { type Document, documentsOf } from "../../manifest/document.js";
 import { mayBeManifest } from "../../manifest/sniff.js";
 import { mappingAt } from "../../manifest/value.js";
+import { digestOf } from "../../run/cache/render-cache.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { SourceFile } from "../../source/file.js";
 import type { Revision } from "../../source/revision.js";
@@ -18,6 +17,8 @@ export interface Release {
   readonly namespace: string;
   /** In the order of `--values` flags: later ones override earlier ones. */
   readonly values: readonly ValuesLayer[];
+  /** Present if the release comes only from these files, the chart and the configuration, as without a deployer. */
+  readonly sources?: readonly SourceFile[];
   /** Whether to pass `--is-upgrade`. Argo CD and Kustomize never do. */
   readonly isUpgrade: boolean;
   /** How its deployer renders an upgrade: with a cluster for `lookup` to read, or without. If absent, none is checked. */
@@ -81,18 +82,10 @@ const valuesFiles = (): Map<string, string> => new Map();
 
 /** Equal values get the same file, so that equal renders have equal arguments. */
 function valuesFileOf(json: string, sandbox: Sandbox): string {
-  const [known, digest] = [sandbox.once(valuesFiles), createHash("sha256").update(json).digest("hex")];
+  const [known, digest] = [sandbox.once(valuesFiles), digestOf(json)];
   const file = known.get(digest) ?? sandbox.write(`${sandbox.reserve()}.json`, json);
   known.set(digest, file);
   return file;
-}
-
-const runners = (sandbox: Sandbox): ((args: string) => Promise<string>) =>
-  memoize((args: string) => sandbox.run(helmOf(sandbox), JSON.parse(args) as string[]));
-
-/** The search for deployers, the checks and each further pass over a change ask for the same renders. */
-export function runHelmOnce(args: readonly string[], sandbox: Sandbox): Promise<string> {
-  return sandbox.once(runners)(JSON.stringify(args));
 }
 
 export function splitOutput(output: string): HelmDocument[] {

@@ -60,7 +60,10 @@ export async function packageOf(top: Chart, sandbox: Sandbox): Promise<Package> 
       const isInRepository = dependency.chart !== undefined || dependency.isPacked;
       const built = isInRepository ? undefined : builtArchiveOf(chart, dependency, sandbox.options.root);
       const archive = `${mount}charts/${dependency.name.replace(/\W/g, "-")}.tgz`;
-      if (built) contents.set(archive, built);
+      if (built) {
+        sandbox.options.cache?.tracked.noteOtherInput();
+        contents.set(archive, built);
+      }
       const gap = isInRepository || built ? undefined : await fetchInto(archive, dependency);
       if (gap)
         missing.push({

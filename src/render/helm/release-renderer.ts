@@ -93,6 +93,7 @@ export class ReleaseRenderer {
       // Only the head's lines are reported on.
       tracksBranches: tree.isHead,
       values: layers,
+      sources: files,
     };
   }
 

@@ -13,9 +13,10 @@ import { withPlaceOfValue } from "../hidden-value.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
 import { withArgoApps } from "./argocd-apps-dependency.js";
 import type { Branch } from "./branches.js";
+import { helmFor } from "./cached-helm.js";
 import { capabilitiesOf, flagsForApis, mayFollowHelmsApis } from "./capabilities.js";
 import { type Chart, resolveSource, withSubcharts } from "./chart.js";
-import { argumentsFor, type HelmDocument, helmOf, type Release, runHelmOnce, splitOutput } from "./command.js";
+import { argumentsFor, type HelmDocument, helmOf, type Release, splitOutput } from "./command.js";
 import { type ChartCopy, chartCopyOf } from "./copy.js";
 import { withBestSources } from "./dependency-sources.js";
 import { lacksTemplate, lacksValue, placeOfFailure, reasonOf } from "./failure.js";
@@ -68,8 +69,10 @@ export function renderChart(chart: Chart, release: Release, sandbox: Sandbox): P
 }
 
 async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox): Promise<ChartOutput> {
-  const helm = helmOf(sandbox);
+  // A missing program is reported before any fault in the chart.
+  helmOf(sandbox);
   const { files, missing, flags, whole, reduced } = await sandbox.once(chartPreparer)(chart);
+  const helm = helmFor(chart, files, release, sandbox);
   const valueLayers = [...defaultsOf(chart), ...release.values];
   const values = effectiveValues(valueLayers);
   const roots = missing.map(({ dependency, prefix }) => [...prefix, dependency.alias]);
@@ -86,9 +89,9 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
       const tracked = tracksBranches ? copy.instrumented() : undefined;
       const all = [...args, tracked?.folder ?? copy.folder()];
       // A search makes hundreds of trials, whose output is not worth keeping.
-      const printed = await (release.isTrial ? sandbox.run(helm, all) : runHelmOnce(all, sandbox));
+      const printed = await (release.isTrial ? helm.run(all) : helm.runOnce(all));
       const { output, reached = new Set<Branch>() } = tracked?.read(printed) ?? { output: printed };
-      const rendering = { release, isUpgrade, copy, args, documents: splitOutput(output), reached, sandbox };
+      const rendering = { release, isUpgrade, copy, args, documents: splitOutput(output), reached, sandbox, helm };
       return { copy, args, output, isUpgrade, ...(await withUpgrades(chart, rendering, values)) };
     } catch (error) {
       if (!(error instanceof ProgramError)) throw error;
@@ -122,7 +125,7 @@ async function renderResolved(chart: Chart, release: Release, sandbox: Sandbox):
   const { copy, args, output, documents, upgrades, reached, isUpgrade, notChecked } = await attempt(whole);
   const marked = lazy(() => {
     let text: string | undefined;
-    for (const folder of sandbox.isOpen ? copy.markedFolders : []) text ??= sandbox.runNow(helm, [...args, folder()]);
+    for (const folder of sandbox.isOpen ? copy.markedFolders : []) text ??= helm.tryNow([...args, folder()]);
     return new Map(splitOutput(text ?? "").map(({ id, document }) => [id, document]));
   });
 

@@ -1,9 +1,10 @@
 // Copies a kustomization and the files that it refers to into the sandbox. References to anything outside the
 // repository are downloaded here or removed, so that Kustomize itself never follows them.
-import { join, posix, relative } from "node:path";
+import { join, posix, relative, sep } from "node:path";
 import { memoize } from "../../collections.js";
 import { partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { listAt, mappingAt, type Path, textAt, type Value, without, withValue } from "../../manifest/value.js";
+import { digestOf } from "../../run/cache/render-cache.js";
 import { accessTo } from "../../run/remote/access.js";
 import { fetcherOf } from "../../run/remote/fetcher.js";
 import { withoutCredentials } from "../../run/remote/permission.js";
@@ -71,6 +72,22 @@ export class BuildDirectory {
     return this.sandbox.placeIn(this.copy, path);
   }
 
+  /** A path for something that is made here. Kustomize prints paths, so it is the same in each run. */
+  placeForOwn(...identity: readonly (string | number)[]): string {
+    return join(this.copy, `generated-${digestOf(JSON.stringify(identity)).slice(0, 32)}`);
+  }
+
+  hasDownloads(staged: ReadonlyMap<Kustomization, Staged>): boolean {
+    return substitutesIn(staged).some((path) => !path.startsWith(this.copy + sep));
+  }
+
+  /** A digest of all that Kustomize reads to build the folder `place`, which is the root or wraps it. */
+  digestOf(staged: ReadonlyMap<Kustomization, Staged>, place: string): string {
+    const copied = [...staged.keys()].flatMap((member) => this.graph.pathsOf(member)).map((path) => this.placeOf(path));
+    const paths = [join(place, "kustomization.yaml"), ...copied, ...substitutesIn(staged)];
+    return `${relative(this.copy, place)} ${this.sandbox.written.digestOfFiles(paths, this.copy)}`;
+  }
+
   /** Copies a kustomization and all that it builds on. */
   async stageAll(root: Kustomization): Promise<Map<Kustomization, Staged>> {
     const kustomizations = this.graph.closureOf(root);
@@ -133,7 +150,7 @@ export class BuildDirectory {
       await resolveReferences(declaration, references),
     );
     const append = (key: string, text: string): string => {
-      const file = sandbox.write(`${sandbox.reserve()}.yaml`, text);
+      const file = sandbox.write(`${this.placeForOwn(folder, substitutes.size)}.yaml`, text);
       content = withValue(content, [key], [...listAt(content, key), relative(place, file)]);
       return file;
     };
@@ -212,6 +229,10 @@ export class BuildDirectory {
     if (!this.written.has(place)) this.written.add(this.sandbox.write(place, bytesOf(file)));
     return undefined;
   }
+}
+
+function substitutesIn(staged: ReadonlyMap<Kustomization, Staged>): string[] {
+  return [...staged.values()].flatMap(({ substitutes }) => [...substitutes.keys()]);
 }
 
 /**

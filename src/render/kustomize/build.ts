@@ -7,6 +7,7 @@ import type { Origin } from "../../manifest/origin.js";
 import { type Inputs, redactStrictly } from "../../manifest/redact.js";
 import { itemsOf, type TracedValue } from "../../manifest/traced-value.js";
 import { childrenOf, type Mapping, textAt } from "../../manifest/value.js";
+import type { Sources } from "../../run/cache/tracked-files.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { relativePath } from "../../source/folders.js";
 import { type NotChecked, ProgramError, RenderError } from "../../units/not-checked.js";
@@ -15,7 +16,7 @@ import { isReadable, textOf } from "../files.js";
 import { withPlaceOfValue } from "../hidden-value.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
 import type { BuildDirectory, Staged } from "./build-directory.js";
-import { kustomizeIn, runKustomize } from "./command.js";
+import { kustomizeIn, runKustomize, sourcesOf } from "./command.js";
 import { entryOf } from "./entry.js";
 import { contentsOf } from "./field-setters.js";
 import { type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
@@ -43,10 +44,15 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
   );
   if (isEmpty && root.declaration.value !== null) return { outputs: [], notChecked };
 
-  const documentsAt = (place: string): Promise<readonly Document[]> =>
-    runKustomize(place, sandbox).catch((error: unknown) => {
+  const documentsAt = (place: string): Promise<readonly Document[]> => {
+    const sources = (): Sources => sourcesOf([...staged.keys()], directory.graph);
+    const inputs = directory.hasDownloads(staged)
+      ? undefined
+      : { digest: () => directory.digestOf(staged, place), sources };
+    return runKustomize({ prepare: () => place, inputs }, sandbox).catch((error: unknown) => {
       throw error instanceof ProgramError ? renderErrorOf(error, notChecked, staged, directory.graph) : error;
     });
+  };
   const lacksPatches = [...staged.values()].some((kustomization) => kustomization.lacksPatches);
   const sourceAt = (body: Mapping, place: string): ReturnType<RenderedDocument["sourceOf"]> => {
     const path = relativePath(directory.placeOf("."), place);
@@ -75,7 +81,7 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
   }
   // Build with origin annotations. Only the outermost kustomization can turn them on, and the root's file may be
   // another build's base, so wrap the root in a new kustomization.
-  const outer = sandbox.reserve();
+  const outer = directory.placeForOwn(root.folder);
   const wrapper = { resources: [relative(outer, rootFolder)], buildMetadata: ["originAnnotations"] };
   sandbox.write(join(outer, "kustomization.yaml"), JSON.stringify(wrapper));
   const sourceOf: RenderedDocument["sourceOf"] = (annotated) => {

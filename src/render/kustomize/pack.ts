@@ -1,10 +1,10 @@
 // Lays a kustomization out for Kustomize with each file and base named by a digest of its content. So a file is written
 // once however many builds read it, and two builds with equal inputs have the same name and need to run only once.
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { memoize, memoizeWeakly } from "../../collections.js";
 import { documentsOf } from "../../manifest/document.js";
 import { isMapping, type Mapping, textAt, type Value, valueAt } from "../../manifest/value.js";
+import { digestOf } from "../../run/cache/render-cache.js";
 import type { SourceFile } from "../../source/file.js";
 import { isWithin } from "../../source/folders.js";
 import { isReadable } from "../files.js";
@@ -30,7 +30,7 @@ const PORTABLE_FIELDS = new Set([
 ]);
 
 export function packedFile(content: Buffer | string): Packed {
-  return { name: createHash("sha256").update(content).digest("hex").slice(0, 32), content };
+  return { name: digestOf(content), content };
 }
 
 export function packedFolder(declaration: Mapping, parts: readonly Packed[]): Packed {

@@ -3,11 +3,12 @@
 import { join } from "node:path";
 import { lazy, memoize, memoizeWeakly } from "../../collections.js";
 import type { Document } from "../../manifest/document.js";
+import type { Sources } from "../../run/cache/tracked-files.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { ProgramError } from "../../units/not-checked.js";
 import type { KindTest } from "../job.js";
 import type { RenderedDocument, RenderOutput } from "../rendered-document.js";
-import { runKustomize } from "./command.js";
+import { runKustomize, sourcesOf } from "./command.js";
 import { writtenEntryOf } from "./entry.js";
 import type { Kustomization, KustomizationGraph } from "./graph.js";
 import { loadsSchemaInVain } from "./merge-keys.js";
@@ -35,7 +36,10 @@ export async function buildPacked(
   const packed = members.length <= MAX_KUSTOMIZATIONS ? packersOf(graph)(kinds)(root) : undefined;
   const origins = packed && originsByName(members, graph, kinds);
   if (!origins) return undefined;
-  const built = await sandbox.once(runner)(loadsSchemaInVain(members, graph, kinds) ? withoutSchema(packed) : packed);
+  const built = await sandbox.once(runner)(
+    loadsSchemaInVain(members, graph, kinds) ? withoutSchema(packed) : packed,
+    () => sourcesOf(members, graph),
+  );
   const documents = kinds ? built?.filter(({ kind }) => !kind || kinds(kind)) : built;
   if (!documents || !explainsAll(origins, documents)) return undefined;
   const outputs = documents.map((document): RenderedDocument => ({
@@ -61,7 +65,7 @@ function withoutSchema({ folder }: Packed): Packed {
 }
 
 /** Runs each distinct build once, for all revisions and deployers. It resolves to nothing if Kustomize refuses it. */
-function runner(sandbox: Sandbox): (root: Packed) => Promise<readonly Document[] | undefined> {
+function runner(sandbox: Sandbox): (root: Packed, sources: () => Sources) => Promise<readonly Document[] | undefined> {
   const home = sandbox.reserve();
   const written = new Set<string>();
   const write = ({ name, content, folder }: Packed): void => {
@@ -70,14 +74,19 @@ function runner(sandbox: Sandbox): (root: Packed) => Promise<readonly Document[]
     sandbox.write(folder ? join(home, name, "kustomization.yaml") : join(home, name), content);
     written.add(name);
   };
-  const run = memoize((name: string) =>
-    runKustomize(join(home, name), sandbox).catch((error: unknown) => {
-      if (!(error instanceof ProgramError)) throw error;
-      return undefined;
-    }),
-  );
-  return (root) => {
-    write(root);
-    return run(root.name);
+  const builds = new Map<string, Promise<readonly Document[] | undefined>>();
+  return (root, sources) => {
+    const prepare = (): string => {
+      write(root);
+      return join(home, root.name);
+    };
+    const build =
+      builds.get(root.name) ??
+      runKustomize({ prepare, inputs: { digest: () => root.name, sources } }, sandbox).catch((error: unknown) => {
+        if (!(error instanceof ProgramError)) throw error;
+        return undefined;
+      });
+    builds.set(root.name, build);
+    return build;
   };
 }

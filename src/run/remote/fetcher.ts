@@ -192,5 +192,6 @@ function isExact(version: string | undefined): boolean {
 const newFetcher = (sandbox: Sandbox): Fetcher => new Fetcher(sandbox);
 
 export function fetcherOf(sandbox: Sandbox): Fetcher {
+  sandbox.options.cache?.tracked.noteOtherInput();
   return sandbox.once(newFetcher);
 }

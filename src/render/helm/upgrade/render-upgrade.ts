@@ -4,7 +4,8 @@ import { isSameValue, type Mapping, textAt } from "../../../manifest/value.js";
 import type { Sandbox } from "../../../run/sandbox.js";
 import type { UpgradeRenders } from "../../../units/upgrade-renders.js";
 import type { Branch } from "../branches.js";
-import { type HelmDocument, helmOf, type Release, splitOutput } from "../command.js";
+import type { Helm } from "../cached-helm.js";
+import { type HelmDocument, type Release, splitOutput } from "../command.js";
 import { type ChartCopy, chartCopyOf } from "../copy.js";
 import { runWithLookup } from "./with-lookup.js";
 import { versionPatternOf, withLaterClock, withRaisedVersions, withSecondRevision } from "./next-release.js";
@@ -22,6 +23,7 @@ export interface FirstRender {
   readonly documents: readonly HelmDocument[];
   readonly reached: ReadonlySet<Branch>;
   readonly sandbox: Sandbox;
+  readonly helm: Helm;
 }
 
 export interface Upgrade {
@@ -67,7 +69,7 @@ export async function renderUpgrade(
   const upgradeArgs = hasCluster ? installArgs.toSpliced(1, 0, "--is-upgrade") : installArgs;
   const printed = objectsIn(documents);
   const identityOf = identityIn(release.namespace);
-  const runOffline = (all: readonly string[]): Promise<string> => sandbox.run(helmOf(sandbox), all);
+  const runOffline = render.helm.run;
   const run = (all: readonly string[], installed: readonly Mapping[]): Promise<string> =>
     usesServer
       ? runWithLookup(all, { release, installed, printed, lookedUp: calls.lookedUp, onMiss }, sandbox)
