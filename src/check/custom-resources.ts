@@ -20,7 +20,7 @@ import type { Manifest } from "../units/unit.js";
 import { code } from "../words.js";
 import { differencesOf, mayNotReachServer } from "./differences.js";
 import { checkFrozenFields } from "./frozen-fields.js";
-import { doubtAboutOverlays, isInputOfLaterStep, isPartial } from "./partial-objects.js";
+import { doubtAboutOverlays, isPartial } from "./partial-objects.js";
 import {
   type ChangeCheck,
   type CheckContext,
@@ -30,8 +30,7 @@ import {
   problemAt,
 } from "./problem.js";
 import { checkSchema, schemaOf } from "./schema.js";
-import { whyUnfinished } from "./unfinished.js";
-import { doubtAboutChart } from "./validations.js";
+import { doubtAboutChart, isJudged } from "./validations.js";
 
 const RULE = "crd-validation";
 
@@ -67,11 +66,6 @@ function storedBefore(manifest: Manifest, before: Manifest | undefined): Mapping
 }
 
 const readsOldSelf = memoizeWeakly((crd: Manifest) => crd.text.includes("oldSelf"));
-
-function isJudged(manifest: Manifest, context: CheckContext): boolean {
-  const schema = schemaOf(manifest, context);
-  return schema !== undefined && !isInputOfLaterStep(manifest) && !whyUnfinished(manifest, schema);
-}
 
 export const checkCustomResource: ObjectCheck = (manifest, context) => {
   const { refusals } = validationOf(manifest, context.definitionOf(manifest));

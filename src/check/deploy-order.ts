@@ -1,7 +1,6 @@
 // Finds an object that its deployer reaches before something that it needs: a hook's account, or a resource's CRD.
 import { groupBy } from "../collections.js";
 import { orderOf } from "../deployers/deployers.js";
-import { listInAnnotation } from "../deployers/helm-pruning.js";
 import { comparePlaces, type DeployOrder, type DeployType } from "../deployers/order.js";
 import { CRD, definedKindOf, isCustomKind, kindOf } from "../kubernetes/kinds.js";
 import { type PodReference, referencesOfPod } from "../kubernetes/pod-references.js";
@@ -50,13 +49,6 @@ function isDeployedWith(object: Manifest, other: Manifest): boolean {
     : false;
 }
 
-function isCleanedUp(object: Manifest): boolean {
-  return (
-    listInAnnotation(object, "helm.sh/hook-delete-policy").includes("hook-succeeded") ||
-    listInAnnotation(object, "argocd.argoproj.io/hook-delete-policy").includes("HookSucceeded")
-  );
-}
-
 /** Whether the deploy itself has created one of the providers each time that it runs the hook. */
 export function isCreatedInTime(hook: Manifest, { providers }: Need, deploy: DeployType): boolean {
   const order = orderOf(hook);
@@ -68,7 +60,7 @@ export function isCreatedInTime(hook: Manifest, { providers }: Need, deploy: Dep
         .some(
           (own) =>
             comparePlaces(own, place) <= 0 &&
-            (own.phase === place.phase || !order.cleansUpEachPhase || !isCleanedUp(provider)),
+            (own.phase === place.phase || !order.cleansUpEachPhase || !order.isCleanedUp(provider)),
         ),
     ),
   );
@@ -83,7 +75,7 @@ export const checkHookOrder: ObjectCheck = (hook, { rules }) => {
   const order = AWAITED.has(hook.groupKind) ? orderOf(hook) : undefined;
   if (!order) return [];
   const isLeftByInstall = ({ providers }: Need): boolean =>
-    providers.some((provider) => order.placesOf(provider, "install").length > 0 && !isCleanedUp(provider));
+    providers.some((provider) => order.placesOf(provider, "install").length > 0 && !order.isCleanedUp(provider));
   const failures = needsOf(hook).flatMap((need): { need: Need; deploy: DeployType }[] => {
     if (!isCreatedInTime(hook, need, "install")) return [{ need, deploy: "install" }];
     return isCreatedInTime(hook, need, "upgrade") || isLeftByInstall(need) ? [] : [{ need, deploy: "upgrade" }];

@@ -38,7 +38,7 @@ export const checkValidations: ObjectCheck = (manifest, context) => {
   return [...byField.values()].map(([first]) => problemOf(first, manifest));
 };
 
-function isJudged(manifest: Manifest, context: CheckContext): boolean {
+export function isJudged(manifest: Manifest, context: CheckContext): boolean {
   const schema = schemaOf(manifest, context);
   if (!schema && !hasObjectMetadata(manifest)) return false;
   return !isInputOfLaterStep(manifest) && !whyUnfinished(manifest, schema ?? Schema.ofAnyKind());

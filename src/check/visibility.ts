@@ -16,7 +16,8 @@ export function isHiddenUnder(run: RunContext): (problem: Problem) => boolean {
       isSuppressedInSource(problem) ||
       isIgnored(rule.id, file, manifest) ||
       printsLiveValue(problem) ||
-      (manifest !== undefined && !isReported({ file, sourceRoot: manifest.sourceRoot, mustBeSeen: true }, run))
+      (manifest !== undefined &&
+        !isReported({ origin: problem.origin(), sourceRoot: manifest.sourceRoot, mustBeSeen: true }, run))
     );
   };
 }

@@ -12,12 +12,12 @@ interface Language {
   readonly name: string;
   readonly paths: RegExp;
   /** What a file must hold to count. The same languages also describe dashboards, cloud resources and much else. */
-  readonly describesObjects: (text: string) => boolean;
+  readonly describesObjects: (text: string, hasBase: boolean) => boolean;
   /** The files of one folder are evaluated together, with no import between them. */
   readonly joinsFolder?: boolean;
-  /** What prints the objects. */
   /** Matches an import that names a folder, and captures its path below the module's name. */
   readonly packageImport?: RegExp;
+  /** What prints the objects. */
   readonly renderer: string;
 }
 
@@ -79,7 +79,10 @@ const LANGUAGES: readonly Language[] = [
   {
     name: "Terraform",
     paths: /\.tf$/,
-    describesObjects: (text) => /^resource\s+"kubernetes_(?!manifest")\w+"/m.test(text),
+    // Releases and manifests are rendered. If a changed file that they name was not, an expression could not be followed.
+    describesObjects: (text, hasBase) =>
+      /^resource\s+"kubernetes_(?!manifest")/m.test(text) ||
+      (hasBase && /^resource\s+"(?:kube\w+_manifest|helm_release)"/m.test(text)),
     renderer: "a program that prints them as manifests",
   },
   {
@@ -111,7 +114,9 @@ export function otherLanguagesIn(tree: Tree): (path: string) => Gap | undefined 
 function gapsOf(language: Language, { revision, reads, workspace }: Tree): Map<string, Gap> {
   const { name, paths, describesObjects, joinsFolder, packageImport, renderer } = language;
   const sources = [...revision.files].filter(([path]) => paths.test(path) && reads(path));
-  const describing = sources.filter(([, file]) => describesObjects(textOf(file))).map(([path]) => path);
+  const describing = sources
+    .filter(([, file]) => describesObjects(textOf(file), workspace.change !== undefined))
+    .map(([path]) => path);
   const gaps = new Map<string, Gap>();
   if (describing.length === 0) return gaps;
   const add = (path: string, reason: string): void => {

@@ -8,6 +8,7 @@ import type { DeployOrder, DeployType, Place } from "./order.js";
 export const HELM_ORDER: DeployOrder = {
   placesOf: helmPlacesOf,
   resolvesKindsFirst: true,
+  isCleanedUp: (object) => listInAnnotation(object, "helm.sh/hook-delete-policy").includes("hook-succeeded"),
   cleansUpEachPhase: true,
   adviceToGoFirst: (hook) =>
     `${code(`helm.sh/hook: ${listInAnnotation(hook, "helm.sh/hook").join(",")}`)} and ` +

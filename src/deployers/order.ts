@@ -18,6 +18,8 @@ export interface DeployOrder {
   readonly placesOf: (object: Manifest, deploy: DeployType) => Place[];
   /** It looks up the kind of every ordinary object before it creates anything, so a CRD among them comes too late. */
   readonly resolvesKindsFirst?: boolean;
+  /** Whether the object is a hook that is deleted once it has succeeded. */
+  readonly isCleanedUp: (object: Manifest) => boolean;
   /** It deletes a hook with `hook-succeeded` at the end of its phase, and not of the deploy. */
   readonly cleansUpEachPhase?: boolean;
   /** How to have an object created before a hook. */

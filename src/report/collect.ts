@@ -30,7 +30,7 @@ export function collectFindings(
     // Something that could not be checked is always reported, because it was only rendered if the run is about it.
     if (!problem.manifest) return [{ ...problem, severity }];
     if (printsLiveValue(problem)) return [];
-    const place = { file: origin.file.path, sourceRoot: problem.manifest.sourceRoot };
+    const place = { origin, sourceRoot: problem.manifest.sourceRoot };
     return isReported({ ...place, mustBeSeen: isNew || isLive === true }, run) ? [{ ...problem, severity }] : [];
   });
 

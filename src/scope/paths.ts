@@ -2,6 +2,7 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Config } from "../config/schema.js";
+import type { Origin } from "../manifest/origin.js";
 import type { RunContext } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import { relativePath } from "../source/folders.js";
@@ -38,11 +39,16 @@ export function pathsInScope(
   return { ...scope, isTouched, isInScope: (path) => isTouched(path) && scope.reports(path) };
 }
 
-/** Whether a problem of an object is reported. One that the base had too is shown only in a file that the change touches. */
+/**
+ * Whether a problem of an object is reported. One that the base had too is shown only in a file that the change touches.
+ * Naming a values file is enough to see the faults of its values, although they are reported in a template.
+ */
 export function isReported(
-  { file, sourceRoot, mustBeSeen }: { file: string; sourceRoot: string; mustBeSeen: boolean },
+  { origin, sourceRoot, mustBeSeen }: { origin: Origin; sourceRoot: string; mustBeSeen: boolean },
   run: RunContext,
 ): boolean {
+  const file = origin.file.path;
   const isAskedFor = [file, sourceRoot].some((path) => path === run.stream?.path || run.reports(path));
-  return isAskedFor && (mustBeSeen || run.isTouched(file));
+  const isOfNamedValue = origin.via !== undefined && run.reports(origin.via.origin.file.path) && run.reads(file);
+  return (isAskedFor || isOfNamedValue) && (mustBeSeen || run.isTouched(file));
 }

@@ -1,7 +1,17 @@
 // The ways in which a change causes a finding in a file that it does not touch.
 import { describe, expect, test } from "@jest/globals";
 import { headlines } from "../support/cli.js";
-import { fluxKustomization, helmRelease, kustomization, lintChange, object, SCALED } from "../support/deployers.js";
+import {
+  chartIn,
+  findingsIn,
+  fluxKustomization,
+  helmRelease,
+  kustomization,
+  lintChange,
+  object,
+  SCALED,
+  scaledAt,
+} from "../support/deployers.js";
 import { autoscaler, crd, deployment, joinDocuments } from "../support/manifests.js";
 
 const CONFIG = ".ssa-lint.yaml";
@@ -95,4 +105,13 @@ describe("a CRD in a chart's template", () => {
   ])("%s", async (_, change) => {
     expect(await findingsOf(base, change)).toEqual(["live/widget.yaml:5 warning undeclared-field"]);
   });
+});
+
+test("naming only a values file shows the faults of its values, which are reported in a template", async () => {
+  const files = {
+    ...chartIn("chart"),
+    "deploy/prod.yaml": "{autoscaling: true, replicaCount: 3}",
+    "deploy/up.sh": "helm upgrade web chart -f deploy/prod.yaml",
+  };
+  expect(await findingsIn(files, { paths: ["deploy/prod.yaml"] })).toEqual([scaledAt("chart/templates/web.yaml")]);
 });

@@ -2,7 +2,7 @@
 import { textAt } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
-import { helmPlacesOf, weightIn } from "../helm-order.js";
+import { HELM_ORDER, helmPlacesOf, weightIn } from "../helm-order.js";
 import { listInAnnotation } from "../helm-pruning.js";
 import type { DeployOrder, Place } from "../order.js";
 
@@ -14,6 +14,9 @@ const PHASES = new Map<string, Place["phase"]>([
 ]);
 
 export const ARGO_ORDER: DeployOrder = {
+  isCleanedUp: (object) =>
+    HELM_ORDER.isCleanedUp(object) ||
+    listInAnnotation(object, "argocd.argoproj.io/hook-delete-policy").includes("HookSucceeded"),
   placesOf,
   adviceToGoFirst(hook) {
     const { phase, weight } = placesOf(hook)[0] ?? { phase: "before", weight: 0 };

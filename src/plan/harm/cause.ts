@@ -140,6 +140,5 @@ function withItsValue(origin: Origin): Origin[] {
 
 /** The line is not quoted: it only stands next to the cause, and may belong to a Secret. */
 function originOfLine(file: SourceFile, line: number): Origin {
-  const offset = file.text.split("\n", line - 1).reduce((sum, text) => sum + text.length + 1, 0);
-  return originAt(file, Math.min(offset, file.text.length), true);
+  return originAt(file, file.offsetOfLine(line), true);
 }

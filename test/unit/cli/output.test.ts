@@ -40,6 +40,7 @@ test("JSON has the documented fields, and no others", () => {
         object: { apiVersion: "apps/v1", kind: "Deployment", name: "web", namespace: "shop" },
         field: ".spec.replicas",
         manager: "kube-controller-manager",
+        applierReason: "the default",
         applier: "kubectl-ssa",
         outcome: "conflict",
         evidence: "static",

@@ -76,12 +76,17 @@ test.each([
   ["web.nix", '{ apiVersion = "v1"; kind = "Service"; }', "unchecked"],
   ["tasks.yml", "- name: Deploy\n  kubernetes.core.k8s:\n    definition: {kind: Service}\n", "unchecked"],
   ["packages.yml", "- name: Install\n  apt: {name: helm}\n", "unrelated"],
-  ["skaffold.yaml", "manifests: {helm: {releases: [{remoteChart: shop/web}]}}\n", "unchecked"],
+  [
+    "skaffold.yaml",
+    "apiVersion: skaffold/v4beta11\nmanifests: {helm: {releases: [{remoteChart: shop/web}]}}\n",
+    "partial",
+  ],
   ["deploy/web", `# The shop\n---\n${FAST}`, "unchecked"],
   ["web.txt", FAST, "unchecked"],
   ["notes.txt", `For example\n---\n${FAST}`, "unrelated"],
   ["ships/fleet.yaml", "ships: []\n", "unrelated"],
-  ["release.tf", 'resource "helm_release" "web" {}\n', "unchecked"],
+  ["release.tf", 'resource "helm_release" "web" {}\n', "partial"],
+  ["web.tf", 'resource "kubernetes_deployment" "web" {}\n', "unchecked"],
   ["bucket.tf", 'resource "aws_s3_bucket" "logs" {}\n', "unrelated"],
 ])("%s is judged by what it describes, and not by its name", async (path, text, status) => {
   expect(statusesOf(await lintChange({ "base.jsonnet": JSONNET }, { [path]: text }))).toEqual({ [path]: status });
