@@ -51,6 +51,7 @@ export function specOf(
     type: plain.type,
     folder: plain.folder,
     release: release.name,
+    makesDeployers: plain.makesDeployers,
     covers: () => [...(isTest ? [] : plain.covers()), ...ownPaths.filter(isInput)],
     dependsOn: (paths) => ownPaths.some(paths.hasFile) || plain.dependsOn(paths),
     render,
