@@ -1,7 +1,7 @@
 // Copies a kustomization and the files that it refers to into the sandbox. References to anything outside the
 // repository are downloaded here or removed, so that Kustomize itself never follows them.
 import { join, posix, relative, sep } from "node:path";
-import { memoize } from "../../collections.js";
+import { lazy, memoize } from "../../collections.js";
 import { partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { listAt, mappingAt, type Path, textAt, type Value, without, withValue } from "../../manifest/value.js";
 import { digestOf } from "../../run/cache/render-cache.js";
@@ -54,10 +54,16 @@ export interface Staged {
   >;
 }
 
+interface CopiedFile {
+  readonly path: string;
+  readonly digest: () => string;
+  readonly write: () => string;
+}
+
 /** The sandbox's copy of one revision. Each kustomization is copied once, however many roots use it. */
 export class BuildDirectory {
   readonly copy: string;
-  private readonly written = new Set<string>();
+  private readonly files = new Map<string, CopiedFile>();
 
   constructor(
     readonly graph: KustomizationGraph,
@@ -83,10 +89,34 @@ export class BuildDirectory {
 
   /** A digest of all that Kustomize reads to build the folder `place`, which is the root or wraps it. */
   digestOf(staged: ReadonlyMap<Kustomization, Staged>, place: string): string {
-    const copied = [...staged.keys()].flatMap((member) => this.graph.pathsOf(member)).map((path) => this.placeOf(path));
-    const paths = [join(place, "kustomization.yaml"), ...copied, ...substitutesIn(staged)];
-    return `${relative(this.copy, place)} ${this.sandbox.written.digestOfFiles(paths, this.copy)}`;
+    const digests = this.filesFor(staged, place).map(({ path, digest }) => [path.slice(this.copy.length), digest()]);
+    return digestOf(JSON.stringify([place.slice(this.copy.length), digests]));
   }
+
+  /** Puts those files on disk, which a build from the render cache never needs. */
+  writeOut(staged: ReadonlyMap<Kustomization, Staged>, place: string): string {
+    for (const { write } of this.filesFor(staged, place)) write();
+    return place;
+  }
+
+  /** Adds a file to the copy. The first one at a path stays. */
+  add(path: string, content: Buffer | string): string {
+    if (this.files.has(path)) return path;
+    const write = lazy(() => this.sandbox.write(path, content));
+    this.files.set(path, { path, write, digest: lazy(() => digestOf(content)) });
+    // Nothing is built in the copy of a remote repository itself, so `writeOut` is never called on it.
+    return this.hops > 0 ? write() : path;
+  }
+
+  private filesFor(staged: ReadonlyMap<Kustomization, Staged>, place: string): CopiedFile[] {
+    const copied = [...staged.keys()].flatMap(this.placesOf);
+    const paths = new Set([join(place, "kustomization.yaml"), ...copied, ...substitutesIn(staged)]);
+    return [...paths].flatMap((path) => this.files.get(path) ?? []);
+  }
+
+  private readonly placesOf = memoize((member: Kustomization) =>
+    this.graph.pathsOf(member).map((path) => this.placeOf(path)),
+  );
 
   /** Copies a kustomization and all that it builds on. */
   async stageAll(root: Kustomization): Promise<Map<Kustomization, Staged>> {
@@ -150,7 +180,7 @@ export class BuildDirectory {
       await resolveReferences(declaration, references),
     );
     const append = (key: string, text: string): string => {
-      const file = sandbox.write(`${this.placeForOwn(folder, substitutes.size)}.yaml`, text);
+      const file = this.add(`${this.placeForOwn(folder, substitutes.size)}.yaml`, text);
       content = withValue(content, [key], [...listAt(content, key), relative(place, file)]);
       return file;
     };
@@ -183,8 +213,7 @@ export class BuildDirectory {
   finish(staged: ReadonlyMap<Kustomization, Staged>): void {
     for (const [kustomization, { content }] of staged) {
       const path = join(this.placeOf(kustomization.folder), KUSTOMIZATION_NAMES[0] ?? "");
-      if (this.written.has(path)) continue;
-      this.written.add(path);
+      if (this.files.has(path)) continue;
       const isIncomplete = this.graph.closureOf(kustomization).some((member) => staged.get(member)?.notChecked.length);
       // Clear the user's `buildMetadata`, whose annotations would only slow the build.
       const final = {
@@ -192,7 +221,7 @@ export class BuildDirectory {
         buildMetadata: [],
       };
       // Keep an empty file empty. Kustomize rejects it, and the added `buildMetadata` key would hide that error.
-      this.sandbox.write(path, kustomization.declaration.value === null ? "" : JSON.stringify(final));
+      this.add(path, kustomization.declaration.value === null ? "" : JSON.stringify(final));
     }
   }
 
@@ -224,9 +253,8 @@ export class BuildDirectory {
     // Rename a kustomization file that is used as data. Otherwise Kustomize could build it with its references
     // unchecked.
     if (KUSTOMIZATION_NAMES.some((name) => name.toLowerCase() === posix.basename(path).toLowerCase()))
-      return this.sandbox.write(`${this.placeOf(path)}.data`, bytesOf(file));
-    const place = this.placeOf(path);
-    if (!this.written.has(place)) this.written.add(this.sandbox.write(place, bytesOf(file)));
+      return this.add(`${this.placeOf(path)}.data`, bytesOf(file));
+    this.add(this.placeOf(path), bytesOf(file));
     return undefined;
   }
 }

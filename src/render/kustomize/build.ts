@@ -49,9 +49,11 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
     const inputs = directory.hasDownloads(staged)
       ? undefined
       : { digest: () => directory.digestOf(staged, place), sources };
-    return runKustomize({ prepare: () => place, inputs }, sandbox).catch((error: unknown) => {
-      throw error instanceof ProgramError ? renderErrorOf(error, notChecked, staged, directory.graph) : error;
-    });
+    return runKustomize({ prepare: () => directory.writeOut(staged, place), inputs }, sandbox).catch(
+      (error: unknown) => {
+        throw error instanceof ProgramError ? renderErrorOf(error, notChecked, staged, directory.graph) : error;
+      },
+    );
   };
   const lacksPatches = [...staged.values()].some((kustomization) => kustomization.lacksPatches);
   const sourceAt = (body: Mapping, place: string): ReturnType<RenderedDocument["sourceOf"]> => {
@@ -83,7 +85,7 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
   // another build's base, so wrap the root in a new kustomization.
   const outer = directory.placeForOwn(root.folder);
   const wrapper = { resources: [relative(outer, rootFolder)], buildMetadata: ["originAnnotations"] };
-  sandbox.write(join(outer, "kustomization.yaml"), JSON.stringify(wrapper));
+  directory.add(join(outer, "kustomization.yaml"), JSON.stringify(wrapper));
   const sourceOf: RenderedDocument["sourceOf"] = (annotated) => {
     const { body, path } = withoutOriginAnnotation(annotated);
     return sourceAt(body, path === undefined ? rootFolder : resolve(outer, path));
