@@ -3,7 +3,7 @@ import { memoize } from "../../collections.js";
 import { hasManifestExtension } from "../../render/files.js";
 import type { Tree } from "../../run/context.js";
 import type { PathMatcher } from "../../source/globs.js";
-import type { Revision } from "../../source/revision.js";
+import { changedPaths, type Revision } from "../../source/revision.js";
 import type { Deployer } from "../deployer.js";
 import { pathsMatching } from "../steps/files.js";
 import { discoverSteps } from "../steps/jobs.js";
@@ -27,9 +27,17 @@ function stepFinder(revision: Revision): (reads: PathMatcher) => DeployStep[] {
   return memoize((reads: PathMatcher) => stepsOfRuns(runsIn(revision, reads), revision));
 }
 
-/** Most changes only edit manifests. The base then has the head's commands, and they name the same files. */
-function revisionToRead({ revision, workspace: { head, change } }: Tree): Revision {
+/**
+ * Most changes only edit manifests. The base then has the head's commands, and they name the same files. So has a copy
+ * of the head in which a fix is tried, or from which the search for deployers has left out some kustomizations.
+ */
+function revisionToRead({ revision, isHead, workspace: { head, change } }: Tree): Revision {
+  if (revision === head) return head;
   const isEditedManifest = (path: string): boolean =>
-    hasManifestExtension(path) && !mayHoldCommands(path) && head.files.has(path) && revision.files.has(path);
-  return revision === change?.base && [...change.paths].every(isEditedManifest) ? head : revision;
+    hasManifestExtension(path) &&
+    !mayHoldCommands(path) &&
+    head.files.has(path) &&
+    (isHead || revision.files.has(path));
+  const paths = revision === change?.base ? change.paths : changedPaths(revision, head);
+  return [...paths].every(isEditedManifest) ? head : revision;
 }
