@@ -1,7 +1,7 @@
 // What the flags and the configuration mean for one file or one problem.
 import { minimatch } from "minimatch";
 import { type ApplierName, APPLIERS } from "../appliers/appliers.js";
-import { memoize } from "../collections.js";
+import { memoize, memoizeWeakly } from "../collections.js";
 import { matcherOf } from "../source/globs.js";
 import { agreesWith, type ApplySettings, type DetectedSettings } from "../units/apply-settings.js";
 import type { Manifest } from "../units/unit.js";
@@ -48,9 +48,13 @@ export function applySettingsFrom(
     };
   };
   const undetected = memoize<Entry, ApplySettings>(settingsOf);
+  // Equal settings stay one object, which lets the base and the head be compared quickly.
+  const withDetected = memoize((entry: Entry) =>
+    memoizeWeakly((detected: DetectedSettings) => settingsOf(entry, detected)),
+  );
   return (path, detected) => {
     const entry = entries.findLast(({ matches }) => matches(path));
-    return detected ? settingsOf(entry, detected) : undetected(entry);
+    return detected ? withDetected(entry)(detected) : undetected(entry);
   };
 }
 

@@ -25,6 +25,8 @@ function hasObject(text: string): boolean {
   return /\bapiVersion["']?\s*[:=]/.test(text) && /\bkind["']?\s*[:=]/.test(text);
 }
 
+const STARTS_AS_LIST = /^(?:[ \t]*(?:#.*|---.*)?\r?\n)*- /;
+
 const LANGUAGES: readonly Language[] = [
   {
     name: "Jsonnet",
@@ -64,7 +66,7 @@ const LANGUAGES: readonly Language[] = [
     name: "Ansible",
     paths: /\.ya?ml$/,
     describesObjects: (text) =>
-      /(?:definition|chart_ref):/.test(text) &&
+      STARTS_AS_LIST.test(text) &&
       /^[ -]+(?:(?:kubernetes\.core|community\.kubernetes)\.)?(?:k8s|helm): *$/m.test(text) &&
       /^ +(?:(?:resource_)?definition|chart_ref):/m.test(text) &&
       /^- (?:name|hosts):/m.test(text),

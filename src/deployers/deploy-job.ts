@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { groupBy, memoize } from "../collections.js";
+import { groupBy, memoize, memoizeWeakly } from "../collections.js";
 import type { Origin } from "../manifest/origin.js";
 import type { TracedValue } from "../manifest/traced-value.js";
 import { type Path, textAt } from "../manifest/value.js";
@@ -61,13 +61,17 @@ export function keyOfSpec({ declaredBy, name }: DeploySpec): string {
   return `${declaredBy.scope} ${name}`;
 }
 
+const digestOf = memoizeWeakly(({ settings, detected, namespace, sources }: DeploySpec): string => {
+  const summary = JSON.stringify([settings, detected.applier, namespace, sources.map(({ release }) => release)]);
+  return createHash("sha256").update(summary).digest("hex").slice(0, 12);
+});
+
 export function deployJobOf(spec: DeploySpec, tree: Tree, equalSpecs: readonly DeploySpec[] = []): DeployJob {
-  const { declaredBy, namespace, sources, settings } = spec;
+  const { declaredBy, sources } = spec;
   const detected = { declaredBy, ...spec.detected };
   const specs = [spec, ...equalSpecs] as const;
   const sourceRoot = sources[0]?.folder ?? declaredBy.file;
-  const summary = JSON.stringify([settings, detected.applier, namespace, sources.map(({ release }) => release)]);
-  const id = `${sourceRoot} #${createHash("sha256").update(summary).digest("hex").slice(0, 12)}`;
+  const id = `${sourceRoot} #${digestOf(spec)}`;
   const files = specs.flatMap((each) => [each.declaredBy.file, ...(each.inputs ?? [])]);
   const keys = specs.map(keyOfSpec);
   return {

@@ -14,11 +14,19 @@ export function objectsOf(unit: Unit, groupKind: string): Manifest[] {
     .filter((manifest) => manifest.groupKind === groupKind);
 }
 
+/** One search of a file's text serves all deployers. */
+const groupsIn = memoizeWeakly((file: SourceFile) => [
+  ...new Set(
+    textOf(file)
+      .match(/apiVersion"?: *["']?[\w.-]+(?=\/)/g)
+      ?.map((line) => line.replace(/^.*[:"' ]/, "")),
+  ),
+]);
+
 /** A quick test of whether a file may hold an object of one of these kinds. The base and the head share its answers. */
 export function kindMatcher(group: string, kinds: readonly string[]): (file: SourceFile) => boolean {
-  const apiVersion = new RegExp(`apiVersion"?: *["']?${group.replaceAll(".", "\\.")}/`);
   const kind = new RegExp(`\\bkind"?: *["']?(?:${kinds.join("|")})\\b`);
-  return memoizeWeakly((file: SourceFile) => apiVersion.test(textOf(file)) && kind.test(textOf(file)));
+  return memoizeWeakly((file: SourceFile) => groupsIn(file).includes(group) && kind.test(textOf(file)));
 }
 
 const namersOf = memoize((group: string) => memoizeWeakly((file: SourceFile) => textOf(file).includes(group)));

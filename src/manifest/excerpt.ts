@@ -2,7 +2,7 @@
 // field are parsed that way.
 import { memoize } from "../collections.js";
 import { hasAliases, ParseError, parseValue } from "./parse.js";
-import { SyntaxTree } from "./syntax-tree.js";
+import { type Member, SyntaxTree } from "./syntax-tree.js";
 import { isMapping, isSameValue, type Path, type Value, valueAt } from "./value.js";
 
 /**
@@ -11,6 +11,10 @@ import { isMapping, isSameValue, type Path, type Value, valueAt } from "./value.
 const entryLinesAt = memoize(
   (indent: number) => new RegExp(String.raw`\n {${indent}}(?=[^\s#])(?!-\s)(?:(["']?)([\w./-]+)\1 *:(?!\S))?`, "g"),
 );
+
+type Place = Pick<Member, "start" | "keyEnd" | "end">;
+
+const ONE_LINE = /^( *)([a-z][\w./-]*)(: +(?:\w[\w./:@=+-]*|"[^"\\\n]*"|'[^'\n]*'))(?: +#.*)?\s*$/;
 
 /** The lines of one map entry, or of a whole document, which can be parsed on their own. */
 export class Excerpt {
@@ -36,6 +40,14 @@ export class Excerpt {
 
   tree(): SyntaxTree {
     return (this.#tree ??= new SyntaxTree(this.text));
+  }
+
+  /** Returns the places along a path that `around` gave. The usual entry, a key and a word on one line, needs no parser. */
+  placesAlong(rest: Path): readonly Place[] {
+    const [, indent, key = "", value = ""] = (rest.length === 1 && ONE_LINE.exec(this.text)) || [];
+    if (indent === undefined) return this.tree().walk(rest);
+    const keyEnd = indent.length + key.length;
+    return [{ start: indent.length, keyEnd, end: keyEnd + value.length }];
   }
 
   /**

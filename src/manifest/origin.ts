@@ -48,7 +48,7 @@ export interface UnitRef {
 /** Locates a field in a document. An absent field is located at its nearest ancestor that is present. */
 export function originIn(document: Document, path: Path): Origin {
   const { excerpt, rest } = document.excerpt().around(path) ?? { excerpt: undefined, rest: path };
-  const members = (excerpt ?? document).tree().walk(rest);
+  const members = excerpt ? excerpt.placesAlong(rest) : document.tree().walk(rest);
   const firstContent = members.length > 0 ? 0 : Math.max(0, document.text.search(/^[ \t]*[^\s#]/m));
   const { start, keyEnd, end } = members.at(-1) ?? { start: firstContent, keyEnd: firstContent, end: firstContent };
   const isPresent = members.length === rest.length;

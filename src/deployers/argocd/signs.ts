@@ -54,7 +54,12 @@ const signIn = memoizeWeakly((file: SourceFile): Sign | undefined => {
       for (const map of ["annotations", "labels"]) {
         const keys = Object.keys(mappingAt(body, "metadata", map));
         const key = keys.find((each) => KEY.test(each) && !(isApplication && each.endsWith("/compare-options")));
-        if (key) return { key, origin: originIn(document, [...path, "metadata", map, key]) };
+        if (!key) continue;
+        // Every folder is searched in each run, and a key that is written once needs no parser to find its line.
+        const offset = document.text.indexOf(key);
+        if (offset >= 0 && offset === document.text.lastIndexOf(key))
+          return { key, origin: originAt(file, document.start + offset) };
+        return { key, origin: originIn(document, [...path, "metadata", map, key]) };
       }
     }
   return undefined;
@@ -106,8 +111,11 @@ export function settingsFromSignsIn(tree: Tree): (path: string) => DetectedSetti
 }
 
 function settingsOf(sign: Sign | undefined): DetectedSettings | undefined {
-  if (!sign) return undefined;
-  const { file, start } = sign.origin;
-  const reason = `${code(sign.key)} in ${code(`${file.path}:${file.positionAt(start).line}`)} shows Argo CD`;
-  return { applier: "argocd", reason, inferred: INFERRED };
+  return sign && settingsShownBy(sign);
 }
+
+/** The base and the head get one object for an unchanged sign, and so see that its files are applied as before. */
+const settingsShownBy = memoizeWeakly(({ key, origin: { file, start } }: Sign): DetectedSettings => {
+  const reason = `${code(key)} in ${code(`${file.path}:${file.positionAt(start).line}`)} shows Argo CD`;
+  return { applier: "argocd", reason, inferred: INFERRED };
+});

@@ -39,6 +39,28 @@ test("a field stands in the same place in its entry's lines as in the whole docu
   for (const [index, text] of texts.entries()) expect([text, places[index]]).toEqual([text, plain[index]]);
 });
 
+test("so does an entry on one line, which is not parsed for its place", async () => {
+  const values = [
+    "web",
+    "a:1/b@c=d",
+    '"a # b"',
+    "'it''s'",
+    '"a\\"b"',
+    "a b",
+    "a#b",
+    "web\n    more",
+    "'a\n    b'",
+    "1",
+  ];
+  const line = fc.tuple(
+    fc.constantFrom(":", " :", ":  "),
+    fc.constantFrom(...values),
+    fc.constantFrom("", " ", " # c", "\r", "\n"),
+  );
+  const texts = samplesOf(line, 200).map(([colon, value, end]) => `spec:\n  a.io/b${colon} ${value}${end}\n  c: d\n`);
+  expect(texts.map(placesIn)).toEqual(await withReplaced([[around, () => undefined]], () => texts.map(placesIn)));
+});
+
 const definition = fc
   .tuple(documentText, fc.constantFrom("", "\n", "\n    # note", "\n    after: 1", "\nlast: 1"))
   .map(([schema, rest]) => [schema.replace(/^(?=.)/gm, "        ").trimEnd(), rest])
