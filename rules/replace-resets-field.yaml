@@ -10,6 +10,12 @@ evidence:
 messages:
   default: This manifest leaves ${field} out, but ${applier} sends the whole object, so the field is reset on every ${deploy}.
 
+snippets:
+  helm: >
+    Stop forcing the upgrade, so that Helm patches each object and no longer replaces it. Remove `--force` or
+    `--force-replace`, Terraform's `force_update`, or helmfile's `force`. If the chart sets ${field}, run ssa-lint again
+    afterwards, which then says whether it can be deleted, and how.
+
 advice: |
   Move to server-side apply. If the manifest sets ${field}, first check it with `--applier kubectl-ssa`, which says
   whether it can be deleted, and how.

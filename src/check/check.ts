@@ -212,9 +212,10 @@ function asOld(problem: Problem): Problem {
   return { ...problem, severity, isNew: false };
 }
 
-/** A problem that became more severe counts as new. */
+/** A problem that became more severe counts as new. So does a reset that a newly chosen applier makes a conflict. */
 function isSameFault(old: Problem, now: Problem): boolean {
-  return old.rule === now.rule && old.field === now.field && isAtLeast(old.severity, now.severity);
+  const startsFailing = old.outcome === "reset" && now.outcome === "conflict" && now.manifest?.applySettings.declaredBy !== undefined;
+  return !startsFailing && old.rule === now.rule && old.field === now.field && isAtLeast(old.severity, now.severity);
 }
 
 const PAST_LIMIT: Gap = {

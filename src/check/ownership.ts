@@ -82,7 +82,7 @@ export function checkClaim(claim: Claim, rules: RuleSet): Problem | undefined {
       .join(" "),
     related: evidenceOf(claim),
     ...(needsIgnoreRule || ignoreAdvice
-      ? { help: ignoreAdvice ?? adviceOf(replaceRule, target, words) }
+      ? { help: ignoreAdvice ?? adviceOf(replaceRule, target, words, deployer?.name) }
       : remedyOf(claim, words, rules)),
   });
 }

@@ -136,7 +136,7 @@ function coverageInPlace(entry: NotChecked, printed: ReadonlySet<string>, tree: 
 /** A command that the base could not follow either is no gap of this change. */
 function coverageOfCommand(entry: NotChecked, earlier: ReadonlySet<string>, tree: Tree): FileCoverage[] {
   const { file } = entry.origin;
-  if (!tree.isTouched(file.path) || !tree.reports(file.path) || earlier.has(keyOfNotChecked(entry))) return [];
+  if (!tree.reports(file.path) || earlier.has(keyOfNotChecked(entry))) return [];
   return [{ file: file.path, status: "partial", ...gapOf(entry, file.path, tree.rules) }];
 }
 

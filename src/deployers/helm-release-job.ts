@@ -1,4 +1,5 @@
 // The job for a Helm release that a file declares, such as a command, a helmfile or a Terraform resource.
+import { textOf } from "../render/files.js";
 import { isArgoApps } from "../render/helm/argocd-apps.js";
 import { type Chart, chartDependsOn, looksPublished, withSubcharts } from "../render/helm/chart.js";
 import { releaseNameOf, type ValuesLayer } from "../render/helm/release.js";
@@ -7,6 +8,7 @@ import { type Release, renderChart } from "../render/helm/render-chart.js";
 import type { ManifestSource } from "../render/manifest-source.js";
 import type { Tree } from "../run/context.js";
 import type { ChartAddress } from "../run/remote-source.js";
+import type { Revision } from "../source/revision.js";
 import type { DeclaredBy, DetectedSettings } from "../units/apply-settings.js";
 import { type NotChecked, RenderError } from "../units/not-checked.js";
 import { type DeployJob, deployJobOf } from "./deploy-job.js";
@@ -49,13 +51,21 @@ function isLocal(chart: Chart | ChartAddress): chart is Chart {
   return "folder" in chart;
 }
 
-function sourceOf(spec: ReleaseSpec, { sandbox }: Tree): ManifestSource {
+const PIPELINE = /^(?:\.github\/workflows\/[^/]+|\.gitlab-ci\.yml|Makefile)$/;
+const PUBLISHES = /chart-releaser|helm-gh-pages|\bhelm\W{1,2}(?:(?:cm-)?push|repo index)\b/i;
+
+function publishesCharts({ files }: Revision): boolean {
+  return [...files].some(([path, file]) => PIPELINE.test(path) && PUBLISHES.test(textOf(file)));
+}
+
+function sourceOf(spec: ReleaseSpec, { sandbox, revision }: Tree): ManifestSource {
   const { declaredBy, namespace, chart, values, inputs, notChecked = [], doubt, hasPlaceholders, options } = spec;
   const name = releaseNameOf(spec.name);
   const release: Release = { name, namespace, values, isUpgrade: true, upgrades: "in-cluster", ...options };
   // Other people install a published chart with other values, so it is also checked on its own. So is a chart whose
   // values are not all known.
-  const charts = isLocal(chart) && !doubt && !looksPublished(chart) ? withSubcharts(chart) : [];
+  const isOnlyUse = isLocal(chart) && !doubt && !looksPublished(chart) && !revision.once(publishesCharts);
+  const charts = isOnlyUse ? withSubcharts(chart) : [];
   return {
     type: "helm",
     folder: isLocal(chart) ? chart.folder : declaredBy.file,

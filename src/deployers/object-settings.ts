@@ -13,9 +13,11 @@ export function settingsForObject(inherited: ApplySettings, body: Mapping, isFro
 }
 
 function withKind(settings: ApplySettings, body: Mapping): ApplySettings {
-  const isRecreated = APPLIERS[settings.applier].recreatesKinds?.includes(
-    groupKindOf(textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? ""),
-  );
+  const groupKind = groupKindOf(textAt(body, "apiVersion") ?? "", textAt(body, "kind") ?? "");
+  const isDeleted = (name: string): boolean => name === "*" || name === textAt(body, "metadata", "name");
+  const isRecreated =
+    APPLIERS[settings.applier].recreatesKinds?.includes(groupKind) === true ||
+    (groupKind === "Job.batch" && settings.recreatedJobs?.some(isDeleted));
   return isRecreated ? { ...settings, recreates: true } : settings;
 }
 

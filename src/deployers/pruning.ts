@@ -81,4 +81,5 @@ export const KUBECTL_PRUNING: Pruning = {
     "`kubectl apply --prune` deletes what has left the manifests.",
     "kubectl prunes it only if the command selects its labels and its kind.",
   ),
+  adviceToKeep: () => "take `--prune` off the command for as long as the object exists",
 };

@@ -85,6 +85,7 @@ class WrittenDocument implements LazyDocument {
           applySettings: context.applySettings,
           isInScope: context.isInScope,
           isChartCrd: context.isChartCrd,
+          doubt: context.doubt,
           text,
           file: document.file.path,
           copyOf: /^# Source: (\S+\/templates\/\S+)/m.exec(text.slice(0, 500))?.[1],

@@ -19,6 +19,8 @@ import { roleOf } from "./renderers.js";
 export interface AppliedFile {
   readonly path: string;
   readonly detected: DetectedSettings;
+  /** Why its objects may be applied differently from how they are written. */
+  readonly doubt?: string;
 }
 
 export interface PlainFiles extends RenderResult {
@@ -73,13 +75,13 @@ function plainFilesOf(paths: readonly string[], tree: Tree): PlainFile[] {
 
 /** A file is judged once for each way in which it is applied, whatever else lists it. */
 function appliedFilesOf(applied: readonly AppliedFile[], { revision, reads, applySettingsAt }: Tree): PlainFile[] {
-  const keyOf = ({ path, detected }: AppliedFile): string => {
+  const keyOf = ({ path, detected, doubt }: AppliedFile): string => {
     const { applier, fieldManager } = applySettingsAt(path, detected);
-    return [path, applier, fieldManager, detected.declaredBy?.namespace].join("\n");
+    return [path, applier, fieldManager, detected.declaredBy?.namespace, doubt !== undefined].join("\n");
   };
-  return [...groupBy(applied, keyOf).values()].flatMap(([{ path, detected }]) => {
+  return [...groupBy(applied, keyOf).values()].flatMap(([{ path, detected, doubt }]) => {
     const file = reads(path) && revision.files.get(path);
-    return file ? { path, file, detected, role: { type: "plain", isInChart: false } } : [];
+    return file ? { path, file, detected, doubt, role: { type: "plain", isInChart: false } } : [];
   });
 }
 
@@ -95,13 +97,14 @@ function unitsOf(
         chart === undefined ? ({ id: "", type: "plain" } as const) : ({ id: `${chart}/crds`, type: "helm" } as const);
       const ofChart = chart === undefined ? undefined : (covered.get(chart) ?? CHART);
       return new Unit({ ...info, namespace: "default" }, (unit) =>
-        flatMap(members, ({ path, file, detected }) =>
+        flatMap(members, ({ path, file, detected, doubt }) =>
           lazyDocumentsIn(file, {
             isInScope: isInScope(path),
             unit,
             sourceRoot: path,
             applySettings: applySettingsAt(path, detected ?? ofChart),
             namespace: detected?.declaredBy?.namespace,
+            doubt,
             isChartCrd: chart !== undefined,
           }),
         ),

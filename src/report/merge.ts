@@ -21,8 +21,8 @@ export function merge(
   findCut: CutFinder,
 ): Finding | undefined {
   const group = withoutNeedlessOverrides(all);
-  const rank = ({ severity, evidence, isNew }: Problem): number =>
-    4 * SEVERITIES.indexOf(severity) + 2 * Number(evidence === "static") + Number(!isNew);
+  const rank = ({ severity, evidence, isNew, outcome }: Problem): number =>
+    8 * SEVERITIES.indexOf(severity) + 4 * Number(evidence === "static") + 2 * Number(!isNew) + Number(outcome === "reset");
   const ranked = group.toSorted((a, b) => rank(a) - rank(b));
   const [problem] = ranked;
   if (!problem) return undefined;

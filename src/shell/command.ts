@@ -29,6 +29,8 @@ export interface Command extends State, Place {
   readonly output?: string;
   /** The values that an unknown variable cannot have here, each as `NAME=value`, because another branch has them. */
   readonly ruledOut: readonly string[];
+  /** The undecided branches that it lies in: each `if`, `case` or the like, with the body that was entered. */
+  readonly branches: ReadonlyMap<object, object>;
 }
 
 export interface Surroundings {
@@ -38,6 +40,8 @@ export interface Surroundings {
   readonly scriptAt?: (path: string, folder: string, isSourced: boolean) => Script | undefined;
   /** The paths that a word with a wildcard stands for. */
   readonly pathsMatching?: (pattern: string, folder: string) => Words;
+  /** The files in a folder and below it, relative to that folder. */
+  readonly filesIn?: (path: string, folder: string) => Words;
   /**
    * The script's environment may set any variable, so no default is taken and no test is decided. All branches are
    * read once, one after the other.
@@ -89,10 +93,15 @@ function outputOf({ words, folder }: Command): string {
 }
 
 /** These run the command that follows their own options. */
-const WRAPPER = /^(?:command|env|exec|nice|nohup|sudo|timeout)$/;
+const WRAPPER = /^(?:command|env|exec|nice|nohup|retry|sudo|time|timeout)$/;
+
+/** These fetch credentials or tools, and then run the command that follows `--`. */
+const RUNNER = /^(?:aws-vault|chamber|devbox|doppler|dotenvx?|infisical|mise|op|teller)$/;
 
 export function withoutWrappers(words: Words): Words {
-  if (!WRAPPER.test(programOf({ words })) || words[1] === "-v") return words;
+  const program = programOf({ words });
+  if (RUNNER.test(program) && words.includes("--")) return withoutWrappers(words.slice(words.indexOf("--") + 1));
+  if (!WRAPPER.test(program) || words[1] === "-v") return words;
   const start = words.findIndex((word) => !WRAPPER.test(posix.basename(word)) && !/^(?:-|\d|\w+=)/.test(word));
   return start < 0 ? words : words.slice(start);
 }

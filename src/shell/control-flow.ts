@@ -5,6 +5,7 @@ import { Readings } from "./branches.js";
 import type { Command, Script, State, Surroundings } from "./command.js";
 import { type Answer, answerTo, type Comparison, matches, negated } from "./conditions.js";
 import { type Expander, textOf, wordsOf } from "./expansion.js";
+import { filesListedBy } from "./file-lists.js";
 import { isKnown, soleUnknownIn, unknown, type Words } from "./words.js";
 
 /** A script can nest loops or call itself without end, so the reading stops at these limits. */
@@ -31,6 +32,7 @@ export abstract class ControlFlow {
   /** Whether the last command succeeded. */
   protected answer: Answer;
   protected leaving: "exit" | "return" | undefined;
+  protected branches: Command["branches"] = new Map();
   protected readonly readings = new Readings();
   private depth = 0;
   private steps = 0;
@@ -42,6 +44,7 @@ export abstract class ControlFlow {
 
   protected abstract readOwn(node: Shell.Command | Shell.Redirected | Shell.Function): Printing;
   protected abstract expander(): Expander;
+  protected abstract sourceOf(node: Shell.SyntaxNode): string;
 
   protected set(name: string, words: Words | undefined): void {
     const variables = new Map(this.context.variables);
@@ -57,6 +60,15 @@ export abstract class ControlFlow {
     const result = read();
     [this.context, this.leaving] = [context, leaving];
     return result;
+  }
+
+  /** Reads a part of the script that may not run. */
+  protected inBranch(node: object, body: object, read: () => Printing): Printing {
+    const outer = this.branches;
+    this.branches = new Map(outer).set(node, body);
+    const printing = read();
+    this.branches = outer;
+    return printing;
   }
 
   protected visit(node: Shell.SyntaxNode): Printing {
@@ -173,7 +185,7 @@ export abstract class ControlFlow {
       read: (entered: Context) =>
         this.apart(() => {
           this.context = entered;
-          if (body) printing.push(...this.visit(body));
+          if (body) printing.push(...this.inBranch(node, body, () => this.visit(body)));
           return this.leaving ? undefined : this.context;
         }),
     }));
@@ -188,14 +200,21 @@ export abstract class ControlFlow {
     const items = (wordlist ?? [])
       .flatMap((word) => wordsOf(word, this.expander()))
       .flatMap((word) => (/[*?]/.test(word) && isKnown(word) && pathsMatching?.(word, this.context.folder)) || word);
-    return (wordlist ? items : (this.context.variables.get("@") ?? [unknown(name.value)])).flatMap((item) => {
-      this.set(name.value, [soleUnknownIn(item) === undefined ? item : unknown(name.value)]);
+    return this.loop(name.value, wordlist ? items : (this.context.variables.get("@") ?? [unknown(name.value)]), body);
+  }
+
+  private loop(name: string, items: Words, body: Shell.SyntaxNode): Printing {
+    return items.flatMap((item) => {
+      this.set(name, [soleUnknownIn(item) === undefined ? item : unknown(name)]);
       return this.visit(body);
     });
   }
 
-  /** A loop over known arguments is followed to its end. Any other runs once or not at all. */
+  /** A loop over known arguments or files is followed to its end. Any other runs once or not at all. */
   private whileLoop({ kind, clause, body }: Shell.While): Printing {
+    const reader = /^\s*(?:IFS=\S*\s+)?read\s.*?(\w+)\W*$/.exec(this.sourceOf(clause))?.[1];
+    const files = reader && filesListedBy(this.input[0], this.surroundings);
+    if (files) return this.loop(reader, files, body);
     const printing: Command[] = [];
     for (let round = 0; round < MAX.rounds; round++) {
       const before = this.context;

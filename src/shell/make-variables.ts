@@ -54,13 +54,10 @@ export class MakeVariables {
     const { overrides, variables, folder } = this.invocation;
     const text = overrides.get(name) ?? local.get(name) ?? this.written.get(name);
     if (text !== undefined) return this.expand(text, local, depth);
-    const builtIn = new Map([
-      ["MAKE", "make"],
-      ["CURDIR", folder],
-      ["PWD", folder],
-      ["MAKEFILE_LIST", this.files.join(" ")],
-    ]);
-    return builtIn.get(name) ?? variables.get(name)?.join(" ") ?? (/^\d$/.test(name) ? "" : unknown(name));
+    if (name === "MAKE") return "make";
+    if (name === "CURDIR" || name === "PWD") return folder;
+    if (name === "MAKEFILE_LIST") return this.files.join(" ");
+    return variables.get(name)?.join(" ") ?? (/^\d$/.test(name) ? "" : unknown(name));
   }
 }
 

@@ -1,9 +1,9 @@
 // Reads a Makefile's rules, and gives the recipes of a target with the variables filled in. Nothing is run.
 import { posix } from "node:path";
-import { groupBy } from "../collections.js";
+import { groupBy, lazy } from "../collections.js";
 import type { Script, State } from "./command.js";
 import { argumentsIn, type Invocation, MakeVariables } from "./make-variables.js";
-import { CHECKOUT, isKnown, namesEnvironment, unknown } from "./words.js";
+import { CHECKOUT, isKnown, namesEnvironment, unknown, type Words } from "./words.js";
 
 /** A Makefile can include itself, and a pattern rule can need a longer name without end. */
 const MAX = { includes: 50, targets: 500 };
@@ -22,7 +22,8 @@ export interface Recipe {
   readonly target: string;
   /** Each line runs in a shell of its own, unless the file says `.ONESHELL`. */
   readonly shells: readonly (readonly Script[])[];
-  readonly variables: State["variables"];
+  /** The shells' environment. Filling it in is slow, and most recipes are never read. */
+  readonly variablesOf: () => State["variables"];
 }
 
 export class Makefile {
@@ -81,15 +82,17 @@ export class Makefile {
       ...line,
       text: this.variables.expand(line.text, local).replace(/^[\s@+-]+/, ""),
     }));
-    const exported = [...this.invocation.overrides.keys(), ...own.keys(), ...this.exported].map(
-      (key) => [key, [this.variables.valueOf(key, local, 0)]] as const,
-    );
+    const exported = (): [string, Words][] =>
+      [...this.invocation.overrides.keys(), ...own.keys(), ...this.exported].map((key) => [
+        key,
+        [this.variables.valueOf(key, local, 0)],
+      ]);
     return [
       ...prerequisites.flatMap((each) => this.recipesOf(each, own, seen)),
       {
         target: name,
         shells: this.rules.has(".ONESHELL") ? [lines] : lines.map((line) => [line]),
-        variables: new Map([...this.invocation.variables, ...exported]),
+        variablesOf: lazy(() => new Map([...this.invocation.variables, ...exported()])),
       },
     ];
   }

@@ -16,6 +16,7 @@ import {
 import { answerTo } from "./conditions.js";
 import { type Context, ControlFlow, type Printing } from "./control-flow.js";
 import { type Expander, textOf, wordsOf } from "./expansion.js";
+import { commandsForEachFile, filesListedBy } from "./file-lists.js";
 import { CHECKOUT, namesEnvironment, soleUnknownIn, UNKNOWN, unknown, withUnknowns, type Words } from "./words.js";
 
 const MAX_NESTED_SCRIPTS = 20;
@@ -48,6 +49,9 @@ class Reader extends ControlFlow {
   private output: string | undefined;
   private nestedScripts = 0;
   private readonly called = new Set<Shell.SyntaxNode>();
+  /** For each variable that holds what some commands printed, those commands. */
+  private readonly captured = new Map<string, Printing>();
+  private lastCapture: Printing = [];
 
   readAll(scripts: readonly Script[]): void {
     this.readings.repeat(() => this.apart(() => this.readInOneShell(scripts)));
@@ -58,7 +62,8 @@ class Reader extends ControlFlow {
     const printing = scripts.flatMap((script) => this.within(script, syntaxOf(script)));
     // The script's arguments may name a function that it never calls itself.
     for (const { body, script } of hasKnownArguments ? [] : this.context.functions.values())
-      if (scripts.includes(script) && !this.called.has(body)) this.apart(() => this.within(script, body));
+      if (scripts.includes(script) && !this.called.has(body))
+        this.apart(() => this.inBranch(script, body, () => this.within(script, body)));
     return printing;
   }
 
@@ -75,8 +80,15 @@ class Reader extends ControlFlow {
       takesDefaults,
       valueOf: (name) =>
         this.variable(name)?.map((word) => withUnknowns(word, (each) => this.context.assumed.get(each))),
-      outputOf: (script) => outputOfAll(this.capture(script)),
+      outputOf: (script) => {
+        this.lastCapture = this.capture(script);
+        return filesListedBy(this.lastCapture[0], this.surroundings)?.join(" ") ?? outputOfAll(this.lastCapture);
+      },
     };
+  }
+
+  protected sourceOf({ pos, end }: Shell.SyntaxNode): string {
+    return this.script.text.slice(pos, end);
   }
 
   private variable(name: string): Words | undefined {
@@ -119,9 +131,9 @@ class Reader extends ControlFlow {
 
   private redirect(redirect: Shell.Redirection, line: number): void {
     if (redirect.type !== "Redirect") {
-      this.input = [
-        this.commandOf(["<<", (redirect.type === "HereDoc" ? redirect.body : redirect.target)?.text ?? ""], line),
-      ];
+      const text = (redirect.type === "HereDoc" ? redirect.body : redirect.target)?.text ?? "";
+      const variable = /^"?\$\{?(\w+)\}?"?$/.exec(text)?.[1] ?? "";
+      this.input = this.captured.get(variable) ?? [this.commandOf(["<<", text], line)];
       return;
     }
     const { operator, descriptor, target } = redirect;
@@ -161,6 +173,7 @@ class Reader extends ControlFlow {
       return;
     }
     const text = index ? UNKNOWN : earlier.join(" ") + textOf(value, expander);
+    if (text === UNKNOWN && /^"?\$\(/.test(value.text)) this.captured.set(name, this.lastCapture);
     // What a command prints, or an argument, is known from here on by the name of its variable.
     this.set(name, [/^\d*$/.test(soleUnknownIn(text) ?? "-") ? unknown(name) : text]);
   }
@@ -173,7 +186,8 @@ class Reader extends ControlFlow {
 
   private commandOf(words: Words, line: number): Command {
     const { variables, folder, ruledOut } = this.context;
-    return { words, path: this.script.path, line, variables, folder, ruledOut, input: this.input, output: this.output };
+    const { script, input, output, branches } = this;
+    return { words, path: script.path, line, variables, folder, ruledOut, input, output, branches };
   }
 
   private run(words: Words, line: number): Printing {
@@ -188,7 +202,9 @@ class Reader extends ControlFlow {
     const command = this.commandOf(words, line);
     this.commands.push(command);
     this.runBuiltIn(program, args);
-    return [command];
+    for (const each of commandsForEachFile(command, this.surroundings)) this.run(each, line);
+    const echoed = /^(?:echo|printf)$/.test(program) ? soleUnknownIn(args.at(-1) ?? "") : undefined;
+    return this.captured.get(echoed ?? "") ?? [command];
   }
 
   private call(script: Script, body: Shell.SyntaxNode, args: Words): Printing {

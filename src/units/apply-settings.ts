@@ -82,6 +82,8 @@ export interface ApplySettings {
   readonly skipsMigration?: boolean;
   /** It deletes and creates an object whose immutable fields have changed. */
   readonly recreates?: boolean;
+  /** The Jobs that a command deletes by name before they are applied. A star stands for any. */
+  readonly recreatedJobs?: readonly string[];
   /** It has been told not to validate, so the server drops an unknown field. */
   readonly skipsValidation?: boolean;
   /** It is kubectl with `--prune`. */

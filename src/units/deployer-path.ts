@@ -2,7 +2,7 @@ import type { Origin } from "../manifest/origin.js";
 
 /** A folder, chart or values file of this repository that a deployer names, and fails without. */
 export interface DeployerPath {
-  readonly type: "folder" | "chart" | "values file";
+  readonly type: "path" | "folder" | "chart" | "values file";
   readonly path: string;
   readonly exists: boolean;
   /** Identifies the deployer at the base and the head. */

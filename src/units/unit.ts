@@ -217,8 +217,13 @@ export class Unit implements UnitInfo {
     source: Manifest,
     { kind, namespace, name }: Pick<Manifest, "kind" | "namespace" | "name">,
   ): { items: readonly Manifest[]; isContested: boolean } {
-    const byNamespace = this.byNamespace(this.named(kind, name));
-    const copies = byNamespace.get("") ?? byNamespace.get(namespace) ?? [];
+    const named = this.named(kind, name);
+    const byNamespace = this.byNamespace(named);
+    const mayFollowSource = this.type === "plain" && namespace === source.namespace && !namesNamespace(source);
+    const copies =
+      byNamespace.get("") ??
+      byNamespace.get(namespace) ??
+      (mayFollowSource ? this.withOpenNamespace(named)(namespace === this.namespace) : []);
     return this.type === "plain" && copies.length > 0
       ? this.byFolder(copies)(environmentOf(source.sourceRoot)).match(source.sourceRoot)
       : { items: copies, isContested: false };
@@ -231,6 +236,15 @@ export class Unit implements UnitInfo {
   private readonly byNamespace = memoize((named: readonly Manifest[]) =>
     groupBy(named, (manifest) => manifest.namespace),
   );
+  /**
+   * A file that names no namespace, and gets none from a command, may be applied to any. So it may share the one that a
+   * command gives to another file.
+   */
+  private readonly withOpenNamespace = memoize((named: readonly Manifest[]) =>
+    memoize((isSourceOpen: boolean) =>
+      named.filter((copy) => !namesNamespace(copy) && (isSourceOpen || copy.namespace === this.namespace)),
+    ),
+  );
   /** An autoscaler in a production folder never refers to a workload in a staging folder, however near that is. */
   private readonly byFolder = memoize((copies: readonly Manifest[]) =>
     memoize((environment: string | undefined) => {
@@ -240,4 +254,8 @@ export class Unit implements UnitInfo {
       return new FolderIndex(fitting, (copy) => copy.sourceRoot);
     }),
   );
+}
+
+function namesNamespace({ body }: Manifest): boolean {
+  return Boolean(textAt(body, "metadata", "namespace"));
 }

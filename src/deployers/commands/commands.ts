@@ -8,6 +8,7 @@ import type { Deployer } from "../deployer.js";
 import { pathsMatching } from "../steps/files.js";
 import { discoverSteps } from "../steps/jobs.js";
 import type { DeployStep } from "../steps/step.js";
+import { gitlabFilesOf } from "./gitlab-files.js";
 import { mayHoldCommands } from "./relevant-files.js";
 import { runsIn } from "./runs.js";
 import { stepsOfRuns } from "./steps.js";
@@ -36,6 +37,7 @@ function revisionToRead({ revision, isHead, workspace: { head, change } }: Tree)
   const isEditedManifest = (path: string): boolean =>
     hasManifestExtension(path) &&
     !mayHoldCommands(path) &&
+    !gitlabFilesOf(head).includes(path) &&
     head.files.has(path) &&
     (isHead || revision.files.has(path));
   const paths = revision === change?.base ? change.paths : changedPaths(revision, head);

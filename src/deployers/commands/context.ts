@@ -1,3 +1,4 @@
+import { mayShowCredential } from "../../credentials.js";
 import { type Origin, originAt } from "../../manifest/origin.js";
 import type { Command } from "../../shell/command.js";
 import { SourceFile } from "../../source/file.js";
@@ -16,18 +17,23 @@ export interface CommandContext {
 export function originOf({ path, line }: Command, { files }: Revision, text?: string): Origin {
   const file = files.get(path) ?? SourceFile.fromText(path, "");
   const indentOf = (number: number): number => file.lineText(number).search(/\S/);
-  // A folded YAML string goes on for as long as it is indented.
+  // A YAML string goes on for as long as it is indented. Outside a folded one, only a line of flags is taken for that.
   const isFolded = />[-+]?\s*$/.test(file.lineText(line));
+  const continues = (number: number): boolean =>
+    file.lineText(number - 1).endsWith("\\") ||
+    (indentOf(number) > indentOf(line) && (isFolded || /^\s*--?\w/.test(file.lineText(number))));
   for (let number = line; text !== undefined && number <= file.lineCount; number++) {
     const column = `${file.lineText(number)} `.search(new RegExp(`${text.replace(/\W/g, "\\$&")}(?![\\w-])`));
     if (column >= 0) return originOnLine(file, number, column, text.length);
-    if (!(isFolded ? indentOf(number + 1) > indentOf(line) : file.lineText(number).endsWith("\\"))) break;
+    if (number === file.lineCount || !continues(number + 1)) break;
   }
   return originOnLine(file, line, Math.max(0, indentOf(line)), 0);
 }
 
-/** Any value of a `--set` may be a secret. */
+/** Any value of a `--set` or of a variable may be a secret, and then the line is never quoted. */
 function originOnLine(file: SourceFile, line: number, column: number, width: number): Origin {
-  const origin = originAt(file, file.offsetOfLine(line) + column, file.lineText(line).includes("--set"));
+  const text = file.lineText(line);
+  const maySetSecret = /--set|(?:^|\s)["']?\w[^\s=]*=/.test(text) || mayShowCredential(text);
+  const origin = originAt(file, file.offsetOfLine(line) + column, maySetSecret);
   return { ...origin, keyEnd: origin.start + width, end: origin.start + width };
 }

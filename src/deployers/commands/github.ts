@@ -1,23 +1,23 @@
 // The commands of a GitHub workflow's jobs, with the local actions and workflows that they use.
 import { posix } from "node:path";
-import { groupBy } from "../../collections.js";
 import { itemsOf, partOf, type TracedValue, tracedValueIn } from "../../manifest/traced-value.js";
 import { type Mapping, mappingAt, textAt, type Value, valueAt } from "../../manifest/value.js";
 import { scalarAt } from "../../render/helm/release.js";
-import { type Command, programOf, resolvePath } from "../../shell/command.js";
-import { CHECKOUT, unknown, type Words } from "../../shell/words.js";
+import { type Command, resolvePath } from "../../shell/command.js";
+import { CHECKOUT, type Words } from "../../shell/words.js";
 import { namesTest } from "../steps/test-names.js";
 import { ACTIONS } from "./github-actions.js";
 import { choicesOf, combinationsOf, filled, filledEntries } from "./github-expressions.js";
+import { PassedValues, STEP_FILES } from "./github-variables.js";
 import type { Run } from "./run.js";
 import type { ScriptReader } from "./script-reader.js";
-import { helmVersionOfImage } from "./tools.js";
+import { helmVersionOfImage, isDeploy } from "./tools.js";
 import { scriptOf } from "./yaml-script.js";
 
 /** An action or a workflow can use itself. */
 const MAX_DEPTH = 4;
 
-const ENV_FILE = "/github/env";
+const MAX_TURNS = 6;
 
 /** What the steps of one job share. */
 interface Job {
@@ -25,6 +25,9 @@ interface Job {
   readonly steps: Mapping;
   readonly commands: Command[];
   readonly reader: ScriptReader;
+  readonly passed: PassedValues;
+  /** Rewrites the paths in a text, if the repository is checked out into a folder of the workspace. */
+  readonly fromRoot: (text: string) => string;
 }
 
 export function githubRunsOf(path: string, reader: ScriptReader): Run[] {
@@ -58,17 +61,16 @@ function runsOf(workflow: TracedValue, inputs: Mapping, reader: ScriptReader, de
   const { path } = workflow.trace([]).file;
   return Object.entries(mappingAt(workflow.value, "jobs")).flatMap(([name, value]) => {
     const isForTests = valueAt(value, ["environment"]) === undefined && namesTest(`${posix.basename(path)} ${name}`);
-    // A job that checks out only another repository deploys that one's files.
-    const checkouts = itemsOf(workflow, "jobs", name, "steps").filter((step) =>
-      textAt(step.value, "uses")?.startsWith("actions/checkout@"),
-    );
-    if (
-      checkouts.some(
-        (step) =>
-          /^[\w-]+\//.test(textAt(step.value, "with", "repository") ?? "") && !valueAt(step.value, ["with", "path"]),
-      )
-    )
-      return [];
+    const steps = itemsOf(workflow, "jobs", name, "steps");
+    const checkouts = steps
+      .filter((step) => textAt(step.value, "uses")?.startsWith("actions/checkout@"))
+      .map((step) => ({
+        isOwn: !/^[\w-]+\//.test(textAt(step.value, "with", "repository") ?? ""),
+        folder: textAt(step.value, "with", "path"),
+      }));
+    // A job that has another repository as its workspace deploys that one's files.
+    if (checkouts.some(({ isOwn, folder }) => !isOwn && !folder)) return [];
+    const fromRoot = withoutFolder(checkouts.find(({ isOwn }) => isOwn)?.folder);
     return combinationsOf(valueAt(value, ["strategy", "matrix"])).flatMap((matrix): Run[] => {
       const outer = filledEntries(valueAt(workflow.value, ["env"]), { inputs });
       const env = { ...outer, ...filledEntries(valueAt(value, ["env"]), { inputs, matrix, env: outer }) };
@@ -86,14 +88,29 @@ function runsOf(workflow: TracedValue, inputs: Mapping, reader: ScriptReader, de
         }));
       }
       const version = helmVersionOfImage(textAt(value, "container") ?? textAt(value, "container", "image"));
-      const job: Job = { env: { ...version, ...env }, steps: {}, commands: [], reader };
       const [folder] = [value, workflow.value].flatMap(
         (each) => textAt(each, "defaults", "run", "working-directory") ?? [],
       );
-      readSteps(itemsOf(workflow, "jobs", name, "steps"), { inputs, matrix }, job, { folder, depth: 0 });
-      return [{ entry: path, name, isForTests, commands: job.commands }];
+      const runs: Run[] = [];
+      for (let turn = 0, turns = 1; turn < Math.min(turns, MAX_TURNS); turn++) {
+        const passed = new PassedValues(turn);
+        const job: Job = { env: { ...version, ...env }, steps: {}, commands: [], reader, passed, fromRoot };
+        readSteps(steps, { inputs, matrix }, job, { folder, depth: 0 });
+        runs.push({ entry: path, name, isForTests, commands: job.commands });
+        turns = job.commands.some(isDeploy) ? passed.turns : 1;
+      }
+      return runs;
     });
   });
+}
+
+/** Makes `FOLDER/k8s` into `./k8s`, and `cd FOLDER` into `cd .`. */
+function withoutFolder(folder: string | undefined): (text: string) => string {
+  const name = posix.normalize(folder ?? ".").replace(/\/$/, "");
+  if (!/^\w[\w./-]*$/.test(name)) return (text) => text;
+  const start = `(?<=^|[\\s"'=]|(?:^|[\\s"'=])\\./|${CHECKOUT}/|GITHUB_WORKSPACE\\}?/)`;
+  const pattern = new RegExp(`${start}${name}(?=/)|(?<=(?:^|\\bcd )(?:\\./)?)${name}(?!\\S)`, "g");
+  return (text) => text.replace(pattern, ".");
 }
 
 function readSteps(
@@ -109,7 +126,7 @@ function readSteps(
     };
     const contexts = { ...given, env, steps: job.steps };
     const inputs = filledEntries(valueAt(step.value, ["with"]), contexts);
-    const [uses = ""] = textAt(step.value, "uses")?.split("@") ?? [];
+    const [uses = ""] = job.fromRoot(textAt(step.value, "uses") ?? "").split("@");
     if (uses.startsWith("./")) {
       const action = documentAt(
         ["action.yml", "action.yaml"].map((name) => posix.join(uses, name)),
@@ -136,27 +153,18 @@ function readSteps(
     if (!text) continue;
     const own = uses ? "." : filled(textAt(step.value, "working-directory") ?? folder, contexts);
     const variables = new Map<string, Words>(
-      Object.entries({ ...env, GITHUB_WORKSPACE: CHECKOUT, GITHUB_ENV: ENV_FILE }).map(([name, value]) => [
+      Object.entries({ ...env, GITHUB_WORKSPACE: CHECKOUT, ...STEP_FILES }).map(([name, value]) => [
         name,
         [value],
       ]),
     );
-    const script = scriptOf(partOf(step, uses ? "uses" : "run"), text);
-    const commands = job.reader.read([script], { folder: resolvePath(CHECKOUT, own), variables });
-    job.commands.push(...commands);
-    Object.assign(job.env, variablesSetBy(commands));
+    const script = scriptOf(partOf(step, uses ? "uses" : "run"), job.fromRoot(text));
+    const commands = job.reader.read([script], { folder: resolvePath(CHECKOUT, job.fromRoot(own)), variables });
+    const maySkip = valueAt(step.value, ["if"]) !== undefined;
+    job.commands.push(
+      ...commands.map((each) => (maySkip ? { ...each, branches: new Map(each.branches).set(step, step) } : each)),
+    );
+    Object.assign(job.env, job.passed.variablesOf(commands, job.env, maySkip));
+    if (!action) job.steps[id] = { outputs: job.passed.outputsOf(commands) };
   }
-}
-
-/** A step passes a variable to the next by printing it to a file. If its branches disagree, the value is not known. */
-function variablesSetBy(commands: readonly Command[]): Record<string, string> {
-  const assignments = commands
-    .filter((command) => command.output === ENV_FILE && programOf(command) === "echo")
-    .map(({ words }) => /^(\w*)=?(.*)$/s.exec(words.slice(1).join(" "))?.slice(1) ?? []);
-  return Object.fromEntries(
-    [...groupBy(assignments, ([name = ""]) => name)].map(([name, group]) => {
-      const [value = "", other] = new Set(group.map(([, text]) => text));
-      return [name, other === undefined ? value : unknown(name)];
-    }),
-  );
 }

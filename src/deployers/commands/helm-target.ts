@@ -6,19 +6,18 @@ import { hasChart } from "../../render/helm/chart.js";
 import { pathOfKey } from "../../render/helm/release.js";
 import type { Command } from "../../shell/command.js";
 import { type Arguments, isOn, valuesOf } from "../../shell/flags.js";
-import { isKnown, soleUnknownIn, withPlaceholders } from "../../shell/words.js";
-import { code } from "../../words.js";
+import { soleUnknownIn } from "../../shell/words.js";
 import { chartAddressOf } from "../steps/helm-flags.js";
-import { type ChartTarget, type Target, unknownPart, type ValuesSource } from "../steps/step.js";
+import { type ChartTarget, furtherFlagsAmong, type Target, unknownPart, type ValuesSource } from "../steps/step.js";
 import { type CommandContext, originOf } from "./context.js";
 import { pathOf } from "./paths.js";
 
-/** `inputOf` says what a command reads from a pipe. */
+/** `sourcesOf` says what the value of a `-f` stands for: a file, a pipe, or what an earlier command wrote. */
 export function chartTargetOf(
   command: Command,
   args: Arguments,
   context: CommandContext,
-  inputOf: () => readonly Target[],
+  sourcesOf: (word: string) => readonly Target[],
 ): ChartTarget {
   const { revision } = context;
   const [verb, ...operands] = args.operands;
@@ -43,20 +42,22 @@ export function chartTargetOf(
         return [key, text];
       });
   const unknownFlag = (flag: string, reason: string): ValuesSource[] =>
-    args.flags.has(flag) && isOn(args, flag)
+    isOn(args, flag)
       ? [unknownPart(reason, { origin: originOf(command, revision, `--${flag}`) })]
       : [];
+
+  const valuesAt = (written: string): ValuesSource[] => {
+    const word = written.replace(/^secrets:\/\//, "");
+    if (word.includes("://")) return [unknownPart("it reads values from an address, which is not fetched")];
+    return sourcesOf(word).map(asValues);
+  };
 
   // Helm reads the flags in this order, whichever they are given in.
   const values: ValuesSource[] = [
     ...unknownFlag("reuse-values", "it reuses the values of the last release"),
     ...valuesOf(args, "values")
       .flatMap((list) => list.split(","))
-      .flatMap((word): ValuesSource[] =>
-        word === "-"
-          ? inputOf().map(asValues)
-          : [{ type: "file", path: pathOf(word.replace(/^secrets:\/\//, ""), command, revision) }],
-      ),
+      .flatMap(valuesAt),
     ...valuesOf(args, "set-json").flatMap((entry) => jsonValues(entry, traced)),
     ...(["set", "set-string"] as const).flatMap((type) =>
       assignments(type).map(([key, text]) => ({ type, key, text: traced(key, text) })),
@@ -73,9 +74,7 @@ export function chartTargetOf(
       text: traced(key, text),
     })),
     ...unknownFlag("post-renderer", "a post-renderer edits the chart's output, and is never run"),
-    ...surplus
-      .filter((word) => !isKnown(word))
-      .map((word) => unknownPart(`${code(withPlaceholders(word))} may hold further flags`)),
+    ...furtherFlagsAmong(surplus),
   ];
   const namespace = args.flags.get("namespace") ?? command.variables.get("HELM_NAMESPACE")?.[0];
   const repository = args.flags.get("repo") ?? context.chartRepositories.get(posix.dirname(reference));

@@ -8,13 +8,10 @@ import { isTestFile } from "../steps/test-names.js";
 import { ACTIONS } from "./github-actions.js";
 
 export const WORKFLOW = /^\.github\/workflows\/[^/]+\.ya?ml$/;
-export const ACTION = /^\.github\/.*\/action\.ya?ml$/;
+const ACTION = /\/action\.ya?ml$/;
 export const MAKEFILE = /(?:^|\/)(?:GNUm|[Mm])akefile$/;
 
-/** The main file, and those that are named or placed like one that it includes. */
-export const GITLAB_FILE = /gitlab-ci[^/]*\.ya?ml$|^(?:\.?gitlab[^/]*|\.?ci|pipelines?)\/.*\.ya?ml$/;
-
-const HOLDS_COMMANDS = [WORKFLOW, ACTION, GITLAB_FILE, MAKEFILE, /\.mk$/];
+const HOLDS_COMMANDS = [WORKFLOW, ACTION, MAKEFILE, /\.mk$/];
 
 const SCRIPT = /\.(?:sh|bash)$|(?:^|(?:^|\/)(?:bin|scripts?|hack|ci|deploy)\/)[\w-]+$/;
 
@@ -35,13 +32,17 @@ export function mayDeploy(text: string): boolean {
   return DEPLOYS.test(text);
 }
 
+/** YAML can spread a command over lines with no backslash. */
+export function mayDeployInYaml(text: string): boolean {
+  return mayDeploy(text.replace(/\r?\n[ \t]*(?=--?\w|install|upgrade)/g, " "));
+}
+
 const deploysItself = memoizeWeakly((file: SourceFile): boolean => {
   const text = textOf(file);
   if (!/kubectl|helm|kapp|k8s-deploy|\boc\b/i.test(text)) return false;
   const used = Array.from(text.matchAll(/\buses: *["']?([\w./-]+)@/g), ([, name = ""]) => name.toLowerCase());
-  // A folded YAML string spreads a command over lines with no backslash.
-  const joined = /: *>/.test(text) ? text.replace(/\r?\n\s+(?=-)/g, " ") : text;
-  return mayDeploy(joined) || ACTIONS.some(({ uses, deploys }) => deploys && used.some((name) => uses.test(name)));
+  const usesAction = ACTIONS.some(({ uses, deploys }) => deploys && used.some((name) => uses.test(name)));
+  return usesAction || (/\.ya?ml$/.test(file.path) ? mayDeployInYaml(text) : mayDeploy(text));
 });
 
 /** The files that may deploy, and those that name one of them. `targetsOf` lists the targets of a Makefile that may. */

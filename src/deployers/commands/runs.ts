@@ -1,7 +1,7 @@
 // Lists what a person or a CI system can start: each job of a workflow, each target of a Makefile and each script.
 import { posix } from "node:path";
 import { memoize } from "../../collections.js";
-import type { Command } from "../../shell/command.js";
+import { type Command, programOf } from "../../shell/command.js";
 import { CHECKOUT, type Words } from "../../shell/words.js";
 import { ancestorsOf } from "../../source/folders.js";
 import type { PathMatcher } from "../../source/globs.js";
@@ -12,10 +12,10 @@ import { githubRunsOf } from "./github.js";
 import { gitlabRunsOf } from "./gitlab.js";
 import { pathOf } from "./paths.js";
 import {
-  GITLAB_FILE,
   isScript,
   MAKEFILE,
   mayDeploy,
+  mayDeployInYaml,
   mayHoldCommands,
   relevantAmong,
   WORKFLOW,
@@ -23,6 +23,9 @@ import {
 import type { Run } from "./run.js";
 import { ScriptReader } from "./script-reader.js";
 import { isDeploy } from "./tools.js";
+
+/** The programs whose paths say where a script starts: those that move, run other scripts, or read manifests. */
+const MAY_LEAD_TO_DEPLOY = /^(?:cd|pushd|source|\.|make|cat|find|ls|sed|sops|yq)$|sh$|kubectl|kustomize|helm/i;
 
 export function runsIn(revision: Revision, reads: PathMatcher): Run[] {
   const files = [...revision.files].filter(
@@ -34,16 +37,18 @@ export function runsIn(revision: Revision, reads: PathMatcher): Run[] {
     reader.makefileAt(path, { folder: folderOf(path), variables: new Map() }),
   );
   const names = scripts.flatMap((path) => (isTestFile(path) ? [] : posix.basename(path)));
+  const namesScript = (text: string): boolean => names.some((name) => text.includes(name));
   const targetsOf = memoize(
     (path: string) =>
-      makefileAt(path)?.targetsLeadingTo((text) => mayDeploy(text) || names.some((name) => text.includes(name))) ?? [],
+      makefileAt(path)?.targetsLeadingTo((text) => mayDeploy(text) || namesScript(text)) ?? [],
   );
   const relevant = relevantAmong(files, targetsOf);
-  if (relevant.size === 0) return [];
   const paths = (kind: RegExp): string[] => [...relevant].filter((path) => kind.test(path));
   const followed = scripts.filter((path) => relevant.has(path));
   reader.follow(followed);
-  for (const test of scripts.filter(isTestFile).flatMap((path) => reader.scriptAt(path) ?? [])) reader.outlineOf(test);
+  // What a test runs counts as reached, and so is not read for its own sake.
+  const tests = relevant.size > 0 ? scripts.filter(isTestFile) : [];
+  for (const test of tests.flatMap((path) => reader.scriptAt(path) ?? [])) reader.outlineOf(test);
 
   const makeRunsOf = (path: string): Run[] =>
     targetsOf(path).flatMap((target) => {
@@ -54,7 +59,7 @@ export function runsIn(revision: Revision, reads: PathMatcher): Run[] {
     });
   const runs = [
     ...paths(WORKFLOW).flatMap((path) => githubRunsOf(path, reader)),
-    ...(paths(GITLAB_FILE).length > 0 ? gitlabRunsOf(reader) : []),
+    ...gitlabRunsOf(reader, (text) => mayDeployInYaml(text) || /\bmake\b/.test(text) || namesScript(text)),
     ...paths(MAKEFILE).flatMap(makeRunsOf),
     ...followed.flatMap((path) => (reader.reached.has(path) ? [] : scriptRunOf(path, reader))),
   ];
@@ -72,25 +77,31 @@ function scriptRunOf(path: string, reader: ScriptReader): Run[] {
   if (!script) return [];
   reader.entry = path;
   const variables = new Map<string, Words>([["0", [posix.join(CHECKOUT, path)]]]);
-  // A script that finds the scripts that it calls has more commands, too.
-  const countPaths = (commands: readonly Command[]): number =>
-    commands.length +
-    commands.flatMap((command) =>
-      command.words.slice(1).filter((word) => {
-        // Of a path with a variable or a wildcard, the folders before that count.
-        const start = word.replace(/^--?[\w-]+=/, "").replace(/[^/]*[\uFFFD*].*/s, "");
-        return /\w/.test(start) && exists(pathOf(start, command, reader.revision), reader.revision);
-      }),
-    ).length;
-  const [own = ".", ...above] = ancestorsOf(path);
+  const { revision } = reader;
   const readFrom = (folder: string): Command[] =>
     reader.read([script], { folder: posix.join(CHECKOUT, folder), variables });
+  const existsFor = (command: Pick<Command, "folder" | "path">) => (word: string) =>
+    exists(pathOf(word, command, revision), revision);
+  const [own = ".", ...above] = ancestorsOf(path);
   const first = readFrom(own);
-  // A script that deploys nothing, and calls nothing by a relative path, reads the same from anywhere.
-  const others = first.some((command) => isDeploy(command) || command.words.some((word) => /^[\w.].*\.sh$/.test(word)))
-    ? [...above.slice(0, 1), "."]
-    : [];
-  const readings = [first, ...[...new Set(others)].filter((folder) => folder !== own).map(readFrom)];
-  const [commands = first] = readings.toSorted((a, b) => countPaths(b) - countPaths(a));
+  // Reading is slow, so another folder is tried only if it has a path that is missing from here.
+  const missing = [...new Set(first.flatMap((command) => pathsIn(command).filter((word) => !existsFor(command)(word))))];
+  const others = [...new Set([...above.slice(0, 1), "."])].filter(
+    (folder) => folder !== own && missing.some(existsFor({ folder: posix.join(CHECKOUT, folder), path })),
+  );
+  // A script that finds the scripts that it calls has more commands, too.
+  const score = (commands: readonly Command[]): number =>
+    commands.length + commands.flatMap((command) => pathsIn(command).filter(existsFor(command))).length;
+  const [commands = first] = [first, ...others.map(readFrom)].toSorted((a, b) => score(b) - score(a));
   return [{ entry: path, commands }];
+}
+
+/** The words that may be paths. Of one with a variable or a wildcard, the folders before that count. */
+function pathsIn(command: Command): string[] {
+  if (!isDeploy(command) && !MAY_LEAD_TO_DEPLOY.test(programOf(command))) return [];
+  return command.words
+    .filter((word, index) => index > 0 || word.includes("/"))
+    .flatMap((word) => word.replace(/^--?[\w-]+=/, "").split(","))
+    .map((word) => word.replace(/[^/]*[\uFFFD*].*/s, ""))
+    .filter((word) => /\w/.test(word) && !/^-|\s/.test(word));
 }

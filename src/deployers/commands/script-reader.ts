@@ -22,8 +22,8 @@ const MAX_NESTED_MAKES = 5;
 /** Past this many parts of scripts, the rest is not read, and what it deploys gets the default applier. */
 const MAX_STEPS = 500_000;
 
-/** The programs that deploy, and those that say where to. */
-const OF_INTEREST = /kubectl|helm|kapp|kustomize|\b(?:oc|make|kind|k3d|minikube|ctlptl)\b|>/i;
+/** The programs that deploy, those that say where to, and those that write a file. */
+const OF_INTEREST = /kubectl|helm|kapp|kustomize|\b(?:oc|make|kind|k3d|minikube|ctlptl)\b|>|\s-i\b/i;
 
 export class ScriptReader {
   /** The scripts and the targets that something else runs. A target is `FILE:NAME`. */
@@ -66,6 +66,7 @@ export class ScriptReader {
         this.reach(path);
         return script;
       },
+      filesIn: (word, folder) => [...this.revision.filesIn(pathOf(word, { folder, path: from }, this.revision)).keys()],
       pathsMatching: (pattern, folder) => {
         const paths = pathsMatching(pathOf(pattern, { folder, path: from }, this.revision), this.revision);
         const start = pattern.startsWith("/") ? undefined : folder;
@@ -89,18 +90,18 @@ export class ScriptReader {
   }
 
   readTarget(makefile: Makefile, path: string, target: string, folder: string): Command[] {
-    return makefile.recipesOf(target).flatMap(({ target: name, shells, variables }) => {
+    return makefile.recipesOf(target).flatMap(({ target: name, shells, variablesOf }) => {
       this.reach(`${path}:${name}`);
       const isTest = namesTest(target) || namesTest(name) || isTestFile(path);
       return shells
         .filter((scripts) => scripts.some(({ text }) => OF_INTEREST.test(text) || this.scriptsNamedIn(text).length > 0))
-        .flatMap((scripts) => this.read(isTest ? scripts.map(this.outlineOf) : scripts, { folder, variables }));
+        .flatMap((scripts) => this.read(isTest ? scripts.map(this.outlineOf) : scripts, { folder, variables: variablesOf() }));
     });
   }
 
   /**
-   * A test decides nothing, and neither does a script that leads to no deploy. All that counts is which other scripts and targets it names, and
-   * whether it makes a throwaway cluster. This gives a script that does only that.
+   * A test decides nothing, and neither does a script that leads to no deploy. All that counts is which other scripts
+   * and targets it names, and whether it makes a throwaway cluster. This gives a script that does only that.
    */
   readonly outlineOf = memoizeWeakly((test: Script): Script => {
     const { text } = test;

@@ -1,7 +1,7 @@
 // Picks the commands that deploy, and says what each applies and how.
 import { KUBECTL_FLAGS } from "../../kubernetes/kubectl-writes.js";
 import type { Command } from "../../shell/command.js";
-import { type Arguments, argumentsOf, isOn, valuedFlags, valuesOf } from "../../shell/flags.js";
+import { argumentsOf, isOn, valuedFlags } from "../../shell/flags.js";
 import { isKnown, withPlaceholders, type Words } from "../../shell/words.js";
 import type { Revision } from "../../source/revision.js";
 import { code } from "../../words.js";
@@ -14,12 +14,13 @@ import {
   pinnedHelmOf,
 } from "../steps/helm-flags.js";
 import { kubectlStepOf } from "../steps/kubectl-flags.js";
-import { type DeployStep, type Target, unknownPart } from "../steps/step.js";
+import { type DeployStep, furtherFlagsAmong } from "../steps/step.js";
 import { type CommandContext, originOf } from "./context.js";
+import { recreatedBy } from "./deletions.js";
 import { chartTargetOf } from "./helm-target.js";
 import { variantsOf } from "./paths.js";
 import { realCommandsOf, type Run } from "./run.js";
-import { kustomizationAt, targetsAt, targetsPipedTo } from "./targets.js";
+import { filesNamedBy, targetsAt, targetsOfKubectl } from "./targets.js";
 import { isDeploy, type Tool, toolOf } from "./tools.js";
 
 type StepReader = (rest: Words, command: Command, context: CommandContext) => Omit<DeployStep, "origin"> | undefined;
@@ -30,15 +31,17 @@ const READERS: Partial<Record<Tool, StepReader>> = {
   kubectl(rest, command, context) {
     const args = argumentsOf(rest, KUBECTL_FLAGS);
     const [verb = "", subcommand] = args.operands.filter(isKnown);
-    if (!/^(?:apply|create|replace)$/.test(verb) || subcommand?.includes("last-applied") || isOn(args, "dry-run"))
-      return undefined;
-    const targets = [...appliedBy(args, command, context), ...furtherFlags(args)];
-    const step = kubectlStepOf(verb, args, (flag) => originOf(command, context.revision, flag));
-    const settings = isDeletedFirst(args, context) ? { ...step.settings, recreates: true } : step.settings;
     const isOfFiles = args.flags.has("filename") || args.flags.has("kustomize");
-    return isOfFiles
-      ? { ...step, settings, title: code(`kubectl ${verb}`), namespace: args.flags.get("namespace"), targets }
-      : undefined;
+    const isWrite = /^(?:apply|create|replace)$/.test(verb) && !subcommand?.includes("last-applied");
+    if (!isOfFiles || !isWrite || isOn(args, "dry-run")) return undefined;
+    const { settings, refused } = kubectlStepOf(verb, args, (flag) => originOf(command, context.revision, flag));
+    return {
+      title: code(`kubectl ${verb}`),
+      settings: { ...settings, ...recreatedBy(command, args, context.earlier) },
+      namespace: args.flags.get("namespace"),
+      targets: [...targetsOfKubectl(args, command, context), ...furtherFlagsAmong(args.operands)],
+      refused,
+    };
   },
 
   helm(rest, command, context) {
@@ -48,7 +51,7 @@ const READERS: Partial<Record<Tool, StepReader>> = {
     return {
       ...helmStepOf(verb, args, helmMajorOf(command, context), (flag) => originOf(command, context.revision, flag)),
       title: code(`helm ${verb}`),
-      targets: [chartTargetOf(command, args, context, () => targetsPipedTo(command, context))],
+      targets: [chartTargetOf(command, args, context, (word) => targetsAt(word, command, context))],
     };
   },
 
@@ -75,55 +78,24 @@ export function stepsOfRuns(runs: readonly Run[], revision: Revision): DeploySte
         return group === "repo" && verb === "add" && name && url ? [[name, url]] : [];
       }),
   );
-  return runs.flatMap((run) => {
-    return realCommandsOf(run)
+  return runs.flatMap((run) =>
+    realCommandsOf(run)
       .filter(isDeploy)
-      .flatMap((written) => {
-        const read = READERS[toolOf(written)?.tool ?? "kustomize"];
-        if (!read) return [];
-        const context = { revision, chartRepositories, earlier: run.commands.slice(0, run.commands.indexOf(written)) };
-        return variantsOf(written, revision).flatMap((command) => {
-          const step = read(toolOf(command)?.rest ?? [], command, context);
-          if (!step) return [];
-          const environment = [run.name, ...command.words.filter((word, at) => word !== written.words[at])]
-            .filter(Boolean)
-            .join(" ");
-          return {
-            ...step,
-            origin: originOf(command, revision),
-            environment: withPlaceholders(environment),
-          };
-        });
-      });
-  });
+      .flatMap((command) => {
+        const earlier = run.commands.slice(0, run.commands.indexOf(command));
+        return stepsOf(command, run.name, { revision, chartRepositories, earlier });
+      }),
+  );
 }
 
-function filesNamedBy(args: Arguments, flag: string): string[] {
-  return valuesOf(args, flag).flatMap((list) => list.split(","));
-}
-
-function appliedBy(args: Arguments, command: Command, context: CommandContext): Target[] {
-  const isRecursive = isOn(args, "recursive") || isOn(args, "R");
-  return [
-    ...filesNamedBy(args, "filename").flatMap((word) => targetsAt(word, command, context, isRecursive)),
-    ...valuesOf(args, "kustomize").flatMap((word) => kustomizationAt(word, command, context)),
-  ];
-}
-
-/** A variable among the operands may hold `--server-side`, or anything else. */
-function furtherFlags({ operands }: Arguments): Target[] {
-  return operands
-    .filter((word) => !isKnown(word))
-    .map((word) => unknownPart(`${code(withPlaceholders(word))} may hold further flags`, { editsObjects: true }));
-}
-
-/** Scripts delete a Job before they apply it again, because its template cannot change. */
-function isDeletedFirst(args: Arguments, { earlier }: CommandContext): boolean {
-  const pathsOf = ({ all }: Arguments): string => all.filter(([name]) => /^(?:filename|kustomize)$/.test(name)).join();
-  return earlier.some((other) => {
-    const { tool, rest = [] } = toolOf(other) ?? {};
-    const own = tool === "kubectl" && rest.includes("delete") ? argumentsOf(rest, KUBECTL_FLAGS) : undefined;
-    return own !== undefined && !pathsOf(own).endsWith("-") && pathsOf(own) === pathsOf(args);
+/** A command whose paths have an unknown variable gives a step for each value that fits. */
+function stepsOf(written: Command, runName: string | undefined, context: CommandContext): DeployStep[] {
+  return variantsOf(written, context.revision).flatMap((command) => {
+    const { tool, rest = [] } = toolOf(command) ?? {};
+    const step = tool && READERS[tool]?.(rest, command, context);
+    const filledIn = command.words.filter((word, at) => word !== written.words[at]);
+    const environment = withPlaceholders([runName, ...filledIn].filter(Boolean).join(" "));
+    return step ? { ...step, origin: originOf(command, context.revision), environment } : [];
   });
 }
 

@@ -1,14 +1,15 @@
 // What a command applies: the files that it names, or whatever the commands before it in a pipe print.
 import { posix } from "node:path";
+import { KUBECTL_FLAGS } from "../../kubernetes/kubectl-writes.js";
 import { hasManifestExtension } from "../../render/files.js";
 import { type Command, programOf, resolvePath } from "../../shell/command.js";
-import { argumentsOf, valuedFlags } from "../../shell/flags.js";
-import { isKnown, withPlaceholders } from "../../shell/words.js";
+import { type Arguments, argumentsOf, isOn, valuedFlags, valuesOf } from "../../shell/flags.js";
+import { isKnown } from "../../shell/words.js";
 import { isWithin } from "../../source/folders.js";
 import { code } from "../../words.js";
 import { pathsMatching } from "../steps/files.js";
 import { HELM_INSTALL_FLAGS } from "../steps/helm-flags.js";
-import { type Target, unknownPart } from "../steps/step.js";
+import { shownPath, type Target, unknownPart } from "../steps/step.js";
 import type { CommandContext } from "./context.js";
 import { chartTargetOf } from "./helm-target.js";
 import { pathOf, variantsOf } from "./paths.js";
@@ -26,14 +27,34 @@ const EDITS = /^(?:yq|jq|awk|grep|perl)$/;
 
 const PROGRAM_FILE = /\.(?:py|[cm]?[jt]s|go|rb|java)$/;
 
+/** These print nothing, or only the line between two documents. */
+const PRINTS_NO_OBJECT = /^(?:cd|pushd|popd|true)\b|^echo(?: -e)?(?: (?:\\n)?---)?$/;
+
+export function filesNamedBy(args: Arguments, flag: string): string[] {
+  return valuesOf(args, flag).flatMap((list) => list.split(","));
+}
+
+export function targetsOfKubectl(args: Arguments, command: Command, context: CommandContext): Target[] {
+  const isRecursive = isOn(args, "recursive") || isOn(args, "R");
+  return [
+    ...filesNamedBy(args, "filename").flatMap((word) => targetsAt(word, command, context, isRecursive)),
+    ...valuesOf(args, "kustomize").flatMap((word) => kustomizationAt(word, command, context)),
+  ];
+}
+
 /** `word` is the value of a `-f`. */
 export function targetsAt(word: string, command: Command, context: CommandContext, isRecursive = false): Target[] {
   const { revision, earlier } = context;
   if (word === "-" || word === "/dev/stdin") return targetsPipedTo(command, context);
   if (word.includes("://")) return [unknownPart("it applies a file from an address, which is not fetched")];
   const path = pathOf(word, command, revision);
-  if (pathsMatching(path, revision).length > 0) return [{ type: "files", path, isRecursive }];
   const absolute = resolvePath(command.folder, word);
+  if (pathsMatching(path, revision).length > 0) {
+    const edits = earlier
+      .filter((other) => other.words.some((each) => /^(?:-i|--in-?place)/.test(each)))
+      .filter((other) => filesReadBy(other).some((file) => isWithin(resolvePath(other.folder, file), absolute)));
+    return [{ type: "files", path, isRecursive }, ...edits.flatMap(editsOf)];
+  }
   const writers = earlier.flatMap((other, index) => {
     const output = outputOf(other);
     return output && isWithin(output, absolute) ? [{ other, index }] : [];
@@ -46,13 +67,13 @@ export function targetsAt(word: string, command: Command, context: CommandContex
   );
 }
 
-export function targetsPipedTo({ input }: Command, context: CommandContext): Target[] {
+function targetsPipedTo({ input }: Command, context: CommandContext): Target[] {
   return input.length > 0
     ? input.flatMap((each) => printedBy(each, context))
     : [unknownPart("it reads its standard input")];
 }
 
-export function kustomizationAt(word: string, command: Command, { revision, earlier }: CommandContext): Target[] {
+function kustomizationAt(word: string, command: Command, { revision, earlier }: CommandContext): Target[] {
   if (/:\/\/|^github\.com\/|^git@/.test(word))
     return [unknownPart("it builds a remote kustomization, which is not fetched")];
   const isEdited = earlier.some((other) => {
@@ -80,30 +101,42 @@ function printedBy(command: Command, context: CommandContext): Target[] {
   if (tool === "helm") {
     const args = argumentsOf(rest, HELM_INSTALL_FLAGS);
     if (args.operands[0] === "template")
-      return [chartTargetOf(command, args, context, () => targetsPipedTo(command, context))];
+      return [chartTargetOf(command, args, context, (word) => targetsAt(word, command, context))];
   } else if (tool) {
     const [verb, folder = "."] = argumentsOf(rest, KUSTOMIZE_FLAGS).operands;
     if (verb === "build" || verb === "kustomize") return kustomizationAt(folder, command, context);
-    // `kubectl create secret --dry-run` prints an object that kubectl made itself.
-    if (verb === "create") return [];
+    // With `--dry-run` or `--local`, kubectl prints the files that it was given, or an object that it made itself.
+    if (verb === "create" || verb === "apply" || verb === "set")
+      return targetsOfKubectl(argumentsOf(rest, KUBECTL_FLAGS), command, context);
   }
   const program = programOf(command);
   if (program === "<<") return [unknownPart("it reads a here-document", { content: command.words[1] })];
-  if (/^(?:cd|pushd|popd)$/.test(program) || command.words.join(" ") === "echo ---") return [];
-  const name = code(withPlaceholders(program));
+  if (PRINTS_NO_OBJECT.test(command.words.join(" "))) return [];
   if (!FILLS_IN.test(program) && !EDITS.test(program))
-    return [unknownPart(`it reads the output of ${name}, which is never run`)];
-  const files = command.words
-    .slice(1)
-    .filter((word) =>
-      program === "cat" ? !word.startsWith("-") : /^[^\s|]+\.(?:ya?ml|json|tmpl|tpl|template)$/.test(word),
-    );
+    return [unknownPart(`it reads the output of ${shownPath(program)}, which is never run`)];
+  const files = program === "tee" ? [] : filesReadBy(command);
   return [
-    ...(files.length > 0 && program !== "tee"
+    ...(files.length > 0
       ? files.flatMap((word) => targetsAt(word, command, context))
       : targetsPipedTo(command, context)),
-    ...(EDITS.test(program) ? [unknownPart(`${name} edits the manifests first`, { editsObjects: true })] : []),
+    ...editsOf(command),
   ];
+}
+
+function filesReadBy(command: Command): string[] {
+  const isFile = (word: string): boolean =>
+    programOf(command) === "cat" ? !word.startsWith("-") : /^[^\s|]+\.(?:ya?ml|json|tmpl|tpl|template)$/.test(word);
+  return command.words.slice(1).filter(isFile);
+}
+
+/** Nothing if the command only fills in placeholders or sets images, which is what most pipelines do. */
+function editsOf(command: Command): Target[] {
+  const [program, args] = [programOf(command), command.words.slice(1)];
+  const isEdit =
+    program === "sed"
+      ? args.some((word) => /\/ ?d(?:;|$)/.test(word))
+      : EDITS.test(program) && !args.some((word) => /^[^|]*\.(?:image|tag|newTag)\)? *\|?=[^|]*$/.test(word));
+  return isEdit ? [unknownPart(`${code(program)} edits the manifests first`, { editsObjects: true })] : [];
 }
 
 /** The programs that the earlier commands run, and those of a cdk8s project that the path lies in. */

@@ -8,7 +8,7 @@ import type { AppliedFile } from "../../render/plain.js";
 import { roleOf } from "../../render/renderers.js";
 import type { Tree } from "../../run/context.js";
 import { type RemoteSource, sourceOfChart } from "../../run/remote-source.js";
-import { isKnown, withPlaceholders } from "../../shell/words.js";
+import { isKnown } from "../../shell/words.js";
 import { isSample } from "../../source/samples.js";
 import type { DeclaredBy, DetectedSettings } from "../../units/apply-settings.js";
 import { lineOf, type NotChecked } from "../../units/not-checked.js";
@@ -18,11 +18,13 @@ import { type DeployJob, deployJobOf } from "../deploy-job.js";
 import type { DiscoveryResult } from "../deployer.js";
 import { releaseJobOf } from "../helm-release-job.js";
 import { filesOf } from "./files.js";
+import { pathsNeededBy } from "./needed-paths.js";
 import {
   type ChartTarget,
   type DeployStep,
   type FilesTarget,
   type KustomizationTarget,
+  shownPath,
   type Target,
   type Unknown,
   unknownPart,
@@ -62,6 +64,7 @@ export function discoverSteps(steps: readonly DeployStep[], tree: Tree): Discove
     jobs: outcomes.flatMap(({ job }) => job ?? []),
     appliedFiles: outcomes.flatMap(({ files = [] }) => files),
     notChecked: () => notChecked,
+    deployerPaths: () => steps.flatMap((step) => (step.isForTests ? [] : pathsNeededBy(step, tree.revision))),
     remoteSources: remoteSourcesOf(steps),
     refusedFlags: steps.flatMap(({ refused = [], isForTests }) => (isForTests ? [] : refused)),
   };
@@ -102,7 +105,7 @@ function doubtAbout(unknowns: readonly Unknown[], { title }: DeclaredBy): string
 }
 
 function notHere(path: string): Unknown[] {
-  const shown = code(withPlaceholders(path));
+  const shown = shownPath(path);
   return [
     unknownPart(isKnown(path) ? `${shown} is not in this repository` : `the path ${shown} is known only when it runs`),
   ];
@@ -116,9 +119,9 @@ function filesOutcome(target: FilesTarget, declared: Declared, tree: Tree): Outc
   const template = named.find((path) => !hasManifestExtension(path) && !parsesWhole(path, tree));
   if (template) return { unknowns: [unknownPart(`${code(template)} does not parse as it stands`)] };
   if (named.length + inFolders.length > 0)
-    return { files: paths.map((path) => ({ path, detected: declared.detected })) };
+    return { files: paths.map((path) => ({ path, detected: declared.detected, doubt: declared.doubt })) };
   const { path, generators = [] } = target;
-  const reason = `${declared.declaredBy.title} applies ${code(withPlaceholders(path))}, which has not been generated here`;
+  const reason = `${declared.declaredBy.title} applies ${shownPath(path)}, which has not been generated here`;
   return {
     unknowns: notHere(path),
     job: generators.length > 0 ? unreadJob(reason, generators, declared, tree) : undefined,
@@ -141,8 +144,8 @@ function jobOf(
 ): DeployJob {
   const { namespace = "default" } = declaredBy;
   const name = [environment, namespace].filter(Boolean).join("/");
-  const { fieldManager, recreates, skipsValidation, prunes } = detected;
-  const settings = [more, fieldManager, recreates, skipsValidation, prunes, doubt !== undefined];
+  const { fieldManager, recreates, recreatedJobs, skipsValidation, prunes } = detected;
+  const settings = [more, fieldManager, recreates, recreatedJobs, skipsValidation, prunes, doubt !== undefined];
   return deployJobOf(
     { declaredBy, detected, name: `${name}/${source.folder}`, namespace, sources: [source], settings, doubt },
     tree,

@@ -1,10 +1,13 @@
 // One run of kubectl, Helm or kapp, as a command or a tool's settings describe it. The deployers that read such files
 // give a list of these, and jobs.ts turns them into what is rendered.
+import { withoutCredentials } from "../../credentials.js";
 import type { Origin } from "../../manifest/origin.js";
 import type { TracedValue } from "../../manifest/traced-value.js";
 import type { ChartAddress } from "../../run/remote-source.js";
+import { splitAtUnknowns, unknown, withPlaceholders, type Words } from "../../shell/words.js";
 import type { DetectedSettings } from "../../units/apply-settings.js";
 import type { RefusedFlags } from "../../units/refused-flags.js";
+import { code } from "../../words.js";
 
 export interface DeployStep {
   /** What messages call it, such as "`kubectl apply`". */
@@ -77,4 +80,18 @@ export interface Unknown {
 
 export function unknownPart(reason: string, more: Omit<Unknown, "type" | "reason"> = {}): Unknown {
   return { type: "unknown", reason, ...more };
+}
+
+/** A variable among a command's operands may hold `--server-side`, or anything else. Only its name is shown. */
+export function furtherFlagsAmong(operands: Words): Unknown[] {
+  return operands.flatMap((word) => {
+    const [, name] = splitAtUnknowns(word);
+    if (name === undefined) return [];
+    return unknownPart(`${code(withPlaceholders(unknown(name)))} may hold further flags`, { editsObjects: true });
+  });
+}
+
+/** For a message. An address may hold a password, and a script can make a word of any length. */
+export function shownPath(path: string): string {
+  return code(withoutCredentials(withPlaceholders(path)).slice(0, 200));
 }

@@ -16,7 +16,7 @@ import { defaultsOf, effectiveValues, valuesIn } from "../../render/helm/values.
 import { isKnown, UNKNOWN, withPlaceholders } from "../../shell/words.js";
 import type { Revision } from "../../source/revision.js";
 import { code } from "../../words.js";
-import { type Unknown, unknownPart, type ValuesSource } from "./step.js";
+import { shownPath, type Unknown, unknownPart, type ValuesSource } from "./step.js";
 
 export interface ReleaseValues {
   readonly layers: readonly ValuesLayer[];
@@ -69,7 +69,7 @@ export function valuesOf(
     else if (source.type === "inline") layers.push({ ...source.values, value: known(source.values) ?? {} });
     else if (source.type === "file") {
       const file = files.get(source.path);
-      const reason = `the values file ${code(withPlaceholders(source.path))} is not in this repository`;
+      const reason = `the values file ${shownPath(source.path)} is not in this repository`;
       if (file) layers.push(...valuesIn(file));
       else unknowns.push(unknownPart(reason, { editsObjects: true }));
     } else {

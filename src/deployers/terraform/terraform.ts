@@ -27,6 +27,7 @@ export const TERRAFORM: Deployer = {
       "Terraform deletes an object whose resource is gone.",
       "A `removed` block or `apply_only` would keep it.",
     ),
+    adviceToKeep: () => "replace its resource with a `removed` block that has `destroy = false`",
   }),
 };
 
