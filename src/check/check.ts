@@ -214,7 +214,8 @@ function asOld(problem: Problem): Problem {
 
 /** A problem that became more severe counts as new. So does a reset that a newly chosen applier makes a conflict. */
 function isSameFault(old: Problem, now: Problem): boolean {
-  const startsFailing = old.outcome === "reset" && now.outcome === "conflict" && now.manifest?.applySettings.declaredBy !== undefined;
+  const startsFailing =
+    old.outcome === "reset" && now.outcome === "conflict" && now.manifest?.applySettings.declaredBy !== undefined;
   return !startsFailing && old.rule === now.rule && old.field === now.field && isAtLeast(old.severity, now.severity);
 }
 

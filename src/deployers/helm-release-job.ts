@@ -6,6 +6,7 @@ import { releaseNameOf, type ValuesLayer } from "../render/helm/release.js";
 import { renderRemoteChart } from "../render/helm/remote.js";
 import { type Release, renderChart } from "../render/helm/render-chart.js";
 import type { ManifestSource } from "../render/manifest-source.js";
+import type { RenderedDocument, RenderOutput } from "../render/rendered-document.js";
 import type { Tree } from "../run/context.js";
 import type { ChartAddress } from "../run/remote-source.js";
 import type { Revision } from "../source/revision.js";
@@ -31,6 +32,10 @@ export interface ReleaseSpec {
   readonly doubt?: string;
   /** Some values are placeholders, so a chart that refuses them is not at fault. */
   readonly hasPlaceholders?: boolean;
+  /** The values without the placeholders, for a chart that refuses those. */
+  readonly fallbackValues?: readonly ValuesLayer[];
+  /** Something that is not seen here installs the chart too. */
+  readonly hasOtherUses?: boolean;
   readonly options?: Partial<Release>;
 }
 
@@ -47,8 +52,21 @@ export function releaseJobOf(spec: ReleaseSpec, tree: Tree): DeployJob {
   return deployJobOf({ declaredBy, name: fullName, detected, namespace, sources, settings, inputs, doubt }, tree);
 }
 
+function isFailure(error: unknown): boolean {
+  return error instanceof RenderError && error.type === "failed";
+}
+
 function isLocal(chart: Chart | ChartAddress): chart is Chart {
   return "folder" in chart;
+}
+
+function withDoubt(output: RenderOutput): RenderOutput {
+  const doubt = "The chart was rendered without the values that are known only when it is deployed.";
+  const outputs = output.outputs.map(({ document, sourceOf }): RenderedDocument => ({
+    document,
+    sourceOf: (body, index) => ({ ...sourceOf(body, index), doubt }),
+  }));
+  return { ...output, outputs };
 }
 
 const PIPELINE = /^(?:\.github\/workflows\/[^/]+|\.gitlab-ci\.yml|Makefile)$/;
@@ -64,8 +82,13 @@ function sourceOf(spec: ReleaseSpec, { sandbox, revision }: Tree): ManifestSourc
   const release: Release = { name, namespace, values, isUpgrade: true, upgrades: "in-cluster", ...options };
   // Other people install a published chart with other values, so it is also checked on its own. So is a chart whose
   // values are not all known.
-  const isOnlyUse = isLocal(chart) && !doubt && !looksPublished(chart) && !revision.once(publishesCharts);
+  const isOnlyUse =
+    isLocal(chart) && !doubt && !spec.hasOtherUses && !looksPublished(chart) && !revision.once(publishesCharts);
   const charts = isOnlyUse ? withSubcharts(chart) : [];
+  const renderWith = (layers: readonly ValuesLayer[]): Promise<RenderOutput> =>
+    isLocal(chart)
+      ? renderChart(chart, { ...release, values: layers }, sandbox)
+      : renderRemoteChart(chart, declaredBy.origin, { includesCrds: true, ...release, values: layers }, sandbox);
   return {
     type: "helm",
     folder: isLocal(chart) ? chart.folder : declaredBy.file,
@@ -75,12 +98,13 @@ function sourceOf(spec: ReleaseSpec, { sandbox, revision }: Tree): ManifestSourc
     dependsOn: (paths) => inputs.some(paths.hasFile) || (isLocal(chart) && chartDependsOn(chart, paths)),
     async render() {
       try {
-        const output = await (isLocal(chart)
-          ? renderChart(chart, release, sandbox)
-          : renderRemoteChart(chart, declaredBy.origin, { includesCrds: true, ...release }, sandbox));
+        const output = await renderWith(values).catch(async (error: unknown) => {
+          if (!spec.fallbackValues || !isFailure(error)) throw error;
+          return withDoubt(await renderWith(spec.fallbackValues));
+        });
         return { ...output, notChecked: [...output.notChecked, ...notChecked] };
       } catch (error) {
-        if (!(error instanceof RenderError && error.type === "failed" && (doubt ?? hasPlaceholders))) throw error;
+        if (!(isFailure(error) && (doubt ?? hasPlaceholders))) throw error;
         const reason = "the chart does not render without the values that are known only when it is deployed";
         throw new RenderError(reason, "elsewhere", declaredBy.origin());
       }

@@ -22,7 +22,10 @@ export function merge(
 ): Finding | undefined {
   const group = withoutNeedlessOverrides(all);
   const rank = ({ severity, evidence, isNew, outcome }: Problem): number =>
-    8 * SEVERITIES.indexOf(severity) + 4 * Number(evidence === "static") + 2 * Number(!isNew) + Number(outcome === "reset");
+    8 * SEVERITIES.indexOf(severity) +
+    4 * Number(evidence === "static") +
+    2 * Number(!isNew) +
+    Number(outcome === "reset");
   const ranked = group.toSorted((a, b) => rank(a) - rank(b));
   const [problem] = ranked;
   if (!problem) return undefined;

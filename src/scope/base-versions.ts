@@ -1,5 +1,6 @@
 import { groupBy, lazy, memoize } from "../collections.js";
 import { pairMoves } from "../source/moves.js";
+import { hasKnownNamespace } from "../units/destination.js";
 import { DocumentIndex } from "../units/document-index.js";
 import { identityOf, type Manifest, type Unit } from "../units/unit.js";
 
@@ -17,7 +18,24 @@ export function baseVersionsIn(base: readonly Unit[], head: readonly Unit[]): Ba
   };
   const [baseCopies, headCopies] = [copiesIn(base), copiesIn(head)];
   const pairsOf = memoize((copies: readonly Manifest[]) => pairUp(copies[0] ? baseCopies(copies[0]) : [], copies));
-  return (manifest) => pairsOf(headCopies(manifest)).get(manifest);
+  const baseIndex = lazy(() => DocumentIndex.over(base));
+  // A command that starts or stops naming the namespace still deploys the same object.
+  const inOtherNamespace = (manifest: Manifest): Manifest | undefined =>
+    baseIndex()
+      .named(manifest.kind, manifest.name)
+      .find(
+        (old) =>
+          old.sourceRoot === manifest.sourceRoot &&
+          differInNamespaceFlag(old, manifest) &&
+          headCopies(old).length === 0,
+      );
+  return (manifest) => pairsOf(headCopies(manifest)).get(manifest) ?? inOtherNamespace(manifest);
+}
+
+function differInNamespaceFlag(first: Manifest, second: Manifest): boolean {
+  const isFromCommand = ({ namespace, applySettings: { declaredBy } }: Manifest): boolean =>
+    declaredBy?.namespace === namespace && !declaredBy.object;
+  return (isFromCommand(first) && !hasKnownNamespace(second)) || (isFromCommand(second) && !hasKnownNamespace(first));
 }
 
 function pairUp(before: readonly Manifest[], after: readonly Manifest[]): Map<Manifest, Manifest> {

@@ -46,7 +46,9 @@ export function commandsForEachFile(command: Command, surroundings: Surroundings
     return (filesListedBy(command, surroundings) ?? []).map((file) => filledIn(template, "{}", file));
   }
   if (program !== "xargs") return [];
-  const start = words.findIndex((word, at) => at > 0 && !word.startsWith("-") && !/^-[ILnP]$/.test(words[at - 1] ?? ""));
+  const start = words.findIndex(
+    (word, at) => at > 0 && !word.startsWith("-") && !/^-[ILnP]$/.test(words[at - 1] ?? ""),
+  );
   const [marker] = /(?<=-I ?)\S+/.exec(words.slice(0, start).join(" ")) ?? [];
   return (filesListedBy(input[0], surroundings) ?? []).map((file) =>
     marker ? filledIn(words.slice(start), marker, file) : [...words.slice(start), file],

@@ -24,7 +24,7 @@ export class MakeVariables {
   constructor(private readonly invocation: Invocation) {}
 
   expand(text: string, local: ReadonlyMap<string, string> = new Map(), depth = 0): string {
-    if (depth > MAX.depth) return UNKNOWN;
+    if (depth > MAX.depth || ++this.steps > MAX.steps) return UNKNOWN;
     let result = "";
     for (let at = 0; at < text.length;) {
       const start = text.indexOf("$", at);
@@ -32,7 +32,7 @@ export class MakeVariables {
       const end = /[({]/.test(text[start + 1] ?? "") ? closerOf(text, start + 1) : start + 1;
       const reference = end > start + 1 ? text.slice(start + 2, end) : (text[end] ?? "");
       result += text.slice(at, start) + (reference === "$" ? "$" : this.evaluate(reference, local, depth + 1));
-      if (result.length > MAX.length || ++this.steps > MAX.steps) return UNKNOWN;
+      if (result.length > MAX.length) return UNKNOWN;
       at = end + 1;
     }
     return result;
@@ -43,6 +43,12 @@ export class MakeVariables {
     const expand = (text: string): string => this.expand(text, local, depth);
     if (name === undefined) return this.valueOf(expand(reference), local, depth);
     if (name === "shell") return this.invocation.outputOf(expand(rest));
+    if (name === "foreach") {
+      const [variable = "", list = "", ...body] = argumentsIn(rest);
+      const withItem = (item: string): Map<string, string> => new Map(local).set(variable.trim(), item);
+      const items = expand(list).split(/\s+/).filter(Boolean);
+      return items.map((item) => this.expand(body.join(), withItem(item), depth)).join(" ");
+    }
     const args = argumentsIn(rest).map(expand);
     if (name !== "call")
       return Object.hasOwn(FUNCTIONS, name) ? (FUNCTIONS[name]?.(args, this.invocation.folder) ?? "") : UNKNOWN;
@@ -80,6 +86,7 @@ const FUNCTIONS: Readonly<Record<string, (args: readonly string[], folder: strin
   notdir: eachWord((word) => posix.basename(word)),
   strip: eachWord((word) => word),
   wildcard: eachWord((word) => word),
+  addprefix: ([prefix = "", text = ""], folder) => eachWord((word) => prefix + word)([text], folder),
   firstword: ([text = ""]) => text.trim().split(/\s+/)[0],
   lastword: ([text = ""]) => text.trim().split(/\s+/).at(-1),
   if: ([test = "", then, otherwise]) => (test.trim() && isKnown(test) ? then : otherwise),

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { groupBy, lazy } from "../collections.js";
 import type { Script, State } from "./command.js";
 import { argumentsIn, type Invocation, MakeVariables } from "./make-variables.js";
-import { CHECKOUT, isKnown, namesEnvironment, unknown, type Words } from "./words.js";
+import { CHECKOUT, isKnown, namesEnvironment, soleUnknownIn, unknown, type Words } from "./words.js";
 
 /** A Makefile can include itself, and a pattern rule can need a longer name without end. */
 const MAX = { includes: 50, targets: 500 };
@@ -27,6 +27,8 @@ export interface Recipe {
 }
 
 export class Makefile {
+  /** The environments that a conditional asks for while the variable is not known, as `ifeq ($(ENV),prod)` does. */
+  readonly testedEnvironments: [variable: string, value: string][] = [];
   private readonly variables: MakeVariables;
   private readonly rules = new Map<string, Rule>();
   /** A pinned version counts as exported, because it says which program the recipes get. */
@@ -186,11 +188,15 @@ export class Makefile {
   /** A variable that nothing sets is empty, as it is when somebody runs `make` with no arguments. */
   private holds(condition: string): boolean {
     const [, not, test, rest = ""] = /^if(n?)(eq|def)\s*(.*)$/s.exec(condition) ?? [];
-    const known = (text: string): string =>
-      isKnown(this.variables.expand(text)) ? this.variables.expand(text).trim() : "";
-    if (test === "def") return (known(`$(${rest})`) !== "") === !not;
+    const knownOrEmpty = (text: string): string => (isKnown(text) ? text.trim() : "");
+    if (test === "def") return (knownOrEmpty(this.variables.expand(`$(${rest})`)) !== "") === !not;
     const [left = "", right = ""] = rest.startsWith("(") ? argumentsIn(rest.slice(1, -1)) : rest.split(/(?<=["'])\s+/);
-    return (known(left).replace(/["']/g, "") === known(right).replace(/["']/g, "")) === !not;
+    const sides = [left, right].map((side) => this.variables.expand(side).replace(/["']/g, "").trim());
+    const variable = sides.map(soleUnknownIn).find((name) => name && namesEnvironment(name));
+    const value = sides.find(isKnown);
+    if (variable && value) this.testedEnvironments.push([variable, value]);
+    const [first, second] = sides.map(knownOrEmpty);
+    return (first === second) === !not;
   }
 
   private words(text: string): string[] {

@@ -65,12 +65,16 @@ export const ACTIONS: readonly Action[] = [
     },
   },
   {
-    uses: /^(?:steebchen\/kubectl|actions-hub\/kubectl|kodermax\/kubectl-aws-eks)$/,
+    uses: /^(?:steebchen\/kubectl|actions-hub\/kubectl|kodermax\/kubectl-aws-eks)$|^docker:.*\/kubectl\b/,
     deploys: true,
     script: ({ command, args = command ?? "" }) => (/\bkubectl\b/.test(args) ? args : `kubectl ${args}`),
   },
   { uses: /^wyrihaximus\/github-action-helm3$/, deploys: true, script: ({ exec = "" }) => `HELM_VERSION=3; ${exec}` },
-  { uses: /^koslib\/helm-eks-action$/, deploys: true, script: ({ command = "" }) => command },
+  {
+    uses: /^koslib\/helm-eks-action$|^nick-(?:fields|invision)\/retry$/,
+    deploys: true,
+    script: ({ command = "" }) => command,
+  },
   {
     uses: /^deliverybot\/helm$/,
     deploys: true,

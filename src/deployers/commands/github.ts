@@ -153,10 +153,7 @@ function readSteps(
     if (!text) continue;
     const own = uses ? "." : filled(textAt(step.value, "working-directory") ?? folder, contexts);
     const variables = new Map<string, Words>(
-      Object.entries({ ...env, GITHUB_WORKSPACE: CHECKOUT, ...STEP_FILES }).map(([name, value]) => [
-        name,
-        [value],
-      ]),
+      Object.entries({ ...env, GITHUB_WORKSPACE: CHECKOUT, ...STEP_FILES }).map(([name, value]) => [name, [value]]),
     );
     const script = scriptOf(partOf(step, uses ? "uses" : "run"), job.fromRoot(text));
     const commands = job.reader.read([script], { folder: resolvePath(CHECKOUT, job.fromRoot(own)), variables });

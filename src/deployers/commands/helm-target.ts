@@ -11,6 +11,7 @@ import { chartAddressOf } from "../steps/helm-flags.js";
 import { type ChartTarget, furtherFlagsAmong, type Target, unknownPart, type ValuesSource } from "../steps/step.js";
 import { type CommandContext, originOf } from "./context.js";
 import { pathOf } from "./paths.js";
+import { toolOf } from "./tools.js";
 
 /** `sourcesOf` says what the value of a `-f` stands for: a file, a pipe, or what an earlier command wrote. */
 export function chartTargetOf(
@@ -42,9 +43,7 @@ export function chartTargetOf(
         return [key, text];
       });
   const unknownFlag = (flag: string, reason: string): ValuesSource[] =>
-    isOn(args, flag)
-      ? [unknownPart(reason, { origin: originOf(command, revision, `--${flag}`) })]
-      : [];
+    isOn(args, flag) ? [unknownPart(reason, { origin: originOf(command, revision, `--${flag}`) })] : [];
 
   const valuesAt = (written: string): ValuesSource[] => {
     const word = written.replace(/^secrets:\/\//, "");
@@ -80,8 +79,18 @@ export function chartTargetOf(
   const repository = args.flags.get("repo") ?? context.chartRepositories.get(posix.dirname(reference));
   const chart = isChart(reference)
     ? pathOf(reference, command, revision)
-    : chartAddressOf(reference, repository, args.flags.get("version"));
+    : (packagedAs(reference, context) ?? chartAddressOf(reference, repository, args.flags.get("version")));
   return { type: "chart", release, namespace, chart, values, isTemplate: verb === "template" };
+}
+
+/** The folder that an earlier `helm package` made the archive from, if only one chart was packaged. */
+function packagedAs(reference: string, { earlier, revision }: CommandContext): string | undefined {
+  const folders = (reference.endsWith(".tgz") && !reference.includes("://") ? earlier : []).flatMap((command) => {
+    const { tool, rest = [] } = toolOf(command) ?? {};
+    return tool === "helm" && rest[0] === "package" ? rest.map((word) => pathOf(word, command, revision)) : [];
+  });
+  const charts = [...new Set(folders)].filter((folder) => hasChart(revision, folder));
+  return charts.length === 1 ? charts[0] : undefined;
 }
 
 function asValues(target: Target): ValuesSource {

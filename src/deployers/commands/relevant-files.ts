@@ -40,7 +40,7 @@ export function mayDeployInYaml(text: string): boolean {
 const deploysItself = memoizeWeakly((file: SourceFile): boolean => {
   const text = textOf(file);
   if (!/kubectl|helm|kapp|k8s-deploy|\boc\b/i.test(text)) return false;
-  const used = Array.from(text.matchAll(/\buses: *["']?([\w./-]+)@/g), ([, name = ""]) => name.toLowerCase());
+  const used = Array.from(text.matchAll(/\buses: *["']?([\w.:/-]+)/g), ([, name = ""]) => name.toLowerCase());
   const usesAction = ACTIONS.some(({ uses, deploys }) => deploys && used.some((name) => uses.test(name)));
   return usesAction || (/\.ya?ml$/.test(file.path) ? mayDeployInYaml(text) : mayDeploy(text));
 });

@@ -33,15 +33,18 @@ export function runsIn(revision: Revision, reads: PathMatcher): Run[] {
   );
   const scripts = files.flatMap(([path, file]) => (isScript(path, file) ? path : []));
   const reader = new ScriptReader(revision, reads, new Set(scripts));
-  const makefileAt = memoize((path: string) =>
-    reader.makefileAt(path, { folder: folderOf(path), variables: new Map() }),
+  const makefilesAt = memoize((path: string) =>
+    reader.makefilesAt(path, { folder: folderOf(path), variables: new Map() }),
   );
   const names = scripts.flatMap((path) => (isTestFile(path) ? [] : posix.basename(path)));
   const namesScript = (text: string): boolean => names.some((name) => text.includes(name));
-  const targetsOf = memoize(
-    (path: string) =>
-      makefileAt(path)?.targetsLeadingTo((text) => mayDeploy(text) || namesScript(text)) ?? [],
-  );
+  const targetsOf = memoize((path: string) => [
+    ...new Set(
+      makefilesAt(path).flatMap((makefile) =>
+        makefile.targetsLeadingTo((text) => mayDeploy(text) || namesScript(text)),
+      ),
+    ),
+  ]);
   const relevant = relevantAmong(files, targetsOf);
   const paths = (kind: RegExp): string[] => [...relevant].filter((path) => kind.test(path));
   const followed = scripts.filter((path) => relevant.has(path));
@@ -52,10 +55,14 @@ export function runsIn(revision: Revision, reads: PathMatcher): Run[] {
 
   const makeRunsOf = (path: string): Run[] =>
     targetsOf(path).flatMap((target) => {
-      const [makefile, entry] = [makefileAt(path), `${path}:${target}`];
-      if (!makefile || reader.reached.has(entry)) return [];
+      const entry = `${path}:${target}`;
+      if (reader.reached.has(entry)) return [];
       reader.entry = entry;
-      return { entry, name: target, commands: reader.readTarget(makefile, path, target, folderOf(path)) };
+      return makefilesAt(path).map((makefile) => ({
+        entry,
+        name: target,
+        commands: reader.readTarget(makefile, path, target, folderOf(path)),
+      }));
     });
   const runs = [
     ...paths(WORKFLOW).flatMap((path) => githubRunsOf(path, reader)),
@@ -85,7 +92,9 @@ function scriptRunOf(path: string, reader: ScriptReader): Run[] {
   const [own = ".", ...above] = ancestorsOf(path);
   const first = readFrom(own);
   // Reading is slow, so another folder is tried only if it has a path that is missing from here.
-  const missing = [...new Set(first.flatMap((command) => pathsIn(command).filter((word) => !existsFor(command)(word))))];
+  const missing = [
+    ...new Set(first.flatMap((command) => pathsIn(command).filter((word) => !existsFor(command)(word)))),
+  ];
   const others = [...new Set([...above.slice(0, 1), "."])].filter(
     (folder) => folder !== own && missing.some(existsFor({ folder: posix.join(CHECKOUT, folder), path })),
   );

@@ -19,8 +19,13 @@ const MAKE_FLAGS = valuedFlags("C,directory f,file I,include-dir o,old-file W,wh
 /** A Makefile can run itself without end. */
 const MAX_NESTED_MAKES = 5;
 
+const MAX_ENVIRONMENTS = 6;
+
 /** Past this many parts of scripts, the rest is not read, and what it deploys gets the default applier. */
 const MAX_STEPS = 500_000;
+
+/** Each `make` reads its Makefile again, which takes about as long as this many parts. */
+const STEPS_PER_MAKE = 500;
 
 /** The programs that deploy, those that say where to, and those that write a file. */
 const OF_INTEREST = /kubectl|helm|kapp|kustomize|\b(?:oc|make|kind|k3d|minikube|ctlptl)\b|>|\s-i\b/i;
@@ -77,16 +82,23 @@ export class ScriptReader {
     return commands.flatMap((command) => (/^g?make$/.test(programOf(command)) ? this.make(command) : command));
   }
 
-  makefileAt(path: string, state: State, overrides = new Map<string, string>()): Makefile | undefined {
+  /** The Makefile as it is started, and again for each environment that its conditionals ask for. */
+  makefilesAt(path: string, state: State, overrides = new Map<string, string>()): Makefile[] {
     const script = this.scriptAt(path);
-    if (!script) return undefined;
+    if (!script) return [];
     const fileAt = (name: string): Script | undefined => this.scriptAt(pathOf(name, { ...state, path }, this.revision));
     const outputOf = memoize((text: string) =>
       /\b(?:pwd|dirname|which|command|realpath|show-toplevel)\b/.test(text)
         ? outputOfAll(commandsIn([{ ...script, text }], state, {}).slice(-1))
         : UNKNOWN,
     );
-    return new Makefile(script, { ...state, overrides, fileAt, outputOf });
+    const invocation = { ...state, overrides, fileAt, outputOf };
+    const first = new Makefile(script, invocation);
+    const environments = [...groupBy(first.testedEnvironments, String).values()].slice(0, MAX_ENVIRONMENTS);
+    return [
+      first,
+      ...environments.map(([own]) => new Makefile(script, { ...invocation, overrides: new Map([...overrides, own]) })),
+    ];
   }
 
   readTarget(makefile: Makefile, path: string, target: string, folder: string): Command[] {
@@ -95,7 +107,9 @@ export class ScriptReader {
       const isTest = namesTest(target) || namesTest(name) || isTestFile(path);
       return shells
         .filter((scripts) => scripts.some(({ text }) => OF_INTEREST.test(text) || this.scriptsNamedIn(text).length > 0))
-        .flatMap((scripts) => this.read(isTest ? scripts.map(this.outlineOf) : scripts, { folder, variables: variablesOf() }));
+        .flatMap((scripts) =>
+          this.read(isTest ? scripts.map(this.outlineOf) : scripts, { folder, variables: variablesOf() }),
+        );
     });
   }
 
@@ -130,15 +144,17 @@ export class ScriptReader {
     const names = flags.has("file") ? [flags.get("file") ?? ""] : ["GNUmakefile", "makefile", "Makefile"];
     const paths = names.map((name) => pathOf(name, { folder, path: command.path }, this.revision));
     const path = paths.find((each) => this.revision.files.has(each));
-    if (!path || flags.has("n") || this.nestedMakes >= MAX_NESTED_MAKES) return [];
+    if (!path || flags.has("n") || this.budget.steps < 0 || this.nestedMakes >= MAX_NESTED_MAKES) return [];
+    this.budget.steps -= STEPS_PER_MAKE;
     const assignments = operands.map((word) => /^([\w.-]+)=(.*)$/s.exec(word));
     const overrides = new Map(assignments.flatMap((match) => (match ? [[match[1] ?? "", match[2] ?? ""]] : [])));
-    const makefile = this.makefileAt(path, { folder, variables: command.variables }, overrides);
-    if (!makefile) return [];
     const named = operands.filter((word, index) => !assignments[index] && !/^\d+$/.test(word));
-    const targets = named.length > 0 ? named.filter(isKnown) : makefile.targets.slice(0, 1);
     this.nestedMakes++;
-    const commands = targets.flatMap((target) => this.readTarget(makefile, path, target, folder));
+    const commands = this.makefilesAt(path, { folder, variables: command.variables }, overrides).flatMap((makefile) =>
+      (named.length > 0 ? named.filter(isKnown) : makefile.targets.slice(0, 1)).flatMap((target) =>
+        this.readTarget(makefile, path, target, folder),
+      ),
+    );
     this.nestedMakes--;
     return commands;
   }

@@ -25,6 +25,9 @@ const FILLS_IN = /^(?:cat|tee|envsubst|sed|sops|kbld)$/;
 /** These may change anything, but mostly change little. */
 const EDITS = /^(?:yq|jq|awk|grep|perl)$/;
 
+/** Commands that each rewrite one file would otherwise be followed in every combination. */
+const MAX_DEPTH = 3;
+
 const PROGRAM_FILE = /\.(?:py|[cm]?[jt]s|go|rb|java)$/;
 
 /** These print nothing, or only the line between two documents. */
@@ -44,27 +47,28 @@ export function targetsOfKubectl(args: Arguments, command: Command, context: Com
 
 /** `word` is the value of a `-f`. */
 export function targetsAt(word: string, command: Command, context: CommandContext, isRecursive = false): Target[] {
-  const { revision, earlier } = context;
+  const { revision, earlier, depth = 0 } = context;
   if (word === "-" || word === "/dev/stdin") return targetsPipedTo(command, context);
   if (word.includes("://")) return [unknownPart("it applies a file from an address, which is not fetched")];
   const path = pathOf(word, command, revision);
   const absolute = resolvePath(command.folder, word);
-  if (pathsMatching(path, revision).length > 0) {
-    const edits = earlier
-      .filter((other) => other.words.some((each) => /^(?:-i|--in-?place)/.test(each)))
-      .filter((other) => filesReadBy(other).some((file) => isWithin(resolvePath(other.folder, file), absolute)));
-    return [{ type: "files", path, isRecursive }, ...edits.flatMap(editsOf)];
-  }
+  const edits = earlier
+    .filter((other) => other.words.some((each) => /^(?:-i|--in-?place)/.test(each)))
+    .filter((other) => filesReadBy(other).some((file) => isWithin(resolvePath(other.folder, file), absolute)))
+    .flatMap(editsOf);
+  if (pathsMatching(path, revision).length > 0) return [{ type: "files", path, isRecursive }, ...edits];
   const writers = earlier.flatMap((other, index) => {
     const output = outputOf(other);
     return output && isWithin(output, absolute) ? [{ other, index }] : [];
   });
   if (writers.length === 0) return [{ type: "files", path, isRecursive, generators: generatorsOf(path, context) }];
-  return writers.flatMap(({ other, index }) =>
+  if (depth >= MAX_DEPTH) return [unknownPart("its files go through too many commands")];
+  const written = writers.flatMap(({ other, index }) =>
     variantsOf(other, revision).flatMap((variant) =>
-      printedBy(variant, { ...context, earlier: earlier.slice(0, index) }),
+      printedBy(variant, { ...context, earlier: earlier.slice(0, index), depth: depth + 1 }),
     ),
   );
+  return [...written, ...edits];
 }
 
 function targetsPipedTo({ input }: Command, context: CommandContext): Target[] {
@@ -90,6 +94,7 @@ function kustomizationAt(word: string, command: Command, { revision, earlier }: 
 
 function outputOf(command: Command): string | undefined {
   if (command.output) return command.output;
+  if (programOf(command) === "cp") return resolvePath(command.folder, command.words.at(-1) ?? "");
   const { tool, rest = [] } = toolOf(command) ?? {};
   const flag = tool === "helm" ? "output-dir" : tool === "kustomize" || rest[0] === "kustomize" ? "output" : undefined;
   const word = flag && argumentsOf(rest, tool === "helm" ? HELM_INSTALL_FLAGS : KUSTOMIZE_FLAGS).flags.get(flag);
@@ -111,6 +116,10 @@ function printedBy(command: Command, context: CommandContext): Target[] {
   }
   const program = programOf(command);
   if (program === "<<") return [unknownPart("it reads a here-document", { content: command.words[1] })];
+  if (program === "cp") {
+    const sources = argumentsOf(command.words.slice(1, -1), {}).operands;
+    return sources.flatMap((word) => targetsAt(word, command, context));
+  }
   if (PRINTS_NO_OBJECT.test(command.words.join(" "))) return [];
   if (!FILLS_IN.test(program) && !EDITS.test(program))
     return [unknownPart(`it reads the output of ${shownPath(program)}, which is never run`)];

@@ -29,6 +29,7 @@ import {
   type Unknown,
   unknownPart,
 } from "./step.js";
+import { hasUnusedValues, valuesFilesOf } from "./unused-values.js";
 import { valuesOf } from "./values.js";
 
 interface Outcome {
@@ -44,10 +45,11 @@ interface Declared extends Pick<DeployStep, "environment"> {
 }
 
 export function discoverSteps(steps: readonly DeployStep[], tree: Tree): DiscoveryResult {
+  const valuesFiles = valuesFilesOf(steps);
   const outcomes = steps.flatMap((step) =>
     step.targets
       .filter((target) => !step.isForTests || isSample(`${nameOf(target)}/`))
-      .map((target) => ({ step, ...outcomeOf(target, step, tree) })),
+      .map((target) => ({ step, ...outcomeOf(target, step, valuesFiles, tree) })),
   );
   const notChecked = outcomes.flatMap(({ step, unknowns = [] }) =>
     step.isForTests
@@ -83,7 +85,7 @@ function nameOf(target: Target): string {
   return target.type === "unknown" ? "" : target.path;
 }
 
-function outcomeOf(target: Target, step: DeployStep, tree: Tree): Outcome {
+function outcomeOf(target: Target, step: DeployStep, valuesFiles: ReadonlySet<string>, tree: Tree): Outcome {
   if (target.type === "unknown") return { unknowns: [target] };
   const { remark, ...settings } = step.settings;
   const written = step.namespace ?? (target.type === "chart" ? target.namespace : undefined);
@@ -95,7 +97,7 @@ function outcomeOf(target: Target, step: DeployStep, tree: Tree): Outcome {
     declaredBy,
   );
   const declared = { declaredBy, detected, doubt, environment: step.environment };
-  if (target.type === "chart") return chartOutcome(target, declared, tree);
+  if (target.type === "chart") return chartOutcome(target, declared, valuesFiles, tree);
   return target.type === "files" ? filesOutcome(target, declared, tree) : kustomizationOutcome(target, declared, tree);
 }
 
@@ -161,11 +163,11 @@ function kustomizationOutcome({ path }: KustomizationTarget, declared: Declared,
     : {};
 }
 
-function chartOutcome(target: ChartTarget, declared: Declared, tree: Tree): Outcome {
+function chartOutcome(target: ChartTarget, declared: Declared, valuesFiles: ReadonlySet<string>, tree: Tree): Outcome {
   const { declaredBy } = declared;
   const local = typeof target.chart === "string" ? chartsOf(tree.revision)(target.chart) : undefined;
   if (local && !tree.reads(local.metadata.trace([]).file.path)) return {};
-  const { layers, files, unknowns, hasPlaceholders } = valuesOf(target.values, local, tree.revision);
+  const { layers, files, unknowns, knownLayers } = valuesOf(target.values, local, tree.revision);
   const chart = typeof target.chart === "object" ? target.chart : local;
   if (!chart) {
     const inputs = files.filter((path) => tree.revision.files.has(path));
@@ -183,7 +185,9 @@ function chartOutcome(target: ChartTarget, declared: Declared, tree: Tree): Outc
     values: layers,
     inputs: files,
     doubt: declared.doubt ?? doubtAbout(unknowns, declaredBy),
-    hasPlaceholders,
+    hasPlaceholders: knownLayers !== undefined,
+    fallbackValues: knownLayers,
+    hasOtherUses: local && hasUnusedValues(local, valuesFiles, tree),
     options: target.isTemplate ? ({ isUpgrade: false, upgrades: "offline" } as const) : undefined,
   };
   return { job: releaseJobOf(spec, tree), unknowns };

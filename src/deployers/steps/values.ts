@@ -22,7 +22,8 @@ export interface ReleaseValues {
   readonly layers: readonly ValuesLayer[];
   readonly files: readonly string[];
   readonly unknowns: readonly Unknown[];
-  readonly hasPlaceholders: boolean;
+  /** Present if some values are placeholders: the layers without those. */
+  readonly knownLayers?: readonly ValuesLayer[];
 }
 
 /** Nearly every pipeline passes in what it has built, and a template prints that without looking at it. */
@@ -32,8 +33,24 @@ const NAMES_BUILD =
 export function valuesOf(
   sources: readonly ValuesSource[],
   chart: Chart | undefined,
-  { files }: Revision,
+  revision: Revision,
 ): ReleaseValues {
+  const { layers, unknowns, hasPlaceholders } = layersOf(sources, chart, revision, withPlaceholders);
+  return {
+    layers,
+    unknowns,
+    files: sources.flatMap((source) => ("path" in source ? (source.path ?? []) : [])),
+    knownLayers: hasPlaceholders ? layersOf(sources, chart, revision, () => undefined).layers : undefined,
+  };
+}
+
+/** `fill` gives the stand-in for a text that is not known, or nothing to leave the value as it was. */
+function layersOf(
+  sources: readonly ValuesSource[],
+  chart: Chart | undefined,
+  { files }: Revision,
+  fill: (text: string) => string | undefined,
+): { layers: ValuesLayer[]; unknowns: Unknown[]; hasPlaceholders: boolean } {
   let layers: ValuesLayer[] = [];
   const unknowns: Unknown[] = [];
   let hasPlaceholders = false;
@@ -51,7 +68,7 @@ export function valuesOf(
       : "some values are known only when it runs";
     if (!isInert || !isText) unknowns.push(unknownPart(reason, { origin, editsObjects: !isText }));
     hasPlaceholders ||= isText;
-    return isText ? withPlaceholders(text) : undefined;
+    return isText ? fill(text) : undefined;
   }
 
   function known({ value, trace }: TracedValue, path: Path = []): Value | undefined {
@@ -83,8 +100,7 @@ export function valuesOf(
           : withAssignment(layers, key, { ...text, value }, type === "set-literal");
     }
   }
-  const paths = sources.flatMap((source) => ("path" in source ? (source.path ?? []) : []));
-  return { layers, files: paths, unknowns, hasPlaceholders };
+  return { layers, unknowns, hasPlaceholders };
 }
 
 function withFileRead(source: ValuesSource, files: Revision["files"]): Exclude<ValuesSource, { type: "set-file" }> {

@@ -16,6 +16,17 @@ describe("which applier a command is", () => {
     ["oc -n shop apply -R --filename=k8s/web.yaml", CLIENT],
     ["envsubst < k8s/web.yaml | sed s/a/b/ | $KUBECTL apply -f -", CLIENT],
     ["for f in k8s/*.yaml; do kubectl apply -f $f; done", CLIENT],
+    ["find k8s -type f -name '*.yaml' | sort | while read -r f; do kubectl apply -f $f; done", CLIENT],
+    ["for f in $(find . -maxdepth 2 -name web.yaml); do kubectl apply -f $f; done", CLIENT],
+    ["find k8s -exec kubectl apply -f {} \\;", CLIENT],
+    ["ls k8s/*.yaml | xargs -I {} kubectl apply -f {}", CLIENT],
+    ["find k8s -not -name web.yaml | xargs -n1 kubectl apply -f", []],
+    ["aws-vault exec prod -- kubectl apply -f k8s", CLIENT],
+    ["kubectl create -f k8s --dry-run=client -o yaml | kubectl apply -f -", CLIENT],
+    ["cp -r k8s /tmp/out\nkubectl apply -f /tmp/out", CLIENT],
+    ['out="$(kustomize build app/prod || true)"\necho "$out" | kubectl apply -f -', ["app/prod: kubectl-client"]],
+    ['out=$(kustomize build app/prod)\nkubectl apply -f - <<<"$out"', ["app/prod: kubectl-client"]],
+    ["helm package chart\nhelm upgrade web web-1.0.0.tgz", ["chart: helm4"]],
     ["kubectl apply --server-side -f k8s", ["plain files: kubectl-ssa"]],
     ["kubectl create -f k8s || kubectl replace -f k8s", ["plain files: create", "plain files: replace"]],
     ["kubectl apply --server-side --force-conflicts -k app/prod", ["app/prod: kubectl-ssa-force"]],
@@ -50,6 +61,7 @@ describe("which applier a command is", () => {
 
 describe("where commands are read", () => {
   const prod = ["app/prod: kubectl-client"];
+  const both = [...prod, "app/staging: kubectl-client"];
   const composite =
     "inputs: {to: {default: staging}}\nruns:\n  steps:\n    - run: kubectl apply -k app/${{ inputs.to }}\n";
   test.each([
@@ -63,6 +75,58 @@ describe("where commands are read", () => {
       prod,
     ],
     ["an earlier step's variable", running('echo "TO=prod" >> $GITHUB_ENV', "kubectl apply -k app/$TO"), prod],
+    [
+      "the variables of steps that may be skipped",
+      running(
+        { if: "a", run: "echo TO=app/prod >> $GITHUB_ENV" },
+        { if: "b", run: "echo TO=app/staging >> $GITHUB_ENV" },
+        "kubectl apply -k $TO",
+      ),
+      both,
+    ],
+    [
+      "a step's outputs",
+      running(
+        { id: "pick", run: "if x; then echo to=app/prod; else echo to=app/staging; fi >> $GITHUB_OUTPUT" },
+        "kubectl apply -k ${{ steps.pick.outputs.to }}",
+      ),
+      both,
+    ],
+    [
+      "a checkout into a folder",
+      running({ uses: "actions/checkout@v4", with: { path: "src" } }, "kubectl apply -k src/app/prod"),
+      prod,
+    ],
+    [
+      "a workflow that also tests",
+      { ".github/workflows/test.yml": "jobs:\n  production:\n    steps: [{run: kubectl apply -k app/prod}]" },
+      prod,
+    ],
+    [
+      "a Makefile's conditional on the environment",
+      {
+        Makefile:
+          "ENV ?= qa\nifeq ($(ENV),live)\nTO = prod\nelse\nTO = staging\nendif\nup:\n\tkubectl apply -k app/$(TO)",
+      },
+      both,
+    ],
+    ["make's foreach", { Makefile: "up:\n\t$(foreach to,prod staging,kubectl apply -k app/$(to);)" }, both],
+    [
+      "GitLab's rules",
+      {
+        ".gitlab-ci.yml":
+          "variables: {TO: staging}\nup:\n  rules: [{if: $A, variables: {TO: prod}}, {if: $B}]\n  script: kubectl apply -k app/$TO",
+      },
+      both,
+    ],
+    [
+      "GitLab's child pipeline, with a plain string of several lines",
+      {
+        ".gitlab-ci.yml": "web: {trigger: {include: web/jobs.yml}}",
+        "web/jobs.yml": "up:\n  script:\n    - kubectl apply\n      -k app/prod",
+      },
+      prod,
+    ],
     ["a script's arguments", { ...running("bash ci/up.sh prod"), "ci/up.sh": "kubectl apply -k app/$1" }, prod],
     [
       "make's arguments",
@@ -153,6 +217,14 @@ describe("a command that serves a test decides nothing", () => {
     expect(await findingsIn({ ...files, ...chartIn("chart", { home: "https://example.com" }) })).toEqual([
       scaledAt(TEMPLATE, "warning"),
     ]);
+    expect(await findingsIn({ ...files, ...chartIn("chart"), ...running("helm push web.tgz oci://a") })).toEqual([
+      scaledAt(TEMPLATE, "warning"),
+    ]);
+  });
+
+  test("so is a chart with production values that no command uses", async () => {
+    const files = { ...chartIn("chart"), "chart/values-prod.yaml": "autoscaling: true" };
+    expect(await findingsIn({ ...files, Makefile: "dev:\n\thelm upgrade web chart" })).toEqual([scaledAt(TEMPLATE)]);
   });
 });
 
@@ -193,6 +265,35 @@ describe("files that are applied one by one", () => {
     ]);
   });
 
+  test("a file that no command applies may share the namespace of one that a command does", async () => {
+    const files = { "web.yaml": deployment({ replicas: 2 }), "hpa.yaml": autoscaler() };
+    const apply = "kubectl apply -n shop -f web.yaml";
+    expect(await findingsIn({ ...files, "up.sh": apply })).toEqual([scaledAt("web.yaml")]);
+    expect(await findingsIn({ ...files, "up.sh": `${apply}\nkubectl apply -n other -f hpa.yaml` })).toEqual([]);
+  });
+
+  test("an object keeps its base version when a new command names its namespace", async () => {
+    const change = { "job.yaml": job("b"), "up.sh": "kubectl apply -n shop -f job.yaml" };
+    const { findings } = await lintChange({ "job.yaml": job("a") }, change);
+    expect(findings).toMatchObject([{ rule: "immutable-field" }]);
+  });
+
+  test.each([
+    ["yq 'del(.spec.replicas)' web.yaml | kubectl apply -f -", "warning"],
+    ["sed -i /replicas/d web.yaml\nkubectl apply -f web.yaml", "warning"],
+    ["yq -i '.spec.template.spec.containers[0].image = \"b\"' web.yaml\nkubectl apply -f web.yaml", "error"],
+  ])("a fault under %j is a %s", async (command, severity) => {
+    expect(await findingsIn({ "web.yaml": SCALED, "up.sh": command })).toEqual([scaledAt("web.yaml", severity)]);
+  });
+
+  test("a reset that the new command makes a conflict is new, and the conflict is what is shown", async () => {
+    const base = { "web.yaml": SCALED, "up.sh": "kubectl apply -f web.yaml" };
+    const { findings } = await lintChange(base, { "up.sh": "kubectl apply --server-side -f web.yaml" });
+    expect(findings).toMatchObject([{ outcome: "conflict", isNew: true }]);
+    const both = await lintFiles({ ...base, "z.sh": "kubectl apply --server-side -f web.yaml" });
+    expect(both.findings).toMatchObject([{ outcome: "conflict" }]);
+  });
+
   test("a change of the command alone has them checked again", async () => {
     const twice = deployment().replace("image:", "env: [{name: A}, {name: A}], image:");
     const base = { "k8s/web.yaml": twice, "deploy.sh": "kubectl apply -f k8s" };
@@ -205,6 +306,9 @@ describe("files that are applied one by one", () => {
     ["kubectl apply -f job.yaml", "failed"],
     ["kubectl delete -f job.yaml\nkubectl apply -f job.yaml", "passed"],
     ["kubectl replace --force -f job.yaml", "passed"],
+    ["if kubectl get job migrate; then kubectl delete job/migrate; fi\nkubectl apply -f job.yaml", "passed"],
+    ["kubectl delete job other\nkubectl apply -f job.yaml", "failed"],
+    ["case $1 in down) kubectl delete -f job.yaml;; up) kubectl apply -f job.yaml;; esac", "failed"],
   ])("a Job with a new image under %j has %s", async (command, verdict) => {
     const { summary } = await lintChange({ "job.yaml": job("a"), "deploy.sh": command }, { "job.yaml": job("b") });
     expect(summary.verdict).toBe(verdict);
@@ -229,11 +333,38 @@ describe("Helm's values", () => {
     ["--set 'a={1,2},autoscaling=true'", found, []],
     ["--set-json '{\"autoscaling\": true}'", found, []],
     ["-f <(envsubst < values-prod.yaml) --set image.tag=$SHA", found, []],
+    ["-f https://me:hunter2@example.com/v.yaml", doubted, ["deploy.sh:1 partial"]],
     ["\\\n --set autoscaling=$ON", doubted, ["deploy.sh:2 partial"]],
     ["-f values-prod.yaml -f secrets.yaml", doubted, ["deploy.sh:1 partial"]],
   ])("%s", async (flags, findings, gaps) => {
     const report = await lintFiles({ ...CHART, "deploy.sh": `helm upgrade web chart ${flags}` });
     expect([headlines(report), gapsOf(report)]).toEqual([findings, gaps]);
+    expect(JSON.stringify(report.coverage)).not.toContain("hunter2");
+  });
+
+  test("a chart that refuses a placeholder is checked without it", async () => {
+    const files = { ...CHART, "chart/templates/check.yaml": '{{ $_ := semver (.Values.version | default "1.0.0") }}' };
+    const command = "helm upgrade web chart -f values-prod.yaml --set version=$V";
+    expect(await findingsIn({ ...files, "deploy.sh": command })).toEqual(doubted);
+  });
+
+  test("a values file that is renamed under a command is reported", async () => {
+    const base = {
+      ...chartIn("chart"),
+      "a.yaml": "autoscaling: false",
+      "deploy.sh": "helm upgrade web chart -f a.yaml",
+    };
+    const report = await lintChange(base, { "a.yaml": null, "b.yaml": base["a.yaml"] });
+    expect(headlines(report)).toContain("deploy.sh:1 warning render-failed");
+    expect(gapsOf(report)).toContain("deploy.sh:1 partial");
+  });
+
+  test("the advice under Helm 3's `--force` is for Helm", async () => {
+    const { findings } = await lintFiles({
+      ...CHART,
+      "deploy.sh": "helm3 upgrade web chart -f values-prod.yaml --force",
+    });
+    expect(findings).toMatchObject([{ applier: "replace", help: expect.stringMatching(/^Stop forcing the upgrade/) }]);
   });
 
   test("a new `--set` is checked against the release as it was", async () => {
@@ -300,4 +431,17 @@ test("a template that is YAML only once it is filled in is a gap, and no error",
   const files = { "web.tpl": `${deployment()}$MORE\n`, "up.sh": "envsubst < web.tpl | kubectl apply -f -" };
   const report = await lintFiles(files);
   expect([report.findings, gapsOf(report)]).toEqual([[], expect.arrayContaining(["up.sh:1 partial"])]);
+});
+
+test("a line that may hold a secret is not quoted", async () => {
+  const { findings } = await lintFiles({ ...CHART, "up.sh": "KEY=hunter2 helm3 upgrade web chart --force-conflicts" });
+  expect(findings).toMatchObject([{ rule: "refused-flags" }]);
+  expect(JSON.stringify(findings)).not.toContain("hunter2");
+});
+
+test("the advice for a claim that `--prune` deletes has its step", async () => {
+  const claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}";
+  const base = { "k8s/a.yaml": claim, "k8s/b.yaml": deployment(), "up.sh": "kubectl apply --prune --all -f k8s" };
+  const { findings } = await lintChange(base, { "k8s/a.yaml": null });
+  expect(findings).toMatchObject([{ rule: "data-loss", help: expect.stringContaining("take `--prune` off") }]);
 });
