@@ -4,6 +4,7 @@ import { isBuiltInKindName, isCustomKind } from "../kubernetes/kinds.js";
 import { Schema, SCHEMA_VERSION } from "../kubernetes/schema.js";
 import { isPlaceholder } from "../manifest/placeholders.js";
 import { type Path, valueAt } from "../manifest/value.js";
+import { STREAM_NAME } from "../source/file.js";
 import type { Gap } from "../units/coverage.js";
 import { type Manifest, titleOf } from "../units/unit.js";
 import { code, listOf } from "../words.js";
@@ -134,7 +135,8 @@ function isDeployerFoundTooLate(manifest: Manifest): boolean {
 }
 
 function unrenderedContentOf(manifest: Manifest): ObjectGap | undefined {
-  const names = isDeployerFoundTooLate(manifest) ? ["spec"] : UNRENDERED_FIELDS.get(manifest.groupKind);
+  const isPipedSet = manifest.groupKind === RESOURCE_SET && manifest.file === STREAM_NAME;
+  const names = isPipedSet || isDeployerFoundTooLate(manifest) ? ["spec"] : UNRENDERED_FIELDS.get(manifest.groupKind);
   const fields = names?.map((name) => name.split(".")).filter((field) => valueAt(manifest.body, field) != null);
   if (!fields?.length) return undefined;
   return {

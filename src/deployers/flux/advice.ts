@@ -41,12 +41,21 @@ export function postRendererAdvice({ applySettings: { declaredBy }, kind, name }
 }
 
 /** https://fluxcd.io/flux/cmd/flux_suspend/ */
-export function suspendCommands(
-  type: "kustomization" | "helmrelease" | "resourceset",
-  { applySettings }: Manifest,
-): PauseWords {
+export function suspendCommands(type: "kustomization" | "helmrelease", manifest: Manifest): PauseWords {
+  const target = `${type} ${deployerArguments(manifest)}`;
+  return { suspend: code(`flux suspend ${target}`), resume: code(`flux resume ${target}`) };
+}
+
+/** A Kustomization that deploys the set undoes what kubectl's own field managers write, and would resume it. */
+export function suspendSetCommands(manifest: Manifest): PauseWords {
+  const annotate = `kubectl annotate resourceset ${deployerArguments(manifest)} fluxcd.controlplane.io/reconcile`;
+  return {
+    suspend: code(`${annotate}=disabled --overwrite --field-manager=flux-client-side-apply`),
+    resume: code(`${annotate}-`),
+  };
+}
+
+function deployerArguments({ applySettings }: Manifest): string {
   const { name = "", namespace = "" } = applySettings.declaredBy?.object ?? {};
-  const target = `${type} ${shellSafe(name, "NAME")} -n ${shellSafe(namespace, "NAMESPACE")}`;
-  const program = type === "resourceset" ? "flux-operator" : "flux";
-  return { suspend: code(`${program} suspend ${target}`), resume: code(`${program} resume ${target}`) };
+  return `${shellSafe(name, "NAME")} -n ${shellSafe(namespace, "NAMESPACE")}`;
 }

@@ -32,7 +32,7 @@ export function targetOf({ chart, version, layers, origin, scope }: Release, sta
   if (cause) throw unresolvedAt(at("chart"), `the chart ${cause}`);
 
   const [prefix, ...rest] = chart.split("/");
-  const repository = listIn(state.layers, "repositories").find(({ value }) => textAt(value, "name") === prefix);
+  const repository = listIn(state.layers, "repositories").findLast(({ value }) => textAt(value, "name") === prefix);
   const folder = chart ? pathFrom(scope.folder, chart) : undefined;
   if (folder !== undefined && (folder === "." || revision.hasFolder(folder))) {
     const local = chartsOf(revision)(folder);

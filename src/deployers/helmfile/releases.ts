@@ -1,5 +1,6 @@
 // Works out a state's releases: what they inherit, and the templates in their settings.
 // https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/state/state_exec_tmpl.go
+import { LIMITS } from "../../limits.js";
 import { asValue, type Origin } from "../../manifest/origin.js";
 import { itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { isMapping, type Mapping, mappingAt, textAt, valueAt } from "../../manifest/value.js";
@@ -35,7 +36,7 @@ const TEMPLATED = ["name", "namespace", "chart", "version"] as const;
 
 export async function releaseOf(written: TracedValue, state: State, folder: string, inputs: Inputs): Promise<Release> {
   const defaults = [textIn(state.layers, "defaultInherit"), ...textsIn(state.layers, "defaultInherit")];
-  const layers = withTemplates(written, defaults.filter(Boolean), state.layers, []);
+  const layers = withTemplates(written, defaults.filter(Boolean), state.layers);
   const origin = (): Origin => asValue(written.trace(["name"]));
   const override = (key: string): string => textIn(state.layers, key);
   const ownContext = textIn(layers, "kubeContext") || textIn(state.layers, "helmDefaults", "kubeContext");
@@ -107,31 +108,28 @@ export async function releaseOf(written: TracedValue, state: State, folder: stri
   return releaseWith(settings, true);
 }
 
-function withTemplates(
-  written: TracedValue,
-  defaults: readonly string[],
-  state: Layers,
-  chain: readonly string[],
-): Layers {
-  const inherit = partOf(written, "inherit");
-  const named = isMapping(inherit.value) ? [inherit] : itemsOf(inherit);
-  const implied = defaults
-    .filter((name) => !named.some(({ value }) => textAt(value, "template") === name))
-    .map((template): TracedValue => ({ value: { template }, trace: () => written.trace(["name"]) }));
-  const inherited = [...implied, ...named].flatMap((entry) => {
-    const name = textAt(entry.value, "template") ?? "";
-    const template = settingIn(state, "templates", name);
-    if (!template || chain.includes(name))
-      throw unresolvedAt(
-        entry.trace([]),
-        `the template ${code(name)} ${template ? "inherits itself" : "is not defined"}`,
-      );
-    const excepted = textsIn([entry], "except");
-    return withTemplates(template, [], state, [...chain, name]).map((layer) =>
-      withKeys(layer, (key) => !excepted.includes(key)),
-    );
-  });
-  return [...new Set([...inherited, written])];
+/** The templates that a release inherits, each after those that it inherits itself, and last the release. */
+function withTemplates(release: TracedValue, defaults: readonly string[], state: Layers): Layers {
+  let visits = 0;
+  function layersOf(written: TracedValue, implied: readonly string[], chain: readonly string[]): Layers {
+    const inherit = partOf(written, "inherit");
+    const named = isMapping(inherit.value) ? [inherit] : itemsOf(inherit);
+    const unnamed = implied
+      .filter((name) => !named.some(({ value }) => textAt(value, "template") === name))
+      .map((template): TracedValue => ({ value: { template }, trace: () => written.trace(["name"]) }));
+    const inherited = [...unnamed, ...named].flatMap((entry) => {
+      const name = textAt(entry.value, "template") ?? "";
+      const template = settingIn(state, "templates", name);
+      if (!template) throw unresolvedAt(entry.trace([]), `the template ${code(name)} is not defined`);
+      if (chain.includes(name)) throw unresolvedAt(entry.trace([]), `the template ${code(name)} inherits itself`);
+      if (++visits > LIMITS.nesting)
+        throw unresolvedAt(release.trace([]), `this release inherits more than ${LIMITS.nesting} templates`);
+      const excepted = textsIn([entry], "except");
+      return layersOf(template, [], [...chain, name]).map((layer) => withKeys(layer, (key) => !excepted.includes(key)));
+    });
+    return [...inherited, written];
+  }
+  return layersOf(release, defaults, []);
 }
 
 /** `uninstalled` is removed by the next sync. A `skipped` release is left as it is. */

@@ -52,6 +52,11 @@ function withinLimit(size: number): number {
   return Math.max(0, size);
 }
 
+function joined(parts: readonly string[], separator: string): string {
+  withinLimit(parts.length * separator.length);
+  return parts.join(separator);
+}
+
 function indent(width: Value, text: Value): string {
   const lines = printed(text).split("\n");
   withinLimit(integer(width) * lines.length);
@@ -105,7 +110,7 @@ export const CARRIERS: Readonly<Record<string, TemplateFunction>> = {
       .join(""),
   printf,
   cat: (...args) => present(args).join(" "),
-  join: (separator, list) => present(Array.isArray(list) ? list : [list]).join(printed(separator)),
+  join: (separator, list) => joined(present(Array.isArray(list) ? list : [list]), printed(separator)),
   toJson: (value) => JSON.stringify(sorted(value)),
   toRawJson: (value) => JSON.stringify(sorted(value)),
   indent,
@@ -162,11 +167,7 @@ export const FUNCTIONS: Readonly<Record<string, TemplateFunction>> = {
     integer(size) < 0 ? printed(text).slice(integer(size)) : printed(text).slice(0, integer(size)),
   substr: (start, end, text) =>
     printed(text).slice(Math.max(0, integer(start)), integer(end) < 0 ? undefined : integer(end)),
-  replace: onText((old, replacement, text) => {
-    const parts = text.split(old);
-    withinLimit(parts.length * replacement.length);
-    return parts.join(replacement);
-  }),
+  replace: onText((old, replacement, text) => joined(text.split(old), replacement)),
   contains: onText((part, text) => text.includes(part)),
   hasPrefix: onText((prefix, text) => text.startsWith(prefix)),
   hasSuffix: onText((suffix, text) => text.endsWith(suffix)),

@@ -1,6 +1,6 @@
 // Parses a Go template into the blocks that `run.ts` evaluates.
 import { LIMITS } from "../../limits.js";
-import { parsePipeline, type Term } from "./pipeline.js";
+import { isTooDeep, parsePipeline, type Term, TOO_DEEP } from "./pipeline.js";
 
 export type Delimiters = readonly [left: string, right: string];
 
@@ -48,6 +48,7 @@ export function parseTemplate(text: string, [left, right]: Delimiters): Node[] {
   function addAction(action: string, start: number): void {
     const [, isElse, keyword, rest = ""] =
       /^(else\b)?\s*(?:(if|with|range|end|break|continue|define|block|template)\b)?\s*([^]*)/.exec(action) ?? [];
+    if (isTooDeep(rest)) throw new TemplateError(TOO_DEEP, false, start);
     const innermost = open.at(-1);
     if (!innermost && (isElse ?? keyword === "end"))
       throw new TemplateError(`unexpected ${isElse ?? "end"}`, true, start);

@@ -1,10 +1,25 @@
 // Parses the pipeline in an action of a Go template.
+import { LIMITS } from "../../limits.js";
 
 /** A single token, or a function call with its arguments. */
 export type Term = string | readonly Term[];
 
 /** A string, a bracket with the fields that follow it, a pipe, or a word. */
 export const TOKEN = /"(?:[^"\\]|\\.)*"|`[^`]*`|\)(?:\.\w+)*|[(|]|[^\s()|]+/g;
+
+export const TOO_DEEP = `an action has more than ${LIMITS.nesting} calls inside each other`;
+
+/** Each open bracket and each pipe is one more level for whatever walks the result. */
+export function isTooDeep(expression: string): boolean {
+  const outer: number[] = [];
+  let depth = 0;
+  return (expression.match(TOKEN) ?? []).some((token) => {
+    if (token === "(") outer.push(depth);
+    if (token === "(" || token === "|") depth++;
+    else if (token.startsWith(")")) depth = outer.pop() ?? depth;
+    return depth > LIMITS.nesting;
+  });
+}
 
 /** `a | f b` becomes `(f b a)`. */
 export function parsePipeline(expression: string): Term {
@@ -18,17 +33,10 @@ export function parsePipeline(expression: string): Term {
       return whole.length === 1 ? (whole[0] as Term) : whole;
     };
     for (let token; (token = tokens[position++]) !== undefined && depth < 50;) {
-      if (token.startsWith(")"))
-        return token.length > 1
-          ? [
-              "get",
-              finish(),
-              ...token
-                .slice(2)
-                .split(".")
-                .map((key) => `"${key}"`),
-            ]
-          : finish();
+      if (token.startsWith(")")) {
+        const [, ...keys] = token.split(".");
+        return keys.length > 0 ? ["get", finish(), ...keys.map((key) => `"${key}"`)] : finish();
+      }
       if (token === "|") [piped, command] = [finish(), []];
       else command.push(token === "(" ? pipeline(depth + 1) : token);
     }

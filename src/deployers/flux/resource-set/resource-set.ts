@@ -8,7 +8,7 @@ import type { Manifest, Unit } from "../../../units/unit.js";
 import { combineDiscoveries } from "../../combine-discoveries.js";
 import type { AddedReleases, DeclaredRelease, Deployer } from "../../deployer.js";
 import { kindMatcher, objectsOf, repositoryIndexOf } from "../../repository-index.js";
-import { suspendCommands } from "../advice.js";
+import { suspendSetCommands } from "../advice.js";
 import { discoverFlux } from "../flux.js";
 import { declaredReleaseOf, HELM_RELEASE } from "../helm-release.js";
 import { KUSTOMIZATION } from "../kustomization.js";
@@ -40,7 +40,7 @@ export const FLUX_RESOURCE_SET: Deployer = {
       ? { ...inherited, recreates: true }
       : undefined,
   normalizationFor: () => ({ normalize: normalizeAsFlux, sendsStringDataAsData: true }),
-  pauseWordsFor: (manifest) => suspendCommands("resourceset", manifest),
+  pauseWordsFor: suspendSetCommands,
 };
 
 function setsIn(tree: Tree): DeclaredRelease[] {

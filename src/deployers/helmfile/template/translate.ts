@@ -1,7 +1,9 @@
 // Rewrites one of helmfile's templates so that Helm can evaluate it. Both use Go templates and Sprig, but helmfile has
 // functions of its own, and fails on a missing key. So those become calls of the helpers in helpers.ts.
+import { isTooDeep, TOO_DEEP } from "../../../render/go-template/pipeline.js";
 import { type Action, actionsIn } from "../../../render/helm/templates.js";
 import { SourceFile } from "../../../source/file.js";
+import { RenderError } from "../../../units/not-checked.js";
 import { callOf, FUNCTIONS } from "./helpers.js";
 
 /** In the output, the offset of the source that printed what follows. An action's offset is negative, and one lower. */
@@ -9,7 +11,7 @@ export const MARK = /\ue000(-?\d+)\ue001/g;
 
 const markOf = (offset: number): string => `\ue000${offset}\ue001`;
 
-/** A string, a character, a bracket with the fields after it, an operator, or a word. */
+/** Finer than the tokens of pipeline.ts, since the action is written out again: `$a,$b:=` has four, and `' '` is one. */
 const TOKEN = /"(?:[^"\\]|\\.)*"|`[^`]*`|'(?:[^'\\]|\\.)*'|\)(?:\.[\p{L}\d_]+)*|:=|[(|,=]|[^\s()|,=:"`']+|\S/gu;
 
 const FIELDS = /^(\$[\p{L}\d_]*|\)|)((?:\.[\p{L}_][\p{L}\d_]*)+)$/u;
@@ -27,6 +29,7 @@ export function translate(text: string, marks = false): { whole: string; definit
       : text.slice(from, to);
 
   function actionsFor({ start, text: content }: Action): string {
+    if (isTooDeep(content)) throw new RenderError(TOO_DEEP, "unresolved");
     const tokens = content.match(TOKEN) ?? [];
     const prefix = tokens[0] === "else" ? `${tokens.shift() ?? ""} ` : "";
     const [keyword = "", name = ""] = tokens;
