@@ -10,6 +10,7 @@ import { discoverSteps } from "../steps/jobs.js";
 import type { DeployStep } from "../steps/step.js";
 import { gitlabFilesOf } from "./gitlab-files.js";
 import { mayHoldCommands } from "./relevant-files.js";
+import type { Run } from "./run.js";
 import { runsIn } from "./runs.js";
 import { stepsOfRuns } from "./steps.js";
 
@@ -25,7 +26,15 @@ export const COMMANDS: Deployer = {
 };
 
 function stepFinder(revision: Revision): (reads: PathMatcher) => DeployStep[] {
-  return memoize((reads: PathMatcher) => stepsOfRuns(runsIn(revision, reads), revision));
+  return memoize((reads: PathMatcher) => stepsOfRuns(revision.once(runFinder)(reads), revision));
+}
+
+function runFinder(revision: Revision): (reads: PathMatcher) => Run[] {
+  return memoize((reads: PathMatcher) => runsIn(revision, reads));
+}
+
+export function runsOf(tree: Tree): Run[] {
+  return revisionToRead(tree).once(runFinder)(tree.reads);
 }
 
 /**

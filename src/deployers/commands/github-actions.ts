@@ -26,6 +26,14 @@ export const ACTIONS: readonly Action[] = [
   // Without a version, it installs the latest.
   { uses: /^azure\/setup-helm$/, helmVersion: ({ version = "latest" }) => (version === "latest" ? "4" : version) },
   {
+    uses: /^helmfile\/helmfile-action$/,
+    deploys: true,
+    helmVersion: ({ "helm-version": version = "latest", "helmfile-auto-init": keepsHelm }) =>
+      keepsHelm === "true" ? undefined : version.replace("latest", "4"),
+    script: ({ "helmfile-args": args = "", "helmfile-workdirectory": folder = "." }) =>
+      `cd ${shellWord(folder)}; helmfile ${args.replaceAll("\n", " ")}`,
+  },
+  {
     uses: /^azure\/k8s-deploy$/,
     deploys: true,
     script: ({ manifests, namespace, force, "server-side": serverSide }) =>

@@ -26,7 +26,7 @@ export function isScript(path: string, file: SourceFile): boolean {
 
 /** A verb and a flag for files, or Helm and its verb. The program may be a variable, and the verb may be in an array. */
 const DEPLOYS =
-  /\b(?:apply|create|replace|deploy)\b(?:.|\\\r?\n){0,300}?[\s"](?:-[fk]|--file|--kustomize)|helm(?:.|\\\r?\n){0,300}?\b(?:install|upgrade)\b|\(\s*"?(?:upgrade|install|apply)\b/i;
+  /\b(?:apply|create|replace|deploy)\b(?:.|\\\r?\n){0,300}?[\s"](?:-[fk]|--file|--kustomize)|helm(?:.|\\\r?\n){0,300}?\b(?:install|upgrade)\b|helmfile(?:.|\\\r?\n){0,300}?\b(?:apply|sync)\b|\(\s*"?(?:upgrade|install|apply)\b/i;
 
 export function mayDeploy(text: string): boolean {
   return DEPLOYS.test(text);

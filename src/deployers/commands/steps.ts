@@ -99,7 +99,10 @@ function stepsOf(written: Command, runName: string | undefined, context: Command
   });
 }
 
-function helmMajorOf(command: Command, { earlier, revision }: CommandContext): HelmMajor | undefined {
+export function helmMajorOf(
+  command: Command,
+  { earlier, revision }: Omit<CommandContext, "chartRepositories">,
+): HelmMajor | undefined {
   const installed = earlier
     .flatMap(({ words }) => words)
     .map((word) => /get-helm-(\d)$|helm-(v\d[\d.]*)-\w+-\w+\.tar/.exec(word))

@@ -26,6 +26,8 @@ export function toolOf(command: Command): { tool: Tool; program: string; rest: W
 
 /** An image that is named after Helm has that version as its tag, as `alpine/helm:3.19.0` does. */
 export function helmVersionOfImage(image = ""): { HELM_VERSION?: string } {
+  // helmfile's own image has had Helm 4 since its version 1.2.
+  if (/\/helmfile(?:-[\w-]+)?:v?(?:0|1\.[01])\./.test(image)) return { HELM_VERSION: "3" };
   const version = /(?:^|\/)(?:k8s-)?helm(?:-kubectl)?:(v?\d[^@]*)/.exec(image)?.[1];
   return version ? { HELM_VERSION: version } : {};
 }

@@ -1,12 +1,14 @@
 // How Helm sends a release, given the flags that helmfile passes it.
-import { posix } from "node:path";
 import type { Origin } from "../../manifest/origin.js";
 import type { TracedValue } from "../../manifest/traced-value.js";
 import { textAt } from "../../manifest/value.js";
 import { type Arguments, argumentsOf } from "../../shell/flags.js";
+import { lineOf } from "../../units/not-checked.js";
 import type { RefusedFlags } from "../../units/refused-flags.js";
-import { HELM_UPGRADE_FLAGS, helmStepOf, majorOf, pinnedHelmOf } from "../steps/helm-flags.js";
+import { code } from "../../words.js";
+import { HELM_UPGRADE_FLAGS, helmStepOf, pinnedHelmOf } from "../steps/helm-flags.js";
 import type { StepSettings } from "../steps/step.js";
+import { type CommandLine, majorOfProgram } from "./command-line.js";
 import { listIn, textIn } from "./layers.js";
 import { optionOf, type Release } from "./releases.js";
 import type { State } from "./state.js";
@@ -16,7 +18,7 @@ import { switchIn } from "./yaml.js";
 export interface Upgrade {
   readonly args: Arguments;
   readonly originOf: (flag: string) => Origin;
-  readonly settings: StepSettings;
+  readonly settings: StepSettings & { readonly remark: string };
   readonly refused: readonly RefusedFlags[];
 }
 
@@ -27,8 +29,8 @@ const SWITCHES = {
   skipSchemaValidation: "--skip-schema-validation",
 };
 
-/** The `helm upgrade` that a release's settings and `helmDefaults` make. */
-export function upgradeOf(release: Release, state: State): Upgrade {
+/** The `helm upgrade` that a release's settings, `helmDefaults` and the command line make. */
+export function upgradeOf(release: Release, state: State, { helm, helmFlags }: CommandLine): Upgrade {
   const method = optionOf(release, state, "serverSide");
   const given = [
     ...Object.entries(SWITCHES).flatMap(([key, value]) => {
@@ -37,6 +39,7 @@ export function upgradeOf(release: Release, state: State): Upgrade {
     }),
     ...(method ? [{ ...method, value: `--server-side=${textAt(method.value) ?? ""}` }] : []),
     ...["args", "syncArgs"].flatMap((key) => listIn(state.layers, "helmDefaults", key)),
+    ...helmFlags,
   ].map((entry: TracedValue & { key?: string }) => ({
     ...entry,
     words: (textAt(entry.value) ?? "").trim().split(/\s+/),
@@ -47,11 +50,13 @@ export function upgradeOf(release: Release, state: State): Upgrade {
 
   const words = given.flatMap((entry) => entry.words);
   const args = argumentsOf(words, HELM_UPGRADE_FLAGS);
-  const binary = /^helm[-_]?(.*)/.exec(posix.basename(textIn(state.layers, "helmBinary")))?.[1];
-  const major = majorOf(binary) ?? release.scope.inputs.tree.revision.once(pinnedHelmOf);
+  const named = majorOfProgram(textIn(state.layers, "helmBinary"));
+  const major = named ?? helm?.major ?? release.scope.inputs.tree.revision.once(pinnedHelmOf);
   const { settings, refused = [] } = helmStepOf("upgrade", args, major, originOf);
+  const place = helm && !named ? ` (${code(`${helm.origin.file.path}:${lineOf(helm.origin)}`)})` : "";
+  const remark = (settings.remark ?? "which runs Helm") + place;
   // helmfile refuses the other combinations itself, in other words, or adapts them to the version of Helm.
   const ofForce = refused.filter(({ says }) => says === "helmForce" && !causeIn(words.join(" ")));
   const asWritten = ofForce.map((each) => (entryOf(each.flag)?.key ? { ...each, flag: "force: true" } : each));
-  return { args, originOf, settings, refused: asWritten };
+  return { args, originOf, settings: { ...settings, remark }, refused: asWritten };
 }

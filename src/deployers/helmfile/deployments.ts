@@ -52,7 +52,7 @@ export async function deploymentOf(written: TracedValue, helmfile: Helmfile, sta
   const cause = causeIn(textAt(written.value) ?? "");
   if (cause) throw unresolvedAt(written.trace([]), `this entry ${cause}`);
   const release = await releaseOf(written, state, posix.dirname(helmfile.path), inputs);
-  const common = { helmfile, state, release, inputs, upgrade: upgradeOf(release, state) };
+  const common = { helmfile, state, release, inputs, upgrade: upgradeOf(release, state, helmfile.commandLine) };
   const path = pathFrom(release.scope.folder, release.chart);
   const folder = path !== undefined && (path === "." || inputs.tree.revision.hasFolder(path)) ? path : undefined;
   // An example installs the chart to show it off, and its users will choose their own values.
@@ -73,12 +73,12 @@ export async function deploymentOf(written: TracedValue, helmfile: Helmfile, sta
   }
 }
 
-/** `helmDefaults.args` can hold any flag of Helm's. These change what a chart prints. */
+/** `helmDefaults.args` and `--args` can hold any flag of Helm's. These change what a chart prints. */
 const CHANGES_OBJECTS = /^(?:set|set-\w+|values|post-renderer|reuse-values|reset-then-reuse-values)$/;
 
-async function resolve({ release, state, upgrade }: Omit<Deployment, "outcome">): Promise<Resolved> {
+async function resolve({ helmfile, release, state, upgrade }: Omit<Deployment, "outcome">): Promise<Resolved> {
   const target = targetOf(release, state);
-  const values = await valuesOf(release, state);
+  const values = await valuesOf(release, state, helmfile.commandLine);
   const patches = await patchesOf(release, state);
 
   const unknownsAt = (what: string, setting: TracedValue | undefined): NotChecked[] =>

@@ -3,19 +3,19 @@ import { groupBy } from "../../collections.js";
 import type { Tree } from "../../run/context.js";
 import { sourceOfChart } from "../../run/remote-source.js";
 import { RenderError } from "../../units/not-checked.js";
-import type { DeployJob } from "../deploy-job.js";
 import type { DiscoveryResult } from "../deployer.js";
 import { addressOf } from "./chart.js";
 import { type Deployment, deploymentOf } from "./deployments.js";
 import { type Helmfile, helmfilesIn } from "./helmfiles.js";
 import { jobOf, jobOfFailure } from "./jobs.js";
 import { listIn } from "./layers.js";
+import { pathsOfDeployment, pathsOfFailure } from "./needed-paths.js";
 
-export async function discoverHelmfiles(paths: readonly string[], tree: Tree): Promise<DiscoveryResult> {
-  const failures: DeployJob[] = [];
+export async function discoverHelmfiles(tree: Tree): Promise<DiscoveryResult> {
+  const failures: { helmfile: Helmfile; error: RenderError }[] = [];
   const failed = (helmfile: Helmfile, error: unknown): [] => {
     if (!(error instanceof RenderError)) throw error;
-    failures.push(jobOfFailure(helmfile, error, tree));
+    failures.push({ helmfile, error });
     return [];
   };
   async function deploymentsOf(helmfile: Helmfile): Promise<Deployment[]> {
@@ -26,7 +26,7 @@ export async function discoverHelmfiles(paths: readonly string[], tree: Tree): P
     );
     return (await Promise.all(all)).flat();
   }
-  const deployments = (await Promise.all((await helmfilesIn(paths, tree)).map(deploymentsOf))).flat();
+  const deployments = (await Promise.all((await helmfilesIn(tree)).map(deploymentsOf))).flat();
 
   // Environments in which a release is the same share one render, whose findings name them all.
   const jobs = [...groupBy(deployments, (each) => jobOf(each, [], tree).id).values()].flatMap((group) => {
@@ -41,8 +41,12 @@ export async function discoverHelmfiles(paths: readonly string[], tree: Tree): P
   );
   return {
     refusedFlags,
-    jobs: [...jobs, ...failures],
+    jobs: [...jobs, ...failures.map(({ helmfile, error }) => jobOfFailure(helmfile, error, tree))],
     remoteSources: addresses.map(sourceOfChart),
     notChecked: () => [],
+    deployerPaths: () => [
+      ...deployments.flatMap(pathsOfDeployment),
+      ...failures.flatMap(({ helmfile, error }) => pathsOfFailure(helmfile, error)),
+    ],
   };
 }

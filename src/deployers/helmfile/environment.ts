@@ -1,7 +1,10 @@
 // An environment's values, and how helmfile layers them: https://github.com/helmfile/helmfile/blob/v1.5.2/pkg/state/create.go
 import type { TracedValue } from "../../manifest/traced-value.js";
 import { isMapping, type Mapping, mappingAt, type Value, valueAt } from "../../manifest/value.js";
+import { withAssignment, withStringAssignment } from "../../render/helm/release.js";
 import { effectiveValues, mergeValues } from "../../render/helm/values.js";
+import { RenderError } from "../../units/not-checked.js";
+import type { CommandLine } from "./command-line.js";
 import type { Inputs } from "./inputs.js";
 import { type Layers, listIn, textIn } from "./layers.js";
 import { GIVEN_NAMESPACE } from "./unknown.js";
@@ -28,6 +31,27 @@ export function templateDataOf({ name, kubeContext, defaults, values }: Environm
 
 export function withValues(environment: Environment, values: Mapping): Environment {
   return { ...environment, values: mappingAt(overlaid(environment.values, values)) };
+}
+
+/** What `--state-values-file` and `--state-values-set` give. Nested helmfiles do not get it. */
+export async function stateValuesOf(
+  { stateFiles, assignments }: CommandLine,
+  name: string,
+  folder: string,
+  inputs: Inputs,
+): Promise<Mapping | undefined> {
+  const scope = { folder, inputs, handler: "Warn", data: templateDataOf(emptyEnvironment(name)) };
+  // An earlier step often writes such a file. Each key that a template then lacks is a gap of its own.
+  const unread = (error: unknown): [] => {
+    if (error instanceof RenderError) return [];
+    throw error;
+  };
+  let layers = (await Promise.all(stateFiles.map((entry) => valuesFrom([entry], scope).catch(unread)))).flat();
+  for (const { flag, key, text } of assignments) {
+    if (flag === "state-values-set") layers = withAssignment(layers, key, text, false);
+    if (flag === "state-values-set-string") layers = withStringAssignment(layers, key, text);
+  }
+  return layers.length > 0 ? effectiveValues(layers) : undefined;
 }
 
 /** Adds what one part of a state says to what the earlier parts did. */

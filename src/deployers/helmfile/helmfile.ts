@@ -1,9 +1,8 @@
 // The entry in DEPLOYERS for helmfile. Helm applies its releases, so this only finds them.
 import type { Deployer } from "../deployer.js";
 import { discoverHelmfiles } from "./discover.js";
-import { helmfilePathsIn } from "./helmfiles.js";
 
 export const HELMFILE: Deployer = {
   name: "helmfile",
-  discoverIn: (tree) => discoverHelmfiles(helmfilePathsIn(tree), tree),
+  discoverIn: discoverHelmfiles,
 };

@@ -1,6 +1,6 @@
 // Finds the helmfiles that someone runs, and loads each with those that it nests, once for each of its environments.
 import { posix } from "node:path";
-import { groupBy } from "../../collections.js";
+import { groupBy, memoize } from "../../collections.js";
 import { itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { type Mapping, mappingAt, textAt, valueAt } from "../../manifest/value.js";
 import { textOf } from "../../render/files.js";
@@ -8,8 +8,9 @@ import { effectiveValues } from "../../render/helm/values.js";
 import type { Tree } from "../../run/context.js";
 import type { SourceFile } from "../../source/file.js";
 import { RenderError } from "../../units/not-checked.js";
-import { emptyEnvironment, type Environment, templateDataOf } from "./environment.js";
-import { filesNamedIn, Inputs, pathFrom } from "./inputs.js";
+import { type CommandLine, commandLineFor, helmfileCommandsIn } from "./command-line.js";
+import { emptyEnvironment, type Environment, stateValuesOf, templateDataOf } from "./environment.js";
+import { filesNamedIn, Inputs, pathFrom, STATE_FILE } from "./inputs.js";
 import { type Layers, listIn, textIn, textsIn, withKeys } from "./layers.js";
 import { loadState, type State } from "./state.js";
 import { filesOf, inOrder, valuesFrom } from "./values.js";
@@ -25,12 +26,14 @@ export interface Helmfile {
   readonly inputs: Inputs;
   /** A release must match one of these, if there are any. */
   readonly selectors: readonly string[];
+  readonly commandLine: CommandLine;
   readonly state: State | RenderError;
 }
 
 /** What a helmfile gets from the one that nests it. */
 interface Parent extends Pick<Helmfile, "root" | "inputs" | "selectors"> {
   readonly environment: Environment;
+  /** The values of its entry in `helmfiles`, or of the command line. */
   readonly overrides?: Mapping;
   readonly inherited: Layers;
   readonly spent: { states: number };
@@ -46,17 +49,25 @@ interface Run {
 const DEFAULT = "default";
 /** A template may declare some environments only if it is given another than `default`. */
 const ANY_NAME = "any-environment";
-const STATE_FILE = /\.ya?ml(?:\.gotmpl)?$/;
 
-export async function helmfilesIn(paths: readonly string[], tree: Tree): Promise<Helmfile[]> {
+export async function helmfilesIn(tree: Tree): Promise<Helmfile[]> {
+  const commands = helmfileCommandsIn(tree);
   const runsOf = async (path: string): Promise<{ path: string; hasEnvironments: boolean; runs: Run[] }> => {
-    const [first, other] = await Promise.all([run(path, DEFAULT, tree), run(path, ANY_NAME, tree)]);
-    const names = environmentsOf([...first.declared, ...other.declared], posix.dirname(path), tree);
+    const own = commands.filter(({ paths }) => paths.includes(path));
+    const runIn = memoize((name: string) => run(path, name, commandLineFor(name, own), tree));
+    const declared = (await Promise.all([runIn(DEFAULT), runIn(ANY_NAME)])).flatMap((each) => each.declared);
+    const names = environmentsOf(declared, posix.dirname(path), tree);
+    const named = own.flatMap(({ environment }) => environment ?? []);
     // `default` always exists, but where others are declared and it is not, nobody is likely to deploy it.
-    const runs = await Promise.all(names.map(async (name) => (name === DEFAULT ? first : run(path, name, tree))));
-    return { path, hasEnvironments: names.length > 0, runs: names.length > 0 ? runs : [first] };
+    const deployed = new Set([...(names.length > 0 ? names : [DEFAULT]), ...named]);
+    return {
+      path,
+      hasEnvironments: names.length > 0,
+      runs: await Promise.all([...deployed].map((name) => runIn(name))),
+    };
   };
-  const all = await Promise.all(paths.map(runsOf));
+  const starts = new Set([...pathsNamedLikeHelmfiles(tree), ...commands.flatMap(({ paths }) => paths)]);
+  const all = await Promise.all([...starts].filter((path) => tree.reads(path)).map(runsOf));
   const uses = all.flatMap((user) => user.runs.flatMap(({ states }) => [...states].map((path) => ({ path, user }))));
   const usersOf = groupBy(uses, ({ path }) => path);
   return all.flatMap(({ path, runs }) => {
@@ -84,13 +95,13 @@ function environmentsOf(layers: Layers, folder: string, tree: Tree): string[] {
   return [...new Set([...written, ...found])];
 }
 
-async function run(start: string, name: string, tree: Tree): Promise<Run> {
+async function run(start: string, name: string, commandLine: CommandLine, tree: Tree): Promise<Run> {
   const [states, declaredAtRoot] = [new Set<string>(), [] as TracedValue[]];
 
   async function load(path: string, file: SourceFile, parent: Parent, declared: TracedValue[]): Promise<Helmfile[]> {
     const { root, selectors, overrides, spent } = parent;
     const [folder, inputs] = [posix.dirname(path), parent.inputs.branch()];
-    const common = { path, file, root, environment: name, inputs, selectors };
+    const common = { path, file, root, environment: name, inputs, selectors, commandLine };
     inputs.read(path);
     const failed = (error: unknown): Helmfile[] => {
       if (!(error instanceof RenderError)) throw error;
@@ -136,9 +147,11 @@ async function run(start: string, name: string, tree: Tree): Promise<Run> {
   }
 
   const inFolder = posix.basename(posix.dirname(start)) === "helmfile.d";
+  const inputs = new Inputs(tree);
   const parent: Parent = {
     root: inFolder ? posix.dirname(start) : start,
-    inputs: new Inputs(tree),
+    inputs,
+    overrides: await stateValuesOf(commandLine, name, posix.dirname(start), inputs),
     selectors: [],
     environment: emptyEnvironment(name),
     inherited: [],
@@ -158,8 +171,8 @@ function statesAt(entry: TracedValue, folder: string, inputs: Inputs, handler: s
   return filesOf({ ...entry, value: `${written}/*.y*ml*` }, scope).filter(([name]) => STATE_FILE.test(name));
 }
 
-/** helmfile runs on a file of any name, but only these are told from other YAML without reading every file. */
-export function helmfilePathsIn({ revision, reads }: Tree): string[] {
+/** Unless a command names it, only its name tells a helmfile from other YAML without reading every file. */
+function pathsNamedLikeHelmfiles({ revision, reads }: Tree): string[] {
   const paths: string[] = [];
   for (const [path, file] of revision.files) {
     const isNamedSo = path.includes("elmfile") && STATE_FILE.test(path) && reads(path);

@@ -8,6 +8,8 @@ import type { SourceFile } from "../../source/file.js";
 import { folderOf, isOutside } from "../../source/folders.js";
 import type { Revision } from "../../source/revision.js";
 
+export const STATE_FILE = /\.ya?ml(?:\.gotmpl)?$/;
+
 /** Go's `filepath.Glob` knows only `*`, `?` and `[...]`. */
 const GO_GLOB = { dot: true, nobrace: true, noglobstar: true, noext: true, nonegate: true, nocomment: true };
 

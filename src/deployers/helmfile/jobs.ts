@@ -36,7 +36,7 @@ export function jobOf(deployment: Deployment, environments: readonly string[], t
     namespace: namespace || "default",
     detected: {
       ...applied,
-      reason: `helmfile, ${remark ?? "which runs Helm"}, deploys ${declaredBy.title} in the ${names}`,
+      reason: `helmfile, ${remark}, deploys ${declaredBy.title} in the ${names}`,
     },
     inputs: inputs.paths,
     inventory: { id, title, root, environment, context: kubeContext },

@@ -2,6 +2,7 @@
 import { itemsOf, partOf, type TracedValue } from "../../manifest/traced-value.js";
 import { childrenOf, type Path, textAt, type Value } from "../../manifest/value.js";
 import { scalarAt, type ValuesLayer, withAssignment, withStringAssignment } from "../../render/helm/release.js";
+import type { CommandLine } from "./command-line.js";
 import { textIn } from "./layers.js";
 import { entriesOf, type Release } from "./releases.js";
 import type { State } from "./state.js";
@@ -9,7 +10,7 @@ import { renderSetting, type Scope } from "./template/evaluate.js";
 import { causeIn, placeholder, unresolvedAt } from "./unknown.js";
 import { filesOf, inOrder, secretsFrom, valuesFrom, type ValuesScope, withoutReferences } from "./values.js";
 
-export async function valuesOf(release: Release, state: State): Promise<ValuesLayer[]> {
+export async function valuesOf(release: Release, state: State, commandLine: CommandLine): Promise<ValuesLayer[]> {
   const scope = valuesScopeOf(release, state);
   const prefix = textIn(release.layers, "valuesPathPrefix");
   const whole = (entry: TracedValue): Promise<TracedValue> => rendered(entry, scope);
@@ -38,6 +39,8 @@ export async function valuesOf(release: Release, state: State): Promise<ValuesLa
     const value = placeholder("env", textAt(entry.value, "value") ?? "");
     layers = withAssignment(layers, nameOf(entry), { ...partOf(entry, "value"), value }, false);
   }
+  for (const { flag, key, text } of commandLine.assignments)
+    if (flag === "set") layers = withAssignment(layers, key, text, false);
   for (const entry of entriesOf(release, "setString")) {
     const text = textOf(entry);
     if (text) layers = withStringAssignment(layers, nameOf(entry), text);

@@ -4,6 +4,7 @@ import { asValue, type Origin } from "../../manifest/origin.js";
 import { childrenOf, isMapping, type Path, type Value } from "../../manifest/value.js";
 import { MADE_UP_WORD } from "../../units/made-up-values.js";
 import { type RenderError, UnresolvedLine } from "../../units/not-checked.js";
+import { code } from "../../words.js";
 
 export const CAUSES = {
   env: "comes from an environment variable",
@@ -14,6 +15,7 @@ export const CAUSES = {
   file: "comes from a file that cannot be read in this repository",
   unset: "depends on a key that the environment does not set",
   flag: "comes from helmfile's `--namespace`",
+  argument: "is known only when the `helmfile` command runs",
   random: "differs each time that helmfile runs",
   branch: "depends on a condition that is known only when helmfile runs",
 } as const;
@@ -62,4 +64,15 @@ export function mapScalars(value: Value, replace: (scalar: Value, path: Path) =>
 /** The error for a part of a helmfile that cannot be worked out. `reason` follows "Part of this could not be checked". */
 export function unresolvedAt(origin: Origin, reason: string): RenderError {
   return new UnresolvedLine(reason, "unresolved", asValue(origin));
+}
+
+export class MissingFile extends UnresolvedLine {
+  declare readonly origin: Origin;
+
+  constructor(
+    readonly path: string,
+    origin: Origin,
+  ) {
+    super(`${code(path)} is not in this repository`, "unresolved", asValue(origin));
+  }
 }

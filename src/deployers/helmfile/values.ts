@@ -8,7 +8,7 @@ import { code } from "../../words.js";
 import { type Inputs, pathFrom } from "./inputs.js";
 import { withKeys } from "./layers.js";
 import { documentsFrom, type Scope } from "./template/evaluate.js";
-import { causeIn, mapScalars, placeholder, unresolvedAt } from "./unknown.js";
+import { causeIn, mapScalars, MissingFile, placeholder, unresolvedAt } from "./unknown.js";
 import { parseValues } from "./yaml.js";
 
 export interface ValuesScope extends Scope {
@@ -68,8 +68,7 @@ export function filesOf(
   const pattern = pathFrom(folder, written);
   if (pattern === undefined) throw unresolvedAt(entry.trace([]), "this entry names a file outside the repository");
   const paths = inputs.glob(pattern);
-  if (paths.length === 0 && (handler || "Error") === "Error")
-    throw unresolvedAt(entry.trace([]), `${code(pattern)} is not in this repository`);
+  if (paths.length === 0 && (handler || "Error") === "Error") throw new MissingFile(pattern, entry.trace([]));
   return paths.map((path) => {
     const file = inputs.read(path);
     if (!file) throw unresolvedAt(entry.trace([]), `${code(path)} cannot be read`);
