@@ -52,7 +52,7 @@ export async function coverageOf(
       ...coverageOfVersionChanges(rendered, tree),
       ...coverageOfUnsearchedCrds(rendered, tree),
       ...gaps
-        .filter(({ file }) => tree.isTouched(file) && tree.isInScope(file))
+        .filter(({ file }) => (tree.isTouched(file) && tree.isInScope(file)) || file === tree.stream?.path)
         .map((gap) => ({ status: "partial" as const, ...gap })),
       ...(change?.submodules ?? []).map((path) => coverageOfSubmodule(path, selected.head.all)),
       ...(await answersOfJobs(selected.head, paths)),

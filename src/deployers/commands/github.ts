@@ -143,7 +143,7 @@ function readSteps(
     }
     const action = uses ? ACTIONS.find((each) => each.uses.test(uses.toLowerCase())) : undefined;
     const version = action?.helmVersion?.(inputs);
-    if (version) job.env.HELM_VERSION = version;
+    if (version) job.env.HELM_VERSION = env.HELM_VERSION = version;
     const id = textAt(step.value, "id") ?? "";
     const output = `/github/${id.replace(/\W/g, "_")}.yaml`;
     if (action) job.steps[id] = { outputs: { manifestsBundle: output } };

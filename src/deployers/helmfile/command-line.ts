@@ -13,8 +13,9 @@ import { pathOf, variantsOf } from "../commands/paths.js";
 import { realCommandsOf } from "../commands/run.js";
 import { helmMajorOf } from "../commands/steps.js";
 import { type HelmMajor, majorOf } from "../steps/helm-flags.js";
+import { isOnlyPrinted } from "../steps/values.js";
 import { STATE_FILE } from "./inputs.js";
-import { placeholder } from "./unknown.js";
+import { type Cause, placeholder } from "./unknown.js";
 
 /** One `helmfile apply` or `helmfile sync`. */
 export interface HelmfileCommand extends CommandLine {
@@ -25,6 +26,8 @@ export interface HelmfileCommand extends CommandLine {
 }
 
 export interface CommandLine {
+  /** The workflows, Makefiles and scripts that it is written in. */
+  readonly files: readonly string[];
   readonly helm?: { readonly major: HelmMajor; readonly origin: Origin };
   readonly stateFiles: readonly TracedValue[];
   readonly assignments: readonly Assignment[];
@@ -70,14 +73,15 @@ function read(command: Command, installed: HelmMajor | undefined, revision: Revi
     args.flags.get(flag) ?? command.variables.get(variable)?.[0];
   // Any value on the line may be a secret.
   const at = (flag?: string): Origin => ({ ...originOf(command, revision, flag), isSensitive: true });
-  const traced = (flag: string, text: string): TracedValue => ({
-    value: withUnknowns(text, (name) => placeholder("argument", name)),
+  const traced = (flag: string, text: string, key = ""): TracedValue => ({
+    value: withUnknowns(text, (name) => placeholder(causeAt(key), name)),
     trace: () => at(`--${flag}`),
   });
 
   const environment = setting("environment", "HELMFILE_ENVIRONMENT");
   const major = majorOfProgram(setting("helm-binary", "HELMFILE_HELM_BINARY") ?? "") ?? installed;
   return {
+    files: [command.path],
     paths: helmfilesAt(setting("file", "HELMFILE_FILE_PATH"), command, revision),
     environment: environment && isKnown(environment) ? environment : undefined,
     helm: major && { major, origin: at() },
@@ -89,7 +93,7 @@ function read(command: Command, installed: HelmMajor | undefined, revision: Revi
         .flatMap((list) => list.match(/(?:\\.|\{[^}]*\}|[^,])+/g) ?? [])
         .flatMap((entry) => {
           const [, key, text = ""] = /^([^=]+)=(.*)$/s.exec(entry) ?? [];
-          return key && isKnown(key) ? { flag, key, text: traced(flag, text) } : [];
+          return key && isKnown(key) ? { flag, key, text: traced(flag, text, key) } : [];
         }),
     ),
     helmFlags: args.all.flatMap(([flag, text]) => {
@@ -97,6 +101,11 @@ function read(command: Command, installed: HelmMajor | undefined, revision: Revi
       return FOR_HELM.test(flag) ? traced(flag, `--${flag}=${text}`) : [];
     }),
   };
+}
+
+/** An image tag that the pipeline passes in is no more of a gap than a random value is. */
+function causeAt(key: string): Cause {
+  return isOnlyPrinted(key) ? "random" : "argument";
 }
 
 /** The version of Helm that a name such as `/usr/bin/helm3` shows. */
@@ -126,9 +135,10 @@ export function commandLineFor(environment: string, commands: readonly HelmfileC
     .map(({ flag, key, text }): Assignment => {
       const isAlike = (other: Assignment): boolean => other.flag === flag && other.key === key;
       const isAgreed = own.every((each) => each.assignments.findLast(isAlike)?.text.value === text.value);
-      return { flag, key, text: isAgreed ? text : { ...text, value: placeholder("argument", key) } };
+      return { flag, key, text: isAgreed ? text : { ...text, value: placeholder(causeAt(key), key) } };
     });
   return {
+    files: [...new Set(commands.flatMap(({ files }) => files))],
     // Helm 4 refuses more, so it counts if any command runs it.
     helm: versions.find(({ major }) => major === 4) ?? versions[0],
     stateFiles: shared("stateFiles"),

@@ -38,7 +38,7 @@ export function jobOf(deployment: Deployment, environments: readonly string[], t
       ...applied,
       reason: `helmfile, ${remark}, deploys ${declaredBy.title} in the ${names}`,
     },
-    inputs: inputs.paths,
+    inputs: [...inputs.paths, ...helmfile.commandLine.files],
     inventory: { id, title, root, environment, context: kubeContext },
   };
   if (outcome.type === "resolved") return deployJobOf(specOf(deployment, outcome, common, tree), tree);

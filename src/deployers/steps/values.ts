@@ -30,6 +30,11 @@ export interface ReleaseValues {
 const NAMES_BUILD =
   /(?:image|tag|digest|sha|commit|revision|version|repository|registry|host|domain|url|arn)s?(?:_?name)?\W*\d*\W*$|annotations\.|labels\./i;
 
+/** Whether a value under this key can stay unknown without leaving anything unchecked. */
+export function isOnlyPrinted(key: string): boolean {
+  return NAMES_BUILD.test(key) || namesCredential(key);
+}
+
 export function valuesOf(
   sources: readonly ValuesSource[],
   chart: Chart | undefined,
@@ -59,7 +64,7 @@ function layersOf(
   function placeholderFor(path: Path, text: string, origin: Origin): string | undefined {
     const key = path.join(".");
     const present = valueAt(effectiveValues([...(chart ? defaultsOf(chart) : []), ...layers]), path) ?? "";
-    const isInert = NAMES_BUILD.test(key) || namesCredential(key);
+    const isInert = isOnlyPrinted(key);
     const isList = Array.isArray(present) && /^\{.*\}$/.test(text);
     const fits = typeof present === "string" || isList || (isInert && typeof present === "number");
     const isText = fits && path.length > 0 && isKnown(key) && !/enabled?$/i.test(key);

@@ -1,9 +1,10 @@
 import { describe, expect, test } from "@jest/globals";
 import { parse } from "yaml";
-import { headlines } from "../../support/cli.js";
+import { headlines, runCli } from "../../support/cli.js";
 import { chartIn, deployedUnits, kustomization, lineOf, lintFiles, SCALED } from "../../support/deployers.js";
 import { autoscaler, deployment, joinDocuments, lines } from "../../support/manifests.js";
 import { claim, fluxCluster, planOfChange, release, resource, settings, sync } from "../../support/plan.js";
+import { createFolder } from "../../support/repo.js";
 
 const API = "fluxcd.controlplane.io/v1";
 const set = (spec, metadata = {}) => resource(`${API} ResourceSet`, "all-apps", { spec }, metadata);
@@ -173,10 +174,20 @@ describe("what cannot be built", () => {
     expect(steps).toEqual(["update ResourceSet/all-apps"]);
   });
 
-  test("stops at a limit", async () => {
-    const resourcesTemplate = "<< $a := list 1 >><< range until 99 >><< $a = list $a $a >><< end >><< toJson $a >>";
+  test("on standard input is a gap", () => {
+    const { stdout } = runCli(createFolder({}), ["-", "--format", "json"], {
+      input: set({ resourcesTemplate: SCALED }),
+    });
+    expect(JSON.parse(stdout).coverage).toMatchObject([{ file: "<stdin>", status: "partial" }]);
+  });
+
+  test.each([
+    ["it takes more than", "<< $a := list 1 >><< range until 99 >><< $a = list $a $a >><< end >><< toJson $a >>"],
+    ["more than the limit", '<< join (indent 300000 "x") (until 20000) >>'],
+    ["calls inside each other", `<< 1${" | int".repeat(30_000)} >>`],
+  ])("stops at a limit with `%s`", async (reason, resourcesTemplate) => {
     const { findings } = await lintFiles(withSet({ resourcesTemplate }));
-    expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining("it takes more than")]);
+    expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining(reason)]);
   });
 });
 

@@ -172,6 +172,19 @@ describe("what only a run of helmfile knows", () => {
     expect(gapsOf(report)).toEqual(["env/production.yaml partial "]);
   });
 
+  const DOUBLING = Array.from(
+    { length: 40 },
+    (_, at) => `  t${at + 1}: {inherit: [{template: t${at}}, {template: t${at}}]}`,
+  );
+
+  test.each([
+    ["inherits more than", helmfile("    inherit: [{template: t40}]", "templates:", "  t0: {wait: true}", ...DOUBLING)],
+    ["calls inside each other", helmfile(`    version: {{ ${"(".repeat(20_000)}1${")".repeat(20_000)} }}`)],
+  ])("a helmfile that would not end is refused with `%s`", async (reason, text) => {
+    const report = await lintFiles({ ...CHART, "helmfile.yaml.gotmpl": text });
+    expect(report.coverage[0].reason).toContain(reason);
+  });
+
   test("a helmfile that nests itself is refused", async () => {
     const report = await lintFiles({ "helmfile.yaml": "helmfiles: [helmfile.yaml, helmfile.yaml]\n" });
     expect(report.coverage[0].reason).toContain("or itself");
@@ -246,6 +259,21 @@ describe("a change", () => {
     expect(flagged(await lintChange({ ...base, ...known }, unknown))).toEqual([]);
     expect(flagged(await lintChange({ ...base, ...unknown }, files('{{ env "OTHER" }}')))).toEqual([]);
     expect(flagged(await lintChange({ ...base, ...known }, files("slow")))).toHaveLength(2);
+  });
+
+  test.each([
+    ["a values file", "    values: [more.yaml]", { "more.yaml": null }, ["helmfile.yaml:6 warning render-failed"]],
+    ["a base", "bases: [more.yaml]", { "more.yaml": null }, ["helmfile.yaml:6 warning render-failed"]],
+    ["an optional file", "    values: [more.yaml]\n    missingFileHandler: Warn", { "more.yaml": null }, []],
+    [
+      "the chart",
+      "",
+      Object.fromEntries(Object.keys(CHART).map((path) => [path, null])),
+      ["helmfile.yaml:5 warning render-failed"],
+    ],
+  ])("that removes %s", async (_, line, change, expected) => {
+    const report = await lintChange({ ...CHART, "helmfile.yaml": helmfile(line), "more.yaml": "{}\n" }, change);
+    expect(headlines(report)).toEqual(expected);
   });
 
   test("that makes the helmfile unreadable removes nothing", async () => {

@@ -208,6 +208,38 @@ const FIXTURES = {
       "clusters/green/values.yaml": "name: two\n",
     },
   },
+  "environment values that only fill gaps": {
+    environments: ["default"],
+    files: {
+      "helmfile.yaml.gotmpl": lines(
+        "environments:",
+        "  default: {mergeStrategy: fallback, values: [own.yaml, shared.yaml.gotmpl, {last: 1, size: 3}]}",
+        "---",
+        "releases: [{name: web, chart: ./echo, values: [{{ toJson .Values }}]}]",
+      ),
+      "own.yaml": "size: 1\nnested: {a: own}\nlist: [own]\nempty: ''\nswitch: false\n",
+      "shared.yaml.gotmpl":
+        "size: 2\nnested: {a: shared, b: shared}\nlist: [a, b]\nempty: full\nswitch: true\nseen: {{ .Values.size }}\n",
+    },
+  },
+  "a command line": {
+    environments: ["live"],
+    flags:
+      "--file deploy/stack.yaml.gotmpl --state-values-file given.yaml --state-values-set size=4,nested.on=true --state-values-set-string text=7",
+    commandFlags: "--set count=3,kept=flag",
+    files: {
+      "deploy/stack.yaml.gotmpl": lines(
+        "environments: {live: {values: [{size: 1, file: own, nested: {own: 1}}]}}",
+        "---",
+        "helmfiles: [inner.yaml.gotmpl]",
+        "releases:",
+        "  - {name: web, chart: ../echo, values: [{{ toJson .Values }}], set: [{name: count, value: 2}]}",
+      ),
+      "deploy/inner.yaml.gotmpl":
+        "environments: {live: {}}\n---\nreleases: [{name: inner, chart: ../echo, values: [{{ toJson .Values }}]}]\n",
+      "deploy/given.yaml": "file: given\nsize: 2\n",
+    },
+  },
   "folders and patches": {
     environments: ["default"],
     files: {
@@ -234,8 +266,9 @@ const FIXTURES = {
 
 const byName = (objects) => objects.toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name));
 
-test.each(Object.entries(FIXTURES))("%s", async (_, { environments, files }) => {
-  const { root } = createFolder({ ...ECHO, ...files });
+test.each(Object.entries(FIXTURES))("%s", async (_, { environments, files, flags = "", commandFlags = "" }) => {
+  const script = flags ? { "deploy.sh": `helmfile ${flags} sync ${commandFlags}\n` } : {};
+  const { root } = createFolder({ ...ECHO, ...files, ...script });
   const { units, notChecked } = await renderRepository({ cwd: root, env: CLEAN_ENV, paths: ["."] });
   expect(notChecked.map(({ reason }) => reason)).toEqual([]);
 
@@ -247,7 +280,8 @@ test.each(Object.entries(FIXTURES))("%s", async (_, { environments, files }) => 
 
   for (const environment of environments) {
     // In parallel, the files of a helmfile.d race for the working directory.
-    const args = ["--quiet", "--sequential-helmfiles", "--environment", environment, "template", "--skip-deps"];
+    const line = `--quiet --sequential-helmfiles ${flags} --environment ${environment} template --skip-deps ${commandFlags}`;
+    const args = line.trim().split(/ +/);
     const printed = execFileSync("helmfile", args, { cwd: root, env: CLEAN_ENV, encoding: "utf8", stdio: "pipe" });
     const expected = parseAllDocuments(printed).flatMap((document) => document.toJS() ?? []);
     const actual = deployed.filter((each) => each.environment === environment).map(({ body }) => body);
