@@ -87,9 +87,10 @@ export class SideEffectFinder {
     const excluded = new Set(
       [...head.files].flatMap(([path, file]) => (!settings.reads(path) && deploys(file) ? path : [])),
     );
+    if (excluded.size === 0) return { revision: head, reads: settings.reads };
     return {
       // A revision caches its indexes and builds, which lack the excluded files. A copy starts with empty caches.
-      revision: excluded.size > 0 ? head.with(new Map()) : head,
+      revision: head.with(new Map()),
       reads: (path: string) => settings.reads(path) || excluded.has(path),
     };
   });

@@ -33,7 +33,7 @@ export function titleOfPlatform(platform: Platform): string {
 const ANY_SIGN = new RegExp([...Object.values(SIGNS).map(({ names }) => names.source), "aws-auth"].join("|"));
 
 /** Every sign has one of these parts. Their first letters are rare, so they are found ten times as fast. */
-const PARTS_OF_SIGNS = ["zure", "zonaws", "gke", "ft.io/v", "ws-auth"];
+const PARTS_OF_SIGNS = ["zure.workload", "zure.com", "zure-", "zonaws", "gke", "ft.io/v", "ws-auth"];
 
 /** A quick test, before the text is parsed. */
 export function mayShowPlatform(text: string): boolean {
