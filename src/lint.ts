@@ -7,7 +7,7 @@ import { policyFilesOf } from "./config/config.js";
 import { coverageOf } from "./coverage/coverage.js";
 import { RunStopped } from "./errors.js";
 import { load, type LoadRequest } from "./load.js";
-import { Milestones, type StatusRequest } from "./partial/milestones.js";
+import { Milestones } from "./partial/milestones.js";
 import { partialReport } from "./partial/report.js";
 import { planOf } from "./plan/plan.js";
 import type { RenderResult } from "./render/job.js";
@@ -22,7 +22,7 @@ import { renderAffected } from "./scope/render-affected.js";
 import { loadSnapshot, type Snapshot } from "./verify/snapshot/load.js";
 import { verify, type VerifyRequest } from "./verify/verify.js";
 
-export type LintRequest = LoadRequest & VerifyRequest & GateRequest & AcceptRequest & StatusRequest;
+export type LintRequest = LoadRequest & VerifyRequest & GateRequest & AcceptRequest;
 
 /** If the run is stopped at its timeout or its memory limit, the report has what was found until then. */
 export async function lint(request: LintRequest): Promise<Report> {
@@ -33,6 +33,7 @@ export async function lint(request: LintRequest): Promise<Report> {
     return await unlessTimedOut(request.signal, () => runStages(request, snapshot, done));
   } catch (error) {
     if (!(error instanceof RunStopped)) throw error;
+    done.isStopped = true;
     return await partialReport(error, done, snapshot, request);
   } finally {
     await done.run?.sandbox.close();
@@ -41,7 +42,7 @@ export async function lint(request: LintRequest): Promise<Report> {
 
 async function runStages(request: LintRequest, snapshot: Snapshot | undefined, done: Milestones): Promise<Report> {
   done.say("Listing files");
-  const run = (done.run = await load({ ...request, crds: request.dryRun?.crds }));
+  const run = (done.run = await load({ ...request, status: (text) => done.tell(text), crds: request.dryRun?.crds }));
   const accept = acceptorOf(request, run);
   done.say("Finding what is deployed");
   const { jobs, rendered: written } = await renderAffected(run, done);

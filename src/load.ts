@@ -30,6 +30,7 @@ export interface LoadRequest extends WorkspaceRequest, ConfigRequest, ApplierFla
   /** Whether to use the render cache. */
   readonly cache?: boolean;
   readonly progress?: (line: string) => void;
+  readonly status?: RunContext["status"];
 }
 
 /**
@@ -121,6 +122,7 @@ async function contextOf(request: LoadRequest, workspace: Workspace, sandbox: Sa
     stream,
     extraDefinitions: crds.map((path) => renderDefinitions(cwd, path, settings.applySettingsAt)),
     hasBase: workspace.change !== undefined,
+    status: request.status,
     progress,
     remotes: lazy(() => workspace.git?.remotes() ?? []),
   };

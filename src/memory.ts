@@ -44,6 +44,11 @@ export function reserveMemory(bytes: number): void {
     );
 }
 
+/** Call it before parsing or examining a document, whose values take several times the size of its text. */
+export function reserveMemoryFor({ text }: { readonly text: string }): void {
+  reserveMemory(1000 + 8 * text.length);
+}
+
 /** Lets synchronous work use more of the heap, as is needed to report on a run that has used up its share. */
 export function withHeapShare<Result>(larger: number, work: () => Result): Result {
   share = larger;

@@ -2,7 +2,7 @@
 import { flatMap, memoize } from "../collections.js";
 import type { BothRevisions } from "../deployers/render-jobs.js";
 import { LIMITS } from "../limits.js";
-import { reserveMemory } from "../memory.js";
+import { reserveMemory, reserveMemoryFor } from "../memory.js";
 import type { RenderResult } from "../render/job.js";
 import { atMost, isAtLeast } from "../rules/severity.js";
 import type { RunContext } from "../run/context.js";
@@ -112,8 +112,7 @@ export interface Judged {
   set(manifest: Manifest, problems: Problem[]): void;
 }
 
-/** About what the claims on an object, and each of its problems, take. */
-const BYTES_PER_RECORD = 2000;
+const BYTES_PER_PROBLEM = 2000;
 
 /** Finds the problems of the objects that the change affects, and whether the base had each of them too. */
 export function check(
@@ -153,8 +152,9 @@ export function check(
   function judgeOnce(manifest: Manifest): Problem[] {
     const known = judged?.get(manifest);
     if (known) return known;
+    reserveMemoryFor(manifest);
     const problems = judge(manifest);
-    reserveMemory((problems.length + 1) * BYTES_PER_RECORD);
+    reserveMemory(problems.length * BYTES_PER_PROBLEM);
     judged?.set(manifest, problems);
     return problems;
   }

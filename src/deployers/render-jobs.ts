@@ -37,6 +37,8 @@ export async function render(
   run: RunContext,
   observer?: RenderObserver,
 ): Promise<BothRevisions<RenderResult>> {
+  // The plain files are parsed first, so that their findings do not depend on the slowest job.
+  for (const side of [selected.head, selected.base]) void side?.all.plain.notChecked;
   observer?.onSelected(selected);
   const [head, base] = await Promise.all([
     renderRevision(selected.head, observer),
@@ -57,8 +59,6 @@ export async function renderRevision(
   observer?: RenderObserver,
 ): Promise<RenderResult> {
   const { tree, plain } = all;
-  // The plain files are parsed first, so that their findings do not depend on the slowest job.
-  const written = combine([plain]);
   const results = await Promise.all(
     jobs.map(async (job) => {
       const result = await renderWithRecords(job);
@@ -66,7 +66,7 @@ export async function renderRevision(
       return result;
     }),
   );
-  const rendered = combine([written, ...results]);
+  const rendered = combine([plain, ...results]);
   const units = [...new Set(rendered.units)];
   const released: AddedReleases[] = [];
   // One deployer follows another, because a ResourceSet makes HelmReleases.

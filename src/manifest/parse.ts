@@ -3,7 +3,7 @@
 import { FAILSAFE_SCHEMA, load, type LoadOptions, Type, YAMLException } from "js-yaml";
 import { memoize } from "../collections.js";
 import { LIMITS } from "../limits.js";
-import { reserveMemory } from "../memory.js";
+import { reserveMemory, reserveMemoryFor } from "../memory.js";
 import { redact } from "./redact.js";
 import { resolveScalar } from "./scalars.js";
 import { isMapping, type Mapping, type Value } from "./value.js";
@@ -73,12 +73,9 @@ const optionsFor = memoize((resolve: Resolver): LoadOptions & { maxDepth: number
   return { schema, json: true, maxDepth: LIMITS.nesting };
 });
 
-/** About what the parsed values take. */
-const BYTES_PER_CHARACTER = 8;
-
 /** `documentsWithAliases` is the number of documents in the file that share the limit on alias expansion. */
 export function parseValue(text: string, documentsWithAliases = 1, resolve: Resolver = resolveScalar): Value {
-  reserveMemory(text.length * BYTES_PER_CHARACTER);
+  reserveMemoryFor({ text });
   const json = /^\s*\{/.test(text) ? parseJson(text) : undefined;
   const mergesBefore = mergeCount;
   const untagged = text.includes("!!merge") ? text.replace(MERGE_TAG, HIDDEN_TAG.charAt(0)) : text;
@@ -164,6 +161,7 @@ function tooDeep(offset: number): ParseError {
  * printed or sent.
  */
 const CHARACTERS_PER_VALUE = 16;
+const BYTES_PER_VALUE = 50;
 
 /** Copies aliased values and applies merge keys. As in kubectl, a merge overrides the keys written before it. */
 function expand(root: Value, text: string, documentsWithAliases: number): Value {
@@ -183,7 +181,11 @@ function expand(root: Value, text: string, documentsWithAliases: number): Value 
     if (typeof value !== "object" || value === null) return value;
     if (open.has(value)) throw new ParseError("an alias refers to a value that contains it", firstAlias());
     if (open.size > LIMITS.nesting) throw tooDeep(firstAlias());
-    if (seen.has(value)) values -= Object.keys(value).length;
+    if (seen.has(value)) {
+      const { length } = Object.keys(value);
+      values -= length;
+      reserveMemory((length + 1) * BYTES_PER_VALUE);
+    }
     seen.add(value);
     open.add(value);
     const result = Array.isArray(value) ? value.map(copy) : Object.fromEntries(entriesOf(value));

@@ -8,8 +8,9 @@ import { runFor } from "../run/deadline.js";
 const STEPS = {
   parse: { time: 0.2, heap: 0.63 },
   check: { time: 0.55, heap: 0.7 },
-  trace: { time: 0.75, heap: 0.76 },
-  report: { time: 1, heap: 0.82 },
+  trace: { time: 0.7, heap: 0.73 },
+  collect: { time: 0.85, heap: 0.78 },
+  report: { time: 1, heap: 0.83 },
 };
 
 export class Allowance {

@@ -38,7 +38,7 @@ export function allUnchecked(run: RunContext, gap: Gap): FileCoverage[] {
 }
 
 interface Finished extends FinishedRenders, FinishedChecks {
-  /** A stage that concerns every object has not ended, such as the dry run. */
+  /** Something is left that may concern any file, such as the dry run. */
   readonly lacksStage: boolean;
 }
 
@@ -65,6 +65,9 @@ export function withFinishedFiles(
     ...leftOutFiles,
     ...[...leftOutJobs, ...finishedJobs.filter(isOpen)].flatMap(filesReadBy),
     ...(isWhole ? [] : tree.once(releasesIn).flatMap((release) => [release.file, ...filesReadBy(release)])),
+    ...head.deployed.flatMap(({ id, specs }) =>
+      leftOutIds.has(id) ? specs.map(({ declaredBy }) => declaredBy.file) : [],
+    ),
     ...rendered.head.notChecked.map(({ origin }) => origin.file.path),
     ...[...open, ...checked.gaps].map(({ file }) => file),
   ]);

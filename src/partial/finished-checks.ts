@@ -34,7 +34,7 @@ export function finishedChecksOf(
   const stuck = paired && objects.candidates.find((manifest) => !judged.has(manifest));
   const mayJudge = isWhole ? () => true : independenceTest(objects, renders, listed);
   const wanted = allowance.attempt("check", () =>
-    objects.candidates.filter((each) => each !== stuck && mayJudge(each)),
+    objects.candidates.filter((each) => each !== stuck && mayJudge(each)).sort((a, b) => a.text.length - b.text.length),
   );
   const checkOnly = (candidates: readonly Manifest[]): CheckResult =>
     check({ ...objects, candidates }, rendered, run, judged);
@@ -70,7 +70,7 @@ function independenceTest(
   );
   const mayHaveMoved = ({ name, file, unit }: Manifest): boolean =>
     (unit.type !== "plain" && (lacksRemovedJob || hasReleases())) ||
-    changedAtBase().some((each) => each.path !== file && textOf(each).includes(name));
+    changedAtBase().some((each) => each.path !== file && hasWord(textOf(each), name));
 
   return (manifest) => {
     const { unit, sourceRoot } = manifest;
@@ -82,4 +82,10 @@ function independenceTest(
     const before = baseVersionOf(manifest);
     return before ? before.unit.id === unit.id && before.sourceRoot === sourceRoot : !mayHaveMoved(manifest);
   };
+}
+
+function hasWord(text: string, word: string): boolean {
+  for (let at = text.indexOf(word); at >= 0 && word !== ""; at = text.indexOf(word, at + 1))
+    if (!/\w/.test((text[at - 1] ?? "") + (text[at + word.length] ?? ""))) return true;
+  return false;
 }

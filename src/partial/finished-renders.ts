@@ -61,6 +61,8 @@ export function finishedRendersOf(
       units: [...new Set(units)],
       notChecked: withoutRepeats([...all.notChecked, ...notChecked]),
       writtenObjects: repositoryIndexOf(all.tree).unit,
+      deployerPaths: all.deployerPaths,
+      refusedFlags: all.refusedFlags,
     };
   }
   return allowance.attempt("check", () => ({

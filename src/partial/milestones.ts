@@ -11,12 +11,6 @@ import type { PairedObjects } from "../scope/affected-objects.js";
 import type { Manifest } from "../units/unit.js";
 import type { Verified } from "../verify/verify.js";
 
-export interface StatusRequest {
-  readonly signal?: AbortSignal;
-  /** Is told what the run is doing, as in "Rendering 12 of 80". It may be called thousands of times a second. */
-  readonly status?: (text: string) => void;
-}
-
 /** Each field is set when its stage ends. */
 export class Milestones implements RenderObserver, Judged {
   run?: RunContext;
@@ -33,16 +27,22 @@ export class Milestones implements RenderObserver, Judged {
   /** With the answers that a dry run has had so far. */
   verified?: () => Verified;
   isVerified = false;
+  isStopped = false;
   private renders = { done: 0, total: 0 };
 
-  constructor(private readonly request: StatusRequest) {}
+  constructor(private readonly request: Pick<RunContext, "status"> & { readonly signal?: AbortSignal }) {}
 
   /** Throws if the run has been stopped, so that no further stage begins. */
   say(text: string): void {
-    const { signal, status } = this.request;
-    signal?.throwIfAborted();
-    watchIfLong(signal);
-    status?.(text);
+    this.request.signal?.throwIfAborted();
+    this.tell(text);
+  }
+
+  /** For a step within a stage, which the report on a stopped run may repeat. */
+  tell(text: string): void {
+    if (this.isStopped) return;
+    watchIfLong(this.request.signal);
+    this.request.status?.(text);
   }
 
   onListed(jobs: BothRevisions<RevisionJobs>): void {
@@ -72,6 +72,6 @@ export class Milestones implements RenderObserver, Judged {
 
   private sayRenders(): void {
     const { done, total } = this.renders;
-    this.say(total > 0 ? `Rendering charts and kustomizations: ${done} of ${total}` : "Reading manifests");
+    this.say(`Rendering charts and kustomizations: ${done} of ${total}`);
   }
 }

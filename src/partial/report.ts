@@ -11,6 +11,7 @@ import { collectFindings } from "../report/collect.js";
 import type { Report } from "../report/finding.js";
 import { policyChangesOf } from "../report/policy-changes.js";
 import { type GateRequest, summarize } from "../report/summary.js";
+import { SEVERITIES } from "../rules/severity.js";
 import type { RunContext } from "../run/context.js";
 import type { WorkspaceRequest } from "../source/workspace.js";
 import type { FileCoverage } from "../units/coverage.js";
@@ -25,6 +26,8 @@ import type { Milestones } from "./milestones.js";
 type Request = WorkspaceRequest & ConfigRequest & VerifyRequest & GateRequest & AcceptRequest;
 type Parts = Omit<Parameters<typeof reportOf>[0], "policyChanges">;
 
+/** If not all problems can be made into findings, this many of the most urgent still can. */
+const FEW_PROBLEMS = 100;
 const NO_POLICY_CHANGES = { configFiles: [], suppressions: [] };
 
 export async function partialReport(
@@ -76,15 +79,24 @@ function finishedParts(
   const verified = allowance.attempt("trace", milestones.verified ?? (() => predictedFor(checked, snapshot)));
   if (!verified) return undefined;
 
-  const problems = [...verified.problems, ...(plan?.problems ?? [])];
-  const traced = allowance.attemptEach("trace", problems, trace);
-  const untraced = problems.slice(traced.length).flatMap(({ manifest }) => manifest ?? []);
-  const collected = allowance.attempt("report", () =>
-    collectFindings(withAnnouncedBreaks(traced, checked.baseVersionOf, run), run),
-  );
+  const problems = [...verified.problems, ...(plan?.problems ?? [])].sort((a, b) => rankOf(a) - rankOf(b));
+  const traced = allowance.attemptEach("trace", problems, trace).length;
+  const collect = (amount: number): ReturnType<typeof collectFindings> & { amount: number } => ({
+    ...collectFindings(withAnnouncedBreaks(problems.slice(0, amount), checked.baseVersionOf, run), run),
+    amount,
+  });
+  const collected =
+    allowance.attempt("collect", () => collect(traced)) ??
+    allowance.attempt("report", () => collect(Math.min(traced, FEW_PROBLEMS)));
   if (!collected) return undefined;
-  const lacksStage = (request.dryRun !== undefined && !isVerified) || (run.baseSettings !== undefined && !plan);
-  const finished = { ...renders, ...checks, open: [...checks.open, ...untraced], lacksStage };
+  const untraced = problems.slice(collected.amount).flatMap(({ manifest }) => manifest ?? []);
+  const open = [...checks.open, ...untraced];
+  const lacksStage =
+    (request.dryRun !== undefined && !isVerified) ||
+    (run.baseSettings !== undefined && !plan) ||
+    // Any changed file may be the one that lays a claim on an object in an unchanged file.
+    open.some(({ isInScope }) => !isInScope);
+  const finished = { ...renders, ...checks, open, lacksStage };
   return {
     ...collected,
     coverage:
@@ -93,6 +105,10 @@ function finishedParts(
     plan: plan?.steps,
     snapshot: verified.snapshot,
   };
+}
+
+function rankOf({ isNew, severity }: Problem): number {
+  return SEVERITIES.indexOf(severity) + (isNew ? 0 : SEVERITIES.length);
 }
 
 /** Finding the lines is the slow part of making a finding, and each problem remembers them. */

@@ -3,6 +3,7 @@ import { isWantedByUnit } from "../check/check.js";
 import type { CheckContext, Problem } from "../check/problem.js";
 import { groupBy } from "../collections.js";
 import type { BothRevisions, SelectedJobs } from "../deployers/render-jobs.js";
+import { reserveMemoryFor } from "../memory.js";
 import type { RenderResult } from "../render/job.js";
 import type { PlanStep } from "../units/plan.js";
 import type { Manifest } from "../units/unit.js";
@@ -60,6 +61,7 @@ async function stepsWithin(change: Change, removals: Removals, context: CheckCon
   for (const object of removed) await removals.remove(object, base, change);
   const steps: Step[] = [];
   for (const { before, after } of kept) {
+    reserveMemoryFor(after);
     // An ordinary object that has become a hook has left the release, although the head still prints it.
     const hook = base.pruning.hookOf?.(before) ? undefined : change.latest.pruning.hookOf?.(after);
     if (hook?.runsBeforePruning && !hook.runsOnUpgrade) await removals.remove(before, base, change);

@@ -51,7 +51,13 @@ export function renderPlain(
   );
   const files = [...plainFilesOf(paths, tree), ...appliedFilesOf(applied, tree)];
   // Finding the faults parses every file in scope, which listing the jobs must not wait for.
-  const notChecked = lazy(() => flatMap(files, (file) => notCheckedOf(file, tree)));
+  const notChecked = lazy(() => {
+    const inScope = files.filter(({ path }) => tree.isInScope(path));
+    return inScope.flatMap((file, index) => {
+      tree.status?.(`Reading manifests: ${index} of ${inScope.length}`);
+      return notCheckedOf(file, tree);
+    });
+  });
   return {
     units: unitsOf(files, tree, covered),
     paths: files.flatMap(({ path, role }) => (role.type === "input" ? [] : path)),
@@ -113,8 +119,8 @@ function unitsOf(
   );
 }
 
-function notCheckedOf({ path, file, role }: PlainFile, { isInScope, isNamed, hasBase }: Tree): NotChecked[] {
-  if (!isInScope(path) || role.type === "input") return [];
+function notCheckedOf({ path, file, role }: PlainFile, { isNamed, hasBase }: Tree): NotChecked[] {
+  if (role.type === "input") return [];
   if (role.type === "unlisted") return hasBase || isNamed(path) ? unlisted(file) : [];
   // Template syntax or a part of an object is expected in any file of a chart, because a template may read the file.
   const isOnItsOwn = role.type === "plain" && !role.isInChart;

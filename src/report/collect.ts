@@ -6,6 +6,7 @@ import { compareText, groupBy, lazy } from "../collections.js";
 import { ignoresOf } from "../config/policy.js";
 import { isAliased } from "../fix/hazards.js";
 import { limitedCutFinder } from "../fix/remove-field.js";
+import { reserveMemory } from "../memory.js";
 import type { RunContext } from "../run/context.js";
 import { isReported } from "../scope/paths.js";
 import { generatedAmong } from "../source/generated.js";
@@ -13,6 +14,8 @@ import { foldCopies } from "./copies.js";
 import type { Finding } from "./finding.js";
 import { merge } from "./merge.js";
 import { withoutFix } from "./withhold.js";
+
+const BYTES_PER_FINDING = 4000;
 
 const ALIASED =
   "a YAML anchor or alias ties this field to another place in the file. Write the two out separately first.";
@@ -46,6 +49,7 @@ export function collectFindings(
   const isDeleted = (path: string): boolean =>
     !workspace.head.files.has(path) && workspace.change?.base.files.has(path) === true;
   const findings = groups.flatMap((group) => {
+    reserveMemory(BYTES_PER_FINDING);
     const finding = merge(group, uneditable, findCut);
     if (!finding) return [];
     if (finding.isAboutChange && isDeleted(finding.file))

@@ -37,6 +37,8 @@ export interface RunContext extends Settings {
   readonly extraDefinitions: readonly Unit[];
   readonly hasBase: boolean;
   readonly progress?: (line: string) => void;
+  /** Is told what the run is doing, as in "Checking objects: 12 of 80". It may be called thousands of times a second. */
+  readonly status?: (text: string) => void;
   /** The addresses of the repository's git remotes. */
   readonly remotes: () => readonly string[];
   /** Whether the change touches a file. Without a base, every file counts as touched. */

@@ -2,7 +2,7 @@
 // to one of them must be checked, and an autoscaler or a Kustomize base among them must be seen.
 import { posix } from "node:path";
 import { lazy } from "../collections.js";
-import { readBlobs } from "./blobs.js";
+import { type Blobs, readBlobs } from "./blobs.js";
 import { refuseOversize, SourceFile, UnreadableFile } from "./file.js";
 import { ancestorsOf } from "./folders.js";
 import { type Git, GitError } from "./git.js";
@@ -20,7 +20,7 @@ const MANIFEST_NAME = /\.(?:ya?ml|json)$|(?:^|\/)Kustomization$/i;
 export class SparseFiles {
   readonly entries = new Map<string, Entry>();
   /** Reads the contents of a path together with those of the paths that it was fetched with. */
-  private readonly batches = new Map<string, () => Map<string, Buffer>>();
+  private readonly batches = new Map<string, () => Blobs>();
   /** After one failure nothing more is fetched, because each try could wait for the network again. */
   private isOffline = false;
 
@@ -80,7 +80,7 @@ export class SparseFiles {
     return isLink && this.batches.has(path) ? { target: read().toString() } : new SourceFile(path, read);
   }
 
-  private readAlone(id: string): Map<string, Buffer> {
+  private readAlone(id: string): Blobs {
     try {
       if (!this.isOffline) return readBlobs(this.git, [id]);
     } catch (error) {
