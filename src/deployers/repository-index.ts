@@ -2,7 +2,7 @@
 // units.
 import { flatMap, memoize, memoizeWeakly } from "../collections.js";
 import { groupOf, kindOf } from "../kubernetes/kinds.js";
-import { hasManifestExtension, lazyDocumentsIn, textOf } from "../render/files.js";
+import { hasManifestExtension, lazyDocumentsIn, manifestTextOf } from "../render/files.js";
 import type { Tree } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
 import { FolderIndex } from "../source/folders.js";
@@ -17,7 +17,7 @@ export function objectsOf(unit: Unit, groupKind: string): Manifest[] {
 /** One search of a file's text serves all deployers. */
 const groupsIn = memoizeWeakly((file: SourceFile) => [
   ...new Set(
-    textOf(file)
+    manifestTextOf(file)
       .match(/apiVersion"?: *["']?[\w.-]+(?=\/)/g)
       ?.map((line) => line.replace(/^.*[:"' ]/, "")),
   ),
@@ -26,10 +26,10 @@ const groupsIn = memoizeWeakly((file: SourceFile) => [
 /** A quick test of whether a file may hold an object of one of these kinds. The base and the head share its answers. */
 export function kindMatcher(group: string, kinds: readonly string[]): (file: SourceFile) => boolean {
   const kind = new RegExp(`\\bkind"?: *["']?(?:${kinds.join("|")})\\b`);
-  return memoizeWeakly((file: SourceFile) => groupsIn(file).includes(group) && kind.test(textOf(file)));
+  return memoizeWeakly((file: SourceFile) => groupsIn(file).includes(group) && kind.test(manifestTextOf(file)));
 }
 
-const namersOf = memoize((group: string) => memoizeWeakly((file: SourceFile) => textOf(file).includes(group)));
+const namersOf = memoize((group: string) => memoizeWeakly((file: SourceFile) => manifestTextOf(file).includes(group)));
 
 export class RepositoryIndex {
   readonly unit: Unit;

@@ -39,6 +39,16 @@ export function textOf(file: SourceFile): string {
   }
 }
 
+/** Like `textOf`, but empty for a data file too, which a search for objects then does not read again. */
+export function manifestTextOf(file: SourceFile): string {
+  try {
+    return file.isData ? "" : file.text;
+  } catch (error) {
+    if (error instanceof UnreadableFile) return "";
+    throw error;
+  }
+}
+
 export function mentions(file: SourceFile, pattern: RegExp): boolean {
   return candidatesIn(file).some(({ text }) => pattern.test(text));
 }

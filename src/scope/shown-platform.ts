@@ -4,7 +4,7 @@ import { flatMap, lazy, memoizeWeakly } from "../collections.js";
 import { mayShowPlatform, PLATFORMS, type PlatformSign, platformSignOf } from "../kubernetes/platforms.js";
 import { type Origin, originIn } from "../manifest/origin.js";
 import { textAt, type Value } from "../manifest/value.js";
-import { candidatesIn, hasManifestExtension, textOf } from "../render/files.js";
+import { candidatesIn, hasManifestExtension, manifestTextOf } from "../render/files.js";
 import type { ShownPlatform } from "../rules/claims.js";
 import type { RunContext } from "../run/context.js";
 import type { SourceFile } from "../source/file.js";
@@ -40,7 +40,7 @@ function shownBy(body: Value, { platform, name }: PlatformSign, origin: () => Or
 
 const evidenceIn = memoizeWeakly((file: SourceFile): Evidence[] => {
   // A chart's templates show what it can do, and not where it runs.
-  if (/(?:^|\/)templates\//.test(file.path) || !mayShowPlatform(textOf(file))) return [];
+  if (/(?:^|\/)templates\//.test(file.path) || !mayShowPlatform(manifestTextOf(file))) return [];
   const documents = candidatesIn(file).filter(({ text }) => mayShowPlatform(text));
   return documents.flatMap((document) =>
     document.objects().flatMap(({ body, path }) => {

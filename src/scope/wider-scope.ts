@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { groupBy, memoize } from "../collections.js";
 import { DEPLOYERS } from "../deployers/deployers.js";
 import type { RevisionJobs } from "../deployers/discovery.js";
-import { hasManifestExtension, textOf } from "../render/files.js";
+import { hasManifestExtension, manifestTextOf } from "../render/files.js";
 import { platformApisOf } from "../render/helm/command.js";
 import { roleOf } from "../render/renderers.js";
 import type { RunContext } from "../run/context.js";
@@ -20,7 +20,7 @@ export function affectsEverything(run: RunContext): boolean {
   if (!change) return false;
   const paths = [...change.paths].filter(hasManifestExtension);
   const changedIn = ({ files }: Revision): SourceFile[] => paths.flatMap((path) => files.get(path) ?? []);
-  const namesOpenShift = [head, change.base].flatMap(changedIn).some((file) => textOf(file).includes("openshift.io"));
+  const namesOpenShift = [head, change.base].flatMap(changedIn).some((file) => manifestTextOf(file).includes("openshift.io"));
   const settingsIn = (revision: Revision): string =>
     JSON.stringify([
       changedIn(revision).flatMap((file) => DEPLOYERS.flatMap((each) => each.repositorySettingsIn?.(file) ?? [])),

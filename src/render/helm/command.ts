@@ -8,7 +8,7 @@ import type { Sandbox } from "../../run/sandbox.js";
 import { SourceFile } from "../../source/file.js";
 import type { Revision } from "../../source/revision.js";
 import { RenderError } from "../../units/not-checked.js";
-import { hasManifestExtension, textOf } from "../files.js";
+import { hasManifestExtension, manifestTextOf } from "../files.js";
 import { flagsForApis } from "./capabilities.js";
 import { integerArguments, type ValuesLayer } from "./release.js";
 
@@ -112,6 +112,6 @@ export function platformApisOf(revision: Revision): string[] {
 function findPlatformApis({ files }: Revision): string[] {
   const isDeployed = (path: string): boolean =>
     hasManifestExtension(path) && !/(?:^|\/)(?:templates|vendor|testdata)\//.test(path);
-  const usesOpenShift = [...files].some(([path, file]) => isDeployed(path) && OPENSHIFT_OBJECT.test(textOf(file)));
+  const usesOpenShift = [...files].some(([path, file]) => isDeployed(path) && OPENSHIFT_OBJECT.test(manifestTextOf(file)));
   return usesOpenShift ? ["security.openshift.io/v1", "route.openshift.io/v1"] : [];
 }
