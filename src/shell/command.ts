@@ -40,6 +40,7 @@ export interface Surroundings {
   readonly scriptAt?: (path: string, folder: string, isSourced: boolean) => Script | undefined;
   /** The paths that a word with a wildcard stands for. */
   readonly pathsMatching?: (pattern: string, folder: string) => Words;
+  readonly exists?: (path: string, folder: string) => boolean;
   /** The files in a folder and below it, relative to that folder. */
   readonly filesIn?: (path: string, folder: string) => Words;
   /**

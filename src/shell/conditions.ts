@@ -18,13 +18,14 @@ export function negated(answer: Answer): Answer {
       : !answer;
 }
 
-/** `words` are the arguments of `test`. */
-export function answerTo(words: Words): Answer {
+/** `words` are the arguments of `test`. A file that `exists` does not know may still be written before the test runs. */
+export function answerTo(words: Words, exists?: (path: string) => boolean | undefined): Answer {
   const [first = "", second = "", third = ""] = words;
-  if (first === "!") return negated(answerTo(words.slice(1)));
+  if (first === "!") return negated(answerTo(words.slice(1), exists));
   if (words.length === 1) return isKnown(first) ? first !== "" : undefined;
   if (words.length === 2 && /^-[nz]$/.test(first))
     return isKnown(second) ? (second === "") === (first === "-z") : undefined;
+  if (words.length === 2 && /^-[defr]$/.test(first) && exists?.(second)) return true;
   if (words.length !== 3) return undefined;
   if (/^(?:==?|-eq)$/.test(second)) return matches(first, third);
   if (/^(?:!=|-ne)$/.test(second)) return negated(matches(first, third));

@@ -143,6 +143,10 @@ export abstract class ControlFlow {
     });
   }
 
+  protected answerTo(words: Words): Answer {
+    return answerTo(words, (path) => this.surroundings.exists?.(path, this.context.folder));
+  }
+
   private answerOf(node: Shell.SyntaxNode): Answer {
     this.answer = undefined;
     this.visit(node);
@@ -151,7 +155,7 @@ export abstract class ControlFlow {
 
   private answerToTest(test: Shell.TestExpression): Answer {
     const text = (word: Shell.Word): string => textOf(word, this.expander());
-    if (test.type === "TestUnary") return answerTo([test.operator, text(test.operand)]);
+    if (test.type === "TestUnary") return this.answerTo([test.operator, text(test.operand)]);
     if (test.type === "TestBinary") return answerTo([text(test.left), test.operator, text(test.right)]);
     return test.type === "TestNot" && test.negations.length === 1
       ? negated(this.answerToTest(test.operand))

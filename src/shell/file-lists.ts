@@ -37,8 +37,12 @@ function found({ words, folder }: Command, { filesIn }: Surroundings): Words {
     .map((path) => posix.join(start, path));
 }
 
-/** What `xargs` or `find -exec` runs, as one command for each file. */
+/** What `xargs` or `find -exec` runs, as one command for each file. One inside another would multiply, and is left out. */
 export function commandsForEachFile(command: Command, surroundings: Surroundings): Words[] {
+  return expanded(command, surroundings).filter((words) => !/^(?:find|xargs)$/.test(programOf({ words })));
+}
+
+function expanded(command: Command, surroundings: Surroundings): Words[] {
   const { words, input } = command;
   const program = programOf(command);
   if (program === "find" && words.includes("-exec")) {

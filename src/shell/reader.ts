@@ -13,7 +13,6 @@ import {
   type Surroundings,
   withoutWrappers,
 } from "./command.js";
-import { answerTo } from "./conditions.js";
 import { type Context, ControlFlow, type Printing } from "./control-flow.js";
 import { type Expander, textOf, wordsOf } from "./expansion.js";
 import { commandsForEachFile, filesListedBy } from "./file-lists.js";
@@ -261,6 +260,6 @@ class Reader extends ControlFlow {
     else if ((program === "exit" || program === "return") && !this.surroundings.hasUnknownEnvironment)
       this.leaving = program;
     const tested = program === "test" ? args : program === "[" ? args.slice(0, -1) : undefined;
-    this.answer = tested ? answerTo(tested) : /^(?:true|false)$/.test(program) ? program === "true" : undefined;
+    this.answer = tested ? this.answerTo(tested) : /^(?:true|false)$/.test(program) ? program === "true" : undefined;
   }
 }

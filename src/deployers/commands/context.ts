@@ -9,8 +9,8 @@ export interface CommandContext {
   readonly revision: Revision;
   /** The commands that ran before it. */
   readonly earlier: readonly Command[];
-  /** How many written files have been followed back to reach it. */
-  readonly depth?: number;
+  /** The earlier commands whose output has been followed. Each is followed once, as many may rewrite one file. */
+  readonly followed: Set<Command>;
   /** The address of each name that a `helm repo add` gives, anywhere in the repository. */
   readonly chartRepositories: ReadonlyMap<string, string>;
 }

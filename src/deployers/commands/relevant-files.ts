@@ -24,12 +24,18 @@ export function isScript(path: string, file: SourceFile): boolean {
   return /\.(?:ba)?sh$/.test(path) || /^#!.*sh\b/.test(textOf(file).slice(0, 80));
 }
 
-/** A verb and a flag for files, or Helm and its verb. The program may be a variable, and the verb may be in an array. */
-const DEPLOYS =
-  /\b(?:apply|create|replace|deploy)\b(?:.|\\\r?\n){0,300}?[\s"](?:-[fk]|--file|--kustomize)|helm(?:.|\\\r?\n){0,300}?\b(?:install|upgrade)\b|helmfile(?:.|\\\r?\n){0,300}?\b(?:apply|sync)\b|\(\s*"?(?:upgrade|install|apply)\b/i;
+/** The program may be a variable, so a verb with a flag for files is enough. */
+const DEPLOYS = [
+  /\b(?:apply|create|replace|deploy)\b(?:.|\\\r?\n){0,300}?[\s"](?:-[fk]|--file|--kustomize)/i,
+  // `go install` and the like only fetch Helm.
+  /helm(?:.|\\\r?\n){0,300}?(?<![\w/.-]|\b(?:go|plugin|brew|apt-get|pip) )(?:install|upgrade)\b/i,
+  /helmfile(?:.|\\\r?\n){0,300}?\b(?:apply|sync)\b/i,
+  // The verb starts an array of arguments.
+  /\(\s*"?(?:upgrade|install|apply)\b/i,
+];
 
 export function mayDeploy(text: string): boolean {
-  return DEPLOYS.test(text);
+  return DEPLOYS.some((pattern) => pattern.test(text));
 }
 
 /** YAML can spread a command over lines with no backslash. */

@@ -21,7 +21,7 @@ const LOGIN =
   /^(?:aws .*eks update-kubeconfig|gcloud .*get-credentials|az aks get-credentials|doctl .*kubeconfig save)/;
 
 /** In a run that makes a throwaway cluster, every command serves a test until the run logs in to a real one. */
-export function realCommandsOf({ commands, isForTests }: Run): Command[] {
+export function realCommandsOf({ commands, isForTests }: Pick<Run, "commands" | "isForTests">): Command[] {
   if (isForTests) return [];
   const lines = commands.map((command) => [programOf(command), ...command.words.slice(1)].join(" "));
   const start = lines.findLastIndex((line) => !/^(?:echo|printf|log\w*) /.test(line) && THROWAWAY_CLUSTER.test(line));

@@ -20,7 +20,7 @@ import {
   relevantAmong,
   WORKFLOW,
 } from "./relevant-files.js";
-import type { Run } from "./run.js";
+import { realCommandsOf, type Run } from "./run.js";
 import { ScriptReader } from "./script-reader.js";
 import { isDeploy } from "./tools.js";
 
@@ -91,6 +91,8 @@ function scriptRunOf(path: string, reader: ScriptReader): Run[] {
     exists(pathOf(word, command, revision), revision);
   const [own = ".", ...above] = ancestorsOf(path);
   const first = readFrom(own);
+  // A script for a throwaway cluster decides nothing, wherever it starts.
+  if (first.length > 0 && realCommandsOf({ commands: first }).length === 0) return [{ entry: path, commands: first }];
   // Reading is slow, so another folder is tried only if it has a path that is missing from here.
   const missing = [
     ...new Set(first.flatMap((command) => pathsIn(command).filter((word) => !existsFor(command)(word)))),

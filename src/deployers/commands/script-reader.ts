@@ -9,7 +9,7 @@ import { commandsIn } from "../../shell/reader.js";
 import { CHECKOUT, isKnown, UNKNOWN } from "../../shell/words.js";
 import type { PathMatcher } from "../../source/globs.js";
 import type { Revision } from "../../source/revision.js";
-import { pathsMatching } from "../steps/files.js";
+import { exists, pathsMatching } from "../steps/files.js";
 import { isTestFile, namesTest } from "../steps/test-names.js";
 import { pathOf } from "./paths.js";
 import { THROWAWAY_CLUSTER } from "./run.js";
@@ -60,20 +60,22 @@ export class ScriptReader {
   /** The commands of scripts that share a shell, with those of the Makefiles that they run. */
   read(scripts: readonly Script[], state: State): Command[] {
     if (this.budget.steps < 0) return [];
-    const from = scripts[0]?.path ?? "";
+    const locate = (word: string, folder: string): string =>
+      pathOf(word, { folder, path: scripts[0]?.path ?? "" }, this.revision);
     const commands = commandsIn(scripts, state, {
       budget: this.budget,
       scriptAt: (word, folder, isSourced) => {
-        const path = pathOf(word, { folder, path: from }, this.revision);
+        const path = locate(word, folder);
         const script = this.scripts.has(path) || isSourced ? this.scriptAt(path) : undefined;
         if (!script) return undefined;
         if (isTestFile(path) || !(isSourced || this.relevant.has(path))) return this.outlineOf(script);
         this.reach(path);
         return script;
       },
-      filesIn: (word, folder) => [...this.revision.filesIn(pathOf(word, { folder, path: from }, this.revision)).keys()],
+      exists: (word, folder) => isKnown(word) && word !== "" && exists(locate(word, folder), this.revision),
+      filesIn: (word, folder) => [...this.revision.filesIn(locate(word, folder)).keys()],
       pathsMatching: (pattern, folder) => {
-        const paths = pathsMatching(pathOf(pattern, { folder, path: from }, this.revision), this.revision);
+        const paths = pathsMatching(locate(pattern, folder), this.revision);
         const start = pattern.startsWith("/") ? undefined : folder;
         const absolute = paths.map((path) => posix.join(CHECKOUT, path));
         return paths.length === 0 ? [pattern] : absolute.map((path) => (start ? posix.relative(start, path) : path));

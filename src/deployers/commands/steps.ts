@@ -89,10 +89,14 @@ export function stepsOfRuns(runs: readonly Run[], revision: Revision): DeploySte
 }
 
 /** A command whose paths have an unknown variable gives a step for each value that fits. */
-function stepsOf(written: Command, runName: string | undefined, context: CommandContext): DeployStep[] {
+function stepsOf(
+  written: Command,
+  runName: string | undefined,
+  context: Omit<CommandContext, "followed">,
+): DeployStep[] {
   return variantsOf(written, context.revision).flatMap((command) => {
     const { tool, rest = [] } = toolOf(command) ?? {};
-    const step = tool && READERS[tool]?.(rest, command, context);
+    const step = tool && READERS[tool]?.(rest, command, { ...context, followed: new Set() });
     const filledIn = command.words.filter((word, at) => word !== written.words[at]);
     const environment = withPlaceholders([runName, ...filledIn].filter(Boolean).join(" "));
     return step ? { ...step, origin: originOf(command, context.revision), environment } : [];

@@ -25,9 +25,6 @@ const FILLS_IN = /^(?:cat|tee|envsubst|sed|sops|kbld)$/;
 /** These may change anything, but mostly change little. */
 const EDITS = /^(?:yq|jq|awk|grep|perl)$/;
 
-/** Commands that each rewrite one file would otherwise be followed in every combination. */
-const MAX_DEPTH = 3;
-
 const PROGRAM_FILE = /\.(?:py|[cm]?[jt]s|go|rb|java)$/;
 
 /** These print nothing, or only the line between two documents. */
@@ -47,7 +44,7 @@ export function targetsOfKubectl(args: Arguments, command: Command, context: Com
 
 /** `word` is the value of a `-f`. */
 export function targetsAt(word: string, command: Command, context: CommandContext, isRecursive = false): Target[] {
-  const { revision, earlier, depth = 0 } = context;
+  const { revision, earlier, followed } = context;
   if (word === "-" || word === "/dev/stdin") return targetsPipedTo(command, context);
   if (word.includes("://")) return [unknownPart("it applies a file from an address, which is not fetched")];
   const path = pathOf(word, command, revision);
@@ -62,12 +59,12 @@ export function targetsAt(word: string, command: Command, context: CommandContex
     return output && isWithin(output, absolute) ? [{ other, index }] : [];
   });
   if (writers.length === 0) return [{ type: "files", path, isRecursive, generators: generatorsOf(path, context) }];
-  if (depth >= MAX_DEPTH) return [unknownPart("its files go through too many commands")];
-  const written = writers.flatMap(({ other, index }) =>
-    variantsOf(other, revision).flatMap((variant) =>
-      printedBy(variant, { ...context, earlier: earlier.slice(0, index), depth: depth + 1 }),
-    ),
-  );
+  const written = writers.flatMap(({ other, index }) => {
+    if (followed.has(other)) return [];
+    followed.add(other);
+    const before = { ...context, earlier: earlier.slice(0, index) };
+    return variantsOf(other, revision).flatMap((variant) => printedBy(variant, before));
+  });
   return [...written, ...edits];
 }
 

@@ -205,7 +205,9 @@ function called(name: string, args: readonly Result[], syntax: Syntax, scope: Sc
     case "coalesce":
       return args.find(({ value }) => value !== null && value !== "");
     case "lookup":
-      return first && isMapping(first.value) ? (entriesOf(first).find(([key]) => key === second?.value)?.[1] ?? args[2]) : undefined;
+      return first && isMapping(first.value)
+        ? (entriesOf(first).find(([key]) => key === second?.value)?.[1] ?? args[2])
+        : undefined;
     case "tostring":
       return resultAt(syntax, text);
     case "merge":

@@ -26,6 +26,8 @@ describe("which applier a command is", () => {
     ["cp -r k8s /tmp/out\nkubectl apply -f /tmp/out", CLIENT],
     ['out="$(kustomize build app/prod || true)"\necho "$out" | kubectl apply -f -', ["app/prod: kubectl-client"]],
     ['out=$(kustomize build app/prod)\nkubectl apply -f - <<<"$out"', ["app/prod: kubectl-client"]],
+    ["F=--server-side\n[ -f k8s/web.yaml ] && F=\nkubectl apply $F -f k8s", CLIENT],
+    [`cp k8s/web.yaml a.yaml\n${"cat a.yaml a.yaml >a.yaml\n".repeat(40)}kubectl apply -f a.yaml`, CLIENT],
     ["helm package chart\nhelm upgrade web web-1.0.0.tgz", ["chart: helm4"]],
     ["kubectl apply --server-side -f k8s", ["plain files: kubectl-ssa"]],
     ["kubectl create -f k8s || kubectl replace -f k8s", ["plain files: create", "plain files: replace"]],

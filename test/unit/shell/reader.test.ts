@@ -39,6 +39,11 @@ test.each([
   expect(read(text)).toEqual(commands);
 });
 
+test("xargs inside xargs is not followed", () => {
+  const surroundings = { filesIn: () => ["a", "b"] };
+  expect(commandsIn([script(`find . | ${"xargs ".repeat(50)}go`)], start(), surroundings)).toHaveLength(2);
+});
+
 test("known arguments choose their branch", () => {
   const parser = "while [ $# -gt 0 ]; do case $1 in -e) e=$2; shift 2;; *) f=1; shift;; esac; done; go $e";
   expect(read("./deploy -e prod", {}, { "./deploy": parser })).toEqual(["prod"]);
