@@ -41,8 +41,8 @@ export interface Surroundings {
   /** The paths that a word with a wildcard stands for. */
   readonly pathsMatching?: (pattern: string, folder: string) => Words;
   readonly exists?: (path: string, folder: string) => boolean;
-  /** The files in a folder and below it, relative to that folder. */
-  readonly filesIn?: (path: string, folder: string) => Words;
+  /** The files in a folder and below it, relative to that folder. If there are `names`, one of these globs must fit. */
+  readonly filesIn?: (path: string, folder: string, names: Words) => Words;
   /**
    * The script's environment may set any variable, so no default is taken and no test is decided. All branches are
    * read once, one after the other.

@@ -1,6 +1,5 @@
 // Scripts list files with `find` or `ls`, and hand them to a loop, to `xargs` or to `-exec`.
 import { posix } from "node:path";
-import { matcherOfTemplated } from "../source/templated-path.js";
 import { type Command, programOf, type Surroundings } from "./command.js";
 import { isKnown, type Words } from "./words.js";
 
@@ -29,11 +28,9 @@ function found({ words, folder }: Command, { filesIn }: Surroundings): Words {
   const valuesOf = (test: RegExp): string[] => tests.filter((_, index) => test.test(tests[index - 1] ?? ""));
   if (tests.some((word) => /^[-!]/.test(word) && !KNOWN_TESTS.test(word)) || valuesOf(/^-type$/).includes("d"))
     return [];
-  const names = valuesOf(/^-i?name$/).map(matcherOfTemplated);
   const depth = Number(valuesOf(/^-maxdepth$/)[0] ?? Infinity);
-  return (filesIn?.(start, folder) ?? [])
+  return (filesIn?.(start, folder, valuesOf(/^-i?name$/)) ?? [])
     .filter((path) => path.split("/").length <= depth)
-    .filter((path) => names.length === 0 || names.some((fits) => fits(posix.basename(path))))
     .map((path) => posix.join(start, path));
 }
 

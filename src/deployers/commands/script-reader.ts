@@ -9,6 +9,7 @@ import { commandsIn } from "../../shell/reader.js";
 import { CHECKOUT, isKnown, UNKNOWN } from "../../shell/words.js";
 import type { PathMatcher } from "../../source/globs.js";
 import type { Revision } from "../../source/revision.js";
+import { matcherOfTemplated } from "../../source/templated-path.js";
 import { exists, pathsMatching } from "../steps/files.js";
 import { isTestFile, namesTest } from "../steps/test-names.js";
 import { pathOf } from "./paths.js";
@@ -73,7 +74,11 @@ export class ScriptReader {
         return script;
       },
       exists: (word, folder) => isKnown(word) && word !== "" && exists(locate(word, folder), this.revision),
-      filesIn: (word, folder) => [...this.revision.filesIn(locate(word, folder)).keys()],
+      filesIn: (word, folder, names) => {
+        const matchers = (names.length > 0 ? names : ["*"]).map(matcherOfTemplated);
+        const paths = [...this.revision.filesIn(locate(word, folder)).keys()];
+        return paths.filter((path) => matchers.some((fits) => fits(posix.basename(path))));
+      },
       pathsMatching: (pattern, folder) => {
         const paths = pathsMatching(locate(pattern, folder), this.revision);
         const start = pattern.startsWith("/") ? undefined : folder;
