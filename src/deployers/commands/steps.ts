@@ -105,7 +105,7 @@ function stepsOf(
 
 export function helmMajorOf(
   command: Command,
-  { earlier, revision }: Omit<CommandContext, "chartRepositories">,
+  { earlier, revision }: Pick<CommandContext, "earlier" | "revision">,
 ): HelmMajor | undefined {
   const installed = earlier
     .flatMap(({ words }) => words)
