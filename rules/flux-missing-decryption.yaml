@@ -18,6 +18,8 @@ messages:
     applies the ciphertext in their place, or fails.
   refused: >
     ${declaredBy} fails, because SOPS encrypts ${title} and the Kustomization has no `decryption`.
+  hiddenKind: >
+    ${declaredBy} fails, because SOPS encrypts even the `kind` of this object and the Kustomization has no `decryption`.
   generated: >
     Flux fills ${title} with ciphertext, because SOPS encrypts a file of its generator and ${declaredBy} has no
     `decryption`.

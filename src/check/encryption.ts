@@ -1,7 +1,7 @@
 // What SOPS encrypts: objects that their deployer does not decrypt, and edits that cannot be judged without the key.
 import { groupOf, isCustomKind } from "../kubernetes/kinds.js";
 import { asStored } from "../kubernetes/normalize.js";
-import { fingerprintOfObject, isEncryptedObject, keysFromEncryptedFiles } from "../kubernetes/sops.js";
+import { fingerprintOfObject, holdsCiphertext, isEncryptedObject, keysFromEncryptedFiles } from "../kubernetes/sops.js";
 import { childrenOf, isSameValue, mappingAt, textAt, type Value, valueAt } from "../manifest/value.js";
 import type { Gap } from "../units/coverage.js";
 import { type Manifest, titleOf } from "../units/unit.js";
@@ -22,7 +22,7 @@ export const checkDecryption: ObjectCheck = (manifest, { rules }) => {
   const generated = keysFromEncryptedFiles(body);
   const isWholeFile = generated.length > 0 && !generated.includes("sops_mac");
   const problem = problemAt(rules.get("flux-missing-decryption"), manifest, [], {
-    says: generated.length > 0 ? "generated" : isRefused(manifest) ? "refused" : "default",
+    says: generated.length > 0 ? "generated" : outcomeOf(manifest),
     bindings: { declaredBy: declaredBy.title },
     related: [{ origin: declaredBy.origin, message: "The Kustomization is here." }],
   });
@@ -34,9 +34,12 @@ export const checkDecryption: ObjectCheck = (manifest, { rules }) => {
  * Flux means to refuse an encrypted Secret, and knows one by its `sops` key. But it first decodes the object into its
  * Go type, which drops that key unless the decoding fails, as it does on a `data` that is not base64.
  */
-function isRefused({ body, kind, groupKind }: Manifest): boolean {
+function outcomeOf({ body, kind, groupKind }: Manifest): "hiddenKind" | "refused" | "default" {
+  if (holdsCiphertext(kind)) return "hiddenKind";
   const isEncrypted = ([, value]: [unknown, Value]): boolean => textAt(value)?.startsWith("ENC[") === true;
-  return isCustomKind(groupKind) || (kind === "Secret" && childrenOf(body.data).some(isEncrypted));
+  return isCustomKind(groupKind) || (kind === "Secret" && childrenOf(body.data).some(isEncrypted))
+    ? "refused"
+    : "default";
 }
 
 /** An immutable object that was encrypted anew may hold the same values, or others of the same length. */

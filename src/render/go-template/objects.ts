@@ -55,8 +55,10 @@ export function objectMakerOf(
       if (holes.some(({ at }) => at >= document.start && at <= end)) return [];
       if (document.error) {
         // The parser's own message could quote a Secret's value.
-        const isFault = !hasUnknownPart(document.text) && !document.error.isOverLimit;
-        gaps.push(gapOf(new TemplateError("what it prints is not valid YAML", isFault, sourceOf(document.start))));
+        const { isOverLimit } = document.error;
+        const reason = `what it prints is ${isOverLimit ? "past a limit on size" : "not valid YAML"}`;
+        const isFault = !isOverLimit && !hasUnknownPart(document.text);
+        gaps.push(gapOf(new TemplateError(reason, isFault, sourceOf(document.start))));
       }
       return document.objects().map(({ body, path: root }) => ({
         value: mappingAt(withPlaceholders(body)),

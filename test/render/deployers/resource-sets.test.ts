@@ -184,6 +184,7 @@ describe("what cannot be built", () => {
   test.each([
     ["it takes more than", "<< $a := list 1 >><< range until 99 >><< $a = list $a $a >><< end >><< toJson $a >>"],
     ["more than the limit", '<< join (indent 300000 "x") (until 20000) >>'],
+    ["past a limit on size", "<< range until 11000 >>\n---\na: b\n<< end >>"],
     ["calls inside each other", `<< 1${" | int".repeat(30_000)} >>`],
   ])("stops at a limit with `%s`", async (reason, resourcesTemplate) => {
     const { findings } = await lintFiles(withSet({ resourcesTemplate }));

@@ -46,6 +46,11 @@ describe("a Kustomization without `decryption`", () => {
   test.each([
     ["stringData", SHOP, only("error", "applies the ciphertext")],
     ["data", { ...SHOP, "shop/login.yaml": secret("a", {}, { field: "data" }) }, only("error", "`shop` fails")],
+    [
+      "an encrypted kind",
+      { ...SHOP, "shop/login.yaml": secret("a", {}, { type: `${encrypted("v1")} ${encrypted("Secret")}` }) },
+      only("error", "even the `kind`"),
+    ],
     ["no parent", { "sync.yaml": sync("shop"), "shop/login.yaml": secret("a") }, only("warning", "may still patch")],
     ["suspended", { ...SHOP, ...fluxCluster("cluster", sync("shop", { suspend: true })) }, only("warning", "resumed")],
     ["a FluxInstance", { "flux.yaml": instance({}), "shop/login.yaml": secret("a") }, only("error", "")],

@@ -11,7 +11,7 @@ import { code } from "../../../words.js";
 import { objectsOf, type RepositoryIndex } from "../../repository-index.js";
 import { specOf } from "../release-chart.js";
 
-export const INPUT_PROVIDER = "ResourceSetInputProvider.fluxcd.controlplane.io";
+const INPUT_PROVIDER = "ResourceSetInputProvider.fluxcd.controlplane.io";
 
 /** The operator refuses more permutations than this. */
 const MAX_PERMUTATIONS = 10_000;

@@ -99,11 +99,15 @@ const keysOf = (path = '""'): string => `(compact (splitList "." ${path}))`;
 
 const withState = (data = "nil"): string => `(dict "run" $ssaRun "dot" ${data})`;
 
-/** An environment variable or a flag that is given a default is taken to be unset, since its author wrote the default. */
+/**
+ * An environment variable or a flag that is given a default is taken to be unset, since its author wrote the default.
+ * An empty default changes nothing, and so says nothing.
+ */
 const withDefault =
   (name: string, isFallback: (index: number, count: number) => boolean): Rewrite =>
   (args) => {
-    const unset = (arg: string): string => callOf("unsetIfOptional", ["$ssaRun.reads", arg]);
+    const isEmpty = args.some((arg, index) => isFallback(index, args.length) && arg === '""');
+    const unset = (arg: string): string => (isEmpty ? arg : callOf("unsetIfOptional", ["$ssaRun.reads", arg]));
     return `(${name} ${args.map((arg, index) => (isFallback(index, args.length) ? arg : unset(arg))).join(" ")})`;
   };
 

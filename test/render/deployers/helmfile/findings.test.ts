@@ -114,6 +114,7 @@ describe("what only a run of helmfile knows", () => {
 
   test.each([
     'autoscaling: {{ env "SCALES" }}',
+    'autoscaling: {{ env "SCALES" | default "" | empty }}',
     'autoscaling: {{ requiredEnv "SCALES" | eq "yes" | not }}',
     'autoscaling: {{ exec "true" (list) }}',
     'autoscaling: {{ readFile "/etc/hostname" }}',
