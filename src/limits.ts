@@ -32,8 +32,8 @@ export const LIMITS = {
   renderMemoryBytes: 1536 * 1024 * 1024,
   /** The render cache on disk. */
   cacheBytes: 512 * 1024 * 1024,
-  /** The share of Node's heap that a run may fill. The rest is for garbage, and for the report on what was left out. */
-  heapShare: 0.6,
+  /** How much of Node's heap a run may fill. The rest is for garbage, and for the report on what was left out. */
+  heapPercent: 60,
   /** Renders of one chart in search of values that reach its lines. */
   trials: 48,
   /** Such renders of all the charts of a run. Each chart gets an equal share, and at least four. */

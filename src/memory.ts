@@ -27,7 +27,9 @@ const collector = lazy((): (() => void) => {
   return runInNewContext("gc") as () => void;
 });
 
-let share: number = LIMITS.heapShare;
+const SHARE_OF_RUN = LIMITS.heapPercent / 100;
+
+let share = SHARE_OF_RUN;
 let unmeasured = 0;
 
 /** Call it before making something of about this size. It throws if that would take the heap past the run's share. */
@@ -55,6 +57,6 @@ export function withHeapShare<Result>(larger: number, work: () => Result): Resul
   try {
     return work();
   } finally {
-    share = LIMITS.heapShare;
+    share = SHARE_OF_RUN;
   }
 }

@@ -51,7 +51,7 @@ What to check
                            (repeatable; * for any, base for what the base uses)
   --config FILE            Default: .ssa-lint.yaml at the repository's root
   --config-from head|base  Revision to read the config from (default: head)
-  --no-cache               Neither use nor keep the renders of other runs
+  --no-cache               Neither read nor write the render cache
 
 How it is deployed
   --applier NAME           Detected when not given, else kubectl-ssa. One of:
@@ -69,7 +69,6 @@ Ask a real API server
   --kind-image IMAGE       For kind: the node image
   --kubeconfig FILE        For cluster, which is never written to
   --context NAME           For cluster
-  --timeout SECONDS        For the whole run (default: ${DEFAULT_TIMEOUT_SECONDS})
 
 What to do
   --format FORMAT          text (default), json, sarif or markdown
@@ -77,6 +76,7 @@ What to do
   --fail-on-unchecked      Also fail if a file could not be checked in full
   --accept RULE[:KIND/NAME]
                            Accept a break that the change intends (repeatable)
+  --timeout SECONDS        Then stop, and report what is found (default: ${DEFAULT_TIMEOUT_SECONDS})
   --show-plan              List every step of the plan, not only the first few
   --show-units             List each unit with its applier, and the reason
   --fix                    Make the edits that are safe
@@ -87,7 +87,7 @@ What to do
   -h, --help
   --version
 
-Exit status: 0 passed or incomplete, 1 failed, 2 could not run.
+Exit status: 0 passed or incomplete, 1 failed, 2 could not run or timed out.
 `;
 
 export type Arguments = ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>>;

@@ -20,7 +20,9 @@ export function affectsEverything(run: RunContext): boolean {
   if (!change) return false;
   const paths = [...change.paths].filter(hasManifestExtension);
   const changedIn = ({ files }: Revision): SourceFile[] => paths.flatMap((path) => files.get(path) ?? []);
-  const namesOpenShift = [head, change.base].flatMap(changedIn).some((file) => manifestTextOf(file).includes("openshift.io"));
+  const namesOpenShift = [head, change.base]
+    .flatMap(changedIn)
+    .some((file) => manifestTextOf(file).includes("openshift.io"));
   const settingsIn = (revision: Revision): string =>
     JSON.stringify([
       changedIn(revision).flatMap((file) => DEPLOYERS.flatMap((each) => each.repositorySettingsIn?.(file) ?? [])),

@@ -112,6 +112,8 @@ export function platformApisOf(revision: Revision): string[] {
 function findPlatformApis({ files }: Revision): string[] {
   const isDeployed = (path: string): boolean =>
     hasManifestExtension(path) && !/(?:^|\/)(?:templates|vendor|testdata)\//.test(path);
-  const usesOpenShift = [...files].some(([path, file]) => isDeployed(path) && OPENSHIFT_OBJECT.test(manifestTextOf(file)));
+  const usesOpenShift = [...files].some(
+    ([path, file]) => isDeployed(path) && OPENSHIFT_OBJECT.test(manifestTextOf(file)),
+  );
   return usesOpenShift ? ["security.openshift.io/v1", "route.openshift.io/v1"] : [];
 }

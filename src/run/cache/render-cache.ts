@@ -6,7 +6,7 @@ import { cacheFolder } from "../../cache.js";
 import { lazy } from "../../collections.js";
 import { reserveMemory } from "../../memory.js";
 import type { Environment } from "../../processes/subprocess.js";
-import { isWithin, relativePath } from "../../source/folders.js";
+import { isOutside, isWithin, relativePath } from "../../source/folders.js";
 import type { Workspace } from "../../source/workspace.js";
 import { ProgramError, RenderError } from "../../units/not-checked.js";
 import { Store } from "./store.js";
@@ -98,13 +98,17 @@ export class RenderCache {
     };
     // The configuration gives values to charts.
     if (configPaths.some((path) => existsSync(resolve(root, path)) && !isTracked(path))) return undefined;
-    const store = Store.open(join(cacheFolder([env.XDG_CACHE_HOME], home), "renders"));
-    // Some CI systems keep caches inside the checkout, where a pull request could commit entries of its own.
-    const folder = store && relativePath(root, store.folder).toLowerCase();
-    const isPlanted = [...checkout.files.keys()].some(
-      (path) => folder && isWithin(path.toLowerCase(), folder) && isTracked(path),
-    );
-    return isPlanted ? undefined : store;
+    // Some CI systems keep caches inside the checkout, where a pull request could commit entries, or a link to elsewhere.
+    const isPlanted = (absolute: string): boolean => {
+      const folder = relativePath(root, absolute).toLowerCase();
+      const meets = (path: string): boolean => isWithin(path, folder) || isWithin(folder, path);
+      return (
+        !isOutside(folder) && [...checkout.files.keys()].some((path) => meets(path.toLowerCase()) && isTracked(path))
+      );
+    };
+    const folder = join(cacheFolder([env.XDG_CACHE_HOME], home), "renders");
+    const store = isPlanted(folder) ? undefined : Store.open(folder);
+    return store && !isPlanted(store.folder) ? store : undefined;
   });
 
   /** The program is asked in each run, because a version manager's shim stays the same file when the version changes. */

@@ -83,7 +83,7 @@ export class Store {
     if (total <= this.limitBytes) return;
     for (const { path, bytes } of entries.sort((a, b) => a.usedAt - b.usedAt)) {
       if (total <= this.limitBytes * KEPT_SHARE) return;
-      unlessFailing(() => rmSync(path, { force: true, recursive: true }));
+      unlessFailing(() => rmSync(path, { force: true }));
       total -= bytes;
     }
   }

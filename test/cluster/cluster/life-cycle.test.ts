@@ -153,6 +153,9 @@ describe("the Action", () => {
     const { ended, post } = startAction({ "dry-run": "kind", timeout: "2" });
     expect(await ended).toMatchObject({ status: 2, stdout: expect.stringContaining("did not finish in 2 s") });
     expect(await post()).toMatchObject({ status: 0, stdout: "" });
+    // The report is an output of the step, and stays.
+    expect(machine.leftovers()).toEqual([expect.stringMatching(/^ssa-lint-report-/)]);
+    fs.rmSync(`${machine.temp}/${machine.leftovers()[0]}`, { recursive: true });
   });
 
   test("spares a process that has since been given a noted id, and a folder that is not its own", async () => {

@@ -181,6 +181,13 @@ test("it is not used if git tracks a file in it", async () => {
   expect(renders()).toBe(1);
 });
 
+test("it is not made behind a link that git tracks", async () => {
+  const elsewhere = createFolder().root;
+  const repo = createRepo({ ...OVERLAY, ".cache": { linkTo: elsewhere } });
+  await setUp({ home: repo.path(".cache") }).lint(repo);
+  expect(fs.readdirSync(elsewhere)).toEqual([]);
+});
+
 test("past its limit, the entries that were used longest ago go", () => {
   const { root } = createFolder();
   const earlier = Store.open(root, 5 * 4096);
