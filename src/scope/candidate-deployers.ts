@@ -6,7 +6,7 @@ import type { Declaration } from "../deployers/deployer.js";
 import { declarationsIn, deployerFilesIn, hasGlobalSettings, mayDeclareDeployer } from "../deployers/deployers.js";
 import { discoveryOf } from "../deployers/find-deployers.js";
 import { repositoryIndexOf } from "../deployers/repository-index.js";
-import { childrenOf } from "../manifest/value.js";
+import { childrenOf, listAt } from "../manifest/value.js";
 import { candidatesIn, textOf } from "../render/files.js";
 import { graphOf, type Kustomization, pathFrom, isComponent } from "../render/kustomize/graph.js";
 import { referencesIn } from "../render/kustomize/references.js";
@@ -74,9 +74,10 @@ export function candidateDeployers(
   const members = [...new Set(withDeployers.flatMap((kustomization) => graph.closureOf(kustomization)))];
   const patches = new Set(members.flatMap((kustomization) => targetsOf(kustomization, false)));
   // A patch can change any deployer's path, so search all deployers if a patch names a path near the change.
-  const texts = [...patches, ...members.map(({ folder }) => graph.fileOf(folder)?.path ?? "")]
-    .flatMap((path) => revision.files.get(path) ?? [])
-    .map(textOf);
+  const texts = [
+    ...[...patches].flatMap((path) => revision.files.get(path) ?? []).map(textOf),
+    ...members.map((member) => textWithoutResources(member, graph.fileOf(member.folder))),
+  ];
   // A changed file that no kustomization lists may be a values file or a component of a deployer whose own path is
   // elsewhere in the area.
   const built = new Set(
@@ -139,6 +140,13 @@ function pointsAt(text: string, places: readonly string[], areas: readonly strin
     areas.some((area) => folders.some((folder) => isWithin(area, folder))) ||
     areas.flatMap(startsIn).some((start) => places.some((place) => place.startsWith(start) || isWithin(start, place)))
   );
+}
+
+/** Listing a file or a base changes no deployer's path. The lines of an inline patch are indented further than these. */
+function textWithoutResources({ declaration }: Kustomization, file: SourceFile | undefined): string {
+  const listed = new Set(listAt(declaration.value, "resources"));
+  const text = file ? textOf(file) : "";
+  return text.replace(/^ {0,2}- +(\S+)\r?$/gm, (line, item: string) => (listed.has(item) ? "" : line));
 }
 
 function targetsOf({ folder, declaration }: Kustomization, areResources: boolean): string[] {

@@ -6,9 +6,10 @@ import { listAt, mappingAt, textAt, type Value, valueAt } from "../../manifest/v
 import type { SourceFile } from "../../source/file.js";
 import { isReadable } from "../files.js";
 import type { KindTest } from "../job.js";
+import { withLenientPatches } from "./edits.js";
 import { type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
 import { hasContent, PATCH_LISTS, patchesIn } from "./patches.js";
-import { type Reference, referencesIn } from "./references.js";
+import { isInline, isRemote, type Reference, referencesIn } from "./references.js";
 
 /** With less text to leave out, it is quicker to build everything once, for the search and the checks together. */
 const WORTHWHILE_LENGTH = 16_000;
@@ -47,16 +48,26 @@ export function holdsObjectsOrPatches({ role, at }: Reference, declaration: Valu
   return role === "resource" || (isPatch && !valueAt(declaration, [...at.slice(0, 2), "target"]));
 }
 
-/** Leaves out the entries that are only about other kinds. */
-export function withoutOtherKinds(
-  { folder, declaration: { value } }: Kustomization,
-  graph: KustomizationGraph,
-  kinds: KindTest,
-): Value {
+/** The search for deployers takes those that are far from a change out of the revision. */
+function isMissing(entry: Value, folder: string, graph: KustomizationGraph): boolean {
+  const target = textAt(entry) ?? ".";
+  const path = pathFrom(folder, target);
+  return !isRemote(target) && !isInline(target) && !graph.revision.files.has(path) && !graph.kustomizationAt(path);
+}
+
+/** Leaves out the entries that are only about other kinds. As in any build, missing resources are left out too. */
+export function withoutOtherKinds(kustomization: Kustomization, graph: KustomizationGraph, kinds: KindTest): Value {
+  const { folder, declaration } = kustomization;
+  const isIncomplete = graph
+    .closureOf(kustomization)
+    .some((member) =>
+      listAt(member.declaration.value, "resources").some((entry) => isMissing(entry, member.folder, graph)),
+    );
   const addsAny = (entry: Value): boolean => {
     const file = graph.revision.files.get(pathFrom(folder, textAt(entry) ?? "."));
-    return !file || !isReadable(file) || documentsOfKinds(file, kinds).length > 0;
+    return file ? !isReadable(file) || documentsOfKinds(file, kinds).length > 0 : !isMissing(entry, folder, graph);
   };
+  const value = isIncomplete ? withLenientPatches(declaration.value, kustomization, graph) : declaration.value;
   const patchesAny = (entry: Value): boolean =>
     patchesIn(entry, folder, graph).some(({ kind }) => !kind || kinds(kind));
   const fields = Object.entries(mappingAt(value)).flatMap(([key, field]): [string, Value][] => {

@@ -85,6 +85,17 @@ test("a deployer that points elsewhere still counts if it declares the same obje
   expect(headlines(report)).toEqual([expect.stringContaining("object-declared-twice")]);
 });
 
+test("a root that also lists a file beside the change is still built without the far deployers", async () => {
+  const base = repositoryOf(TEAMS.map(() => ({ deployer: DEPLOYERS[2] })));
+  base["services/team0/policy.yaml"] = autoscaler({ name: "none" });
+  base["apps/kustomization.yaml"] += "  - ../services/team0/policy.yaml\n";
+  candidateDeployers.mockClear();
+  expect(headlines(await compare({ base, head: CHANGES[0] }))).toContainEqual(
+    expect.stringMatching(/autoscaled-replicas/),
+  );
+  expect(resultsOf(candidateDeployers)[0].files).toEqual(["apps/team0.yaml"]);
+});
+
 test.each(["./services/team0", "./services"])("so does one that a patch points at %s", async (value) => {
   const patch = JSON.stringify([{ op: "replace", path: "/spec/path", value }]);
   const base = repositoryOf(TEAMS.map((name) => ({ deployer: DEPLOYERS[name === "team5" ? 2 : 0] })));

@@ -113,6 +113,14 @@ test("revisions and patches that differ only in other kinds share one build", as
   expect(runKustomize).toHaveBeenCalledTimes(1);
 });
 
+test("a build of some kinds goes on without a missing resource and its patch, as a whole one does", async () => {
+  const patches = [inline(widget("two", { size: 1 })), inline(widget("one", { size: 2 }))];
+  const tree = treeOf({ resources: ["objects.yaml", "gone.yaml"] }, { patches });
+  const expected = contentOf(await slowly(tree), SOME[0]);
+  expect(expected).toMatchObject([{ body: { spec: { size: 2 } } }]);
+  expect(contentOf(await buildPacked(tree.root, tree.graph, sandbox, SOME[0]))).toEqual(expected);
+});
+
 test("an object that gets a value from another kind is built with it", async () => {
   const targets = [{ select: { kind: "Widget" }, fieldPaths: ["spec.size"], options: { create: true } }];
   const tree = treeOf({}, { replacements: [{ source: { kind: "Gadget", fieldPath: "spec.size" }, targets }] }, LARGE);
