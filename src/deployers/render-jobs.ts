@@ -38,7 +38,7 @@ export async function render(
   observer?: RenderObserver,
 ): Promise<BothRevisions<RenderResult>> {
   // The plain files are parsed first, so that their findings do not depend on the slowest job.
-  for (const side of [selected.head, selected.base]) void side?.all.plain.notChecked;
+  for (const side of [selected.head, selected.base]) side?.all.plain.parse();
   observer?.onSelected(selected);
   const [head, base] = await Promise.all([
     renderRevision(selected.head, observer),

@@ -28,7 +28,7 @@ export async function inventoriesOf(selected: SelectedJobs, rendered: RenderResu
   const jobs = new Map(all.deployed.map((job) => [job.id, job]));
   const chartCrds = trackedChartCrds(declared, jobs, all.plain);
   const contentsOfJob = memoize(async (job: RenderJob): Promise<Contents | undefined> => {
-    const plain = { units: [], notChecked: [], paths: [] };
+    const plain = { units: [], notChecked: [], paths: [], parse: () => undefined };
     const alone = { all: { ...all, plain }, jobs: [job], sameClusterJobs: [], includesRelease: () => true };
     const find = isSelected.has(job) ? contentsIn : contentsFinder(await renderRevision(alone));
     const { units, notChecked } = await job.render();

@@ -167,7 +167,7 @@ export function runSync(
   const spawnOptions = { cwd, env, input, timeout, maxBuffer: maxOutput, detached };
   const result = spawnSync(...withMemoryCap(binary, args, maxMemory), { ...spawnOptions, killSignal: "SIGKILL" });
   if (detached) killGroup(result.pid);
-  const isLate = (result.error as NodeJS.ErrnoException | undefined)?.code === "ETIMEDOUT";
+  const isLate = result.error !== undefined && "code" in result.error && result.error.code === "ETIMEDOUT";
   if (clock && isLate && timeout < timeoutMs) throw clock.error;
   return result;
 }

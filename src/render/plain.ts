@@ -26,6 +26,8 @@ export interface AppliedFile {
 export interface PlainFiles extends RenderResult {
   /** The files that were looked at, with or without objects. */
   readonly paths: readonly string[];
+  /** Parses the files in scope now, and not when `notChecked` is first read. */
+  readonly parse: () => unknown;
 }
 
 interface PlainFile extends Partial<AppliedFile> {
@@ -61,6 +63,7 @@ export function renderPlain(
   return {
     units: unitsOf(files, tree, covered),
     paths: files.flatMap(({ path, role }) => (role.type === "input" ? [] : path)),
+    parse: notChecked,
     get notChecked() {
       return notChecked();
     },
