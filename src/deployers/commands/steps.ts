@@ -48,8 +48,12 @@ const READERS: Partial<Record<Tool, StepReader>> = {
     const verb = rest.find((word) => /^(?:install|upgrade)$/.test(word));
     const args = argumentsOf(rest, verb === "upgrade" ? HELM_UPGRADE_FLAGS : HELM_INSTALL_FLAGS);
     if (!verb || args.operands[0] !== verb || isOn(args, "dry-run") || args.flags.has("help")) return undefined;
+    const step = helmStepOf(verb, args, helmMajorOf(command, context), (flag) =>
+      originOf(command, context.revision, flag),
+    );
     return {
-      ...helmStepOf(verb, args, helmMajorOf(command, context), (flag) => originOf(command, context.revision, flag)),
+      ...step,
+      refused: choosesFlagsByVersion(context) ? [] : step.refused,
       title: code(`helm ${verb}`),
       targets: [chartTargetOf(command, args, context, (word) => targetsAt(word, command, context))],
     };
@@ -101,6 +105,13 @@ function stepsOf(
     const environment = withPlaceholders([runName, ...filledIn].filter(Boolean).join(" "));
     return step ? { ...step, origin: originOf(command, context.revision), environment } : [];
   });
+}
+
+/** A script that searches or keeps the output of `helm version` may pass each Helm its own flags. */
+function choosesFlagsByVersion({ earlier, revision }: CommandContext): boolean {
+  return earlier
+    .filter((command) => command.words[1] === "version" && toolOf(command)?.tool === "helm")
+    .some(({ path, line }) => /\$\(|`|\| *\w/.test(revision.files.get(path)?.lineText(line) ?? ""));
 }
 
 export function helmMajorOf(

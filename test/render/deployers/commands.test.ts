@@ -447,3 +447,12 @@ test("the advice for a claim that `--prune` deletes has its step", async () => {
   const { findings } = await lintChange(base, { "k8s/a.yaml": null });
   expect(findings).toMatchObject([{ rule: "data-loss", help: expect.stringContaining("take `--prune` off") }]);
 });
+
+test.each([
+  ["helm version --short", ["refused-flags"]],
+  ["helm version --short | grep -q v3 &&", []],
+  ['[[ "$(helm version --short)" == v3* ]] &&', []],
+])("`--force` after `%s` gives %j", async (start, rules) => {
+  const files = { ...CHART, ".tool-versions": "helm 4.2.0", "up.sh": `${start}\nhelm upgrade web chart --force` };
+  expect((await lintFiles(files)).findings.map(({ rule }) => rule)).toEqual(rules);
+});
