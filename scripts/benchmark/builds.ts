@@ -7,7 +7,19 @@ import { isRemote, referencesIn } from "../../src/render/kustomize/references.js
 import { Revision } from "../../src/source/revision.js";
 import { walk } from "../../src/source/working-tree.js";
 import { type Command, type Cost, measure, median, medianCost } from "./measure.js";
-import { commit, fewRounds, git, options, row, scratch, settle, show, ssaLint, ssaLintWithCache } from "./setup.js";
+import {
+  commit,
+  fewRounds,
+  git,
+  options,
+  row,
+  scratch,
+  settle,
+  show,
+  speedUp,
+  ssaLint,
+  ssaLintWithCache,
+} from "./setup.js";
 import type { Tree } from "./trees.js";
 
 /** The kustomization files of the roots that have no remote base or chart. */
@@ -55,14 +67,7 @@ export function warmCache(tree: Tree): void {
     return measure({ cold: command, warm: command }, 1);
   });
   const [cold, warm] = [medianCost(runs.map((run) => run.cold)), medianCost(runs.map((run) => run.warm))];
-  const faster = cold.seconds / warm.seconds;
-  row(
-    "Whole repository, warm cache",
-    warm,
-    `cold: ${show(cold)}`,
-    `${faster.toFixed(1)} times faster (target 6)`,
-    faster >= 6,
-  );
+  row("Whole repository, warm cache", warm, `cold: ${show(cold)}`, ...speedUp(warm, cold, 6));
 }
 
 /** The bundle is committed, so an earlier release can be taken from this project's history. */
@@ -99,21 +104,8 @@ export function everydayCommits(repository: string): void {
     `${median(shares).toFixed(2)} of its time (target 0.25); at most ${Math.max(...shares).toFixed(2)}`,
     median(shares) <= 0.25,
   );
-  const besideAll = (which: string, cost: Cost, target: number): void => {
-    const faster = all.seconds / cost.seconds;
-    const peer = `building ${roots.length} local roots: ${all.seconds.toFixed(1)} s`;
-    row(
-      `The ${which} of those commits`,
-      cost,
-      peer,
-      `${faster.toFixed(1)} times faster (target ${target})`,
-      faster >= target,
-    );
-  };
-  besideAll("median", ours, 20);
-  besideAll(
-    "slowest",
-    runs.map((run) => run.ours).reduce((a, b) => (b.seconds > a.seconds ? b : a)),
-    8,
-  );
+  const peer = `building ${roots.length} local roots: ${all.seconds.toFixed(1)} s`;
+  const slowest = runs.map((run) => run.ours).reduce((a, b) => (b.seconds > a.seconds ? b : a));
+  row("The median of those commits", ours, peer, ...speedUp(ours, all, 20));
+  row("The slowest of those commits", slowest, peer, ...speedUp(slowest, all, 8));
 }

@@ -3,7 +3,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { measure } from "./measure.js";
-import { commit, rounds, row, show, ssaLint } from "./setup.js";
+import { commit, rounds, row, show, speedUp, ssaLint } from "./setup.js";
 import { deployment, type Tree } from "./trees.js";
 
 const POLICY = fileURLToPath(new URL("policy.rego", import.meta.url));
@@ -33,25 +33,14 @@ export function againstConftest(
     rounds,
   );
   const size = `${tree.size} files, ${([...tree.values()].reduce((sum, { length }) => sum + length, 0) / 1e6).toFixed(1)} MB`;
-  const [faster, memory, changeFaster] = [
-    peer.seconds / whole.seconds,
-    whole.megabytes / peer.megabytes,
-    peer.seconds / change.seconds,
-  ];
-  const memoryResult = `${memory.toFixed(2)} of its memory${targets.memory ? ` (target ${targets.memory})` : ""}`;
-  const isMet = faster >= targets.whole && memory <= (targets.memory ?? Infinity);
+  const memory = whole.megabytes / peer.megabytes;
+  const [result, isFastEnough] = speedUp(whole, peer, targets.whole);
   row(
     `Whole tree, ${name} (${size})`,
     whole,
     `conftest: ${show(peer)}; reading only: ${show(floor)}`,
-    `${faster.toFixed(1)} times faster (target ${targets.whole}), ${memoryResult}`,
-    isMet,
+    `${result}; ${memory.toFixed(2)} of its memory${targets.memory ? ` (target ${targets.memory})` : ""}`,
+    isFastEnough && memory <= (targets.memory ?? Infinity),
   );
-  row(
-    `One-file change, ${name}`,
-    change,
-    `conftest: ${show(peer)}`,
-    `${changeFaster.toFixed(1)} times faster (target ${targets.change})`,
-    changeFaster >= targets.change,
-  );
+  row(`One-file change, ${name}`, change, `conftest: ${show(peer)}`, ...speedUp(change, peer, targets.change));
 }

@@ -69,6 +69,12 @@ export function show({ seconds, megabytes }: Pick<Cost, "seconds" | "megabytes">
   return `${seconds.toFixed(2)} s, ${megabytes.toFixed(0)} MB`;
 }
 
+/** The target is for wall time. Processor time is shown too, because other work on the machine disturbs it far less. */
+export function speedUp(ours: Cost, peer: Cost, target: number): [result: string, isMet: boolean] {
+  const [wall, cpu] = [peer.seconds / ours.seconds, peer.cpuSeconds / ours.cpuSeconds];
+  return [`${wall.toFixed(1)} times faster (target ${target}); ${cpu.toFixed(1)} by processor time`, wall >= target];
+}
+
 export function row(work: string, ours: Cost, peer: string, result: string, isMet: boolean): void {
   console.log(`| ${work} | ${show(ours)} | ${peer} | ${result} | ${isMet ? "met" : "missed"} |`);
 }
