@@ -13,7 +13,8 @@ const { argv, env, stdout, stderr } = process;
 // A run is too short to benefit from V8 inlining large functions, so only small ones are inlined.
 setFlagsFromString("--max-inlined-bytecode-size=30");
 // Optimizing waits three times as long as usual. That saves a sixth of the processor time, which Helm and Kustomize can use.
-setFlagsFromString("--interrupt-budget=200000");
+// Later versions of Node lack the flag, and would print an error.
+if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=200000");
 setCrashGuard(watchdog(join(import.meta.dirname, "post.js")));
 
 function fail(error: unknown): void {
