@@ -1,7 +1,7 @@
 # No file names are passed: a changed autoscaler or kustomization causes findings in files that the commit does not touch.
 - id: ssa-lint
   name: ssa-lint
-  description: Finds the fields in Kubernetes manifests that will fight the cluster, in the whole repository.
+  description: Finds ownership conflicts and objects that the API server refuses, in all Kubernetes manifests.
   language: node
   entry: ssa-lint
   files: (?i)\.(ya?ml|json|tpl)$

@@ -1,5 +1,5 @@
 name: ssa-lint
-description: Finds the fields in Kubernetes manifests that will fight the cluster, on the line that causes it.
+description: Finds ownership conflicts, objects that the API server refuses, and data that a merge deletes in Kubernetes manifests.
 branding:
   icon: git-merge
   color: blue

@@ -41,8 +41,9 @@ export const USAGE = `Usage: ssa-lint [options] [paths...]
        ssa-lint snapshot [options]   Record who owns what in a cluster
        ssa-lint owners KIND/NAME     Show an object's fields by manager
 
-Finds the fields in Kubernetes manifests that will fight the cluster. Paths are
-files, folders or globs; the current folder by default, - for standard input.
+Finds ownership conflicts, objects that the API server refuses and, with --base,
+data that a merge deletes in Kubernetes manifests. Paths are files, folders or
+globs; the current folder by default, - for standard input.
 
 What to check
   --base REF               Report what changed since the merge base with REF
