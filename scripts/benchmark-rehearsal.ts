@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import { startControlPlane } from "../src/cluster/control-plane.js";
 import { obtainBinaries } from "../src/cluster/local.js";
 import { lint } from "../src/lint.js";
+import { median } from "./benchmark/measure.js";
 
 const ROUNDS = Number(process.argv[2] ?? 5);
 const APPS = 50;
@@ -63,10 +64,6 @@ async function secondsFor(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
   await work();
   return (performance.now() - start) / 1000;
-}
-
-function median(samples: readonly number[]): number {
-  return samples.toSorted((a, b) => a - b)[Math.floor(samples.length / 2)] ?? NaN;
 }
 
 function show(title: string, samples: readonly number[], unit = " s"): void {

@@ -21,8 +21,7 @@ export function printable(text: string): string {
 
 /** Formats text from the repository as inline code in a message. */
 export function code(text: string): string {
-  const short = text.length > 300 ? `${text.slice(0, 300)}…` : text;
-  return `\`${printable(short).replaceAll("`", "'") || '""'}\``;
+  return `\`${printable(shorten(text, 300)).replaceAll("`", "'") || '""'}\``;
 }
 
 export function codeBlock(language: string, text: string): string {
@@ -64,4 +63,8 @@ export function optionalOneOf<Choice extends string>(
   choices: readonly Choice[],
 ): Choice | undefined {
   return given === undefined ? undefined : oneOf(what, given, choices);
+}
+
+export function shorten(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most)}…` : text;
 }

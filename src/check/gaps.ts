@@ -1,5 +1,7 @@
 // Says what the checks cannot judge in an object that was read and rendered. None of it is a fault of the object.
 import { deployerOf } from "../deployers/deployers.js";
+import { HELM_RELEASE } from "../deployers/flux/helm-release.js";
+import { RESOURCE_SET } from "../deployers/flux/resource-set/objects.js";
 import { isBuiltInKindName, isCustomKind } from "../kubernetes/kinds.js";
 import { Schema, SCHEMA_VERSION } from "../kubernetes/schema.js";
 import { isPlaceholder } from "../manifest/placeholders.js";
@@ -116,8 +118,6 @@ const UNRENDERED_FIELDS = new Map(
   }),
 );
 
-const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
-const RESOURCE_SET = "ResourceSet.fluxcd.controlplane.io";
 const DEPLOYER_KIND = /^(?:Kustomization\.kustomize\.toolkit\.fluxcd\.io|Application(?:Set)?\.argoproj\.io)$/;
 
 /** Deployers are searched for before HelmReleases are rendered, and only in this repository's files. */

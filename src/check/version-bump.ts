@@ -1,4 +1,5 @@
 // Two rules warn that the next version will not deploy. The change that brings that version gets `immutable-field`.
+import { placeOf } from "../manifest/origin.js";
 import { startsWith } from "../manifest/value.js";
 import type { Problem } from "./problem.js";
 
@@ -20,10 +21,5 @@ export function withOneFindingPerBump(standing: readonly Problem[], ofChange: re
 function warnedOf(warning: Problem, change: Problem): boolean {
   if (!startsWith(warning.path ?? [], change.path ?? [])) return false;
   if (warning.rule.id === "job-shares-image") return true;
-  return warning.rule.id === "version-in-immutable-field" && lineOf(warning) === lineOf(change);
-}
-
-function lineOf({ origin }: Problem): string {
-  const { file, start } = origin();
-  return `${file.path}:${file.positionAt(start).line}`;
+  return warning.rule.id === "version-in-immutable-field" && placeOf(warning.origin()) === placeOf(change.origin());
 }

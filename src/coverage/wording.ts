@@ -1,5 +1,6 @@
 // Says why a file was not checked, in the words of the finding that reports the same thing.
 import { reportNotChecked } from "../check/not-checked.js";
+import { placeOf } from "../manifest/origin.js";
 import type { RuleSet } from "../rules/rule-set.js";
 import { rangesOf } from "../source/changed-lines.js";
 import type { Gap } from "../units/coverage.js";
@@ -31,8 +32,8 @@ const SPEAKS_OF_ITS_LINE: ReadonlySet<NotChecked["type"]> = new Set(["syntax", "
 
 export function gapOf(entry: NotChecked, path: string, rules: RuleSet): Gap {
   const [{ message, help } = { message: "", help: "" }] = reportNotChecked([entry], undefined, rules);
-  const { file, start, isUnreadable } = entry.origin;
-  const place = (): string => (isUnreadable ? file.path : `${file.path}:${file.positionAt(start).line}`);
+  const { file, isUnreadable } = entry.origin;
+  const place = (): string => (isUnreadable ? file.path : placeOf(entry.origin));
   return {
     cause: CAUSES[entry.type],
     reason:

@@ -1,4 +1,4 @@
-import type { Origin } from "../manifest/origin.js";
+import { type Origin, placeOf } from "../manifest/origin.js";
 import { environmentOf } from "../source/environments.js";
 import type { DeclaredBy } from "../units/apply-settings.js";
 import { destinationOf, hasKnownNamespace } from "../units/destination.js";
@@ -31,8 +31,8 @@ export function declaredByLine(
   origin: Origin,
   { name, namespace }: { name: string; namespace?: string },
 ): DeclaredBy {
-  const { file, start } = origin;
-  const title = `${what} in ${code(`${file.path}:${file.positionAt(start).line}`)}`;
+  const { file } = origin;
+  const title = `${what} in ${code(placeOf(origin))}`;
   return { file: file.path, title, id: name, scope: file.path, namespace, origin: () => origin };
 }
 

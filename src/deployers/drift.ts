@@ -14,7 +14,7 @@ import { managedReleaseOf } from "./helm-method.js";
 export type LocalDiff = "legacy" | "structured-merge" | "either";
 
 /** Nothing says who installs the chart, so Argo CD or Flux may. Neither watches a hook. */
-export function hasUnknownDeployer(manifest: Manifest): boolean {
+function hasUnknownDeployer(manifest: Manifest): boolean {
   const { body, applySettings } = manifest;
   if (!isChartOnItsOwn(manifest) || applySettings.isNamed) return false;
   return !isArgoHook({ body, annotations: mappingAt(body, "metadata", "annotations"), labels: {}, isFromChart: true });

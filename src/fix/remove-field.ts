@@ -37,7 +37,7 @@ export function cutFor(tree: SyntaxTree, path: Path): Cut | undefined {
   return parsesAsAfterCut(tree.text, cut, without(parseValue(tree.text), path.slice(0, last + 1))) ? cut : undefined;
 }
 
-export function parsesAsAfterCut(text: string, cut: Cut, expected: Value): boolean {
+function parsesAsAfterCut(text: string, cut: Cut, expected: Value): boolean {
   try {
     // One line of a template is treated as a document of its own. Deleting it leaves null, which counts as `{}`.
     return isSameValue(parseValue(applyCut(text, cut)) ?? {}, expected);

@@ -1,8 +1,8 @@
 // Finds the changed line in a kustomization or a values file that caused a finding in an unchanged file. For example,
 // `autoscaling.enabled: true` causes a finding on the `replicas` line of a template.
 import { posix } from "node:path";
+import { textOf } from "../render/files.js";
 import type { CheckedScope, Finding } from "../report/finding.js";
-import { type SourceFile, UnreadableFile } from "../source/file.js";
 import { type Diff, textsAt } from "./diff.js";
 
 const LISTING_KEYS = ["resources", "components", "bases"];
@@ -64,13 +64,4 @@ function withParents(lines: readonly string[], line: number): string {
 
 function wordsOf(text: string): string[] {
   return text.match(/\w+/g) ?? [];
-}
-
-function textOf(file: SourceFile | undefined): string {
-  try {
-    return file?.text ?? "";
-  } catch (error) {
-    if (error instanceof UnreadableFile) return "";
-    throw error;
-  }
 }

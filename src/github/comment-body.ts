@@ -5,6 +5,7 @@ import type { Finding } from "../report/finding.js";
 import { digestOf, fingerprintOf } from "../report/fingerprint.js";
 import { ACCEPTED_ICON, SEVERITY_ICONS } from "../report/markdown.js";
 import { codeSpan, fenced, inline, placeLink, proseToMarkdown } from "../report/markdown-text.js";
+import { shorten } from "../words.js";
 import { formatMarker, type Marker, type State } from "./marker.js";
 import type { Placement } from "./placement.js";
 import { type Suggestion, suggestionOf } from "./suggestion.js";
@@ -48,11 +49,11 @@ export function openBody(finding: Finding, placement: Placement | undefined, { j
   const opening = [
     formatMarker(markerOf(finding, job)),
     `${title} ${codeSpan(rule)}${isOnItsLine ? "" : ` at ${placeLink(finding, filesUrl)}`}`,
-    inline(shorten(message.replace(/\s*\n\s*/g, " "))),
+    inline(shorten(message.replace(/\s*\n\s*/g, " "), MAX_MESSAGE_CHARACTERS)),
   ];
   const evidence = related
     .slice(0, MAX_RELATED)
-    .map((place) => `- ${placeLink(place, filesUrl)}: ${inline(shorten(place.message))}`)
+    .map((place) => `- ${placeLink(place, filesUrl)}: ${inline(shorten(place.message, MAX_MESSAGE_CHARACTERS))}`)
     .concat(related.length > MAX_RELATED ? `- and ${related.length - MAX_RELATED} more` : []);
   const rest = [
     evidence.join("\n"),
@@ -63,10 +64,6 @@ export function openBody(finding: Finding, placement: Placement | undefined, { j
   const body = [...opening, ...rest].filter(Boolean).join("\n\n");
   if (Buffer.byteLength(body) <= MAX_BYTES) return body;
   return [...opening, "Cut to GitHub's size limit. The rest is in the log and the JSON report."].join("\n\n");
-}
-
-function shorten(text: string): string {
-  return text.length > MAX_MESSAGE_CHARACTERS ? `${text.slice(0, MAX_MESSAGE_CHARACTERS)}…` : text;
 }
 
 function suggestionBlockOf({ fix }: Finding, suggestion: Suggestion | undefined): string[] {

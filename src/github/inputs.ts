@@ -13,11 +13,11 @@ import type { Trigger } from "./event.js";
 export type ReadInput = (name: string) => string | undefined;
 
 /** Entries are separated by line breaks or commas. A comma inside braces belongs to its glob. */
-export function listInput(text: string | undefined): string[] {
+function listInput(text: string | undefined): string[] {
   return (text?.split(/\n|,(?![^{]*\})/) ?? []).map((entry) => entry.trim()).filter(Boolean);
 }
 
-export function booleanInput(input: ReadInput, name: string, byDefault: boolean): boolean {
+function booleanInput(input: ReadInput, name: string, byDefault: boolean): boolean {
   return oneOf(`${name} value`, input(name)?.toLowerCase() ?? String(byDefault), ["true", "false"]) === "true";
 }
 

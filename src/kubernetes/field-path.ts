@@ -94,7 +94,7 @@ const PAIR = String.raw`[\w-]*=(?:${LITERAL})`;
 const BRACKETS = new RegExp(String.raw`^\[(${PAIR}(?:,${PAIR})*|\d+)\]`);
 const ASSIGNMENT = new RegExp(String.raw`([\w-]*)=(${LITERAL})`, "g");
 
-export function readStep(text: string): { step: Step; length: number } | undefined {
+function readStep(text: string): { step: Step; length: number } | undefined {
   const [whole, inside] = BRACKETS.exec(text) ?? [];
   if (!whole || !inside) return undefined;
   const entries = Array.from(

@@ -1,6 +1,6 @@
 // What an object loses when a program decodes it into its Go type and encodes it again.
 import { isPlaceholder, standsFor } from "../manifest/placeholders.js";
-import { childrenOf, type Mapping, type Path, type Value } from "../manifest/value.js";
+import { childrenOf, isTruthy, type Mapping, type Path, type Value } from "../manifest/value.js";
 import { API_SERVICE, builtInTraits, CRD } from "./kinds.js";
 import omitted from "./omitted-fields.generated.json" with { type: "json" };
 import { fitsType, type Schema, typeOf } from "./schema.js";
@@ -65,7 +65,7 @@ export function throughGoType(body: Mapping, root: Schema): RoundTrip | undefine
       return undefined;
     }
     const converted = convert(value, schema);
-    return isEmpty(converted) && OMITTED_WHEN_EMPTY[parent.definition ?? ""]?.includes(step) ? undefined : converted;
+    return !isTruthy(converted) && OMITTED_WHEN_EMPTY[parent.definition ?? ""]?.includes(step) ? undefined : converted;
   }
 
   const converted = convert(body, root) as Mapping;
@@ -78,8 +78,4 @@ export function throughGoType(body: Mapping, root: Schema): RoundTrip | undefine
  */
 function isOptionalReference({ definition }: Schema): boolean {
   return definition === "core.v1.LocalObjectReference";
-}
-
-function isEmpty(value: Value): boolean {
-  return typeof value === "object" ? childrenOf(value).length === 0 : !value;
 }

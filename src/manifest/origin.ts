@@ -34,6 +34,11 @@ export interface Origin {
   readonly usedBy?: () => readonly UnitRef[];
 }
 
+/** As in `apps/web.yaml:7`. */
+export function placeOf({ file, start }: Origin): string {
+  return `${file.path}:${file.positionAt(start).line}`;
+}
+
 /** Identifies a unit, or the job that renders it. */
 export interface UnitRef {
   /** The id is the same at the base and the head. Compare it, but never parse it. */

@@ -9,7 +9,7 @@ export interface TracedValue {
   readonly trace: (path: Path) => Origin;
 }
 
-export function tracedValueOf(document: Document): TracedValue {
+function tracedValueOf(document: Document): TracedValue {
   return { value: document.value, trace: (path) => originIn(document, path) };
 }
 

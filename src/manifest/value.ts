@@ -43,6 +43,16 @@ export function childrenOf(value: Value | undefined): [string | number, Value][]
   return isMapping(value) ? Object.entries(value) : [];
 }
 
+/** As Go and its templates see it: `null`, `false`, 0, and an empty string, list or map are not. */
+export function isTruthy(value: Value | undefined): boolean {
+  return typeof value === "object" ? childrenOf(value).length > 0 : Boolean(value);
+}
+
+/** Every string in a value, at any depth. */
+export function stringsIn(value: Value | undefined): string[] {
+  return typeof value === "string" ? [value] : childrenOf(value).flatMap(([, child]) => stringsIn(child));
+}
+
 /** Returns a copy without the field. Unchanged parts are shared with the original. */
 export function without(root: Value, [step, ...rest]: Path): Value {
   const kept = childrenOf(root).flatMap(([key, child]): [string | number, Value][] => {

@@ -29,10 +29,10 @@ export function holdsObjects(file: SourceFile | undefined): boolean {
   return file !== undefined && candidatesIn(file).some((document) => document.objects().length > 0);
 }
 
-/** Empty for a file that cannot be read. */
-export function textOf(file: SourceFile): string {
+/** Empty for a file that is missing or cannot be read. */
+export function textOf(file: SourceFile | undefined): string {
   try {
-    return file.text;
+    return file?.text ?? "";
   } catch (error) {
     if (error instanceof UnreadableFile) return "";
     throw error;

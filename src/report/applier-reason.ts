@@ -1,4 +1,5 @@
 // Says why the findings assume their appliers.
+import { placeOf } from "../manifest/origin.js";
 import { type ApplySettings, CHART } from "../units/apply-settings.js";
 import { code, listOf } from "../words.js";
 import type { Finding } from "./finding.js";
@@ -7,11 +8,7 @@ import type { Finding } from "./finding.js";
 export function reasonFor({ reason, declaredBy }: ApplySettings): string {
   // The reason for a command has its line already.
   if (!declaredBy?.object || !reason.includes(declaredBy.title)) return reason;
-  const { file, start } = declaredBy.origin();
-  return reason.replace(
-    declaredBy.title,
-    (title) => `${title} in ${code(`${file.path}:${file.positionAt(start).line}`)}`,
-  );
+  return reason.replace(declaredBy.title, (title) => `${title} in ${code(placeOf(declaredBy.origin()))}`);
 }
 
 export function isUnshown({ isAssumed, reason }: ApplySettings): boolean {

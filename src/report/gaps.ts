@@ -4,7 +4,7 @@ import { groupBy } from "../collections.js";
 import { withoutCredentials } from "../credentials.js";
 import type { LineRange } from "../source/changed-lines.js";
 import { type FileCoverage, type Gap, hasGap } from "../units/coverage.js";
-import { count } from "../words.js";
+import { count, shorten } from "../words.js";
 import type { Finding, Report } from "./finding.js";
 
 const NAMED_FILES = 3;
@@ -41,15 +41,11 @@ export function gapGroupsOf({ coverage, findings }: Report): GapGroup[] {
     return {
       gaps,
       // An error or a warning with the same remedy has already given the reason.
-      why: shorten(advised.has(help) ? cause : why),
-      help: shorten(isShared("help") ? help : `For the first file: ${help}`),
+      why: shorten(advised.has(help) ? cause : why, MAX_CHARACTERS),
+      help: shorten(isShared("help") ? help : `For the first file: ${help}`, MAX_CHARACTERS),
     };
   });
   return groups.sort((a, b) => b.gaps.length - a.gaps.length);
-}
-
-function shorten(text: string): string {
-  return text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text;
 }
 
 /** Names a few files. If there are more, the last entry counts them. */

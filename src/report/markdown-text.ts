@@ -23,7 +23,7 @@ export function fenced(language: string, text: string): string {
 }
 
 /** GitHub finds mentions, issue references and bare URLs even if they are escaped, so a word joiner breaks them up. */
-export function escapeText(text: string): string {
+function escapeText(text: string): string {
   return printable(text)
     .replace(/[\\`*_[\]<>~&$!]|^[#+=-]/g, "\\$&")
     .replace(/(?<=^\d+)[.)]/, "\\$&")

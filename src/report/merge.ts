@@ -148,7 +148,7 @@ function locate({ file, start, keyEnd, end, isSensitive, isUnreadable }: Origin)
 }
 
 /** Whether the line of these problems also serves an object that has none of them. */
-export function isNeededElsewhere(problems: readonly Problem[]): boolean {
+function isNeededElsewhere(problems: readonly Problem[]): boolean {
   const faulty = new Set(problems.flatMap(({ manifest }) => manifest ?? []));
   const ids = new Set([...faulty].map(({ unit }) => unit.id));
   const byUnit = new Map(problems.map((problem) => [problem.manifest?.unit, problem]));

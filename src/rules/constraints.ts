@@ -44,7 +44,7 @@ export function breachesOf(spec: Validation, value: Value | undefined, place: Pl
   return breach ? [breach] : NONE;
 }
 
-export function isOnlyCondition(spec: Validation): boolean {
+function isOnlyCondition(spec: Validation): boolean {
   const { required, format, keys, maxLength, min, max, anyOf, exclusive, unique } = spec;
   return (
     (required ?? spec.enum ?? format ?? keys ?? maxLength ?? min ?? max ?? anyOf ?? exclusive ?? unique) === undefined

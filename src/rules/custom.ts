@@ -8,7 +8,7 @@ import { type Rule, ruleSchema } from "./schema.js";
 
 type Step = string | number;
 
-export function ruleFilesIn(revision: Revision, folder: string): SourceFile[] {
+function ruleFilesIn(revision: Revision, folder: string): SourceFile[] {
   const files = [...revision.filesIn(posix.join(folder, ".").replace(/\/$/, ""))];
   return files.flatMap(([name, file]) => (/\.ya?ml$/i.test(name) ? file : []));
 }

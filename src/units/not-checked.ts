@@ -85,9 +85,15 @@ export function lineOf({ file, start }: Origin): number {
   return file.positionAt(start).line;
 }
 
+/** Returns a caught RenderError, and rethrows any other error. */
+export function asRenderError(error: unknown): RenderError {
+  if (error instanceof RenderError) return error;
+  throw error;
+}
+
 /** Turns a caught RenderError into a NotChecked entry, and rethrows any other error. */
-export function notCheckedFrom(error: unknown, origin: Origin, unit: NotChecked["unit"]): NotChecked {
-  if (!(error instanceof RenderError)) throw error;
+export function notCheckedFrom(caught: unknown, origin: Origin, unit: NotChecked["unit"]): NotChecked {
+  const error = asRenderError(caught);
   const { type, message, content, remedy } = error;
   const lines = error instanceof UnresolvedLine && error.origin ? [lineOf(error.origin)] : undefined;
   return { type, reason: message, origin: error.origin ?? origin, content, remedy, unit, lines };

@@ -6,7 +6,7 @@ import type { Manifest } from "./unit.js";
 export const CLAIM = "PersistentVolumeClaim";
 export const VOLUME = "PersistentVolume";
 export const NAMESPACE = "Namespace";
-export const STATEFUL_SET = "StatefulSet.apps";
+const STATEFUL_SET = "StatefulSet.apps";
 
 export function mayHoldData({ groupKind }: Pick<Manifest, "groupKind">): boolean {
   return [CLAIM, VOLUME, NAMESPACE, CRD].includes(groupKind);

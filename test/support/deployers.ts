@@ -29,7 +29,7 @@ export function helmRelease(spec: object): string {
   return object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "web", { spec });
 }
 
-export function applicationSpec({ source = undefined, ...spec }) {
+function applicationSpec({ source = undefined, ...spec }) {
   return { ...(source && { source: { repoURL: REPOSITORY, ...source } }), destination: { namespace: "shop" }, ...spec };
 }
 

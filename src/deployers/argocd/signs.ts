@@ -2,7 +2,7 @@
 // One annotation speaks for what an Application would deploy with it: a kustomization, a chart, or a folder's own files.
 import { posix } from "node:path";
 import { groupBy, lazy, memoize, memoizeWeakly } from "../../collections.js";
-import { type Origin, originAt, originIn } from "../../manifest/origin.js";
+import { type Origin, originAt, originIn, placeOf } from "../../manifest/origin.js";
 import { mappingAt, textAt } from "../../manifest/value.js";
 import { candidatesIn, textOf } from "../../render/files.js";
 import { type Chart, chartsOf, looksPublished } from "../../render/helm/chart.js";
@@ -115,7 +115,7 @@ function settingsOf(sign: Sign | undefined): DetectedSettings | undefined {
 }
 
 /** The base and the head get one object for an unchanged sign, and so see that its files are applied as before. */
-const settingsShownBy = memoizeWeakly(({ key, origin: { file, start } }: Sign): DetectedSettings => {
-  const reason = `${code(key)} in ${code(`${file.path}:${file.positionAt(start).line}`)} shows Argo CD`;
+const settingsShownBy = memoizeWeakly(({ key, origin }: Sign): DetectedSettings => {
+  const reason = `${code(key)} in ${code(placeOf(origin))} shows Argo CD`;
   return { applier: "argocd", reason, inferred: INFERRED };
 });

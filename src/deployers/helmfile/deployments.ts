@@ -9,7 +9,7 @@ import type { Release as HelmRelease } from "../../render/helm/render-chart.js";
 import { effectiveValues, traceValue } from "../../render/helm/values.js";
 import { isOn } from "../../shell/flags.js";
 import { isSample } from "../../source/samples.js";
-import { lineOf, type NotChecked, RenderError } from "../../units/not-checked.js";
+import { asRenderError, lineOf, type NotChecked, RenderError } from "../../units/not-checked.js";
 import { code, count } from "../../words.js";
 import { type Upgrade, upgradeOf } from "./apply-settings.js";
 import { type Target, targetOf } from "./chart.js";
@@ -68,8 +68,7 @@ export async function deploymentOf(written: TracedValue, helmfile: Helmfile, sta
       },
     ];
   } catch (error) {
-    if (!(error instanceof RenderError)) throw error;
-    return [{ ...common, outcome: { type: "unresolved", error } }];
+    return [{ ...common, outcome: { type: "unresolved", error: asRenderError(error) } }];
   }
 }
 

@@ -2,7 +2,7 @@
 import { groupBy } from "../../collections.js";
 import type { Tree } from "../../run/context.js";
 import { sourceOfChart } from "../../run/remote-source.js";
-import { RenderError } from "../../units/not-checked.js";
+import { asRenderError, RenderError } from "../../units/not-checked.js";
 import type { DiscoveryResult } from "../deployer.js";
 import { addressOf } from "./chart.js";
 import { type Deployment, deploymentOf } from "./deployments.js";
@@ -14,8 +14,7 @@ import { pathsOfDeployment, pathsOfFailure } from "./needed-paths.js";
 export async function discoverHelmfiles(tree: Tree): Promise<DiscoveryResult> {
   const failures: { helmfile: Helmfile; error: RenderError }[] = [];
   const failed = (helmfile: Helmfile, error: unknown): [] => {
-    if (!(error instanceof RenderError)) throw error;
-    failures.push({ helmfile, error });
+    failures.push({ helmfile, error: asRenderError(error) });
     return [];
   };
   async function deploymentsOf(helmfile: Helmfile): Promise<Deployment[]> {

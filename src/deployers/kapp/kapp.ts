@@ -58,7 +58,7 @@ function configsIn(file: SourceFile): Value[] {
   });
 }
 
-export function kappRebaseAdvice({ kind, namespace, name }: Manifest, path: Path): string | undefined {
+function kappRebaseAdvice({ kind, namespace, name }: Manifest, path: Path): string | undefined {
   if (!canRebase(path)) return undefined;
   const steps = path.map((step) => (typeof step === "number" ? "{allIndexes: true}" : scalar(step)));
   return snippet("kapp resets this field even when it is left out. Deploy a rebase rule that keeps the live value:", [

@@ -3,7 +3,16 @@ import { createHash } from "node:crypto";
 import { dump } from "js-yaml";
 import { compareText } from "../../collections.js";
 import { LIMITS } from "../../limits.js";
-import { childrenOf, isMapping, isSameValue, listAt, mappingAt, type Value, valueAt } from "../../manifest/value.js";
+import {
+  childrenOf,
+  isMapping,
+  isSameValue,
+  isTruthy,
+  listAt,
+  mappingAt,
+  type Value,
+  valueAt,
+} from "../../manifest/value.js";
 import { TemplateError } from "./parse.js";
 import { hasUnknownKeys, isUnknown, unknownMemberOf } from "./unknown.js";
 
@@ -25,7 +34,7 @@ export function printed(value: Value): string {
 
 export function isTrue(value: Value): boolean {
   if (isUnknown(value)) throw new TemplateError(DEPENDS_ON_CLUSTER);
-  return typeof value === "object" ? childrenOf(value).length > 0 : Boolean(value);
+  return isTruthy(value);
 }
 
 export const DEPENDS_ON_CLUSTER = "it depends on a value that is not known here";

@@ -1,6 +1,6 @@
 // Runs `helm template` on a chart of the repository, through the render cache where that is right.
 import { lazy, memoizeWeakly } from "../../collections.js";
-import { childrenOf, type Value } from "../../manifest/value.js";
+import { stringsIn } from "../../manifest/value.js";
 import type { CachedRender } from "../../run/cache/render-cache.js";
 import type { Sources } from "../../run/cache/tracked-files.js";
 import type { Sandbox } from "../../run/sandbox.js";
@@ -28,7 +28,7 @@ export function helmFor(chart: Chart, contents: Package["contents"], release: Re
   const program = helmOf(sandbox);
   const cache = lazy(() => {
     const { cache } = sandbox.options;
-    const texts = (): string[] => release.values.flatMap(({ value }) => textsIn(value));
+    const texts = (): string[] => release.values.flatMap(({ value }) => stringsIn(value));
     return cache && !mayReadClock(contents) && !texts().some(callsClock) ? cache : undefined;
   });
   const sources = (): Sources => [
@@ -76,10 +76,6 @@ const CLOCK = /(?<![\w.$"/-])(?:now|ago|date|dateInZone|date_in_zone|htmlDate\w*
 function callsClock(content: SourceFile | string): boolean {
   if (typeof content === "string") return content.includes("{{") && callsClock(SourceFile.fromText("", content));
   return actionsIn(content).some(({ text }) => CLOCK.test(text));
-}
-
-function textsIn(value: Value): string[] {
-  return typeof value === "string" ? [value] : childrenOf(value).flatMap(([, child]) => textsIn(child));
 }
 
 const mayReadClock = memoizeWeakly((contents: Package["contents"]): boolean => anyCallsClock(contents, 0));

@@ -4,14 +4,13 @@ import { posix } from "node:path";
 import { SetupError } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
 import { tracedValuesIn } from "../../manifest/traced-value.js";
-import { isSamePath, isSameValue, valueAt } from "../../manifest/value.js";
+import { isSamePath, isSameValue, isTruthy, valueAt } from "../../manifest/value.js";
 import type { Tree } from "../../run/context.js";
 import type { SourceFile } from "../../source/file.js";
 import { isWithin } from "../../source/folders.js";
 import type { NotChecked } from "../../units/not-checked.js";
 import { type Chart, chartsOf } from "./chart.js";
 import { failureOf, meetDemands, NO_VALUES, withMadeUp } from "./demands/demands.js";
-import { isUnset } from "./demands/examples.js";
 import { failsWithAnyValues, isDeliberate } from "./failure.js";
 import { configurationOf, type ReleaseRenderer, type RenderedSet, type ValueSet } from "./release-renderer.js";
 import { needsItsParent } from "./subcharts.js";
@@ -89,7 +88,7 @@ function sharedSettings(chart: Chart, own: FirstRenders, twin: Chart, other: Fir
     .filter(({ path }) => !atHead.some((setting) => isSamePath(setting.path, path)))
     .map(({ path, value }) => {
       const written = valueAt(isHead ? ownDefaults : twinDefaults, path) ?? null;
-      return { path, value: isUnset(written) ? value : written };
+      return { path, value: isTruthy(written) ? written : value };
     });
   return [...onlyAtBase, ...atHead].filter(({ path, value }) => !isSameValue(valueAt(ownDefaults, path), value));
 }
@@ -124,7 +123,7 @@ function isBroken(result: RenderedSet, defaults: RenderedSet): boolean {
 
 function onTopOf(lower: ValueSet, upper: ValueSet): ValueSet {
   const written = effectiveValues(upper.files.flatMap(tracedValuesIn));
-  const madeUp = (lower.madeUp ?? []).filter(({ path }) => isUnset(valueAt(written, path)));
+  const madeUp = (lower.madeUp ?? []).filter(({ path }) => !isTruthy(valueAt(written, path)));
   const set = { ...upper, files: [...lower.files, ...upper.files] };
   return madeUp.length > 0 ? withMadeUp(set, madeUp) : set;
 }

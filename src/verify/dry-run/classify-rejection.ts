@@ -3,7 +3,7 @@
 import { shownField } from "../../check/secret-field.js";
 import { isCustomKind } from "../../kubernetes/kinds.js";
 import { isPlaceholder } from "../../manifest/placeholders.js";
-import { childrenOf, type Value, valueAt } from "../../manifest/value.js";
+import { childrenOf, stringsIn, type Value, valueAt } from "../../manifest/value.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
 import { type Rejection, type Unverified, unverified } from "../observation.js";
@@ -71,7 +71,7 @@ function isAboutPlaceholder({ reason, value, path }: StatusCause, { groupKind }:
   }
   // Shell scripts in the object can look like placeholders too, so a nested one counts only if the server quotes it or,
   // in a custom resource, if it is the whole value.
-  return textsIn(value).some(
+  return stringsIn(value).some(
     (text) =>
       isPlaceholder(text) &&
       (reason.includes(JSON.stringify(text)) || (isCustomKind(groupKind) && /^(?:\$\{|\{\{).*\}$/.test(text))),
@@ -91,8 +91,4 @@ function looksLikePatch({ unit, file, kind, name, namespace, body }: Manifest): 
 
 function sizeOf(value: Value | undefined): number {
   return childrenOf(value).reduce((sum, [, child]) => sum + 1 + sizeOf(child), 0);
-}
-
-function textsIn(value: Value | undefined): string[] {
-  return typeof value === "string" ? [value] : childrenOf(value).flatMap(([, child]) => textsIn(child));
 }

@@ -1,12 +1,9 @@
 // Makes up one value, from its name, its schema and the way in which the templates use it.
 import { createHash } from "node:crypto";
-import { childrenOf, listAt, type Path, textAt, type Value, valueAt } from "../../../manifest/value.js";
+import { isTruthy, listAt, type Path, textAt, type Value, valueAt } from "../../../manifest/value.js";
 import { MADE_UP_WORD } from "../../../units/made-up-values.js";
 
 /** Only such a value is ever made up. One that someone wrote down stays as it is. */
-export function isUnset(value: Value | undefined): boolean {
-  return typeof value === "object" ? childrenOf(value).length === 0 : !value;
-}
 
 /** Each path has a number of its own, the same in every run, so that two made-up names or ports never clash. */
 function numberOf(path: Path): number {
@@ -41,7 +38,7 @@ export function textFor(path: Path, format = ""): string {
 /** The words that a schema offers for a value, if it offers any. */
 export function choicesIn(schema: Value | undefined): Value[] {
   const single = ["const", "default"].map((key) => valueAt(schema, [key]) ?? null);
-  return [...single, ...listAt(schema, "enum"), ...listAt(schema, "examples")].filter((value) => !isUnset(value));
+  return [...single, ...listAt(schema, "enum"), ...listAt(schema, "examples")].filter(isTruthy);
 }
 
 export function typeIn(schema: Value | undefined): string | undefined {

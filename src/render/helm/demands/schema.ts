@@ -2,6 +2,7 @@
 import { tracedValueIn } from "../../../manifest/traced-value.js";
 import {
   isMapping,
+  isTruthy,
   listAt,
   type Mapping,
   mappingAt,
@@ -12,7 +13,7 @@ import {
 } from "../../../manifest/value.js";
 import { type Chart, withSubcharts } from "../chart.js";
 import type { Setting } from "../values.js";
-import { choicesIn, countFor, isUnset, textFor, textMatching, typeIn, wordFor } from "./examples.js";
+import { choicesIn, countFor, textFor, textMatching, typeIn, wordFor } from "./examples.js";
 
 /** References can form a cycle, or multiply a small schema many times over. */
 const MAX_STEPS = 20_000;
@@ -70,7 +71,7 @@ export function demandsOfSchemas(top: Chart, values: Mapping, message: string, a
         const [own, place] = [partsAt(parts, "properties", key), [...path, key]];
         const value = valueAt(values, place);
         const isDemanded = value === undefined ? required.includes(key) : own.some((part) => refuses(part, value));
-        if (isUnset(value) && isDemanded && named.has(key)) return { path: place, value: exampleOf(own, place) };
+        if (!isTruthy(value) && isDemanded && named.has(key)) return { path: place, value: exampleOf(own, place) };
         return isMapping(value) ? demandsAt(own, place) : [];
       });
     }

@@ -4,6 +4,7 @@ import type { Origin } from "../../../manifest/origin.js";
 import {
   isMapping,
   isSamePath,
+  isTruthy,
   type Mapping,
   mappingAt,
   type Path,
@@ -18,7 +19,7 @@ import { assignmentOf, literalOf, pathsOf, type TemplatePosition, valuesReadBy }
 import { parsePipeline, type Term } from "../../go-template/pipeline.js";
 import { actionsIn, guardsAt, templatesOf } from "../templates.js";
 import type { Setting } from "../values.js";
-import { countFor, isUnset, scalarFor, textFor, textMatching, wordFor } from "./examples.js";
+import { countFor, scalarFor, textFor, textMatching, wordFor } from "./examples.js";
 
 interface Use extends TemplatePosition {
   readonly text: string;
@@ -36,7 +37,7 @@ export function demandsOfTemplates(top: Chart, values: Mapping, message: string,
   const unset = (paths: readonly Path[]): Path[] =>
     [...groupBy(paths, (path) => path.join(".")).values()]
       .map(([path]) => path)
-      .filter((path) => path.length > 0 && isUnset(valueAt(values, path)) && isSettable(values, path));
+      .filter((path) => path.length > 0 && !isTruthy(valueAt(values, path)) && isSettable(values, path));
 
   const prefix = (culprits[0] ?? uses.find(isOnLine))?.template.prefix ?? [];
   const named = pathsNamedIn(message, prefix, values);
@@ -69,7 +70,7 @@ function demandsOfArchive(values: Mapping, message: string, prefix: Path): Setti
   const settings = [...new Set(words.match(/\b[a-zA-Z]\w+(?:\.[a-zA-Z]\w+)+/g))]
     .map((word) => word.replace(/^Values\./, "").split("."))
     .map((steps) => (steps[0] === "global" ? steps : [...prefix, ...steps]))
-    .filter((path) => isUnset(valueAt(values, path)) && isSettable(values, path))
+    .filter((path) => !isTruthy(valueAt(values, path)) && isSettable(values, path))
     .map((path) => ({ path, value: scalarFor(path) }));
   return [...settings.slice(0, 3).map((setting) => [setting]), settings];
 }
@@ -127,7 +128,7 @@ function isOnLineOf({ file, start }: Origin, { template, offset }: Use): boolean
 function isSettable(values: Mapping, path: Path): boolean {
   return path.every((step, index) => {
     const parent = valueAt(values, path.slice(0, index));
-    return Array.isArray(parent) ? typeof step === "number" : isMapping(parent) || isUnset(parent);
+    return Array.isArray(parent) ? typeof step === "number" : isMapping(parent) || !isTruthy(parent);
   });
 }
 
@@ -193,7 +194,7 @@ function valuesFor(path: Path, all: readonly Use[], values: Mapping): Value[] {
     const literals = args.flatMap((term) => literalsIn(term, use));
     if (/^(?:must)?regexMatch$/i.test(String(name)))
       return literals.map((pattern) => textMatching((textAt(pattern) ?? "").replaceAll("\\\\", "\\")));
-    return /^(?:eq|ne|has|mustHas)$/.test(String(name)) ? literals.filter((value) => !isUnset(value)) : [];
+    return /^(?:eq|ne|has|mustHas)$/.test(String(name)) ? literals.filter(isTruthy) : [];
   });
   const loop = uses.find((use) => use.text.startsWith("range") && isIt(pipelineOf(use), use));
   const fields = uses.flatMap(pathsReadBy).filter((each) => isSamePath(each.slice(0, -1), path));

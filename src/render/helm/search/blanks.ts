@@ -1,13 +1,12 @@
 // Fills in the values that a template reads and that are still empty, as a user does who turns its feature on.
 import type { Origin } from "../../../manifest/origin.js";
-import { valueAt } from "../../../manifest/value.js";
+import { isTruthy, valueAt } from "../../../manifest/value.js";
 import type { ValueSetting } from "../../trial.js";
 import { branchAt } from "../branches.js";
 import type { Batcher } from "./batch.js";
 import type { Choices } from "./choices.js";
 import { FLAGS, valueNamed } from "./expression.js";
 import type { Use } from "./outline.js";
-import { isTruthy } from "./predict.js";
 import type { Attempt } from "./solver.js";
 
 /** These rename every object, and no chart needs them. */

@@ -5,6 +5,7 @@ import { tracedValueIn } from "../../../manifest/traced-value.js";
 import {
   childrenOf,
   isMapping,
+  isTruthy,
   listAt,
   type Mapping,
   type Path,
@@ -20,7 +21,6 @@ import { defaultsOf, effectiveValues } from "../values.js";
 import { examplesIn } from "./examples.js";
 import { FLAGS, ITEM } from "./expression.js";
 import type { Use } from "./outline.js";
-import { isTruthy } from "./predict.js";
 
 type Shape = "boolean" | "number" | "string" | "list" | "map";
 

@@ -1,6 +1,6 @@
 // Works out from Helm's error why a batch of values did not render.
 import { documentsOf } from "../../../manifest/document.js";
-import { type Path, valueAt } from "../../../manifest/value.js";
+import { isTruthy, type Path, valueAt } from "../../../manifest/value.js";
 import { SourceFile } from "../../../source/file.js";
 import type { ProgramError } from "../../../units/not-checked.js";
 import { isSupplied, type ValueSetting, wordsIn } from "../../trial.js";
@@ -8,7 +8,6 @@ import { branchAt } from "../branches.js";
 import { type Chart, resolveSource } from "../chart.js";
 import { type Expression, not, overlap, valueNamed } from "./expression.js";
 import type { Outline, Route, Use } from "./outline.js";
-import { isTruthy } from "./predict.js";
 import type { Attempt } from "./solver.js";
 
 export interface Diagnosis {

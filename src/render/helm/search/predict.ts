@@ -5,6 +5,7 @@ import {
   childrenOf,
   isMapping,
   isSameValue,
+  isTruthy,
   type Mapping,
   type Path,
   type Value,
@@ -39,10 +40,6 @@ export const FOLLOWS: Readonly<Record<string, number>> = {
   trimSuffix: 1,
   trimPrefix: 1,
 };
-
-export function isTruthy(value: Value | undefined): boolean {
-  return typeof value === "object" ? childrenOf(value).length > 0 : Boolean(value);
-}
 
 function textOf(value: Value | undefined): string {
   return typeof value === "string" ? value : value == null ? "" : JSON.stringify(value);

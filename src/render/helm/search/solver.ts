@@ -1,9 +1,9 @@
 // Finds the values that make a condition true. For `{{ if .Values.hpa.enabled }}`, that is `hpa.enabled=true`.
-import { listAt, mappingAt, type Path, startsWith, type Value, valueAt } from "../../../manifest/value.js";
+import { isTruthy, listAt, mappingAt, type Path, startsWith, type Value, valueAt } from "../../../manifest/value.js";
 import type { ValueSetting } from "../../trial.js";
 import type { Choices } from "./choices.js";
 import { type Expression, not, operandsOf, pathsIn } from "./expression.js";
-import { ANY_OF, FOLLOWS, isTruthy, Prediction } from "./predict.js";
+import { ANY_OF, FOLLOWS, Prediction } from "./predict.js";
 import { withSetting } from "./settings.js";
 
 /** Some settings, and the values that they give. */

@@ -3,7 +3,7 @@ import { lazy, memoize } from "../../../collections.js";
 import { type Mapping, valueAt } from "../../../manifest/value.js";
 import type { Tree } from "../../../run/context.js";
 import type { SourceFile } from "../../../source/file.js";
-import { type NotChecked, notCheckedFrom, RenderError } from "../../../units/not-checked.js";
+import { asRenderError, type NotChecked, notCheckedFrom, RenderError } from "../../../units/not-checked.js";
 import { code } from "../../../words.js";
 import { isSupplied, type Trial, type ValueSetting, wordsIn } from "../../trial.js";
 import { chartsOf } from "../chart.js";
@@ -22,11 +22,6 @@ interface TrialRunner {
   readonly run: (settings: readonly ValueSetting[]) => Promise<Outcome>;
   /** The head's failure with these settings, if the base renders with them and the head does not. */
   readonly regressionWith: (settings: readonly ValueSetting[]) => Promise<NotChecked[]>;
-}
-
-function asOutcome(error: unknown): RenderError {
-  if (error instanceof RenderError) return error;
-  throw error;
 }
 
 /** `values` are the effective values of `start`. An upgrade is rendered only for a template that `isAffected`. */
@@ -68,7 +63,7 @@ export function trialRunner(
 
   async function run(settings: readonly ValueSetting[]): Promise<Outcome> {
     const release = releaseWith(head.releaseWith(start), chart, values, settings);
-    const output = await head.run({ ...release, isTrial: true, checksUpgradeOf: isAffected }).catch(asOutcome);
+    const output = await head.run({ ...release, isTrial: true, checksUpgradeOf: isAffected }).catch(asRenderError);
     if (output instanceof RenderError) return output;
     // The base's upgrade matters only to tell whether a fault that is reported is new.
     const before = memoize((checksUpgrade: boolean) => renderBase(settings, checksUpgrade));
@@ -104,7 +99,9 @@ export function trialRunner(
       if (!before || !supplied.every(isPrinted)) return [];
       const label = labelOf(settings);
       const unit = { id: `${chart.folder}:${label}`, label: `${code(chart.folder)} with ${code(label)}` };
-      const failure = await head.run(releaseWith(head.releaseWith(start), chart, values, settings)).catch(asOutcome);
+      const failure = await head
+        .run(releaseWith(head.releaseWith(start), chart, values, settings))
+        .catch(asRenderError);
       if (!(failure instanceof RenderError) || isDeliberate(failure.message)) return [];
       // Any other error may come from what a supplied value lacks.
       if (supplied.length > 0 && !failure.message.includes("YAML parse error")) return [];

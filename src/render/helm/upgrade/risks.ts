@@ -69,7 +69,7 @@ export function fixedPartsOf(body: Mapping): Value[] {
 }
 
 /** The keys of a Secret, or the variables of a workload that may be passwords, each with its text. */
-export function passwordsOf(body: Mapping): [string, string][] {
+function passwordsOf(body: Mapping): [string, string][] {
   if (body.kind === "Secret")
     return childrenOf(asStored(body).data).map(([key, value]) => [
       String(key),

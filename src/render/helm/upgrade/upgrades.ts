@@ -1,7 +1,7 @@
 // Decides which renders of a chart are followed by a render of its upgrade, and shares the results among them.
 import { memoizeWeakly } from "../../../collections.js";
 import type { Mapping } from "../../../manifest/value.js";
-import { type NotChecked, ProgramError, RenderError } from "../../../units/not-checked.js";
+import { asRenderError, type NotChecked, ProgramError, RenderError } from "../../../units/not-checked.js";
 import type { UpgradeRenders } from "../../../units/upgrade-renders.js";
 import { type Chart, resolveSource } from "../chart.js";
 import type { Release } from "../command.js";
@@ -51,7 +51,7 @@ export async function withUpgrades(chart: Chart, render: FirstRender, values: Ma
   const lookups = { missed: 0 };
   const own =
     open.length > 0 || wasRefused
-      ? renderUpgrade(render, raisesVersions, () => lookups.missed++).catch(asFailure)
+      ? renderUpgrade(render, raisesVersions, () => lookups.missed++).catch(asRenderError)
       : undefined;
   if (own) for (const { key } of open) known.set(key, own);
 
@@ -86,11 +86,6 @@ function notRendered(chart: Chart, failure: RenderError): NotChecked {
   const place = failure instanceof ProgramError ? placeOfFailure(chart, reasonOf(failure)) : undefined;
   const reason = "it does not render with the objects that the install makes";
   return { type: "upgrade", origin: place ?? chart.metadata.trace(["name"]), reason };
-}
-
-function asFailure(error: unknown): RenderError {
-  if (error instanceof RenderError) return error;
-  throw error;
 }
 
 /** A packed subchart is not the user's to fix, so its objects have no risk. */
