@@ -1,4 +1,5 @@
 // The stages of a run. Both the command and the Action call `lint`.
+import { setTimeout as delay } from "node:timers/promises";
 import { check } from "./check/check.js";
 import { withConfigChange } from "./check/config-change.js";
 import { withAnnouncedBreaks } from "./check/major-version.js";
@@ -24,6 +25,8 @@ import { verify, type VerifyRequest } from "./verify/verify.js";
 
 export type LintRequest = LoadRequest & VerifyRequest & GateRequest & AcceptRequest;
 
+const CLOSING_MS = 1000;
+
 /** If the run is stopped at its timeout or its memory limit, the report has what was found until then. */
 export async function lint(request: LintRequest): Promise<Report> {
   // A snapshot that cannot be read should fail the run before any time is spent on rendering.
@@ -36,7 +39,9 @@ export async function lint(request: LintRequest): Promise<Report> {
     done.isStopped = true;
     return await partialReport(error, done, snapshot, request);
   } finally {
-    await done.run?.sandbox.close();
+    const closed = done.run?.sandbox.close();
+    // An interruption can swallow the news that a program has ended, and the report must not wait for that.
+    await (done.isStopped ? Promise.race([closed, delay(CLOSING_MS, undefined, { ref: false })]) : closed);
   }
 }
 

@@ -6,7 +6,7 @@ import type { BothRevisions, RenderObserver, SelectedJobs } from "../deployers/r
 import type { Plan } from "../plan/plan.js";
 import type { RenderJob, RenderResult } from "../render/job.js";
 import type { RunContext, Tree } from "../run/context.js";
-import { watchIfLong } from "../run/deadline.js";
+import { checkClock } from "../run/deadline.js";
 import type { PairedObjects } from "../scope/affected-objects.js";
 import type { Manifest } from "../units/unit.js";
 import type { Verified } from "../verify/verify.js";
@@ -32,17 +32,15 @@ export class Milestones implements RenderObserver, Judged {
 
   constructor(private readonly request: Pick<RunContext, "status"> & { readonly signal?: AbortSignal }) {}
 
-  /** Throws if the run has been stopped, so that no further stage begins. */
+  /** Throws if the time is up, so that no further step begins. */
   say(text: string): void {
-    this.request.signal?.throwIfAborted();
-    this.tell(text);
+    checkClock(this.request.signal);
+    this.request.status?.(text);
   }
 
   /** For a step within a stage, which the report on a stopped run may repeat. */
   tell(text: string): void {
-    if (this.isStopped) return;
-    watchIfLong(this.request.signal);
-    this.request.status?.(text);
+    if (!this.isStopped) this.say(text);
   }
 
   onListed(jobs: BothRevisions<RevisionJobs>): void {

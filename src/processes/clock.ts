@@ -10,8 +10,6 @@ export function timeoutAfter(limitMs: number): TimeoutError {
 
 /** `setTimeout` fires immediately if it is given a longer delay. */
 export const LONGEST_DELAY_MS = 2 ** 31 - 1;
-/** If the timer is this late, the main thread is taken to be busy. */
-const PATIENCE_MS = 40;
 const POLL_INTERVAL_MS = 10;
 const [RUNNING, STOPPED, INTERRUPTING, INTERRUPTED] = [0, 1, 2, 3];
 
@@ -76,7 +74,9 @@ export class Clock {
   watch(): void {
     if (this.#isWatched) return;
     this.#isWatched = true;
-    const workerData = { state: this.#state, endsAt: Date.now() + this.leftMs + PATIENCE_MS };
+    // A thread that is only slow must be left alone, because an interruption could hit one of Node's own callbacks.
+    const patienceMs = Math.min(Math.max(this.limitMs / 4, 100), 2000);
+    const workerData = { state: this.#state, endsAt: Date.now() + this.leftMs + patienceMs };
     // The thread must not run what NODE_OPTIONS preloads. If it cannot run at all, the timer still ends any waiting.
     new Worker(WATCHER, { eval: true, workerData, execArgv: [], env: {} })
       .on("error", () => Atomics.store(this.#state, 0, STOPPED))

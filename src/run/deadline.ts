@@ -21,9 +21,11 @@ export function hasUsedTime(signal: AbortSignal | undefined, share: number): boo
   return clock !== undefined && clock.usedMs > clock.limitMs * share;
 }
 
-/** Call it now and then from work that keeps timers from firing. */
-export function watchIfLong(signal: AbortSignal | undefined): void {
+/** Throws if the time is up. Call it now and then from work that keeps timers from firing. */
+export function checkClock(signal: AbortSignal | undefined): void {
+  signal?.throwIfAborted();
   const clock = clockOf(signal);
+  if (clock?.leftMs === 0) throw clock.error;
   if (clock && clock.usedMs > UNWATCHED_MS) clock.watch();
 }
 
@@ -35,8 +37,9 @@ export async function untilDeadline<Result>(
   const clock = new Clock(timeoutMsOf(timeout));
   const timers = [setTimeout(() => clock.watch(), UNWATCHED_MS)];
   if (timeout !== undefined) clock.watch();
+  // This is a last resort, for a job that was interrupted just as it began to wind up.
   const overdue = new Promise<never>((_, reject) =>
-    clock.signal.addEventListener("abort", () => timers.push(setTimeout(reject, 2 * clock.graceMs, clock.error))),
+    clock.signal.addEventListener("abort", () => timers.push(setTimeout(reject, 5 * clock.graceMs, clock.error))),
   );
   try {
     return await Promise.race([job(clock.signal), overdue]);
