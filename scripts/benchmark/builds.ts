@@ -6,7 +6,7 @@ import { graphOf, isComponent, type Kustomization } from "../../src/render/kusto
 import { isRemote, referencesIn } from "../../src/render/kustomize/references.js";
 import { Revision } from "../../src/source/revision.js";
 import { walk } from "../../src/source/working-tree.js";
-import { type Command, type Cost, measure, median, medianCost } from "./measure.js";
+import { type Command, measure, median, medianCost } from "./measure.js";
 import {
   commit,
   fewRounds,
