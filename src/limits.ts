@@ -52,6 +52,8 @@ export const LIMITS = {
   demandRenders: 24,
   /** Values files beside one chart that are rendered although the change leaves them alone. */
   valuesFiles: 16,
+  /** Parts of shell scripts and Makefiles that are read in search of deploy commands, over all files. */
+  scriptSteps: 500_000,
   /** Times that one of helmfile's templates is evaluated, each with the files that the last time asked for. */
   helmfileRounds: 16,
   /** Failing templates among those of helmfile that are evaluated together. Each costs one more run of Helm. */

@@ -1,6 +1,6 @@
 import { mayShowCredential } from "../../credentials.js";
 import { type Origin, originAt } from "../../manifest/origin.js";
-import type { Command } from "../../shell/command.js";
+import type { Command, Place } from "../../shell/command.js";
 import { SourceFile } from "../../source/file.js";
 import type { Revision } from "../../source/revision.js";
 
@@ -16,7 +16,7 @@ export interface CommandContext {
 }
 
 /** The command's first line or, of those that continue it, the one that has this text. */
-export function originOf({ path, line }: Command, { files }: Revision, text?: string): Origin {
+export function originOf({ path, line }: Place, { files }: Revision, text?: string): Origin {
   const file = files.get(path) ?? SourceFile.fromText(path, "");
   const indentOf = (number: number): number => file.lineText(number).search(/\S/);
   // A YAML string goes on for as long as it is indented. Outside a folded one, only a line of flags is taken for that.

@@ -1,5 +1,5 @@
 // Tells the commands that deploy from those that only serve a test.
-import { type Command, programOf } from "../../shell/command.js";
+import { type Command, type Place, programOf } from "../../shell/command.js";
 
 /** All that one job, target or script runs. */
 export interface Run {
@@ -9,6 +9,8 @@ export interface Run {
   readonly name?: string;
   readonly isForTests?: boolean;
   readonly commands: readonly Command[];
+  /** Present if the limit on reading scripts was reached here. */
+  readonly unreadAt?: Place;
 }
 
 /** It matches in a script's text too, where the program may be `$KIND` or `$(KIND)`. */

@@ -71,7 +71,10 @@ export function runsIn(revision: Revision, reads: PathMatcher): Run[] {
     ...followed.flatMap((path) => (reader.reached.has(path) ? [] : scriptRunOf(path, reader))),
   ];
   // What something else runs has been read there, with its real arguments.
-  return runs.filter(({ entry }) => !reader.reached.has(entry));
+  return [
+    ...runs.filter(({ entry }) => !reader.reached.has(entry)),
+    ...[...reader.unread.values()].map((unreadAt) => ({ entry: unreadAt.path, commands: [], unreadAt })),
+  ];
 }
 
 function folderOf(path: string): string {

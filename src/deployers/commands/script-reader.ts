@@ -1,8 +1,17 @@
 // Reads the shell scripts and Makefiles of one revision, following one into another.
 import { posix } from "node:path";
 import { groupBy, memoize, memoizeWeakly } from "../../collections.js";
+import { LIMITS } from "../../limits.js";
 import { textOf } from "../../render/files.js";
-import { type Command, outputOfAll, programOf, resolvePath, type Script, type State } from "../../shell/command.js";
+import {
+  type Command,
+  type Place,
+  outputOfAll,
+  programOf,
+  resolvePath,
+  type Script,
+  type State,
+} from "../../shell/command.js";
 import { argumentsOf, valuedFlags } from "../../shell/flags.js";
 import { Makefile } from "../../shell/makefile.js";
 import { commandsIn } from "../../shell/reader.js";
@@ -22,9 +31,6 @@ const MAX_NESTED_MAKES = 5;
 
 const MAX_ENVIRONMENTS = 6;
 
-/** Past this many parts of scripts, the rest is not read, and what it deploys gets the default applier. */
-const MAX_STEPS = 500_000;
-
 /** Each `make` reads its Makefile again, which takes about as long as this many parts. */
 const STEPS_PER_MAKE = 500;
 
@@ -36,7 +42,9 @@ export class ScriptReader {
   readonly reached = new Set<string>();
   /** The script or the target that is being read for its own sake. */
   entry = "";
-  private readonly budget = { steps: MAX_STEPS };
+  private readonly budget = { steps: LIMITS.scriptSteps };
+  /** The first script of each file that was not read to its end, because the limit was reached. */
+  readonly unread = new Map<string, Place>();
   private nestedMakes = 0;
   private relevant: ReadonlySet<string> = new Set();
   private scriptsByName: ReadonlyMap<string, readonly string[]> = new Map();
@@ -60,7 +68,13 @@ export class ScriptReader {
 
   /** The commands of scripts that share a shell, with those of the Makefiles that they run. */
   read(scripts: readonly Script[], state: State): Command[] {
-    if (this.budget.steps < 0) return [];
+    const commands = this.budget.steps < 0 ? [] : this.commandsOf(scripts, state);
+    const [first] = scripts;
+    if (this.budget.steps < 0 && first && !this.unread.has(first.path)) this.unread.set(first.path, first);
+    return commands;
+  }
+
+  private commandsOf(scripts: readonly Script[], state: State): Command[] {
     const locate = (word: string, folder: string): string =>
       pathOf(word, { folder, path: scripts[0]?.path ?? "" }, this.revision);
     const commands = commandsIn(scripts, state, {

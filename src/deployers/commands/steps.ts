@@ -1,6 +1,6 @@
 // Picks the commands that deploy, and says what each applies and how.
 import { KUBECTL_FLAGS } from "../../kubernetes/kubectl-writes.js";
-import type { Command } from "../../shell/command.js";
+import type { Command, Place } from "../../shell/command.js";
 import { argumentsOf, isOn, valuedFlags } from "../../shell/flags.js";
 import { isKnown, withPlaceholders, type Words } from "../../shell/words.js";
 import type { Revision } from "../../source/revision.js";
@@ -14,7 +14,7 @@ import {
   pinnedHelmOf,
 } from "../steps/helm-flags.js";
 import { kubectlStepOf } from "../steps/kubectl-flags.js";
-import { type DeployStep, furtherFlagsAmong } from "../steps/step.js";
+import { type DeployStep, furtherFlagsAmong, unknownPart } from "../steps/step.js";
 import { type CommandContext, originOf } from "./context.js";
 import { recreatedBy } from "./deletions.js";
 import { chartTargetOf } from "./helm-target.js";
@@ -83,12 +83,14 @@ export function stepsOfRuns(runs: readonly Run[], revision: Revision): DeploySte
       }),
   );
   return runs.flatMap((run) =>
-    realCommandsOf(run)
-      .filter(isDeploy)
-      .flatMap((command) => {
-        const earlier = run.commands.slice(0, run.commands.indexOf(command));
-        return stepsOf(command, run.name, { revision, chartRepositories, earlier });
-      }),
+    run.unreadAt
+      ? unreadStepAt(run.unreadAt, revision)
+      : realCommandsOf(run)
+          .filter(isDeploy)
+          .flatMap((command) => {
+            const earlier = run.commands.slice(0, run.commands.indexOf(command));
+            return stepsOf(command, run.name, { revision, chartRepositories, earlier });
+          }),
   );
 }
 
@@ -128,4 +130,9 @@ export function helmMajorOf(
     majorOf(command.variables.get("HELM_VERSION")?.[0]) ??
     revision.once(pinnedHelmOf)
   );
+}
+
+function unreadStepAt(place: Place, revision: Revision): DeployStep {
+  const targets = [unknownPart("the repository's scripts take more steps to read than the limit")];
+  return { title: "a script", origin: originOf(place, revision), settings: { applier: "kubectl-ssa" }, targets };
 }

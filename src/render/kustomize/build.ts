@@ -6,7 +6,7 @@ import { inputsOfFile, inputsOfObject, inputsOfText, joinInputs } from "../../ma
 import type { Origin } from "../../manifest/origin.js";
 import { type Inputs, redactStrictly } from "../../manifest/redact.js";
 import { itemsOf, type TracedValue } from "../../manifest/traced-value.js";
-import { childrenOf, type Mapping, textAt } from "../../manifest/value.js";
+import { type Mapping, textAt } from "../../manifest/value.js";
 import type { Sources } from "../../run/cache/tracked-files.js";
 import type { Sandbox } from "../../run/sandbox.js";
 import { relativePath } from "../../source/folders.js";
@@ -21,7 +21,7 @@ import { entryOf } from "./entry.js";
 import { contentsOf } from "./field-setters.js";
 import { type Kustomization, type KustomizationGraph, pathFrom } from "./graph.js";
 import { explainsAll, originsByName, withoutOriginAnnotation } from "./origins.js";
-import { isGeneratorInput, referencesIn } from "./references.js";
+import { addsNoObjects, isGeneratorInput, referencesIn } from "./references.js";
 import { traceBuilt } from "./trace.js";
 
 const NOT_FOUND =
@@ -36,12 +36,7 @@ export async function build(root: Kustomization, directory: BuildDirectory, sand
   const notChecked = [...staged.values()]
     .flatMap((kustomization) => kustomization.notChecked)
     .map((entry) => (entry.type === "failed" ? { ...entry, unit } : entry));
-  const isEmpty = [...staged.values()].every(({ content }) =>
-    childrenOf(content).every(
-      ([key, value]) =>
-        !/^(?:resources|bases|generators|\w+Generator)$/i.test(String(key)) || childrenOf(value).length === 0,
-    ),
-  );
+  const isEmpty = [...staged.values()].every(({ content }) => addsNoObjects(content));
   if (isEmpty && root.declaration.value !== null) return { outputs: [], notChecked };
 
   const documentsAt = (place: string): Promise<readonly Document[]> => {
@@ -156,7 +151,7 @@ function placeOfFailure(
   return undefined;
 }
 
-export function inputsOfBuild(staged: ReadonlyMap<Kustomization, Staged>, graph: KustomizationGraph): Inputs {
+function inputsOfBuild(staged: ReadonlyMap<Kustomization, Staged>, graph: KustomizationGraph): Inputs {
   return joinInputs(
     [...staged].flatMap(([kustomization, { substitutes }]) => {
       const { folder, declaration } = kustomization;

@@ -14,6 +14,7 @@ import type { Kustomization, KustomizationGraph } from "./graph.js";
 import { loadsSchemaInVain } from "./merge-keys.js";
 import { explainsAll, originsByName } from "./origins.js";
 import { type Packed, packedFile, packedFolder, packerOf } from "./pack.js";
+import { addsNoObjects } from "./references.js";
 import { traceBuilt } from "./trace.js";
 
 /** Packing is recursive, so a very long chain of bases would overflow the stack. */
@@ -33,6 +34,8 @@ export async function buildPacked(
   kinds?: KindTest,
 ): Promise<RenderOutput | undefined> {
   const members = graph.closureOf(root);
+  // The other way of building knows that such a root is empty, without running Kustomize.
+  if (members.every(({ declaration }) => addsNoObjects(declaration.value))) return undefined;
   const packed = members.length <= MAX_KUSTOMIZATIONS ? packersOf(graph)(kinds)(root) : undefined;
   const origins = packed && originsByName(members, graph, kinds);
   if (!origins) return undefined;

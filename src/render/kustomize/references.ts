@@ -136,3 +136,11 @@ export function gitAddressOf(target: string): GitAddress | undefined {
   const [, repository = "", path = ""] = marked ?? /^([^/]*\/?[^/]*)\/?(.*)$/.exec(rest) ?? [];
   return { url: host + repository, ref: ref ?? "HEAD", path };
 }
+
+/** Whether a kustomization lists nothing that gives objects. */
+export function addsNoObjects(declaration: Value): boolean {
+  return childrenOf(declaration).every(
+    ([key, value]) =>
+      !/^(?:resources|bases|generators|\w+Generator)$/i.test(String(key)) || childrenOf(value).length === 0,
+  );
+}

@@ -456,3 +456,11 @@ test.each([
   const files = { ...CHART, ".tool-versions": "helm 4.2.0", "up.sh": `${start}\nhelm upgrade web chart --force` };
   expect((await lintFiles(files)).findings.map(({ rule }) => rule)).toEqual(rules);
 });
+
+test("the scripts that are past the limit of steps are gaps", async () => {
+  const loops = `${"for x in 1 2 3 4 5 6 7 8; do ".repeat(8)} :; ${"done; ".repeat(8)}\n`;
+  const files = Object.fromEntries(
+    Array.from("abcdefghijklm", (name) => [`${name}.sh`, `kubectl apply -f k8s\n${loops}`]),
+  );
+  expect(gapsOf(await lintFiles({ ...MANIFESTS, ...files }))).toContain("m.sh:1 partial");
+});
