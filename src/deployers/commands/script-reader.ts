@@ -42,7 +42,7 @@ export class ScriptReader {
   readonly reached = new Set<string>();
   /** The script or the target that is being read for its own sake. */
   entry = "";
-  private readonly budget = { steps: LIMITS.scriptSteps };
+  private readonly budget: { steps: number } = { steps: LIMITS.scriptSteps };
   /** The first script of each file that was not read to its end, because the limit was reached. */
   readonly unread = new Map<string, Place>();
   private nestedMakes = 0;
