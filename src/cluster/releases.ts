@@ -1,7 +1,7 @@
 // Downloads and caches the official builds of the control plane.
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import path from "node:path";
-import { cacheFolder } from "../cache.js";
+import { cacheFolder, makeFolder } from "../cache.js";
 import { withoutCredentials } from "../credentials.js";
 import { messageOf, SetupError } from "../errors.js";
 import { type ProcessGroup, withProcessGroup } from "../processes/process-group.js";
@@ -117,7 +117,7 @@ async function cached(
  */
 function install(program: string, file: string, partial: string): void {
   try {
-    mkdirSync(path.dirname(file), { recursive: true });
+    makeFolder(path.dirname(file));
     copyFileSync(program, partial);
     chmodSync(partial, 0o755);
     renameSync(partial, file);

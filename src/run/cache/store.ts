@@ -3,7 +3,6 @@ import { randomUUID } from "node:crypto";
 import {
   chmodSync,
   lstatSync,
-  mkdirSync,
   readdirSync,
   readFileSync,
   realpathSync,
@@ -15,6 +14,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { makeFolder } from "../../cache.js";
 import { LIMITS } from "../../limits.js";
 
 /** A file takes whole blocks of the disk. */
@@ -33,7 +33,7 @@ export class Store {
   /** Returns nothing if the folder cannot be made, or belongs to another user, who could plant entries in it. */
   static open(folder: string, limitBytes: number = LIMITS.cacheBytes): Store | undefined {
     return unlessFailing(() => {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      makeFolder(folder, 0o700);
       const { uid, mode } = statSync(folder);
       if (uid !== (process.getuid?.() ?? uid)) return undefined;
       if ((mode & 0o077) !== 0) chmodSync(folder, 0o700);

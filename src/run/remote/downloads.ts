@@ -1,8 +1,8 @@
 // Keeps what has been downloaded, for this run and for later ones.
 import { createHash, randomUUID } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { cacheFolder } from "../../cache.js";
+import { dirname, join } from "node:path";
+import { cacheFolder, makeFolder } from "../../cache.js";
 import type { Sandbox } from "../sandbox.js";
 
 export class Downloads {
@@ -44,6 +44,7 @@ export class Downloads {
 function addToCache(fetched: string, entry: string): void {
   const draft = `${entry}.${randomUUID()}`;
   try {
+    makeFolder(dirname(entry));
     cpSync(fetched, draft, { recursive: true, verbatimSymlinks: true });
     renameSync(draft, entry);
   } catch {

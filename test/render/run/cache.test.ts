@@ -171,6 +171,11 @@ describe("it holds nothing from an untracked file", () => {
   });
 });
 
+test.each(["/proc/none", "/dev/null"])("the run goes on if its folder cannot be made in %s", (home) => {
+  const { stdout, status } = runCli(createRepo(OVERLAY), [], { env: setUp({ home }).env });
+  expect([status, stdout]).toEqual([1, expect.stringContaining("web/role.yaml")]);
+});
+
 test("it is not used if git tracks a file in it", async () => {
   const repo = createRepo(OVERLAY);
   const { lint, renders } = setUp({ home: repo.path(".cache") });
