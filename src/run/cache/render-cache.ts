@@ -108,7 +108,9 @@ export class RenderCache {
     };
     const folder = join(cacheFolder([env.XDG_CACHE_HOME], home), "renders");
     const store = isPlanted(folder) ? undefined : Store.open(folder);
-    return store && !isPlanted(store.folder) ? store : undefined;
+    if (!store || isPlanted(store.folder)) return undefined;
+    if (store.folder === resolve(folder) && !isOutside(relativePath(root, folder))) store.hideFromGit();
+    return store;
   });
 
   /** The program is asked in each run, because a version manager's shim stays the same file when the version changes. */

@@ -41,6 +41,11 @@ export class Store {
     });
   }
 
+  /** In a checkout, the entries would otherwise count as added files in the next run, and could be committed. */
+  hideFromGit(): void {
+    unlessFailing(() => writeFileSync(join(this.folder, "..", ".gitignore"), "*\n", { flag: "wx", mode: 0o600 }));
+  }
+
   /** gzip's checksum reveals a damaged entry, and the key at its start one that lies under the wrong name. */
   get(key: string): Buffer | undefined {
     const path = join(this.folder, key);

@@ -176,12 +176,21 @@ test.each(["/proc/none", "/dev/null"])("the run goes on if its folder cannot be 
   expect([status, stdout]).toEqual([1, expect.stringContaining("web/role.yaml")]);
 });
 
+test("inside the checkout, its entries are no part of the change", async () => {
+  const repo = createRepo(OVERLAY).commit({ "web/role.yaml": `${ROLE}\n# Edited.\n` });
+  const { lint, entries } = setUp({ home: repo.path(".cache") });
+  const cold = formatJson(await lint(repo, { base: "HEAD^" }));
+  expect(entries()).not.toEqual([]);
+  expect(formatJson(await lint(repo, { base: "HEAD^" }))).toBe(cold);
+});
+
 test("it is not used if git tracks a file in it", async () => {
   const repo = createRepo(OVERLAY);
   const { lint, renders } = setUp({ home: repo.path(".cache") });
   await lint(repo);
   await lint(repo);
   expect(renders()).toBe(1);
+  fs.rmSync(repo.path(".cache/ssa-lint/.gitignore"));
   await lint(repo.commit());
   expect(renders()).toBe(1);
 });
