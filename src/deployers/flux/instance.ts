@@ -42,7 +42,8 @@ export function kustomizationOfInstance(instance: Manifest, repository: Reposito
 function addsOnlyDecryption(entry: TracedValue): boolean {
   const patch = embeddedIn(partOf(entry, "patch"))[0]?.value;
   return Array.isArray(patch)
-    ? patch.length > 0 && patch.every((step) => textAt(step, "op") === "add" && textAt(step, "path") === "/spec/decryption")
+    ? patch.length > 0 &&
+        patch.every((step) => textAt(step, "op") === "add" && textAt(step, "path") === "/spec/decryption")
     : Object.keys(mappingAt(patch, "spec")).join() === "decryption";
 }
 
