@@ -78,6 +78,8 @@ test("the model sends what Flux sends for the built-in objects of the rules' exa
     .filter((text) => !text.includes("{{") && !/\*\w/.test(text))
     .flatMap((text) => parseAllDocuments(text, { version: "1.1" }))
     .flatMap((document) => (document.errors.length > 0 ? [] : [document.toJS()]))
+    // The CLI masks the values that SOPS has encrypted, so it does not show what is sent for them.
+    .filter((object) => !object?.sops)
     // The CLI, unlike the controller, has a Go type for CRDs.
     .filter((object) => object && Schema.ofBuiltIn(object.apiVersion, object.kind) && groupKindIn(object) !== CRD);
 
