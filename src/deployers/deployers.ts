@@ -64,10 +64,9 @@ export function declarationsIn(units: readonly Unit[], files: readonly SourceFil
 }
 
 /** What the tools that are declared in files of their own deploy. Call it through `tree.once`. */
-export function discoverInFiles(tree: Tree): Promise<DiscoveryResult[]> {
-  return Promise.all(DEPLOYERS.map(async (deployer) => deployer.discoverIn?.(tree))).then((all) =>
-    all.filter((result) => result !== undefined),
-  );
+export async function discoverInFiles(tree: Tree): Promise<DiscoveryResult[]> {
+  const results = await Promise.all(DEPLOYERS.map(async (deployer) => deployer.discoverIn?.(tree)));
+  return results.filter((result) => result !== undefined);
 }
 
 /** The kinds that the search for deployers needs. Call it through `tree.once`. */

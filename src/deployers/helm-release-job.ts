@@ -6,12 +6,12 @@ import { releaseNameOf, type ValuesLayer } from "../render/helm/release.js";
 import { renderRemoteChart } from "../render/helm/remote.js";
 import { type Release, renderChart } from "../render/helm/render-chart.js";
 import type { ManifestSource } from "../render/manifest-source.js";
-import type { RenderedDocument, RenderOutput } from "../render/rendered-document.js";
+import { type RenderOutput, withDoubt } from "../render/rendered-document.js";
 import type { Tree } from "../run/context.js";
 import type { ChartAddress } from "../run/remote-source.js";
 import type { Revision } from "../source/revision.js";
 import type { DeclaredBy, DetectedSettings } from "../units/apply-settings.js";
-import { type NotChecked, RenderError } from "../units/not-checked.js";
+import { RenderError } from "../units/not-checked.js";
 import { type DeployJob, deployJobOf } from "./deploy-job.js";
 
 export interface ReleaseSpec {
@@ -26,8 +26,6 @@ export interface ReleaseSpec {
   readonly values: readonly ValuesLayer[];
   /** The files that the declaration and its values were read from. */
   readonly inputs: readonly string[];
-  /** What could not be worked out without running something. */
-  readonly notChecked?: readonly NotChecked[];
   /** Present if values are missing that may change what the chart prints. It lowers errors to warnings. */
   readonly doubt?: string;
   /** Some values are placeholders, so a chart that refuses them is not at fault. */
@@ -48,7 +46,7 @@ export function releaseJobOf(spec: ReleaseSpec, tree: Tree): DeployJob {
     doubt !== undefined,
   ];
   const fullName = [environment, namespace, name].filter(Boolean).join("/");
-  const sources = [sourceOf(spec, tree)];
+  const sources = [chartSourceOf(spec, tree)];
   return deployJobOf({ declaredBy, name: fullName, detected, namespace, sources, settings, inputs, doubt }, tree);
 }
 
@@ -60,14 +58,7 @@ function isLocal(chart: Chart | ChartAddress): chart is Chart {
   return "folder" in chart;
 }
 
-function withDoubt(output: RenderOutput): RenderOutput {
-  const doubt = "The chart was rendered without the values that are known only when it is deployed.";
-  const outputs = output.outputs.map(({ document, sourceOf }): RenderedDocument => ({
-    document,
-    sourceOf: (body, index) => ({ ...sourceOf(body, index), doubt }),
-  }));
-  return { ...output, outputs };
-}
+const WITHOUT_VALUES = "The chart was rendered without the values that are known only when it is deployed.";
 
 const PIPELINE = /^(?:\.github\/workflows\/[^/]+|\.gitlab-ci\.yml|Makefile)$/;
 const PUBLISHES = /chart-releaser|helm-gh-pages|\bhelm\W{1,2}(?:(?:cm-)?push|repo index)\b/i;
@@ -76,8 +67,8 @@ function publishesCharts({ files }: Revision): boolean {
   return [...files].some(([path, file]) => PIPELINE.test(path) && PUBLISHES.test(textOf(file)));
 }
 
-function sourceOf(spec: ReleaseSpec, { sandbox, revision }: Tree): ManifestSource {
-  const { declaredBy, namespace, chart, values, inputs, notChecked = [], doubt, hasPlaceholders, options } = spec;
+export function chartSourceOf(spec: ReleaseSpec, { sandbox, revision }: Tree): ManifestSource {
+  const { declaredBy, namespace, chart, values, inputs, doubt, hasPlaceholders, options } = spec;
   const name = releaseNameOf(spec.name);
   const release: Release = { name, namespace, values, isUpgrade: true, upgrades: "in-cluster", ...options };
   // Other people install a published chart with other values, so it is also checked on its own. So is a chart whose
@@ -98,11 +89,11 @@ function sourceOf(spec: ReleaseSpec, { sandbox, revision }: Tree): ManifestSourc
     dependsOn: (paths) => inputs.some(paths.hasFile) || (isLocal(chart) && chartDependsOn(chart, paths)),
     async render() {
       try {
-        const output = await renderWith(values).catch(async (error: unknown) => {
+        return await renderWith(values).catch(async (error: unknown) => {
           if (!spec.fallbackValues || !isFailure(error)) throw error;
-          return withDoubt(await renderWith(spec.fallbackValues));
+          const output = await renderWith(spec.fallbackValues);
+          return { ...output, outputs: withDoubt(output.outputs, WITHOUT_VALUES) };
         });
-        return { ...output, notChecked: [...output.notChecked, ...notChecked] };
       } catch (error) {
         if (!(isFailure(error) && (doubt ?? hasPlaceholders))) throw error;
         const reason = "the chart does not render without the values that are known only when it is deployed";

@@ -84,3 +84,15 @@ export function withUsedBy(outputs: readonly RenderedDocument[], usersOf: Tree["
     },
   }));
 }
+
+/** Gives each object the reason why it may be deployed differently, if there is one. */
+export function withDoubt(
+  outputs: readonly RenderedDocument[],
+  doubt: string | undefined,
+): readonly RenderedDocument[] {
+  if (doubt === undefined) return outputs;
+  return outputs.map(({ document, sourceOf }) => ({
+    document,
+    sourceOf: (body, index) => ({ ...sourceOf(body, index), doubt }),
+  }));
+}

@@ -1,6 +1,6 @@
 // Says why the findings assume their appliers.
 import { placeOf } from "../manifest/origin.js";
-import { type ApplySettings, CHART } from "../units/apply-settings.js";
+import type { ApplySettings } from "../units/apply-settings.js";
 import { code, listOf } from "../words.js";
 import type { Finding } from "./finding.js";
 
@@ -9,10 +9,6 @@ export function reasonFor({ reason, declaredBy }: ApplySettings): string {
   // The reason for a command has its line already.
   if (!declaredBy?.object || !reason.includes(declaredBy.title)) return reason;
   return reason.replace(declaredBy.title, (title) => `${title} in ${code(placeOf(declaredBy.origin()))}`);
-}
-
-export function isUnshown({ isAssumed, reason }: ApplySettings): boolean {
-  return isAssumed || reason === CHART.reason;
 }
 
 /** A sentence for a finding whose outcome depends on its applier. For an assumed one, the summary says it once. */

@@ -7,9 +7,10 @@ import type { Origin } from "../manifest/origin.js";
 import { textAt, valueAt } from "../manifest/value.js";
 import { SEVERITIES } from "../rules/severity.js";
 import { type SourceFile, STREAM_NAME } from "../source/file.js";
+import { hasDefaultApplier } from "../units/apply-settings.js";
 import { identityOf } from "../units/unit.js";
 import { code, codeBlock, listOf } from "../words.js";
-import { isUnshown, reasonFor } from "./applier-reason.js";
+import { reasonFor } from "./applier-reason.js";
 import type { Finding, Fix, Location, Related } from "./finding.js";
 import { type Advice, mergedHelp } from "./merged-help.js";
 
@@ -55,7 +56,7 @@ export function merge(
     managers: managers.length > 1 ? managers : undefined,
     applier: manifest?.applySettings.applier,
     applierReason: manifest && reasonFor(manifest.applySettings),
-    isApplierAssumed: manifest && isUnshown(manifest.applySettings),
+    isApplierAssumed: manifest && hasDefaultApplier(manifest.applySettings),
     outcome: problem.outcome,
     evidence: problem.evidence,
     isRendered: group.some((entry) => (entry.manifest?.unit.type ?? "plain") !== "plain"),

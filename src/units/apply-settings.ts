@@ -126,3 +126,8 @@ export function agreesWith(detected: DetectedSettings, applier: ApplierName): bo
 }
 
 export const CHART: DetectedSettings = { applier: "helm4", reason: "it is a chart" };
+
+/** Nothing names or shows the applier, so it is the default for a plain file or for a chart. */
+export function hasDefaultApplier({ isAssumed, reason }: ApplySettings): boolean {
+  return isAssumed || reason === CHART.reason;
+}

@@ -8,12 +8,7 @@ import { renderRemoteChart, valuesInChart } from "../../render/helm/remote.js";
 import { renderChart } from "../../render/helm/render-chart.js";
 import { valuesIn } from "../../render/helm/values.js";
 import { postRender } from "../../render/kustomize/post-render.js";
-import {
-  lazyDocumentsOf,
-  type RenderedDocument,
-  type RenderOutput,
-  withUsedBy,
-} from "../../render/rendered-document.js";
+import { lazyDocumentsOf, type RenderOutput, withUsedBy, withDoubt } from "../../render/rendered-document.js";
 import { roleOf } from "../../render/renderers.js";
 import type { Tree } from "../../run/context.js";
 import { folderOf } from "../../source/folders.js";
@@ -157,14 +152,6 @@ async function renderRelease(manifest: Manifest, tree: Tree): Promise<RenderedRe
     const isChartUnavailable = ({ type }: NotChecked): boolean => type === "remoteChart" || type === "elsewhere";
     return resultOf(notChecked.map((entry) => (isChartUnavailable(entry) ? { ...entry, content } : entry)));
   }
-}
-
-function withDoubt(outputs: readonly RenderedDocument[], doubt: string | undefined): readonly RenderedDocument[] {
-  if (doubt === undefined) return outputs;
-  return outputs.map(({ document, sourceOf }) => ({
-    document,
-    sourceOf: (body, index) => ({ ...sourceOf(body, index), doubt }),
-  }));
 }
 
 async function renderChartOf(manifest: Manifest, choice: ChartChoice, tree: Tree): Promise<RenderOutput> {

@@ -7,7 +7,7 @@ import type { Tree } from "../../run/context.js";
 import { isSample } from "../../source/samples.js";
 import { RenderError } from "../../units/not-checked.js";
 import type { DeploySpec } from "../deploy-job.js";
-import { releaseJobOf } from "../helm-release-job.js";
+import { chartSourceOf } from "../helm-release-job.js";
 import { certainOutput } from "./certain-output.js";
 import { addressOf, folderSource } from "./chart.js";
 import type { Deployment, Resolved } from "./deployments.js";
@@ -25,7 +25,7 @@ export function specOf(
   function sourceWith(layers: readonly ValuesLayer[], own = options): ManifestSource {
     if (!("chart" in target)) return folderSource(target.folder, release, layers, tree);
     const spec = { ...common, ...target, name: release.name, values: layers, inputs: [] };
-    return releaseJobOf({ ...spec, doubt, hasPlaceholders, options: own }, tree).sources[0] as ManifestSource;
+    return chartSourceOf({ ...spec, doubt, hasPlaceholders, options: own }, tree);
   }
   const plain = sourceWith(values);
 

@@ -288,7 +288,7 @@ function bytesOf(file: SourceFile): Buffer {
 const MAX_HOPS = 5;
 
 /** Downloads a remote file or base into the sandbox, and resolves to its path there. */
-export async function fetchTarget(
+async function fetchTarget(
   { target, role }: Pick<Reference, "target" | "role">,
   sandbox: Sandbox,
   directoryFor: (graph: KustomizationGraph) => BuildDirectory,

@@ -8,15 +8,15 @@ import type { Problem } from "../../check/problem.js";
 import { checkReplicasHandover } from "../../check/replicas-handover.js";
 import { valueOfField } from "../../kubernetes/field-path.js";
 import { isSamePath, type Path } from "../../manifest/value.js";
-import { CHART } from "../../units/apply-settings.js";
+import { hasDefaultApplier } from "../../units/apply-settings.js";
 import type { Manifest } from "../../units/unit.js";
 import { code } from "../../words.js";
 import type { LiveObject } from "./live-object.js";
 import type { Owner } from "./record.js";
 
 /** No flag, configuration or deployer names the applier. That an object is in a chart does not say who deploys it. */
-export function isApplierUnknown({ applySettings: { isAssumed, isGuess, inferred, reason } }: Manifest): boolean {
-  return isAssumed || isGuess === true || inferred !== undefined || reason === CHART.reason;
+export function isApplierUnknown({ applySettings }: Manifest): boolean {
+  return hasDefaultApplier(applySettings) || applySettings.isGuess === true || applySettings.inferred !== undefined;
 }
 
 function withApplier(manifest: Manifest, applier: ApplierName, fieldManager: string): Manifest {
